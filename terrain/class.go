@@ -1,0 +1,77 @@
+package terrain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Class is a way of moving. Each has its own costs and walls.
+type Class uint8
+
+// The movement classes. Queries panic on any other value.
+const (
+	Ground Class = iota
+	Hover
+	Water
+	Air
+	NumClasses = 4
+)
+
+var classNames = []string{Ground: "ground", Hover: "hover", Water: "water", Air: "air"}
+
+// String returns the name that scenario files use.
+func (c Class) String() string {
+	if c >= NumClasses {
+		return fmt.Sprintf("terrain.Class(%d)", uint8(c))
+	}
+	return classNames[c]
+}
+
+// MarshalText writes the class's name.
+func (c Class) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText reads a class's name.
+func (c *Class) UnmarshalText(text []byte) error {
+	i := slices.Index(classNames, strings.ToLower(string(text)))
+	if i < 0 {
+		return fmt.Errorf("unknown movement class %q: use one of %s", text, strings.Join(classNames, ", "))
+	}
+	*c = Class(i)
+	return nil
+}
+
+// Classes is a set of movement classes. The zero value stands for Surface.
+type Classes uint8
+
+// The usual sets.
+const (
+	Surface    Classes = 1<<Ground | 1<<Hover | 1<<Water
+	AllClasses         = Surface | 1<<Air
+)
+
+// Only returns the set of the given classes.
+func Only(classes ...Class) Classes {
+	var set Classes
+	for _, c := range classes {
+		set |= 1 << min(c, NumClasses) // an unknown class makes a set that edits refuse
+	}
+	return set
+}
+
+// Has reports whether c is in the set.
+func (s Classes) Has(c Class) bool { return s.orSurface()&(1<<c) != 0 }
+
+func (s Classes) orSurface() Classes {
+	if s == 0 {
+		return Surface
+	}
+	return s
+}
+
+func (s Classes) check() error {
+	if s&^AllClasses != 0 {
+		return fmt.Errorf("the set of movement classes %#b holds an unknown class", uint8(s))
+	}
+	return nil
+}
