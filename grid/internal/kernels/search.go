@@ -1,0 +1,153 @@
+// Package kernels is the vector code of the nearest-neighbour search.
+package kernels
+
+import (
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/lanes"
+)
+
+const (
+	// MaxCandidates is how many points one search compares. A candidate's number takes the
+	// place of the low bits of its squared distance, so one integer orders by both.
+	MaxCandidates = 1 << 10
+	numberBits    = MaxCandidates - 1
+	// Group is how many candidates are taken at once; Count must be padded to a multiple.
+	Group = 4
+	// MaxNearest is the longest list of neighbours.
+	MaxNearest = 1 << levels
+	levels     = 5
+)
+
+// Window is a run of ranks within one strip.
+type Window struct{ From, To int }
+
+// Search is the search of one patch: consecutive points of a strip, one in each lane.
+type Search struct {
+	X, Y        []float32 // by rank
+	First, Size int       // the patch's ranks
+
+	Windows     []Window
+	Left, Right float32 // no candidate lies beyond these
+	BoundSq     float32 // nor further than this from the patch's bounding box
+	Candidates  []int32 // ranks, ascending
+	Count       int
+
+	Range     []float32 // of each point, from Slot on
+	Found     []int32   // neighbour j of the patch is written at Slot + j*Stride
+	Slot      int
+	Stride, K int
+	NeededSq  int // the bits of the BoundSq that makes this result certain
+}
+
+func (k *Search) inPatch() bool { return lanes.Index(0) < int32(k.Size) }
+
+func (k *Search) points(first int) geom.Vec2 {
+	return geom.V(lanes.Load(k.X, first), lanes.Load(k.Y, first))
+}
+
+// collect adds the candidates in Windows, and moves each window's start up to Left.
+// It gives up once there are more than MaxCandidates.
+//
+//lanes:kernel
+func (k *Search) collect() {
+	own := k.points(k.First)
+	if !k.inPatch() {
+		own = geom.V(k.X[k.First], k.Y[k.First])
+	}
+	low := geom.V(k.X[k.First], lanes.Lowest(own.Y))
+	high := geom.V(k.X[k.First+k.Size-1], lanes.Highest(own.Y))
+	count := k.Count
+	for w := 0; w < len(k.Windows) && count <= MaxCandidates; w++ {
+		from, to := k.Windows[w].From, k.Windows[w].To
+		for at := from; at < to && lanes.Any(k.X[at] <= k.Right); at += lanes.Width() {
+			rank, p := lanes.Index(at), k.points(at)
+			inWindow := rank < int32(to)
+			outside := geom.V(beyond(p.X, low.X, high.X), beyond(p.Y, low.Y, high.Y))
+			near := inWindow && outside.LenSq() <= k.BoundSq
+			lanes.Pack(k.Candidates, count, near, rank)
+			count += lanes.Count(near)
+			from += lanes.Count(inWindow && p.X < k.Left)
+		}
+		k.Windows[w].From = from
+	}
+	k.Count = count
+}
+
+func beyond(v, low, high float32) float32 { return v - lanes.Min(lanes.Max(v, low), high) }
+
+// The lists live in registers, so there is a kernel for each of a few lengths.
+
+//lanes:kernel
+func (k *Search) nearest6() { k.nearest(6) }
+
+//lanes:kernel
+func (k *Search) nearest10() { k.nearest(10) }
+
+//lanes:kernel
+func (k *Search) nearest16() { k.nearest(16) }
+
+//lanes:kernel
+func (k *Search) nearest32() { k.nearest(MaxNearest) }
+
+// nearest finds each lane's K nearest candidates. A lane's own rank stands for none.
+func (k *Search) nearest(length int) {
+	self, own, reach := lanes.Index(k.First), k.points(k.First), lanes.Load(k.Range, k.Slot)
+	limit := lanes.Bits(reach*reach) &^ numberBits
+	var best [MaxNearest]int32
+	for j := range length {
+		best[j] = limit
+	}
+	number := int32(0)
+	for c := 0; c < k.Count; c += Group {
+		var keys [Group]int32
+		for g := range Group {
+			rank := lanes.Shared(k.Candidates[c+g])
+			keys[g] = limit
+			if k.Candidates[c+g] != self {
+				keys[g] = lanes.Bits(geom.V(k.X[rank], k.Y[rank]).Sub(own).LenSq())&^numberBits | number
+			}
+			number++
+		}
+		merge(&best, length, &keys)
+	}
+	last := limit
+	for j := range length {
+		if j < k.K {
+			last = best[j]
+			neighbor := k.Candidates[last&numberBits]
+			if last == limit {
+				neighbor = self
+			}
+			lanes.Store(k.Found, k.Slot+j*k.Stride, neighbor)
+		}
+	}
+	if !k.inPatch() {
+		last = 0
+	}
+	k.NeededSq = lanes.Shared(lanes.Bits(lanes.Highest(lanes.FromBits(last | numberBits))))
+}
+
+// merge keeps the least of a sorted list and a group of keys. The list with the sorted group
+// laid backwards over its end rises and then falls, which a bitonic merger sorts in about half
+// the steps that inserting the keys one by one takes.
+func merge(best *[MaxNearest]int32, length int, keys *[Group]int32) {
+	order(&keys[0], &keys[1])
+	order(&keys[2], &keys[3])
+	order(&keys[0], &keys[2])
+	order(&keys[1], &keys[3])
+	order(&keys[1], &keys[2])
+	last := length - 1
+	for g := range Group {
+		best[last-g] = min(best[last-g], keys[g])
+	}
+	for level := range levels {
+		stride := MaxNearest >> (level + 1)
+		for i := range length - stride {
+			if i&stride == 0 {
+				order(&best[last-i-stride], &best[last-i])
+			}
+		}
+	}
+}
+
+func order(a, b *int32) { *a, *b = min(*a, *b), max(*a, *b) }

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+)
+
+// sizes holds for amd64 and arm64 alike.
+var sizes = types.SizesFor("gc", "amd64")
+
+func fieldOffset(t *types.Struct, field int) int64 {
+	return sizes.Offsetsof(slices.Collect(t.Fields()))[field]
+}
+
+func (a address) plus(bytes int64) address {
+	a.offset += bytes
+	return a
+}
+
+// shared is Go memory at one address for all lanes: the argument, or s[i] with an int i.
+type shared struct {
+	at  address
+	typ types.Type
+}
+
+func (m shared) field(i int) shared {
+	t := m.typ.Underlying().(*types.Struct)
+	return shared{m.at.plus(fieldOffset(t, i)), t.Field(i).Type()}
+}
+
+func (m shared) load(c *compiler) value {
+	switch t := m.typ.Underlying().(type) {
+	case *types.Slice:
+		return slice{m.at, t.Elem()}
+	case *types.Struct:
+		fields := make(tuple, t.NumFields())
+		for i := range fields {
+			fields[i] = m.field(i).load(c)
+		}
+		return fields
+	}
+	switch classOf(m.typ) {
+	case scalar:
+		return c.produce(scalar, inst{op: opLoadInt, mem: m.at})
+	case vector:
+		return c.produce(vector, inst{op: opLoadBroadcast, mem: m.at})
+	default:
+		panic(fmt.Errorf("a bool cannot be read from memory"))
+	}
+}
+
+func (m shared) store(c *compiler, v value) {
+	if kindOf(m.typ) != types.Int || !c.active().is(-1) {
+		panic(fmt.Errorf("only an int can be stored for all lanes, outside their conditions: use lanes.Store"))
+	}
+	c.emit(inst{op: opStoreInt, mem: m.at, args: []*reg{v.(*reg)}})
+}
+
+func (s slice) start(c *compiler) address {
+	return address{base: c.produce(scalar, inst{op: opLoadInt, mem: s.header})}
+}
+
+func (s slice) at(c *compiler, i *reg) address {
+	return c.indexed(s.start(c), i, sizes.Sizeof(s.elem))
+}
+
+// private is a local array of structs, or part of one: a vector in the frame for each number.
+type private struct {
+	at    address
+	typ   types.Type
+	lanes *reg // those active at its declaration
+}
+
+func (m private) load(c *compiler) value {
+	next := m.at
+	return shape(m.typ, func(types.Type) value {
+		word := c.produce(vector, inst{op: opLoad, mem: next})
+		next = next.plus(c.vectorBytes())
+		return word
+	})
+}
+
+func (m private) store(c *compiler, v value) {
+	for i, word := range flatten(v) {
+		c.storeWhere(c.activeAmong(m.lanes), m.at.plus(int64(i)*c.vectorBytes()), word)
+	}
+}
+
+func flatten(v value) []*reg {
+	parts, isTuple := v.(tuple)
+	if !isTuple {
+		return []*reg{v.(*reg)}
+	}
+	var words []*reg
+	for _, part := range parts {
+		words = append(words, flatten(part)...)
+	}
+	return words
+}
+
+// wordsIn returns how many lane values t consists of, and refuses any other content.
+func wordsIn(t types.Type) (count int64) {
+	shape(t, func(t types.Type) value {
+		if classOf(t) != vector {
+			panic(fmt.Errorf("per-lane memory holds float32 and int32 only, not %v", t))
+		}
+		count++
+		return nil
+	})
+	return count
+}
+
+// storeWhere blends in registers, since masked stores are slow on AMD and absent from NEON.
+func (c *compiler) storeWhere(where *reg, at address, word *reg) {
+	word = c.choose(where, word, c.produce(vector, inst{op: opLoad, mem: at}))
+	c.emit(inst{op: opStore, mem: at, args: []*reg{word}})
+}
+
+// readOnly is s[i] with an int32 i, or a field of it.
+type readOnly struct{ value value }
+
+func (r readOnly) load(*compiler) value { return r.value }
+
+func (readOnly) store(*compiler, value) {
+	panic(fmt.Errorf("lanes cannot store to places of their own choice: use lanes.Store or lanes.Pack"))
+}
+
+// gather reads s[index] in each active lane. The others read s[0].
+func (c *compiler) gather(s slice, index *reg) value {
+	words := wordsIn(s.elem)
+	index = c.choose(c.active(), index, c.constant(vector, 0))
+	if words == 1 {
+		word := c.produce(vector, inst{op: opGather, mem: s.start(c), args: []*reg{index}})
+		return shape(s.elem, func(types.Type) value { return word })
+	}
+	if words < 4 || words%2 != 0 {
+		panic(fmt.Errorf("%v is read per lane, so its size must be 4, or 16, 24, 32, ... bytes", s.elem))
+	}
+	columns := c.gatherRows(s.start(c), index, words)
+	return shape(s.elem, func(types.Type) value {
+		word := columns[0]
+		columns = columns[1:]
+		return word
+	})
+}
+
+// gatherRows loads 16 bytes at a time and transposes, which beats one gather per field.
+func (c *compiler) gatherRows(start address, index *reg, words int64) (columns []*reg) {
+	const scale = 8 // the largest that an x86 address has
+	offsets := c.reserve(1)
+	scaled := c.binary(opMul, index, c.constant(vector, 4*words/scale))
+	c.emit(inst{op: opStore, mem: offsets, args: []*reg{scaled}})
+	rows := make([][4]*reg, (words+3)/4)
+	firstWord := func(piece int) int64 { return min(4*int64(piece), words-4) } // the last may overlap
+	for row := range int64(4) {
+		for block := range int64(c.width / 4) {
+			start.index = c.produce(scalar, inst{op: opLoadInt32, mem: offsets.plus(4 * (4*block + row))})
+			start.scale = scale
+			for piece := range rows {
+				load := inst{op: opLoadBlock, mem: start.plus(4 * firstWord(piece)), imm: block}
+				if block > 0 {
+					load.args = []*reg{rows[piece][row]}
+				}
+				rows[piece][row] = c.produce(vector, load)
+			}
+		}
+	}
+	for piece, r := range rows {
+		columns = columns[:firstWord(piece)]
+		for _, zip := range []op{opZipLow, opZipHigh} {
+			front, back := c.binary(zip, r[0], r[1]), c.binary(zip, r[2], r[3])
+			columns = append(columns, c.binary(opPairLow, front, back), c.binary(opPairHigh, front, back))
+		}
+	}
+	return columns
+}

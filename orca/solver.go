@@ -1,0 +1,162 @@
+// Package orca is optimal reciprocal collision avoidance (van den Berg, Guy, Lin and Manocha,
+// "Reciprocal n-body collision avoidance", 2011), with one agent in each vector lane.
+package orca
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/grid"
+	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/isa"
+	"github.com/throng/throng/soa"
+	"github.com/throng/throng/terrain"
+)
+
+// Config holds what all agents have in common. A zero field takes its default.
+type Config struct {
+	ISA          isa.Set
+	Dt           float32 // the time step in seconds; it has no default
+	MaxNeighbors int     // 10 by default, and at most grid.MaxNeighbors
+	// NeighborDist is the distance between centres within which agents heed each other.
+	// By default it is nine of the agent's radii plus the largest radius, or more for a fast agent.
+	NeighborDist float32
+	// TimeHorizon and ObstacleHorizon are how many seconds ahead an agent avoids agents and walls.
+	// By default each is the time that it takes to go six of its radii, and at least two steps.
+	TimeHorizon, ObstacleHorizon float32
+}
+
+// Agents is the input of Solve: columns of equal length, one row per agent, all finite.
+type Agents struct {
+	X, Y, VX, VY     []float32
+	Radius, MaxSpeed []float32
+	PrefX, PrefY     []float32       // the preferred velocity, which may exceed MaxSpeed
+	Class            []terrain.Class // nil: all are terrain.Ground
+	LargestRadius    float32         // for the default NeighborDist
+}
+
+// Solver chooses every agent's next velocity.
+type Solver struct {
+	config  Config
+	bodies  []Body // by rank
+	workers []*worker
+
+	index               *grid.Index
+	agents              Agents
+	ground              *terrain.Map
+	gatherJob, solveJob func(chunk, worker int)
+}
+
+type worker struct {
+	*Block
+	searcher *grid.Searcher
+	ranges   [Stride]float32
+}
+
+// NewSolver returns a Solver for a Runner with the given number of workers.
+func NewSolver(config Config, workers int) (*Solver, error) {
+	if config.MaxNeighbors == 0 {
+		config.MaxNeighbors = 10
+	}
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	s := &Solver{config: config}
+	s.gatherJob, s.solveJob = s.gather, s.solve
+	for range workers {
+		block, err := NewBlock(config.ISA, config.MaxNeighbors)
+		if err != nil {
+			return nil, err
+		}
+		searcher, err := grid.NewSearcher(config.ISA)
+		if err != nil {
+			return nil, err
+		}
+		s.workers = append(s.workers, &worker{Block: block, searcher: searcher})
+	}
+	return s, nil
+}
+
+func (c Config) check() error {
+	const largest = 1e12
+	if c.MaxNeighbors < 1 || c.MaxNeighbors > grid.MaxNeighbors {
+		return fmt.Errorf("orca: MaxNeighbors is %d; it must be from 1 to %d", c.MaxNeighbors, grid.MaxNeighbors)
+	}
+	names := [...]string{"Dt", "NeighborDist", "TimeHorizon", "ObstacleHorizon"}
+	for i, v := range [...]float32{c.Dt, c.NeighborDist, c.TimeHorizon, c.ObstacleHorizon} {
+		if defaulted := v == 0 && i > 0; !defaulted && (!geom.Finite(v) || v < 1e-6 || v > largest) {
+			return fmt.Errorf("orca: %s is %v; it must be from 1e-6 to %g", names[i], v, largest)
+		}
+	}
+	return nil
+}
+
+// Solve overwrites VX and VY of the agents in index, which must have been built from their
+// positions. ground may be nil. The result does not depend on run or on the back end.
+func (s *Solver) Solve(run soa.Runner, index *grid.Index, agents Agents, ground *terrain.Map) {
+	s.index, s.agents, s.ground = index, agents, ground
+	n := index.Len()
+	s.bodies = slices.Grow(s.bodies[:0], n+grid.Padding)[:n+grid.Padding]
+	run.For(soa.Chunks(n, gatherChunk), s.gatherJob)
+	run.For(soa.Chunks(n, MaxBlock), s.solveJob)
+}
+
+const gatherChunk = 2048
+
+func (s *Solver) gather(chunk, _ int) {
+	lo, hi := soa.Span(chunk, gatherChunk, s.index.Len())
+	a, bodies := &s.agents, s.bodies[lo:hi]
+	n := len(a.X)
+	x, y, vx, vy := a.X, a.Y[:n], a.VX[:n], a.VY[:n]
+	radius, speed, prefX, prefY := a.Radius[:n], a.MaxSpeed[:n], a.PrefX[:n], a.PrefY[:n]
+	for i, row := range s.index.Rows()[lo:hi] {
+		b := &bodies[i]
+		b.Pos.X, b.Pos.Y, b.Vel.X, b.Vel.Y = x[row], y[row], vx[row], vy[row]
+		b.Radius, b.MaxSpeed, b.Preferred.X, b.Preferred.Y = radius[row], speed[row], prefX[row], prefY[row]
+	}
+}
+
+func (s *Solver) solve(chunk, worker int) {
+	lo, hi := soa.Span(chunk, MaxBlock, s.index.Len())
+	w, rows := s.workers[worker], s.index.Rows()[lo:hi]
+	s.setLimits(w, s.bodies[lo:hi])
+	if s.ground != nil && s.agents.Class != nil {
+		for i, row := range rows {
+			w.Class[i] = s.agents.Class[row]
+		}
+	} else {
+		clear(w.Class)
+	}
+	w.searcher.Nearest(s.index, grid.Query{
+		Lo: lo, Hi: hi, K: s.config.MaxNeighbors, Range: w.ranges[:], Found: w.Neighbors, Stride: Stride,
+	})
+	w.Solve(s.bodies, lo, hi, s.ground, s.config.Dt)
+	vx, vy := s.agents.VX, s.agents.VY
+	for i, row := range rows {
+		vx[row], vy[row] = w.VX[i], w.VY[i]
+	}
+}
+
+// setLimits gives each agent its range and horizons. Most have those of the one before.
+func (s *Solver) setLimits(w *worker, bodies []Body) {
+	c := &s.config
+	var radius, speed, reach, urgency, wallUrgency float32
+	for i := range bodies {
+		if b := &bodies[i]; b.Radius != radius || b.MaxSpeed != speed {
+			radius, speed = b.Radius, b.MaxSpeed
+			urgency = lanes.Min(lanes.Max(speed/(6*radius), 1e-6), 0.5/c.Dt)
+			reach, wallUrgency = c.NeighborDist, urgency
+			if reach == 0 {
+				reach = lanes.Max(float32(9*radius), radius+float32(4*speed*c.Dt)) + lanes.Max(radius, s.agents.LargestRadius)
+			}
+			if c.TimeHorizon != 0 {
+				urgency = 1 / c.TimeHorizon
+			}
+			if c.ObstacleHorizon != 0 {
+				wallUrgency = 1 / c.ObstacleHorizon
+			}
+		}
+		w.ranges[i], w.Urgency[i], w.WallUrgency[i] = reach, urgency, wallUrgency
+	}
+}
