@@ -20,7 +20,7 @@ TEXT ·collectAVX512(SB), $64-8
 	VBLENDMPS    Z2, Z0, K1, Z2
 	MOVQ         48(CX), BX
 	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z8
+	VBROADCASTSS (AX)(BX*4), Z11
 	VSHUFF32X4   $0x4e, Z2, Z2, Z3
 	VMINPS       Z3, Z2, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -28,21 +28,24 @@ TEXT ·collectAVX512(SB), $64-8
 	VPERMILPS    $0x4e, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMINPS       Z1, Z0, Z7
+	VMINPS       Z1, Z0, Z10
 	MOVQ         48(CX), BX
 	MOVQ         56(CX), AX
 	ADDQ         AX, BX
 	SUBQ         $+1, BX
 	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z6
+	VBROADCASTSS (AX)(BX*4), Z9
 	VMAXPS       Z3, Z2, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z5
+	VMAXPS       Z1, Z0, Z8
 	MOVQ         128(CX), SI
+	VBROADCASTSS 88(CX), Z7
+	VBROADCASTSS 92(CX), Z6
+	VBROADCASTSS 96(CX), Z5
 	MOVQ         $+0, R10
 
 l1:
@@ -64,9 +67,8 @@ l3:
 	CMPQ          BX, DX
 	JGE           l4
 	MOVQ          (CX), AX
-	VBROADCASTSS  (AX)(BX*4), Z1
-	VBROADCASTSS  92(CX), Z0
-	VCMPPS        $0x12, Z0, Z1, K1
+	VBROADCASTSS  (AX)(BX*4), Z0
+	VCMPPS        $0x12, Z6, Z0, K1
 	KORTESTW      K1, K1
 	JEQ           l4
 	VMOVUPS       (R8), Z1
@@ -78,25 +80,23 @@ l3:
 	VMOVUPS       (AX)(BX*4), Z2
 	VPBROADCASTD  DX, Z0
 	VPCMPGTD      Z4, Z0, K2
-	VMAXPS        Z8, Z3, Z0
-	VMINPS        Z6, Z0, Z0
+	VMAXPS        Z11, Z3, Z0
+	VMINPS        Z9, Z0, Z0
 	VSUBPS        Z0, Z3, Z1
-	VMAXPS        Z7, Z2, Z0
-	VMINPS        Z5, Z0, Z0
+	VMAXPS        Z10, Z2, Z0
+	VMINPS        Z8, Z0, Z0
 	VSUBPS        Z0, Z2, Z0
 	VMULPS        Z1, Z1, Z1
 	VMULPS        Z0, Z0, Z0
-	VADDPS        Z0, Z1, Z1
-	VBROADCASTSS  96(CX), Z0
-	VCMPPS        $0x12, Z0, Z1, K2, K1
+	VADDPS        Z0, Z1, Z0
+	VCMPPS        $0x12, Z5, Z0, K2, K1
 	VCOMPRESSPS.Z Z4, K1, Z0
 	MOVQ          104(CX), AX
 	VMOVUPS       Z0, (AX)(SI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, SI
-	VBROADCASTSS  88(CX), Z0
-	VCMPPS        $0x11, Z0, Z3, K2, K1
+	VCMPPS        $0x11, Z7, Z3, K2, K1
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, DI
@@ -135,25 +135,28 @@ TEXT ·collectAVX2(SB), $32-8
 	VBLENDVPS    Y1, Y2, Y0, Y2
 	MOVQ         48(CX), BX
 	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y9
+	VBROADCASTSS (AX)(BX*4), Y12
 	VPERM2F128   $0x01, Y2, Y2, Y3
 	VMINPS       Y3, Y2, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
-	VMINPS       Y1, Y0, Y8
+	VMINPS       Y1, Y0, Y11
 	MOVQ         48(CX), BX
 	MOVQ         56(CX), AX
 	ADDQ         AX, BX
 	SUBQ         $+1, BX
 	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y7
+	VBROADCASTSS (AX)(BX*4), Y10
 	VMAXPS       Y3, Y2, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y6
+	VMAXPS       Y1, Y0, Y9
 	MOVQ         128(CX), SI
+	VBROADCASTSS 88(CX), Y8
+	VBROADCASTSS 92(CX), Y7
+	VBROADCASTSS 96(CX), Y6
 	MOVQ         $+0, R10
 
 l1:
@@ -175,9 +178,8 @@ l3:
 	CMPQ         BX, DX
 	JGE          l4
 	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VBROADCASTSS 92(CX), Y0
-	VCMPPS       $0x12, Y0, Y1, Y0
+	VBROADCASTSS (AX)(BX*4), Y0
+	VCMPPS       $0x12, Y7, Y0, Y0
 	VTESTPS      Y0, Y0
 	JEQ          l4
 	VMOVUPS      (DI), Y1
@@ -191,17 +193,16 @@ l3:
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y4, Y0, Y5
-	VMAXPS       Y9, Y3, Y0
-	VMINPS       Y7, Y0, Y0
+	VMAXPS       Y12, Y3, Y0
+	VMINPS       Y10, Y0, Y0
 	VSUBPS       Y0, Y3, Y1
-	VMAXPS       Y8, Y2, Y0
-	VMINPS       Y6, Y0, Y0
+	VMAXPS       Y11, Y2, Y0
+	VMINPS       Y9, Y0, Y0
 	VSUBPS       Y0, Y2, Y0
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 96(CX), Y0
-	VCMPPS       $0x12, Y0, Y1, Y0
+	VADDPS       Y0, Y1, Y0
+	VCMPPS       $0x12, Y6, Y0, Y0
 	VANDPS       Y0, Y5, Y1
 	VMOVMSKPS    Y1, AX
 	VPMOVZXBD    336(DI)(AX*8), Y0
@@ -211,8 +212,7 @@ l3:
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, SI
-	VBROADCASTSS 88(CX), Y0
-	VCMPPS       $0x11, Y0, Y3, Y0
+	VCMPPS       $0x11, Y8, Y3, Y0
 	VANDPS       Y0, Y5, Y0
 	VMOVMSKPS    Y0, AX
 	POPCNTL      AX, AX

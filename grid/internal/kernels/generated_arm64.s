@@ -2,13 +2,13 @@
 
 TEXT ·collectNEON(SB), $32-8
 	ADD $16, RSP, R26
-	MOVD ·laneTables(SB), R5
+	MOVD ·laneTables(SB), R6
 	MOVD args+0(FP), R2
 	MOVD 48(R2), R1
 	MOVD 24(R2), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F3
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R6), F1
 	MOVD 56(R2), R0
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea13401 // cmgt V1, V0, V1
@@ -44,6 +44,12 @@ TEXT ·collectNEON(SB), $32-8
 	WORD $0x6ea1e407 // fcmgt V7, V0, V1
 	WORD $0x6e611c07 // bsl V7, V0, V1
 	MOVD 128(R2), R3
+	FMOVS 88(R2), F0
+	WORD $0x4e04040d // dup.lane V13, V0
+	FMOVS 92(R2), F0
+	WORD $0x4e04040c // dup.lane V12, V0
+	FMOVS 96(R2), F0
+	WORD $0x4e04040b // dup.lane V11, V0
 	MOVD $0, R8
 l1:
 	MOVD 72(R2), R0
@@ -58,22 +64,20 @@ l1:
 	MOVD 0(R0), R1
 	MOVD 64(R2), R0
 	ADD R7<<0, R0, R0
-	MOVD 8(R0), R6
+	MOVD 8(R0), R5
 	MOVD R1, R4
 l3:
-	CMP R6, R1
+	CMP R5, R1
 	BGE l4
 	MOVD 0(R2), R0
 	ADD R1<<2, R0, R0
 	FMOVS 0(R0), F0
-	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVS 92(R2), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e21e400 // fcmge V0, V0, V1
+	WORD $0x6e20e580 // fcmge V0, V12, V0
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l4
-	FMOVQ 0(R5), F1
+	FMOVQ 0(R6), F1
 	WORD $0x4e040c20 // dup V0, R1
 	WORD $0x4ea18405 // add V5, V0, V1
 	MOVD 0(R2), R0
@@ -82,7 +86,7 @@ l3:
 	MOVD 24(R2), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F3
-	WORD $0x4e040cc0 // dup V0, R6
+	WORD $0x4e040ca0 // dup V0, R5
 	WORD $0x4ea53406 // cmgt V6, V0, V5
 	WORD $0x6eaae480 // fcmgt V0, V4, V10
 	WORD $0x6e6a1c80 // bsl V0, V4, V10
@@ -96,16 +100,14 @@ l3:
 	WORD $0x4ea1d460 // fsub V0, V3, V1
 	WORD $0x6e22dc41 // fmul V1, V2, V2
 	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVS 96(R2), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e21e400 // fcmge V0, V0, V1
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6e20e560 // fcmge V0, V11, V0
 	WORD $0x4e201cc1 // and V1, V6, V0
-	FMOVQ 64(R5), F0
+	FMOVQ 64(R6), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<4, R5, R0
+	ADD R0<<4, R6, R0
 	FMOVQ 80(R0), F0
 	WORD $0x4e0000a0 // tbl V0, V5, V0
 	MOVD 104(R2), R0
@@ -115,9 +117,7 @@ l3:
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
 	ADD R0, R3, R3
-	FMOVS 88(R2), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ea4e400 // fcmgt V0, V0, V4
+	WORD $0x6ea4e5a0 // fcmgt V0, V13, V4
 	WORD $0x4e201cc0 // and V0, V6, V0
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0

@@ -56,24 +56,29 @@ func (k *Search) collect() {
 	}
 	low := geom.V(k.X[k.First], lanes.Lowest(own.Y))
 	high := geom.V(k.X[k.First+k.Size-1], lanes.Highest(own.Y))
-	count := k.Count
+	count, left, right, boundSq := k.Count, k.Left, k.Right, k.BoundSq
 	for w := 0; w < len(k.Windows) && count <= MaxCandidates; w++ {
 		from, to := k.Windows[w].From, k.Windows[w].To
-		for at := from; at < to && lanes.Any(k.X[at] <= k.Right); at += lanes.Width() {
+		for at := from; at < to && lanes.Any(k.X[at] <= right); at += lanes.Width() {
 			rank, p := lanes.Index(at), k.points(at)
 			inWindow := rank < int32(to)
 			outside := geom.V(beyond(p.X, low.X, high.X), beyond(p.Y, low.Y, high.Y))
-			near := inWindow && outside.LenSq() <= k.BoundSq
+			near := inWindow && outside.LenSq() <= boundSq
 			lanes.Pack(k.Candidates, count, near, rank)
 			count += lanes.Count(near)
-			from += lanes.Count(inWindow && p.X < k.Left)
+			from += lanes.Count(inWindow && p.X < left)
 		}
 		k.Windows[w].From = from
 	}
 	k.Count = count
 }
 
-func beyond(v, low, high float32) float32 { return v - lanes.Min(lanes.Max(v, low), high) }
+func beyond(v, low, high float32) float32 {
+	if lanes.Width() > 1 { // a single point is its own box
+		low = lanes.Min(lanes.Max(v, low), high)
+	}
+	return v - low
+}
 
 // The lists live in registers, so there is a kernel for each of a few lengths.
 
@@ -108,7 +113,11 @@ func (k *Search) nearest(length int) {
 			}
 			number++
 		}
-		merge(&best, length, &keys)
+		if lanes.Width() == 1 {
+			insert(&best, length, &keys)
+		} else {
+			merge(&best, length, &keys)
+		}
 	}
 	last := limit
 	for j := range length {
@@ -125,6 +134,20 @@ func (k *Search) nearest(length int) {
 		last = 0
 	}
 	k.NeededSq = lanes.Shared(lanes.Bits(lanes.Highest(lanes.FromBits(last | numberBits))))
+}
+
+// insert is merge for a single lane, where real branches do less work than a network.
+func insert(best *[MaxNearest]int32, length int, keys *[Group]int32) {
+	for _, key := range keys {
+		j := length - 1
+		if key >= best[j] {
+			continue
+		}
+		for ; j > 0 && key < best[j-1]; j-- {
+			best[j] = best[j-1]
+		}
+		best[j] = key
+	}
 }
 
 // merge keeps the least of a sorted list and a group of keys. The list with the sorted group

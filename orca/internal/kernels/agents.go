@@ -11,7 +11,7 @@ import (
 //
 // The relative velocities that collide within the horizon make a cone with a round tip. The
 // half-plane is tangent to it at the point nearest to the present relative velocity.
-func between(self, other Body, apart int32, urgency, perStep, share float32) halfplane.Plane {
+func between(self, other *Body, apart int32, urgency, perStep, share float32) halfplane.Plane {
 	offset, closing := other.Pos.Sub(self.Pos), self.Vel.Sub(other.Vel)
 	radius := self.Radius + other.Radius
 	distSq, radiusSq := offset.LenSq(), float32(radius*radius)

@@ -58,7 +58,7 @@ func (b *Block) avoid() {
 	jammed := 0
 	for i := 0; i < b.Size; i += lanes.Width() {
 		walls, rank := b.WallCounts[i], lanes.Index(b.First+i)
-		self, urgency, exists := b.Bodies[rank], lanes.Load(b.Urgency, i), lanes.Index(i) < int32(b.Size)
+		self, urgency, exists := &b.Bodies[rank], lanes.Load(b.Urgency, i), lanes.Index(i) < int32(b.Size)
 		for j := range walls {
 			planes[j] = loadPlane(b.WallPlanes, j, i)
 		}
@@ -68,7 +68,7 @@ func (b *Block) avoid() {
 			if !exists {
 				neighbor = rank
 			}
-			planes[count] = between(self, b.Bodies[neighbor], neighbor-rank, urgency, b.PerStep, lanes.Load(b.Shares, at))
+			planes[count] = between(self, &b.Bodies[neighbor], neighbor-rank, urgency, b.PerStep, lanes.Load(b.Shares, at))
 			count++
 		}
 		v, met := planes.Closest(count, self.MaxSpeed, self.Preferred)
