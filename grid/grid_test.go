@@ -74,21 +74,28 @@ func TestOrderSurvivesAnyChange(t *testing.T) {
 			height = float32(1 + rng.IntN(9))
 		}
 		ix.Build(backwards{}, p, height)
-		if want := sortedRows(p, height); !slices.Equal(ix.Rows()[:ix.Len()], want) {
+		if want := sortedRows(p, height); !slices.Equal(ix.Rows(), want) {
 			t.Fatalf("round %d: the order differs from a plain sort", round)
-		}
-		if all := slices.Sorted(slices.Values(ix.Rows())); len(slices.Compact(all)) != len(p.X) {
-			t.Fatalf("round %d: Rows is not a permutation", round)
 		}
 	}
 }
+
+func maskOf(rank int) int32 { return int32(1 + rank%3) }
 
 func bruteForce(p grid.Points, rows []uint32, rank, k int, reach float32) []int32 {
 	const dropped = 10
 	at := func(rank int) geom.Vec2 { return geom.V(p.X[rows[rank]], p.Y[rows[rank]]) }
 	var keys []uint64
 	for other := range rows {
-		distance := math.Float32bits(at(other).Sub(at(rank)).LenSq()) >> dropped
+		distSq := at(other).Sub(at(rank)).LenSq()
+		if p.Radius != nil {
+			if int32(p.Layer[rows[other]])&maskOf(rank) == 0 {
+				continue
+			}
+			gap := max(geom.Sqrt(distSq)-p.Radius[rows[other]], geom.Sqrt(distSq)/16)
+			distSq = gap * gap
+		}
+		distance := math.Float32bits(distSq) >> dropped
 		if other != rank && distance < math.Float32bits(reach*reach)>>dropped {
 			keys = append(keys, uint64(distance)<<32|uint64(other))
 		}
@@ -108,12 +115,12 @@ func searchAll(t testing.TB, set isa.Set, ix *grid.Index, k, size int, reach fun
 		t.Fatal(err)
 	}
 	q := grid.Query{K: k, Stride: size + grid.Padding}
-	q.Range, q.Found = make([]float32, q.Stride), make([]int32, k*q.Stride)
+	q.Range, q.Mask, q.Found = make([]float32, q.Stride), make([]int32, q.Stride), make([]int32, k*q.Stride)
 	all := make([][]int32, ix.Len())
 	for chunk := range soa.Chunks(ix.Len(), size) {
 		q.Lo, q.Hi = soa.Span(chunk, size, ix.Len())
 		for rank := q.Lo; rank < q.Hi; rank++ {
-			q.Range[rank-q.Lo] = reach(rank)
+			q.Range[rank-q.Lo], q.Mask[rank-q.Lo] = reach(rank), maskOf(rank)
 		}
 		searcher.Nearest(ix, q)
 		for rank := q.Lo; rank < q.Hi; rank++ {
@@ -150,6 +157,12 @@ func TestNearestMatchesBruteForce(t *testing.T) {
 				ix.Build(soa.Serial{}, p, height)
 				longest := []float32{2, 5, 1e4}[rng.IntN(3)]
 				reach := func(rank int) float32 { return longest / float32(1+rank%7/6) }
+				checkNearest(t, p, &ix, k, 1+rng.IntN(300), reach)
+				for range p.X { // now as discs, a few of them giants
+					p.Radius = append(p.Radius, []float32{0.25, 0.25, 0.3 * rng.Float32(), 0.1 / (0.002 + rng.Float32())}[rng.IntN(4)])
+					p.Layer = append(p.Layer, 1+rng.Uint32N(3))
+				}
+				ix.Build(soa.Serial{}, p, height)
 				checkNearest(t, p, &ix, k, 1+rng.IntN(300), reach)
 			}
 		})

@@ -4,10 +4,14 @@
 // strip, then x, then a key of the caller's, and a point's number in that order is its rank.
 // Points of consecutive ranks make a compact patch, which suits vector code. Only strips that
 // hold points exist, so memory follows the points and not their bounding box.
+//
+// Discs that are large for the strips go into further tiers of taller strips, after all
+// the others, so that one giant does not make everyone search further.
 package grid
 
 import (
 	"math"
+	"sort"
 
 	"github.com/throng/throng/internal/lanes"
 )
@@ -19,45 +23,69 @@ type Points struct {
 	// A row whose Flags have a bit of Hide is left out. Flags may be nil if Hide is zero.
 	Flags []uint8
 	Hide  uint8
+	// Radius and Layer are both nil or both set. They make the points discs: searches
+	// then measure to their surfaces, and find only those with a bit of Query.Mask in Layer.
+	Radius []float32
+	Layer  []uint32
 }
 
 // Index holds points in order of rank. The zero value is empty and ready for Build.
 // Between builds, any number of goroutines may read it.
 type Index struct {
-	x, y     []float32 // by rank, and followed by padding
-	rows     []uint32  // by rank; the hidden rows come last
-	visible  int
-	strips   []strip // ascending, and ended by one that marks the end of the visible points
-	height   float32
-	perStrip float64 // 1 / height
+	x, y    []float32 // by rank, and followed by padding
+	radius  []float32 // likewise; empty unless the points are discs
+	layer   []int32
+	rows    []uint32
+	strips  []strip // ascending, and ended by one that starts after the last rank
+	height  float32
+	perUnit [tiers]float64 // 1 / the height of each tier's strips
+	largest [tiers]float32 // radius in each tier
 	sorter
 }
 
+// strip is a run of ranks. Its number is its tier, then stripBits for its place along y.
 type strip struct{ number, start int32 }
 
 const (
-	hiddenStrip = math.MaxInt32
-	lastStrip   = hiddenStrip - 1
+	tiers     = 8
+	stripBits = 27
+	stripZero = 1 << (stripBits - 1) // the number of tier 0's strip that starts at y = 0
 	// far is the coordinate of padding: out of anyone's range, yet its square is finite.
 	far     = 1e18
 	padding = 2 * lanes.MaxWidth
 )
 
-// Len returns the number of points that are not hidden.
-func (ix *Index) Len() int { return ix.visible }
+func (s strip) tier() int { return int(s.number >> stripBits) }
 
-// Rows returns the row of each rank, followed by the hidden rows. It is valid until the next Build.
+// Len returns the number of points that are not hidden.
+func (ix *Index) Len() int { return len(ix.rows) }
+
+// Rows returns the row of each rank. It is valid until the next Build.
 func (ix *Index) Rows() []uint32 { return ix.rows }
 
-// Renumber tells the index that the caller has put its rows in the order of Rows.
-func (ix *Index) Renumber() {
+// Renumber tells the index that the caller has moved the row of each rank to first + rank.
+// It only saves time in the next Build.
+func (ix *Index) Renumber(first int) {
 	for rank := range ix.rows {
-		ix.rows[rank] = uint32(rank)
+		ix.rows[rank] = uint32(first + rank)
 	}
 }
 
-func (ix *Index) stripAt(y float32) int32 {
-	return int32(min(max(int64(math.Floor(float64(y)*ix.perStrip)), -lastStrip), lastStrip))
+func (ix *Index) stripAt(tier int, y float32) int32 {
+	along := int64(math.Floor(float64(y) * ix.perUnit[tier]))
+	return int32(tier<<stripBits) + stripZero + int32(min(max(along, -stripZero), stripZero-1))
+}
+
+func (ix *Index) tierOf(radius float32) (tier int) {
+	for limit := ix.height / 3; radius > limit && tier < tiers-1; limit *= 4 {
+		tier++
+	}
+	return tier
+}
+
+// stripHolding returns the index in strips of the one that has a rank.
+func (ix *Index) stripHolding(rank int) int {
+	return sort.Search(len(ix.strips), func(i int) bool { return int(ix.strips[i].start) > rank }) - 1
 }
 
 // StripHeight returns a good height of strips for discs that mostly have the given radius.

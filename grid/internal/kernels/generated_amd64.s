@@ -5,22 +5,24 @@
 TEXT ·collectAVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
-	MOVQ         ·laneTables+0(SB), R8
-	MOVQ         args+0(FP), CX
-	MOVQ         48(CX), BX
-	MOVQ         24(CX), AX
+	MOVQ         $+1065361605, AX
+	VPBROADCASTD AX, Z14
+	MOVQ         ·laneTables+0(SB), R10
+	MOVQ         args+0(FP), DX
+	MOVQ         96(DX), BX
+	MOVQ         24(DX), AX
 	VMOVUPS      (AX)(BX*4), Z2
-	VMOVUPS      (R8), Z1
-	MOVQ         56(CX), AX
+	VMOVUPS      (R10), Z1
+	MOVQ         104(DX), AX
 	VPBROADCASTD AX, Z0
 	VPCMPGTD     Z1, Z0, K1
-	MOVQ         48(CX), BX
-	MOVQ         24(CX), AX
+	MOVQ         96(DX), BX
+	MOVQ         24(DX), AX
 	VBROADCASTSS (AX)(BX*4), Z0
 	VBLENDMPS    Z2, Z0, K1, Z2
-	MOVQ         48(CX), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z11
+	MOVQ         96(DX), BX
+	MOVQ         (DX), AX
+	VBROADCASTSS (AX)(BX*4), Z13
 	VSHUFF32X4   $0x4e, Z2, Z2, Z3
 	VMINPS       Z3, Z2, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -28,89 +30,105 @@ TEXT ·collectAVX512(SB), $64-8
 	VPERMILPS    $0x4e, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMINPS       Z1, Z0, Z10
-	MOVQ         48(CX), BX
-	MOVQ         56(CX), AX
+	VMINPS       Z1, Z0, Z12
+	MOVQ         96(DX), BX
+	MOVQ         104(DX), AX
 	ADDQ         AX, BX
 	SUBQ         $+1, BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z9
+	MOVQ         (DX), AX
+	VBROADCASTSS (AX)(BX*4), Z11
 	VMAXPS       Z3, Z2, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z8
-	MOVQ         128(CX), SI
-	VBROADCASTSS 88(CX), Z7
-	VBROADCASTSS 92(CX), Z6
-	VBROADCASTSS 96(CX), Z5
-	MOVQ         $+0, R10
+	VMAXPS       Z1, Z0, Z10
+	MOVQ         168(DX), DI
+	VBROADCASTSS 136(DX), Z9
+	MOVQ         $+0, R11
 
 l1:
-	MOVQ 72(CX), AX
-	CMPQ R10, AX
-	JGE  l2
-	MOVQ $+1024, AX
-	CMPQ AX, SI
-	JLT  l2
-	MOVQ 64(CX), AX
-	MOVQ R10, R9
-	SHLQ $0x04, R9
-	MOVQ (AX)(R9*1), BX
-	MOVQ 64(CX), AX
-	MOVQ 8(AX)(R9*1), DX
-	MOVQ BX, DI
+	MOVQ         120(DX), AX
+	CMPQ         R11, AX
+	JGE          l2
+	MOVQ         $+1024, AX
+	CMPQ         AX, DI
+	JLT          l2
+	MOVQ         112(DX), AX
+	MOVQ         $+24, R9
+	IMULQ        R11, R9
+	MOVQ         (AX)(R9*1), CX
+	MOVQ         112(DX), AX
+	MOVQ         8(AX)(R9*1), SI
+	MOVQ         112(DX), AX
+	VBROADCASTSS 16(AX)(R9*1), Z8
+	MOVQ         112(DX), AX
+	VBROADCASTSS 20(AX)(R9*1), Z7
+	MOVQ         CX, R8
 
 l3:
-	CMPQ          BX, DX
-	JGE           l4
-	MOVQ          (CX), AX
-	VBROADCASTSS  (AX)(BX*4), Z0
-	VCMPPS        $0x12, Z6, Z0, K1
-	KORTESTW      K1, K1
-	JEQ           l4
-	VMOVUPS       (R8), Z1
-	VPBROADCASTD  BX, Z0
-	VPADDD        Z1, Z0, Z4
-	MOVQ          (CX), AX
-	VMOVUPS       (AX)(BX*4), Z3
-	MOVQ          24(CX), AX
-	VMOVUPS       (AX)(BX*4), Z2
-	VPBROADCASTD  DX, Z0
-	VPCMPGTD      Z4, Z0, K2
-	VMAXPS        Z11, Z3, Z0
-	VMINPS        Z9, Z0, Z0
-	VSUBPS        Z0, Z3, Z1
-	VMAXPS        Z10, Z2, Z0
-	VMINPS        Z8, Z0, Z0
-	VSUBPS        Z0, Z2, Z0
-	VMULPS        Z1, Z1, Z1
-	VMULPS        Z0, Z0, Z0
-	VADDPS        Z0, Z1, Z0
-	VCMPPS        $0x12, Z5, Z0, K2, K1
-	VCOMPRESSPS.Z Z4, K1, Z0
-	MOVQ          104(CX), AX
-	VMOVUPS       Z0, (AX)(SI*4)
-	KMOVW         K1, AX
-	POPCNTL       AX, AX
-	ADDQ          AX, SI
-	VCMPPS        $0x11, Z7, Z3, K2, K1
+	CMPQ         CX, SI
+	JGE          l4
+	MOVQ         (DX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VCMPPS       $0x12, Z7, Z0, K1
+	KORTESTW     K1, K1
+	JEQ          l4
+	VMOVUPS      (R10), Z1
+	VPBROADCASTD CX, Z0
+	VPADDD       Z1, Z0, Z6
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(CX*4), Z5
+	MOVQ         24(DX), AX
+	VMOVUPS      (AX)(CX*4), Z1
+	VPBROADCASTD SI, Z0
+	VPCMPGTD     Z6, Z0, K2
+	VMAXPS       Z13, Z5, Z0
+	VMINPS       Z11, Z0, Z0
+	VSUBPS       Z0, Z5, Z4
+	VMAXPS       Z12, Z1, Z0
+	VMINPS       Z10, Z0, Z0
+	VSUBPS       Z0, Z1, Z3
+	MOVQ         56(DX), BX
+	VMOVUPS      Z9, Z2
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l5
+	MOVQ         48(DX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMULPS       Z14, Z0, Z0
+	VADDPS       Z0, Z2, Z2
+	JMP          l6
+
+l5:
+l6:
+	VMULPS        Z4, Z4, Z1
+	VMULPS        Z3, Z3, Z0
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z2, Z2, Z0
+	VCMPPS        $0x12, Z0, Z1, K2, K1
+	VCOMPRESSPS.Z Z6, K1, Z0
+	MOVQ          144(DX), AX
+	VMOVUPS       Z0, (AX)(DI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, DI
-	ADDQ          $+16, BX
+	VCMPPS        $0x11, Z8, Z5, K2, K1
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, R8
+	ADDQ          $+16, CX
 	JMP           l3
 
 l4:
-	MOVQ 64(CX), AX
-	MOVQ DI, (AX)(R9*1)
-	ADDQ $+1, R10
+	MOVQ 112(DX), AX
+	MOVQ R8, (AX)(R9*1)
+	ADDQ $+1, R11
 	JMP  l1
 
 l2:
-	MOVQ SI, 128(CX)
+	MOVQ DI, 168(DX)
 	VZEROUPPER
 	RET
 
@@ -119,115 +137,134 @@ l2:
 TEXT ·collectAVX2(SB), $32-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
-	MOVQ         ·laneTables+0(SB), DI
-	MOVQ         args+0(FP), CX
-	MOVQ         48(CX), BX
-	MOVQ         24(CX), AX
+	MOVQ         $+1065361605, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y15
+	MOVQ         ·laneTables+0(SB), R8
+	MOVQ         args+0(FP), DX
+	MOVQ         96(DX), BX
+	MOVQ         24(DX), AX
 	VMOVUPS      (AX)(BX*4), Y2
-	VMOVUPS      (DI), Y1
-	MOVQ         56(CX), AX
+	VMOVUPS      (R8), Y1
+	MOVQ         104(DX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y1
-	MOVQ         48(CX), BX
-	MOVQ         24(CX), AX
+	MOVQ         96(DX), BX
+	MOVQ         24(DX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y2
-	MOVQ         48(CX), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y12
+	MOVQ         96(DX), BX
+	MOVQ         (DX), AX
+	VBROADCASTSS (AX)(BX*4), Y14
 	VPERM2F128   $0x01, Y2, Y2, Y3
 	VMINPS       Y3, Y2, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
-	VMINPS       Y1, Y0, Y11
-	MOVQ         48(CX), BX
-	MOVQ         56(CX), AX
+	VMINPS       Y1, Y0, Y13
+	MOVQ         96(DX), BX
+	MOVQ         104(DX), AX
 	ADDQ         AX, BX
 	SUBQ         $+1, BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y10
+	MOVQ         (DX), AX
+	VBROADCASTSS (AX)(BX*4), Y12
 	VMAXPS       Y3, Y2, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y9
-	MOVQ         128(CX), SI
-	VBROADCASTSS 88(CX), Y8
-	VBROADCASTSS 92(CX), Y7
-	VBROADCASTSS 96(CX), Y6
-	MOVQ         $+0, R10
+	VMAXPS       Y1, Y0, Y11
+	MOVQ         168(DX), DI
+	VBROADCASTSS 136(DX), Y10
+	MOVQ         $+0, R11
 
 l1:
-	MOVQ 72(CX), AX
-	CMPQ R10, AX
-	JGE  l2
-	MOVQ $+1024, AX
-	CMPQ AX, SI
-	JLT  l2
-	MOVQ 64(CX), AX
-	MOVQ R10, R9
-	SHLQ $0x04, R9
-	MOVQ (AX)(R9*1), BX
-	MOVQ 64(CX), AX
-	MOVQ 8(AX)(R9*1), DX
-	MOVQ BX, R8
+	MOVQ         120(DX), AX
+	CMPQ         R11, AX
+	JGE          l2
+	MOVQ         $+1024, AX
+	CMPQ         AX, DI
+	JLT          l2
+	MOVQ         112(DX), AX
+	MOVQ         $+24, R10
+	IMULQ        R11, R10
+	MOVQ         (AX)(R10*1), CX
+	MOVQ         112(DX), AX
+	MOVQ         8(AX)(R10*1), SI
+	MOVQ         112(DX), AX
+	VBROADCASTSS 16(AX)(R10*1), Y9
+	MOVQ         112(DX), AX
+	VBROADCASTSS 20(AX)(R10*1), Y8
+	MOVQ         CX, R9
 
 l3:
-	CMPQ         BX, DX
+	CMPQ         CX, SI
 	JGE          l4
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VCMPPS       $0x12, Y7, Y0, Y0
+	MOVQ         (DX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VCMPPS       $0x12, Y8, Y0, Y0
 	VTESTPS      Y0, Y0
 	JEQ          l4
-	VMOVUPS      (DI), Y1
-	VMOVD        BX, X0
+	VMOVUPS      (R8), Y1
+	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y4
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(BX*4), Y3
-	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(BX*4), Y2
-	VMOVD        DX, X0
+	VPADDD       Y1, Y0, Y6
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(CX*4), Y5
+	MOVQ         24(DX), AX
+	VMOVUPS      (AX)(CX*4), Y1
+	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y4, Y0, Y5
-	VMAXPS       Y12, Y3, Y0
-	VMINPS       Y10, Y0, Y0
-	VSUBPS       Y0, Y3, Y1
-	VMAXPS       Y11, Y2, Y0
-	VMINPS       Y9, Y0, Y0
-	VSUBPS       Y0, Y2, Y0
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VCMPPS       $0x12, Y6, Y0, Y0
-	VANDPS       Y0, Y5, Y1
-	VMOVMSKPS    Y1, AX
-	VPMOVZXBD    336(DI)(AX*8), Y0
-	VPERMPS      Y4, Y0, Y0
-	MOVQ         104(CX), AX
-	VMOVUPS      Y0, (AX)(SI*4)
-	VMOVMSKPS    Y1, AX
-	POPCNTL      AX, AX
-	ADDQ         AX, SI
-	VCMPPS       $0x11, Y8, Y3, Y0
-	VANDPS       Y0, Y5, Y0
-	VMOVMSKPS    Y0, AX
-	POPCNTL      AX, AX
-	ADDQ         AX, R8
-	ADDQ         $+8, BX
-	JMP          l3
+	VPCMPGTD     Y6, Y0, Y7
+	VMAXPS       Y14, Y5, Y0
+	VMINPS       Y12, Y0, Y0
+	VSUBPS       Y0, Y5, Y4
+	VMAXPS       Y13, Y1, Y0
+	VMINPS       Y11, Y0, Y0
+	VSUBPS       Y0, Y1, Y3
+	MOVQ         56(DX), BX
+	VMOVUPS      Y10, Y2
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l5
+	MOVQ         48(DX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       Y15, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	JMP          l6
+
+l5:
+l6:
+	VMULPS    Y4, Y4, Y1
+	VMULPS    Y3, Y3, Y0
+	VADDPS    Y0, Y1, Y1
+	VMULPS    Y2, Y2, Y0
+	VCMPPS    $0x12, Y0, Y1, Y0
+	VANDPS    Y0, Y7, Y1
+	VMOVMSKPS Y1, AX
+	VPMOVZXBD 336(R8)(AX*8), Y0
+	VPERMPS   Y6, Y0, Y0
+	MOVQ      144(DX), AX
+	VMOVUPS   Y0, (AX)(DI*4)
+	VMOVMSKPS Y1, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, DI
+	VCMPPS    $0x11, Y9, Y5, Y0
+	VANDPS    Y0, Y7, Y0
+	VMOVMSKPS Y0, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, R9
+	ADDQ      $+8, CX
+	JMP       l3
 
 l4:
-	MOVQ 64(CX), AX
-	MOVQ R8, (AX)(R9*1)
-	ADDQ $+1, R10
+	MOVQ 112(DX), AX
+	MOVQ R9, (AX)(R10*1)
+	ADDQ $+1, R11
 	JMP  l1
 
 l2:
-	MOVQ SI, 128(CX)
+	MOVQ DI, 168(DX)
 	VZEROUPPER
 	RET
 
@@ -237,114 +274,180 @@ TEXT ·nearest6AVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z12
+	VPBROADCASTD AX, Z9
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z22
+	VPBROADCASTD AX, Z23
+	MOVQ         $+1031798784, AX
+	VPBROADCASTD AX, Z17
 	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z13
+	VPBROADCASTD AX, Z10
 	MOVQ         $+1023, AX
-	VPBROADCASTD AX, Z21
+	VPBROADCASTD AX, Z25
 	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         48(BX), AX
+	MOVQ         args+0(FP), AX
+	MOVQ         96(AX), BX
 	VMOVUPS      (SI), Z1
-	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z15
-	MOVQ         48(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z10
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z9
-	MOVQ         184(BX), CX
-	MOVQ         136(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z26
+	MOVQ         248(AX), CX
+	MOVQ         176(AX), BX
+	VMOVUPS      (BX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       Z12, Z0, Z11
-	VMOVUPS      Z22, Z8
-	VMOVUPS      Z11, Z20
-	VMOVUPS      Z11, Z19
-	VMOVUPS      Z11, Z18
-	VMOVUPS      Z11, Z17
-	VMOVUPS      Z11, Z16
-	VMOVUPS      Z11, Z14
+	VANDPS       Z9, Z0, Z24
+	MOVQ         56(AX), CX
+	VMOVUPS      Z24, Z22
+	VMOVUPS      Z24, Z21
+	VMOVUPS      Z24, Z20
+	VMOVUPS      Z24, Z19
+	VMOVUPS      Z24, Z15
+	VMOVUPS      Z24, Z8
+	MOVQ         $+0, BX
+	CMPQ         BX, CX
+	JGE          l1
+	MOVQ         96(AX), BX
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z16
+	MOVQ         96(AX), CX
+	MOVQ         (AX), BX
+	VMOVUPS      (BX)(CX*4), Z14
+	MOVQ         24(AX), BX
+	VMOVUPS      (BX)(CX*4), Z13
+	MOVQ         248(AX), CX
+	MOVQ         200(AX), BX
+	VMOVUPS      (BX)(CX*4), Z12
+	VMOVUPS      Z23, Z11
+	VMOVUPS      Z8, Z18
 	MOVQ         $+0, DX
 
-l1:
-	MOVQ         128(BX), AX
-	CMPQ         DX, AX
-	JGE          l2
-	MOVQ         104(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z15, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z10, Z0, Z0
-	VSUBPS       Z9, Z1, Z1
+l3:
+	MOVQ         168(AX), BX
+	CMPQ         DX, BX
+	JGE          l4
+	MOVQ         144(AX), BX
+	MOVLQSX      (BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z14, Z0, Z0
+	VSUBPS       Z13, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS (BX)(DX*4), Z0
+	VPCMPEQD     Z16, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z17, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
 	VANDPS       Z12, Z0, Z0
-	VORPS        Z8, Z0, Z0
-	VBLENDMPS    Z11, Z0, K1, Z6
-	VPADDD       Z13, Z8, Z3
-	MOVQ         104(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z15, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z10, Z0, Z0
-	VSUBPS       Z9, Z1, Z1
+	VPCMPEQD     Z23, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z9, Z1, Z0
+	VMOVUPS      Z8, Z6
+	VORPS        Z11, Z0, K1, Z6
+	VPADDD       Z10, Z11, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      4(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z14, Z0, Z0
+	VSUBPS       Z13, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 4(BX)(DX*4), Z0
+	VPCMPEQD     Z16, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z17, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
 	VANDPS       Z12, Z0, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z11, Z0, K1, Z5
-	VPADDD       Z13, Z3, Z3
-	MOVQ         104(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z15, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z10, Z0, Z0
-	VSUBPS       Z9, Z1, Z1
+	VPCMPEQD     Z23, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z9, Z1, Z0
+	VMOVUPS      Z8, Z5
+	VORPS        Z3, Z0, K1, Z5
+	VPADDD       Z10, Z3, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      8(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z14, Z0, Z0
+	VSUBPS       Z13, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 8(BX)(DX*4), Z0
+	VPCMPEQD     Z16, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z17, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
 	VANDPS       Z12, Z0, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z11, Z0, K1, Z4
-	VPADDD       Z13, Z3, Z3
-	MOVQ         104(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z15, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z10, Z0, Z0
-	VSUBPS       Z9, Z1, Z1
+	VPCMPEQD     Z23, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z9, Z1, Z0
+	VMOVUPS      Z8, Z4
+	VORPS        Z3, Z0, K1, Z4
+	VPADDD       Z10, Z3, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      12(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z14, Z0, Z0
+	VSUBPS       Z13, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 12(BX)(DX*4), Z0
+	VPCMPEQD     Z16, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z17, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
 	VANDPS       Z12, Z0, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z11, Z0, K1, Z1
-	VPADDD       Z13, Z3, Z8
+	VPCMPEQD     Z23, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z9, Z1, Z0
+	VMOVUPS      Z8, Z1
+	VORPS        Z3, Z0, K1, Z1
+	VPADDD       Z10, Z3, Z11
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -355,177 +458,305 @@ l1:
 	VPMAXSD      Z1, Z3, Z3
 	VPMINSD      Z2, Z0, Z1
 	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z20, Z0
-	VPMINSD      Z1, Z19, Z1
-	VPMINSD      Z2, Z18, Z2
-	VPMINSD      Z3, Z17, Z5
-	VPMINSD      Z0, Z16, Z7
-	VPMAXSD      Z0, Z16, Z0
-	VPMINSD      Z1, Z14, Z6
-	VPMAXSD      Z1, Z14, Z1
+	VPMINSD      Z4, Z22, Z0
+	VPMINSD      Z1, Z21, Z1
+	VPMINSD      Z2, Z20, Z2
+	VPMINSD      Z3, Z19, Z5
+	VPMINSD      Z0, Z15, Z7
+	VPMAXSD      Z0, Z15, Z0
+	VPMINSD      Z1, Z18, Z6
+	VPMAXSD      Z1, Z18, Z1
 	VPMINSD      Z0, Z2, Z4
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z5, Z3
 	VPMAXSD      Z1, Z5, Z0
-	VPMINSD      Z2, Z0, Z19
-	VPMAXSD      Z2, Z0, Z20
-	VPMINSD      Z4, Z3, Z17
-	VPMAXSD      Z4, Z3, Z18
-	VPMINSD      Z7, Z6, Z14
-	VPMAXSD      Z7, Z6, Z16
+	VPMINSD      Z2, Z0, Z21
+	VPMAXSD      Z2, Z0, Z22
+	VPMINSD      Z4, Z3, Z19
+	VPMAXSD      Z4, Z3, Z20
+	VPMINSD      Z7, Z6, Z18
+	VPMAXSD      Z7, Z6, Z15
 	ADDQ         $+4, DX
-	JMP          l1
+	JMP          l3
 
-l2:
-	MOVQ         200(BX), CX
-	VMOVUPS      Z11, Z2
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l3
-	VANDPS       Z21, Z14, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z11, Z14, K1
-	VBLENDMPS    Z15, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z14, Z2
-	JMP          l4
-
-l3:
 l4:
-	MOVQ         200(BX), CX
-	MOVQ         $+1, AX
-	CMPQ         AX, CX
-	JGE          l5
-	VANDPS       Z21, Z16, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z11, Z16, K1
-	VBLENDMPS    Z15, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z16, Z2
-	JMP          l6
+	VMOVUPS Z18, Z8
+	JMP     l2
+
+l1:
+	MOVQ         96(AX), BX
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z14
+	MOVQ         96(AX), CX
+	MOVQ         (AX), BX
+	VMOVUPS      (BX)(CX*4), Z13
+	MOVQ         24(AX), BX
+	VMOVUPS      (BX)(CX*4), Z12
+	VMOVUPS      Z23, Z11
+	VMOVUPS      Z8, Z16
+	MOVQ         $+0, DX
 
 l5:
+	MOVQ         168(AX), BX
+	CMPQ         DX, BX
+	JGE          l6
+	MOVQ         144(AX), BX
+	MOVLQSX      (BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z13, Z0, Z0
+	VSUBPS       Z12, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS (BX)(DX*4), Z0
+	VPCMPEQD     Z14, Z0, K1
+	VANDPS       Z9, Z1, Z0
+	VORPS        Z11, Z0, Z0
+	VBLENDMPS    Z8, Z0, K1, Z6
+	VPADDD       Z10, Z11, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      4(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z13, Z0, Z0
+	VSUBPS       Z12, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 4(BX)(DX*4), Z0
+	VPCMPEQD     Z14, Z0, K1
+	VANDPS       Z9, Z1, Z0
+	VORPS        Z3, Z0, Z0
+	VBLENDMPS    Z8, Z0, K1, Z5
+	VPADDD       Z10, Z3, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      8(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z13, Z0, Z0
+	VSUBPS       Z12, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 8(BX)(DX*4), Z0
+	VPCMPEQD     Z14, Z0, K1
+	VANDPS       Z9, Z1, Z0
+	VORPS        Z3, Z0, Z0
+	VBLENDMPS    Z8, Z0, K1, Z4
+	VPADDD       Z10, Z3, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      12(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z13, Z0, Z0
+	VSUBPS       Z12, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 12(BX)(DX*4), Z0
+	VPCMPEQD     Z14, Z0, K1
+	VANDPS       Z9, Z1, Z0
+	VORPS        Z3, Z0, Z0
+	VBLENDMPS    Z8, Z0, K1, Z1
+	VPADDD       Z10, Z3, Z11
+	VPMINSD      Z5, Z6, Z2
+	VPMAXSD      Z5, Z6, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z4, Z22, Z0
+	VPMINSD      Z1, Z21, Z1
+	VPMINSD      Z2, Z20, Z2
+	VPMINSD      Z3, Z19, Z5
+	VPMINSD      Z0, Z15, Z7
+	VPMAXSD      Z0, Z15, Z0
+	VPMINSD      Z1, Z16, Z6
+	VPMAXSD      Z1, Z16, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z5, Z3
+	VPMAXSD      Z1, Z5, Z0
+	VPMINSD      Z2, Z0, Z21
+	VPMAXSD      Z2, Z0, Z22
+	VPMINSD      Z4, Z3, Z19
+	VPMAXSD      Z4, Z3, Z20
+	VPMINSD      Z7, Z6, Z16
+	VPMAXSD      Z7, Z6, Z15
+	ADDQ         $+4, DX
+	JMP          l5
+
 l6:
-	MOVQ         200(BX), CX
-	MOVQ         $+2, AX
-	CMPQ         AX, CX
+	VMOVUPS Z16, Z8
+
+l2:
+	MOVQ         264(AX), CX
+	VMOVUPS      Z24, Z2
+	MOVQ         $+0, BX
+	CMPQ         BX, CX
 	JGE          l7
-	VANDPS       Z21, Z17, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
+	VANDPS       Z25, Z8, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z11, Z17, K1
-	VBLENDMPS    Z15, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z17, Z2
+	VPCMPEQD     Z24, Z8, K1
+	VBLENDMPS    Z26, Z0, K1, Z0
+	MOVQ         248(AX), CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
+	VMOVUPS      Z8, Z2
 	JMP          l8
 
 l7:
 l8:
-	MOVQ         200(BX), CX
-	MOVQ         $+3, AX
-	CMPQ         AX, CX
+	MOVQ         264(AX), CX
+	MOVQ         $+1, BX
+	CMPQ         BX, CX
 	JGE          l9
-	VANDPS       Z21, Z18, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
+	VANDPS       Z25, Z15, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z11, Z18, K1
-	VBLENDMPS    Z15, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+3, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z18, Z2
+	VPCMPEQD     Z24, Z15, K1
+	VBLENDMPS    Z26, Z0, K1, Z0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
+	VMOVUPS      Z15, Z2
 	JMP          l10
 
 l9:
 l10:
-	MOVQ         200(BX), CX
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
+	MOVQ         264(AX), CX
+	MOVQ         $+2, BX
+	CMPQ         BX, CX
 	JGE          l11
-	VANDPS       Z21, Z19, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
+	VANDPS       Z25, Z19, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z11, Z19, K1
-	VBLENDMPS    Z15, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
+	VPCMPEQD     Z24, Z19, K1
+	VBLENDMPS    Z26, Z0, K1, Z0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	SHLQ         $0x01, BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
 	VMOVUPS      Z19, Z2
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         200(BX), CX
-	MOVQ         $+5, AX
-	CMPQ         AX, CX
+	MOVQ         264(AX), CX
+	MOVQ         $+3, BX
+	CMPQ         BX, CX
 	JGE          l13
-	VANDPS       Z21, Z20, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
+	VANDPS       Z25, Z20, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z11, Z20, K1
-	VBLENDMPS    Z15, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+5, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
+	VPCMPEQD     Z24, Z20, K1
+	VBLENDMPS    Z26, Z0, K1, Z0
+	MOVQ         248(AX), DX
+	MOVQ         256(AX), CX
+	MOVQ         $+3, BX
+	IMULQ        CX, BX
+	ADDQ         BX, DX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(DX*4)
 	VMOVUPS      Z20, Z2
 	JMP          l14
 
 l13:
 l14:
+	MOVQ         264(AX), CX
+	MOVQ         $+4, BX
+	CMPQ         BX, CX
+	JGE          l15
+	VANDPS       Z25, Z21, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z24, Z21, K1
+	VBLENDMPS    Z26, Z0, K1, Z0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
+	VMOVUPS      Z21, Z2
+	JMP          l16
+
+l15:
+l16:
+	MOVQ         264(AX), CX
+	MOVQ         $+5, BX
+	CMPQ         BX, CX
+	JGE          l17
+	VANDPS       Z25, Z22, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z24, Z22, K1
+	VBLENDMPS    Z26, Z0, K1, Z0
+	MOVQ         248(AX), DX
+	MOVQ         256(AX), CX
+	MOVQ         $+5, BX
+	IMULQ        CX, BX
+	ADDQ         BX, DX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(DX*4)
+	VMOVUPS      Z22, Z2
+	JMP          l18
+
+l17:
+l18:
 	VMOVUPS      (SI), Z1
-	MOVQ         56(BX), AX
-	VPBROADCASTD AX, Z0
+	MOVQ         104(AX), BX
+	VPBROADCASTD BX, Z0
 	VPCMPGTD     Z1, Z0, K1
-	VBLENDMPS    Z2, Z22, K1, Z0
-	VORPS        Z21, Z0, Z0
+	VBLENDMPS    Z2, Z23, K1, Z0
+	VORPS        Z25, Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -534,135 +765,352 @@ l14:
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 208(BX)
+	VMOVD        X0, BX
+	MOVLQSX      BX, BX
+	MOVQ         BX, 272(AX)
 	VZEROUPPER
 	RET
 
 // func nearest6AVX2(args *byte)
 // Requires: AVX, AVX2
-TEXT ·nearest6AVX2(SB), $256-8
+TEXT ·nearest6AVX2(SB), $448-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y12
+	VPBROADCASTD X0, Y10
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 192(R13)
+	VMOVUPS      Y0, 288(R13)
+	MOVQ         $+1031798784, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 96(R13)
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 64(R13)
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y13
+	VPBROADCASTD X0, Y9
 	MOVQ         $+1023, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 160(R13)
+	VMOVUPS      Y0, 352(R13)
 	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         48(BX), AX
+	MOVQ         args+0(FP), AX
+	MOVQ         96(AX), BX
 	VMOVUPS      (SI), Y1
-	VMOVD        AX, X0
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y15
-	MOVQ         48(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y10
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Y9
-	MOVQ         184(BX), CX
-	MOVQ         136(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      Y0, 384(R13)
+	MOVQ         248(AX), CX
+	MOVQ         176(AX), BX
+	VMOVUPS      (BX)(CX*4), Y0
 	VMULPS       Y0, Y0, Y0
-	VANDPS       Y12, Y0, Y11
-	VMOVUPS      192(R13), Y8
-	VMOVUPS      Y11, 128(R13)
-	VMOVUPS      Y11, 96(R13)
-	VMOVUPS      Y11, 64(R13)
-	VMOVUPS      Y11, 32(R13)
-	VMOVUPS      Y11, (R13)
-	VMOVUPS      Y11, Y14
+	VANDPS       Y10, Y0, Y0
+	VMOVUPS      Y0, 320(R13)
+	MOVQ         56(AX), CX
+	VMOVUPS      320(R13), Y0
+	VMOVUPS      Y0, 256(R13)
+	VMOVUPS      320(R13), Y0
+	VMOVUPS      Y0, 224(R13)
+	VMOVUPS      320(R13), Y0
+	VMOVUPS      Y0, 192(R13)
+	VMOVUPS      320(R13), Y0
+	VMOVUPS      Y0, 160(R13)
+	VMOVUPS      320(R13), Y15
+	VMOVUPS      320(R13), Y8
+	MOVQ         $+0, BX
+	CMPQ         BX, CX
+	JGE          l1
+	MOVQ         96(AX), BX
+	VMOVUPS      (SI), Y1
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(R13)
+	MOVQ         96(AX), CX
+	MOVQ         (AX), BX
+	VMOVUPS      (BX)(CX*4), Y14
+	MOVQ         24(AX), BX
+	VMOVUPS      (BX)(CX*4), Y13
+	MOVQ         248(AX), CX
+	MOVQ         200(AX), BX
+	VMOVUPS      (BX)(CX*4), Y12
+	VMOVUPS      288(R13), Y11
+	VMOVUPS      Y8, 128(R13)
 	MOVQ         $+0, DX
 
-l1:
-	MOVQ         128(BX), AX
-	CMPQ         DX, AX
-	JGE          l2
-	MOVQ         104(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     Y15, Y0, Y3
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       Y10, Y0, Y0
-	VSUBPS       Y9, Y1, Y1
+l3:
+	MOVQ         168(AX), BX
+	CMPQ         DX, BX
+	JGE          l4
+	MOVQ         144(AX), BX
+	MOVLQSX      (BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y1
+	VSUBPS       Y14, Y0, Y0
+	VSUBPS       Y13, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(AX), BX
+	VBROADCASTSS (BX)(DX*4), Y0
+	VPCMPEQD     32(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       96(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
 	VANDPS       Y12, Y0, Y0
-	VORPS        Y8, Y0, Y0
-	VBLENDVPS    Y3, Y11, Y0, Y7
-	VPADDD       Y13, Y8, Y3
-	MOVQ         104(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     Y15, Y0, Y4
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       Y10, Y0, Y0
-	VSUBPS       Y9, Y1, Y1
+	VPCMPEQD     288(R13), Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y1
+	VANDPS       Y10, Y2, Y0
+	VORPS        Y11, Y0, Y0
+	VBLENDVPS    Y1, Y0, Y8, Y7
+	VPADDD       Y9, Y11, Y4
+	MOVQ         144(AX), BX
+	MOVLQSX      4(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y1
+	VSUBPS       Y14, Y0, Y0
+	VSUBPS       Y13, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 4(BX)(DX*4), Y0
+	VPCMPEQD     32(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       96(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
 	VANDPS       Y12, Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y4, Y11, Y0, Y6
-	VPADDD       Y13, Y3, Y3
-	MOVQ         104(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     Y15, Y0, Y4
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       Y10, Y0, Y0
-	VSUBPS       Y9, Y1, Y1
+	VPCMPEQD     288(R13), Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y1
+	VANDPS       Y10, Y2, Y0
+	VORPS        Y4, Y0, Y0
+	VBLENDVPS    Y1, Y0, Y8, Y6
+	VPADDD       Y9, Y4, Y4
+	MOVQ         144(AX), BX
+	MOVLQSX      8(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y1
+	VSUBPS       Y14, Y0, Y0
+	VSUBPS       Y13, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 8(BX)(DX*4), Y0
+	VPCMPEQD     32(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       96(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
 	VANDPS       Y12, Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y4, Y11, Y0, Y4
-	VPADDD       Y13, Y3, Y3
-	MOVQ         104(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     Y15, Y0, Y5
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       Y10, Y0, Y0
-	VSUBPS       Y9, Y1, Y1
+	VPCMPEQD     288(R13), Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y1
+	VANDPS       Y10, Y2, Y0
+	VORPS        Y4, Y0, Y0
+	VBLENDVPS    Y1, Y0, Y8, Y5
+	VPADDD       Y9, Y4, Y4
+	MOVQ         144(AX), BX
+	MOVLQSX      12(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y1
+	VSUBPS       Y14, Y0, Y0
+	VSUBPS       Y13, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 12(BX)(DX*4), Y0
+	VPCMPEQD     32(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       96(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
 	VANDPS       Y12, Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y5, Y11, Y0, Y1
-	VPADDD       Y13, Y3, Y8
+	VPCMPEQD     288(R13), Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y1
+	VANDPS       Y10, Y2, Y0
+	VORPS        Y4, Y0, Y0
+	VBLENDVPS    Y1, Y0, Y8, Y1
+	VPADDD       Y9, Y4, Y11
 	VPMINSD      Y6, Y7, Y2
 	VPMAXSD      Y6, Y7, Y3
+	VPMINSD      Y1, Y5, Y0
+	VPMAXSD      Y1, Y5, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
+	VPMINSD      Y1, Y3, Y0
+	VPMAXSD      Y1, Y3, Y6
+	VPMINSD      Y2, Y0, Y3
+	VPMAXSD      Y2, Y0, Y4
+	VMOVUPS      256(R13), Y0
+	VPMINSD      Y5, Y0, Y1
+	VMOVUPS      224(R13), Y0
+	VPMINSD      Y3, Y0, Y2
+	VMOVUPS      192(R13), Y0
+	VPMINSD      Y4, Y0, Y3
+	VMOVUPS      160(R13), Y0
+	VPMINSD      Y6, Y0, Y4
+	VPMINSD      Y1, Y15, Y7
+	VPMAXSD      Y1, Y15, Y1
+	VMOVUPS      128(R13), Y0
+	VPMINSD      Y2, Y0, Y6
+	VMOVUPS      128(R13), Y0
+	VPMAXSD      Y2, Y0, Y0
+	VPMINSD      Y1, Y3, Y5
+	VPMAXSD      Y1, Y3, Y2
+	VPMINSD      Y0, Y4, Y3
+	VPMAXSD      Y0, Y4, Y1
+	VPMINSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 224(R13)
+	VPMAXSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 256(R13)
+	VPMINSD      Y5, Y3, Y0
+	VMOVUPS      Y0, 160(R13)
+	VPMAXSD      Y5, Y3, Y0
+	VMOVUPS      Y0, 192(R13)
+	VPMINSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 128(R13)
+	VPMAXSD      Y7, Y6, Y15
+	ADDQ         $+4, DX
+	JMP          l3
+
+l4:
+	VMOVUPS 128(R13), Y8
+	JMP     l2
+
+l1:
+	MOVQ         96(AX), BX
+	VMOVUPS      (SI), Y1
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y14
+	MOVQ         96(AX), CX
+	MOVQ         (AX), BX
+	VMOVUPS      (BX)(CX*4), Y13
+	MOVQ         24(AX), BX
+	VMOVUPS      (BX)(CX*4), Y12
+	VMOVUPS      288(R13), Y11
+	VMOVUPS      Y8, (R13)
+	MOVQ         $+0, DX
+
+l5:
+	MOVQ         168(AX), BX
+	CMPQ         DX, BX
+	JGE          l6
+	MOVQ         144(AX), BX
+	MOVLQSX      (BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y1
+	VSUBPS       Y13, Y0, Y0
+	VSUBPS       Y12, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(AX), BX
+	VBROADCASTSS (BX)(DX*4), Y0
+	VPCMPEQD     Y14, Y0, Y1
+	VANDPS       Y10, Y2, Y0
+	VORPS        Y11, Y0, Y0
+	VBLENDVPS    Y1, Y8, Y0, Y6
+	VPADDD       Y9, Y11, Y3
+	MOVQ         144(AX), BX
+	MOVLQSX      4(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y1
+	VSUBPS       Y13, Y0, Y0
+	VSUBPS       Y12, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(AX), BX
+	VBROADCASTSS 4(BX)(DX*4), Y0
+	VPCMPEQD     Y14, Y0, Y1
+	VANDPS       Y10, Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, Y8, Y0, Y5
+	VPADDD       Y9, Y3, Y3
+	MOVQ         144(AX), BX
+	MOVLQSX      8(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y1
+	VSUBPS       Y13, Y0, Y0
+	VSUBPS       Y12, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(AX), BX
+	VBROADCASTSS 8(BX)(DX*4), Y0
+	VPCMPEQD     Y14, Y0, Y1
+	VANDPS       Y10, Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, Y8, Y0, Y4
+	VPADDD       Y9, Y3, Y3
+	MOVQ         144(AX), BX
+	MOVLQSX      12(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Y0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Y1
+	VSUBPS       Y13, Y0, Y0
+	VSUBPS       Y12, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(AX), BX
+	VBROADCASTSS 12(BX)(DX*4), Y0
+	VPCMPEQD     Y14, Y0, Y1
+	VANDPS       Y10, Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, Y8, Y0, Y1
+	VPADDD       Y9, Y3, Y11
+	VPMINSD      Y5, Y6, Y2
+	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
 	VPMINSD      Y0, Y2, Y5
@@ -671,221 +1119,222 @@ l1:
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      128(R13), Y0
+	VMOVUPS      256(R13), Y0
 	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      96(R13), Y0
+	VMOVUPS      224(R13), Y0
 	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      64(R13), Y0
+	VMOVUPS      192(R13), Y0
 	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      32(R13), Y0
+	VMOVUPS      160(R13), Y0
 	VPMINSD      Y6, Y0, Y4
+	VPMINSD      Y1, Y15, Y7
+	VPMAXSD      Y1, Y15, Y1
 	VMOVUPS      (R13), Y0
-	VPMINSD      Y1, Y0, Y7
+	VPMINSD      Y2, Y0, Y6
 	VMOVUPS      (R13), Y0
-	VPMAXSD      Y1, Y0, Y0
-	VPMINSD      Y2, Y14, Y6
-	VPMAXSD      Y2, Y14, Y1
-	VPMINSD      Y0, Y3, Y5
-	VPMAXSD      Y0, Y3, Y2
-	VPMINSD      Y1, Y4, Y3
-	VPMAXSD      Y1, Y4, Y1
+	VPMAXSD      Y2, Y0, Y0
+	VPMINSD      Y1, Y3, Y5
+	VPMAXSD      Y1, Y3, Y2
+	VPMINSD      Y0, Y4, Y3
+	VPMAXSD      Y0, Y4, Y1
 	VPMINSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 96(R13)
+	VMOVUPS      Y0, 224(R13)
 	VPMAXSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 128(R13)
+	VMOVUPS      Y0, 256(R13)
 	VPMINSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 32(R13)
+	VMOVUPS      Y0, 160(R13)
 	VPMAXSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 64(R13)
-	VPMINSD      Y7, Y6, Y14
-	VPMAXSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 192(R13)
+	VPMINSD      Y7, Y6, Y0
 	VMOVUPS      Y0, (R13)
+	VPMAXSD      Y7, Y6, Y15
 	ADDQ         $+4, DX
-	JMP          l1
+	JMP          l5
+
+l6:
+	VMOVUPS (R13), Y8
 
 l2:
-	MOVQ         200(BX), CX
-	VMOVUPS      Y11, Y2
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l3
-	VANDPS       160(R13), Y14, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     Y11, Y14, Y0
-	VBLENDVPS    Y0, Y15, Y1, Y0
-	MOVQ         184(BX), CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      Y14, Y2
-	JMP          l4
-
-l3:
-l4:
-	MOVQ         200(BX), CX
-	MOVQ         $+1, AX
-	CMPQ         AX, CX
-	JGE          l5
-	VMOVUPS      (R13), Y0
-	VANDPS       160(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      (R13), Y0
-	VPCMPEQD     Y11, Y0, Y0
-	VBLENDVPS    Y0, Y15, Y1, Y0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      (R13), Y2
-	JMP          l6
-
-l5:
-l6:
-	MOVQ         200(BX), CX
-	MOVQ         $+2, AX
-	CMPQ         AX, CX
+	MOVQ         264(AX), CX
+	VMOVUPS      320(R13), Y2
+	MOVQ         $+0, BX
+	CMPQ         BX, CX
 	JGE          l7
-	VMOVUPS      32(R13), Y0
-	VANDPS       160(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
+	VANDPS       352(R13), Y8, Y3
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
+	MOVQ         $+0, BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      32(R13), Y0
-	VPCMPEQD     Y11, Y0, Y0
-	VBLENDVPS    Y0, Y15, Y1, Y0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      32(R13), Y2
+	VPCMPEQD     320(R13), Y8, Y0
+	VBLENDVPS    Y0, 384(R13), Y1, Y0
+	MOVQ         248(AX), CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Y0, (BX)(CX*4)
+	VMOVUPS      Y8, Y2
 	JMP          l8
 
 l7:
 l8:
-	MOVQ         200(BX), CX
-	MOVQ         $+3, AX
-	CMPQ         AX, CX
+	MOVQ         264(AX), CX
+	MOVQ         $+1, BX
+	CMPQ         BX, CX
 	JGE          l9
-	VMOVUPS      64(R13), Y0
-	VANDPS       160(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
+	VANDPS       352(R13), Y15, Y3
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
+	MOVQ         $+0, BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      64(R13), Y0
-	VPCMPEQD     Y11, Y0, Y0
-	VBLENDVPS    Y0, Y15, Y1, Y0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+3, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      64(R13), Y2
+	VPCMPEQD     320(R13), Y15, Y0
+	VBLENDVPS    Y0, 384(R13), Y1, Y0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Y0, (BX)(CX*4)
+	VMOVUPS      Y15, Y2
 	JMP          l10
 
 l9:
 l10:
-	MOVQ         200(BX), CX
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
+	MOVQ         264(AX), CX
+	MOVQ         $+2, BX
+	CMPQ         BX, CX
 	JGE          l11
-	VMOVUPS      96(R13), Y0
-	VANDPS       160(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
+	VMOVUPS      160(R13), Y0
+	VANDPS       352(R13), Y0, Y3
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
+	MOVQ         $+0, BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      96(R13), Y0
-	VPCMPEQD     Y11, Y0, Y0
-	VBLENDVPS    Y0, Y15, Y1, Y0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      96(R13), Y2
+	VMOVUPS      160(R13), Y0
+	VPCMPEQD     320(R13), Y0, Y0
+	VBLENDVPS    Y0, 384(R13), Y1, Y0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	SHLQ         $0x01, BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Y0, (BX)(CX*4)
+	VMOVUPS      160(R13), Y2
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         200(BX), CX
-	MOVQ         $+5, AX
-	CMPQ         AX, CX
+	MOVQ         264(AX), CX
+	MOVQ         $+3, BX
+	CMPQ         BX, CX
 	JGE          l13
-	VMOVUPS      128(R13), Y0
-	VANDPS       160(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
+	VMOVUPS      192(R13), Y0
+	VANDPS       352(R13), Y0, Y3
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
+	MOVQ         $+0, BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      128(R13), Y0
-	VPCMPEQD     Y11, Y0, Y0
-	VBLENDVPS    Y0, Y15, Y1, Y0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+5, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      128(R13), Y2
+	VMOVUPS      192(R13), Y0
+	VPCMPEQD     320(R13), Y0, Y0
+	VBLENDVPS    Y0, 384(R13), Y1, Y0
+	MOVQ         248(AX), DX
+	MOVQ         256(AX), CX
+	MOVQ         $+3, BX
+	IMULQ        CX, BX
+	ADDQ         BX, DX
+	MOVQ         224(AX), BX
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      192(R13), Y2
 	JMP          l14
 
 l13:
 l14:
+	MOVQ         264(AX), CX
+	MOVQ         $+4, BX
+	CMPQ         BX, CX
+	JGE          l15
+	VMOVUPS      224(R13), Y0
+	VANDPS       352(R13), Y0, Y3
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      224(R13), Y0
+	VPCMPEQD     320(R13), Y0, Y0
+	VBLENDVPS    Y0, 384(R13), Y1, Y0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Y0, (BX)(CX*4)
+	VMOVUPS      224(R13), Y2
+	JMP          l16
+
+l15:
+l16:
+	MOVQ         264(AX), CX
+	MOVQ         $+5, BX
+	CMPQ         BX, CX
+	JGE          l17
+	VMOVUPS      256(R13), Y0
+	VANDPS       352(R13), Y0, Y3
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      256(R13), Y0
+	VPCMPEQD     320(R13), Y0, Y0
+	VBLENDVPS    Y0, 384(R13), Y1, Y0
+	MOVQ         248(AX), DX
+	MOVQ         256(AX), CX
+	MOVQ         $+5, BX
+	IMULQ        CX, BX
+	ADDQ         BX, DX
+	MOVQ         224(AX), BX
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      256(R13), Y2
+	JMP          l18
+
+l17:
+l18:
 	VMOVUPS      (SI), Y1
-	MOVQ         56(BX), AX
-	VMOVD        AX, X0
+	MOVQ         104(AX), BX
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y1
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      288(R13), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VORPS        160(R13), Y0, Y0
+	VORPS        352(R13), Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 208(BX)
+	VMOVD        X0, BX
+	MOVLQSX      BX, BX
+	MOVQ         BX, 272(AX)
 	VZEROUPPER
 	RET
 
@@ -895,118 +1344,184 @@ TEXT ·nearest10AVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z17
+	VPBROADCASTD AX, Z14
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z27
+	VPBROADCASTD AX, Z28
+	MOVQ         $+1031798784, AX
+	VPBROADCASTD AX, Z23
 	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z18
+	VPBROADCASTD AX, Z15
 	MOVQ         $+1023, AX
-	VPBROADCASTD AX, Z26
+	VPBROADCASTD AX, Z30
 	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         48(BX), AX
+	MOVQ         args+0(FP), AX
+	MOVQ         96(AX), BX
 	VMOVUPS      (SI), Z1
-	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z19
-	MOVQ         48(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z16
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z15
-	MOVQ         184(BX), CX
-	MOVQ         136(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z31
+	MOVQ         248(AX), CX
+	MOVQ         176(AX), BX
+	VMOVUPS      (BX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       Z17, Z0, Z13
-	VMOVUPS      Z27, Z14
-	VMOVUPS      Z13, Z25
-	VMOVUPS      Z13, Z24
-	VMOVUPS      Z13, Z23
+	VANDPS       Z14, Z0, Z29
+	MOVQ         56(AX), CX
+	VMOVUPS      Z29, Z27
+	VMOVUPS      Z29, Z26
+	VMOVUPS      Z29, Z25
+	VMOVUPS      Z29, Z24
+	VMOVUPS      Z29, Z7
+	VMOVUPS      Z29, Z13
+	VMOVUPS      Z29, Z10
+	VMOVUPS      Z29, Z21
+	VMOVUPS      Z29, Z8
+	VMOVUPS      Z29, Z20
+	MOVQ         $+0, BX
+	CMPQ         BX, CX
+	JGE          l1
+	MOVQ         96(AX), BX
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z22
+	MOVQ         96(AX), CX
+	MOVQ         (AX), BX
+	VMOVUPS      (BX)(CX*4), Z19
+	MOVQ         24(AX), BX
+	VMOVUPS      (BX)(CX*4), Z18
+	MOVQ         248(AX), CX
+	MOVQ         200(AX), BX
+	VMOVUPS      (BX)(CX*4), Z17
+	VMOVUPS      Z28, Z16
 	VMOVUPS      Z13, Z9
-	VMOVUPS      Z13, Z8
-	VMOVUPS      Z13, Z7
-	VMOVUPS      Z13, Z10
-	VMOVUPS      Z13, Z22
-	VMOVUPS      Z13, Z21
-	VMOVUPS      Z13, Z20
 	MOVQ         $+0, DX
 
-l1:
-	MOVQ         128(BX), AX
-	CMPQ         DX, AX
-	JGE          l2
-	MOVQ         104(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z19, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z16, Z0, Z0
-	VSUBPS       Z15, Z1, Z1
+l3:
+	MOVQ         168(AX), BX
+	CMPQ         DX, BX
+	JGE          l4
+	MOVQ         144(AX), BX
+	MOVLQSX      (BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z19, Z0, Z0
+	VSUBPS       Z18, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS (BX)(DX*4), Z0
+	VPCMPEQD     Z22, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z23, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
 	VANDPS       Z17, Z0, Z0
-	VORPS        Z14, Z0, Z0
-	VBLENDMPS    Z13, Z0, K1, Z6
-	VPADDD       Z18, Z14, Z3
-	MOVQ         104(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z19, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z16, Z0, Z0
-	VSUBPS       Z15, Z1, Z1
+	VPCMPEQD     Z28, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z14, Z1, Z0
+	VMOVUPS      Z13, Z6
+	VORPS        Z16, Z0, K1, Z6
+	VPADDD       Z15, Z16, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      4(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z19, Z0, Z0
+	VSUBPS       Z18, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 4(BX)(DX*4), Z0
+	VPCMPEQD     Z22, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z23, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
 	VANDPS       Z17, Z0, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z13, Z0, K1, Z5
-	VPADDD       Z18, Z3, Z3
-	MOVQ         104(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z19, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z16, Z0, Z0
-	VSUBPS       Z15, Z1, Z1
+	VPCMPEQD     Z28, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z14, Z1, Z0
+	VMOVUPS      Z13, Z5
+	VORPS        Z3, Z0, K1, Z5
+	VPADDD       Z15, Z3, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      8(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z19, Z0, Z0
+	VSUBPS       Z18, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 8(BX)(DX*4), Z0
+	VPCMPEQD     Z22, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z23, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
 	VANDPS       Z17, Z0, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z13, Z0, K1, Z4
-	VPADDD       Z18, Z3, Z3
-	MOVQ         104(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z19, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z16, Z0, Z0
-	VSUBPS       Z15, Z1, Z1
+	VPCMPEQD     Z28, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z14, Z1, Z0
+	VMOVUPS      Z13, Z4
+	VORPS        Z3, Z0, K1, Z4
+	VPADDD       Z15, Z3, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      12(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z19, Z0, Z0
+	VSUBPS       Z18, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 12(BX)(DX*4), Z0
+	VPCMPEQD     Z22, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z23, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
 	VANDPS       Z17, Z0, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z13, Z0, K1, Z1
-	VPADDD       Z18, Z3, Z14
+	VPCMPEQD     Z28, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z14, Z1, Z0
+	VMOVUPS      Z13, Z1
+	VORPS        Z3, Z0, K1, Z1
+	VPADDD       Z15, Z3, Z16
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -1017,20 +1532,20 @@ l1:
 	VPMAXSD      Z1, Z3, Z3
 	VPMINSD      Z2, Z0, Z1
 	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z25, Z0
-	VPMINSD      Z1, Z24, Z1
-	VPMINSD      Z2, Z23, Z5
-	VPMINSD      Z3, Z9, Z6
-	VPMINSD      Z0, Z8, Z12
-	VPMAXSD      Z0, Z8, Z0
-	VPMINSD      Z1, Z7, Z11
-	VPMAXSD      Z1, Z7, Z1
+	VPMINSD      Z4, Z27, Z0
+	VPMINSD      Z1, Z26, Z1
+	VPMINSD      Z2, Z25, Z5
+	VPMINSD      Z3, Z24, Z6
+	VPMINSD      Z0, Z7, Z12
+	VPMAXSD      Z0, Z7, Z0
+	VPMINSD      Z1, Z9, Z11
+	VPMAXSD      Z1, Z9, Z1
 	VPMINSD      Z0, Z10, Z9
 	VPMAXSD      Z0, Z10, Z2
-	VPMINSD      Z1, Z22, Z10
-	VPMAXSD      Z1, Z22, Z3
-	VPMINSD      Z5, Z21, Z4
-	VPMAXSD      Z5, Z21, Z0
+	VPMINSD      Z1, Z21, Z10
+	VPMAXSD      Z1, Z21, Z3
+	VPMINSD      Z5, Z8, Z4
+	VPMAXSD      Z5, Z8, Z0
 	VPMINSD      Z6, Z20, Z5
 	VPMAXSD      Z6, Z20, Z1
 	VPMINSD      Z2, Z0, Z7
@@ -1041,903 +1556,113 @@ l1:
 	VPMAXSD      Z9, Z4, Z3
 	VPMINSD      Z10, Z5, Z4
 	VPMAXSD      Z10, Z5, Z1
-	VPMINSD      Z2, Z0, Z24
-	VPMAXSD      Z2, Z0, Z25
-	VPMINSD      Z7, Z6, Z9
-	VPMAXSD      Z7, Z6, Z23
-	VPMINSD      Z3, Z1, Z22
+	VPMINSD      Z2, Z0, Z26
+	VPMAXSD      Z2, Z0, Z27
+	VPMINSD      Z7, Z6, Z24
+	VPMAXSD      Z7, Z6, Z25
+	VPMINSD      Z3, Z1, Z21
 	VPMAXSD      Z3, Z1, Z10
 	VPMINSD      Z8, Z4, Z20
-	VPMAXSD      Z8, Z4, Z21
-	VPMINSD      Z12, Z11, Z7
-	VPMAXSD      Z12, Z11, Z8
+	VPMAXSD      Z8, Z4, Z8
+	VPMINSD      Z12, Z11, Z9
+	VPMAXSD      Z12, Z11, Z7
 	ADDQ         $+4, DX
-	JMP          l1
+	JMP          l3
 
-l2:
-	MOVQ         200(BX), CX
-	VMOVUPS      Z13, Z1
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l3
-	VANDPS       Z26, Z7, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z7, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z7, Z1
-	JMP          l4
-
-l3:
 l4:
-	MOVQ         200(BX), CX
-	MOVQ         $+1, AX
-	CMPQ         AX, CX
-	JGE          l5
-	VANDPS       Z26, Z8, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z8, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z8, Z1
-	JMP          l6
-
-l5:
-l6:
-	MOVQ         200(BX), CX
-	MOVQ         $+2, AX
-	CMPQ         AX, CX
-	JGE          l7
-	VANDPS       Z26, Z20, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z20, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z20, Z1
-	JMP          l8
-
-l7:
-l8:
-	MOVQ         200(BX), CX
-	MOVQ         $+3, AX
-	CMPQ         AX, CX
-	JGE          l9
-	VANDPS       Z26, Z21, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z21, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+3, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z21, Z1
-	JMP          l10
-
-l9:
-l10:
-	MOVQ         200(BX), CX
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
-	JGE          l11
-	VANDPS       Z26, Z22, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z22, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z22, Z1
-	JMP          l12
-
-l11:
-l12:
-	MOVQ         200(BX), CX
-	MOVQ         $+5, AX
-	CMPQ         AX, CX
-	JGE          l13
-	VANDPS       Z26, Z10, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z10, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+5, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z10, Z1
-	JMP          l14
-
-l13:
-l14:
-	MOVQ         200(BX), CX
-	MOVQ         $+6, AX
-	CMPQ         AX, CX
-	JGE          l15
-	VANDPS       Z26, Z9, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z9, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+6, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z9, Z1
-	JMP          l16
-
-l15:
-l16:
-	MOVQ         200(BX), CX
-	MOVQ         $+7, AX
-	CMPQ         AX, CX
-	JGE          l17
-	VANDPS       Z26, Z23, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z23, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+7, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z23, Z1
-	JMP          l18
-
-l17:
-l18:
-	MOVQ         200(BX), CX
-	MOVQ         $+8, AX
-	CMPQ         AX, CX
-	JGE          l19
-	VANDPS       Z26, Z24, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z24, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z24, Z1
-	JMP          l20
-
-l19:
-l20:
-	MOVQ         200(BX), CX
-	MOVQ         $+9, AX
-	CMPQ         AX, CX
-	JGE          l21
-	VANDPS       Z26, Z25, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z13, Z25, K1
-	VBLENDMPS    Z19, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+9, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z25, Z1
-	JMP          l22
-
-l21:
-l22:
-	VMOVUPS      (SI), Z2
-	MOVQ         56(BX), AX
-	VPBROADCASTD AX, Z0
-	VPCMPGTD     Z2, Z0, K1
-	VBLENDMPS    Z1, Z27, K1, Z0
-	VORPS        Z26, Z0, Z0
-	VSHUFF32X4   $0x4e, Z0, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VSHUFF32X4   $0xb1, Z0, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0x4e, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 208(BX)
-	VZEROUPPER
-	RET
-
-// func nearest10AVX2(args *byte)
-// Requires: AVX, AVX2
-TEXT ·nearest10AVX2(SB), $480-8
-	LEAQ         31(SP), R13
-	ANDQ         $-32, R13
-	MOVQ         $-1024, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 32(R13)
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 384(R13)
-	MOVQ         $+1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 64(R13)
-	MOVQ         $+1023, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 352(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         48(BX), AX
-	VMOVUPS      (SI), Y1
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 96(R13)
-	MOVQ         48(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, (R13)
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Y14
-	MOVQ         184(BX), CX
-	MOVQ         136(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMULPS       Y0, Y0, Y0
-	VANDPS       32(R13), Y0, Y13
-	VMOVUPS      384(R13), Y15
-	VMOVUPS      Y13, 320(R13)
-	VMOVUPS      Y13, 288(R13)
-	VMOVUPS      Y13, 256(R13)
-	VMOVUPS      Y13, 224(R13)
-	VMOVUPS      Y13, Y9
-	VMOVUPS      Y13, Y8
-	VMOVUPS      Y13, 416(R13)
-	VMOVUPS      Y13, 192(R13)
-	VMOVUPS      Y13, 160(R13)
-	VMOVUPS      Y13, 128(R13)
-	MOVQ         $+0, DX
+	VMOVUPS Z9, Z13
+	JMP     l2
 
 l1:
-	MOVQ         128(BX), AX
-	CMPQ         DX, AX
-	JGE          l2
-	MOVQ         104(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     96(R13), Y0, Y3
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       (R13), Y0, Y0
-	VSUBPS       Y14, Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       32(R13), Y0, Y0
-	VORPS        Y15, Y0, Y0
-	VBLENDVPS    Y3, Y13, Y0, Y7
-	VPADDD       64(R13), Y15, Y3
-	MOVQ         104(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     96(R13), Y0, Y4
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       (R13), Y0, Y0
-	VSUBPS       Y14, Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       32(R13), Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y4, Y13, Y0, Y6
-	VPADDD       64(R13), Y3, Y3
-	MOVQ         104(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     96(R13), Y0, Y4
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       (R13), Y0, Y0
-	VSUBPS       Y14, Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       32(R13), Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y4, Y13, Y0, Y4
-	VPADDD       64(R13), Y3, Y3
-	MOVQ         104(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     96(R13), Y0, Y5
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       (R13), Y0, Y0
-	VSUBPS       Y14, Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       32(R13), Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y5, Y13, Y0, Y1
-	VPADDD       64(R13), Y3, Y15
-	VPMINSD      Y6, Y7, Y2
-	VPMAXSD      Y6, Y7, Y3
-	VPMINSD      Y1, Y4, Y0
-	VPMAXSD      Y1, Y4, Y1
-	VPMINSD      Y0, Y2, Y5
-	VPMAXSD      Y0, Y2, Y2
-	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
-	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      320(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      288(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      256(R13), Y0
-	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      224(R13), Y0
-	VPMINSD      Y6, Y0, Y7
-	VPMINSD      Y1, Y9, Y12
-	VPMAXSD      Y1, Y9, Y1
-	VPMINSD      Y2, Y8, Y11
-	VPMAXSD      Y2, Y8, Y2
-	VMOVUPS      416(R13), Y0
-	VPMINSD      Y1, Y0, Y10
-	VMOVUPS      416(R13), Y0
-	VPMAXSD      Y1, Y0, Y6
-	VMOVUPS      192(R13), Y0
-	VPMINSD      Y2, Y0, Y8
-	VMOVUPS      192(R13), Y0
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      160(R13), Y0
-	VPMINSD      Y3, Y0, Y5
-	VMOVUPS      160(R13), Y0
-	VPMAXSD      Y3, Y0, Y1
-	VMOVUPS      128(R13), Y0
-	VPMINSD      Y7, Y0, Y3
-	VMOVUPS      128(R13), Y0
-	VPMAXSD      Y7, Y0, Y0
-	VPMINSD      Y6, Y1, Y7
-	VPMAXSD      Y6, Y1, Y2
-	VPMINSD      Y4, Y0, Y6
-	VPMAXSD      Y4, Y0, Y1
-	VPMINSD      Y10, Y5, Y9
-	VPMAXSD      Y10, Y5, Y4
-	VPMINSD      Y8, Y3, Y5
-	VPMAXSD      Y8, Y3, Y3
-	VPMINSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 288(R13)
-	VPMAXSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 320(R13)
-	VPMINSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 224(R13)
-	VPMAXSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 256(R13)
-	VPMINSD      Y4, Y3, Y0
-	VMOVUPS      Y0, 192(R13)
-	VPMAXSD      Y4, Y3, Y0
-	VMOVUPS      Y0, 416(R13)
-	VPMINSD      Y9, Y5, Y0
-	VMOVUPS      Y0, 128(R13)
-	VPMAXSD      Y9, Y5, Y0
-	VMOVUPS      Y0, 160(R13)
-	VPMINSD      Y12, Y11, Y8
-	VPMAXSD      Y12, Y11, Y9
-	ADDQ         $+4, DX
-	JMP          l1
-
-l2:
-	MOVQ         200(BX), CX
-	VMOVUPS      Y13, Y2
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l3
-	VANDPS       352(R13), Y8, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     Y13, Y8, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      Y8, Y2
-	JMP          l4
-
-l3:
-l4:
-	MOVQ         200(BX), CX
-	MOVQ         $+1, AX
-	CMPQ         AX, CX
-	JGE          l5
-	VANDPS       352(R13), Y9, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     Y13, Y9, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      Y9, Y2
-	JMP          l6
-
-l5:
-l6:
-	MOVQ         200(BX), CX
-	MOVQ         $+2, AX
-	CMPQ         AX, CX
-	JGE          l7
-	VMOVUPS      128(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      128(R13), Y0
-	VPCMPEQD     Y13, Y0, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      128(R13), Y2
-	JMP          l8
-
-l7:
-l8:
-	MOVQ         200(BX), CX
-	MOVQ         $+3, AX
-	CMPQ         AX, CX
-	JGE          l9
-	VMOVUPS      160(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      160(R13), Y0
-	VPCMPEQD     Y13, Y0, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+3, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      160(R13), Y2
-	JMP          l10
-
-l9:
-l10:
-	MOVQ         200(BX), CX
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
-	JGE          l11
-	VMOVUPS      192(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      192(R13), Y0
-	VPCMPEQD     Y13, Y0, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      192(R13), Y2
-	JMP          l12
-
-l11:
-l12:
-	MOVQ         200(BX), CX
-	MOVQ         $+5, AX
-	CMPQ         AX, CX
-	JGE          l13
-	VMOVUPS      416(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      416(R13), Y0
-	VPCMPEQD     Y13, Y0, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+5, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      416(R13), Y2
-	JMP          l14
-
-l13:
-l14:
-	MOVQ         200(BX), CX
-	MOVQ         $+6, AX
-	CMPQ         AX, CX
-	JGE          l15
-	VMOVUPS      224(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      224(R13), Y0
-	VPCMPEQD     Y13, Y0, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+6, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      224(R13), Y2
-	JMP          l16
-
-l15:
-l16:
-	MOVQ         200(BX), CX
-	MOVQ         $+7, AX
-	CMPQ         AX, CX
-	JGE          l17
-	VMOVUPS      256(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      256(R13), Y0
-	VPCMPEQD     Y13, Y0, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+7, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      256(R13), Y2
-	JMP          l18
-
-l17:
-l18:
-	MOVQ         200(BX), CX
-	MOVQ         $+8, AX
-	CMPQ         AX, CX
-	JGE          l19
-	VMOVUPS      288(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      288(R13), Y0
-	VPCMPEQD     Y13, Y0, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      288(R13), Y2
-	JMP          l20
-
-l19:
-l20:
-	MOVQ         200(BX), CX
-	MOVQ         $+9, AX
-	CMPQ         AX, CX
-	JGE          l21
-	VMOVUPS      320(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      320(R13), Y0
-	VPCMPEQD     Y13, Y0, Y0
-	VBLENDVPS    Y0, 96(R13), Y1, Y0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+9, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      320(R13), Y2
-	JMP          l22
-
-l21:
-l22:
-	VMOVUPS      (SI), Y1
-	MOVQ         56(BX), AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y1, Y0, Y1
-	VMOVUPS      384(R13), Y0
-	VBLENDVPS    Y1, Y2, Y0, Y0
-	VORPS        352(R13), Y0, Y0
-	VPERM2F128   $0x01, Y0, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 208(BX)
-	VZEROUPPER
-	RET
-
-// func nearest16AVX512(args *byte)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nearest16AVX512(SB), $256-8
-	LEAQ         63(SP), R13
-	ANDQ         $-64, R13
-	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z25
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 128(R13)
-	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z26
-	MOVQ         $+1023, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 64(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         48(BX), AX
+	MOVQ         96(AX), BX
 	VMOVUPS      (SI), Z1
-	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z28
-	MOVQ         48(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z24
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z23
-	MOVQ         184(BX), CX
-	MOVQ         136(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VMULPS       Z0, Z0, Z0
-	VANDPS       Z25, Z0, Z22
-	VMOVUPS      128(R13), Z27
-	VMOVUPS      Z22, (R13)
-	VMOVUPS      Z22, Z21
-	VMOVUPS      Z22, Z14
-	VMOVUPS      Z22, Z20
-	VMOVUPS      Z22, Z15
-	VMOVUPS      Z22, Z18
-	VMOVUPS      Z22, Z13
-	VMOVUPS      Z22, Z17
-	VMOVUPS      Z22, Z9
-	VMOVUPS      Z22, Z31
-	VMOVUPS      Z22, Z10
-	VMOVUPS      Z22, Z30
-	VMOVUPS      Z22, Z11
-	VMOVUPS      Z22, Z29
-	VMOVUPS      Z22, Z12
-	VMOVUPS      Z22, Z19
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z19
+	MOVQ         96(AX), CX
+	MOVQ         (AX), BX
+	VMOVUPS      (BX)(CX*4), Z18
+	MOVQ         24(AX), BX
+	VMOVUPS      (BX)(CX*4), Z17
+	VMOVUPS      Z28, Z16
+	VMOVUPS      Z13, Z9
 	MOVQ         $+0, DX
 
-l1:
-	MOVQ         128(BX), AX
-	CMPQ         DX, AX
-	JGE          l2
-	MOVQ         104(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z28, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z24, Z0, Z0
-	VSUBPS       Z23, Z1, Z1
+l5:
+	MOVQ         168(AX), BX
+	CMPQ         DX, BX
+	JGE          l6
+	MOVQ         144(AX), BX
+	MOVLQSX      (BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z18, Z0, Z0
+	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VANDPS       Z25, Z0, Z0
-	VORPS        Z27, Z0, Z0
-	VBLENDMPS    Z22, Z0, K1, Z6
-	VPADDD       Z26, Z27, Z3
-	MOVQ         104(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z28, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z24, Z0, Z0
-	VSUBPS       Z23, Z1, Z1
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS (BX)(DX*4), Z0
+	VPCMPEQD     Z19, Z0, K1
+	VANDPS       Z14, Z1, Z0
+	VORPS        Z16, Z0, Z0
+	VBLENDMPS    Z13, Z0, K1, Z6
+	VPADDD       Z15, Z16, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      4(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z18, Z0, Z0
+	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VANDPS       Z25, Z0, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 4(BX)(DX*4), Z0
+	VPCMPEQD     Z19, Z0, K1
+	VANDPS       Z14, Z1, Z0
 	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z22, Z0, K1, Z5
-	VPADDD       Z26, Z3, Z3
-	MOVQ         104(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z28, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z24, Z0, Z0
-	VSUBPS       Z23, Z1, Z1
+	VBLENDMPS    Z13, Z0, K1, Z5
+	VPADDD       Z15, Z3, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      8(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z18, Z0, Z0
+	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VANDPS       Z25, Z0, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 8(BX)(DX*4), Z0
+	VPCMPEQD     Z19, Z0, K1
+	VANDPS       Z14, Z1, Z0
 	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z22, Z0, K1, Z4
-	VPADDD       Z26, Z3, Z3
-	MOVQ         104(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         104(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z28, Z0, K1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z24, Z0, Z0
-	VSUBPS       Z23, Z1, Z1
+	VBLENDMPS    Z13, Z0, K1, Z4
+	VPADDD       Z15, Z3, Z3
+	MOVQ         144(AX), BX
+	MOVLQSX      12(BX)(DX*4), CX
+	MOVQ         (AX), BX
+	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         24(AX), BX
+	VBROADCASTSS (BX)(CX*4), Z1
+	VSUBPS       Z18, Z0, Z0
+	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VANDPS       Z25, Z0, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(AX), BX
+	VBROADCASTSS 12(BX)(DX*4), Z0
+	VPCMPEQD     Z19, Z0, K1
+	VANDPS       Z14, Z1, Z0
 	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z22, Z0, K1, Z1
-	VPADDD       Z26, Z3, Z27
+	VBLENDMPS    Z13, Z0, K1, Z1
+	VPADDD       Z15, Z3, Z16
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -1948,481 +1673,1917 @@ l1:
 	VPMAXSD      Z1, Z3, Z3
 	VPMINSD      Z2, Z0, Z1
 	VPMAXSD      Z2, Z0, Z2
-	VMOVUPS      (R13), Z0
+	VPMINSD      Z4, Z27, Z0
+	VPMINSD      Z1, Z26, Z1
+	VPMINSD      Z2, Z25, Z5
+	VPMINSD      Z3, Z24, Z6
+	VPMINSD      Z0, Z7, Z12
+	VPMAXSD      Z0, Z7, Z0
+	VPMINSD      Z1, Z9, Z11
+	VPMAXSD      Z1, Z9, Z1
+	VPMINSD      Z0, Z10, Z9
+	VPMAXSD      Z0, Z10, Z2
+	VPMINSD      Z1, Z21, Z10
+	VPMAXSD      Z1, Z21, Z3
+	VPMINSD      Z5, Z8, Z4
+	VPMAXSD      Z5, Z8, Z0
+	VPMINSD      Z6, Z20, Z5
+	VPMAXSD      Z6, Z20, Z1
+	VPMINSD      Z2, Z0, Z7
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z3, Z1, Z6
+	VPMAXSD      Z3, Z1, Z0
+	VPMINSD      Z9, Z4, Z8
+	VPMAXSD      Z9, Z4, Z3
+	VPMINSD      Z10, Z5, Z4
+	VPMAXSD      Z10, Z5, Z1
+	VPMINSD      Z2, Z0, Z26
+	VPMAXSD      Z2, Z0, Z27
+	VPMINSD      Z7, Z6, Z24
+	VPMAXSD      Z7, Z6, Z25
+	VPMINSD      Z3, Z1, Z21
+	VPMAXSD      Z3, Z1, Z10
+	VPMINSD      Z8, Z4, Z20
+	VPMAXSD      Z8, Z4, Z8
+	VPMINSD      Z12, Z11, Z9
+	VPMAXSD      Z12, Z11, Z7
+	ADDQ         $+4, DX
+	JMP          l5
+
+l6:
+	VMOVUPS Z9, Z13
+
+l2:
+	MOVQ         264(AX), CX
+	VMOVUPS      Z29, Z1
+	MOVQ         $+0, BX
+	CMPQ         BX, CX
+	JGE          l7
+	VANDPS       Z30, Z13, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z13, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
+	VMOVUPS      Z13, Z1
+	JMP          l8
+
+l7:
+l8:
+	MOVQ         264(AX), CX
+	MOVQ         $+1, BX
+	CMPQ         BX, CX
+	JGE          l9
+	VANDPS       Z30, Z7, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z7, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
+	VMOVUPS      Z7, Z1
+	JMP          l10
+
+l9:
+l10:
+	MOVQ         264(AX), CX
+	MOVQ         $+2, BX
+	CMPQ         BX, CX
+	JGE          l11
+	VANDPS       Z30, Z20, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z20, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	SHLQ         $0x01, BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
+	VMOVUPS      Z20, Z1
+	JMP          l12
+
+l11:
+l12:
+	MOVQ         264(AX), CX
+	MOVQ         $+3, BX
+	CMPQ         BX, CX
+	JGE          l13
+	VANDPS       Z30, Z8, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z8, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), DX
+	MOVQ         256(AX), CX
+	MOVQ         $+3, BX
+	IMULQ        CX, BX
+	ADDQ         BX, DX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(DX*4)
+	VMOVUPS      Z8, Z1
+	JMP          l14
+
+l13:
+l14:
+	MOVQ         264(AX), CX
+	MOVQ         $+4, BX
+	CMPQ         BX, CX
+	JGE          l15
+	VANDPS       Z30, Z21, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z21, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
+	VMOVUPS      Z21, Z1
+	JMP          l16
+
+l15:
+l16:
+	MOVQ         264(AX), CX
+	MOVQ         $+5, BX
+	CMPQ         BX, CX
+	JGE          l17
+	VANDPS       Z30, Z10, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z10, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), DX
+	MOVQ         256(AX), CX
+	MOVQ         $+5, BX
+	IMULQ        CX, BX
+	ADDQ         BX, DX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(DX*4)
+	VMOVUPS      Z10, Z1
+	JMP          l18
+
+l17:
+l18:
+	MOVQ         264(AX), CX
+	MOVQ         $+6, BX
+	CMPQ         BX, CX
+	JGE          l19
+	VANDPS       Z30, Z24, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z24, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), DX
+	MOVQ         256(AX), CX
+	MOVQ         $+6, BX
+	IMULQ        CX, BX
+	ADDQ         BX, DX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(DX*4)
+	VMOVUPS      Z24, Z1
+	JMP          l20
+
+l19:
+l20:
+	MOVQ         264(AX), CX
+	MOVQ         $+7, BX
+	CMPQ         BX, CX
+	JGE          l21
+	VANDPS       Z30, Z25, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z25, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), DX
+	MOVQ         256(AX), CX
+	MOVQ         $+7, BX
+	IMULQ        CX, BX
+	ADDQ         BX, DX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(DX*4)
+	VMOVUPS      Z25, Z1
+	JMP          l22
+
+l21:
+l22:
+	MOVQ         264(AX), CX
+	MOVQ         $+8, BX
+	CMPQ         BX, CX
+	JGE          l23
+	VANDPS       Z30, Z26, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z26, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), CX
+	MOVQ         256(AX), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, CX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
+	VMOVUPS      Z26, Z1
+	JMP          l24
+
+l23:
+l24:
+	MOVQ         264(AX), CX
+	MOVQ         $+9, BX
+	CMPQ         BX, CX
+	JGE          l25
+	VANDPS       Z30, Z27, Z1
+	MOVQ         144(AX), CX
+	MOVQ         $-1, BX
+	KMOVW        BX, K1
+	MOVQ         $+0, BX
+	VPBROADCASTD BX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     Z29, Z27, K1
+	VBLENDMPS    Z31, Z0, K1, Z0
+	MOVQ         248(AX), DX
+	MOVQ         256(AX), CX
+	MOVQ         $+9, BX
+	IMULQ        CX, BX
+	ADDQ         BX, DX
+	MOVQ         224(AX), BX
+	VMOVUPS      Z0, (BX)(DX*4)
+	VMOVUPS      Z27, Z1
+	JMP          l26
+
+l25:
+l26:
+	VMOVUPS      (SI), Z2
+	MOVQ         104(AX), BX
+	VPBROADCASTD BX, Z0
+	VPCMPGTD     Z2, Z0, K1
+	VBLENDMPS    Z1, Z28, K1, Z0
+	VORPS        Z30, Z0, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VMOVD        X0, BX
+	MOVLQSX      BX, BX
+	MOVQ         BX, 272(AX)
+	VZEROUPPER
+	RET
+
+// func nearest10AVX2(args *byte)
+// Requires: AVX, AVX2
+TEXT ·nearest10AVX2(SB), $736-8
+	LEAQ         31(SP), R13
+	ANDQ         $-32, R13
+	MOVQ         $-1024, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y15
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 576(R13)
+	MOVQ         $+1031798784, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 384(R13)
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 352(R13)
+	MOVQ         $+1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y14
+	MOVQ         $+1023, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 640(R13)
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), BX
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      Y0, 672(R13)
+	MOVQ         248(BX), CX
+	MOVQ         176(BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       Y0, Y0, Y0
+	VANDPS       Y15, Y0, Y0
+	VMOVUPS      Y0, 608(R13)
+	MOVQ         56(BX), CX
+	VMOVUPS      608(R13), Y0
+	VMOVUPS      Y0, 544(R13)
+	VMOVUPS      608(R13), Y0
+	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      608(R13), Y0
+	VMOVUPS      Y0, 480(R13)
+	VMOVUPS      608(R13), Y0
+	VMOVUPS      Y0, 448(R13)
+	VMOVUPS      608(R13), Y8
+	VMOVUPS      608(R13), Y13
+	VMOVUPS      608(R13), Y9
+	VMOVUPS      608(R13), Y0
+	VMOVUPS      Y0, 192(R13)
+	VMOVUPS      608(R13), Y10
+	VMOVUPS      608(R13), Y0
+	VMOVUPS      Y0, 160(R13)
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
+	JGE          l1
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      Y0, 320(R13)
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 288(R13)
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 256(R13)
+	MOVQ         248(BX), CX
+	MOVQ         200(BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 224(R13)
+	VMOVUPS      576(R13), Y0
+	VMOVUPS      Y0, 128(R13)
+	VMOVUPS      Y13, 416(R13)
+	MOVQ         $+0, DX
+
+l3:
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
+	JGE          l4
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       288(R13), Y0, Y0
+	VSUBPS       256(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Y0
+	VPCMPEQD     320(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       384(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VANDPS       224(R13), Y0, Y0
+	VPCMPEQD     576(R13), Y0, Y0
+	VXORPS       352(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y1
+	VANDPS       Y15, Y2, Y0
+	VORPS        128(R13), Y0, Y0
+	VBLENDVPS    Y1, Y0, Y13, Y7
+	VMOVUPS      128(R13), Y0
+	VPADDD       Y14, Y0, Y4
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       288(R13), Y0, Y0
+	VSUBPS       256(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Y0
+	VPCMPEQD     320(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       384(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VANDPS       224(R13), Y0, Y0
+	VPCMPEQD     576(R13), Y0, Y0
+	VXORPS       352(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y1
+	VANDPS       Y15, Y2, Y0
+	VORPS        Y4, Y0, Y0
+	VBLENDVPS    Y1, Y0, Y13, Y6
+	VPADDD       Y14, Y4, Y4
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       288(R13), Y0, Y0
+	VSUBPS       256(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Y0
+	VPCMPEQD     320(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       384(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VANDPS       224(R13), Y0, Y0
+	VPCMPEQD     576(R13), Y0, Y0
+	VXORPS       352(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y1
+	VANDPS       Y15, Y2, Y0
+	VORPS        Y4, Y0, Y0
+	VBLENDVPS    Y1, Y0, Y13, Y5
+	VPADDD       Y14, Y4, Y4
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       288(R13), Y0, Y0
+	VSUBPS       256(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Y0
+	VPCMPEQD     320(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       384(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y2
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VANDPS       224(R13), Y0, Y0
+	VPCMPEQD     576(R13), Y0, Y0
+	VXORPS       352(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y1
+	VANDPS       Y15, Y2, Y0
+	VORPS        Y4, Y0, Y0
+	VBLENDVPS    Y1, Y0, Y13, Y1
+	VPADDD       Y14, Y4, Y0
+	VMOVUPS      Y0, 128(R13)
+	VPMINSD      Y6, Y7, Y2
+	VPMAXSD      Y6, Y7, Y3
+	VPMINSD      Y1, Y5, Y0
+	VPMAXSD      Y1, Y5, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
+	VPMINSD      Y1, Y3, Y0
+	VPMAXSD      Y1, Y3, Y6
+	VPMINSD      Y2, Y0, Y3
+	VPMAXSD      Y2, Y0, Y4
+	VMOVUPS      544(R13), Y0
+	VPMINSD      Y5, Y0, Y1
+	VMOVUPS      512(R13), Y0
+	VPMINSD      Y3, Y0, Y2
+	VMOVUPS      480(R13), Y0
+	VPMINSD      Y4, Y0, Y4
+	VMOVUPS      448(R13), Y0
+	VPMINSD      Y6, Y0, Y7
+	VPMINSD      Y1, Y8, Y12
+	VPMAXSD      Y1, Y8, Y1
+	VMOVUPS      416(R13), Y0
+	VPMINSD      Y2, Y0, Y11
+	VMOVUPS      416(R13), Y0
+	VPMAXSD      Y2, Y0, Y2
+	VPMINSD      Y1, Y9, Y8
+	VPMAXSD      Y1, Y9, Y6
+	VMOVUPS      192(R13), Y0
+	VPMINSD      Y2, Y0, Y9
+	VMOVUPS      192(R13), Y0
+	VPMAXSD      Y2, Y0, Y3
+	VPMINSD      Y4, Y10, Y5
+	VPMAXSD      Y4, Y10, Y1
+	VMOVUPS      160(R13), Y0
+	VPMINSD      Y7, Y0, Y4
+	VMOVUPS      160(R13), Y0
+	VPMAXSD      Y7, Y0, Y0
+	VPMINSD      Y6, Y1, Y7
+	VPMAXSD      Y6, Y1, Y2
+	VPMINSD      Y3, Y0, Y6
+	VPMAXSD      Y3, Y0, Y1
+	VPMINSD      Y8, Y5, Y10
+	VPMAXSD      Y8, Y5, Y5
+	VPMINSD      Y9, Y4, Y8
+	VPMAXSD      Y9, Y4, Y3
+	VPMINSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 512(R13)
+	VPMAXSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 544(R13)
+	VPMINSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 448(R13)
+	VPMAXSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 480(R13)
+	VPMINSD      Y5, Y3, Y0
+	VMOVUPS      Y0, 192(R13)
+	VPMAXSD      Y5, Y3, Y9
+	VPMINSD      Y10, Y8, Y0
+	VMOVUPS      Y0, 160(R13)
+	VPMAXSD      Y10, Y8, Y10
+	VPMINSD      Y12, Y11, Y0
+	VMOVUPS      Y0, 416(R13)
+	VPMAXSD      Y12, Y11, Y8
+	ADDQ         $+4, DX
+	JMP          l3
+
+l4:
+	VMOVUPS 416(R13), Y13
+	JMP     l2
+
+l1:
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      Y0, 96(R13)
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 64(R13)
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 32(R13)
+	VMOVUPS      576(R13), Y0
+	VMOVUPS      Y0, (R13)
+	VMOVUPS      Y13, Y7
+	MOVQ         $+0, DX
+
+l5:
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
+	JGE          l6
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       64(R13), Y0, Y0
+	VSUBPS       32(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Y0
+	VPCMPEQD     96(R13), Y0, Y1
+	VANDPS       Y15, Y2, Y0
+	VORPS        (R13), Y0, Y0
+	VBLENDVPS    Y1, Y13, Y0, Y6
+	VMOVUPS      (R13), Y0
+	VPADDD       Y14, Y0, Y3
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       64(R13), Y0, Y0
+	VSUBPS       32(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Y0
+	VPCMPEQD     96(R13), Y0, Y1
+	VANDPS       Y15, Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, Y13, Y0, Y5
+	VPADDD       Y14, Y3, Y3
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       64(R13), Y0, Y0
+	VSUBPS       32(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Y0
+	VPCMPEQD     96(R13), Y0, Y1
+	VANDPS       Y15, Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, Y13, Y0, Y4
+	VPADDD       Y14, Y3, Y3
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       64(R13), Y0, Y0
+	VSUBPS       32(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Y0
+	VPCMPEQD     96(R13), Y0, Y1
+	VANDPS       Y15, Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, Y13, Y0, Y1
+	VPADDD       Y14, Y3, Y0
+	VMOVUPS      Y0, (R13)
+	VPMINSD      Y5, Y6, Y2
+	VPMAXSD      Y5, Y6, Y3
+	VPMINSD      Y1, Y4, Y0
+	VPMAXSD      Y1, Y4, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
+	VPMINSD      Y1, Y3, Y0
+	VPMAXSD      Y1, Y3, Y6
+	VPMINSD      Y2, Y0, Y3
+	VPMAXSD      Y2, Y0, Y4
+	VMOVUPS      544(R13), Y0
+	VPMINSD      Y5, Y0, Y1
+	VMOVUPS      512(R13), Y0
+	VPMINSD      Y3, Y0, Y2
+	VMOVUPS      480(R13), Y0
+	VPMINSD      Y4, Y0, Y4
+	VMOVUPS      448(R13), Y0
+	VPMINSD      Y6, Y0, Y6
+	VPMINSD      Y1, Y8, Y12
+	VPMAXSD      Y1, Y8, Y0
+	VPMINSD      Y2, Y7, Y11
+	VPMAXSD      Y2, Y7, Y1
+	VPMINSD      Y0, Y9, Y8
+	VPMAXSD      Y0, Y9, Y2
+	VMOVUPS      192(R13), Y0
+	VPMINSD      Y1, Y0, Y9
+	VMOVUPS      192(R13), Y0
+	VPMAXSD      Y1, Y0, Y3
+	VPMINSD      Y4, Y10, Y5
+	VPMAXSD      Y4, Y10, Y1
+	VMOVUPS      160(R13), Y0
+	VPMINSD      Y6, Y0, Y4
+	VMOVUPS      160(R13), Y0
+	VPMAXSD      Y6, Y0, Y0
+	VPMINSD      Y2, Y1, Y7
+	VPMAXSD      Y2, Y1, Y2
+	VPMINSD      Y3, Y0, Y6
+	VPMAXSD      Y3, Y0, Y1
+	VPMINSD      Y8, Y5, Y10
+	VPMAXSD      Y8, Y5, Y5
+	VPMINSD      Y9, Y4, Y8
+	VPMAXSD      Y9, Y4, Y3
+	VPMINSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 512(R13)
+	VPMAXSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 544(R13)
+	VPMINSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 448(R13)
+	VPMAXSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 480(R13)
+	VPMINSD      Y5, Y3, Y0
+	VMOVUPS      Y0, 192(R13)
+	VPMAXSD      Y5, Y3, Y9
+	VPMINSD      Y10, Y8, Y0
+	VMOVUPS      Y0, 160(R13)
+	VPMAXSD      Y10, Y8, Y10
+	VPMINSD      Y12, Y11, Y7
+	VPMAXSD      Y12, Y11, Y8
+	ADDQ         $+4, DX
+	JMP          l5
+
+l6:
+	VMOVUPS Y7, Y13
+
+l2:
+	MOVQ         264(BX), CX
+	VMOVUPS      608(R13), Y2
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
+	JGE          l7
+	VANDPS       640(R13), Y13, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VPCMPEQD     608(R13), Y13, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      Y13, Y2
+	JMP          l8
+
+l7:
+l8:
+	MOVQ         264(BX), CX
+	MOVQ         $+1, AX
+	CMPQ         AX, CX
+	JGE          l9
+	VANDPS       640(R13), Y8, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VPCMPEQD     608(R13), Y8, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      Y8, Y2
+	JMP          l10
+
+l9:
+l10:
+	MOVQ         264(BX), CX
+	MOVQ         $+2, AX
+	CMPQ         AX, CX
+	JGE          l11
+	VMOVUPS      160(R13), Y0
+	VANDPS       640(R13), Y0, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      160(R13), Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x01, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      160(R13), Y2
+	JMP          l12
+
+l11:
+l12:
+	MOVQ         264(BX), CX
+	MOVQ         $+3, AX
+	CMPQ         AX, CX
+	JGE          l13
+	VANDPS       640(R13), Y10, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VPCMPEQD     608(R13), Y10, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+3, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      Y10, Y2
+	JMP          l14
+
+l13:
+l14:
+	MOVQ         264(BX), CX
+	MOVQ         $+4, AX
+	CMPQ         AX, CX
+	JGE          l15
+	VMOVUPS      192(R13), Y0
+	VANDPS       640(R13), Y0, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      192(R13), Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x02, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      192(R13), Y2
+	JMP          l16
+
+l15:
+l16:
+	MOVQ         264(BX), CX
+	MOVQ         $+5, AX
+	CMPQ         AX, CX
+	JGE          l17
+	VANDPS       640(R13), Y9, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VPCMPEQD     608(R13), Y9, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+5, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      Y9, Y2
+	JMP          l18
+
+l17:
+l18:
+	MOVQ         264(BX), CX
+	MOVQ         $+6, AX
+	CMPQ         AX, CX
+	JGE          l19
+	VMOVUPS      448(R13), Y0
+	VANDPS       640(R13), Y0, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      448(R13), Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+6, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      448(R13), Y2
+	JMP          l20
+
+l19:
+l20:
+	MOVQ         264(BX), CX
+	MOVQ         $+7, AX
+	CMPQ         AX, CX
+	JGE          l21
+	VMOVUPS      480(R13), Y0
+	VANDPS       640(R13), Y0, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      480(R13), Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+7, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      480(R13), Y2
+	JMP          l22
+
+l21:
+l22:
+	MOVQ         264(BX), CX
+	MOVQ         $+8, AX
+	CMPQ         AX, CX
+	JGE          l23
+	VMOVUPS      512(R13), Y0
+	VANDPS       640(R13), Y0, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      512(R13), Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x03, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      512(R13), Y2
+	JMP          l24
+
+l23:
+l24:
+	MOVQ         264(BX), CX
+	MOVQ         $+9, AX
+	CMPQ         AX, CX
+	JGE          l25
+	VMOVUPS      544(R13), Y0
+	VANDPS       640(R13), Y0, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      544(R13), Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VBLENDVPS    Y0, 672(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+9, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      544(R13), Y2
+	JMP          l26
+
+l25:
+l26:
+	VMOVUPS      (SI), Y1
+	MOVQ         104(BX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y1
+	VMOVUPS      576(R13), Y0
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VORPS        640(R13), Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVD        X0, AX
+	MOVLQSX      AX, AX
+	MOVQ         AX, 272(BX)
+	VZEROUPPER
+	RET
+
+// func nearest16AVX512(args *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·nearest16AVX512(SB), $576-8
+	LEAQ         63(SP), R13
+	ANDQ         $-64, R13
+	MOVQ         $-1024, AX
+	VPBROADCASTD AX, Z22
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 192(R13)
+	MOVQ         $+1031798784, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 64(R13)
+	MOVQ         $+1, AX
+	VPBROADCASTD AX, Z23
+	MOVQ         $+1023, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 320(R13)
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), BX
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z0
+	VMOVUPS      Z0, 384(R13)
+	MOVQ         248(BX), CX
+	MOVQ         176(BX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMULPS       Z0, Z0, Z0
+	VANDPS       Z22, Z0, Z0
+	VMOVUPS      Z0, 256(R13)
+	MOVQ         56(BX), CX
+	VMOVUPS      256(R13), Z0
+	VMOVUPS      Z0, 128(R13)
+	VMOVUPS      256(R13), Z20
+	VMOVUPS      256(R13), Z19
+	VMOVUPS      256(R13), Z17
+	VMOVUPS      256(R13), Z18
+	VMOVUPS      256(R13), Z16
+	VMOVUPS      256(R13), Z13
+	VMOVUPS      256(R13), Z12
+	VMOVUPS      256(R13), Z9
+	VMOVUPS      256(R13), Z0
+	VMOVUPS      Z0, (R13)
+	VMOVUPS      256(R13), Z10
+	VMOVUPS      256(R13), Z0
+	VMOVUPS      Z0, 448(R13)
+	VMOVUPS      256(R13), Z11
+	VMOVUPS      256(R13), Z29
+	VMOVUPS      256(R13), Z21
+	VMOVUPS      256(R13), Z28
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
+	JGE          l1
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z30
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Z27
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Z26
+	MOVQ         248(BX), CX
+	MOVQ         200(BX), AX
+	VMOVUPS      (AX)(CX*4), Z25
+	VMOVUPS      192(R13), Z24
+	VMOVUPS      Z21, Z14
+	MOVQ         $+0, DX
+
+l3:
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
+	JGE          l4
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z27, Z0, Z0
+	VSUBPS       Z26, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Z0
+	VPCMPEQD     Z30, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       64(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VANDPS       Z25, Z0, Z0
+	VPCMPEQD     192(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z22, Z1, Z0
+	VMOVUPS      Z21, Z6
+	VORPS        Z24, Z0, K1, Z6
+	VPADDD       Z23, Z24, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z27, Z0, Z0
+	VSUBPS       Z26, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Z0
+	VPCMPEQD     Z30, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       64(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VANDPS       Z25, Z0, Z0
+	VPCMPEQD     192(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z22, Z1, Z0
+	VMOVUPS      Z21, Z5
+	VORPS        Z3, Z0, K1, Z5
+	VPADDD       Z23, Z3, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z27, Z0, Z0
+	VSUBPS       Z26, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Z0
+	VPCMPEQD     Z30, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       64(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VANDPS       Z25, Z0, Z0
+	VPCMPEQD     192(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z22, Z1, Z0
+	VMOVUPS      Z21, Z4
+	VORPS        Z3, Z0, K1, Z4
+	VPADDD       Z23, Z3, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z27, Z0, Z0
+	VSUBPS       Z26, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Z0
+	VPCMPEQD     Z30, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       64(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VANDPS       Z25, Z0, Z0
+	VPCMPEQD     192(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       Z22, Z1, Z0
+	VMOVUPS      Z21, Z1
+	VORPS        Z3, Z0, K1, Z1
+	VPADDD       Z23, Z3, Z24
+	VPMINSD      Z5, Z6, Z2
+	VPMAXSD      Z5, Z6, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z2, Z0, Z2
+	VMOVUPS      128(R13), Z0
 	VPMINSD      Z4, Z0, Z0
-	VPMINSD      Z1, Z21, Z1
-	VPMINSD      Z2, Z14, Z2
-	VPMINSD      Z3, Z20, Z3
-	VPMINSD      Z0, Z15, Z14
-	VPMAXSD      Z0, Z15, Z4
-	VPMINSD      Z1, Z18, Z15
-	VPMAXSD      Z1, Z18, Z5
-	VPMINSD      Z2, Z13, Z20
+	VPMINSD      Z1, Z20, Z1
+	VPMINSD      Z2, Z19, Z2
+	VPMINSD      Z3, Z17, Z3
+	VPMINSD      Z0, Z18, Z17
+	VPMAXSD      Z0, Z18, Z4
+	VPMINSD      Z1, Z16, Z18
+	VPMAXSD      Z1, Z16, Z5
+	VPMINSD      Z2, Z13, Z19
 	VPMAXSD      Z2, Z13, Z6
-	VPMINSD      Z3, Z17, Z21
-	VPMAXSD      Z3, Z17, Z7
-	VPMINSD      Z31, Z9, Z8
-	VPMAXSD      Z31, Z9, Z0
-	VPMINSD      Z30, Z10, Z9
-	VPMAXSD      Z30, Z10, Z1
+	VPMINSD      Z3, Z12, Z20
+	VPMAXSD      Z3, Z12, Z7
+	VPMINSD      (R13), Z9, Z8
+	VPMAXSD      (R13), Z9, Z0
+	VPMINSD      448(R13), Z10, Z9
+	VPMAXSD      448(R13), Z10, Z1
 	VPMINSD      Z29, Z11, Z10
 	VPMAXSD      Z29, Z11, Z2
-	VPMINSD      Z19, Z12, Z11
-	VPMAXSD      Z19, Z12, Z3
-	VPMINSD      Z4, Z0, Z16
+	VPMINSD      Z28, Z14, Z11
+	VPMAXSD      Z28, Z14, Z3
+	VPMINSD      Z4, Z0, Z14
 	VPMAXSD      Z4, Z0, Z4
-	VPMINSD      Z5, Z1, Z17
+	VPMINSD      Z5, Z1, Z15
 	VPMAXSD      Z5, Z1, Z5
 	VPMINSD      Z6, Z2, Z12
 	VPMAXSD      Z6, Z2, Z0
 	VPMINSD      Z7, Z3, Z13
 	VPMAXSD      Z7, Z3, Z1
-	VPMINSD      Z14, Z8, Z18
-	VPMAXSD      Z14, Z8, Z6
-	VPMINSD      Z15, Z9, Z19
-	VPMAXSD      Z15, Z9, Z7
-	VPMINSD      Z20, Z10, Z8
-	VPMAXSD      Z20, Z10, Z2
-	VPMINSD      Z21, Z11, Z9
-	VPMAXSD      Z21, Z11, Z3
-	VPMINSD      Z4, Z0, Z14
+	VPMINSD      Z17, Z8, Z16
+	VPMAXSD      Z17, Z8, Z6
+	VPMINSD      Z18, Z9, Z17
+	VPMAXSD      Z18, Z9, Z7
+	VPMINSD      Z19, Z10, Z8
+	VPMAXSD      Z19, Z10, Z2
+	VPMINSD      Z20, Z11, Z9
+	VPMAXSD      Z20, Z11, Z3
+	VPMINSD      Z4, Z0, Z11
 	VPMAXSD      Z4, Z0, Z4
 	VPMINSD      Z5, Z1, Z10
 	VPMAXSD      Z5, Z1, Z0
-	VPMINSD      Z16, Z12, Z15
-	VPMAXSD      Z16, Z12, Z5
-	VPMINSD      Z17, Z13, Z11
-	VPMAXSD      Z17, Z13, Z1
-	VPMINSD      Z6, Z2, Z13
+	VPMINSD      Z14, Z12, Z18
+	VPMAXSD      Z14, Z12, Z5
+	VPMINSD      Z15, Z13, Z12
+	VPMAXSD      Z15, Z13, Z1
+	VPMINSD      Z6, Z2, Z14
 	VPMAXSD      Z6, Z2, Z6
-	VPMINSD      Z7, Z3, Z12
+	VPMINSD      Z7, Z3, Z13
 	VPMAXSD      Z7, Z3, Z2
-	VPMINSD      Z18, Z8, Z16
-	VPMAXSD      Z18, Z8, Z7
-	VPMINSD      Z19, Z9, Z8
-	VPMAXSD      Z19, Z9, Z3
-	VPMINSD      Z4, Z0, Z21
+	VPMINSD      Z16, Z8, Z15
+	VPMAXSD      Z16, Z8, Z7
+	VPMINSD      Z17, Z9, Z8
+	VPMAXSD      Z17, Z9, Z3
+	VPMINSD      Z4, Z0, Z20
 	VPMAXSD      Z4, Z0, Z0
+	VMOVUPS      Z0, 128(R13)
+	VPMINSD      Z11, Z10, Z17
+	VPMAXSD      Z11, Z10, Z19
+	VPMINSD      Z5, Z1, Z0
+	VMOVUPS      Z0, 448(R13)
+	VPMAXSD      Z5, Z1, Z0
 	VMOVUPS      Z0, (R13)
-	VPMINSD      Z14, Z10, Z20
-	VPMAXSD      Z14, Z10, Z14
-	VPMINSD      Z5, Z1, Z30
-	VPMAXSD      Z5, Z1, Z31
-	VPMINSD      Z15, Z11, Z19
-	VPMAXSD      Z15, Z11, Z29
-	VPMINSD      Z6, Z2, Z18
-	VPMAXSD      Z6, Z2, Z15
-	VPMINSD      Z13, Z12, Z17
-	VPMAXSD      Z13, Z12, Z13
+	VPMINSD      Z18, Z12, Z28
+	VPMAXSD      Z18, Z12, Z29
+	VPMINSD      Z6, Z2, Z16
+	VPMAXSD      Z6, Z2, Z18
+	VPMINSD      Z14, Z13, Z12
+	VPMAXSD      Z14, Z13, Z13
 	VPMINSD      Z7, Z3, Z10
 	VPMAXSD      Z7, Z3, Z9
-	VPMINSD      Z16, Z8, Z12
-	VPMAXSD      Z16, Z8, Z11
+	VPMINSD      Z15, Z8, Z14
+	VPMAXSD      Z15, Z8, Z11
 	ADDQ         $+4, DX
-	JMP          l1
+	JMP          l3
 
-l2:
-	MOVQ         200(BX), CX
-	VMOVUPS      Z22, Z1
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l3
-	VANDPS       64(R13), Z12, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z12, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z12, Z1
-	JMP          l4
-
-l3:
 l4:
-	MOVQ         200(BX), CX
-	MOVQ         $+1, AX
-	CMPQ         AX, CX
-	JGE          l5
-	VANDPS       64(R13), Z11, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
+	VMOVUPS Z14, Z21
+	JMP     l2
+
+l1:
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z11, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z11, Z1
-	JMP          l6
+	VPADDD       Z1, Z0, Z26
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Z25
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Z24
+	VMOVUPS      192(R13), Z27
+	VMOVUPS      Z21, Z14
+	MOVQ         $+0, DX
 
 l5:
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
+	JGE          l6
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z25, Z0, Z0
+	VSUBPS       Z24, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Z0
+	VPCMPEQD     Z26, Z0, K1
+	VANDPS       Z22, Z1, Z0
+	VORPS        Z27, Z0, Z0
+	VBLENDMPS    Z21, Z0, K1, Z6
+	VPADDD       Z23, Z27, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z25, Z0, Z0
+	VSUBPS       Z24, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Z0
+	VPCMPEQD     Z26, Z0, K1
+	VANDPS       Z22, Z1, Z0
+	VORPS        Z3, Z0, Z0
+	VBLENDMPS    Z21, Z0, K1, Z5
+	VPADDD       Z23, Z3, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z25, Z0, Z0
+	VSUBPS       Z24, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Z0
+	VPCMPEQD     Z26, Z0, K1
+	VANDPS       Z22, Z1, Z0
+	VORPS        Z3, Z0, Z0
+	VBLENDMPS    Z21, Z0, K1, Z4
+	VPADDD       Z23, Z3, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z25, Z0, Z0
+	VSUBPS       Z24, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Z0
+	VPCMPEQD     Z26, Z0, K1
+	VANDPS       Z22, Z1, Z0
+	VORPS        Z3, Z0, Z0
+	VBLENDMPS    Z21, Z0, K1, Z1
+	VPADDD       Z23, Z3, Z27
+	VPMINSD      Z5, Z6, Z2
+	VPMAXSD      Z5, Z6, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z2, Z0, Z2
+	VMOVUPS      128(R13), Z0
+	VPMINSD      Z4, Z0, Z0
+	VPMINSD      Z1, Z20, Z1
+	VPMINSD      Z2, Z19, Z2
+	VPMINSD      Z3, Z17, Z3
+	VPMINSD      Z0, Z18, Z17
+	VPMAXSD      Z0, Z18, Z4
+	VPMINSD      Z1, Z16, Z18
+	VPMAXSD      Z1, Z16, Z5
+	VPMINSD      Z2, Z13, Z19
+	VPMAXSD      Z2, Z13, Z6
+	VPMINSD      Z3, Z12, Z20
+	VPMAXSD      Z3, Z12, Z7
+	VPMINSD      (R13), Z9, Z8
+	VPMAXSD      (R13), Z9, Z0
+	VPMINSD      448(R13), Z10, Z9
+	VPMAXSD      448(R13), Z10, Z1
+	VPMINSD      Z29, Z11, Z10
+	VPMAXSD      Z29, Z11, Z2
+	VPMINSD      Z28, Z14, Z11
+	VPMAXSD      Z28, Z14, Z3
+	VPMINSD      Z4, Z0, Z14
+	VPMAXSD      Z4, Z0, Z4
+	VPMINSD      Z5, Z1, Z15
+	VPMAXSD      Z5, Z1, Z5
+	VPMINSD      Z6, Z2, Z12
+	VPMAXSD      Z6, Z2, Z0
+	VPMINSD      Z7, Z3, Z13
+	VPMAXSD      Z7, Z3, Z1
+	VPMINSD      Z17, Z8, Z16
+	VPMAXSD      Z17, Z8, Z6
+	VPMINSD      Z18, Z9, Z17
+	VPMAXSD      Z18, Z9, Z7
+	VPMINSD      Z19, Z10, Z8
+	VPMAXSD      Z19, Z10, Z2
+	VPMINSD      Z20, Z11, Z9
+	VPMAXSD      Z20, Z11, Z3
+	VPMINSD      Z4, Z0, Z11
+	VPMAXSD      Z4, Z0, Z4
+	VPMINSD      Z5, Z1, Z10
+	VPMAXSD      Z5, Z1, Z0
+	VPMINSD      Z14, Z12, Z18
+	VPMAXSD      Z14, Z12, Z5
+	VPMINSD      Z15, Z13, Z12
+	VPMAXSD      Z15, Z13, Z1
+	VPMINSD      Z6, Z2, Z14
+	VPMAXSD      Z6, Z2, Z6
+	VPMINSD      Z7, Z3, Z13
+	VPMAXSD      Z7, Z3, Z2
+	VPMINSD      Z16, Z8, Z15
+	VPMAXSD      Z16, Z8, Z7
+	VPMINSD      Z17, Z9, Z8
+	VPMAXSD      Z17, Z9, Z3
+	VPMINSD      Z4, Z0, Z20
+	VPMAXSD      Z4, Z0, Z0
+	VMOVUPS      Z0, 128(R13)
+	VPMINSD      Z11, Z10, Z17
+	VPMAXSD      Z11, Z10, Z19
+	VPMINSD      Z5, Z1, Z0
+	VMOVUPS      Z0, 448(R13)
+	VPMAXSD      Z5, Z1, Z0
+	VMOVUPS      Z0, (R13)
+	VPMINSD      Z18, Z12, Z28
+	VPMAXSD      Z18, Z12, Z29
+	VPMINSD      Z6, Z2, Z16
+	VPMAXSD      Z6, Z2, Z18
+	VPMINSD      Z14, Z13, Z12
+	VPMAXSD      Z14, Z13, Z13
+	VPMINSD      Z7, Z3, Z10
+	VPMAXSD      Z7, Z3, Z9
+	VPMINSD      Z15, Z8, Z14
+	VPMAXSD      Z15, Z8, Z11
+	ADDQ         $+4, DX
+	JMP          l5
+
 l6:
-	MOVQ         200(BX), CX
-	MOVQ         $+2, AX
+	VMOVUPS Z14, Z21
+
+l2:
+	MOVQ         264(BX), CX
+	VMOVUPS      256(R13), Z1
+	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l7
-	VANDPS       64(R13), Z10, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z21, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z10, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
+	VPCMPEQD     256(R13), Z21, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z10, Z1
+	VMOVUPS      Z21, Z1
 	JMP          l8
 
 l7:
 l8:
-	MOVQ         200(BX), CX
-	MOVQ         $+3, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+1, AX
 	CMPQ         AX, CX
 	JGE          l9
-	VANDPS       64(R13), Z9, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z11, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z9, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+3, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z9, Z1
+	VPCMPEQD     256(R13), Z11, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VMOVUPS      Z11, Z1
 	JMP          l10
 
 l9:
 l10:
-	MOVQ         200(BX), CX
-	MOVQ         $+4, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+2, AX
 	CMPQ         AX, CX
 	JGE          l11
-	VANDPS       64(R13), Z17, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z10, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z17, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x02, AX
+	VPCMPEQD     256(R13), Z10, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x01, AX
 	ADDQ         AX, CX
-	MOVQ         160(BX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z17, Z1
+	VMOVUPS      Z10, Z1
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         200(BX), CX
-	MOVQ         $+5, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+3, AX
 	CMPQ         AX, CX
 	JGE          l13
-	VANDPS       64(R13), Z13, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z9, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z13, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+5, AX
+	VPCMPEQD     256(R13), Z9, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+3, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(BX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z13, Z1
+	VMOVUPS      Z9, Z1
 	JMP          l14
 
 l13:
 l14:
-	MOVQ         200(BX), CX
-	MOVQ         $+6, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+4, AX
 	CMPQ         AX, CX
 	JGE          l15
-	VANDPS       64(R13), Z18, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z12, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z18, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+6, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z18, Z1
+	VPCMPEQD     256(R13), Z12, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x02, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VMOVUPS      Z12, Z1
 	JMP          l16
 
 l15:
 l16:
-	MOVQ         200(BX), CX
-	MOVQ         $+7, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+5, AX
 	CMPQ         AX, CX
 	JGE          l17
-	VANDPS       64(R13), Z15, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z13, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z15, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+7, AX
+	VPCMPEQD     256(R13), Z13, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+5, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(BX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z15, Z1
+	VMOVUPS      Z13, Z1
 	JMP          l18
 
 l17:
 l18:
-	MOVQ         200(BX), CX
-	MOVQ         $+8, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+6, AX
 	CMPQ         AX, CX
 	JGE          l19
-	VANDPS       64(R13), Z19, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z16, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z19, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), CX
-	MOVQ         192(BX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, CX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z19, Z1
+	VPCMPEQD     256(R13), Z16, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+6, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      Z16, Z1
 	JMP          l20
 
 l19:
 l20:
-	MOVQ         200(BX), CX
-	MOVQ         $+9, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+7, AX
 	CMPQ         AX, CX
 	JGE          l21
-	VANDPS       64(R13), Z29, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z18, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z29, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+9, AX
+	VPCMPEQD     256(R13), Z18, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+7, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(BX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z29, Z1
+	VMOVUPS      Z18, Z1
 	JMP          l22
 
 l21:
 l22:
-	MOVQ         200(BX), CX
-	MOVQ         $+10, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+8, AX
 	CMPQ         AX, CX
 	JGE          l23
-	VANDPS       64(R13), Z30, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z28, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z30, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+10, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z30, Z1
+	VPCMPEQD     256(R13), Z28, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x03, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VMOVUPS      Z28, Z1
 	JMP          l24
 
 l23:
 l24:
-	MOVQ         200(BX), CX
-	MOVQ         $+11, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+9, AX
 	CMPQ         AX, CX
 	JGE          l25
-	VANDPS       64(R13), Z31, Z1
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z29, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z31, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+11, AX
+	VPCMPEQD     256(R13), Z29, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+9, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(BX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z31, Z1
+	VMOVUPS      Z29, Z1
 	JMP          l26
 
 l25:
 l26:
-	MOVQ         200(BX), CX
-	MOVQ         $+12, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+10, AX
 	CMPQ         AX, CX
 	JGE          l27
-	VANDPS       64(R13), Z20, Z1
-	MOVQ         104(BX), CX
+	VMOVUPS      448(R13), Z0
+	VANDPS       320(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z20, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+12, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      448(R13), Z0
+	VPCMPEQD     256(R13), Z0, K1
+	VBLENDMPS    384(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+10, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(BX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z20, Z1
+	VMOVUPS      448(R13), Z1
 	JMP          l28
 
 l27:
 l28:
-	MOVQ         200(BX), CX
-	MOVQ         $+13, AX
+	MOVQ         264(BX), CX
+	MOVQ         $+11, AX
 	CMPQ         AX, CX
 	JGE          l29
-	VANDPS       64(R13), Z14, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z14, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+13, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z14, Z1
-	JMP          l30
-
-l29:
-l30:
-	MOVQ         200(BX), CX
-	MOVQ         $+14, AX
-	CMPQ         AX, CX
-	JGE          l31
-	VANDPS       64(R13), Z21, Z1
-	MOVQ         104(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z22, Z21, K1
-	VBLENDMPS    Z28, Z0, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+14, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         160(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z21, Z1
-	JMP          l32
-
-l31:
-l32:
-	MOVQ         200(BX), CX
-	MOVQ         $+15, AX
-	CMPQ         AX, CX
-	JGE          l33
 	VMOVUPS      (R13), Z0
-	VANDPS       64(R13), Z0, Z0
-	MOVQ         104(BX), CX
+	VANDPS       320(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
 	VGATHERDPS   (CX)(Z0*4), K1, Z1
 	VMOVUPS      (R13), Z0
-	VPCMPEQD     Z22, Z0, K1
-	VBLENDMPS    Z28, Z1, K1, Z0
-	MOVQ         184(BX), DX
-	MOVQ         192(BX), CX
-	MOVQ         $+15, AX
+	VPCMPEQD     256(R13), Z0, K1
+	VBLENDMPS    384(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+11, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(BX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
 	VMOVUPS      (R13), Z1
+	JMP          l30
+
+l29:
+l30:
+	MOVQ         264(BX), CX
+	MOVQ         $+12, AX
+	CMPQ         AX, CX
+	JGE          l31
+	VANDPS       320(R13), Z17, Z1
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     256(R13), Z17, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+12, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      Z17, Z1
+	JMP          l32
+
+l31:
+l32:
+	MOVQ         264(BX), CX
+	MOVQ         $+13, AX
+	CMPQ         AX, CX
+	JGE          l33
+	VANDPS       320(R13), Z19, Z1
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     256(R13), Z19, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+13, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      Z19, Z1
 	JMP          l34
 
 l33:
 l34:
+	MOVQ         264(BX), CX
+	MOVQ         $+14, AX
+	CMPQ         AX, CX
+	JGE          l35
+	VANDPS       320(R13), Z20, Z1
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     256(R13), Z20, K1
+	VBLENDMPS    384(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+14, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      Z20, Z1
+	JMP          l36
+
+l35:
+l36:
+	MOVQ         264(BX), CX
+	MOVQ         $+15, AX
+	CMPQ         AX, CX
+	JGE          l37
+	VMOVUPS      128(R13), Z0
+	VANDPS       320(R13), Z0, Z0
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      128(R13), Z0
+	VPCMPEQD     256(R13), Z0, K1
+	VBLENDMPS    384(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+15, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      128(R13), Z1
+	JMP          l38
+
+l37:
+l38:
 	VMOVUPS      (SI), Z2
-	MOVQ         56(BX), AX
+	MOVQ         104(BX), AX
 	VPBROADCASTD AX, Z0
 	VPCMPGTD     Z2, Z0, K1
-	VMOVUPS      128(R13), Z0
+	VMOVUPS      192(R13), Z0
 	VBLENDMPS    Z1, Z0, K1, Z0
-	VORPS        64(R13), Z0, Z0
+	VORPS        320(R13), Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -2433,162 +3594,457 @@ l34:
 	VMAXPS       Z1, Z0, Z0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 208(BX)
+	MOVQ         AX, 272(BX)
 	VZEROUPPER
 	RET
 
 // func nearest16AVX2(args *byte)
 // Requires: AVX, AVX2
-TEXT ·nearest16AVX2(SB), $960-8
+TEXT ·nearest16AVX2(SB), $1568-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 320(R13)
+	VMOVUPS      Y0, 480(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      Y0, 1184(R13)
+	MOVQ         $+1031798784, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1056(R13)
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1024(R13)
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 352(R13)
+	VMOVUPS      Y0, 512(R13)
 	MOVQ         $+1023, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      Y0, 1248(R13)
 	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), CX
-	MOVQ         48(CX), AX
+	MOVQ         args+0(FP), BX
+	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Y1
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 416(R13)
-	MOVQ         48(CX), BX
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 288(R13)
-	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 256(R13)
-	MOVQ         184(CX), BX
-	MOVQ         136(CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
+	VMOVUPS      Y0, 1280(R13)
+	MOVQ         248(BX), CX
+	MOVQ         176(BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
 	VMULPS       Y0, Y0, Y0
-	VANDPS       320(R13), Y0, Y0
-	VMOVUPS      Y0, 224(R13)
-	VMOVUPS      768(R13), Y0
-	VMOVUPS      Y0, 384(R13)
-	VMOVUPS      224(R13), Y0
+	VANDPS       480(R13), Y0, Y0
+	VMOVUPS      Y0, 1216(R13)
+	MOVQ         56(BX), CX
+	VMOVUPS      1216(R13), Y0
+	VMOVUPS      Y0, 1152(R13)
+	VMOVUPS      1216(R13), Y0
+	VMOVUPS      Y0, 1120(R13)
+	VMOVUPS      1216(R13), Y0
+	VMOVUPS      Y0, 1504(R13)
+	VMOVUPS      1216(R13), Y0
+	VMOVUPS      Y0, 1088(R13)
+	VMOVUPS      1216(R13), Y8
+	VMOVUPS      1216(R13), Y0
 	VMOVUPS      Y0, 704(R13)
-	VMOVUPS      224(R13), Y0
-	VMOVUPS      Y0, 672(R13)
-	VMOVUPS      224(R13), Y0
-	VMOVUPS      Y0, 864(R13)
-	VMOVUPS      224(R13), Y0
+	VMOVUPS      1216(R13), Y10
+	VMOVUPS      1216(R13), Y0
 	VMOVUPS      Y0, 640(R13)
-	VMOVUPS      224(R13), Y8
-	VMOVUPS      224(R13), Y0
-	VMOVUPS      Y0, 480(R13)
-	VMOVUPS      224(R13), Y15
-	VMOVUPS      224(R13), Y0
+	VMOVUPS      1216(R13), Y13
+	VMOVUPS      1216(R13), Y0
+	VMOVUPS      Y0, 992(R13)
+	VMOVUPS      1216(R13), Y12
+	VMOVUPS      1216(R13), Y0
+	VMOVUPS      Y0, 960(R13)
+	VMOVUPS      1216(R13), Y9
+	VMOVUPS      1216(R13), Y0
+	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      1216(R13), Y0
 	VMOVUPS      Y0, 448(R13)
-	VMOVUPS      224(R13), Y11
-	VMOVUPS      224(R13), Y0
-	VMOVUPS      Y0, 608(R13)
-	VMOVUPS      224(R13), Y12
-	VMOVUPS      224(R13), Y0
-	VMOVUPS      Y0, 576(R13)
-	VMOVUPS      224(R13), Y13
-	VMOVUPS      224(R13), Y0
-	VMOVUPS      Y0, 544(R13)
-	VMOVUPS      224(R13), Y9
-	VMOVUPS      224(R13), Y0
-	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      1216(R13), Y0
+	VMOVUPS      Y0, 896(R13)
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
+	JGE          l1
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      Y0, 864(R13)
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 832(R13)
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 800(R13)
+	MOVQ         248(BX), CX
+	MOVQ         200(BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      1184(R13), Y0
+	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      448(R13), Y0
+	VMOVUPS      Y0, 1472(R13)
 	MOVQ         $+0, DX
 
-l1:
-	MOVQ         128(CX), AX
+l3:
+	MOVQ         168(BX), AX
 	CMPQ         DX, AX
-	JGE          l2
-	MOVQ         104(CX), AX
-	MOVLQSX      (AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	JGE          l4
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       832(R13), Y0, Y0
+	VSUBPS       800(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     416(R13), Y0, Y3
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       288(R13), Y0, Y0
-	VSUBPS       256(R13), Y1, Y1
+	VPCMPEQD     864(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       1056(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VANDPS       768(R13), Y0, Y0
+	VPCMPEQD     1184(R13), Y0, Y0
+	VXORPS       1024(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       480(R13), Y1, Y0
+	VORPS        736(R13), Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y7
+	VMOVUPS      736(R13), Y0
+	VPADDD       512(R13), Y0, Y4
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       832(R13), Y0, Y0
+	VSUBPS       800(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       320(R13), Y0, Y0
-	VORPS        384(R13), Y0, Y0
-	VBLENDVPS    Y3, 224(R13), Y0, Y7
-	VMOVUPS      384(R13), Y0
-	VPADDD       352(R13), Y0, Y3
-	MOVQ         104(CX), AX
-	MOVLQSX      4(AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     416(R13), Y0, Y4
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       288(R13), Y0, Y0
-	VSUBPS       256(R13), Y1, Y1
+	VPCMPEQD     864(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       1056(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VANDPS       768(R13), Y0, Y0
+	VPCMPEQD     1184(R13), Y0, Y0
+	VXORPS       1024(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       480(R13), Y1, Y0
+	VORPS        Y4, Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y6
+	VPADDD       512(R13), Y4, Y4
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       832(R13), Y0, Y0
+	VSUBPS       800(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       320(R13), Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y4, 224(R13), Y0, Y6
-	VPADDD       352(R13), Y3, Y3
-	MOVQ         104(CX), AX
-	MOVLQSX      8(AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     416(R13), Y0, Y4
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       288(R13), Y0, Y0
-	VSUBPS       256(R13), Y1, Y1
+	VPCMPEQD     864(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       1056(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VANDPS       768(R13), Y0, Y0
+	VPCMPEQD     1184(R13), Y0, Y0
+	VXORPS       1024(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       480(R13), Y1, Y0
+	VORPS        Y4, Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y5
+	VPADDD       512(R13), Y4, Y4
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       832(R13), Y0, Y0
+	VSUBPS       800(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       320(R13), Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y4, 224(R13), Y0, Y4
-	VPADDD       352(R13), Y3, Y3
-	MOVQ         104(CX), AX
-	MOVLQSX      12(AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     416(R13), Y0, Y5
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       288(R13), Y0, Y0
-	VSUBPS       256(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       320(R13), Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y5, 224(R13), Y0, Y1
-	VPADDD       352(R13), Y3, Y0
-	VMOVUPS      Y0, 384(R13)
+	VPCMPEQD     864(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       1056(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VANDPS       768(R13), Y0, Y0
+	VPCMPEQD     1184(R13), Y0, Y0
+	VXORPS       1024(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       480(R13), Y1, Y0
+	VORPS        Y4, Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y1
+	VPADDD       512(R13), Y4, Y0
+	VMOVUPS      Y0, 736(R13)
 	VPMINSD      Y6, Y7, Y2
 	VPMAXSD      Y6, Y7, Y3
+	VPMINSD      Y1, Y5, Y0
+	VPMAXSD      Y1, Y5, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
+	VPMINSD      Y1, Y3, Y0
+	VPMAXSD      Y1, Y3, Y6
+	VPMINSD      Y2, Y0, Y3
+	VPMAXSD      Y2, Y0, Y4
+	VMOVUPS      1152(R13), Y0
+	VPMINSD      Y5, Y0, Y1
+	VMOVUPS      1120(R13), Y0
+	VPMINSD      Y3, Y0, Y2
+	VMOVUPS      1504(R13), Y0
+	VPMINSD      Y4, Y0, Y3
+	VMOVUPS      1088(R13), Y0
+	VPMINSD      Y6, Y0, Y4
+	VPMINSD      Y1, Y8, Y14
+	VPMAXSD      Y1, Y8, Y8
+	VMOVUPS      704(R13), Y0
+	VPMINSD      Y2, Y0, Y0
+	VMOVUPS      Y0, 1376(R13)
+	VMOVUPS      704(R13), Y0
+	VPMAXSD      Y2, Y0, Y6
+	VPMINSD      Y3, Y10, Y0
+	VMOVUPS      Y0, 320(R13)
+	VPMAXSD      Y3, Y10, Y10
+	VMOVUPS      640(R13), Y0
+	VPMINSD      Y4, Y0, Y0
+	VMOVUPS      Y0, 352(R13)
+	VMOVUPS      640(R13), Y0
+	VPMAXSD      Y4, Y0, Y5
+	VPMINSD      992(R13), Y13, Y7
+	VPMAXSD      992(R13), Y13, Y2
+	VPMINSD      960(R13), Y12, Y11
+	VPMAXSD      960(R13), Y12, Y3
+	VPMINSD      928(R13), Y9, Y12
+	VPMAXSD      928(R13), Y9, Y4
+	VMOVUPS      1472(R13), Y0
+	VPMINSD      896(R13), Y0, Y13
+	VMOVUPS      1472(R13), Y0
+	VPMAXSD      896(R13), Y0, Y1
+	VPMINSD      Y8, Y2, Y0
+	VMOVUPS      Y0, 64(R13)
+	VPMAXSD      Y8, Y2, Y8
+	VPMINSD      Y6, Y3, Y0
+	VMOVUPS      Y0, 96(R13)
+	VPMAXSD      Y6, Y3, Y6
+	VPMINSD      Y10, Y4, Y9
+	VPMAXSD      Y10, Y4, Y3
+	VPMINSD      Y5, Y1, Y10
+	VPMAXSD      Y5, Y1, Y4
+	VPMINSD      Y14, Y7, Y0
+	VMOVUPS      Y0, 128(R13)
+	VPMAXSD      Y14, Y7, Y7
+	VPMINSD      1376(R13), Y11, Y0
+	VMOVUPS      Y0, 160(R13)
+	VPMAXSD      1376(R13), Y11, Y5
+	VPMINSD      320(R13), Y12, Y11
+	VPMAXSD      320(R13), Y12, Y1
+	VPMINSD      352(R13), Y13, Y12
+	VPMAXSD      352(R13), Y13, Y2
+	VPMINSD      Y8, Y3, Y14
+	VPMAXSD      Y8, Y3, Y8
+	VPMINSD      Y6, Y4, Y13
+	VPMAXSD      Y6, Y4, Y3
+	VPMINSD      64(R13), Y9, Y15
+	VPMAXSD      64(R13), Y9, Y6
+	VPMINSD      96(R13), Y10, Y9
+	VPMAXSD      96(R13), Y10, Y4
+	VPMINSD      Y7, Y1, Y0
+	VMOVUPS      Y0, 1312(R13)
+	VPMAXSD      Y7, Y1, Y7
+	VPMINSD      Y5, Y2, Y10
+	VPMAXSD      Y5, Y2, Y1
+	VPMINSD      128(R13), Y11, Y0
+	VMOVUPS      Y0, (R13)
+	VPMAXSD      128(R13), Y11, Y5
+	VPMINSD      160(R13), Y12, Y11
+	VPMAXSD      160(R13), Y12, Y2
+	VPMINSD      Y8, Y3, Y0
+	VMOVUPS      Y0, 1120(R13)
+	VPMAXSD      Y8, Y3, Y0
+	VMOVUPS      Y0, 1152(R13)
+	VPMINSD      Y14, Y13, Y0
+	VMOVUPS      Y0, 1088(R13)
+	VPMAXSD      Y14, Y13, Y0
+	VMOVUPS      Y0, 1504(R13)
+	VPMINSD      Y6, Y4, Y0
+	VMOVUPS      Y0, 960(R13)
+	VPMAXSD      Y6, Y4, Y0
+	VMOVUPS      Y0, 992(R13)
+	VPMINSD      Y15, Y9, Y0
+	VMOVUPS      Y0, 896(R13)
+	VPMAXSD      Y15, Y9, Y0
+	VMOVUPS      Y0, 928(R13)
+	VPMINSD      Y7, Y1, Y0
+	VMOVUPS      Y0, 704(R13)
+	VPMAXSD      Y7, Y1, Y8
+	VPMINSD      1312(R13), Y10, Y0
+	VMOVUPS      Y0, 640(R13)
+	VPMAXSD      1312(R13), Y10, Y10
+	VPMINSD      Y5, Y2, Y12
+	VPMAXSD      Y5, Y2, Y13
+	VPMINSD      (R13), Y11, Y0
+	VMOVUPS      Y0, 1472(R13)
+	VPMAXSD      (R13), Y11, Y9
+	ADDQ         $+4, DX
+	JMP          l3
+
+l4:
+	VMOVUPS 1472(R13), Y0
+	VMOVUPS Y0, 448(R13)
+	JMP     l2
+
+l1:
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      Y0, 608(R13)
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 576(R13)
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      Y0, 544(R13)
+	VMOVUPS      1184(R13), Y0
+	VMOVUPS      Y0, 672(R13)
+	VMOVUPS      448(R13), Y0
+	VMOVUPS      Y0, 1440(R13)
+	MOVQ         $+0, DX
+
+l5:
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
+	JGE          l6
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       576(R13), Y0, Y0
+	VSUBPS       544(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Y0
+	VPCMPEQD     608(R13), Y0, Y1
+	VANDPS       480(R13), Y2, Y0
+	VORPS        672(R13), Y0, Y0
+	VBLENDVPS    Y1, 448(R13), Y0, Y6
+	VMOVUPS      672(R13), Y0
+	VPADDD       512(R13), Y0, Y3
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       576(R13), Y0, Y0
+	VSUBPS       544(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Y0
+	VPCMPEQD     608(R13), Y0, Y1
+	VANDPS       480(R13), Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, 448(R13), Y0, Y5
+	VPADDD       512(R13), Y3, Y3
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       576(R13), Y0, Y0
+	VSUBPS       544(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Y0
+	VPCMPEQD     608(R13), Y0, Y1
+	VANDPS       480(R13), Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, 448(R13), Y0, Y4
+	VPADDD       512(R13), Y3, Y3
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y1
+	VSUBPS       576(R13), Y0, Y0
+	VSUBPS       544(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Y0
+	VPCMPEQD     608(R13), Y0, Y1
+	VANDPS       480(R13), Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, 448(R13), Y0, Y1
+	VPADDD       512(R13), Y3, Y0
+	VMOVUPS      Y0, 672(R13)
+	VPMINSD      Y5, Y6, Y2
+	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
 	VPMINSD      Y0, Y2, Y5
@@ -2597,560 +4053,566 @@ l1:
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      1152(R13), Y0
 	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      672(R13), Y0
+	VMOVUPS      1120(R13), Y0
 	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      864(R13), Y0
+	VMOVUPS      1504(R13), Y0
 	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      1088(R13), Y0
 	VPMINSD      Y6, Y0, Y4
 	VPMINSD      Y1, Y8, Y14
 	VPMAXSD      Y1, Y8, Y8
-	VMOVUPS      480(R13), Y0
+	VMOVUPS      704(R13), Y0
 	VPMINSD      Y2, Y0, Y0
-	VMOVUPS      Y0, 832(R13)
-	VMOVUPS      480(R13), Y0
+	VMOVUPS      Y0, 1408(R13)
+	VMOVUPS      704(R13), Y0
 	VPMAXSD      Y2, Y0, Y6
-	VPMINSD      Y3, Y15, Y0
-	VMOVUPS      Y0, 160(R13)
-	VPMAXSD      Y3, Y15, Y10
-	VMOVUPS      448(R13), Y0
+	VPMINSD      Y3, Y10, Y0
+	VMOVUPS      Y0, 384(R13)
+	VPMAXSD      Y3, Y10, Y10
+	VMOVUPS      640(R13), Y0
 	VPMINSD      Y4, Y0, Y0
-	VMOVUPS      Y0, 192(R13)
-	VMOVUPS      448(R13), Y0
+	VMOVUPS      Y0, 416(R13)
+	VMOVUPS      640(R13), Y0
 	VPMAXSD      Y4, Y0, Y5
-	VPMINSD      608(R13), Y11, Y7
-	VPMAXSD      608(R13), Y11, Y1
-	VPMINSD      576(R13), Y12, Y11
-	VPMAXSD      576(R13), Y12, Y2
-	VPMINSD      544(R13), Y13, Y12
-	VPMAXSD      544(R13), Y13, Y3
-	VPMINSD      512(R13), Y9, Y13
-	VPMAXSD      512(R13), Y9, Y4
-	VPMINSD      Y8, Y1, Y0
-	VMOVUPS      Y0, 32(R13)
-	VPMAXSD      Y8, Y1, Y8
-	VPMINSD      Y6, Y2, Y0
-	VMOVUPS      Y0, 64(R13)
-	VPMAXSD      Y6, Y2, Y6
-	VPMINSD      Y10, Y3, Y9
-	VPMAXSD      Y10, Y3, Y2
-	VPMINSD      Y5, Y4, Y10
-	VPMAXSD      Y5, Y4, Y3
-	VPMINSD      Y14, Y7, Y0
-	VMOVUPS      Y0, 96(R13)
-	VPMAXSD      Y14, Y7, Y5
-	VPMINSD      832(R13), Y11, Y0
-	VMOVUPS      Y0, 128(R13)
-	VPMAXSD      832(R13), Y11, Y7
-	VPMINSD      160(R13), Y12, Y11
-	VPMAXSD      160(R13), Y12, Y1
-	VPMINSD      192(R13), Y13, Y12
-	VPMAXSD      192(R13), Y13, Y4
-	VPMINSD      Y8, Y2, Y14
-	VPMAXSD      Y8, Y2, Y8
-	VPMINSD      Y6, Y3, Y13
-	VPMAXSD      Y6, Y3, Y2
-	VPMINSD      32(R13), Y9, Y15
-	VPMAXSD      32(R13), Y9, Y6
-	VPMINSD      64(R13), Y10, Y9
-	VPMAXSD      64(R13), Y10, Y3
-	VPMINSD      Y5, Y1, Y0
-	VMOVUPS      Y0, 800(R13)
-	VPMAXSD      Y5, Y1, Y5
-	VPMINSD      Y7, Y4, Y0
-	VMOVUPS      Y0, 896(R13)
-	VPMAXSD      Y7, Y4, Y1
-	VPMINSD      96(R13), Y11, Y0
-	VMOVUPS      Y0, (R13)
-	VPMAXSD      96(R13), Y11, Y7
-	VPMINSD      128(R13), Y12, Y10
-	VPMAXSD      128(R13), Y12, Y4
+	VPMINSD      992(R13), Y13, Y7
+	VPMAXSD      992(R13), Y13, Y2
+	VPMINSD      960(R13), Y12, Y11
+	VPMAXSD      960(R13), Y12, Y3
+	VPMINSD      928(R13), Y9, Y12
+	VPMAXSD      928(R13), Y9, Y4
+	VMOVUPS      1440(R13), Y0
+	VPMINSD      896(R13), Y0, Y13
+	VMOVUPS      1440(R13), Y0
+	VPMAXSD      896(R13), Y0, Y1
 	VPMINSD      Y8, Y2, Y0
-	VMOVUPS      Y0, 672(R13)
-	VPMAXSD      Y8, Y2, Y0
-	VMOVUPS      Y0, 704(R13)
-	VPMINSD      Y14, Y13, Y0
-	VMOVUPS      Y0, 640(R13)
-	VPMAXSD      Y14, Y13, Y0
-	VMOVUPS      Y0, 864(R13)
+	VMOVUPS      Y0, 192(R13)
+	VPMAXSD      Y8, Y2, Y8
 	VPMINSD      Y6, Y3, Y0
-	VMOVUPS      Y0, 576(R13)
-	VPMAXSD      Y6, Y3, Y0
-	VMOVUPS      Y0, 608(R13)
+	VMOVUPS      Y0, 224(R13)
+	VPMAXSD      Y6, Y3, Y6
+	VPMINSD      Y10, Y4, Y9
+	VPMAXSD      Y10, Y4, Y3
+	VPMINSD      Y5, Y1, Y10
+	VPMAXSD      Y5, Y1, Y4
+	VPMINSD      Y14, Y7, Y0
+	VMOVUPS      Y0, 256(R13)
+	VPMAXSD      Y14, Y7, Y7
+	VPMINSD      1408(R13), Y11, Y0
+	VMOVUPS      Y0, 288(R13)
+	VPMAXSD      1408(R13), Y11, Y5
+	VPMINSD      384(R13), Y12, Y11
+	VPMAXSD      384(R13), Y12, Y1
+	VPMINSD      416(R13), Y13, Y12
+	VPMAXSD      416(R13), Y13, Y2
+	VPMINSD      Y8, Y3, Y14
+	VPMAXSD      Y8, Y3, Y8
+	VPMINSD      Y6, Y4, Y13
+	VPMAXSD      Y6, Y4, Y3
+	VPMINSD      192(R13), Y9, Y15
+	VPMAXSD      192(R13), Y9, Y6
+	VPMINSD      224(R13), Y10, Y9
+	VPMAXSD      224(R13), Y10, Y4
+	VPMINSD      Y7, Y1, Y0
+	VMOVUPS      Y0, 1344(R13)
+	VPMAXSD      Y7, Y1, Y7
+	VPMINSD      Y5, Y2, Y10
+	VPMAXSD      Y5, Y2, Y1
+	VPMINSD      256(R13), Y11, Y0
+	VMOVUPS      Y0, 32(R13)
+	VPMAXSD      256(R13), Y11, Y5
+	VPMINSD      288(R13), Y12, Y11
+	VPMAXSD      288(R13), Y12, Y2
+	VPMINSD      Y8, Y3, Y0
+	VMOVUPS      Y0, 1120(R13)
+	VPMAXSD      Y8, Y3, Y0
+	VMOVUPS      Y0, 1152(R13)
+	VPMINSD      Y14, Y13, Y0
+	VMOVUPS      Y0, 1088(R13)
+	VPMAXSD      Y14, Y13, Y0
+	VMOVUPS      Y0, 1504(R13)
+	VPMINSD      Y6, Y4, Y0
+	VMOVUPS      Y0, 960(R13)
+	VPMAXSD      Y6, Y4, Y0
+	VMOVUPS      Y0, 992(R13)
 	VPMINSD      Y15, Y9, Y0
-	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      Y0, 896(R13)
 	VPMAXSD      Y15, Y9, Y0
-	VMOVUPS      Y0, 544(R13)
-	VPMINSD      Y5, Y1, Y0
-	VMOVUPS      Y0, 480(R13)
-	VPMAXSD      Y5, Y1, Y8
-	VMOVUPS      896(R13), Y0
-	VPMINSD      800(R13), Y0, Y0
-	VMOVUPS      Y0, 448(R13)
-	VMOVUPS      896(R13), Y0
-	VPMAXSD      800(R13), Y0, Y15
-	VPMINSD      Y7, Y4, Y12
-	VPMAXSD      Y7, Y4, Y11
-	VPMINSD      (R13), Y10, Y9
-	VPMAXSD      (R13), Y10, Y13
+	VMOVUPS      Y0, 928(R13)
+	VPMINSD      Y7, Y1, Y0
+	VMOVUPS      Y0, 704(R13)
+	VPMAXSD      Y7, Y1, Y8
+	VPMINSD      1344(R13), Y10, Y0
+	VMOVUPS      Y0, 640(R13)
+	VPMAXSD      1344(R13), Y10, Y10
+	VPMINSD      Y5, Y2, Y12
+	VPMAXSD      Y5, Y2, Y13
+	VPMINSD      32(R13), Y11, Y0
+	VMOVUPS      Y0, 1440(R13)
+	VPMAXSD      32(R13), Y11, Y9
 	ADDQ         $+4, DX
-	JMP          l1
+	JMP          l5
+
+l6:
+	VMOVUPS 1440(R13), Y0
+	VMOVUPS Y0, 448(R13)
 
 l2:
-	MOVQ         200(CX), BX
-	VMOVUPS      224(R13), Y1
+	MOVQ         264(BX), CX
+	VMOVUPS      1216(R13), Y1
 	MOVQ         $+0, AX
-	CMPQ         AX, BX
-	JGE          l3
-	VANDPS       736(R13), Y9, Y3
-	MOVQ         104(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     224(R13), Y9, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y9, Y1
-	JMP          l4
-
-l3:
-l4:
-	MOVQ         200(CX), BX
-	MOVQ         $+1, AX
-	CMPQ         AX, BX
-	JGE          l5
-	VANDPS       736(R13), Y13, Y3
-	MOVQ         104(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     224(R13), Y13, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y13, Y1
-	JMP          l6
-
-l5:
-l6:
-	MOVQ         200(CX), BX
-	MOVQ         $+2, AX
-	CMPQ         AX, BX
+	CMPQ         AX, CX
 	JGE          l7
-	VANDPS       736(R13), Y12, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      448(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     224(R13), Y12, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y12, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      448(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      448(R13), Y1
 	JMP          l8
 
 l7:
 l8:
-	MOVQ         200(CX), BX
-	MOVQ         $+3, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+1, AX
+	CMPQ         AX, CX
 	JGE          l9
-	VANDPS       736(R13), Y11, Y3
-	MOVQ         104(CX), BX
+	VANDPS       1248(R13), Y9, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     224(R13), Y11, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+3, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y11, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VPCMPEQD     1216(R13), Y9, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      Y9, Y1
 	JMP          l10
 
 l9:
 l10:
-	MOVQ         200(CX), BX
-	MOVQ         $+4, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+2, AX
+	CMPQ         AX, CX
 	JGE          l11
-	VMOVUPS      448(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VANDPS       1248(R13), Y12, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      448(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      448(R13), Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VPCMPEQD     1216(R13), Y12, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x01, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      Y12, Y1
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         200(CX), BX
-	MOVQ         $+5, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+3, AX
+	CMPQ         AX, CX
 	JGE          l13
-	VANDPS       736(R13), Y15, Y3
-	MOVQ         104(CX), BX
+	VANDPS       1248(R13), Y13, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     224(R13), Y15, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+5, AX
-	IMULQ        BX, AX
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VPCMPEQD     1216(R13), Y13, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+3, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y15, Y1
+	VMOVUPS      Y13, Y1
 	JMP          l14
 
 l13:
 l14:
-	MOVQ         200(CX), BX
-	MOVQ         $+6, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+4, AX
+	CMPQ         AX, CX
 	JGE          l15
-	VMOVUPS      480(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      640(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      480(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+6, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      480(R13), Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      640(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x02, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      640(R13), Y1
 	JMP          l16
 
 l15:
 l16:
-	MOVQ         200(CX), BX
-	MOVQ         $+7, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+5, AX
+	CMPQ         AX, CX
 	JGE          l17
-	VANDPS       736(R13), Y8, Y3
-	MOVQ         104(CX), BX
+	VANDPS       1248(R13), Y10, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     224(R13), Y8, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+7, AX
-	IMULQ        BX, AX
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VPCMPEQD     1216(R13), Y10, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+5, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y8, Y1
+	VMOVUPS      Y10, Y1
 	JMP          l18
 
 l17:
 l18:
-	MOVQ         200(CX), BX
-	MOVQ         $+8, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+6, AX
+	CMPQ         AX, CX
 	JGE          l19
-	VMOVUPS      512(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      704(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      512(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      512(R13), Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      704(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+6, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      704(R13), Y1
 	JMP          l20
 
 l19:
 l20:
-	MOVQ         200(CX), BX
-	MOVQ         $+9, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+7, AX
+	CMPQ         AX, CX
 	JGE          l21
-	VMOVUPS      544(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VANDPS       1248(R13), Y8, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      544(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+9, AX
-	IMULQ        BX, AX
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VPCMPEQD     1216(R13), Y8, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+7, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      544(R13), Y1
+	VMOVUPS      Y8, Y1
 	JMP          l22
 
 l21:
 l22:
-	MOVQ         200(CX), BX
-	MOVQ         $+10, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+8, AX
+	CMPQ         AX, CX
 	JGE          l23
-	VMOVUPS      576(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      896(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      576(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+10, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      576(R13), Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      896(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x03, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      896(R13), Y1
 	JMP          l24
 
 l23:
 l24:
-	MOVQ         200(CX), BX
-	MOVQ         $+11, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+9, AX
+	CMPQ         AX, CX
 	JGE          l25
-	VMOVUPS      608(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      928(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      608(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+11, AX
-	IMULQ        BX, AX
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      928(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+9, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      608(R13), Y1
+	VMOVUPS      928(R13), Y1
 	JMP          l26
 
 l25:
 l26:
-	MOVQ         200(CX), BX
-	MOVQ         $+12, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+10, AX
+	CMPQ         AX, CX
 	JGE          l27
-	VMOVUPS      640(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      960(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      640(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+12, AX
-	IMULQ        BX, AX
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      960(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+10, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      640(R13), Y1
+	VMOVUPS      960(R13), Y1
 	JMP          l28
 
 l27:
 l28:
-	MOVQ         200(CX), BX
-	MOVQ         $+13, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+11, AX
+	CMPQ         AX, CX
 	JGE          l29
-	VMOVUPS      864(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      992(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      864(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+13, AX
-	IMULQ        BX, AX
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      992(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+11, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      864(R13), Y1
+	VMOVUPS      992(R13), Y1
 	JMP          l30
 
 l29:
 l30:
-	MOVQ         200(CX), BX
-	MOVQ         $+14, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+12, AX
+	CMPQ         AX, CX
 	JGE          l31
-	VMOVUPS      672(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      1088(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      672(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+14, AX
-	IMULQ        BX, AX
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      1088(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+12, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      672(R13), Y1
+	VMOVUPS      1088(R13), Y1
 	JMP          l32
 
 l31:
 l32:
-	MOVQ         200(CX), BX
-	MOVQ         $+15, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+13, AX
+	CMPQ         AX, CX
 	JGE          l33
-	VMOVUPS      704(R13), Y0
-	VANDPS       736(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      1504(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      704(R13), Y0
-	VPCMPEQD     224(R13), Y0, Y0
-	VBLENDVPS    Y0, 416(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+15, AX
-	IMULQ        BX, AX
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      1504(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+13, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      704(R13), Y1
+	VMOVUPS      1504(R13), Y1
 	JMP          l34
 
 l33:
 l34:
+	MOVQ         264(BX), CX
+	MOVQ         $+14, AX
+	CMPQ         AX, CX
+	JGE          l35
+	VMOVUPS      1120(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      1120(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+14, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      1120(R13), Y1
+	JMP          l36
+
+l35:
+l36:
+	MOVQ         264(BX), CX
+	MOVQ         $+15, AX
+	CMPQ         AX, CX
+	JGE          l37
+	VMOVUPS      1152(R13), Y0
+	VANDPS       1248(R13), Y0, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      1152(R13), Y0
+	VPCMPEQD     1216(R13), Y0, Y0
+	VBLENDVPS    Y0, 1280(R13), Y1, Y0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+15, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      1152(R13), Y1
+	JMP          l38
+
+l37:
+l38:
 	VMOVUPS      (SI), Y2
-	MOVQ         56(CX), AX
+	MOVQ         104(BX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y2, Y0, Y2
-	VMOVUPS      768(R13), Y0
+	VMOVUPS      1184(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y0
-	VORPS        736(R13), Y0, Y0
+	VORPS        1248(R13), Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
@@ -3159,178 +4621,247 @@ l34:
 	VMAXPS       Y1, Y0, Y0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 208(CX)
+	MOVQ         AX, 272(BX)
 	VZEROUPPER
 	RET
 
 // func nearest32AVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nearest32AVX512(SB), $3648-8
+TEXT ·nearest32AVX512(SB), $5632-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1216(R13)
+	VMOVUPS      Z0, 2240(R13)
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2688(R13)
+	VMOVUPS      Z0, 4096(R13)
+	MOVQ         $+1031798784, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3392(R13)
 	MOVQ         $+1, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1408(R13)
+	VMOVUPS      Z0, 2304(R13)
 	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2112(R13)
+	VMOVUPS      Z0, 4160(R13)
 	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), CX
-	MOVQ         48(CX), AX
+	MOVQ         args+0(FP), BX
+	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      Z0, 1152(R13)
-	MOVQ         48(CX), BX
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      Z0, 1344(R13)
-	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      Z0, 1280(R13)
-	MOVQ         184(CX), BX
-	MOVQ         136(CX), AX
-	VMOVUPS      (AX)(BX*4), Z0
+	VMOVUPS      Z0, 4224(R13)
+	MOVQ         248(BX), CX
+	MOVQ         176(BX), AX
+	VMOVUPS      (AX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       1216(R13), Z0, Z0
-	VMOVUPS      Z0, 1088(R13)
-	VMOVUPS      2688(R13), Z0
-	VMOVUPS      Z0, 1472(R13)
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 2624(R13)
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 2560(R13)
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 2496(R13)
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 2432(R13)
-	VMOVUPS      1088(R13), Z27
-	VMOVUPS      1088(R13), Z26
-	VMOVUPS      1088(R13), Z20
-	VMOVUPS      1088(R13), Z25
-	VMOVUPS      1088(R13), Z16
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 2368(R13)
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 1536(R13)
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 2304(R13)
-	VMOVUPS      1088(R13), Z10
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 2240(R13)
-	VMOVUPS      1088(R13), Z9
-	VMOVUPS      1088(R13), Z0
+	VANDPS       2240(R13), Z0, Z0
+	VMOVUPS      Z0, 3072(R13)
+	MOVQ         56(BX), CX
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 4032(R13)
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3968(R13)
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3904(R13)
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3840(R13)
+	VMOVUPS      3072(R13), Z11
+	VMOVUPS      3072(R13), Z25
+	VMOVUPS      3072(R13), Z23
+	VMOVUPS      3072(R13), Z15
+	VMOVUPS      3072(R13), Z13
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3776(R13)
+	VMOVUPS      3072(R13), Z12
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3712(R13)
+	VMOVUPS      3072(R13), Z10
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3648(R13)
+	VMOVUPS      3072(R13), Z9
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3584(R13)
+	VMOVUPS      3072(R13), Z16
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3520(R13)
+	VMOVUPS      3072(R13), Z19
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3328(R13)
+	VMOVUPS      3072(R13), Z20
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3264(R13)
+	VMOVUPS      3072(R13), Z21
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3136(R13)
+	VMOVUPS      3072(R13), Z22
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 3008(R13)
+	VMOVUPS      3072(R13), Z7
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 2944(R13)
+	VMOVUPS      3072(R13), Z8
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 2880(R13)
+	VMOVUPS      3072(R13), Z0
 	VMOVUPS      Z0, 2176(R13)
-	VMOVUPS      1088(R13), Z13
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 2048(R13)
-	VMOVUPS      1088(R13), Z14
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 1984(R13)
-	VMOVUPS      1088(R13), Z17
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 1920(R13)
-	VMOVUPS      1088(R13), Z18
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 1856(R13)
-	VMOVUPS      1088(R13), Z22
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 1792(R13)
-	VMOVUPS      1088(R13), Z23
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 1728(R13)
-	VMOVUPS      1088(R13), Z7
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 1664(R13)
-	VMOVUPS      1088(R13), Z8
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      Z0, 1600(R13)
+	VMOVUPS      3072(R13), Z0
+	VMOVUPS      Z0, 2624(R13)
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
+	JGE          l1
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z0
+	VMOVUPS      Z0, 2816(R13)
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMOVUPS      Z0, 2752(R13)
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMOVUPS      Z0, 2688(R13)
+	MOVQ         248(BX), CX
+	MOVQ         200(BX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMOVUPS      Z0, 2560(R13)
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 3456(R13)
+	VMOVUPS      2176(R13), Z24
 	MOVQ         $+0, DX
 
-l1:
-	MOVQ         128(CX), AX
+l3:
+	MOVQ         168(BX), AX
 	CMPQ         DX, AX
-	JGE          l2
-	MOVQ         104(CX), AX
-	MOVLQSX      (AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	JGE          l4
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       2752(R13), Z0, Z0
+	VSUBPS       2688(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     1152(R13), Z0, K1
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       1344(R13), Z0, Z0
-	VSUBPS       1280(R13), Z1, Z1
+	VPCMPEQD     2816(R13), Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       3392(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VANDPS       2560(R13), Z0, Z0
+	VPCMPEQD     4096(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       2240(R13), Z1, Z0
+	VMOVUPS      2176(R13), Z6
+	VORPS        3456(R13), Z0, K1, Z6
+	VMOVUPS      3456(R13), Z0
+	VPADDD       2304(R13), Z0, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       2752(R13), Z0, Z0
+	VSUBPS       2688(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VANDPS       1216(R13), Z0, Z0
-	VORPS        1472(R13), Z0, Z0
-	VBLENDMPS    1088(R13), Z0, K1, Z6
-	VMOVUPS      1472(R13), Z0
-	VPADDD       1408(R13), Z0, Z3
-	MOVQ         104(CX), AX
-	MOVLQSX      4(AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     1152(R13), Z0, K1
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       1344(R13), Z0, Z0
-	VSUBPS       1280(R13), Z1, Z1
+	VPCMPEQD     2816(R13), Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       3392(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VANDPS       2560(R13), Z0, Z0
+	VPCMPEQD     4096(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       2240(R13), Z1, Z0
+	VMOVUPS      2176(R13), Z5
+	VORPS        Z3, Z0, K1, Z5
+	VPADDD       2304(R13), Z3, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       2752(R13), Z0, Z0
+	VSUBPS       2688(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VANDPS       1216(R13), Z0, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    1088(R13), Z0, K1, Z5
-	VPADDD       1408(R13), Z3, Z3
-	MOVQ         104(CX), AX
-	MOVLQSX      8(AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     1152(R13), Z0, K1
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       1344(R13), Z0, Z0
-	VSUBPS       1280(R13), Z1, Z1
+	VPCMPEQD     2816(R13), Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       3392(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VANDPS       2560(R13), Z0, Z0
+	VPCMPEQD     4096(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       2240(R13), Z1, Z0
+	VMOVUPS      2176(R13), Z4
+	VORPS        Z3, Z0, K1, Z4
+	VPADDD       2304(R13), Z3, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       2752(R13), Z0, Z0
+	VSUBPS       2688(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VANDPS       1216(R13), Z0, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    1088(R13), Z0, K1, Z4
-	VPADDD       1408(R13), Z3, Z3
-	MOVQ         104(CX), AX
-	MOVLQSX      12(AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     1152(R13), Z0, K1
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       1344(R13), Z0, Z0
-	VSUBPS       1280(R13), Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VANDPS       1216(R13), Z0, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    1088(R13), Z0, K1, Z1
-	VPADDD       1408(R13), Z3, Z0
-	VMOVUPS      Z0, 1472(R13)
+	VPCMPEQD     2816(R13), Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       3392(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VANDPS       2560(R13), Z0, Z0
+	VPCMPEQD     4096(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VANDPS       2240(R13), Z1, Z0
+	VMOVUPS      2176(R13), Z1
+	VORPS        Z3, Z0, K1, Z1
+	VPADDD       2304(R13), Z3, Z0
+	VMOVUPS      Z0, 3456(R13)
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -3341,1065 +4872,1384 @@ l1:
 	VPMAXSD      Z1, Z3, Z6
 	VPMINSD      Z2, Z0, Z3
 	VPMAXSD      Z2, Z0, Z4
-	VMOVUPS      2624(R13), Z0
+	VMOVUPS      4032(R13), Z0
 	VPMINSD      Z5, Z0, Z1
-	VMOVUPS      2560(R13), Z0
+	VMOVUPS      3968(R13), Z0
 	VPMINSD      Z3, Z0, Z2
-	VMOVUPS      2496(R13), Z0
+	VMOVUPS      3904(R13), Z0
 	VPMINSD      Z4, Z0, Z3
-	VMOVUPS      2432(R13), Z0
+	VMOVUPS      3840(R13), Z0
 	VPMINSD      Z6, Z0, Z4
-	VPMINSD      Z1, Z27, Z29
-	VPMAXSD      Z1, Z27, Z15
-	VPMINSD      Z2, Z26, Z30
-	VPMAXSD      Z2, Z26, Z19
-	VPMINSD      Z3, Z20, Z0
-	VMOVUPS      Z0, 3520(R13)
-	VPMAXSD      Z3, Z20, Z20
-	VPMINSD      Z4, Z25, Z0
-	VMOVUPS      Z0, 768(R13)
-	VPMAXSD      Z4, Z25, Z21
-	VPMINSD      2368(R13), Z16, Z0
-	VMOVUPS      Z0, 832(R13)
-	VPMAXSD      2368(R13), Z16, Z16
-	VMOVUPS      1536(R13), Z0
-	VPMINSD      2304(R13), Z0, Z0
-	VMOVUPS      Z0, 896(R13)
-	VMOVUPS      1536(R13), Z0
-	VPMAXSD      2304(R13), Z0, Z11
-	VPMINSD      2240(R13), Z10, Z0
-	VMOVUPS      Z0, 960(R13)
-	VPMAXSD      2240(R13), Z10, Z10
-	VPMINSD      2176(R13), Z9, Z0
-	VMOVUPS      Z0, 1024(R13)
-	VPMAXSD      2176(R13), Z9, Z9
-	VPMINSD      2048(R13), Z13, Z12
-	VPMAXSD      2048(R13), Z13, Z1
-	VPMINSD      1984(R13), Z14, Z13
-	VPMAXSD      1984(R13), Z14, Z2
-	VPMINSD      1920(R13), Z17, Z14
-	VPMAXSD      1920(R13), Z17, Z3
-	VPMINSD      1856(R13), Z18, Z17
-	VPMAXSD      1856(R13), Z18, Z4
-	VPMINSD      1792(R13), Z22, Z18
-	VPMAXSD      1792(R13), Z22, Z5
-	VPMINSD      1728(R13), Z23, Z22
-	VPMAXSD      1728(R13), Z23, Z6
-	VPMINSD      1664(R13), Z7, Z23
-	VPMAXSD      1664(R13), Z7, Z7
-	VPMINSD      1600(R13), Z8, Z26
-	VPMAXSD      1600(R13), Z8, Z8
-	VPMINSD      Z15, Z1, Z0
-	VMOVUPS      Z0, 2944(R13)
-	VPMAXSD      Z15, Z1, Z24
-	VPMINSD      Z19, Z2, Z0
-	VMOVUPS      Z0, 320(R13)
-	VPMAXSD      Z19, Z2, Z25
-	VPMINSD      Z20, Z3, Z0
-	VMOVUPS      Z0, 384(R13)
-	VPMAXSD      Z20, Z3, Z19
-	VPMINSD      Z21, Z4, Z0
-	VMOVUPS      Z0, 448(R13)
-	VPMAXSD      Z21, Z4, Z15
-	VPMINSD      Z16, Z5, Z20
-	VPMAXSD      Z16, Z5, Z3
-	VPMINSD      Z11, Z6, Z21
-	VPMAXSD      Z11, Z6, Z6
-	VPMINSD      Z10, Z7, Z27
-	VPMAXSD      Z10, Z7, Z7
-	VPMINSD      Z9, Z8, Z28
-	VPMAXSD      Z9, Z8, Z8
-	VPMINSD      Z29, Z12, Z0
-	VMOVUPS      Z0, 512(R13)
-	VPMAXSD      Z29, Z12, Z12
-	VPMINSD      Z30, Z13, Z0
-	VMOVUPS      Z0, 576(R13)
-	VPMAXSD      Z30, Z13, Z13
-	VPMINSD      3520(R13), Z14, Z0
-	VMOVUPS      Z0, 640(R13)
-	VPMAXSD      3520(R13), Z14, Z11
-	VPMINSD      768(R13), Z17, Z0
-	VMOVUPS      Z0, 704(R13)
-	VPMAXSD      768(R13), Z17, Z9
-	VPMINSD      832(R13), Z18, Z16
-	VPMAXSD      832(R13), Z18, Z4
-	VPMINSD      896(R13), Z22, Z0
-	VMOVUPS      Z0, 3264(R13)
-	VPMAXSD      896(R13), Z22, Z5
-	VPMINSD      960(R13), Z23, Z0
-	VMOVUPS      Z0, 3328(R13)
-	VPMAXSD      960(R13), Z23, Z2
-	VPMINSD      1024(R13), Z26, Z0
-	VMOVUPS      Z0, 3392(R13)
-	VPMAXSD      1024(R13), Z26, Z1
-	VPMINSD      Z24, Z3, Z0
-	VMOVUPS      Z0, 3072(R13)
-	VPMAXSD      Z24, Z3, Z26
-	VPMINSD      Z25, Z6, Z0
-	VMOVUPS      Z0, 3136(R13)
-	VPMAXSD      Z25, Z6, Z22
-	VPMINSD      Z19, Z7, Z29
-	VPMAXSD      Z19, Z7, Z3
-	VPMINSD      Z15, Z8, Z30
-	VPMAXSD      Z15, Z8, Z10
-	VPMINSD      2944(R13), Z20, Z0
-	VMOVUPS      Z0, 2752(R13)
-	VPMAXSD      2944(R13), Z20, Z17
-	VPMINSD      320(R13), Z21, Z0
-	VMOVUPS      Z0, 2816(R13)
-	VPMAXSD      320(R13), Z21, Z14
-	VPMINSD      384(R13), Z27, Z21
-	VPMAXSD      384(R13), Z27, Z6
-	VPMINSD      448(R13), Z28, Z23
-	VPMAXSD      448(R13), Z28, Z7
-	VPMINSD      Z12, Z4, Z0
-	VMOVUPS      Z0, 64(R13)
-	VPMAXSD      Z12, Z4, Z18
-	VPMINSD      Z13, Z5, Z0
-	VMOVUPS      Z0, 128(R13)
-	VPMAXSD      Z13, Z5, Z15
-	VPMINSD      Z11, Z2, Z24
-	VPMAXSD      Z11, Z2, Z4
-	VPMINSD      Z9, Z1, Z25
-	VPMAXSD      Z9, Z1, Z5
-	VPMINSD      512(R13), Z16, Z0
-	VMOVUPS      Z0, 192(R13)
-	VPMAXSD      512(R13), Z16, Z19
-	VMOVUPS      3264(R13), Z0
-	VPMINSD      576(R13), Z0, Z0
-	VMOVUPS      Z0, 256(R13)
-	VMOVUPS      3264(R13), Z0
-	VPMAXSD      576(R13), Z0, Z11
-	VMOVUPS      3328(R13), Z0
-	VPMINSD      640(R13), Z0, Z12
-	VMOVUPS      3328(R13), Z0
-	VPMAXSD      640(R13), Z0, Z2
-	VMOVUPS      3392(R13), Z0
-	VPMINSD      704(R13), Z0, Z9
-	VMOVUPS      3392(R13), Z0
-	VPMAXSD      704(R13), Z0, Z1
-	VPMINSD      Z26, Z3, Z20
-	VPMAXSD      Z26, Z3, Z8
-	VPMINSD      Z22, Z10, Z13
-	VPMAXSD      Z22, Z10, Z3
-	VPMINSD      3072(R13), Z29, Z26
-	VPMAXSD      3072(R13), Z29, Z16
-	VPMINSD      3136(R13), Z30, Z22
-	VPMAXSD      3136(R13), Z30, Z10
-	VPMINSD      Z17, Z6, Z28
-	VPMAXSD      Z17, Z6, Z17
-	VPMINSD      Z14, Z7, Z27
-	VPMAXSD      Z14, Z7, Z6
-	VPMINSD      2752(R13), Z21, Z0
-	VMOVUPS      Z0, 3456(R13)
-	VPMAXSD      2752(R13), Z21, Z14
-	VPMINSD      2816(R13), Z23, Z29
-	VPMAXSD      2816(R13), Z23, Z7
-	VPMINSD      Z18, Z4, Z0
-	VMOVUPS      Z0, 3200(R13)
-	VPMAXSD      Z18, Z4, Z18
-	VPMINSD      Z15, Z5, Z23
-	VPMAXSD      Z15, Z5, Z4
-	VPMINSD      64(R13), Z24, Z0
-	VMOVUPS      Z0, 3008(R13)
-	VPMAXSD      64(R13), Z24, Z21
-	VPMINSD      128(R13), Z25, Z24
-	VPMAXSD      128(R13), Z25, Z5
-	VPMINSD      Z19, Z2, Z0
-	VMOVUPS      Z0, 2880(R13)
-	VPMAXSD      Z19, Z2, Z15
-	VPMINSD      Z11, Z1, Z19
-	VPMAXSD      Z11, Z1, Z2
-	VPMINSD      192(R13), Z12, Z0
-	VMOVUPS      Z0, (R13)
-	VPMAXSD      192(R13), Z12, Z11
-	VPMINSD      256(R13), Z9, Z12
-	VPMAXSD      256(R13), Z9, Z1
-	VPMINSD      Z8, Z3, Z0
-	VMOVUPS      Z0, 2560(R13)
-	VPMAXSD      Z8, Z3, Z0
-	VMOVUPS      Z0, 2624(R13)
-	VPMINSD      Z20, Z13, Z0
-	VMOVUPS      Z0, 2432(R13)
-	VPMAXSD      Z20, Z13, Z0
-	VMOVUPS      Z0, 2496(R13)
-	VPMINSD      Z16, Z10, Z0
-	VMOVUPS      Z0, 2304(R13)
-	VPMAXSD      Z16, Z10, Z0
-	VMOVUPS      Z0, 2368(R13)
-	VPMINSD      Z26, Z22, Z0
-	VMOVUPS      Z0, 2176(R13)
-	VPMAXSD      Z26, Z22, Z0
-	VMOVUPS      Z0, 2240(R13)
-	VPMINSD      Z17, Z6, Z0
-	VMOVUPS      Z0, 1984(R13)
-	VPMAXSD      Z17, Z6, Z0
-	VMOVUPS      Z0, 2048(R13)
-	VPMINSD      Z28, Z27, Z0
-	VMOVUPS      Z0, 1856(R13)
-	VPMAXSD      Z28, Z27, Z0
-	VMOVUPS      Z0, 1920(R13)
-	VPMINSD      Z14, Z7, Z0
-	VMOVUPS      Z0, 1728(R13)
-	VPMAXSD      Z14, Z7, Z0
-	VMOVUPS      Z0, 1792(R13)
-	VPMINSD      3456(R13), Z29, Z0
-	VMOVUPS      Z0, 1600(R13)
-	VPMAXSD      3456(R13), Z29, Z0
-	VMOVUPS      Z0, 1664(R13)
-	VPMINSD      Z18, Z4, Z26
-	VPMAXSD      Z18, Z4, Z27
-	VPMINSD      3200(R13), Z23, Z25
-	VPMAXSD      3200(R13), Z23, Z20
-	VPMINSD      Z21, Z5, Z0
+	VPMINSD      Z1, Z11, Z26
+	VPMAXSD      Z1, Z11, Z11
+	VPMINSD      Z2, Z25, Z27
+	VPMAXSD      Z2, Z25, Z14
+	VPMINSD      Z3, Z23, Z31
+	VPMAXSD      Z3, Z23, Z17
+	VPMINSD      Z4, Z15, Z0
 	VMOVUPS      Z0, 1536(R13)
-	VPMAXSD      Z21, Z5, Z16
-	VPMINSD      3008(R13), Z24, Z9
-	VPMAXSD      3008(R13), Z24, Z10
-	VPMINSD      Z15, Z2, Z14
-	VPMAXSD      Z15, Z2, Z13
-	VPMINSD      2880(R13), Z19, Z18
-	VPMAXSD      2880(R13), Z19, Z17
-	VPMINSD      Z11, Z1, Z23
-	VPMAXSD      Z11, Z1, Z22
-	VPMINSD      (R13), Z12, Z8
-	VPMAXSD      (R13), Z12, Z7
+	VPMAXSD      Z4, Z15, Z18
+	VPMINSD      3776(R13), Z13, Z0
+	VMOVUPS      Z0, 1600(R13)
+	VPMAXSD      3776(R13), Z13, Z15
+	VPMINSD      3712(R13), Z12, Z0
+	VMOVUPS      Z0, 1664(R13)
+	VPMAXSD      3712(R13), Z12, Z12
+	VPMINSD      3648(R13), Z10, Z0
+	VMOVUPS      Z0, 1728(R13)
+	VPMAXSD      3648(R13), Z10, Z10
+	VPMINSD      3584(R13), Z9, Z0
+	VMOVUPS      Z0, 1792(R13)
+	VPMAXSD      3584(R13), Z9, Z9
+	VPMINSD      3520(R13), Z16, Z13
+	VPMAXSD      3520(R13), Z16, Z1
+	VPMINSD      3328(R13), Z19, Z16
+	VPMAXSD      3328(R13), Z19, Z2
+	VPMINSD      3264(R13), Z20, Z19
+	VPMAXSD      3264(R13), Z20, Z3
+	VPMINSD      3136(R13), Z21, Z20
+	VPMAXSD      3136(R13), Z21, Z5
+	VPMINSD      3008(R13), Z22, Z21
+	VPMAXSD      3008(R13), Z22, Z6
+	VPMINSD      2944(R13), Z7, Z22
+	VPMAXSD      2944(R13), Z7, Z7
+	VPMINSD      2880(R13), Z8, Z23
+	VPMAXSD      2880(R13), Z8, Z8
+	VPMINSD      2624(R13), Z24, Z0
+	VMOVUPS      Z0, 5056(R13)
+	VPMAXSD      2624(R13), Z24, Z4
+	VPMINSD      Z11, Z1, Z0
+	VMOVUPS      Z0, 4800(R13)
+	VPMAXSD      Z11, Z1, Z24
+	VPMINSD      Z14, Z2, Z0
+	VMOVUPS      Z0, 640(R13)
+	VPMAXSD      Z14, Z2, Z25
+	VPMINSD      Z17, Z3, Z0
+	VMOVUPS      Z0, 704(R13)
+	VPMAXSD      Z17, Z3, Z17
+	VPMINSD      Z18, Z5, Z0
+	VMOVUPS      Z0, 768(R13)
+	VPMAXSD      Z18, Z5, Z11
+	VPMINSD      Z15, Z6, Z18
+	VPMAXSD      Z15, Z6, Z2
+	VPMINSD      Z12, Z7, Z28
+	VPMAXSD      Z12, Z7, Z5
+	VPMINSD      Z10, Z8, Z29
+	VPMAXSD      Z10, Z8, Z6
+	VPMINSD      Z9, Z4, Z30
+	VPMAXSD      Z9, Z4, Z4
+	VPMINSD      Z26, Z13, Z0
+	VMOVUPS      Z0, 832(R13)
+	VPMAXSD      Z26, Z13, Z13
+	VPMINSD      Z27, Z16, Z0
+	VMOVUPS      Z0, 896(R13)
+	VPMAXSD      Z27, Z16, Z26
+	VPMINSD      Z31, Z19, Z0
+	VMOVUPS      Z0, 960(R13)
+	VPMAXSD      Z31, Z19, Z19
+	VPMINSD      1536(R13), Z20, Z0
+	VMOVUPS      Z0, 1024(R13)
+	VPMAXSD      1536(R13), Z20, Z14
+	VPMINSD      1600(R13), Z21, Z20
+	VPMAXSD      1600(R13), Z21, Z3
+	VPMINSD      1664(R13), Z22, Z21
+	VPMAXSD      1664(R13), Z22, Z7
+	VPMINSD      1728(R13), Z23, Z31
+	VPMAXSD      1728(R13), Z23, Z8
+	VMOVUPS      5056(R13), Z0
+	VPMINSD      1792(R13), Z0, Z27
+	VMOVUPS      5056(R13), Z0
+	VPMAXSD      1792(R13), Z0, Z1
+	VPMINSD      Z24, Z2, Z0
+	VMOVUPS      Z0, 5184(R13)
+	VPMAXSD      Z24, Z2, Z22
+	VPMINSD      Z25, Z5, Z0
+	VMOVUPS      Z0, 4672(R13)
+	VPMAXSD      Z25, Z5, Z15
+	VPMINSD      Z17, Z6, Z23
+	VPMAXSD      Z17, Z6, Z9
+	VPMINSD      Z11, Z4, Z24
+	VPMAXSD      Z11, Z4, Z10
+	VPMINSD      4800(R13), Z18, Z0
+	VMOVUPS      Z0, 4288(R13)
+	VPMAXSD      4800(R13), Z18, Z12
+	VPMINSD      640(R13), Z28, Z0
+	VMOVUPS      Z0, 4352(R13)
+	VPMAXSD      640(R13), Z28, Z11
+	VPMINSD      704(R13), Z29, Z16
+	VPMAXSD      704(R13), Z29, Z2
+	VPMINSD      768(R13), Z30, Z17
+	VPMAXSD      768(R13), Z30, Z4
+	VPMINSD      Z13, Z3, Z0
+	VMOVUPS      Z0, 128(R13)
+	VPMAXSD      Z13, Z3, Z13
+	VPMINSD      Z26, Z7, Z0
+	VMOVUPS      Z0, 192(R13)
+	VPMAXSD      Z26, Z7, Z7
+	VPMINSD      Z19, Z8, Z18
+	VPMAXSD      Z19, Z8, Z3
+	VPMINSD      Z14, Z1, Z19
+	VPMAXSD      Z14, Z1, Z1
+	VPMINSD      832(R13), Z20, Z0
+	VMOVUPS      Z0, 256(R13)
+	VPMAXSD      832(R13), Z20, Z14
+	VPMINSD      896(R13), Z21, Z0
+	VMOVUPS      Z0, 320(R13)
+	VPMAXSD      896(R13), Z21, Z8
+	VPMINSD      960(R13), Z31, Z20
+	VPMAXSD      960(R13), Z31, Z5
+	VPMINSD      1024(R13), Z27, Z21
+	VPMAXSD      1024(R13), Z27, Z6
+	VPMINSD      Z22, Z9, Z26
+	VPMAXSD      Z22, Z9, Z22
+	VPMINSD      Z15, Z10, Z25
+	VPMAXSD      Z15, Z10, Z9
+	VPMINSD      5184(R13), Z23, Z27
+	VPMAXSD      5184(R13), Z23, Z15
+	VPMINSD      4672(R13), Z24, Z23
+	VPMAXSD      4672(R13), Z24, Z10
+	VPMINSD      Z12, Z2, Z28
+	VPMAXSD      Z12, Z2, Z12
+	VPMINSD      Z11, Z4, Z24
+	VPMAXSD      Z11, Z4, Z2
+	VPMINSD      4288(R13), Z16, Z0
+	VMOVUPS      Z0, 5440(R13)
+	VPMAXSD      4288(R13), Z16, Z11
+	VPMINSD      4352(R13), Z17, Z30
+	VPMAXSD      4352(R13), Z17, Z4
+	VPMINSD      Z13, Z3, Z0
+	VMOVUPS      Z0, 5312(R13)
+	VPMAXSD      Z13, Z3, Z29
+	VPMINSD      Z7, Z1, Z31
+	VPMAXSD      Z7, Z1, Z13
+	VPMINSD      128(R13), Z18, Z0
+	VMOVUPS      Z0, 4928(R13)
+	VPMAXSD      128(R13), Z18, Z16
+	VPMINSD      192(R13), Z19, Z18
+	VPMAXSD      192(R13), Z19, Z7
+	VPMINSD      Z14, Z5, Z0
+	VMOVUPS      Z0, 4544(R13)
+	VPMAXSD      Z14, Z5, Z14
+	VPMINSD      Z8, Z6, Z17
+	VPMAXSD      Z8, Z6, Z3
+	VPMINSD      256(R13), Z20, Z0
+	VMOVUPS      Z0, (R13)
+	VPMAXSD      256(R13), Z20, Z5
+	VPMINSD      320(R13), Z21, Z6
+	VPMAXSD      320(R13), Z21, Z1
+	VPMINSD      Z22, Z9, Z0
+	VMOVUPS      Z0, 3968(R13)
+	VPMAXSD      Z22, Z9, Z0
+	VMOVUPS      Z0, 4032(R13)
+	VPMINSD      Z26, Z25, Z0
+	VMOVUPS      Z0, 3840(R13)
+	VPMAXSD      Z26, Z25, Z0
+	VMOVUPS      Z0, 3904(R13)
+	VPMINSD      Z15, Z10, Z0
+	VMOVUPS      Z0, 3712(R13)
+	VPMAXSD      Z15, Z10, Z0
+	VMOVUPS      Z0, 3776(R13)
+	VPMINSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 3584(R13)
+	VPMAXSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 3648(R13)
+	VPMINSD      Z12, Z2, Z0
+	VMOVUPS      Z0, 3328(R13)
+	VPMAXSD      Z12, Z2, Z0
+	VMOVUPS      Z0, 3520(R13)
+	VPMINSD      Z28, Z24, Z0
+	VMOVUPS      Z0, 3136(R13)
+	VPMAXSD      Z28, Z24, Z0
+	VMOVUPS      Z0, 3264(R13)
+	VPMINSD      Z11, Z4, Z0
+	VMOVUPS      Z0, 2944(R13)
+	VPMAXSD      Z11, Z4, Z0
+	VMOVUPS      Z0, 3008(R13)
+	VPMINSD      5440(R13), Z30, Z0
+	VMOVUPS      Z0, 2624(R13)
+	VPMAXSD      5440(R13), Z30, Z0
+	VMOVUPS      Z0, 2880(R13)
+	VPMINSD      Z29, Z13, Z25
+	VPMAXSD      Z29, Z13, Z11
+	VPMINSD      5312(R13), Z31, Z15
+	VPMAXSD      5312(R13), Z31, Z23
+	VPMINSD      Z16, Z7, Z12
+	VPMAXSD      Z16, Z7, Z13
+	VPMINSD      4928(R13), Z18, Z9
+	VPMAXSD      4928(R13), Z18, Z10
+	VPMINSD      Z14, Z3, Z19
+	VPMAXSD      Z14, Z3, Z16
+	VPMINSD      4544(R13), Z17, Z21
+	VPMAXSD      4544(R13), Z17, Z20
+	VPMINSD      Z5, Z1, Z7
+	VPMAXSD      Z5, Z1, Z22
+	VPMINSD      (R13), Z6, Z24
+	VPMAXSD      (R13), Z6, Z8
 	ADDQ         $+4, DX
-	JMP          l1
+	JMP          l3
 
-l2:
-	MOVQ         200(CX), BX
-	VMOVUPS      1088(R13), Z1
-	MOVQ         $+0, AX
-	CMPQ         AX, BX
-	JGE          l3
-	VANDPS       2112(R13), Z8, Z1
-	MOVQ         104(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z8, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(BX*4)
-	VMOVUPS      Z8, Z1
-	JMP          l4
-
-l3:
 l4:
-	MOVQ         200(CX), BX
-	MOVQ         $+1, AX
-	CMPQ         AX, BX
-	JGE          l5
-	VANDPS       2112(R13), Z7, Z1
-	MOVQ         104(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
+	VMOVUPS Z24, 2176(R13)
+	JMP     l2
+
+l1:
+	MOVQ         96(BX), AX
+	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z7, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(BX*4)
-	VMOVUPS      Z7, Z1
-	JMP          l6
+	VPADDD       Z1, Z0, Z0
+	VMOVUPS      Z0, 2496(R13)
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMOVUPS      Z0, 2432(R13)
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMOVUPS      Z0, 2368(R13)
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 3200(R13)
+	VMOVUPS      2176(R13), Z24
+	MOVQ         $+0, DX
 
 l5:
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
+	JGE          l6
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       2432(R13), Z0, Z0
+	VSUBPS       2368(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Z0
+	VPCMPEQD     2496(R13), Z0, K1
+	VANDPS       2240(R13), Z1, Z0
+	VORPS        3200(R13), Z0, Z0
+	VBLENDMPS    2176(R13), Z0, K1, Z6
+	VMOVUPS      3200(R13), Z0
+	VPADDD       2304(R13), Z0, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       2432(R13), Z0, Z0
+	VSUBPS       2368(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Z0
+	VPCMPEQD     2496(R13), Z0, K1
+	VANDPS       2240(R13), Z1, Z0
+	VORPS        Z3, Z0, Z0
+	VBLENDMPS    2176(R13), Z0, K1, Z5
+	VPADDD       2304(R13), Z3, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       2432(R13), Z0, Z0
+	VSUBPS       2368(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Z0
+	VPCMPEQD     2496(R13), Z0, K1
+	VANDPS       2240(R13), Z1, Z0
+	VORPS        Z3, Z0, Z0
+	VBLENDMPS    2176(R13), Z0, K1, Z4
+	VPADDD       2304(R13), Z3, Z3
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       2432(R13), Z0, Z0
+	VSUBPS       2368(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Z0
+	VPCMPEQD     2496(R13), Z0, K1
+	VANDPS       2240(R13), Z1, Z0
+	VORPS        Z3, Z0, Z0
+	VBLENDMPS    2176(R13), Z0, K1, Z1
+	VPADDD       2304(R13), Z3, Z0
+	VMOVUPS      Z0, 3200(R13)
+	VPMINSD      Z5, Z6, Z2
+	VPMAXSD      Z5, Z6, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z5
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z6
+	VPMINSD      Z2, Z0, Z3
+	VPMAXSD      Z2, Z0, Z4
+	VMOVUPS      4032(R13), Z0
+	VPMINSD      Z5, Z0, Z1
+	VMOVUPS      3968(R13), Z0
+	VPMINSD      Z3, Z0, Z2
+	VMOVUPS      3904(R13), Z0
+	VPMINSD      Z4, Z0, Z3
+	VMOVUPS      3840(R13), Z0
+	VPMINSD      Z6, Z0, Z4
+	VPMINSD      Z1, Z11, Z26
+	VPMAXSD      Z1, Z11, Z11
+	VPMINSD      Z2, Z25, Z27
+	VPMAXSD      Z2, Z25, Z14
+	VPMINSD      Z3, Z23, Z31
+	VPMAXSD      Z3, Z23, Z17
+	VPMINSD      Z4, Z15, Z0
+	VMOVUPS      Z0, 1856(R13)
+	VPMAXSD      Z4, Z15, Z18
+	VPMINSD      3776(R13), Z13, Z0
+	VMOVUPS      Z0, 1920(R13)
+	VPMAXSD      3776(R13), Z13, Z15
+	VPMINSD      3712(R13), Z12, Z0
+	VMOVUPS      Z0, 1984(R13)
+	VPMAXSD      3712(R13), Z12, Z12
+	VPMINSD      3648(R13), Z10, Z0
+	VMOVUPS      Z0, 2048(R13)
+	VPMAXSD      3648(R13), Z10, Z10
+	VPMINSD      3584(R13), Z9, Z0
+	VMOVUPS      Z0, 2112(R13)
+	VPMAXSD      3584(R13), Z9, Z9
+	VPMINSD      3520(R13), Z16, Z13
+	VPMAXSD      3520(R13), Z16, Z1
+	VPMINSD      3328(R13), Z19, Z16
+	VPMAXSD      3328(R13), Z19, Z2
+	VPMINSD      3264(R13), Z20, Z19
+	VPMAXSD      3264(R13), Z20, Z3
+	VPMINSD      3136(R13), Z21, Z20
+	VPMAXSD      3136(R13), Z21, Z5
+	VPMINSD      3008(R13), Z22, Z21
+	VPMAXSD      3008(R13), Z22, Z6
+	VPMINSD      2944(R13), Z7, Z22
+	VPMAXSD      2944(R13), Z7, Z7
+	VPMINSD      2880(R13), Z8, Z23
+	VPMAXSD      2880(R13), Z8, Z8
+	VPMINSD      2624(R13), Z24, Z0
+	VMOVUPS      Z0, 5120(R13)
+	VPMAXSD      2624(R13), Z24, Z4
+	VPMINSD      Z11, Z1, Z0
+	VMOVUPS      Z0, 4864(R13)
+	VPMAXSD      Z11, Z1, Z24
+	VPMINSD      Z14, Z2, Z0
+	VMOVUPS      Z0, 1088(R13)
+	VPMAXSD      Z14, Z2, Z25
+	VPMINSD      Z17, Z3, Z0
+	VMOVUPS      Z0, 1152(R13)
+	VPMAXSD      Z17, Z3, Z17
+	VPMINSD      Z18, Z5, Z0
+	VMOVUPS      Z0, 1216(R13)
+	VPMAXSD      Z18, Z5, Z11
+	VPMINSD      Z15, Z6, Z18
+	VPMAXSD      Z15, Z6, Z2
+	VPMINSD      Z12, Z7, Z28
+	VPMAXSD      Z12, Z7, Z5
+	VPMINSD      Z10, Z8, Z29
+	VPMAXSD      Z10, Z8, Z6
+	VPMINSD      Z9, Z4, Z30
+	VPMAXSD      Z9, Z4, Z4
+	VPMINSD      Z26, Z13, Z0
+	VMOVUPS      Z0, 1280(R13)
+	VPMAXSD      Z26, Z13, Z13
+	VPMINSD      Z27, Z16, Z0
+	VMOVUPS      Z0, 1344(R13)
+	VPMAXSD      Z27, Z16, Z26
+	VPMINSD      Z31, Z19, Z0
+	VMOVUPS      Z0, 1408(R13)
+	VPMAXSD      Z31, Z19, Z19
+	VPMINSD      1856(R13), Z20, Z0
+	VMOVUPS      Z0, 1472(R13)
+	VPMAXSD      1856(R13), Z20, Z14
+	VPMINSD      1920(R13), Z21, Z20
+	VPMAXSD      1920(R13), Z21, Z3
+	VPMINSD      1984(R13), Z22, Z21
+	VPMAXSD      1984(R13), Z22, Z7
+	VPMINSD      2048(R13), Z23, Z31
+	VPMAXSD      2048(R13), Z23, Z8
+	VMOVUPS      5120(R13), Z0
+	VPMINSD      2112(R13), Z0, Z27
+	VMOVUPS      5120(R13), Z0
+	VPMAXSD      2112(R13), Z0, Z1
+	VPMINSD      Z24, Z2, Z0
+	VMOVUPS      Z0, 5248(R13)
+	VPMAXSD      Z24, Z2, Z22
+	VPMINSD      Z25, Z5, Z0
+	VMOVUPS      Z0, 4736(R13)
+	VPMAXSD      Z25, Z5, Z15
+	VPMINSD      Z17, Z6, Z23
+	VPMAXSD      Z17, Z6, Z9
+	VPMINSD      Z11, Z4, Z24
+	VPMAXSD      Z11, Z4, Z10
+	VPMINSD      4864(R13), Z18, Z0
+	VMOVUPS      Z0, 4416(R13)
+	VPMAXSD      4864(R13), Z18, Z12
+	VPMINSD      1088(R13), Z28, Z0
+	VMOVUPS      Z0, 4480(R13)
+	VPMAXSD      1088(R13), Z28, Z11
+	VPMINSD      1152(R13), Z29, Z16
+	VPMAXSD      1152(R13), Z29, Z2
+	VPMINSD      1216(R13), Z30, Z17
+	VPMAXSD      1216(R13), Z30, Z4
+	VPMINSD      Z13, Z3, Z0
+	VMOVUPS      Z0, 384(R13)
+	VPMAXSD      Z13, Z3, Z13
+	VPMINSD      Z26, Z7, Z0
+	VMOVUPS      Z0, 448(R13)
+	VPMAXSD      Z26, Z7, Z7
+	VPMINSD      Z19, Z8, Z18
+	VPMAXSD      Z19, Z8, Z3
+	VPMINSD      Z14, Z1, Z19
+	VPMAXSD      Z14, Z1, Z1
+	VPMINSD      1280(R13), Z20, Z0
+	VMOVUPS      Z0, 512(R13)
+	VPMAXSD      1280(R13), Z20, Z14
+	VPMINSD      1344(R13), Z21, Z0
+	VMOVUPS      Z0, 576(R13)
+	VPMAXSD      1344(R13), Z21, Z8
+	VPMINSD      1408(R13), Z31, Z20
+	VPMAXSD      1408(R13), Z31, Z5
+	VPMINSD      1472(R13), Z27, Z21
+	VPMAXSD      1472(R13), Z27, Z6
+	VPMINSD      Z22, Z9, Z26
+	VPMAXSD      Z22, Z9, Z22
+	VPMINSD      Z15, Z10, Z25
+	VPMAXSD      Z15, Z10, Z9
+	VPMINSD      5248(R13), Z23, Z27
+	VPMAXSD      5248(R13), Z23, Z15
+	VPMINSD      4736(R13), Z24, Z23
+	VPMAXSD      4736(R13), Z24, Z10
+	VPMINSD      Z12, Z2, Z28
+	VPMAXSD      Z12, Z2, Z12
+	VPMINSD      Z11, Z4, Z24
+	VPMAXSD      Z11, Z4, Z2
+	VPMINSD      4416(R13), Z16, Z0
+	VMOVUPS      Z0, 5504(R13)
+	VPMAXSD      4416(R13), Z16, Z11
+	VPMINSD      4480(R13), Z17, Z30
+	VPMAXSD      4480(R13), Z17, Z4
+	VPMINSD      Z13, Z3, Z0
+	VMOVUPS      Z0, 5376(R13)
+	VPMAXSD      Z13, Z3, Z29
+	VPMINSD      Z7, Z1, Z31
+	VPMAXSD      Z7, Z1, Z13
+	VPMINSD      384(R13), Z18, Z0
+	VMOVUPS      Z0, 4992(R13)
+	VPMAXSD      384(R13), Z18, Z16
+	VPMINSD      448(R13), Z19, Z18
+	VPMAXSD      448(R13), Z19, Z7
+	VPMINSD      Z14, Z5, Z0
+	VMOVUPS      Z0, 4608(R13)
+	VPMAXSD      Z14, Z5, Z14
+	VPMINSD      Z8, Z6, Z17
+	VPMAXSD      Z8, Z6, Z3
+	VPMINSD      512(R13), Z20, Z0
+	VMOVUPS      Z0, 64(R13)
+	VPMAXSD      512(R13), Z20, Z5
+	VPMINSD      576(R13), Z21, Z6
+	VPMAXSD      576(R13), Z21, Z1
+	VPMINSD      Z22, Z9, Z0
+	VMOVUPS      Z0, 3968(R13)
+	VPMAXSD      Z22, Z9, Z0
+	VMOVUPS      Z0, 4032(R13)
+	VPMINSD      Z26, Z25, Z0
+	VMOVUPS      Z0, 3840(R13)
+	VPMAXSD      Z26, Z25, Z0
+	VMOVUPS      Z0, 3904(R13)
+	VPMINSD      Z15, Z10, Z0
+	VMOVUPS      Z0, 3712(R13)
+	VPMAXSD      Z15, Z10, Z0
+	VMOVUPS      Z0, 3776(R13)
+	VPMINSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 3584(R13)
+	VPMAXSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 3648(R13)
+	VPMINSD      Z12, Z2, Z0
+	VMOVUPS      Z0, 3328(R13)
+	VPMAXSD      Z12, Z2, Z0
+	VMOVUPS      Z0, 3520(R13)
+	VPMINSD      Z28, Z24, Z0
+	VMOVUPS      Z0, 3136(R13)
+	VPMAXSD      Z28, Z24, Z0
+	VMOVUPS      Z0, 3264(R13)
+	VPMINSD      Z11, Z4, Z0
+	VMOVUPS      Z0, 2944(R13)
+	VPMAXSD      Z11, Z4, Z0
+	VMOVUPS      Z0, 3008(R13)
+	VPMINSD      5504(R13), Z30, Z0
+	VMOVUPS      Z0, 2624(R13)
+	VPMAXSD      5504(R13), Z30, Z0
+	VMOVUPS      Z0, 2880(R13)
+	VPMINSD      Z29, Z13, Z25
+	VPMAXSD      Z29, Z13, Z11
+	VPMINSD      5376(R13), Z31, Z15
+	VPMAXSD      5376(R13), Z31, Z23
+	VPMINSD      Z16, Z7, Z12
+	VPMAXSD      Z16, Z7, Z13
+	VPMINSD      4992(R13), Z18, Z9
+	VPMAXSD      4992(R13), Z18, Z10
+	VPMINSD      Z14, Z3, Z19
+	VPMAXSD      Z14, Z3, Z16
+	VPMINSD      4608(R13), Z17, Z21
+	VPMAXSD      4608(R13), Z17, Z20
+	VPMINSD      Z5, Z1, Z7
+	VPMAXSD      Z5, Z1, Z22
+	VPMINSD      64(R13), Z6, Z24
+	VPMAXSD      64(R13), Z6, Z8
+	ADDQ         $+4, DX
+	JMP          l5
+
 l6:
-	MOVQ         200(CX), BX
-	MOVQ         $+2, AX
-	CMPQ         AX, BX
+	VMOVUPS Z24, 2176(R13)
+
+l2:
+	MOVQ         264(BX), CX
+	VMOVUPS      3072(R13), Z1
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
 	JGE          l7
-	VANDPS       2112(R13), Z23, Z1
-	MOVQ         104(CX), BX
+	VMOVUPS      2176(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z23, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(BX*4)
-	VMOVUPS      Z23, Z1
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      2176(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VMOVUPS      2176(R13), Z1
 	JMP          l8
 
 l7:
 l8:
-	MOVQ         200(CX), BX
-	MOVQ         $+3, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+1, AX
+	CMPQ         AX, CX
 	JGE          l9
-	VANDPS       2112(R13), Z22, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z8, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z22, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+3, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z22, Z1
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z8, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VMOVUPS      Z8, Z1
 	JMP          l10
 
 l9:
 l10:
-	MOVQ         200(CX), BX
-	MOVQ         $+4, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+2, AX
+	CMPQ         AX, CX
 	JGE          l11
-	VANDPS       2112(R13), Z18, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z7, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z18, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(BX*4)
-	VMOVUPS      Z18, Z1
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z7, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x01, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VMOVUPS      Z7, Z1
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         200(CX), BX
-	MOVQ         $+5, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+3, AX
+	CMPQ         AX, CX
 	JGE          l13
-	VANDPS       2112(R13), Z17, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z22, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z17, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+5, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z22, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+3, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z17, Z1
+	VMOVUPS      Z22, Z1
 	JMP          l14
 
 l13:
 l14:
-	MOVQ         200(CX), BX
-	MOVQ         $+6, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+4, AX
+	CMPQ         AX, CX
 	JGE          l15
-	VANDPS       2112(R13), Z14, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z21, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z14, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+6, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z14, Z1
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z21, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x02, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VMOVUPS      Z21, Z1
 	JMP          l16
 
 l15:
 l16:
-	MOVQ         200(CX), BX
-	MOVQ         $+7, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+5, AX
+	CMPQ         AX, CX
 	JGE          l17
-	VANDPS       2112(R13), Z13, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z20, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z13, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+7, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z20, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+5, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z13, Z1
+	VMOVUPS      Z20, Z1
 	JMP          l18
 
 l17:
 l18:
-	MOVQ         200(CX), BX
-	MOVQ         $+8, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+6, AX
+	CMPQ         AX, CX
 	JGE          l19
-	VANDPS       2112(R13), Z9, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z19, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z9, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(BX*4)
-	VMOVUPS      Z9, Z1
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z19, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+6, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      Z19, Z1
 	JMP          l20
 
 l19:
 l20:
-	MOVQ         200(CX), BX
-	MOVQ         $+9, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+7, AX
+	CMPQ         AX, CX
 	JGE          l21
-	VANDPS       2112(R13), Z10, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z16, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z10, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+9, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z16, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+7, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z10, Z1
+	VMOVUPS      Z16, Z1
 	JMP          l22
 
 l21:
 l22:
-	MOVQ         200(CX), BX
-	MOVQ         $+10, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+8, AX
+	CMPQ         AX, CX
 	JGE          l23
-	VMOVUPS      1536(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z9, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      1536(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+10, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      1536(R13), Z1
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z9, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x03, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VMOVUPS      Z9, Z1
 	JMP          l24
 
 l23:
 l24:
-	MOVQ         200(CX), BX
-	MOVQ         $+11, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+9, AX
+	CMPQ         AX, CX
 	JGE          l25
-	VANDPS       2112(R13), Z16, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z10, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z16, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+11, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z10, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+9, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z16, Z1
+	VMOVUPS      Z10, Z1
 	JMP          l26
 
 l25:
 l26:
-	MOVQ         200(CX), BX
-	MOVQ         $+12, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+10, AX
+	CMPQ         AX, CX
 	JGE          l27
-	VANDPS       2112(R13), Z25, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z12, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z25, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+12, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z12, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+10, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z25, Z1
+	VMOVUPS      Z12, Z1
 	JMP          l28
 
 l27:
 l28:
-	MOVQ         200(CX), BX
-	MOVQ         $+13, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+11, AX
+	CMPQ         AX, CX
 	JGE          l29
-	VANDPS       2112(R13), Z20, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z13, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z20, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+13, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z13, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+11, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z20, Z1
+	VMOVUPS      Z13, Z1
 	JMP          l30
 
 l29:
 l30:
-	MOVQ         200(CX), BX
-	MOVQ         $+14, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+12, AX
+	CMPQ         AX, CX
 	JGE          l31
-	VANDPS       2112(R13), Z26, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z15, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z26, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+14, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z15, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+12, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z26, Z1
+	VMOVUPS      Z15, Z1
 	JMP          l32
 
 l31:
 l32:
-	MOVQ         200(CX), BX
-	MOVQ         $+15, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+13, AX
+	CMPQ         AX, CX
 	JGE          l33
-	VANDPS       2112(R13), Z27, Z1
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z23, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     1088(R13), Z27, K1
-	VBLENDMPS    1152(R13), Z0, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+15, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z23, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+13, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z27, Z1
+	VMOVUPS      Z23, Z1
 	JMP          l34
 
 l33:
 l34:
-	MOVQ         200(CX), BX
-	MOVQ         $+16, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+14, AX
+	CMPQ         AX, CX
 	JGE          l35
-	VMOVUPS      1600(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z25, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      1600(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x04, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(BX*4)
-	VMOVUPS      1600(R13), Z1
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z25, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+14, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      Z25, Z1
 	JMP          l36
 
 l35:
 l36:
-	MOVQ         200(CX), BX
-	MOVQ         $+17, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+15, AX
+	CMPQ         AX, CX
 	JGE          l37
-	VMOVUPS      1664(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VANDPS       4160(R13), Z11, Z1
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      1664(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+17, AX
-	IMULQ        BX, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VPCMPEQD     3072(R13), Z11, K1
+	VBLENDMPS    4224(R13), Z0, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+15, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      1664(R13), Z1
+	VMOVUPS      Z11, Z1
 	JMP          l38
 
 l37:
 l38:
-	MOVQ         200(CX), BX
-	MOVQ         $+18, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+16, AX
+	CMPQ         AX, CX
 	JGE          l39
-	VMOVUPS      1728(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      2624(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      1728(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+18, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      1728(R13), Z1
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      2624(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), CX
+	MOVQ         256(BX), AX
+	SHLQ         $0x04, AX
+	ADDQ         AX, CX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VMOVUPS      2624(R13), Z1
 	JMP          l40
 
 l39:
 l40:
-	MOVQ         200(CX), BX
-	MOVQ         $+19, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+17, AX
+	CMPQ         AX, CX
 	JGE          l41
-	VMOVUPS      1792(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      2880(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      1792(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+19, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      2880(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+17, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      1792(R13), Z1
+	VMOVUPS      2880(R13), Z1
 	JMP          l42
 
 l41:
 l42:
-	MOVQ         200(CX), BX
-	MOVQ         $+20, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+18, AX
+	CMPQ         AX, CX
 	JGE          l43
-	VMOVUPS      1856(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      2944(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      1856(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+20, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      2944(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+18, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      1856(R13), Z1
+	VMOVUPS      2944(R13), Z1
 	JMP          l44
 
 l43:
 l44:
-	MOVQ         200(CX), BX
-	MOVQ         $+21, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+19, AX
+	CMPQ         AX, CX
 	JGE          l45
-	VMOVUPS      1920(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3008(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      1920(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+21, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3008(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+19, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      1920(R13), Z1
+	VMOVUPS      3008(R13), Z1
 	JMP          l46
 
 l45:
 l46:
-	MOVQ         200(CX), BX
-	MOVQ         $+22, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+20, AX
+	CMPQ         AX, CX
 	JGE          l47
-	VMOVUPS      1984(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3136(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      1984(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+22, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3136(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+20, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      1984(R13), Z1
+	VMOVUPS      3136(R13), Z1
 	JMP          l48
 
 l47:
 l48:
-	MOVQ         200(CX), BX
-	MOVQ         $+23, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+21, AX
+	CMPQ         AX, CX
 	JGE          l49
-	VMOVUPS      2048(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3264(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      2048(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+23, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3264(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+21, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2048(R13), Z1
+	VMOVUPS      3264(R13), Z1
 	JMP          l50
 
 l49:
 l50:
-	MOVQ         200(CX), BX
-	MOVQ         $+24, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+22, AX
+	CMPQ         AX, CX
 	JGE          l51
-	VMOVUPS      2176(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3328(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      2176(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+24, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3328(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+22, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2176(R13), Z1
+	VMOVUPS      3328(R13), Z1
 	JMP          l52
 
 l51:
 l52:
-	MOVQ         200(CX), BX
-	MOVQ         $+25, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+23, AX
+	CMPQ         AX, CX
 	JGE          l53
-	VMOVUPS      2240(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3520(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      2240(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+25, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3520(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+23, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2240(R13), Z1
+	VMOVUPS      3520(R13), Z1
 	JMP          l54
 
 l53:
 l54:
-	MOVQ         200(CX), BX
-	MOVQ         $+26, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+24, AX
+	CMPQ         AX, CX
 	JGE          l55
-	VMOVUPS      2304(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3584(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      2304(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+26, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3584(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+24, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2304(R13), Z1
+	VMOVUPS      3584(R13), Z1
 	JMP          l56
 
 l55:
 l56:
-	MOVQ         200(CX), BX
-	MOVQ         $+27, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+25, AX
+	CMPQ         AX, CX
 	JGE          l57
-	VMOVUPS      2368(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3648(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      2368(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+27, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3648(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+25, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2368(R13), Z1
+	VMOVUPS      3648(R13), Z1
 	JMP          l58
 
 l57:
 l58:
-	MOVQ         200(CX), BX
-	MOVQ         $+28, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+26, AX
+	CMPQ         AX, CX
 	JGE          l59
-	VMOVUPS      2432(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3712(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      2432(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+28, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3712(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+26, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2432(R13), Z1
+	VMOVUPS      3712(R13), Z1
 	JMP          l60
 
 l59:
 l60:
-	MOVQ         200(CX), BX
-	MOVQ         $+29, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+27, AX
+	CMPQ         AX, CX
 	JGE          l61
-	VMOVUPS      2496(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3776(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      2496(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+29, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3776(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+27, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2496(R13), Z1
+	VMOVUPS      3776(R13), Z1
 	JMP          l62
 
 l61:
 l62:
-	MOVQ         200(CX), BX
-	MOVQ         $+30, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+28, AX
+	CMPQ         AX, CX
 	JGE          l63
-	VMOVUPS      2560(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3840(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      2560(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+30, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3840(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+28, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2560(R13), Z1
+	VMOVUPS      3840(R13), Z1
 	JMP          l64
 
 l63:
 l64:
-	MOVQ         200(CX), BX
-	MOVQ         $+31, AX
-	CMPQ         AX, BX
+	MOVQ         264(BX), CX
+	MOVQ         $+29, AX
+	CMPQ         AX, CX
 	JGE          l65
-	VMOVUPS      2624(R13), Z0
-	VANDPS       2112(R13), Z0, Z0
-	MOVQ         104(CX), BX
+	VMOVUPS      3904(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z0*4), K1, Z1
-	VMOVUPS      2624(R13), Z0
-	VPCMPEQD     1088(R13), Z0, K1
-	VBLENDMPS    1152(R13), Z1, K1, Z0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+31, AX
-	IMULQ        BX, AX
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3904(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+29, AX
+	IMULQ        CX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2624(R13), Z1
+	VMOVUPS      3904(R13), Z1
 	JMP          l66
 
 l65:
 l66:
+	MOVQ         264(BX), CX
+	MOVQ         $+30, AX
+	CMPQ         AX, CX
+	JGE          l67
+	VMOVUPS      3968(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      3968(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+30, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      3968(R13), Z1
+	JMP          l68
+
+l67:
+l68:
+	MOVQ         264(BX), CX
+	MOVQ         $+31, AX
+	CMPQ         AX, CX
+	JGE          l69
+	VMOVUPS      4032(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      4032(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         248(BX), DX
+	MOVQ         256(BX), CX
+	MOVQ         $+31, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      4032(R13), Z1
+	JMP          l70
+
+l69:
+l70:
 	VMOVUPS      (SI), Z2
-	MOVQ         56(CX), AX
+	MOVQ         104(BX), AX
 	VPBROADCASTD AX, Z0
 	VPCMPGTD     Z2, Z0, K1
-	VMOVUPS      2688(R13), Z0
+	VMOVUPS      4096(R13), Z0
 	VBLENDMPS    Z1, Z0, K1, Z0
-	VORPS        2112(R13), Z0, Z0
+	VORPS        4160(R13), Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -4410,195 +6260,745 @@ l66:
 	VMAXPS       Z1, Z0, Z0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 208(CX)
+	MOVQ         AX, 272(BX)
 	VZEROUPPER
 	RET
 
 // func nearest32AVX2(args *byte)
 // Requires: AVX, AVX2
-TEXT ·nearest32AVX2(SB), $3424-8
+TEXT ·nearest32AVX2(SB), $5952-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2272(R13)
+	VMOVUPS      Y0, 4128(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 3168(R13)
+	VMOVUPS      Y0, 5472(R13)
+	MOVQ         $+1031798784, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 5120(R13)
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 5088(R13)
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2304(R13)
+	VMOVUPS      Y0, 4160(R13)
 	MOVQ         $+1023, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2880(R13)
+	VMOVUPS      Y0, 5504(R13)
 	MOVQ         ·laneTables+0(SB), SI
 	MOVQ         args+0(FP), CX
-	MOVQ         48(CX), AX
+	MOVQ         96(CX), AX
 	VMOVUPS      (SI), Y1
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 2176(R13)
-	MOVQ         48(CX), BX
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 2240(R13)
-	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 2208(R13)
-	MOVQ         184(CX), BX
-	MOVQ         136(CX), AX
+	VMOVUPS      Y0, 5536(R13)
+	MOVQ         248(CX), BX
+	MOVQ         176(CX), AX
 	VMOVUPS      (AX)(BX*4), Y0
 	VMULPS       Y0, Y0, Y0
-	VANDPS       2272(R13), Y0, Y0
-	VMOVUPS      Y0, 2048(R13)
-	VMOVUPS      3168(R13), Y0
-	VMOVUPS      Y0, 2432(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 3136(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 3104(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 3072(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 3040(R13)
-	VMOVUPS      2048(R13), Y10
-	VMOVUPS      2048(R13), Y11
-	VMOVUPS      2048(R13), Y15
-	VMOVUPS      2048(R13), Y14
-	VMOVUPS      2048(R13), Y8
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 3008(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2592(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2976(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2560(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2944(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2528(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2912(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2496(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2848(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2464(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2816(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2400(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2784(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2368(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2752(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2336(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2720(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2144(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2688(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2112(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2656(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2080(R13)
-	VMOVUPS      2048(R13), Y0
-	VMOVUPS      Y0, 2624(R13)
+	VANDPS       4128(R13), Y0, Y0
+	VMOVUPS      Y0, 4960(R13)
+	MOVQ         56(CX), BX
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5440(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5408(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5376(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5344(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4640(R13)
+	VMOVUPS      4960(R13), Y12
+	VMOVUPS      4960(R13), Y13
+	VMOVUPS      4960(R13), Y10
+	VMOVUPS      4960(R13), Y8
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5312(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4480(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5280(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4448(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5248(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4416(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5216(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4384(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5184(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4352(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5152(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4288(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5056(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4256(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4992(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4224(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4928(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4192(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4864(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 5888(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4832(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4096(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4800(R13)
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l1
+	MOVQ         96(CX), AX
+	VMOVUPS      (SI), Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      Y0, 4768(R13)
+	MOVQ         96(CX), BX
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMOVUPS      Y0, 4736(R13)
+	MOVQ         24(CX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMOVUPS      Y0, 4704(R13)
+	MOVQ         248(CX), BX
+	MOVQ         200(CX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMOVUPS      Y0, 4672(R13)
+	VMOVUPS      5472(R13), Y0
+	VMOVUPS      Y0, 5024(R13)
+	VMOVUPS      4096(R13), Y0
+	VMOVUPS      Y0, 4608(R13)
 	MOVQ         $+0, DX
 
-l1:
-	MOVQ         128(CX), AX
+l3:
+	MOVQ         168(CX), AX
 	CMPQ         DX, AX
-	JGE          l2
-	MOVQ         104(CX), AX
+	JGE          l4
+	MOVQ         144(CX), AX
 	MOVLQSX      (AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       4736(R13), Y0, Y0
+	VSUBPS       4704(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(CX), AX
 	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     2176(R13), Y0, Y3
-	MOVQ         (CX), AX
+	VPCMPEQD     4768(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       2240(R13), Y0, Y0
-	VSUBPS       2208(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       2272(R13), Y0, Y0
-	VORPS        2432(R13), Y0, Y0
-	VBLENDVPS    Y3, 2048(R13), Y0, Y7
-	VMOVUPS      2432(R13), Y0
-	VPADDD       2304(R13), Y0, Y3
-	MOVQ         104(CX), AX
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       5120(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	VANDPS       4672(R13), Y0, Y0
+	VPCMPEQD     5472(R13), Y0, Y0
+	VXORPS       5088(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       4128(R13), Y1, Y0
+	VORPS        5024(R13), Y0, Y1
+	VMOVUPS      4096(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y7
+	VMOVUPS      5024(R13), Y0
+	VPADDD       4160(R13), Y0, Y4
+	MOVQ         144(CX), AX
 	MOVLQSX      4(AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       4736(R13), Y0, Y0
+	VSUBPS       4704(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(CX), AX
 	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     2176(R13), Y0, Y4
-	MOVQ         (CX), AX
+	VPCMPEQD     4768(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       2240(R13), Y0, Y0
-	VSUBPS       2208(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       2272(R13), Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y4, 2048(R13), Y0, Y6
-	VPADDD       2304(R13), Y3, Y3
-	MOVQ         104(CX), AX
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       5120(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	VANDPS       4672(R13), Y0, Y0
+	VPCMPEQD     5472(R13), Y0, Y0
+	VXORPS       5088(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       4128(R13), Y1, Y0
+	VORPS        Y4, Y0, Y1
+	VMOVUPS      4096(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y6
+	VPADDD       4160(R13), Y4, Y4
+	MOVQ         144(CX), AX
 	MOVLQSX      8(AX)(DX*4), BX
-	MOVQ         104(CX), AX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       4736(R13), Y0, Y0
+	VSUBPS       4704(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(CX), AX
 	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     2176(R13), Y0, Y4
-	MOVQ         (CX), AX
+	VPCMPEQD     4768(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       2240(R13), Y0, Y0
-	VSUBPS       2208(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       2272(R13), Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y4, 2048(R13), Y0, Y4
-	VPADDD       2304(R13), Y3, Y3
-	MOVQ         104(CX), AX
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       5120(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	VANDPS       4672(R13), Y0, Y0
+	VPCMPEQD     5472(R13), Y0, Y0
+	VXORPS       5088(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       4128(R13), Y1, Y0
+	VORPS        Y4, Y0, Y1
+	VMOVUPS      4096(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y5
+	VPADDD       4160(R13), Y4, Y4
+	MOVQ         144(CX), AX
 	MOVLQSX      12(AX)(DX*4), BX
-	MOVQ         104(CX), AX
-	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     2176(R13), Y0, Y5
 	MOVQ         (CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
 	MOVQ         24(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       2240(R13), Y0, Y0
-	VSUBPS       2208(R13), Y1, Y1
+	VSUBPS       4736(R13), Y0, Y0
+	VSUBPS       4704(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VANDPS       2272(R13), Y0, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y5, 2048(R13), Y0, Y1
-	VPADDD       2304(R13), Y3, Y0
-	VMOVUPS      Y0, 2432(R13)
+	VADDPS       Y0, Y2, Y1
+	MOVQ         144(CX), AX
+	VBROADCASTSS 12(AX)(DX*4), Y0
+	VPCMPEQD     4768(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       5120(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	VANDPS       4672(R13), Y0, Y0
+	VPCMPEQD     5472(R13), Y0, Y0
+	VXORPS       5088(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       4128(R13), Y1, Y0
+	VORPS        Y4, Y0, Y1
+	VMOVUPS      4096(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y1
+	VPADDD       4160(R13), Y4, Y0
+	VMOVUPS      Y0, 5024(R13)
 	VPMINSD      Y6, Y7, Y2
 	VPMAXSD      Y6, Y7, Y3
+	VPMINSD      Y1, Y5, Y0
+	VPMAXSD      Y1, Y5, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
+	VPMINSD      Y1, Y3, Y0
+	VPMAXSD      Y1, Y3, Y6
+	VPMINSD      Y2, Y0, Y3
+	VPMAXSD      Y2, Y0, Y4
+	VMOVUPS      5440(R13), Y0
+	VPMINSD      Y5, Y0, Y1
+	VMOVUPS      5408(R13), Y0
+	VPMINSD      Y3, Y0, Y2
+	VMOVUPS      5376(R13), Y0
+	VPMINSD      Y4, Y0, Y3
+	VMOVUPS      5344(R13), Y0
+	VPMINSD      Y6, Y0, Y4
+	VMOVUPS      4640(R13), Y0
+	VPMINSD      Y1, Y0, Y0
+	VMOVUPS      Y0, 3584(R13)
+	VMOVUPS      4640(R13), Y0
+	VPMAXSD      Y1, Y0, Y11
+	VPMINSD      Y2, Y12, Y0
+	VMOVUPS      Y0, 3616(R13)
+	VPMAXSD      Y2, Y12, Y12
+	VPMINSD      Y3, Y13, Y0
+	VMOVUPS      Y0, 3648(R13)
+	VPMAXSD      Y3, Y13, Y13
+	VPMINSD      Y4, Y10, Y0
+	VMOVUPS      Y0, 3680(R13)
+	VPMAXSD      Y4, Y10, Y14
+	VPMINSD      5312(R13), Y8, Y0
+	VMOVUPS      Y0, 3712(R13)
+	VPMAXSD      5312(R13), Y8, Y0
+	VMOVUPS      Y0, 5632(R13)
+	VMOVUPS      4480(R13), Y0
+	VPMINSD      5280(R13), Y0, Y0
+	VMOVUPS      Y0, 3744(R13)
+	VMOVUPS      4480(R13), Y0
+	VPMAXSD      5280(R13), Y0, Y15
+	VMOVUPS      4448(R13), Y0
+	VPMINSD      5248(R13), Y0, Y0
+	VMOVUPS      Y0, 3776(R13)
+	VMOVUPS      4448(R13), Y0
+	VPMAXSD      5248(R13), Y0, Y10
+	VMOVUPS      4416(R13), Y0
+	VPMINSD      5216(R13), Y0, Y0
+	VMOVUPS      Y0, 3808(R13)
+	VMOVUPS      4416(R13), Y0
+	VPMAXSD      5216(R13), Y0, Y9
+	VMOVUPS      4384(R13), Y0
+	VPMINSD      5184(R13), Y0, Y0
+	VMOVUPS      Y0, (R13)
+	VMOVUPS      4384(R13), Y0
+	VPMAXSD      5184(R13), Y0, Y8
+	VMOVUPS      4352(R13), Y0
+	VPMINSD      5152(R13), Y0, Y0
+	VMOVUPS      Y0, 32(R13)
+	VMOVUPS      4352(R13), Y0
+	VPMAXSD      5152(R13), Y0, Y7
+	VMOVUPS      4288(R13), Y0
+	VPMINSD      5056(R13), Y0, Y0
+	VMOVUPS      Y0, 64(R13)
+	VMOVUPS      4288(R13), Y0
+	VPMAXSD      5056(R13), Y0, Y6
+	VMOVUPS      4256(R13), Y0
+	VPMINSD      4992(R13), Y0, Y0
+	VMOVUPS      Y0, 96(R13)
+	VMOVUPS      4256(R13), Y0
+	VPMAXSD      4992(R13), Y0, Y5
+	VMOVUPS      4224(R13), Y0
+	VPMINSD      4928(R13), Y0, Y0
+	VMOVUPS      Y0, 128(R13)
+	VMOVUPS      4224(R13), Y0
+	VPMAXSD      4928(R13), Y0, Y4
+	VMOVUPS      4192(R13), Y0
+	VPMINSD      4864(R13), Y0, Y0
+	VMOVUPS      Y0, 160(R13)
+	VMOVUPS      4192(R13), Y0
+	VPMAXSD      4864(R13), Y0, Y3
+	VMOVUPS      5888(R13), Y0
+	VPMINSD      4832(R13), Y0, Y0
+	VMOVUPS      Y0, 192(R13)
+	VMOVUPS      5888(R13), Y0
+	VPMAXSD      4832(R13), Y0, Y2
+	VMOVUPS      4608(R13), Y0
+	VPMINSD      4800(R13), Y0, Y0
+	VMOVUPS      Y0, 224(R13)
+	VMOVUPS      4608(R13), Y0
+	VPMAXSD      4800(R13), Y0, Y1
+	VPMINSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 3072(R13)
+	VPMAXSD      Y11, Y8, Y11
+	VPMINSD      Y12, Y7, Y0
+	VMOVUPS      Y0, 3104(R13)
+	VPMAXSD      Y12, Y7, Y12
+	VPMINSD      Y13, Y6, Y0
+	VMOVUPS      Y0, 3136(R13)
+	VPMAXSD      Y13, Y6, Y13
+	VPMINSD      Y14, Y5, Y0
+	VMOVUPS      Y0, 3168(R13)
+	VPMAXSD      Y14, Y5, Y14
+	VPMINSD      5632(R13), Y4, Y0
+	VMOVUPS      Y0, 256(R13)
+	VPMAXSD      5632(R13), Y4, Y5
+	VPMINSD      Y15, Y3, Y0
+	VMOVUPS      Y0, 288(R13)
+	VPMAXSD      Y15, Y3, Y6
+	VPMINSD      Y10, Y2, Y0
+	VMOVUPS      Y0, 320(R13)
+	VPMAXSD      Y10, Y2, Y7
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 352(R13)
+	VPMAXSD      Y9, Y1, Y8
+	VMOVUPS      (R13), Y0
+	VPMINSD      3584(R13), Y0, Y0
+	VMOVUPS      Y0, 3200(R13)
+	VMOVUPS      (R13), Y0
+	VPMAXSD      3584(R13), Y0, Y0
+	VMOVUPS      Y0, 5824(R13)
+	VMOVUPS      32(R13), Y0
+	VPMINSD      3616(R13), Y0, Y0
+	VMOVUPS      Y0, 3232(R13)
+	VMOVUPS      32(R13), Y0
+	VPMAXSD      3616(R13), Y0, Y0
+	VMOVUPS      Y0, 5664(R13)
+	VMOVUPS      64(R13), Y0
+	VPMINSD      3648(R13), Y0, Y0
+	VMOVUPS      Y0, 3264(R13)
+	VMOVUPS      64(R13), Y0
+	VPMAXSD      3648(R13), Y0, Y15
+	VMOVUPS      96(R13), Y0
+	VPMINSD      3680(R13), Y0, Y0
+	VMOVUPS      Y0, 3296(R13)
+	VMOVUPS      96(R13), Y0
+	VPMAXSD      3680(R13), Y0, Y9
+	VMOVUPS      128(R13), Y0
+	VPMINSD      3712(R13), Y0, Y0
+	VMOVUPS      Y0, 384(R13)
+	VMOVUPS      128(R13), Y0
+	VPMAXSD      3712(R13), Y0, Y4
+	VMOVUPS      160(R13), Y0
+	VPMINSD      3744(R13), Y0, Y0
+	VMOVUPS      Y0, 416(R13)
+	VMOVUPS      160(R13), Y0
+	VPMAXSD      3744(R13), Y0, Y3
+	VMOVUPS      192(R13), Y0
+	VPMINSD      3776(R13), Y0, Y0
+	VMOVUPS      Y0, 448(R13)
+	VMOVUPS      192(R13), Y0
+	VPMAXSD      3776(R13), Y0, Y2
+	VMOVUPS      224(R13), Y0
+	VPMINSD      3808(R13), Y0, Y0
+	VMOVUPS      Y0, 480(R13)
+	VMOVUPS      224(R13), Y0
+	VPMAXSD      3808(R13), Y0, Y1
+	VPMINSD      Y11, Y5, Y0
+	VMOVUPS      Y0, 2560(R13)
+	VPMAXSD      Y11, Y5, Y10
+	VPMINSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 2592(R13)
+	VPMAXSD      Y12, Y6, Y11
+	VPMINSD      Y13, Y7, Y0
+	VMOVUPS      Y0, 512(R13)
+	VPMAXSD      Y13, Y7, Y7
+	VPMINSD      Y14, Y8, Y0
+	VMOVUPS      Y0, 544(R13)
+	VPMAXSD      Y14, Y8, Y8
+	VMOVUPS      256(R13), Y0
+	VPMINSD      3072(R13), Y0, Y0
+	VMOVUPS      Y0, 2624(R13)
+	VMOVUPS      256(R13), Y0
+	VPMAXSD      3072(R13), Y0, Y0
+	VMOVUPS      Y0, 5568(R13)
+	VMOVUPS      288(R13), Y0
+	VPMINSD      3104(R13), Y0, Y0
+	VMOVUPS      Y0, 2656(R13)
+	VMOVUPS      288(R13), Y0
+	VPMAXSD      3104(R13), Y0, Y12
+	VMOVUPS      320(R13), Y0
+	VPMINSD      3136(R13), Y0, Y0
+	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      320(R13), Y0
+	VPMAXSD      3136(R13), Y0, Y6
+	VMOVUPS      352(R13), Y0
+	VPMINSD      3168(R13), Y0, Y0
+	VMOVUPS      Y0, 608(R13)
+	VMOVUPS      352(R13), Y0
+	VPMAXSD      3168(R13), Y0, Y5
+	VPMINSD      5824(R13), Y4, Y0
+	VMOVUPS      Y0, 2688(R13)
+	VPMAXSD      5824(R13), Y4, Y13
+	VPMINSD      5664(R13), Y3, Y0
+	VMOVUPS      Y0, 2720(R13)
+	VPMAXSD      5664(R13), Y3, Y14
+	VPMINSD      Y15, Y2, Y0
+	VMOVUPS      Y0, 640(R13)
+	VPMAXSD      Y15, Y2, Y3
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 672(R13)
+	VPMAXSD      Y9, Y1, Y4
+	VMOVUPS      384(R13), Y0
+	VPMINSD      3200(R13), Y0, Y0
+	VMOVUPS      Y0, 2752(R13)
+	VMOVUPS      384(R13), Y0
+	VPMAXSD      3200(R13), Y0, Y15
+	VMOVUPS      416(R13), Y0
+	VPMINSD      3232(R13), Y0, Y0
+	VMOVUPS      Y0, 2784(R13)
+	VMOVUPS      416(R13), Y0
+	VPMAXSD      3232(R13), Y0, Y9
+	VMOVUPS      448(R13), Y0
+	VPMINSD      3264(R13), Y0, Y0
+	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      448(R13), Y0
+	VPMAXSD      3264(R13), Y0, Y2
+	VMOVUPS      480(R13), Y0
+	VPMINSD      3296(R13), Y0, Y0
+	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      480(R13), Y0
+	VPMAXSD      3296(R13), Y0, Y1
+	VPMINSD      Y10, Y7, Y0
+	VMOVUPS      Y0, 2048(R13)
+	VPMAXSD      Y10, Y7, Y10
+	VPMINSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 768(R13)
+	VPMAXSD      Y11, Y8, Y7
+	VMOVUPS      512(R13), Y0
+	VPMINSD      2560(R13), Y0, Y0
+	VMOVUPS      Y0, 2080(R13)
+	VMOVUPS      512(R13), Y0
+	VPMAXSD      2560(R13), Y0, Y11
+	VMOVUPS      544(R13), Y0
+	VPMINSD      2592(R13), Y0, Y0
+	VMOVUPS      Y0, 800(R13)
+	VMOVUPS      544(R13), Y0
+	VPMAXSD      2592(R13), Y0, Y8
+	VPMINSD      5568(R13), Y6, Y0
+	VMOVUPS      Y0, 2112(R13)
+	VPMAXSD      5568(R13), Y6, Y0
+	VMOVUPS      Y0, 5696(R13)
+	VPMINSD      Y12, Y5, Y0
+	VMOVUPS      Y0, 832(R13)
+	VPMAXSD      Y12, Y5, Y5
+	VMOVUPS      576(R13), Y0
+	VPMINSD      2624(R13), Y0, Y0
+	VMOVUPS      Y0, 2144(R13)
+	VMOVUPS      576(R13), Y0
+	VPMAXSD      2624(R13), Y0, Y12
+	VMOVUPS      608(R13), Y0
+	VPMINSD      2656(R13), Y0, Y0
+	VMOVUPS      Y0, 864(R13)
+	VMOVUPS      608(R13), Y0
+	VPMAXSD      2656(R13), Y0, Y6
+	VPMINSD      Y13, Y3, Y0
+	VMOVUPS      Y0, 2176(R13)
+	VPMAXSD      Y13, Y3, Y13
+	VPMINSD      Y14, Y4, Y0
+	VMOVUPS      Y0, 896(R13)
+	VPMAXSD      Y14, Y4, Y4
+	VMOVUPS      640(R13), Y0
+	VPMINSD      2688(R13), Y0, Y0
+	VMOVUPS      Y0, 2208(R13)
+	VMOVUPS      640(R13), Y0
+	VPMAXSD      2688(R13), Y0, Y14
+	VMOVUPS      672(R13), Y0
+	VPMINSD      2720(R13), Y0, Y0
+	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      672(R13), Y0
+	VPMAXSD      2720(R13), Y0, Y3
+	VPMINSD      Y15, Y2, Y0
+	VMOVUPS      Y0, 2240(R13)
+	VPMAXSD      Y15, Y2, Y15
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 960(R13)
+	VPMAXSD      Y9, Y1, Y1
+	VMOVUPS      704(R13), Y0
+	VPMINSD      2752(R13), Y0, Y0
+	VMOVUPS      Y0, 2272(R13)
+	VMOVUPS      704(R13), Y0
+	VPMAXSD      2752(R13), Y0, Y9
+	VMOVUPS      736(R13), Y0
+	VPMINSD      2784(R13), Y0, Y0
+	VMOVUPS      Y0, 992(R13)
+	VMOVUPS      736(R13), Y0
+	VPMAXSD      2784(R13), Y0, Y2
+	VPMINSD      Y10, Y7, Y0
+	VMOVUPS      Y0, 5408(R13)
+	VPMAXSD      Y10, Y7, Y0
+	VMOVUPS      Y0, 5440(R13)
+	VMOVUPS      768(R13), Y0
+	VPMINSD      2048(R13), Y0, Y0
+	VMOVUPS      Y0, 5344(R13)
+	VMOVUPS      768(R13), Y0
+	VPMAXSD      2048(R13), Y0, Y0
+	VMOVUPS      Y0, 5376(R13)
+	VPMINSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 5280(R13)
+	VPMAXSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 5312(R13)
+	VMOVUPS      800(R13), Y0
+	VPMINSD      2080(R13), Y0, Y0
+	VMOVUPS      Y0, 5216(R13)
+	VMOVUPS      800(R13), Y0
+	VPMAXSD      2080(R13), Y0, Y0
+	VMOVUPS      Y0, 5248(R13)
+	VPMINSD      5696(R13), Y5, Y0
+	VMOVUPS      Y0, 5152(R13)
+	VPMAXSD      5696(R13), Y5, Y0
+	VMOVUPS      Y0, 5184(R13)
+	VMOVUPS      832(R13), Y0
+	VPMINSD      2112(R13), Y0, Y0
+	VMOVUPS      Y0, 4992(R13)
+	VMOVUPS      832(R13), Y0
+	VPMAXSD      2112(R13), Y0, Y0
+	VMOVUPS      Y0, 5056(R13)
+	VPMINSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 4864(R13)
+	VPMAXSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 4928(R13)
+	VMOVUPS      864(R13), Y0
+	VPMINSD      2144(R13), Y0, Y0
+	VMOVUPS      Y0, 4800(R13)
+	VMOVUPS      864(R13), Y0
+	VPMAXSD      2144(R13), Y0, Y0
+	VMOVUPS      Y0, 4832(R13)
+	VPMINSD      Y13, Y4, Y12
+	VPMAXSD      Y13, Y4, Y0
+	VMOVUPS      Y0, 4640(R13)
+	VMOVUPS      896(R13), Y0
+	VPMINSD      2176(R13), Y0, Y10
+	VMOVUPS      896(R13), Y0
+	VPMAXSD      2176(R13), Y0, Y13
+	VPMINSD      Y14, Y3, Y0
+	VMOVUPS      Y0, 4480(R13)
+	VPMAXSD      Y14, Y3, Y8
+	VMOVUPS      928(R13), Y0
+	VPMINSD      2208(R13), Y0, Y0
+	VMOVUPS      Y0, 4416(R13)
+	VMOVUPS      928(R13), Y0
+	VPMAXSD      2208(R13), Y0, Y0
+	VMOVUPS      Y0, 4448(R13)
+	VPMINSD      Y15, Y1, Y0
+	VMOVUPS      Y0, 4352(R13)
+	VPMAXSD      Y15, Y1, Y0
+	VMOVUPS      Y0, 4384(R13)
+	VMOVUPS      960(R13), Y0
+	VPMINSD      2240(R13), Y0, Y0
+	VMOVUPS      Y0, 4256(R13)
+	VMOVUPS      960(R13), Y0
+	VPMAXSD      2240(R13), Y0, Y0
+	VMOVUPS      Y0, 4288(R13)
+	VPMINSD      Y9, Y2, Y0
+	VMOVUPS      Y0, 4192(R13)
+	VPMAXSD      Y9, Y2, Y0
+	VMOVUPS      Y0, 4224(R13)
+	VMOVUPS      992(R13), Y0
+	VPMINSD      2272(R13), Y0, Y0
+	VMOVUPS      Y0, 4608(R13)
+	VMOVUPS      992(R13), Y0
+	VPMAXSD      2272(R13), Y0, Y0
+	VMOVUPS      Y0, 5888(R13)
+	ADDQ         $+4, DX
+	JMP          l3
+
+l4:
+	VMOVUPS 4608(R13), Y0
+	VMOVUPS Y0, 4096(R13)
+	JMP     l2
+
+l1:
+	MOVQ         96(CX), AX
+	VMOVUPS      (SI), Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      Y0, 4576(R13)
+	MOVQ         96(CX), BX
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMOVUPS      Y0, 4544(R13)
+	MOVQ         24(CX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMOVUPS      Y0, 4512(R13)
+	VMOVUPS      5472(R13), Y0
+	VMOVUPS      Y0, 4896(R13)
+	VMOVUPS      4096(R13), Y0
+	VMOVUPS      Y0, 4320(R13)
+	MOVQ         $+0, DX
+
+l5:
+	MOVQ         168(CX), AX
+	CMPQ         DX, AX
+	JGE          l6
+	MOVQ         144(CX), AX
+	MOVLQSX      (AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       4544(R13), Y0, Y0
+	VSUBPS       4512(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(CX), AX
+	VBROADCASTSS (AX)(DX*4), Y0
+	VPCMPEQD     4576(R13), Y0, Y1
+	VANDPS       4128(R13), Y2, Y0
+	VORPS        4896(R13), Y0, Y0
+	VBLENDVPS    Y1, 4096(R13), Y0, Y6
+	VMOVUPS      4896(R13), Y0
+	VPADDD       4160(R13), Y0, Y3
+	MOVQ         144(CX), AX
+	MOVLQSX      4(AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       4544(R13), Y0, Y0
+	VSUBPS       4512(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(CX), AX
+	VBROADCASTSS 4(AX)(DX*4), Y0
+	VPCMPEQD     4576(R13), Y0, Y1
+	VANDPS       4128(R13), Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, 4096(R13), Y0, Y5
+	VPADDD       4160(R13), Y3, Y3
+	MOVQ         144(CX), AX
+	MOVLQSX      8(AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       4544(R13), Y0, Y0
+	VSUBPS       4512(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(CX), AX
+	VBROADCASTSS 8(AX)(DX*4), Y0
+	VPCMPEQD     4576(R13), Y0, Y1
+	VANDPS       4128(R13), Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, 4096(R13), Y0, Y4
+	VPADDD       4160(R13), Y3, Y3
+	MOVQ         144(CX), AX
+	MOVLQSX      12(AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Y0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       4544(R13), Y0, Y0
+	VSUBPS       4512(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y2
+	MOVQ         144(CX), AX
+	VBROADCASTSS 12(AX)(DX*4), Y0
+	VPCMPEQD     4576(R13), Y0, Y1
+	VANDPS       4128(R13), Y2, Y0
+	VORPS        Y3, Y0, Y0
+	VBLENDVPS    Y1, 4096(R13), Y0, Y1
+	VPADDD       4160(R13), Y3, Y0
+	VMOVUPS      Y0, 4896(R13)
+	VPMINSD      Y5, Y6, Y2
+	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
 	VPMINSD      Y0, Y2, Y5
@@ -4607,421 +7007,375 @@ l1:
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      3136(R13), Y0
+	VMOVUPS      5440(R13), Y0
 	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      3104(R13), Y0
+	VMOVUPS      5408(R13), Y0
 	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      3072(R13), Y0
+	VMOVUPS      5376(R13), Y0
 	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      3040(R13), Y0
+	VMOVUPS      5344(R13), Y0
 	VPMINSD      Y6, Y0, Y4
-	VPMINSD      Y1, Y10, Y0
-	VMOVUPS      Y0, 1792(R13)
-	VPMAXSD      Y1, Y10, Y10
-	VPMINSD      Y2, Y11, Y0
-	VMOVUPS      Y0, 1824(R13)
-	VPMAXSD      Y2, Y11, Y11
-	VPMINSD      Y3, Y15, Y0
-	VMOVUPS      Y0, 1856(R13)
-	VPMAXSD      Y3, Y15, Y12
-	VPMINSD      Y4, Y14, Y0
-	VMOVUPS      Y0, 1888(R13)
-	VPMAXSD      Y4, Y14, Y13
-	VPMINSD      3008(R13), Y8, Y0
-	VMOVUPS      Y0, 1920(R13)
-	VPMAXSD      3008(R13), Y8, Y0
-	VMOVUPS      Y0, 3264(R13)
-	VMOVUPS      2592(R13), Y0
-	VPMINSD      2976(R13), Y0, Y0
-	VMOVUPS      Y0, 1952(R13)
-	VMOVUPS      2592(R13), Y0
-	VPMAXSD      2976(R13), Y0, Y15
-	VMOVUPS      2560(R13), Y0
-	VPMINSD      2944(R13), Y0, Y0
-	VMOVUPS      Y0, 1984(R13)
-	VMOVUPS      2560(R13), Y0
-	VPMAXSD      2944(R13), Y0, Y14
-	VMOVUPS      2528(R13), Y0
-	VPMINSD      2912(R13), Y0, Y0
-	VMOVUPS      Y0, 2016(R13)
-	VMOVUPS      2528(R13), Y0
-	VPMAXSD      2912(R13), Y0, Y9
-	VMOVUPS      2496(R13), Y0
-	VPMINSD      2848(R13), Y0, Y0
-	VMOVUPS      Y0, (R13)
-	VMOVUPS      2496(R13), Y0
-	VPMAXSD      2848(R13), Y0, Y8
-	VMOVUPS      2464(R13), Y0
-	VPMINSD      2816(R13), Y0, Y0
-	VMOVUPS      Y0, 32(R13)
-	VMOVUPS      2464(R13), Y0
-	VPMAXSD      2816(R13), Y0, Y7
-	VMOVUPS      2400(R13), Y0
-	VPMINSD      2784(R13), Y0, Y0
-	VMOVUPS      Y0, 64(R13)
-	VMOVUPS      2400(R13), Y0
-	VPMAXSD      2784(R13), Y0, Y6
-	VMOVUPS      2368(R13), Y0
-	VPMINSD      2752(R13), Y0, Y0
-	VMOVUPS      Y0, 96(R13)
-	VMOVUPS      2368(R13), Y0
-	VPMAXSD      2752(R13), Y0, Y5
-	VMOVUPS      2336(R13), Y0
-	VPMINSD      2720(R13), Y0, Y0
-	VMOVUPS      Y0, 128(R13)
-	VMOVUPS      2336(R13), Y0
-	VPMAXSD      2720(R13), Y0, Y4
-	VMOVUPS      2144(R13), Y0
-	VPMINSD      2688(R13), Y0, Y0
-	VMOVUPS      Y0, 160(R13)
-	VMOVUPS      2144(R13), Y0
-	VPMAXSD      2688(R13), Y0, Y3
-	VMOVUPS      2112(R13), Y0
-	VPMINSD      2656(R13), Y0, Y0
-	VMOVUPS      Y0, 192(R13)
-	VMOVUPS      2112(R13), Y0
-	VPMAXSD      2656(R13), Y0, Y2
-	VMOVUPS      2080(R13), Y0
-	VPMINSD      2624(R13), Y0, Y0
-	VMOVUPS      Y0, 224(R13)
-	VMOVUPS      2080(R13), Y0
-	VPMAXSD      2624(R13), Y0, Y1
-	VPMINSD      Y10, Y8, Y0
-	VMOVUPS      Y0, 1536(R13)
-	VPMAXSD      Y10, Y8, Y10
-	VPMINSD      Y11, Y7, Y0
-	VMOVUPS      Y0, 1568(R13)
-	VPMAXSD      Y11, Y7, Y11
-	VPMINSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 1600(R13)
-	VPMAXSD      Y12, Y6, Y12
-	VPMINSD      Y13, Y5, Y0
-	VMOVUPS      Y0, 1632(R13)
-	VPMAXSD      Y13, Y5, Y13
-	VPMINSD      3264(R13), Y4, Y0
-	VMOVUPS      Y0, 256(R13)
-	VPMAXSD      3264(R13), Y4, Y5
-	VPMINSD      Y15, Y3, Y0
-	VMOVUPS      Y0, 288(R13)
-	VPMAXSD      Y15, Y3, Y6
-	VPMINSD      Y14, Y2, Y0
-	VMOVUPS      Y0, 320(R13)
-	VPMAXSD      Y14, Y2, Y7
-	VPMINSD      Y9, Y1, Y0
-	VMOVUPS      Y0, 352(R13)
-	VPMAXSD      Y9, Y1, Y8
-	VMOVUPS      (R13), Y0
-	VPMINSD      1792(R13), Y0, Y0
-	VMOVUPS      Y0, 1664(R13)
-	VMOVUPS      (R13), Y0
-	VPMAXSD      1792(R13), Y0, Y0
-	VMOVUPS      Y0, 3296(R13)
-	VMOVUPS      32(R13), Y0
-	VPMINSD      1824(R13), Y0, Y0
-	VMOVUPS      Y0, 1696(R13)
-	VMOVUPS      32(R13), Y0
-	VPMAXSD      1824(R13), Y0, Y15
-	VMOVUPS      64(R13), Y0
-	VPMINSD      1856(R13), Y0, Y0
-	VMOVUPS      Y0, 1728(R13)
-	VMOVUPS      64(R13), Y0
-	VPMAXSD      1856(R13), Y0, Y14
-	VMOVUPS      96(R13), Y0
-	VPMINSD      1888(R13), Y0, Y0
-	VMOVUPS      Y0, 1760(R13)
-	VMOVUPS      96(R13), Y0
-	VPMAXSD      1888(R13), Y0, Y9
-	VMOVUPS      128(R13), Y0
-	VPMINSD      1920(R13), Y0, Y0
-	VMOVUPS      Y0, 384(R13)
-	VMOVUPS      128(R13), Y0
-	VPMAXSD      1920(R13), Y0, Y4
-	VMOVUPS      160(R13), Y0
-	VPMINSD      1952(R13), Y0, Y0
-	VMOVUPS      Y0, 416(R13)
-	VMOVUPS      160(R13), Y0
-	VPMAXSD      1952(R13), Y0, Y3
-	VMOVUPS      192(R13), Y0
-	VPMINSD      1984(R13), Y0, Y0
-	VMOVUPS      Y0, 448(R13)
-	VMOVUPS      192(R13), Y0
-	VPMAXSD      1984(R13), Y0, Y2
-	VMOVUPS      224(R13), Y0
-	VPMINSD      2016(R13), Y0, Y0
-	VMOVUPS      Y0, 480(R13)
-	VMOVUPS      224(R13), Y0
-	VPMAXSD      2016(R13), Y0, Y1
-	VPMINSD      Y10, Y5, Y0
-	VMOVUPS      Y0, 1280(R13)
-	VPMAXSD      Y10, Y5, Y10
-	VPMINSD      Y11, Y6, Y0
-	VMOVUPS      Y0, 1312(R13)
-	VPMAXSD      Y11, Y6, Y11
-	VPMINSD      Y12, Y7, Y0
-	VMOVUPS      Y0, 512(R13)
-	VPMAXSD      Y12, Y7, Y7
-	VPMINSD      Y13, Y8, Y0
-	VMOVUPS      Y0, 544(R13)
-	VPMAXSD      Y13, Y8, Y8
-	VMOVUPS      256(R13), Y0
-	VPMINSD      1536(R13), Y0, Y0
-	VMOVUPS      Y0, 1344(R13)
-	VMOVUPS      256(R13), Y0
-	VPMAXSD      1536(R13), Y0, Y0
-	VMOVUPS      Y0, 3200(R13)
-	VMOVUPS      288(R13), Y0
-	VPMINSD      1568(R13), Y0, Y0
-	VMOVUPS      Y0, 1376(R13)
-	VMOVUPS      288(R13), Y0
-	VPMAXSD      1568(R13), Y0, Y12
-	VMOVUPS      320(R13), Y0
-	VPMINSD      1600(R13), Y0, Y0
-	VMOVUPS      Y0, 576(R13)
-	VMOVUPS      320(R13), Y0
-	VPMAXSD      1600(R13), Y0, Y6
-	VMOVUPS      352(R13), Y0
-	VPMINSD      1632(R13), Y0, Y0
-	VMOVUPS      Y0, 608(R13)
-	VMOVUPS      352(R13), Y0
-	VPMAXSD      1632(R13), Y0, Y5
-	VPMINSD      3296(R13), Y4, Y0
-	VMOVUPS      Y0, 1408(R13)
-	VPMAXSD      3296(R13), Y4, Y13
-	VPMINSD      Y15, Y3, Y0
-	VMOVUPS      Y0, 1440(R13)
-	VPMAXSD      Y15, Y3, Y15
-	VPMINSD      Y14, Y2, Y0
-	VMOVUPS      Y0, 640(R13)
-	VPMAXSD      Y14, Y2, Y3
-	VPMINSD      Y9, Y1, Y0
-	VMOVUPS      Y0, 672(R13)
-	VPMAXSD      Y9, Y1, Y4
-	VMOVUPS      384(R13), Y0
-	VPMINSD      1664(R13), Y0, Y0
-	VMOVUPS      Y0, 1472(R13)
-	VMOVUPS      384(R13), Y0
-	VPMAXSD      1664(R13), Y0, Y14
-	VMOVUPS      416(R13), Y0
-	VPMINSD      1696(R13), Y0, Y0
-	VMOVUPS      Y0, 1504(R13)
-	VMOVUPS      416(R13), Y0
-	VPMAXSD      1696(R13), Y0, Y9
-	VMOVUPS      448(R13), Y0
-	VPMINSD      1728(R13), Y0, Y0
-	VMOVUPS      Y0, 704(R13)
-	VMOVUPS      448(R13), Y0
-	VPMAXSD      1728(R13), Y0, Y2
-	VMOVUPS      480(R13), Y0
-	VPMINSD      1760(R13), Y0, Y0
-	VMOVUPS      Y0, 736(R13)
-	VMOVUPS      480(R13), Y0
-	VPMAXSD      1760(R13), Y0, Y1
-	VPMINSD      Y10, Y7, Y0
+	VMOVUPS      4640(R13), Y0
+	VPMINSD      Y1, Y0, Y0
+	VMOVUPS      Y0, 3840(R13)
+	VMOVUPS      4640(R13), Y0
+	VPMAXSD      Y1, Y0, Y11
+	VPMINSD      Y2, Y12, Y0
+	VMOVUPS      Y0, 3872(R13)
+	VPMAXSD      Y2, Y12, Y12
+	VPMINSD      Y3, Y13, Y0
+	VMOVUPS      Y0, 3904(R13)
+	VPMAXSD      Y3, Y13, Y13
+	VPMINSD      Y4, Y10, Y0
+	VMOVUPS      Y0, 3936(R13)
+	VPMAXSD      Y4, Y10, Y14
+	VPMINSD      5312(R13), Y8, Y0
+	VMOVUPS      Y0, 3968(R13)
+	VPMAXSD      5312(R13), Y8, Y0
+	VMOVUPS      Y0, 5728(R13)
+	VMOVUPS      4480(R13), Y0
+	VPMINSD      5280(R13), Y0, Y0
+	VMOVUPS      Y0, 4000(R13)
+	VMOVUPS      4480(R13), Y0
+	VPMAXSD      5280(R13), Y0, Y15
+	VMOVUPS      4448(R13), Y0
+	VPMINSD      5248(R13), Y0, Y0
+	VMOVUPS      Y0, 4032(R13)
+	VMOVUPS      4448(R13), Y0
+	VPMAXSD      5248(R13), Y0, Y10
+	VMOVUPS      4416(R13), Y0
+	VPMINSD      5216(R13), Y0, Y0
+	VMOVUPS      Y0, 4064(R13)
+	VMOVUPS      4416(R13), Y0
+	VPMAXSD      5216(R13), Y0, Y9
+	VMOVUPS      4384(R13), Y0
+	VPMINSD      5184(R13), Y0, Y0
 	VMOVUPS      Y0, 1024(R13)
+	VMOVUPS      4384(R13), Y0
+	VPMAXSD      5184(R13), Y0, Y8
+	VMOVUPS      4352(R13), Y0
+	VPMINSD      5152(R13), Y0, Y0
+	VMOVUPS      Y0, 1056(R13)
+	VMOVUPS      4352(R13), Y0
+	VPMAXSD      5152(R13), Y0, Y7
+	VMOVUPS      4288(R13), Y0
+	VPMINSD      5056(R13), Y0, Y0
+	VMOVUPS      Y0, 1088(R13)
+	VMOVUPS      4288(R13), Y0
+	VPMAXSD      5056(R13), Y0, Y6
+	VMOVUPS      4256(R13), Y0
+	VPMINSD      4992(R13), Y0, Y0
+	VMOVUPS      Y0, 1120(R13)
+	VMOVUPS      4256(R13), Y0
+	VPMAXSD      4992(R13), Y0, Y5
+	VMOVUPS      4224(R13), Y0
+	VPMINSD      4928(R13), Y0, Y0
+	VMOVUPS      Y0, 1152(R13)
+	VMOVUPS      4224(R13), Y0
+	VPMAXSD      4928(R13), Y0, Y4
+	VMOVUPS      4192(R13), Y0
+	VPMINSD      4864(R13), Y0, Y0
+	VMOVUPS      Y0, 1184(R13)
+	VMOVUPS      4192(R13), Y0
+	VPMAXSD      4864(R13), Y0, Y3
+	VMOVUPS      5888(R13), Y0
+	VPMINSD      4832(R13), Y0, Y0
+	VMOVUPS      Y0, 1216(R13)
+	VMOVUPS      5888(R13), Y0
+	VPMAXSD      4832(R13), Y0, Y2
+	VMOVUPS      4320(R13), Y0
+	VPMINSD      4800(R13), Y0, Y0
+	VMOVUPS      Y0, 1248(R13)
+	VMOVUPS      4320(R13), Y0
+	VPMAXSD      4800(R13), Y0, Y1
+	VPMINSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 3328(R13)
+	VPMAXSD      Y11, Y8, Y11
+	VPMINSD      Y12, Y7, Y0
+	VMOVUPS      Y0, 3360(R13)
+	VPMAXSD      Y12, Y7, Y12
+	VPMINSD      Y13, Y6, Y0
+	VMOVUPS      Y0, 3392(R13)
+	VPMAXSD      Y13, Y6, Y13
+	VPMINSD      Y14, Y5, Y0
+	VMOVUPS      Y0, 3424(R13)
+	VPMAXSD      Y14, Y5, Y14
+	VPMINSD      5728(R13), Y4, Y0
+	VMOVUPS      Y0, 1280(R13)
+	VPMAXSD      5728(R13), Y4, Y5
+	VPMINSD      Y15, Y3, Y0
+	VMOVUPS      Y0, 1312(R13)
+	VPMAXSD      Y15, Y3, Y6
+	VPMINSD      Y10, Y2, Y0
+	VMOVUPS      Y0, 1344(R13)
+	VPMAXSD      Y10, Y2, Y7
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 1376(R13)
+	VPMAXSD      Y9, Y1, Y8
+	VMOVUPS      1024(R13), Y0
+	VPMINSD      3840(R13), Y0, Y0
+	VMOVUPS      Y0, 3456(R13)
+	VMOVUPS      1024(R13), Y0
+	VPMAXSD      3840(R13), Y0, Y0
+	VMOVUPS      Y0, 5856(R13)
+	VMOVUPS      1056(R13), Y0
+	VPMINSD      3872(R13), Y0, Y0
+	VMOVUPS      Y0, 3488(R13)
+	VMOVUPS      1056(R13), Y0
+	VPMAXSD      3872(R13), Y0, Y0
+	VMOVUPS      Y0, 5760(R13)
+	VMOVUPS      1088(R13), Y0
+	VPMINSD      3904(R13), Y0, Y0
+	VMOVUPS      Y0, 3520(R13)
+	VMOVUPS      1088(R13), Y0
+	VPMAXSD      3904(R13), Y0, Y15
+	VMOVUPS      1120(R13), Y0
+	VPMINSD      3936(R13), Y0, Y0
+	VMOVUPS      Y0, 3552(R13)
+	VMOVUPS      1120(R13), Y0
+	VPMAXSD      3936(R13), Y0, Y9
+	VMOVUPS      1152(R13), Y0
+	VPMINSD      3968(R13), Y0, Y0
+	VMOVUPS      Y0, 1408(R13)
+	VMOVUPS      1152(R13), Y0
+	VPMAXSD      3968(R13), Y0, Y4
+	VMOVUPS      1184(R13), Y0
+	VPMINSD      4000(R13), Y0, Y0
+	VMOVUPS      Y0, 1440(R13)
+	VMOVUPS      1184(R13), Y0
+	VPMAXSD      4000(R13), Y0, Y3
+	VMOVUPS      1216(R13), Y0
+	VPMINSD      4032(R13), Y0, Y0
+	VMOVUPS      Y0, 1472(R13)
+	VMOVUPS      1216(R13), Y0
+	VPMAXSD      4032(R13), Y0, Y2
+	VMOVUPS      1248(R13), Y0
+	VPMINSD      4064(R13), Y0, Y0
+	VMOVUPS      Y0, 1504(R13)
+	VMOVUPS      1248(R13), Y0
+	VPMAXSD      4064(R13), Y0, Y1
+	VPMINSD      Y11, Y5, Y0
+	VMOVUPS      Y0, 2816(R13)
+	VPMAXSD      Y11, Y5, Y10
+	VPMINSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 2848(R13)
+	VPMAXSD      Y12, Y6, Y11
+	VPMINSD      Y13, Y7, Y0
+	VMOVUPS      Y0, 1536(R13)
+	VPMAXSD      Y13, Y7, Y7
+	VPMINSD      Y14, Y8, Y0
+	VMOVUPS      Y0, 1568(R13)
+	VPMAXSD      Y14, Y8, Y8
+	VMOVUPS      1280(R13), Y0
+	VPMINSD      3328(R13), Y0, Y0
+	VMOVUPS      Y0, 2880(R13)
+	VMOVUPS      1280(R13), Y0
+	VPMAXSD      3328(R13), Y0, Y0
+	VMOVUPS      Y0, 5600(R13)
+	VMOVUPS      1312(R13), Y0
+	VPMINSD      3360(R13), Y0, Y0
+	VMOVUPS      Y0, 2912(R13)
+	VMOVUPS      1312(R13), Y0
+	VPMAXSD      3360(R13), Y0, Y12
+	VMOVUPS      1344(R13), Y0
+	VPMINSD      3392(R13), Y0, Y0
+	VMOVUPS      Y0, 1600(R13)
+	VMOVUPS      1344(R13), Y0
+	VPMAXSD      3392(R13), Y0, Y6
+	VMOVUPS      1376(R13), Y0
+	VPMINSD      3424(R13), Y0, Y0
+	VMOVUPS      Y0, 1632(R13)
+	VMOVUPS      1376(R13), Y0
+	VPMAXSD      3424(R13), Y0, Y5
+	VPMINSD      5856(R13), Y4, Y0
+	VMOVUPS      Y0, 2944(R13)
+	VPMAXSD      5856(R13), Y4, Y13
+	VPMINSD      5760(R13), Y3, Y0
+	VMOVUPS      Y0, 2976(R13)
+	VPMAXSD      5760(R13), Y3, Y14
+	VPMINSD      Y15, Y2, Y0
+	VMOVUPS      Y0, 1664(R13)
+	VPMAXSD      Y15, Y2, Y3
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 1696(R13)
+	VPMAXSD      Y9, Y1, Y4
+	VMOVUPS      1408(R13), Y0
+	VPMINSD      3456(R13), Y0, Y0
+	VMOVUPS      Y0, 3008(R13)
+	VMOVUPS      1408(R13), Y0
+	VPMAXSD      3456(R13), Y0, Y15
+	VMOVUPS      1440(R13), Y0
+	VPMINSD      3488(R13), Y0, Y0
+	VMOVUPS      Y0, 3040(R13)
+	VMOVUPS      1440(R13), Y0
+	VPMAXSD      3488(R13), Y0, Y9
+	VMOVUPS      1472(R13), Y0
+	VPMINSD      3520(R13), Y0, Y0
+	VMOVUPS      Y0, 1728(R13)
+	VMOVUPS      1472(R13), Y0
+	VPMAXSD      3520(R13), Y0, Y2
+	VMOVUPS      1504(R13), Y0
+	VPMINSD      3552(R13), Y0, Y0
+	VMOVUPS      Y0, 1760(R13)
+	VMOVUPS      1504(R13), Y0
+	VPMAXSD      3552(R13), Y0, Y1
+	VPMINSD      Y10, Y7, Y0
+	VMOVUPS      Y0, 2304(R13)
 	VPMAXSD      Y10, Y7, Y10
 	VPMINSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      Y0, 1792(R13)
 	VPMAXSD      Y11, Y8, Y7
-	VMOVUPS      512(R13), Y0
-	VPMINSD      1280(R13), Y0, Y0
-	VMOVUPS      Y0, 1056(R13)
-	VMOVUPS      512(R13), Y0
-	VPMAXSD      1280(R13), Y0, Y11
-	VMOVUPS      544(R13), Y0
-	VPMINSD      1312(R13), Y0, Y0
-	VMOVUPS      Y0, 800(R13)
-	VMOVUPS      544(R13), Y0
-	VPMAXSD      1312(R13), Y0, Y8
-	VPMINSD      3200(R13), Y6, Y0
-	VMOVUPS      Y0, 1088(R13)
-	VPMAXSD      3200(R13), Y6, Y0
-	VMOVUPS      Y0, 3232(R13)
-	VPMINSD      Y12, Y5, Y0
-	VMOVUPS      Y0, 832(R13)
-	VPMAXSD      Y12, Y5, Y6
-	VMOVUPS      576(R13), Y0
-	VPMINSD      1344(R13), Y0, Y0
-	VMOVUPS      Y0, 1120(R13)
-	VMOVUPS      576(R13), Y0
-	VPMAXSD      1344(R13), Y0, Y0
-	VMOVUPS      Y0, 3360(R13)
-	VMOVUPS      608(R13), Y0
-	VPMINSD      1376(R13), Y0, Y0
-	VMOVUPS      Y0, 864(R13)
-	VMOVUPS      608(R13), Y0
-	VPMAXSD      1376(R13), Y0, Y5
-	VPMINSD      Y13, Y3, Y0
-	VMOVUPS      Y0, 1152(R13)
-	VPMAXSD      Y13, Y3, Y0
-	VMOVUPS      Y0, 3328(R13)
-	VPMINSD      Y15, Y4, Y0
-	VMOVUPS      Y0, 896(R13)
-	VPMAXSD      Y15, Y4, Y4
-	VMOVUPS      640(R13), Y0
-	VPMINSD      1408(R13), Y0, Y0
-	VMOVUPS      Y0, 1184(R13)
-	VMOVUPS      640(R13), Y0
-	VPMAXSD      1408(R13), Y0, Y12
-	VMOVUPS      672(R13), Y0
-	VPMINSD      1440(R13), Y0, Y0
-	VMOVUPS      Y0, 928(R13)
-	VMOVUPS      672(R13), Y0
-	VPMAXSD      1440(R13), Y0, Y3
-	VPMINSD      Y14, Y2, Y0
-	VMOVUPS      Y0, 1216(R13)
-	VPMAXSD      Y14, Y2, Y13
-	VPMINSD      Y9, Y1, Y0
-	VMOVUPS      Y0, 960(R13)
-	VPMAXSD      Y9, Y1, Y1
-	VMOVUPS      704(R13), Y0
-	VPMINSD      1472(R13), Y0, Y0
-	VMOVUPS      Y0, 1248(R13)
-	VMOVUPS      704(R13), Y0
-	VPMAXSD      1472(R13), Y0, Y9
-	VMOVUPS      736(R13), Y0
-	VPMINSD      1504(R13), Y0, Y0
-	VMOVUPS      Y0, 992(R13)
-	VMOVUPS      736(R13), Y0
-	VPMAXSD      1504(R13), Y0, Y2
-	VPMINSD      Y10, Y7, Y0
-	VMOVUPS      Y0, 3104(R13)
-	VPMAXSD      Y10, Y7, Y0
-	VMOVUPS      Y0, 3136(R13)
-	VMOVUPS      768(R13), Y0
-	VPMINSD      1024(R13), Y0, Y0
-	VMOVUPS      Y0, 3040(R13)
-	VMOVUPS      768(R13), Y0
-	VPMAXSD      1024(R13), Y0, Y0
-	VMOVUPS      Y0, 3072(R13)
-	VPMINSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 2976(R13)
-	VPMAXSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 3008(R13)
-	VMOVUPS      800(R13), Y0
-	VPMINSD      1056(R13), Y0, Y0
-	VMOVUPS      Y0, 2912(R13)
-	VMOVUPS      800(R13), Y0
-	VPMAXSD      1056(R13), Y0, Y0
-	VMOVUPS      Y0, 2944(R13)
-	VPMINSD      3232(R13), Y6, Y0
-	VMOVUPS      Y0, 2816(R13)
-	VPMAXSD      3232(R13), Y6, Y0
-	VMOVUPS      Y0, 2848(R13)
-	VMOVUPS      832(R13), Y0
-	VPMINSD      1088(R13), Y0, Y0
-	VMOVUPS      Y0, 2752(R13)
-	VMOVUPS      832(R13), Y0
-	VPMAXSD      1088(R13), Y0, Y0
-	VMOVUPS      Y0, 2784(R13)
-	VPMINSD      3360(R13), Y5, Y0
-	VMOVUPS      Y0, 2688(R13)
-	VPMAXSD      3360(R13), Y5, Y0
-	VMOVUPS      Y0, 2720(R13)
-	VMOVUPS      864(R13), Y0
-	VPMINSD      1120(R13), Y0, Y0
-	VMOVUPS      Y0, 2624(R13)
-	VMOVUPS      864(R13), Y0
-	VPMAXSD      1120(R13), Y0, Y0
-	VMOVUPS      Y0, 2656(R13)
-	VPMINSD      3328(R13), Y4, Y11
-	VPMAXSD      3328(R13), Y4, Y10
-	VMOVUPS      896(R13), Y0
-	VPMINSD      1152(R13), Y0, Y14
-	VMOVUPS      896(R13), Y0
-	VPMAXSD      1152(R13), Y0, Y15
-	VPMINSD      Y12, Y3, Y0
-	VMOVUPS      Y0, 2592(R13)
-	VPMAXSD      Y12, Y3, Y8
-	VMOVUPS      928(R13), Y0
-	VPMINSD      1184(R13), Y0, Y0
-	VMOVUPS      Y0, 2528(R13)
-	VMOVUPS      928(R13), Y0
-	VPMAXSD      1184(R13), Y0, Y0
-	VMOVUPS      Y0, 2560(R13)
-	VPMINSD      Y13, Y1, Y0
-	VMOVUPS      Y0, 2464(R13)
-	VPMAXSD      Y13, Y1, Y0
-	VMOVUPS      Y0, 2496(R13)
-	VMOVUPS      960(R13), Y0
-	VPMINSD      1216(R13), Y0, Y0
-	VMOVUPS      Y0, 2368(R13)
-	VMOVUPS      960(R13), Y0
-	VPMAXSD      1216(R13), Y0, Y0
-	VMOVUPS      Y0, 2400(R13)
-	VPMINSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 2144(R13)
-	VPMAXSD      Y9, Y2, Y0
+	VMOVUPS      1536(R13), Y0
+	VPMINSD      2816(R13), Y0, Y0
 	VMOVUPS      Y0, 2336(R13)
-	VMOVUPS      992(R13), Y0
-	VPMINSD      1248(R13), Y0, Y0
-	VMOVUPS      Y0, 2080(R13)
-	VMOVUPS      992(R13), Y0
-	VPMAXSD      1248(R13), Y0, Y0
-	VMOVUPS      Y0, 2112(R13)
+	VMOVUPS      1536(R13), Y0
+	VPMAXSD      2816(R13), Y0, Y11
+	VMOVUPS      1568(R13), Y0
+	VPMINSD      2848(R13), Y0, Y0
+	VMOVUPS      Y0, 1824(R13)
+	VMOVUPS      1568(R13), Y0
+	VPMAXSD      2848(R13), Y0, Y8
+	VPMINSD      5600(R13), Y6, Y0
+	VMOVUPS      Y0, 2368(R13)
+	VPMAXSD      5600(R13), Y6, Y0
+	VMOVUPS      Y0, 5792(R13)
+	VPMINSD      Y12, Y5, Y0
+	VMOVUPS      Y0, 1856(R13)
+	VPMAXSD      Y12, Y5, Y5
+	VMOVUPS      1600(R13), Y0
+	VPMINSD      2880(R13), Y0, Y0
+	VMOVUPS      Y0, 2400(R13)
+	VMOVUPS      1600(R13), Y0
+	VPMAXSD      2880(R13), Y0, Y12
+	VMOVUPS      1632(R13), Y0
+	VPMINSD      2912(R13), Y0, Y0
+	VMOVUPS      Y0, 1888(R13)
+	VMOVUPS      1632(R13), Y0
+	VPMAXSD      2912(R13), Y0, Y6
+	VPMINSD      Y13, Y3, Y0
+	VMOVUPS      Y0, 2432(R13)
+	VPMAXSD      Y13, Y3, Y13
+	VPMINSD      Y14, Y4, Y0
+	VMOVUPS      Y0, 1920(R13)
+	VPMAXSD      Y14, Y4, Y4
+	VMOVUPS      1664(R13), Y0
+	VPMINSD      2944(R13), Y0, Y0
+	VMOVUPS      Y0, 2464(R13)
+	VMOVUPS      1664(R13), Y0
+	VPMAXSD      2944(R13), Y0, Y14
+	VMOVUPS      1696(R13), Y0
+	VPMINSD      2976(R13), Y0, Y0
+	VMOVUPS      Y0, 1952(R13)
+	VMOVUPS      1696(R13), Y0
+	VPMAXSD      2976(R13), Y0, Y3
+	VPMINSD      Y15, Y2, Y0
+	VMOVUPS      Y0, 2496(R13)
+	VPMAXSD      Y15, Y2, Y15
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 1984(R13)
+	VPMAXSD      Y9, Y1, Y1
+	VMOVUPS      1728(R13), Y0
+	VPMINSD      3008(R13), Y0, Y0
+	VMOVUPS      Y0, 2528(R13)
+	VMOVUPS      1728(R13), Y0
+	VPMAXSD      3008(R13), Y0, Y9
+	VMOVUPS      1760(R13), Y0
+	VPMINSD      3040(R13), Y0, Y0
+	VMOVUPS      Y0, 2016(R13)
+	VMOVUPS      1760(R13), Y0
+	VPMAXSD      3040(R13), Y0, Y2
+	VPMINSD      Y10, Y7, Y0
+	VMOVUPS      Y0, 5408(R13)
+	VPMAXSD      Y10, Y7, Y0
+	VMOVUPS      Y0, 5440(R13)
+	VMOVUPS      1792(R13), Y0
+	VPMINSD      2304(R13), Y0, Y0
+	VMOVUPS      Y0, 5344(R13)
+	VMOVUPS      1792(R13), Y0
+	VPMAXSD      2304(R13), Y0, Y0
+	VMOVUPS      Y0, 5376(R13)
+	VPMINSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 5280(R13)
+	VPMAXSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 5312(R13)
+	VMOVUPS      1824(R13), Y0
+	VPMINSD      2336(R13), Y0, Y0
+	VMOVUPS      Y0, 5216(R13)
+	VMOVUPS      1824(R13), Y0
+	VPMAXSD      2336(R13), Y0, Y0
+	VMOVUPS      Y0, 5248(R13)
+	VPMINSD      5792(R13), Y5, Y0
+	VMOVUPS      Y0, 5152(R13)
+	VPMAXSD      5792(R13), Y5, Y0
+	VMOVUPS      Y0, 5184(R13)
+	VMOVUPS      1856(R13), Y0
+	VPMINSD      2368(R13), Y0, Y0
+	VMOVUPS      Y0, 4992(R13)
+	VMOVUPS      1856(R13), Y0
+	VPMAXSD      2368(R13), Y0, Y0
+	VMOVUPS      Y0, 5056(R13)
+	VPMINSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 4864(R13)
+	VPMAXSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 4928(R13)
+	VMOVUPS      1888(R13), Y0
+	VPMINSD      2400(R13), Y0, Y0
+	VMOVUPS      Y0, 4800(R13)
+	VMOVUPS      1888(R13), Y0
+	VPMAXSD      2400(R13), Y0, Y0
+	VMOVUPS      Y0, 4832(R13)
+	VPMINSD      Y13, Y4, Y12
+	VPMAXSD      Y13, Y4, Y0
+	VMOVUPS      Y0, 4640(R13)
+	VMOVUPS      1920(R13), Y0
+	VPMINSD      2432(R13), Y0, Y10
+	VMOVUPS      1920(R13), Y0
+	VPMAXSD      2432(R13), Y0, Y13
+	VPMINSD      Y14, Y3, Y0
+	VMOVUPS      Y0, 4480(R13)
+	VPMAXSD      Y14, Y3, Y8
+	VMOVUPS      1952(R13), Y0
+	VPMINSD      2464(R13), Y0, Y0
+	VMOVUPS      Y0, 4416(R13)
+	VMOVUPS      1952(R13), Y0
+	VPMAXSD      2464(R13), Y0, Y0
+	VMOVUPS      Y0, 4448(R13)
+	VPMINSD      Y15, Y1, Y0
+	VMOVUPS      Y0, 4352(R13)
+	VPMAXSD      Y15, Y1, Y0
+	VMOVUPS      Y0, 4384(R13)
+	VMOVUPS      1984(R13), Y0
+	VPMINSD      2496(R13), Y0, Y0
+	VMOVUPS      Y0, 4256(R13)
+	VMOVUPS      1984(R13), Y0
+	VPMAXSD      2496(R13), Y0, Y0
+	VMOVUPS      Y0, 4288(R13)
+	VPMINSD      Y9, Y2, Y0
+	VMOVUPS      Y0, 4192(R13)
+	VPMAXSD      Y9, Y2, Y0
+	VMOVUPS      Y0, 4224(R13)
+	VMOVUPS      2016(R13), Y0
+	VPMINSD      2528(R13), Y0, Y0
+	VMOVUPS      Y0, 4320(R13)
+	VMOVUPS      2016(R13), Y0
+	VPMAXSD      2528(R13), Y0, Y0
+	VMOVUPS      Y0, 5888(R13)
 	ADDQ         $+4, DX
-	JMP          l1
+	JMP          l5
+
+l6:
+	VMOVUPS 4320(R13), Y0
+	VMOVUPS Y0, 4096(R13)
 
 l2:
-	MOVQ         200(CX), BX
-	VMOVUPS      2048(R13), Y1
+	MOVQ         264(CX), BX
+	VMOVUPS      4960(R13), Y1
 	MOVQ         $+0, AX
-	CMPQ         AX, BX
-	JGE          l3
-	VMOVUPS      2080(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2080(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      2080(R13), Y1
-	JMP          l4
-
-l3:
-l4:
-	MOVQ         200(CX), BX
-	MOVQ         $+1, AX
-	CMPQ         AX, BX
-	JGE          l5
-	VMOVUPS      2112(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2112(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      2112(R13), Y1
-	JMP          l6
-
-l5:
-l6:
-	MOVQ         200(CX), BX
-	MOVQ         $+2, AX
 	CMPQ         AX, BX
 	JGE          l7
-	VMOVUPS      2144(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4096(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5029,27 +7383,24 @@ l6:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2144(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
+	VMOVUPS      4096(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), BX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      2144(R13), Y1
+	VMOVUPS      4096(R13), Y1
 	JMP          l8
 
 l7:
 l8:
-	MOVQ         200(CX), BX
-	MOVQ         $+3, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+1, AX
 	CMPQ         AX, BX
 	JGE          l9
-	VMOVUPS      2336(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5888(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5057,28 +7408,26 @@ l8:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2336(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+3, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2336(R13), Y1
+	VMOVUPS      5888(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), BX
+	MOVQ         256(CX), AX
+	ADDQ         AX, BX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      5888(R13), Y1
 	JMP          l10
 
 l9:
 l10:
-	MOVQ         200(CX), BX
-	MOVQ         $+4, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+2, AX
 	CMPQ         AX, BX
 	JGE          l11
-	VMOVUPS      2368(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4192(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5086,27 +7435,27 @@ l10:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2368(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x02, AX
+	VMOVUPS      4192(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), BX
+	MOVQ         256(CX), AX
+	SHLQ         $0x01, AX
 	ADDQ         AX, BX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      2368(R13), Y1
+	VMOVUPS      4192(R13), Y1
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         200(CX), BX
-	MOVQ         $+5, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+3, AX
 	CMPQ         AX, BX
 	JGE          l13
-	VMOVUPS      2400(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4224(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5114,28 +7463,28 @@ l12:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2400(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+5, AX
+	VMOVUPS      4224(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+3, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2400(R13), Y1
+	VMOVUPS      4224(R13), Y1
 	JMP          l14
 
 l13:
 l14:
-	MOVQ         200(CX), BX
-	MOVQ         $+6, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+4, AX
 	CMPQ         AX, BX
 	JGE          l15
-	VMOVUPS      2464(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4256(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5143,28 +7492,27 @@ l14:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2464(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+6, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2464(R13), Y1
+	VMOVUPS      4256(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), BX
+	MOVQ         256(CX), AX
+	SHLQ         $0x02, AX
+	ADDQ         AX, BX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      4256(R13), Y1
 	JMP          l16
 
 l15:
 l16:
-	MOVQ         200(CX), BX
-	MOVQ         $+7, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+5, AX
 	CMPQ         AX, BX
 	JGE          l17
-	VMOVUPS      2496(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4288(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5172,28 +7520,28 @@ l16:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2496(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+7, AX
+	VMOVUPS      4288(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+5, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2496(R13), Y1
+	VMOVUPS      4288(R13), Y1
 	JMP          l18
 
 l17:
 l18:
-	MOVQ         200(CX), BX
-	MOVQ         $+8, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+6, AX
 	CMPQ         AX, BX
 	JGE          l19
-	VMOVUPS      2528(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4352(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5201,27 +7549,28 @@ l18:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2528(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      2528(R13), Y1
+	VMOVUPS      4352(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+6, AX
+	IMULQ        BX, AX
+	ADDQ         AX, DX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      4352(R13), Y1
 	JMP          l20
 
 l19:
 l20:
-	MOVQ         200(CX), BX
-	MOVQ         $+9, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+7, AX
 	CMPQ         AX, BX
 	JGE          l21
-	VMOVUPS      2560(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4384(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5229,28 +7578,28 @@ l20:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2560(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+9, AX
+	VMOVUPS      4384(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+7, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2560(R13), Y1
+	VMOVUPS      4384(R13), Y1
 	JMP          l22
 
 l21:
 l22:
-	MOVQ         200(CX), BX
-	MOVQ         $+10, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+8, AX
 	CMPQ         AX, BX
 	JGE          l23
-	VMOVUPS      2592(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4416(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5258,27 +7607,27 @@ l22:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2592(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+10, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2592(R13), Y1
+	VMOVUPS      4416(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), BX
+	MOVQ         256(CX), AX
+	SHLQ         $0x03, AX
+	ADDQ         AX, BX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      4416(R13), Y1
 	JMP          l24
 
 l23:
 l24:
-	MOVQ         200(CX), BX
-	MOVQ         $+11, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+9, AX
 	CMPQ         AX, BX
 	JGE          l25
-	VANDPS       2880(R13), Y8, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4448(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5286,26 +7635,28 @@ l24:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     2048(R13), Y8, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+11, AX
+	VMOVUPS      4448(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+9, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y8, Y1
+	VMOVUPS      4448(R13), Y1
 	JMP          l26
 
 l25:
 l26:
-	MOVQ         200(CX), BX
-	MOVQ         $+12, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+10, AX
 	CMPQ         AX, BX
 	JGE          l27
-	VANDPS       2880(R13), Y14, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4480(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5313,26 +7664,27 @@ l26:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     2048(R13), Y14, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+12, AX
+	VMOVUPS      4480(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+10, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y14, Y1
+	VMOVUPS      4480(R13), Y1
 	JMP          l28
 
 l27:
 l28:
-	MOVQ         200(CX), BX
-	MOVQ         $+13, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+11, AX
 	CMPQ         AX, BX
 	JGE          l29
-	VANDPS       2880(R13), Y15, Y3
-	MOVQ         104(CX), BX
+	VANDPS       5504(R13), Y8, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5340,26 +7692,26 @@ l28:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     2048(R13), Y15, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+13, AX
+	VPCMPEQD     4960(R13), Y8, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+11, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y15, Y1
+	VMOVUPS      Y8, Y1
 	JMP          l30
 
 l29:
 l30:
-	MOVQ         200(CX), BX
-	MOVQ         $+14, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+12, AX
 	CMPQ         AX, BX
 	JGE          l31
-	VANDPS       2880(R13), Y11, Y3
-	MOVQ         104(CX), BX
+	VANDPS       5504(R13), Y10, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5367,26 +7719,26 @@ l30:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     2048(R13), Y11, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+14, AX
+	VPCMPEQD     4960(R13), Y10, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+12, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y11, Y1
+	VMOVUPS      Y10, Y1
 	JMP          l32
 
 l31:
 l32:
-	MOVQ         200(CX), BX
-	MOVQ         $+15, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+13, AX
 	CMPQ         AX, BX
 	JGE          l33
-	VANDPS       2880(R13), Y10, Y3
-	MOVQ         104(CX), BX
+	VANDPS       5504(R13), Y13, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5394,27 +7746,26 @@ l32:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     2048(R13), Y10, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+15, AX
+	VPCMPEQD     4960(R13), Y13, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+13, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y10, Y1
+	VMOVUPS      Y13, Y1
 	JMP          l34
 
 l33:
 l34:
-	MOVQ         200(CX), BX
-	MOVQ         $+16, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+14, AX
 	CMPQ         AX, BX
 	JGE          l35
-	VMOVUPS      2624(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VANDPS       5504(R13), Y12, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5422,27 +7773,27 @@ l34:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2624(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), BX
-	MOVQ         192(CX), AX
-	SHLQ         $0x04, AX
-	ADDQ         AX, BX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      2624(R13), Y1
+	VPCMPEQD     4960(R13), Y12, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+14, AX
+	IMULQ        BX, AX
+	ADDQ         AX, DX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      Y12, Y1
 	JMP          l36
 
 l35:
 l36:
-	MOVQ         200(CX), BX
-	MOVQ         $+17, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+15, AX
 	CMPQ         AX, BX
 	JGE          l37
-	VMOVUPS      2656(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4640(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5450,28 +7801,28 @@ l36:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2656(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+17, AX
+	VMOVUPS      4640(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+15, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2656(R13), Y1
+	VMOVUPS      4640(R13), Y1
 	JMP          l38
 
 l37:
 l38:
-	MOVQ         200(CX), BX
-	MOVQ         $+18, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+16, AX
 	CMPQ         AX, BX
 	JGE          l39
-	VMOVUPS      2688(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4800(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5479,28 +7830,27 @@ l38:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2688(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+18, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         160(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2688(R13), Y1
+	VMOVUPS      4800(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), BX
+	MOVQ         256(CX), AX
+	SHLQ         $0x04, AX
+	ADDQ         AX, BX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      4800(R13), Y1
 	JMP          l40
 
 l39:
 l40:
-	MOVQ         200(CX), BX
-	MOVQ         $+19, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+17, AX
 	CMPQ         AX, BX
 	JGE          l41
-	VMOVUPS      2720(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4832(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5508,28 +7858,28 @@ l40:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2720(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+19, AX
+	VMOVUPS      4832(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+17, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2720(R13), Y1
+	VMOVUPS      4832(R13), Y1
 	JMP          l42
 
 l41:
 l42:
-	MOVQ         200(CX), BX
-	MOVQ         $+20, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+18, AX
 	CMPQ         AX, BX
 	JGE          l43
-	VMOVUPS      2752(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4864(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5537,28 +7887,28 @@ l42:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2752(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+20, AX
+	VMOVUPS      4864(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+18, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2752(R13), Y1
+	VMOVUPS      4864(R13), Y1
 	JMP          l44
 
 l43:
 l44:
-	MOVQ         200(CX), BX
-	MOVQ         $+21, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+19, AX
 	CMPQ         AX, BX
 	JGE          l45
-	VMOVUPS      2784(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4928(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5566,28 +7916,28 @@ l44:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2784(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+21, AX
+	VMOVUPS      4928(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+19, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2784(R13), Y1
+	VMOVUPS      4928(R13), Y1
 	JMP          l46
 
 l45:
 l46:
-	MOVQ         200(CX), BX
-	MOVQ         $+22, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+20, AX
 	CMPQ         AX, BX
 	JGE          l47
-	VMOVUPS      2816(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      4992(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5595,28 +7945,28 @@ l46:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2816(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+22, AX
+	VMOVUPS      4992(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+20, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2816(R13), Y1
+	VMOVUPS      4992(R13), Y1
 	JMP          l48
 
 l47:
 l48:
-	MOVQ         200(CX), BX
-	MOVQ         $+23, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+21, AX
 	CMPQ         AX, BX
 	JGE          l49
-	VMOVUPS      2848(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5056(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5624,28 +7974,28 @@ l48:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2848(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+23, AX
+	VMOVUPS      5056(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+21, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2848(R13), Y1
+	VMOVUPS      5056(R13), Y1
 	JMP          l50
 
 l49:
 l50:
-	MOVQ         200(CX), BX
-	MOVQ         $+24, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+22, AX
 	CMPQ         AX, BX
 	JGE          l51
-	VMOVUPS      2912(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5152(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5653,28 +8003,28 @@ l50:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2912(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+24, AX
+	VMOVUPS      5152(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+22, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2912(R13), Y1
+	VMOVUPS      5152(R13), Y1
 	JMP          l52
 
 l51:
 l52:
-	MOVQ         200(CX), BX
-	MOVQ         $+25, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+23, AX
 	CMPQ         AX, BX
 	JGE          l53
-	VMOVUPS      2944(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5184(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5682,28 +8032,28 @@ l52:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2944(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+25, AX
+	VMOVUPS      5184(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+23, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2944(R13), Y1
+	VMOVUPS      5184(R13), Y1
 	JMP          l54
 
 l53:
 l54:
-	MOVQ         200(CX), BX
-	MOVQ         $+26, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+24, AX
 	CMPQ         AX, BX
 	JGE          l55
-	VMOVUPS      2976(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5216(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5711,28 +8061,28 @@ l54:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      2976(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+26, AX
+	VMOVUPS      5216(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+24, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      2976(R13), Y1
+	VMOVUPS      5216(R13), Y1
 	JMP          l56
 
 l55:
 l56:
-	MOVQ         200(CX), BX
-	MOVQ         $+27, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+25, AX
 	CMPQ         AX, BX
 	JGE          l57
-	VMOVUPS      3008(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5248(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5740,28 +8090,28 @@ l56:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      3008(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+27, AX
+	VMOVUPS      5248(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+25, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      3008(R13), Y1
+	VMOVUPS      5248(R13), Y1
 	JMP          l58
 
 l57:
 l58:
-	MOVQ         200(CX), BX
-	MOVQ         $+28, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+26, AX
 	CMPQ         AX, BX
 	JGE          l59
-	VMOVUPS      3040(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5280(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5769,28 +8119,28 @@ l58:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      3040(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+28, AX
+	VMOVUPS      5280(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+26, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      3040(R13), Y1
+	VMOVUPS      5280(R13), Y1
 	JMP          l60
 
 l59:
 l60:
-	MOVQ         200(CX), BX
-	MOVQ         $+29, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+27, AX
 	CMPQ         AX, BX
 	JGE          l61
-	VMOVUPS      3072(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5312(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5798,28 +8148,28 @@ l60:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      3072(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+29, AX
+	VMOVUPS      5312(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+27, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      3072(R13), Y1
+	VMOVUPS      5312(R13), Y1
 	JMP          l62
 
 l61:
 l62:
-	MOVQ         200(CX), BX
-	MOVQ         $+30, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+28, AX
 	CMPQ         AX, BX
 	JGE          l63
-	VMOVUPS      3104(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5344(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5827,28 +8177,28 @@ l62:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      3104(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+30, AX
+	VMOVUPS      5344(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+28, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      3104(R13), Y1
+	VMOVUPS      5344(R13), Y1
 	JMP          l64
 
 l63:
 l64:
-	MOVQ         200(CX), BX
-	MOVQ         $+31, AX
+	MOVQ         264(CX), BX
+	MOVQ         $+29, AX
 	CMPQ         AX, BX
 	JGE          l65
-	VMOVUPS      3136(R13), Y0
-	VANDPS       2880(R13), Y0, Y3
-	MOVQ         104(CX), BX
+	VMOVUPS      5376(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5856,29 +8206,87 @@ l64:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      3136(R13), Y0
-	VPCMPEQD     2048(R13), Y0, Y0
-	VBLENDVPS    Y0, 2176(R13), Y1, Y0
-	MOVQ         184(CX), DX
-	MOVQ         192(CX), BX
-	MOVQ         $+31, AX
+	VMOVUPS      5376(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+29, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
-	MOVQ         160(CX), AX
+	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      3136(R13), Y1
+	VMOVUPS      5376(R13), Y1
 	JMP          l66
 
 l65:
 l66:
+	MOVQ         264(CX), BX
+	MOVQ         $+30, AX
+	CMPQ         AX, BX
+	JGE          l67
+	VMOVUPS      5408(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      5408(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+30, AX
+	IMULQ        BX, AX
+	ADDQ         AX, DX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      5408(R13), Y1
+	JMP          l68
+
+l67:
+l68:
+	MOVQ         264(CX), BX
+	MOVQ         $+31, AX
+	CMPQ         AX, BX
+	JGE          l69
+	VMOVUPS      5440(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      5440(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         248(CX), DX
+	MOVQ         256(CX), BX
+	MOVQ         $+31, AX
+	IMULQ        BX, AX
+	ADDQ         AX, DX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      5440(R13), Y1
+	JMP          l70
+
+l69:
+l70:
 	VMOVUPS      (SI), Y2
-	MOVQ         56(CX), AX
+	MOVQ         104(CX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y2, Y0, Y2
-	VMOVUPS      3168(R13), Y0
+	VMOVUPS      5472(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y0
-	VORPS        2880(R13), Y0, Y0
+	VORPS        5504(R13), Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
@@ -5887,6 +8295,6 @@ l66:
 	VMAXPS       Y1, Y0, Y0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 208(CX)
+	MOVQ         AX, 272(CX)
 	VZEROUPPER
 	RET

@@ -2,75 +2,82 @@
 
 TEXT ·collectNEON(SB), $32-8
 	ADD $16, RSP, R26
+	MOVD $1065361605, R0
+	WORD $0x4e040c0f // dup V15, R0
 	MOVD ·laneTables(SB), R6
-	MOVD args+0(FP), R2
-	MOVD 48(R2), R1
-	MOVD 24(R2), R0
+	MOVD args+0(FP), R3
+	MOVD 96(R3), R1
+	MOVD 24(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F3
 	FMOVQ 0(R6), F1
-	MOVD 56(R2), R0
+	MOVD 104(R3), R0
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea13401 // cmgt V1, V0, V1
-	MOVD 48(R2), R1
-	MOVD 24(R2), R0
+	MOVD 96(R3), R1
+	MOVD 24(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
 	WORD $0x6ea11c62 // bit V2, V3, V1
-	MOVD 48(R2), R1
-	MOVD 0(R2), R0
+	MOVD 96(R3), R1
+	MOVD 0(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVS 0(R0), F0
-	WORD $0x4e04040a // dup.lane V10, V0
+	WORD $0x4e04040b // dup.lane V11, V0
 	WORD $0x6e024043 // ext V3, V2, V2
 	WORD $0x6ea2e460 // fcmgt V0, V3, V2
 	WORD $0x6e631c40 // bsl V0, V2, V3
 	WORD $0x4ea00801 // rev64 V1, V0
-	WORD $0x6ea0e429 // fcmgt V9, V1, V0
-	WORD $0x6e611c09 // bsl V9, V0, V1
-	MOVD 48(R2), R1
-	MOVD 56(R2), R0
+	WORD $0x6ea0e42a // fcmgt V10, V1, V0
+	WORD $0x6e611c0a // bsl V10, V0, V1
+	MOVD 96(R3), R1
+	MOVD 104(R3), R0
 	ADD R0, R1, R1
 	MOVD $1, R0
 	SUB R0, R1, R1
-	MOVD 0(R2), R0
+	MOVD 0(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVS 0(R0), F0
-	WORD $0x4e040408 // dup.lane V8, V0
+	WORD $0x4e040409 // dup.lane V9, V0
 	WORD $0x6ea3e440 // fcmgt V0, V2, V3
 	WORD $0x6e631c40 // bsl V0, V2, V3
 	WORD $0x4ea00801 // rev64 V1, V0
-	WORD $0x6ea1e407 // fcmgt V7, V0, V1
-	WORD $0x6e611c07 // bsl V7, V0, V1
-	MOVD 128(R2), R3
-	FMOVS 88(R2), F0
-	WORD $0x4e04040d // dup.lane V13, V0
-	FMOVS 92(R2), F0
-	WORD $0x4e04040c // dup.lane V12, V0
-	FMOVS 96(R2), F0
-	WORD $0x4e04040b // dup.lane V11, V0
-	MOVD $0, R8
+	WORD $0x6ea1e408 // fcmgt V8, V0, V1
+	WORD $0x6e611c08 // bsl V8, V0, V1
+	MOVD 168(R3), R4
+	FMOVS 136(R3), F0
+	WORD $0x4e04040e // dup.lane V14, V0
+	MOVD $0, R9
 l1:
-	MOVD 72(R2), R0
-	CMP R0, R8
+	MOVD 120(R3), R0
+	CMP R0, R9
 	BGE l2
 	MOVD $1024, R0
-	CMP R3, R0
+	CMP R4, R0
 	BLT l2
-	MOVD 64(R2), R0
-	LSL $4, R8, R7
-	ADD R7<<0, R0, R0
-	MOVD 0(R0), R1
-	MOVD 64(R2), R0
-	ADD R7<<0, R0, R0
-	MOVD 8(R0), R5
-	MOVD R1, R4
+	MOVD 112(R3), R1
+	MOVD $24, R0
+	MUL R0, R9, R8
+	ADD R8<<0, R1, R0
+	MOVD 0(R0), R2
+	MOVD 112(R3), R0
+	ADD R8<<0, R0, R0
+	MOVD 8(R0), R7
+	MOVD 112(R3), R0
+	ADD R8<<0, R0, R0
+	FMOVS 16(R0), F0
+	WORD $0x4e04040d // dup.lane V13, V0
+	MOVD 112(R3), R0
+	ADD R8<<0, R0, R0
+	FMOVS 20(R0), F0
+	WORD $0x4e04040c // dup.lane V12, V0
+	MOVD R2, R5
 l3:
-	CMP R5, R1
+	CMP R7, R2
 	BGE l4
-	MOVD 0(R2), R0
-	ADD R1<<2, R0, R0
+	MOVD 0(R3), R0
+	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20e580 // fcmge V0, V12, V0
@@ -78,208 +85,313 @@ l3:
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l4
 	FMOVQ 0(R6), F1
-	WORD $0x4e040c20 // dup V0, R1
-	WORD $0x4ea18405 // add V5, V0, V1
-	MOVD 0(R2), R0
-	ADD R1<<2, R0, R0
+	WORD $0x4e040c40 // dup V0, R2
+	WORD $0x4ea18406 // add V6, V0, V1
+	MOVD 0(R3), R0
+	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F4
-	MOVD 24(R2), R0
-	ADD R1<<2, R0, R0
-	FMOVQ 0(R0), F3
-	WORD $0x4e040ca0 // dup V0, R5
-	WORD $0x4ea53406 // cmgt V6, V0, V5
-	WORD $0x6eaae480 // fcmgt V0, V4, V10
-	WORD $0x6e6a1c80 // bsl V0, V4, V10
+	MOVD 24(R3), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F2
+	WORD $0x4e040ce0 // dup V0, R7
+	WORD $0x4ea63407 // cmgt V7, V0, V6
+	WORD $0x6eabe480 // fcmgt V0, V4, V11
+	WORD $0x6e6b1c80 // bsl V0, V4, V11
+	WORD $0x6ea0e521 // fcmgt V1, V9, V0
+	WORD $0x6e691c01 // bsl V1, V0, V9
+	WORD $0x4ea1d485 // fsub V5, V4, V1
+	WORD $0x6eaae440 // fcmgt V0, V2, V10
+	WORD $0x6e6a1c40 // bsl V0, V2, V10
 	WORD $0x6ea0e501 // fcmgt V1, V8, V0
 	WORD $0x6e681c01 // bsl V1, V0, V8
-	WORD $0x4ea1d482 // fsub V2, V4, V1
-	WORD $0x6ea9e460 // fcmgt V0, V3, V9
-	WORD $0x6e691c60 // bsl V0, V3, V9
-	WORD $0x6ea0e4e1 // fcmgt V1, V7, V0
-	WORD $0x6e671c01 // bsl V1, V0, V7
-	WORD $0x4ea1d460 // fsub V0, V3, V1
-	WORD $0x6e22dc41 // fmul V1, V2, V2
-	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6e20e560 // fcmge V0, V11, V0
-	WORD $0x4e201cc1 // and V1, V6, V0
+	WORD $0x4ea1d443 // fsub V3, V2, V1
+	MOVD 56(R3), R1
+	WORD $0x4eae1dc2 // mov V2, V14
+	MOVD $0, R0
+	CMP R1, R0
+	BGE l5
+	MOVD 48(R3), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e2fdc00 // fmul V0, V0, V15
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	B l6
+l5:
+l6:
+	WORD $0x6e25dca1 // fmul V1, V5, V5
+	WORD $0x6e23dc60 // fmul V0, V3, V3
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x6e22dc40 // fmul V0, V2, V2
+	WORD $0x6e21e400 // fcmge V0, V0, V1
+	WORD $0x4e201ce1 // and V1, V7, V0
 	FMOVQ 64(R6), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<4, R6, R0
 	FMOVQ 80(R0), F0
-	WORD $0x4e0000a0 // tbl V0, V5, V0
-	MOVD 104(R2), R0
-	ADD R3<<2, R0, R0
+	WORD $0x4e0000c0 // tbl V0, V6, V0
+	MOVD 144(R3), R0
+	ADD R4<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4eb1b820 // addv V0, V1
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
-	ADD R0, R3, R3
+	ADD R0, R4, R4
 	WORD $0x6ea4e5a0 // fcmgt V0, V13, V4
-	WORD $0x4e201cc0 // and V0, V6, V0
+	WORD $0x4e201ce0 // and V0, V7, V0
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
-	ADD R0, R4, R4
+	ADD R0, R5, R5
 	MOVD $4, R0
-	ADD R0, R1, R1
+	ADD R0, R2, R2
 	B l3
 l4:
-	MOVD 64(R2), R0
-	ADD R7<<0, R0, R0
-	MOVD R4, 0(R0)
+	MOVD 112(R3), R0
+	ADD R8<<0, R0, R0
+	MOVD R5, 0(R0)
 	MOVD $1, R0
-	ADD R0, R8, R8
+	ADD R0, R9, R9
 	B l1
 l2:
-	MOVD R3, 128(R2)
+	MOVD R4, 168(R3)
 	RET
 
 TEXT ·nearest6NEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $-1024, R0
-	WORD $0x4e040c0b // dup V11, R0
+	WORD $0x4e040c09 // dup V9, R0
 	MOVD $0, R0
-	WORD $0x4e040c16 // dup V22, R0
+	WORD $0x4e040c17 // dup V23, R0
+	MOVD $1031798784, R0
+	WORD $0x4e040c11 // dup V17, R0
 	MOVD $1, R0
-	WORD $0x4e040c0d // dup V13, R0
+	WORD $0x4e040c0a // dup V10, R0
 	MOVD $1023, R0
-	WORD $0x4e040c15 // dup V21, R0
+	WORD $0x4e040c19 // dup V25, R0
 	MOVD ·laneTables(SB), R4
 	MOVD args+0(FP), R1
-	MOVD 48(R1), R0
+	MOVD 96(R1), R0
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea1840f // add V15, V0, V1
-	MOVD 48(R1), R2
-	MOVD 0(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F10
-	MOVD 24(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F9
-	MOVD 184(R1), R2
-	MOVD 136(R1), R0
+	WORD $0x4ea1841a // add V26, V0, V1
+	MOVD 248(R1), R2
+	MOVD 176(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e2b1c0c // and V12, V0, V11
-	WORD $0x4eb61ec8 // mov V8, V22
-	WORD $0x4eac1d94 // mov V20, V12
-	WORD $0x4eac1d93 // mov V19, V12
-	WORD $0x4eac1d92 // mov V18, V12
-	WORD $0x4eac1d91 // mov V17, V12
-	WORD $0x4eac1d90 // mov V16, V12
-	WORD $0x4eac1d8e // mov V14, V12
-	MOVD $0, R2
-l1:
-	MOVD 128(R1), R0
-	CMP R0, R2
-	BGE l2
-	MOVD 104(R1), R0
-	ADD R2<<2, R0, R0
-	MOVW 0(R0), R3
-	MOVD 104(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eaf8c03 // cmeq V3, V0, V15
+	WORD $0x4e291c18 // and V24, V0, V9
+	MOVD 56(R1), R2
+	WORD $0x4eb81f16 // mov V22, V24
+	WORD $0x4eb81f15 // mov V21, V24
+	WORD $0x4eb81f14 // mov V20, V24
+	WORD $0x4eb81f13 // mov V19, V24
+	WORD $0x4eb81f0f // mov V15, V24
+	WORD $0x4eb81f08 // mov V8, V24
+	MOVD $0, R0
+	CMP R2, R0
+	BGE l1
+	MOVD 96(R1), R0
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea18410 // add V16, V0, V1
+	MOVD 96(R1), R2
 	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F14
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	MOVD 248(R1), R2
+	MOVD 200(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F12
+	WORD $0x4eb71eeb // mov V11, V23
+	WORD $0x4ea81d12 // mov V18, V8
+	MOVD $0, R3
+l3:
+	MOVD 168(R1), R0
+	CMP R0, R3
+	BGE l4
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
+	MOVW 0(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
 	MOVD 24(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eaad440 // fsub V0, V2, V10
-	WORD $0x4ea9d421 // fsub V1, V1, V9
+	WORD $0x4eaed440 // fsub V0, V2, V14
+	WORD $0x4eadd421 // fsub V1, V1, V13
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e2b1c00 // and V0, V0, V11
-	WORD $0x4ea81c07 // orr V7, V0, V8
-	WORD $0x6ea31d87 // bit V7, V12, V3
-	WORD $0x4ead8503 // add V3, V8, V13
-	MOVD 104(R1), R0
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eb08c03 // cmeq V3, V0, V16
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
 	ADD R2<<2, R0, R0
-	MOVW 4(R0), R3
-	MOVD 104(R1), R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	WORD $0x6e31dc21 // fmul V1, V1, V17
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
 	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e2c1c00 // and V0, V0, V12
+	WORD $0x6eb78c00 // cmeq V0, V0, V23
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x4eab1c00 // orr V0, V0, V11
+	WORD $0x4ea81d07 // mov V7, V8
+	WORD $0x6ea11c07 // bit V7, V0, V1
+	WORD $0x4eaa8564 // add V4, V11, V10
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 4(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eaed440 // fsub V0, V2, V14
+	WORD $0x4eadd421 // fsub V1, V1, V13
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eaf8c04 // cmeq V4, V0, V15
-	MOVD 0(R1), R0
+	WORD $0x6eb08c03 // cmeq V3, V0, V16
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	WORD $0x6e31dc21 // fmul V1, V1, V17
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e2c1c00 // and V0, V0, V12
+	WORD $0x6eb78c00 // cmeq V0, V0, V23
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x4ea41c00 // orr V0, V0, V4
+	WORD $0x4ea81d06 // mov V6, V8
+	WORD $0x6ea11c06 // bit V6, V0, V1
+	WORD $0x4eaa8485 // add V5, V4, V10
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
+	MOVW 8(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
 	MOVD 24(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eaad440 // fsub V0, V2, V10
-	WORD $0x4ea9d421 // fsub V1, V1, V9
+	WORD $0x4eaed440 // fsub V0, V2, V14
+	WORD $0x4eadd421 // fsub V1, V1, V13
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e2b1c00 // and V0, V0, V11
-	WORD $0x4ea31c05 // orr V5, V0, V3
-	WORD $0x6ea41d85 // bit V5, V12, V4
-	WORD $0x4ead8463 // add V3, V3, V13
-	MOVD 104(R1), R0
-	ADD R2<<2, R0, R0
-	MOVW 8(R0), R3
-	MOVD 104(R1), R0
-	ADD R2<<2, R0, R0
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eaf8c06 // cmeq V6, V0, V15
-	MOVD 0(R1), R0
+	WORD $0x6eb08c03 // cmeq V3, V0, V16
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	WORD $0x6e31dc21 // fmul V1, V1, V17
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e2c1c00 // and V0, V0, V12
+	WORD $0x6eb78c00 // cmeq V0, V0, V23
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x4ea51c00 // orr V0, V0, V5
+	WORD $0x4ea81d04 // mov V4, V8
+	WORD $0x6ea11c04 // bit V4, V0, V1
+	WORD $0x4eaa84a5 // add V5, V5, V10
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
+	MOVW 12(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
 	MOVD 24(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eaad440 // fsub V0, V2, V10
-	WORD $0x4ea9d421 // fsub V1, V1, V9
+	WORD $0x4eaed440 // fsub V0, V2, V14
+	WORD $0x4eadd421 // fsub V1, V1, V13
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e2b1c00 // and V0, V0, V11
-	WORD $0x4ea31c04 // orr V4, V0, V3
-	WORD $0x6ea61d84 // bit V4, V12, V6
-	WORD $0x4ead8463 // add V3, V3, V13
-	MOVD 104(R1), R0
-	ADD R2<<2, R0, R0
-	MOVW 12(R0), R3
-	MOVD 104(R1), R0
-	ADD R2<<2, R0, R0
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eaf8c06 // cmeq V6, V0, V15
-	MOVD 0(R1), R0
-	ADD R3<<2, R0, R0
+	WORD $0x6eb08c03 // cmeq V3, V0, V16
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
-	WORD $0x4e040402 // dup.lane V2, V0
-	MOVD 24(R1), R0
-	ADD R3<<2, R0, R0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	WORD $0x6e31dc21 // fmul V1, V1, V17
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc01 // fmul V1, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
-	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eaad440 // fsub V0, V2, V10
-	WORD $0x4ea9d421 // fsub V1, V1, V9
-	WORD $0x6e20dc02 // fmul V2, V0, V0
-	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e2b1c00 // and V0, V0, V11
-	WORD $0x4ea31c01 // orr V1, V0, V3
-	WORD $0x6ea61d81 // bit V1, V12, V6
-	WORD $0x4ead8468 // add V8, V3, V13
-	WORD $0x4ea56ce2 // smin V2, V7, V5
-	WORD $0x4ea564e3 // smax V3, V7, V5
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e2c1c00 // and V0, V0, V12
+	WORD $0x6eb78c00 // cmeq V0, V0, V23
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c02 // bic V2, V0, V3
+	WORD $0x4e291c20 // and V0, V1, V9
+	WORD $0x4ea51c00 // orr V0, V0, V5
+	WORD $0x4ea81d01 // mov V1, V8
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	WORD $0x4eaa84ab // add V11, V5, V10
+	WORD $0x4ea66ce2 // smin V2, V7, V6
+	WORD $0x4ea664e3 // smax V3, V7, V6
 	WORD $0x4ea16c80 // smin V0, V4, V1
 	WORD $0x4ea16481 // smax V1, V4, V1
 	WORD $0x4ea06c44 // smin V4, V2, V0
@@ -288,93 +400,190 @@ l1:
 	WORD $0x4ea16463 // smax V3, V3, V1
 	WORD $0x4ea26c01 // smin V1, V0, V2
 	WORD $0x4ea26402 // smax V2, V0, V2
-	WORD $0x4ea46e80 // smin V0, V20, V4
-	WORD $0x4ea16e61 // smin V1, V19, V1
-	WORD $0x4ea26e42 // smin V2, V18, V2
-	WORD $0x4ea36e25 // smin V5, V17, V3
-	WORD $0x4ea06e07 // smin V7, V16, V0
-	WORD $0x4ea06600 // smax V0, V16, V0
-	WORD $0x4ea16dc6 // smin V6, V14, V1
-	WORD $0x4ea165c1 // smax V1, V14, V1
+	WORD $0x4ea46ec0 // smin V0, V22, V4
+	WORD $0x4ea16ea1 // smin V1, V21, V1
+	WORD $0x4ea26e82 // smin V2, V20, V2
+	WORD $0x4ea36e65 // smin V5, V19, V3
+	WORD $0x4ea06de7 // smin V7, V15, V0
+	WORD $0x4ea065e0 // smax V0, V15, V0
+	WORD $0x4ea16e46 // smin V6, V18, V1
+	WORD $0x4ea16641 // smax V1, V18, V1
 	WORD $0x4ea06c44 // smin V4, V2, V0
 	WORD $0x4ea06442 // smax V2, V2, V0
 	WORD $0x4ea16ca3 // smin V3, V5, V1
 	WORD $0x4ea164a0 // smax V0, V5, V1
-	WORD $0x4ea26c13 // smin V19, V0, V2
-	WORD $0x4ea26414 // smax V20, V0, V2
-	WORD $0x4ea46c71 // smin V17, V3, V4
-	WORD $0x4ea46472 // smax V18, V3, V4
-	WORD $0x4ea76cce // smin V14, V6, V7
-	WORD $0x4ea764d0 // smax V16, V6, V7
+	WORD $0x4ea26c15 // smin V21, V0, V2
+	WORD $0x4ea26416 // smax V22, V0, V2
+	WORD $0x4ea46c73 // smin V19, V3, V4
+	WORD $0x4ea46474 // smax V20, V3, V4
+	WORD $0x4ea76cd2 // smin V18, V6, V7
+	WORD $0x4ea764cf // smax V15, V6, V7
 	MOVD $4, R0
-	ADD R0, R2, R2
-	B l1
+	ADD R0, R3, R3
+	B l3
+l4:
+	WORD $0x4eb21e48 // mov V8, V18
+	B l2
+l1:
+	MOVD 96(R1), R0
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea1840e // add V14, V0, V1
+	MOVD 96(R1), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F13
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F12
+	WORD $0x4eb71eeb // mov V11, V23
+	WORD $0x4ea81d10 // mov V16, V8
+	MOVD $0, R3
+l5:
+	MOVD 168(R1), R0
+	CMP R0, R3
+	BGE l6
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 0(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eadd440 // fsub V0, V2, V13
+	WORD $0x4eacd421 // fsub V1, V1, V12
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eae8c01 // cmeq V1, V0, V14
+	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x4eab1c06 // orr V6, V0, V11
+	WORD $0x6ea11d06 // bit V6, V8, V1
+	WORD $0x4eaa8563 // add V3, V11, V10
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 4(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eadd440 // fsub V0, V2, V13
+	WORD $0x4eacd421 // fsub V1, V1, V12
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 4(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eae8c01 // cmeq V1, V0, V14
+	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x4ea31c05 // orr V5, V0, V3
+	WORD $0x6ea11d05 // bit V5, V8, V1
+	WORD $0x4eaa8463 // add V3, V3, V10
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 8(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eadd440 // fsub V0, V2, V13
+	WORD $0x4eacd421 // fsub V1, V1, V12
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 8(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eae8c01 // cmeq V1, V0, V14
+	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x4ea31c04 // orr V4, V0, V3
+	WORD $0x6ea11d04 // bit V4, V8, V1
+	WORD $0x4eaa8463 // add V3, V3, V10
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 12(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eadd440 // fsub V0, V2, V13
+	WORD $0x4eacd421 // fsub V1, V1, V12
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 12(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eae8c02 // cmeq V2, V0, V14
+	WORD $0x4e291c20 // and V0, V1, V9
+	WORD $0x4ea31c01 // orr V1, V0, V3
+	WORD $0x6ea21d01 // bit V1, V8, V2
+	WORD $0x4eaa846b // add V11, V3, V10
+	WORD $0x4ea56cc2 // smin V2, V6, V5
+	WORD $0x4ea564c3 // smax V3, V6, V5
+	WORD $0x4ea16c80 // smin V0, V4, V1
+	WORD $0x4ea16481 // smax V1, V4, V1
+	WORD $0x4ea06c44 // smin V4, V2, V0
+	WORD $0x4ea06442 // smax V2, V2, V0
+	WORD $0x4ea16c60 // smin V0, V3, V1
+	WORD $0x4ea16463 // smax V3, V3, V1
+	WORD $0x4ea26c01 // smin V1, V0, V2
+	WORD $0x4ea26402 // smax V2, V0, V2
+	WORD $0x4ea46ec0 // smin V0, V22, V4
+	WORD $0x4ea16ea1 // smin V1, V21, V1
+	WORD $0x4ea26e82 // smin V2, V20, V2
+	WORD $0x4ea36e65 // smin V5, V19, V3
+	WORD $0x4ea06de7 // smin V7, V15, V0
+	WORD $0x4ea065e0 // smax V0, V15, V0
+	WORD $0x4ea16e06 // smin V6, V16, V1
+	WORD $0x4ea16601 // smax V1, V16, V1
+	WORD $0x4ea06c44 // smin V4, V2, V0
+	WORD $0x4ea06442 // smax V2, V2, V0
+	WORD $0x4ea16ca3 // smin V3, V5, V1
+	WORD $0x4ea164a0 // smax V0, V5, V1
+	WORD $0x4ea26c15 // smin V21, V0, V2
+	WORD $0x4ea26416 // smax V22, V0, V2
+	WORD $0x4ea46c73 // smin V19, V3, V4
+	WORD $0x4ea46474 // smax V20, V3, V4
+	WORD $0x4ea76cd0 // smin V16, V6, V7
+	WORD $0x4ea764cf // smax V15, V6, V7
+	MOVD $4, R0
+	ADD R0, R3, R3
+	B l5
+l6:
+	WORD $0x4eb01e08 // mov V8, V16
 l2:
-	MOVD 200(R1), R2
-	WORD $0x4eac1d82 // mov V2, V12
+	MOVD 264(R1), R2
+	WORD $0x4eb81f02 // mov V2, V24
 	MOVD $0, R0
 	CMP R2, R0
-	BGE l3
-	WORD $0x4e351dc0 // and V0, V14, V21
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eac8dc0 // cmeq V0, V14, V12
-	WORD $0x6ea01de1 // bit V1, V15, V0
-	MOVD 184(R1), R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eae1dc2 // mov V2, V14
-	B l4
-l3:
-l4:
-	MOVD 200(R1), R2
-	MOVD $1, R0
-	CMP R2, R0
-	BGE l5
-	WORD $0x4e351e00 // and V0, V16, V21
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eac8e00 // cmeq V0, V16, V12
-	WORD $0x6ea01de1 // bit V1, V15, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb01e02 // mov V2, V16
-	B l6
-l5:
-l6:
-	MOVD 200(R1), R2
-	MOVD $2, R0
-	CMP R2, R0
 	BGE l7
-	WORD $0x4e351e20 // and V0, V17, V21
-	MOVD 104(R1), R2
+	WORD $0x4e391d00 // and V0, V8, V25
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F1
@@ -387,25 +596,22 @@ l6:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eac8e20 // cmeq V0, V17, V12
-	WORD $0x6ea01de1 // bit V1, V15, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $1, R0, R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
+	WORD $0x6eb88d00 // cmeq V0, V8, V24
+	WORD $0x6ea01f41 // bit V1, V26, V0
+	MOVD 248(R1), R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	WORD $0x4eb11e22 // mov V2, V17
+	WORD $0x4ea81d02 // mov V2, V8
 	B l8
 l7:
 l8:
-	MOVD 200(R1), R2
-	MOVD $3, R0
+	MOVD 264(R1), R2
+	MOVD $1, R0
 	CMP R2, R0
 	BGE l9
-	WORD $0x4e351e40 // and V0, V18, V21
-	MOVD 104(R1), R2
+	WORD $0x4e391de0 // and V0, V15, V25
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F1
@@ -418,26 +624,24 @@ l8:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eac8e40 // cmeq V0, V18, V12
-	WORD $0x6ea01de1 // bit V1, V15, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $3, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	WORD $0x6eb88de0 // cmeq V0, V15, V24
+	WORD $0x6ea01f41 // bit V1, V26, V0
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	WORD $0x4eb21e42 // mov V2, V18
+	WORD $0x4eaf1de2 // mov V2, V15
 	B l10
 l9:
 l10:
-	MOVD 200(R1), R2
-	MOVD $4, R0
+	MOVD 264(R1), R2
+	MOVD $2, R0
 	CMP R2, R0
 	BGE l11
-	WORD $0x4e351e60 // and V0, V19, V21
-	MOVD 104(R1), R2
+	WORD $0x4e391e60 // and V0, V19, V25
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F1
@@ -450,25 +654,25 @@ l10:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eac8e60 // cmeq V0, V19, V12
-	WORD $0x6ea01de1 // bit V1, V15, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $2, R0, R0
+	WORD $0x6eb88e60 // cmeq V0, V19, V24
+	WORD $0x6ea01f41 // bit V1, V26, V0
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $1, R0, R0
 	ADD R0, R2, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
 	WORD $0x4eb31e62 // mov V2, V19
 	B l12
 l11:
 l12:
-	MOVD 200(R1), R2
-	MOVD $5, R0
+	MOVD 264(R1), R2
+	MOVD $3, R0
 	CMP R2, R0
 	BGE l13
-	WORD $0x4e351e80 // and V0, V20, V21
-	MOVD 104(R1), R2
+	WORD $0x4e391e80 // and V0, V20, V25
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F1
@@ -481,26 +685,89 @@ l12:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eac8e80 // cmeq V0, V20, V12
-	WORD $0x6ea01de1 // bit V1, V15, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $5, R0
+	WORD $0x6eb88e80 // cmeq V0, V20, V24
+	WORD $0x6ea01f41 // bit V1, V26, V0
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $3, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
 	WORD $0x4eb41e82 // mov V2, V20
 	B l14
 l13:
 l14:
+	MOVD 264(R1), R2
+	MOVD $4, R0
+	CMP R2, R0
+	BGE l15
+	WORD $0x4e391ea0 // and V0, V21, V25
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F1
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409001 // ld1 V1, R0, $3
+	WORD $0x6eb88ea0 // cmeq V0, V21, V24
+	WORD $0x6ea01f41 // bit V1, V26, V0
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $2, R0, R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F1, 0(R0)
+	WORD $0x4eb51ea2 // mov V2, V21
+	B l16
+l15:
+l16:
+	MOVD 264(R1), R2
+	MOVD $5, R0
+	CMP R2, R0
+	BGE l17
+	WORD $0x4e391ec0 // and V0, V22, V25
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F1
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409001 // ld1 V1, R0, $3
+	WORD $0x6eb88ec0 // cmeq V0, V22, V24
+	WORD $0x6ea01f41 // bit V1, V26, V0
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $5, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F1, 0(R0)
+	WORD $0x4eb61ec2 // mov V2, V22
+	B l18
+l17:
+l18:
 	FMOVQ 0(R4), F1
-	MOVD 56(R1), R0
+	MOVD 104(R1), R0
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea13400 // cmgt V0, V0, V1
-	WORD $0x6ea01c56 // bit V22, V2, V0
-	WORD $0x4eb51ec0 // orr V0, V22, V21
+	WORD $0x6ea01c57 // bit V23, V2, V0
+	WORD $0x4eb91ee0 // orr V0, V23, V25
 	WORD $0x6e004002 // ext V2, V0, V0
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
 	WORD $0x6e621c01 // bsl V1, V0, V2
@@ -508,62 +775,73 @@ l14:
 	WORD $0x6ea0e422 // fcmgt V2, V1, V0
 	WORD $0x6e601c22 // bsl V2, V1, V0
 	WORD $0x4e042c40 // smov R0, V2, $0
-	MOVD R0, 208(R1)
+	MOVD R0, 272(R1)
 	RET
 
-TEXT ·nearest10NEON(SB), $32-8
+TEXT ·nearest10NEON(SB), $48-8
 	ADD $16, RSP, R26
 	MOVD $-1024, R0
-	WORD $0x4e040c11 // dup V17, R0
+	WORD $0x4e040c0e // dup V14, R0
 	MOVD $0, R0
-	WORD $0x4e040c1c // dup V28, R0
+	WORD $0x4e040c1d // dup V29, R0
+	MOVD $1031798784, R0
+	WORD $0x4e040c18 // dup V24, R0
 	MOVD $1, R0
-	WORD $0x4e040c12 // dup V18, R0
+	WORD $0x4e040c0f // dup V15, R0
 	MOVD $1023, R0
-	WORD $0x4e040c1b // dup V27, R0
+	WORD $0x4e040c1f // dup V31, R0
 	MOVD ·laneTables(SB), R4
 	MOVD args+0(FP), R1
-	MOVD 48(R1), R0
+	MOVD 96(R1), R0
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea18413 // add V19, V0, V1
-	MOVD 48(R1), R2
-	MOVD 0(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F15
-	MOVD 24(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F14
-	MOVD 184(R1), R2
-	MOVD 136(R1), R0
+	WORD $0x4ea18400 // add V0, V0, V1
+	FMOVQ F0, 0(R26)
+	MOVD 248(R1), R2
+	MOVD 176(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e311c10 // and V16, V0, V17
-	WORD $0x4ebc1f8d // mov V13, V28
-	WORD $0x4eb01e1a // mov V26, V16
-	WORD $0x4eb01e19 // mov V25, V16
-	WORD $0x4eb01e18 // mov V24, V16
-	WORD $0x4eb01e17 // mov V23, V16
-	WORD $0x4eb01e09 // mov V9, V16
-	WORD $0x4eb01e08 // mov V8, V16
-	WORD $0x4eb01e0a // mov V10, V16
-	WORD $0x4eb01e16 // mov V22, V16
-	WORD $0x4eb01e15 // mov V21, V16
-	WORD $0x4eb01e14 // mov V20, V16
+	WORD $0x4e2e1c1e // and V30, V0, V14
+	MOVD 56(R1), R2
+	WORD $0x4ebe1fdc // mov V28, V30
+	WORD $0x4ebe1fdb // mov V27, V30
+	WORD $0x4ebe1fda // mov V26, V30
+	WORD $0x4ebe1fd9 // mov V25, V30
+	WORD $0x4ebe1fc8 // mov V8, V30
+	WORD $0x4ebe1fcd // mov V13, V30
+	WORD $0x4ebe1fca // mov V10, V30
+	WORD $0x4ebe1fd6 // mov V22, V30
+	WORD $0x4ebe1fd5 // mov V21, V30
+	WORD $0x4ebe1fd4 // mov V20, V30
+	MOVD $0, R0
+	CMP R2, R0
+	BGE l1
+	MOVD 96(R1), R0
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea18417 // add V23, V0, V1
+	MOVD 96(R1), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F19
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F18
+	MOVD 248(R1), R2
+	MOVD 200(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x4ebd1fb0 // mov V16, V29
+	WORD $0x4ead1da9 // mov V9, V13
 	MOVD $0, R3
-l1:
-	MOVD 128(R1), R0
+l3:
+	MOVD 168(R1), R0
 	CMP R0, R3
-	BGE l2
-	MOVD 104(R1), R0
+	BGE l4
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 0(R0), R2
-	MOVD 104(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eb38c03 // cmeq V3, V0, V19
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
@@ -572,23 +850,86 @@ l1:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eafd440 // fsub V0, V2, V15
-	WORD $0x4eaed421 // fsub V1, V1, V14
+	WORD $0x4eb3d440 // fsub V0, V2, V19
+	WORD $0x4eb2d421 // fsub V1, V1, V18
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eb78c03 // cmeq V3, V0, V23
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	WORD $0x6e38dc21 // fmul V1, V1, V24
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4e311c00 // and V0, V0, V17
-	WORD $0x4ead1c07 // orr V7, V0, V13
-	WORD $0x6ea31e07 // bit V7, V16, V3
-	WORD $0x4eb285a3 // add V3, V13, V18
-	MOVD 104(R1), R0
+	WORD $0x6ebd8c00 // cmeq V0, V0, V29
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4eb01c00 // orr V0, V0, V16
+	WORD $0x4ead1da7 // mov V7, V13
+	WORD $0x6ea11c07 // bit V7, V0, V1
+	WORD $0x4eaf8604 // add V4, V16, V15
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 4(R0), R2
-	MOVD 104(R1), R0
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eb3d440 // fsub V0, V2, V19
+	WORD $0x4eb2d421 // fsub V1, V1, V18
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eb38c04 // cmeq V4, V0, V19
+	WORD $0x6eb78c03 // cmeq V3, V0, V23
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	WORD $0x6e38dc21 // fmul V1, V1, V24
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e311c00 // and V0, V0, V17
+	WORD $0x6ebd8c00 // cmeq V0, V0, V29
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4ea41c00 // orr V0, V0, V4
+	WORD $0x4ead1da6 // mov V6, V13
+	WORD $0x6ea11c06 // bit V6, V0, V1
+	WORD $0x4eaf8485 // add V5, V4, V15
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 8(R0), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
@@ -597,23 +938,42 @@ l1:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eafd440 // fsub V0, V2, V15
-	WORD $0x4eaed421 // fsub V1, V1, V14
+	WORD $0x4eb3d440 // fsub V0, V2, V19
+	WORD $0x4eb2d421 // fsub V1, V1, V18
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e311c00 // and V0, V0, V17
-	WORD $0x4ea31c05 // orr V5, V0, V3
-	WORD $0x6ea41e05 // bit V5, V16, V4
-	WORD $0x4eb28463 // add V3, V3, V18
-	MOVD 104(R1), R0
-	ADD R3<<2, R0, R0
-	MOVW 8(R0), R2
-	MOVD 104(R1), R0
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eb38c06 // cmeq V6, V0, V19
+	WORD $0x6eb78c03 // cmeq V3, V0, V23
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	WORD $0x6e38dc21 // fmul V1, V1, V24
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e311c00 // and V0, V0, V17
+	WORD $0x6ebd8c00 // cmeq V0, V0, V29
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4ea51c00 // orr V0, V0, V5
+	WORD $0x4ead1da4 // mov V4, V13
+	WORD $0x6ea11c04 // bit V4, V0, V1
+	WORD $0x4eaf84a5 // add V5, V5, V15
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 12(R0), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
@@ -622,42 +982,41 @@ l1:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eafd440 // fsub V0, V2, V15
-	WORD $0x4eaed421 // fsub V1, V1, V14
+	WORD $0x4eb3d440 // fsub V0, V2, V19
+	WORD $0x4eb2d421 // fsub V1, V1, V18
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e311c00 // and V0, V0, V17
-	WORD $0x4ea31c04 // orr V4, V0, V3
-	WORD $0x6ea61e04 // bit V4, V16, V6
-	WORD $0x4eb28463 // add V3, V3, V18
-	MOVD 104(R1), R0
-	ADD R3<<2, R0, R0
-	MOVW 12(R0), R2
-	MOVD 104(R1), R0
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eb38c06 // cmeq V6, V0, V19
-	MOVD 0(R1), R0
+	WORD $0x6eb78c03 // cmeq V3, V0, V23
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
-	WORD $0x4e040402 // dup.lane V2, V0
-	MOVD 24(R1), R0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	WORD $0x6e38dc21 // fmul V1, V1, V24
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc01 // fmul V1, V0, V0
+	MOVD 72(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
-	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eafd440 // fsub V0, V2, V15
-	WORD $0x4eaed421 // fsub V1, V1, V14
-	WORD $0x6e20dc02 // fmul V2, V0, V0
-	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
+	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4e311c00 // and V0, V0, V17
-	WORD $0x4ea31c01 // orr V1, V0, V3
-	WORD $0x6ea61e01 // bit V1, V16, V6
-	WORD $0x4eb2846d // add V13, V3, V18
-	WORD $0x4ea56ce2 // smin V2, V7, V5
-	WORD $0x4ea564e3 // smax V3, V7, V5
+	WORD $0x6ebd8c00 // cmeq V0, V0, V29
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c02 // bic V2, V0, V3
+	WORD $0x4e2e1c20 // and V0, V1, V14
+	WORD $0x4ea51c00 // orr V0, V0, V5
+	WORD $0x4ead1da1 // mov V1, V13
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	WORD $0x4eaf84b0 // add V16, V5, V15
+	WORD $0x4ea66ce2 // smin V2, V7, V6
+	WORD $0x4ea664e3 // smax V3, V7, V6
 	WORD $0x4ea16c80 // smin V0, V4, V1
 	WORD $0x4ea16481 // smax V1, V4, V1
 	WORD $0x4ea06c44 // smin V4, V2, V0
@@ -666,14 +1025,14 @@ l1:
 	WORD $0x4ea16463 // smax V3, V3, V1
 	WORD $0x4ea26c01 // smin V1, V0, V2
 	WORD $0x4ea26402 // smax V2, V0, V2
-	WORD $0x4ea46f40 // smin V0, V26, V4
-	WORD $0x4ea16f21 // smin V1, V25, V1
-	WORD $0x4ea26f05 // smin V5, V24, V2
-	WORD $0x4ea36ee6 // smin V6, V23, V3
-	WORD $0x4ea06d2c // smin V12, V9, V0
-	WORD $0x4ea06520 // smax V0, V9, V0
-	WORD $0x4ea16d0b // smin V11, V8, V1
-	WORD $0x4ea16501 // smax V1, V8, V1
+	WORD $0x4ea46f80 // smin V0, V28, V4
+	WORD $0x4ea16f61 // smin V1, V27, V1
+	WORD $0x4ea26f45 // smin V5, V26, V2
+	WORD $0x4ea36f26 // smin V6, V25, V3
+	WORD $0x4ea06d0c // smin V12, V8, V0
+	WORD $0x4ea06500 // smax V0, V8, V0
+	WORD $0x4ea16d2b // smin V11, V9, V1
+	WORD $0x4ea16521 // smax V1, V9, V1
 	WORD $0x4ea06d49 // smin V9, V10, V0
 	WORD $0x4ea06542 // smax V2, V10, V0
 	WORD $0x4ea16eca // smin V10, V22, V1
@@ -690,409 +1049,44 @@ l1:
 	WORD $0x4ea96483 // smax V3, V4, V9
 	WORD $0x4eaa6ca4 // smin V4, V5, V10
 	WORD $0x4eaa64a1 // smax V1, V5, V10
-	WORD $0x4ea26c19 // smin V25, V0, V2
-	WORD $0x4ea2641a // smax V26, V0, V2
-	WORD $0x4ea76cd7 // smin V23, V6, V7
-	WORD $0x4ea764d8 // smax V24, V6, V7
+	WORD $0x4ea26c1b // smin V27, V0, V2
+	WORD $0x4ea2641c // smax V28, V0, V2
+	WORD $0x4ea76cd9 // smin V25, V6, V7
+	WORD $0x4ea764da // smax V26, V6, V7
 	WORD $0x4ea36c36 // smin V22, V1, V3
 	WORD $0x4ea3642a // smax V10, V1, V3
 	WORD $0x4ea86c94 // smin V20, V4, V8
 	WORD $0x4ea86495 // smax V21, V4, V8
-	WORD $0x4eac6d68 // smin V8, V11, V12
-	WORD $0x4eac6569 // smax V9, V11, V12
+	WORD $0x4eac6d69 // smin V9, V11, V12
+	WORD $0x4eac6568 // smax V8, V11, V12
 	MOVD $4, R0
 	ADD R0, R3, R3
-	B l1
-l2:
-	MOVD 200(R1), R2
-	WORD $0x4eb01e01 // mov V1, V16
-	MOVD $0, R0
-	CMP R2, R0
-	BGE l3
-	WORD $0x4e3b1d00 // and V0, V8, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08d00 // cmeq V0, V8, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4ea81d01 // mov V1, V8
-	B l4
-l3:
+	B l3
 l4:
-	MOVD 200(R1), R2
-	MOVD $1, R0
-	CMP R2, R0
-	BGE l5
-	WORD $0x4e3b1d20 // and V0, V9, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08d20 // cmeq V0, V9, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4ea91d21 // mov V1, V9
-	B l6
-l5:
-l6:
-	MOVD 200(R1), R2
-	MOVD $2, R0
-	CMP R2, R0
-	BGE l7
-	WORD $0x4e3b1e80 // and V0, V20, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08e80 // cmeq V0, V20, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $1, R0, R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb41e81 // mov V1, V20
-	B l8
-l7:
-l8:
-	MOVD 200(R1), R2
-	MOVD $3, R0
-	CMP R2, R0
-	BGE l9
-	WORD $0x4e3b1ea0 // and V0, V21, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08ea0 // cmeq V0, V21, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $3, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb51ea1 // mov V1, V21
-	B l10
-l9:
-l10:
-	MOVD 200(R1), R2
-	MOVD $4, R0
-	CMP R2, R0
-	BGE l11
-	WORD $0x4e3b1ec0 // and V0, V22, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08ec0 // cmeq V0, V22, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $2, R0, R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb61ec1 // mov V1, V22
-	B l12
-l11:
-l12:
-	MOVD 200(R1), R2
-	MOVD $5, R0
-	CMP R2, R0
-	BGE l13
-	WORD $0x4e3b1d40 // and V0, V10, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08d40 // cmeq V0, V10, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $5, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eaa1d41 // mov V1, V10
-	B l14
-l13:
-l14:
-	MOVD 200(R1), R2
-	MOVD $6, R0
-	CMP R2, R0
-	BGE l15
-	WORD $0x4e3b1ee0 // and V0, V23, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08ee0 // cmeq V0, V23, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $6, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb71ee1 // mov V1, V23
-	B l16
-l15:
-l16:
-	MOVD 200(R1), R2
-	MOVD $7, R0
-	CMP R2, R0
-	BGE l17
-	WORD $0x4e3b1f00 // and V0, V24, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08f00 // cmeq V0, V24, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $7, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb81f01 // mov V1, V24
-	B l18
-l17:
-l18:
-	MOVD 200(R1), R2
-	MOVD $8, R0
-	CMP R2, R0
-	BGE l19
-	WORD $0x4e3b1f20 // and V0, V25, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08f20 // cmeq V0, V25, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $3, R0, R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb91f21 // mov V1, V25
-	B l20
-l19:
-l20:
-	MOVD 200(R1), R2
-	MOVD $9, R0
-	CMP R2, R0
-	BGE l21
-	WORD $0x4e3b1f40 // and V0, V26, V27
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb08f40 // cmeq V0, V26, V16
-	WORD $0x6ea01e61 // bit V1, V19, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $9, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eba1f41 // mov V1, V26
-	B l22
-l21:
-l22:
-	FMOVQ 0(R4), F2
-	MOVD 56(R1), R0
-	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea23400 // cmgt V0, V0, V2
-	WORD $0x6ea01c3c // bit V28, V1, V0
-	WORD $0x4ebb1f80 // orr V0, V28, V27
-	WORD $0x6e004002 // ext V2, V0, V0
-	WORD $0x6ea2e401 // fcmgt V1, V0, V2
-	WORD $0x6e621c01 // bsl V1, V0, V2
-	WORD $0x4ea00820 // rev64 V0, V1
-	WORD $0x6ea0e422 // fcmgt V2, V1, V0
-	WORD $0x6e601c22 // bsl V2, V1, V0
-	WORD $0x4e042c40 // smov R0, V2, $0
-	MOVD R0, 208(R1)
-	RET
-
-TEXT ·nearest16NEON(SB), $80-8
-	ADD $16, RSP, R26
-	MOVD $-1024, R0
-	WORD $0x4e040c19 // dup V25, R0
-	MOVD $0, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 32(R26)
-	MOVD $1, R0
-	WORD $0x4e040c1b // dup V27, R0
-	MOVD $1023, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 16(R26)
-	MOVD ·laneTables(SB), R4
-	MOVD args+0(FP), R1
-	MOVD 48(R1), R0
+	WORD $0x4ea91d2d // mov V13, V9
+	B l2
+l1:
+	MOVD 96(R1), R0
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea1841c // add V28, V0, V1
-	MOVD 48(R1), R2
+	WORD $0x4ea18413 // add V19, V0, V1
+	MOVD 96(R1), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F24
+	FMOVQ 0(R0), F18
 	MOVD 24(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F23
-	MOVD 184(R1), R2
-	MOVD 136(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F0
-	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e391c16 // and V22, V0, V25
-	FMOVQ 32(R26), F26
-	FMOVQ F22, 0(R26)
-	WORD $0x4eb61ed5 // mov V21, V22
-	WORD $0x4eb61ece // mov V14, V22
-	WORD $0x4eb61ed4 // mov V20, V22
-	WORD $0x4eb61ecf // mov V15, V22
-	WORD $0x4eb61ed2 // mov V18, V22
-	WORD $0x4eb61ecd // mov V13, V22
-	WORD $0x4eb61ed1 // mov V17, V22
-	WORD $0x4eb61ec9 // mov V9, V22
-	WORD $0x4eb61edf // mov V31, V22
-	WORD $0x4eb61eca // mov V10, V22
-	WORD $0x4eb61ede // mov V30, V22
-	WORD $0x4eb61ecb // mov V11, V22
-	WORD $0x4eb61edd // mov V29, V22
-	WORD $0x4eb61ecc // mov V12, V22
-	WORD $0x4eb61ed3 // mov V19, V22
+	FMOVQ 0(R0), F17
+	WORD $0x4ebd1fb0 // mov V16, V29
+	WORD $0x4ead1da7 // mov V7, V13
 	MOVD $0, R3
-l1:
-	MOVD 128(R1), R0
+l5:
+	MOVD 168(R1), R0
 	CMP R0, R3
-	BGE l2
-	MOVD 104(R1), R0
+	BGE l6
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 0(R0), R2
-	MOVD 104(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ebc8c03 // cmeq V3, V0, V28
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
@@ -1101,23 +1095,48 @@ l1:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb8d440 // fsub V0, V2, V24
-	WORD $0x4eb7d421 // fsub V1, V1, V23
+	WORD $0x4eb2d440 // fsub V0, V2, V18
+	WORD $0x4eb1d421 // fsub V1, V1, V17
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e391c00 // and V0, V0, V25
-	WORD $0x4eba1c07 // orr V7, V0, V26
-	WORD $0x6ea31ec7 // bit V7, V22, V3
-	WORD $0x4ebb8743 // add V3, V26, V27
-	MOVD 104(R1), R0
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eb38c01 // cmeq V1, V0, V19
+	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4eb01c06 // orr V6, V0, V16
+	WORD $0x6ea11da6 // bit V6, V13, V1
+	WORD $0x4eaf8603 // add V3, V16, V15
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 4(R0), R2
-	MOVD 104(R1), R0
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eb2d440 // fsub V0, V2, V18
+	WORD $0x4eb1d421 // fsub V1, V1, V17
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ebc8c04 // cmeq V4, V0, V28
+	WORD $0x6eb38c01 // cmeq V1, V0, V19
+	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4ea31c05 // orr V5, V0, V3
+	WORD $0x6ea11da5 // bit V5, V13, V1
+	WORD $0x4eaf8463 // add V3, V3, V15
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 8(R0), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
@@ -1126,23 +1145,23 @@ l1:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb8d440 // fsub V0, V2, V24
-	WORD $0x4eb7d421 // fsub V1, V1, V23
+	WORD $0x4eb2d440 // fsub V0, V2, V18
+	WORD $0x4eb1d421 // fsub V1, V1, V17
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e391c00 // and V0, V0, V25
-	WORD $0x4ea31c05 // orr V5, V0, V3
-	WORD $0x6ea41ec5 // bit V5, V22, V4
-	WORD $0x4ebb8463 // add V3, V3, V27
-	MOVD 104(R1), R0
-	ADD R3<<2, R0, R0
-	MOVW 8(R0), R2
-	MOVD 104(R1), R0
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ebc8c06 // cmeq V6, V0, V28
+	WORD $0x6eb38c01 // cmeq V1, V0, V19
+	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4ea31c04 // orr V4, V0, V3
+	WORD $0x6ea11da4 // bit V4, V13, V1
+	WORD $0x4eaf8463 // add V3, V3, V15
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 12(R0), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
@@ -1151,42 +1170,22 @@ l1:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb8d440 // fsub V0, V2, V24
-	WORD $0x4eb7d421 // fsub V1, V1, V23
+	WORD $0x4eb2d440 // fsub V0, V2, V18
+	WORD $0x4eb1d421 // fsub V1, V1, V17
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e391c00 // and V0, V0, V25
-	WORD $0x4ea31c04 // orr V4, V0, V3
-	WORD $0x6ea61ec4 // bit V4, V22, V6
-	WORD $0x4ebb8463 // add V3, V3, V27
-	MOVD 104(R1), R0
-	ADD R3<<2, R0, R0
-	MOVW 12(R0), R2
-	MOVD 104(R1), R0
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ebc8c06 // cmeq V6, V0, V28
-	MOVD 0(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e040402 // dup.lane V2, V0
-	MOVD 24(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb8d440 // fsub V0, V2, V24
-	WORD $0x4eb7d421 // fsub V1, V1, V23
-	WORD $0x6e20dc02 // fmul V2, V0, V0
-	WORD $0x6e21dc20 // fmul V0, V1, V1
-	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x4e391c00 // and V0, V0, V25
+	WORD $0x6eb38c02 // cmeq V2, V0, V19
+	WORD $0x4e2e1c20 // and V0, V1, V14
 	WORD $0x4ea31c01 // orr V1, V0, V3
-	WORD $0x6ea61ec1 // bit V1, V22, V6
-	WORD $0x4ebb847a // add V26, V3, V27
-	WORD $0x4ea56ce2 // smin V2, V7, V5
-	WORD $0x4ea564e3 // smax V3, V7, V5
+	WORD $0x6ea21da1 // bit V1, V13, V2
+	WORD $0x4eaf8470 // add V16, V3, V15
+	WORD $0x4ea56cc2 // smin V2, V6, V5
+	WORD $0x4ea564c3 // smax V3, V6, V5
 	WORD $0x4ea16c80 // smin V0, V4, V1
 	WORD $0x4ea16481 // smax V1, V4, V1
 	WORD $0x4ea06c44 // smin V4, V2, V0
@@ -1195,148 +1194,53 @@ l1:
 	WORD $0x4ea16463 // smax V3, V3, V1
 	WORD $0x4ea26c01 // smin V1, V0, V2
 	WORD $0x4ea26402 // smax V2, V0, V2
-	FMOVQ 0(R26), F0
-	WORD $0x4ea46c00 // smin V0, V0, V4
-	WORD $0x4ea16ea1 // smin V1, V21, V1
-	WORD $0x4ea26dc2 // smin V2, V14, V2
-	WORD $0x4ea36e83 // smin V3, V20, V3
-	WORD $0x4ea06dee // smin V14, V15, V0
-	WORD $0x4ea065e4 // smax V4, V15, V0
-	WORD $0x4ea16e4f // smin V15, V18, V1
-	WORD $0x4ea16645 // smax V5, V18, V1
-	WORD $0x4ea26db4 // smin V20, V13, V2
-	WORD $0x4ea265a6 // smax V6, V13, V2
-	WORD $0x4ea36e35 // smin V21, V17, V3
-	WORD $0x4ea36627 // smax V7, V17, V3
-	WORD $0x4ebf6d28 // smin V8, V9, V31
-	WORD $0x4ebf6520 // smax V0, V9, V31
-	WORD $0x4ebe6d49 // smin V9, V10, V30
-	WORD $0x4ebe6541 // smax V1, V10, V30
-	WORD $0x4ebd6d6a // smin V10, V11, V29
-	WORD $0x4ebd6562 // smax V2, V11, V29
-	WORD $0x4eb36d8b // smin V11, V12, V19
-	WORD $0x4eb36583 // smax V3, V12, V19
-	WORD $0x4ea46c10 // smin V16, V0, V4
-	WORD $0x4ea46404 // smax V4, V0, V4
-	WORD $0x4ea56c31 // smin V17, V1, V5
-	WORD $0x4ea56425 // smax V5, V1, V5
-	WORD $0x4ea66c4c // smin V12, V2, V6
-	WORD $0x4ea66440 // smax V0, V2, V6
-	WORD $0x4ea76c6d // smin V13, V3, V7
-	WORD $0x4ea76461 // smax V1, V3, V7
-	WORD $0x4eae6d12 // smin V18, V8, V14
-	WORD $0x4eae6506 // smax V6, V8, V14
-	WORD $0x4eaf6d33 // smin V19, V9, V15
-	WORD $0x4eaf6527 // smax V7, V9, V15
-	WORD $0x4eb46d48 // smin V8, V10, V20
-	WORD $0x4eb46542 // smax V2, V10, V20
-	WORD $0x4eb56d69 // smin V9, V11, V21
-	WORD $0x4eb56563 // smax V3, V11, V21
-	WORD $0x4ea46c0e // smin V14, V0, V4
-	WORD $0x4ea46404 // smax V4, V0, V4
-	WORD $0x4ea56c2a // smin V10, V1, V5
-	WORD $0x4ea56420 // smax V0, V1, V5
-	WORD $0x4eb06d8f // smin V15, V12, V16
-	WORD $0x4eb06585 // smax V5, V12, V16
-	WORD $0x4eb16dab // smin V11, V13, V17
-	WORD $0x4eb165a1 // smax V1, V13, V17
-	WORD $0x4ea66c4d // smin V13, V2, V6
-	WORD $0x4ea66446 // smax V6, V2, V6
-	WORD $0x4ea76c6c // smin V12, V3, V7
-	WORD $0x4ea76462 // smax V2, V3, V7
-	WORD $0x4eb26d10 // smin V16, V8, V18
-	WORD $0x4eb26507 // smax V7, V8, V18
-	WORD $0x4eb36d28 // smin V8, V9, V19
-	WORD $0x4eb36523 // smax V3, V9, V19
-	WORD $0x4ea46c15 // smin V21, V0, V4
-	WORD $0x4ea46400 // smax V0, V0, V4
-	FMOVQ F0, 0(R26)
-	WORD $0x4eae6d54 // smin V20, V10, V14
-	WORD $0x4eae654e // smax V14, V10, V14
-	WORD $0x4ea56c3e // smin V30, V1, V5
-	WORD $0x4ea5643f // smax V31, V1, V5
-	WORD $0x4eaf6d73 // smin V19, V11, V15
-	WORD $0x4eaf657d // smax V29, V11, V15
-	WORD $0x4ea66c52 // smin V18, V2, V6
-	WORD $0x4ea6644f // smax V15, V2, V6
-	WORD $0x4ead6d91 // smin V17, V12, V13
-	WORD $0x4ead658d // smax V13, V12, V13
-	WORD $0x4ea76c6a // smin V10, V3, V7
-	WORD $0x4ea76469 // smax V9, V3, V7
-	WORD $0x4eb06d0c // smin V12, V8, V16
-	WORD $0x4eb0650b // smax V11, V8, V16
+	WORD $0x4ea46f80 // smin V0, V28, V4
+	WORD $0x4ea16f61 // smin V1, V27, V1
+	WORD $0x4ea26f45 // smin V5, V26, V2
+	WORD $0x4ea36f26 // smin V6, V25, V3
+	WORD $0x4ea06d0c // smin V12, V8, V0
+	WORD $0x4ea06500 // smax V0, V8, V0
+	WORD $0x4ea16ceb // smin V11, V7, V1
+	WORD $0x4ea164e1 // smax V1, V7, V1
+	WORD $0x4ea06d49 // smin V9, V10, V0
+	WORD $0x4ea06542 // smax V2, V10, V0
+	WORD $0x4ea16eca // smin V10, V22, V1
+	WORD $0x4ea166c3 // smax V3, V22, V1
+	WORD $0x4ea56ea4 // smin V4, V21, V5
+	WORD $0x4ea566a0 // smax V0, V21, V5
+	WORD $0x4ea66e85 // smin V5, V20, V6
+	WORD $0x4ea66681 // smax V1, V20, V6
+	WORD $0x4ea26c07 // smin V7, V0, V2
+	WORD $0x4ea26402 // smax V2, V0, V2
+	WORD $0x4ea36c26 // smin V6, V1, V3
+	WORD $0x4ea36420 // smax V0, V1, V3
+	WORD $0x4ea96c88 // smin V8, V4, V9
+	WORD $0x4ea96483 // smax V3, V4, V9
+	WORD $0x4eaa6ca4 // smin V4, V5, V10
+	WORD $0x4eaa64a1 // smax V1, V5, V10
+	WORD $0x4ea26c1b // smin V27, V0, V2
+	WORD $0x4ea2641c // smax V28, V0, V2
+	WORD $0x4ea76cd9 // smin V25, V6, V7
+	WORD $0x4ea764da // smax V26, V6, V7
+	WORD $0x4ea36c36 // smin V22, V1, V3
+	WORD $0x4ea3642a // smax V10, V1, V3
+	WORD $0x4ea86c94 // smin V20, V4, V8
+	WORD $0x4ea86495 // smax V21, V4, V8
+	WORD $0x4eac6d67 // smin V7, V11, V12
+	WORD $0x4eac6568 // smax V8, V11, V12
 	MOVD $4, R0
 	ADD R0, R3, R3
-	B l1
+	B l5
+l6:
+	WORD $0x4ea71ced // mov V13, V7
 l2:
-	MOVD 200(R1), R2
-	WORD $0x4eb61ec1 // mov V1, V22
+	MOVD 264(R1), R2
+	WORD $0x4ebe1fc1 // mov V1, V30
 	MOVD $0, R0
 	CMP R2, R0
-	BGE l3
-	FMOVQ 16(R26), F0
-	WORD $0x4e201d80 // and V0, V12, V0
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68d80 // cmeq V0, V12, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eac1d81 // mov V1, V12
-	B l4
-l3:
-l4:
-	MOVD 200(R1), R2
-	MOVD $1, R0
-	CMP R2, R0
-	BGE l5
-	FMOVQ 16(R26), F0
-	WORD $0x4e201d60 // and V0, V11, V0
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68d60 // cmeq V0, V11, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eab1d61 // mov V1, V11
-	B l6
-l5:
-l6:
-	MOVD 200(R1), R2
-	MOVD $2, R0
-	CMP R2, R0
 	BGE l7
-	FMOVQ 16(R26), F0
-	WORD $0x4e201d40 // and V0, V10, V0
-	MOVD 104(R1), R2
+	WORD $0x4e3f1da0 // and V0, V13, V31
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F1
@@ -1349,26 +1253,23 @@ l6:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68d40 // cmeq V0, V10, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $1, R0, R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
+	WORD $0x6ebe8da2 // cmeq V2, V13, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	MOVD 248(R1), R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	WORD $0x4eaa1d41 // mov V1, V10
+	WORD $0x4ead1da1 // mov V1, V13
 	B l8
 l7:
 l8:
-	MOVD 200(R1), R2
-	MOVD $3, R0
+	MOVD 264(R1), R2
+	MOVD $1, R0
 	CMP R2, R0
 	BGE l9
-	FMOVQ 16(R26), F0
-	WORD $0x4e201d20 // and V0, V9, V0
-	MOVD 104(R1), R2
+	WORD $0x4e3f1d00 // and V0, V8, V31
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F1
@@ -1381,425 +1282,1422 @@ l8:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68d20 // cmeq V0, V9, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
+	WORD $0x6ebe8d02 // cmeq V2, V8, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F1, 0(R0)
+	WORD $0x4ea81d01 // mov V1, V8
+	B l10
+l9:
+l10:
+	MOVD 264(R1), R2
+	MOVD $2, R0
+	CMP R2, R0
+	BGE l11
+	WORD $0x4e3f1e80 // and V0, V20, V31
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	WORD $0x6ebe8e81 // cmeq V1, V20, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $1, R0, R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb41e81 // mov V1, V20
+	B l12
+l11:
+l12:
+	MOVD 264(R1), R2
+	MOVD $3, R0
+	CMP R2, R0
+	BGE l13
+	WORD $0x4e3f1ea0 // and V0, V21, V31
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	WORD $0x6ebe8ea1 // cmeq V1, V21, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
 	MOVD $3, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb51ea1 // mov V1, V21
+	B l14
+l13:
+l14:
+	MOVD 264(R1), R2
+	MOVD $4, R0
+	CMP R2, R0
+	BGE l15
+	WORD $0x4e3f1ec0 // and V0, V22, V31
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	WORD $0x6ebe8ec1 // cmeq V1, V22, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $2, R0, R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb61ec1 // mov V1, V22
+	B l16
+l15:
+l16:
+	MOVD 264(R1), R2
+	MOVD $5, R0
+	CMP R2, R0
+	BGE l17
+	WORD $0x4e3f1d40 // and V0, V10, V31
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	WORD $0x6ebe8d41 // cmeq V1, V10, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $5, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4eaa1d41 // mov V1, V10
+	B l18
+l17:
+l18:
+	MOVD 264(R1), R2
+	MOVD $6, R0
+	CMP R2, R0
+	BGE l19
+	WORD $0x4e3f1f20 // and V0, V25, V31
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	WORD $0x6ebe8f21 // cmeq V1, V25, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $6, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb91f21 // mov V1, V25
+	B l20
+l19:
+l20:
+	MOVD 264(R1), R2
+	MOVD $7, R0
+	CMP R2, R0
+	BGE l21
+	WORD $0x4e3f1f40 // and V0, V26, V31
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	WORD $0x6ebe8f41 // cmeq V1, V26, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $7, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4eba1f41 // mov V1, V26
+	B l22
+l21:
+l22:
+	MOVD 264(R1), R2
+	MOVD $8, R0
+	CMP R2, R0
+	BGE l23
+	WORD $0x4e3f1f60 // and V0, V27, V31
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	WORD $0x6ebe8f61 // cmeq V1, V27, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $3, R0, R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4ebb1f61 // mov V1, V27
+	B l24
+l23:
+l24:
+	MOVD 264(R1), R2
+	MOVD $9, R0
+	CMP R2, R0
+	BGE l25
+	WORD $0x4e3f1f80 // and V0, V28, V31
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	WORD $0x6ebe8f81 // cmeq V1, V28, V30
+	FMOVQ 0(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $9, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4ebc1f81 // mov V1, V28
+	B l26
+l25:
+l26:
+	FMOVQ 0(R4), F2
+	MOVD 104(R1), R0
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea23400 // cmgt V0, V0, V2
+	WORD $0x6ea01c3d // bit V29, V1, V0
+	WORD $0x4ebf1fa0 // orr V0, V29, V31
+	WORD $0x6e004002 // ext V2, V0, V0
+	WORD $0x6ea2e401 // fcmgt V1, V0, V2
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x4ea00820 // rev64 V0, V1
+	WORD $0x6ea0e422 // fcmgt V2, V1, V0
+	WORD $0x6e601c22 // bsl V2, V1, V0
+	WORD $0x4e042c40 // smov R0, V2, $0
+	MOVD R0, 272(R1)
+	RET
+
+TEXT ·nearest16NEON(SB), $160-8
+	ADD $16, RSP, R26
+	MOVD $-1024, R0
+	WORD $0x4e040c16 // dup V22, R0
+	MOVD $0, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 48(R26)
+	MOVD $1031798784, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 16(R26)
+	MOVD $1, R0
+	WORD $0x4e040c17 // dup V23, R0
+	MOVD $1023, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 80(R26)
+	MOVD ·laneTables(SB), R4
+	MOVD args+0(FP), R1
+	MOVD 96(R1), R0
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea18400 // add V0, V0, V1
+	FMOVQ F0, 96(R26)
+	MOVD 248(R1), R2
+	MOVD 176(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4e361c00 // and V0, V0, V22
+	FMOVQ F0, 64(R26)
+	MOVD 56(R1), R2
+	FMOVQ 64(R26), F0
+	FMOVQ F0, 32(R26)
+	FMOVQ 64(R26), F0
+	FMOVQ F0, 112(R26)
+	FMOVQ 64(R26), F20
+	FMOVQ 64(R26), F17
+	FMOVQ 64(R26), F18
+	FMOVQ 64(R26), F19
+	FMOVQ 64(R26), F16
+	FMOVQ 64(R26), F13
+	FMOVQ 64(R26), F11
+	FMOVQ 64(R26), F0
+	FMOVQ F0, 0(R26)
+	FMOVQ 64(R26), F10
+	FMOVQ 64(R26), F31
+	FMOVQ 64(R26), F9
+	FMOVQ 64(R26), F30
+	FMOVQ 64(R26), F21
+	FMOVQ 64(R26), F29
+	MOVD $0, R0
+	CMP R2, R0
+	BGE l1
+	MOVD 96(R1), R0
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea1841c // add V28, V0, V1
+	MOVD 96(R1), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F27
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F26
+	MOVD 248(R1), R2
+	MOVD 200(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	FMOVQ 48(R26), F24
+	WORD $0x4eb51eae // mov V14, V21
+	MOVD $0, R3
+l3:
+	MOVD 168(R1), R0
+	CMP R0, R3
+	BGE l4
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 0(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4ebbd440 // fsub V0, V2, V27
+	WORD $0x4ebad421 // fsub V1, V1, V26
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6ebc8c03 // cmeq V3, V0, V28
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	FMOVQ 16(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e391c01 // and V1, V0, V25
+	FMOVQ 48(R26), F0
+	WORD $0x6ea08c20 // cmeq V0, V1, V0
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x4eb81c00 // orr V0, V0, V24
+	WORD $0x4eb51ea8 // mov V8, V21
+	WORD $0x6ea11c08 // bit V8, V0, V1
+	WORD $0x4eb78704 // add V4, V24, V23
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 4(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4ebbd440 // fsub V0, V2, V27
+	WORD $0x4ebad421 // fsub V1, V1, V26
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 4(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6ebc8c03 // cmeq V3, V0, V28
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	FMOVQ 16(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e391c01 // and V1, V0, V25
+	FMOVQ 48(R26), F0
+	WORD $0x6ea08c20 // cmeq V0, V1, V0
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x4ea41c00 // orr V0, V0, V4
+	WORD $0x4eb51ea7 // mov V7, V21
+	WORD $0x6ea11c07 // bit V7, V0, V1
+	WORD $0x4eb78485 // add V5, V4, V23
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 8(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4ebbd440 // fsub V0, V2, V27
+	WORD $0x4ebad421 // fsub V1, V1, V26
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 8(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6ebc8c03 // cmeq V3, V0, V28
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	FMOVQ 16(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e391c01 // and V1, V0, V25
+	FMOVQ 48(R26), F0
+	WORD $0x6ea08c20 // cmeq V0, V1, V0
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x4ea51c00 // orr V0, V0, V5
+	WORD $0x4eb51ea4 // mov V4, V21
+	WORD $0x6ea11c04 // bit V4, V0, V1
+	WORD $0x4eb784a6 // add V6, V5, V23
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 12(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4ebbd440 // fsub V0, V2, V27
+	WORD $0x4ebad421 // fsub V1, V1, V26
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 12(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6ebc8c05 // cmeq V5, V0, V28
+	WORD $0x6ea1f821 // fsqrt V1, V1
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	FMOVQ 16(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc03 // fmul V3, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e391c01 // and V1, V0, V25
+	FMOVQ 48(R26), F0
+	WORD $0x6ea08c20 // cmeq V0, V1, V0
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e651c02 // bic V2, V0, V5
+	WORD $0x4e361c60 // and V0, V3, V22
+	WORD $0x4ea61c00 // orr V0, V0, V6
+	WORD $0x4eb51ea1 // mov V1, V21
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	WORD $0x4eb784d8 // add V24, V6, V23
+	WORD $0x4ea76d02 // smin V2, V8, V7
+	WORD $0x4ea76503 // smax V3, V8, V7
+	WORD $0x4ea16c80 // smin V0, V4, V1
+	WORD $0x4ea16481 // smax V1, V4, V1
+	WORD $0x4ea06c44 // smin V4, V2, V0
+	WORD $0x4ea06442 // smax V2, V2, V0
+	WORD $0x4ea16c60 // smin V0, V3, V1
+	WORD $0x4ea16465 // smax V5, V3, V1
+	WORD $0x4ea26c03 // smin V3, V0, V2
+	WORD $0x4ea26402 // smax V2, V0, V2
+	FMOVQ 32(R26), F0
+	WORD $0x4ea46c01 // smin V1, V0, V4
+	FMOVQ 112(R26), F0
+	WORD $0x4ea36c00 // smin V0, V0, V3
+	WORD $0x4ea26e82 // smin V2, V20, V2
+	WORD $0x4ea56e23 // smin V3, V17, V5
+	WORD $0x4ea16e51 // smin V17, V18, V1
+	WORD $0x4ea16644 // smax V4, V18, V1
+	WORD $0x4ea06e72 // smin V18, V19, V0
+	WORD $0x4ea06665 // smax V5, V19, V0
+	WORD $0x4ea26e13 // smin V19, V16, V2
+	WORD $0x4ea26606 // smax V6, V16, V2
+	WORD $0x4ea36db4 // smin V20, V13, V3
+	WORD $0x4ea365ac // smax V12, V13, V3
+	FMOVQ 0(R26), F0
+	WORD $0x4ea06d6d // smin V13, V11, V0
+	FMOVQ 0(R26), F0
+	WORD $0x4ea06560 // smax V0, V11, V0
+	WORD $0x4ebf6d47 // smin V7, V10, V31
+	WORD $0x4ebf6541 // smax V1, V10, V31
+	WORD $0x4ebe6d28 // smin V8, V9, V30
+	WORD $0x4ebe6522 // smax V2, V9, V30
+	WORD $0x4ebd6dc9 // smin V9, V14, V29
+	WORD $0x4ebd65c3 // smax V3, V14, V29
+	WORD $0x4ea46c0e // smin V14, V0, V4
+	WORD $0x4ea46404 // smax V4, V0, V4
+	WORD $0x4ea56c2f // smin V15, V1, V5
+	WORD $0x4ea56425 // smax V5, V1, V5
+	WORD $0x4ea66c4a // smin V10, V2, V6
+	WORD $0x4ea66440 // smax V0, V2, V6
+	WORD $0x4eac6c6b // smin V11, V3, V12
+	WORD $0x4eac6461 // smax V1, V3, V12
+	WORD $0x4eb16db0 // smin V16, V13, V17
+	WORD $0x4eb165a6 // smax V6, V13, V17
+	WORD $0x4eb26cf1 // smin V17, V7, V18
+	WORD $0x4eb264e7 // smax V7, V7, V18
+	WORD $0x4eb36d0c // smin V12, V8, V19
+	WORD $0x4eb36502 // smax V2, V8, V19
+	WORD $0x4eb46d28 // smin V8, V9, V20
+	WORD $0x4eb46523 // smax V3, V9, V20
+	WORD $0x4ea46c12 // smin V18, V0, V4
+	WORD $0x4ea46409 // smax V9, V0, V4
+	WORD $0x4ea56c2d // smin V13, V1, V5
+	WORD $0x4ea56421 // smax V1, V1, V5
+	WORD $0x4eae6d53 // smin V19, V10, V14
+	WORD $0x4eae6545 // smax V5, V10, V14
+	WORD $0x4eaf6d6a // smin V10, V11, V15
+	WORD $0x4eaf6564 // smax V4, V11, V15
+	WORD $0x4ea66c4e // smin V14, V2, V6
+	WORD $0x4ea66446 // smax V6, V2, V6
+	WORD $0x4ea76c6b // smin V11, V3, V7
+	WORD $0x4ea76462 // smax V2, V3, V7
+	WORD $0x4eb06d8f // smin V15, V12, V16
+	WORD $0x4eb06587 // smax V7, V12, V16
+	WORD $0x4eb16d0c // smin V12, V8, V17
+	WORD $0x4eb16503 // smax V3, V8, V17
+	WORD $0x4ea96c20 // smin V0, V1, V9
+	FMOVQ F0, 112(R26)
+	WORD $0x4ea96420 // smax V0, V1, V9
+	FMOVQ F0, 32(R26)
+	WORD $0x4eb26db1 // smin V17, V13, V18
+	WORD $0x4eb265b4 // smax V20, V13, V18
+	WORD $0x4ea56c9f // smin V31, V4, V5
+	WORD $0x4ea56480 // smax V0, V4, V5
+	FMOVQ F0, 0(R26)
+	WORD $0x4eb36d5d // smin V29, V10, V19
+	WORD $0x4eb3655e // smax V30, V10, V19
+	WORD $0x4ea66c53 // smin V19, V2, V6
+	WORD $0x4ea66452 // smax V18, V2, V6
+	WORD $0x4eae6d6d // smin V13, V11, V14
+	WORD $0x4eae6570 // smax V16, V11, V14
+	WORD $0x4ea76c6a // smin V10, V3, V7
+	WORD $0x4ea7646b // smax V11, V3, V7
+	WORD $0x4eaf6d8e // smin V14, V12, V15
+	WORD $0x4eaf6589 // smax V9, V12, V15
+	MOVD $4, R0
+	ADD R0, R3, R3
+	B l3
+l4:
+	WORD $0x4eae1dd5 // mov V21, V14
+	B l2
+l1:
+	MOVD 96(R1), R0
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea1841a // add V26, V0, V1
+	MOVD 96(R1), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F25
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F24
+	FMOVQ 48(R26), F27
+	WORD $0x4eb51eae // mov V14, V21
+	MOVD $0, R3
+l5:
+	MOVD 168(R1), R0
+	CMP R0, R3
+	BGE l6
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 0(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eb9d440 // fsub V0, V2, V25
+	WORD $0x4eb8d421 // fsub V1, V1, V24
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eba8c01 // cmeq V1, V0, V26
+	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x4ebb1c06 // orr V6, V0, V27
+	WORD $0x6ea11ea6 // bit V6, V21, V1
+	WORD $0x4eb78763 // add V3, V27, V23
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 4(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eb9d440 // fsub V0, V2, V25
+	WORD $0x4eb8d421 // fsub V1, V1, V24
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 4(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eba8c01 // cmeq V1, V0, V26
+	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x4ea31c05 // orr V5, V0, V3
+	WORD $0x6ea11ea5 // bit V5, V21, V1
+	WORD $0x4eb78463 // add V3, V3, V23
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 8(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eb9d440 // fsub V0, V2, V25
+	WORD $0x4eb8d421 // fsub V1, V1, V24
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 8(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eba8c01 // cmeq V1, V0, V26
+	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x4ea31c04 // orr V4, V0, V3
+	WORD $0x6ea11ea4 // bit V4, V21, V1
+	WORD $0x4eb78463 // add V3, V3, V23
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 12(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4eb9d440 // fsub V0, V2, V25
+	WORD $0x4eb8d421 // fsub V1, V1, V24
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 12(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eba8c02 // cmeq V2, V0, V26
+	WORD $0x4e361c20 // and V0, V1, V22
+	WORD $0x4ea31c01 // orr V1, V0, V3
+	WORD $0x6ea21ea1 // bit V1, V21, V2
+	WORD $0x4eb7847b // add V27, V3, V23
+	WORD $0x4ea56cc2 // smin V2, V6, V5
+	WORD $0x4ea564c3 // smax V3, V6, V5
+	WORD $0x4ea16c80 // smin V0, V4, V1
+	WORD $0x4ea16481 // smax V1, V4, V1
+	WORD $0x4ea06c44 // smin V4, V2, V0
+	WORD $0x4ea06442 // smax V2, V2, V0
+	WORD $0x4ea16c60 // smin V0, V3, V1
+	WORD $0x4ea16465 // smax V5, V3, V1
+	WORD $0x4ea26c03 // smin V3, V0, V2
+	WORD $0x4ea26402 // smax V2, V0, V2
+	FMOVQ 32(R26), F0
+	WORD $0x4ea46c01 // smin V1, V0, V4
+	FMOVQ 112(R26), F0
+	WORD $0x4ea36c00 // smin V0, V0, V3
+	WORD $0x4ea26e82 // smin V2, V20, V2
+	WORD $0x4ea56e23 // smin V3, V17, V5
+	WORD $0x4ea16e51 // smin V17, V18, V1
+	WORD $0x4ea16644 // smax V4, V18, V1
+	WORD $0x4ea06e72 // smin V18, V19, V0
+	WORD $0x4ea06665 // smax V5, V19, V0
+	WORD $0x4ea26e13 // smin V19, V16, V2
+	WORD $0x4ea26606 // smax V6, V16, V2
+	WORD $0x4ea36db4 // smin V20, V13, V3
+	WORD $0x4ea365ac // smax V12, V13, V3
+	FMOVQ 0(R26), F0
+	WORD $0x4ea06d6d // smin V13, V11, V0
+	FMOVQ 0(R26), F0
+	WORD $0x4ea06560 // smax V0, V11, V0
+	WORD $0x4ebf6d47 // smin V7, V10, V31
+	WORD $0x4ebf6541 // smax V1, V10, V31
+	WORD $0x4ebe6d28 // smin V8, V9, V30
+	WORD $0x4ebe6522 // smax V2, V9, V30
+	WORD $0x4ebd6dc9 // smin V9, V14, V29
+	WORD $0x4ebd65c3 // smax V3, V14, V29
+	WORD $0x4ea46c0e // smin V14, V0, V4
+	WORD $0x4ea46404 // smax V4, V0, V4
+	WORD $0x4ea56c2f // smin V15, V1, V5
+	WORD $0x4ea56425 // smax V5, V1, V5
+	WORD $0x4ea66c4a // smin V10, V2, V6
+	WORD $0x4ea66440 // smax V0, V2, V6
+	WORD $0x4eac6c6b // smin V11, V3, V12
+	WORD $0x4eac6461 // smax V1, V3, V12
+	WORD $0x4eb16db0 // smin V16, V13, V17
+	WORD $0x4eb165a6 // smax V6, V13, V17
+	WORD $0x4eb26cf1 // smin V17, V7, V18
+	WORD $0x4eb264e7 // smax V7, V7, V18
+	WORD $0x4eb36d0c // smin V12, V8, V19
+	WORD $0x4eb36502 // smax V2, V8, V19
+	WORD $0x4eb46d28 // smin V8, V9, V20
+	WORD $0x4eb46523 // smax V3, V9, V20
+	WORD $0x4ea46c12 // smin V18, V0, V4
+	WORD $0x4ea46409 // smax V9, V0, V4
+	WORD $0x4ea56c2d // smin V13, V1, V5
+	WORD $0x4ea56421 // smax V1, V1, V5
+	WORD $0x4eae6d53 // smin V19, V10, V14
+	WORD $0x4eae6545 // smax V5, V10, V14
+	WORD $0x4eaf6d6a // smin V10, V11, V15
+	WORD $0x4eaf6564 // smax V4, V11, V15
+	WORD $0x4ea66c4e // smin V14, V2, V6
+	WORD $0x4ea66446 // smax V6, V2, V6
+	WORD $0x4ea76c6b // smin V11, V3, V7
+	WORD $0x4ea76462 // smax V2, V3, V7
+	WORD $0x4eb06d8f // smin V15, V12, V16
+	WORD $0x4eb06587 // smax V7, V12, V16
+	WORD $0x4eb16d0c // smin V12, V8, V17
+	WORD $0x4eb16503 // smax V3, V8, V17
+	WORD $0x4ea96c20 // smin V0, V1, V9
+	FMOVQ F0, 112(R26)
+	WORD $0x4ea96420 // smax V0, V1, V9
+	FMOVQ F0, 32(R26)
+	WORD $0x4eb26db1 // smin V17, V13, V18
+	WORD $0x4eb265b4 // smax V20, V13, V18
+	WORD $0x4ea56c9f // smin V31, V4, V5
+	WORD $0x4ea56480 // smax V0, V4, V5
+	FMOVQ F0, 0(R26)
+	WORD $0x4eb36d5d // smin V29, V10, V19
+	WORD $0x4eb3655e // smax V30, V10, V19
+	WORD $0x4ea66c53 // smin V19, V2, V6
+	WORD $0x4ea66452 // smax V18, V2, V6
+	WORD $0x4eae6d6d // smin V13, V11, V14
+	WORD $0x4eae6570 // smax V16, V11, V14
+	WORD $0x4ea76c6a // smin V10, V3, V7
+	WORD $0x4ea7646b // smax V11, V3, V7
+	WORD $0x4eaf6d8e // smin V14, V12, V15
+	WORD $0x4eaf6589 // smax V9, V12, V15
+	MOVD $4, R0
+	ADD R0, R3, R3
+	B l5
+l6:
+	WORD $0x4eae1dd5 // mov V21, V14
+l2:
+	MOVD 264(R1), R2
+	FMOVQ 64(R26), F1
+	MOVD $0, R0
+	CMP R2, R0
+	BGE l7
+	FMOVQ 80(R26), F0
+	WORD $0x4e201ea0 // and V0, V21, V0
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F1
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409001 // ld1 V1, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08ea2 // cmeq V2, V21, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	MOVD 248(R1), R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
+	WORD $0x4eb51ea1 // mov V1, V21
+	B l8
+l7:
+l8:
+	MOVD 264(R1), R2
+	MOVD $1, R0
+	CMP R2, R0
+	BGE l9
+	FMOVQ 80(R26), F0
+	WORD $0x4e201d20 // and V0, V9, V0
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08d21 // cmeq V1, V9, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
 	WORD $0x4ea91d21 // mov V1, V9
 	B l10
 l9:
 l10:
-	MOVD 200(R1), R2
-	MOVD $4, R0
+	MOVD 264(R1), R2
+	MOVD $2, R0
 	CMP R2, R0
 	BGE l11
-	FMOVQ 16(R26), F0
-	WORD $0x4e201e20 // and V0, V17, V0
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201d40 // and V0, V10, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68e20 // cmeq V0, V17, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $2, R0, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08d41 // cmeq V1, V10, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $1, R0, R0
 	ADD R0, R2, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb11e21 // mov V1, V17
+	FMOVQ F2, 0(R0)
+	WORD $0x4eaa1d41 // mov V1, V10
 	B l12
 l11:
 l12:
-	MOVD 200(R1), R2
-	MOVD $5, R0
+	MOVD 264(R1), R2
+	MOVD $3, R0
 	CMP R2, R0
 	BGE l13
-	FMOVQ 16(R26), F0
-	WORD $0x4e201da0 // and V0, V13, V0
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201d60 // and V0, V11, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68da0 // cmeq V0, V13, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $5, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08d61 // cmeq V1, V11, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $3, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4ead1da1 // mov V1, V13
+	FMOVQ F2, 0(R0)
+	WORD $0x4eab1d61 // mov V1, V11
 	B l14
 l13:
 l14:
-	MOVD 200(R1), R2
-	MOVD $6, R0
+	MOVD 264(R1), R2
+	MOVD $4, R0
 	CMP R2, R0
 	BGE l15
-	FMOVQ 16(R26), F0
-	WORD $0x4e201e40 // and V0, V18, V0
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201da0 // and V0, V13, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68e40 // cmeq V0, V18, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $6, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08da1 // cmeq V1, V13, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $2, R0, R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb21e41 // mov V1, V18
+	FMOVQ F2, 0(R0)
+	WORD $0x4ead1da1 // mov V1, V13
 	B l16
 l15:
 l16:
-	MOVD 200(R1), R2
-	MOVD $7, R0
+	MOVD 264(R1), R2
+	MOVD $5, R0
 	CMP R2, R0
 	BGE l17
-	FMOVQ 16(R26), F0
-	WORD $0x4e201de0 // and V0, V15, V0
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201e00 // and V0, V16, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68de0 // cmeq V0, V15, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $7, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08e01 // cmeq V1, V16, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $5, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eaf1de1 // mov V1, V15
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb01e01 // mov V1, V16
 	B l18
 l17:
 l18:
-	MOVD 200(R1), R2
-	MOVD $8, R0
+	MOVD 264(R1), R2
+	MOVD $6, R0
 	CMP R2, R0
 	BGE l19
-	FMOVQ 16(R26), F0
+	FMOVQ 80(R26), F0
 	WORD $0x4e201e60 // and V0, V19, V0
-	MOVD 104(R1), R2
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68e60 // cmeq V0, V19, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $3, R0, R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08e61 // cmeq V1, V19, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $6, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
+	FMOVQ F2, 0(R0)
 	WORD $0x4eb31e61 // mov V1, V19
 	B l20
 l19:
 l20:
-	MOVD 200(R1), R2
-	MOVD $9, R0
+	MOVD 264(R1), R2
+	MOVD $7, R0
 	CMP R2, R0
 	BGE l21
-	FMOVQ 16(R26), F0
-	WORD $0x4e201fa0 // and V0, V29, V0
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201e40 // and V0, V18, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68fa0 // cmeq V0, V29, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $9, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08e41 // cmeq V1, V18, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $7, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4ebd1fa1 // mov V1, V29
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb21e41 // mov V1, V18
 	B l22
 l21:
 l22:
-	MOVD 200(R1), R2
-	MOVD $10, R0
+	MOVD 264(R1), R2
+	MOVD $8, R0
 	CMP R2, R0
 	BGE l23
-	FMOVQ 16(R26), F0
-	WORD $0x4e201fc0 // and V0, V30, V0
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201fa0 // and V0, V29, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68fc0 // cmeq V0, V30, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $10, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08fa1 // cmeq V1, V29, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $3, R0, R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4ebe1fc1 // mov V1, V30
+	FMOVQ F2, 0(R0)
+	WORD $0x4ebd1fa1 // mov V1, V29
 	B l24
 l23:
 l24:
-	MOVD 200(R1), R2
-	MOVD $11, R0
+	MOVD 264(R1), R2
+	MOVD $9, R0
 	CMP R2, R0
 	BGE l25
-	FMOVQ 16(R26), F0
-	WORD $0x4e201fe0 // and V0, V31, V0
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201fc0 // and V0, V30, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68fe0 // cmeq V0, V31, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $11, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08fc1 // cmeq V1, V30, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $9, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4ebf1fe1 // mov V1, V31
+	FMOVQ F2, 0(R0)
+	WORD $0x4ebe1fc1 // mov V1, V30
 	B l26
 l25:
 l26:
-	MOVD 200(R1), R2
-	MOVD $12, R0
+	MOVD 264(R1), R2
+	MOVD $10, R0
 	CMP R2, R0
 	BGE l27
-	FMOVQ 16(R26), F0
-	WORD $0x4e201e80 // and V0, V20, V0
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201fe0 // and V0, V31, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68e80 // cmeq V0, V20, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $12, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08fe1 // cmeq V1, V31, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $10, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb41e81 // mov V1, V20
+	FMOVQ F2, 0(R0)
+	WORD $0x4ebf1fe1 // mov V1, V31
 	B l28
 l27:
 l28:
-	MOVD 200(R1), R2
-	MOVD $13, R0
+	MOVD 264(R1), R2
+	MOVD $11, R0
 	CMP R2, R0
 	BGE l29
-	FMOVQ 16(R26), F0
-	WORD $0x4e201dc0 // and V0, V14, V0
-	MOVD 104(R1), R2
+	FMOVQ 0(R26), F0
+	FMOVQ 80(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68dc0 // cmeq V0, V14, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $13, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 0(R26), F0
+	FMOVQ 64(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $11, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eae1dc1 // mov V1, V14
+	FMOVQ F2, 0(R0)
+	FMOVQ 0(R26), F1
 	B l30
 l29:
 l30:
-	MOVD 200(R1), R2
-	MOVD $14, R0
+	MOVD 264(R1), R2
+	MOVD $12, R0
 	CMP R2, R0
 	BGE l31
-	FMOVQ 16(R26), F0
-	WORD $0x4e201ea0 // and V0, V21, V0
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201e20 // and V0, V17, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	WORD $0x6eb68ea0 // cmeq V0, V21, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $14, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08e21 // cmeq V1, V17, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $12, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb51ea1 // mov V1, V21
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb11e21 // mov V1, V17
 	B l32
 l31:
 l32:
-	MOVD 200(R1), R2
-	MOVD $15, R0
+	MOVD 264(R1), R2
+	MOVD $13, R0
 	CMP R2, R0
 	BGE l33
-	FMOVQ 0(R26), F0
-	FMOVQ 16(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
+	FMOVQ 80(R26), F0
+	WORD $0x4e201e80 // and V0, V20, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
+	FMOVS 0(R0), F2
 	WORD $0x4e0c2c00 // smov R0, V0, $1
 	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
+	WORD $0x0d409002 // ld1 V2, R0, $1
 	WORD $0x4e142c00 // smov R0, V0, $2
 	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
+	WORD $0x4d408002 // ld1 V2, R0, $2
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	FMOVQ 0(R26), F0
-	WORD $0x6eb68c00 // cmeq V0, V0, V22
-	WORD $0x6ea01f81 // bit V1, V28, V0
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $15, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	WORD $0x6ea08e81 // cmeq V1, V20, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $13, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	FMOVQ 0(R26), F1
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb41e81 // mov V1, V20
 	B l34
 l33:
 l34:
+	MOVD 264(R1), R2
+	MOVD $14, R0
+	CMP R2, R0
+	BGE l35
+	FMOVQ 80(R26), F0
+	FMOVQ 112(R26), F1
+	WORD $0x4e201c20 // and V0, V1, V0
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 64(R26), F0
+	FMOVQ 112(R26), F1
+	WORD $0x6ea08c21 // cmeq V1, V1, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $14, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 112(R26), F1
+	B l36
+l35:
+l36:
+	MOVD 264(R1), R2
+	MOVD $15, R0
+	CMP R2, R0
+	BGE l37
+	FMOVQ 32(R26), F0
+	FMOVQ 80(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 32(R26), F0
+	FMOVQ 64(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 96(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $15, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 32(R26), F1
+	B l38
+l37:
+l38:
 	FMOVQ 0(R4), F2
-	MOVD 56(R1), R0
+	MOVD 104(R1), R0
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea23402 // cmgt V2, V0, V2
-	FMOVQ 32(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x6ea21c20 // bit V0, V1, V2
-	FMOVQ F0, 32(R26)
-	FMOVQ 32(R26), F0
-	FMOVQ 16(R26), F1
+	FMOVQ F0, 48(R26)
+	FMOVQ 48(R26), F0
+	FMOVQ 80(R26), F1
 	WORD $0x4ea11c00 // orr V0, V0, V1
 	WORD $0x6e004002 // ext V2, V0, V0
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
@@ -1808,112 +2706,125 @@ l34:
 	WORD $0x6ea0e422 // fcmgt V2, V1, V0
 	WORD $0x6e601c22 // bsl V2, V1, V0
 	WORD $0x4e042c40 // smov R0, V2, $0
-	MOVD R0, 208(R1)
+	MOVD R0, 272(R1)
 	RET
 
-TEXT ·nearest32NEON(SB), $880-8
+TEXT ·nearest32NEON(SB), $1440-8
 	ADD $16, RSP, R26
 	MOVD $-1024, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 288(R26)
+	FMOVQ F0, 560(R26)
 	MOVD $0, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 672(R26)
+	FMOVQ F0, 1040(R26)
+	MOVD $1031798784, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 800(R26)
 	MOVD $1, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 336(R26)
+	FMOVQ F0, 576(R26)
 	MOVD $1023, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 512(R26)
+	FMOVQ F0, 1056(R26)
 	MOVD ·laneTables(SB), R4
 	MOVD args+0(FP), R1
-	MOVD 48(R1), R0
+	MOVD 96(R1), R0
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea18400 // add V0, V0, V1
-	FMOVQ F0, 352(R26)
-	MOVD 48(R1), R2
-	MOVD 0(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F0
-	FMOVQ F0, 320(R26)
-	MOVD 24(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F0
-	FMOVQ F0, 304(R26)
-	MOVD 184(R1), R2
-	MOVD 136(R1), R0
+	FMOVQ F0, 1072(R26)
+	MOVD 248(R1), R2
+	MOVD 176(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc01 // fmul V1, V0, V0
-	FMOVQ 288(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
-	FMOVQ F0, 272(R26)
-	FMOVQ 672(R26), F0
-	FMOVQ F0, 368(R26)
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 656(R26)
-	FMOVQ 272(R26), F0
+	FMOVQ F0, 816(R26)
+	MOVD 56(R1), R2
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 1024(R26)
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 1008(R26)
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 992(R26)
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 976(R26)
+	FMOVQ 816(R26), F9
+	FMOVQ 816(R26), F11
+	FMOVQ 816(R26), F25
+	FMOVQ 816(R26), F24
+	FMOVQ 816(R26), F21
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 960(R26)
+	FMOVQ 816(R26), F0
 	FMOVQ F0, 640(R26)
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 624(R26)
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 608(R26)
-	FMOVQ 272(R26), F9
-	FMOVQ 272(R26), F11
-	FMOVQ 272(R26), F25
-	FMOVQ 272(R26), F24
-	FMOVQ 272(R26), F20
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 592(R26)
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 384(R26)
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 576(R26)
-	FMOVQ 272(R26), F18
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 560(R26)
-	FMOVQ 272(R26), F13
-	FMOVQ 272(R26), F0
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 944(R26)
+	FMOVQ 816(R26), F20
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 928(R26)
+	FMOVQ 816(R26), F18
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 912(R26)
+	FMOVQ 816(R26), F13
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 896(R26)
+	FMOVQ 816(R26), F10
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 880(R26)
+	FMOVQ 816(R26), F14
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 864(R26)
+	FMOVQ 816(R26), F15
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 848(R26)
+	FMOVQ 816(R26), F19
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 832(R26)
+	FMOVQ 816(R26), F17
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 784(R26)
+	FMOVQ 816(R26), F16
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 768(R26)
+	FMOVQ 816(R26), F0
 	FMOVQ F0, 544(R26)
-	FMOVQ 272(R26), F8
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 528(R26)
-	FMOVQ 272(R26), F10
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 496(R26)
-	FMOVQ 272(R26), F14
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 480(R26)
-	FMOVQ 272(R26), F15
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 464(R26)
-	FMOVQ 272(R26), F19
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 448(R26)
-	FMOVQ 272(R26), F21
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 432(R26)
-	FMOVQ 272(R26), F17
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 416(R26)
-	FMOVQ 272(R26), F16
-	FMOVQ 272(R26), F0
-	FMOVQ F0, 400(R26)
+	FMOVQ 816(R26), F0
+	FMOVQ F0, 752(R26)
+	MOVD $0, R0
+	CMP R2, R0
+	BGE l1
+	MOVD 96(R1), R0
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea18400 // add V0, V0, V1
+	FMOVQ F0, 720(R26)
+	MOVD 96(R1), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F0
+	FMOVQ F0, 704(R26)
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F0
+	FMOVQ F0, 688(R26)
+	MOVD 248(R1), R2
+	MOVD 200(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F0
+	FMOVQ F0, 656(R26)
+	FMOVQ 1040(R26), F0
+	FMOVQ F0, 736(R26)
+	FMOVQ 544(R26), F30
 	MOVD $0, R3
-l1:
-	MOVD 128(R1), R0
+l3:
+	MOVD 168(R1), R0
 	CMP R0, R3
-	BGE l2
-	MOVD 104(R1), R0
+	BGE l4
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 0(R0), R2
-	MOVD 104(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea08c23 // cmeq V3, V1, V0
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
@@ -1922,31 +2833,104 @@ l1:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 320(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 304(R26), F0
+	FMOVQ 688(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 288(R26), F0
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	FMOVQ 720(R26), F0
+	WORD $0x6ea08c24 // cmeq V4, V1, V0
+	WORD $0x6ea1f841 // fsqrt V1, V2
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	FMOVQ 800(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc03 // fmul V3, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	FMOVQ 656(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVQ 368(R26), F0
-	WORD $0x4ea01c27 // orr V7, V1, V0
-	FMOVQ 272(R26), F0
-	WORD $0x6ea31c07 // bit V7, V0, V3
-	FMOVQ 368(R26), F0
-	FMOVQ 336(R26), F1
-	WORD $0x4ea18403 // add V3, V0, V1
-	MOVD 104(R1), R0
+	FMOVQ 1040(R26), F0
+	WORD $0x6ea08c20 // cmeq V0, V1, V0
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e641c02 // bic V2, V0, V4
+	FMOVQ 560(R26), F0
+	WORD $0x4e201c61 // and V1, V3, V0
+	FMOVQ 736(R26), F0
+	WORD $0x4ea01c20 // orr V0, V1, V0
+	FMOVQ 544(R26), F8
+	WORD $0x6ea21c08 // bit V8, V0, V2
+	FMOVQ 736(R26), F0
+	FMOVQ 576(R26), F1
+	WORD $0x4ea18404 // add V4, V0, V1
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 4(R0), R2
-	MOVD 104(R1), R0
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	FMOVQ 704(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 688(R26), F0
+	WORD $0x4ea0d440 // fsub V0, V2, V0
+	WORD $0x6e21dc21 // fmul V1, V1, V1
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea08c24 // cmeq V4, V1, V0
+	FMOVQ 720(R26), F0
+	WORD $0x6ea08c23 // cmeq V3, V1, V0
+	WORD $0x6ea1f841 // fsqrt V1, V2
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	FMOVQ 800(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	FMOVQ 656(R26), F0
+	WORD $0x4e201c21 // and V1, V1, V0
+	FMOVQ 1040(R26), F0
+	WORD $0x6ea08c20 // cmeq V0, V1, V0
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	FMOVQ 560(R26), F0
+	WORD $0x4e201c40 // and V0, V2, V0
+	WORD $0x4ea41c00 // orr V0, V0, V4
+	FMOVQ 544(R26), F7
+	WORD $0x6ea11c07 // bit V7, V0, V1
+	FMOVQ 576(R26), F0
+	WORD $0x4ea08485 // add V5, V4, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 8(R0), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
@@ -1955,29 +2939,50 @@ l1:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 320(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 304(R26), F0
+	FMOVQ 688(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 288(R26), F0
-	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4ea31c05 // orr V5, V0, V3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea41c05 // bit V5, V0, V4
-	FMOVQ 336(R26), F0
-	WORD $0x4ea08463 // add V3, V3, V0
-	MOVD 104(R1), R0
-	ADD R3<<2, R0, R0
-	MOVW 8(R0), R2
-	MOVD 104(R1), R0
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea08c26 // cmeq V6, V1, V0
+	FMOVQ 720(R26), F0
+	WORD $0x6ea08c23 // cmeq V3, V1, V0
+	WORD $0x6ea1f841 // fsqrt V1, V2
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	FMOVQ 800(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	MOVD 72(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	FMOVQ 656(R26), F0
+	WORD $0x4e201c21 // and V1, V1, V0
+	FMOVQ 1040(R26), F0
+	WORD $0x6ea08c20 // cmeq V0, V1, V0
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e631c01 // bic V1, V0, V3
+	FMOVQ 560(R26), F0
+	WORD $0x4e201c40 // and V0, V2, V0
+	WORD $0x4ea51c00 // orr V0, V0, V5
+	FMOVQ 544(R26), F4
+	WORD $0x6ea11c04 // bit V4, V0, V1
+	FMOVQ 576(R26), F0
+	WORD $0x4ea084a6 // add V6, V5, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 12(R0), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
@@ -1986,54 +2991,50 @@ l1:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 320(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 304(R26), F0
+	FMOVQ 688(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 288(R26), F0
-	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4ea31c04 // orr V4, V0, V3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea61c04 // bit V4, V0, V6
-	FMOVQ 336(R26), F0
-	WORD $0x4ea08463 // add V3, V3, V0
-	MOVD 104(R1), R0
-	ADD R3<<2, R0, R0
-	MOVW 12(R0), R2
-	MOVD 104(R1), R0
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea08c26 // cmeq V6, V1, V0
-	MOVD 0(R1), R0
+	FMOVQ 720(R26), F0
+	WORD $0x6ea08c25 // cmeq V5, V1, V0
+	WORD $0x6ea1f841 // fsqrt V1, V2
+	MOVD 48(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	FMOVQ 800(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
+	WORD $0x6e20dc03 // fmul V3, V0, V0
+	MOVD 72(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	MOVD 24(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 320(R26), F0
-	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 304(R26), F0
-	WORD $0x4ea0d440 // fsub V0, V2, V0
-	WORD $0x6e21dc21 // fmul V1, V1, V1
-	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 288(R26), F0
-	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4ea31c01 // orr V1, V0, V3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea61c01 // bit V1, V0, V6
-	FMOVQ 336(R26), F0
-	WORD $0x4ea08460 // add V0, V3, V0
-	FMOVQ F0, 368(R26)
-	WORD $0x4ea56ce2 // smin V2, V7, V5
-	WORD $0x4ea564e3 // smax V3, V7, V5
+	FMOVQ 656(R26), F0
+	WORD $0x4e201c21 // and V1, V1, V0
+	FMOVQ 1040(R26), F0
+	WORD $0x6ea08c20 // cmeq V0, V1, V0
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e651c02 // bic V2, V0, V5
+	FMOVQ 560(R26), F0
+	WORD $0x4e201c60 // and V0, V3, V0
+	WORD $0x4ea61c00 // orr V0, V0, V6
+	FMOVQ 544(R26), F1
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	FMOVQ 576(R26), F0
+	WORD $0x4ea084c0 // add V0, V6, V0
+	FMOVQ F0, 736(R26)
+	WORD $0x4ea76d02 // smin V2, V8, V7
+	WORD $0x4ea76503 // smax V3, V8, V7
 	WORD $0x4ea16c80 // smin V0, V4, V1
 	WORD $0x4ea16481 // smax V1, V4, V1
 	WORD $0x4ea06c45 // smin V5, V2, V0
@@ -2042,13 +3043,13 @@ l1:
 	WORD $0x4ea16466 // smax V6, V3, V1
 	WORD $0x4ea26c03 // smin V3, V0, V2
 	WORD $0x4ea26404 // smax V4, V0, V2
-	FMOVQ 656(R26), F0
+	FMOVQ 1024(R26), F0
 	WORD $0x4ea56c01 // smin V1, V0, V5
-	FMOVQ 640(R26), F0
+	FMOVQ 1008(R26), F0
 	WORD $0x4ea36c02 // smin V2, V0, V3
-	FMOVQ 624(R26), F0
+	FMOVQ 992(R26), F0
 	WORD $0x4ea46c03 // smin V3, V0, V4
-	FMOVQ 608(R26), F0
+	FMOVQ 976(R26), F0
 	WORD $0x4ea66c04 // smin V4, V0, V6
 	WORD $0x4ea16d3b // smin V27, V9, V1
 	WORD $0x4ea16529 // smax V9, V9, V1
@@ -2057,73 +3058,73 @@ l1:
 	WORD $0x4ea36f3d // smin V29, V25, V3
 	WORD $0x4ea36737 // smax V23, V25, V3
 	WORD $0x4ea46f00 // smin V0, V24, V4
-	FMOVQ F0, 192(R26)
+	FMOVQ F0, 384(R26)
 	WORD $0x4ea4671a // smax V26, V24, V4
-	FMOVQ 592(R26), F0
-	WORD $0x4ea06e80 // smin V0, V20, V0
-	FMOVQ F0, 208(R26)
-	FMOVQ 592(R26), F0
-	WORD $0x4ea06699 // smax V25, V20, V0
-	FMOVQ 384(R26), F0
-	FMOVQ 576(R26), F1
+	FMOVQ 960(R26), F0
+	WORD $0x4ea06ea0 // smin V0, V21, V0
+	FMOVQ F0, 400(R26)
+	FMOVQ 960(R26), F0
+	WORD $0x4ea066b9 // smax V25, V21, V0
+	FMOVQ 640(R26), F0
+	FMOVQ 944(R26), F1
 	WORD $0x4ea16c00 // smin V0, V0, V1
-	FMOVQ F0, 224(R26)
-	FMOVQ 384(R26), F0
-	FMOVQ 576(R26), F1
+	FMOVQ F0, 416(R26)
+	FMOVQ 640(R26), F0
+	FMOVQ 944(R26), F1
 	WORD $0x4ea16418 // smax V24, V0, V1
-	FMOVQ 560(R26), F0
+	FMOVQ 928(R26), F0
+	WORD $0x4ea06e80 // smin V0, V20, V0
+	FMOVQ F0, 432(R26)
+	FMOVQ 928(R26), F0
+	WORD $0x4ea06694 // smax V20, V20, V0
+	FMOVQ 912(R26), F0
 	WORD $0x4ea06e40 // smin V0, V18, V0
-	FMOVQ F0, 240(R26)
-	FMOVQ 560(R26), F0
-	WORD $0x4ea06654 // smax V20, V18, V0
-	FMOVQ 544(R26), F0
-	WORD $0x4ea06da0 // smin V0, V13, V0
-	FMOVQ F0, 256(R26)
-	FMOVQ 544(R26), F0
-	WORD $0x4ea065ac // smax V12, V13, V0
-	FMOVQ 528(R26), F0
-	WORD $0x4ea06d12 // smin V18, V8, V0
-	FMOVQ 528(R26), F0
-	WORD $0x4ea06508 // smax V8, V8, V0
-	FMOVQ 496(R26), F0
+	FMOVQ F0, 448(R26)
+	FMOVQ 912(R26), F0
+	WORD $0x4ea0664c // smax V12, V18, V0
+	FMOVQ 896(R26), F0
+	WORD $0x4ea06db2 // smin V18, V13, V0
+	FMOVQ 896(R26), F0
+	WORD $0x4ea065a8 // smax V8, V13, V0
+	FMOVQ 880(R26), F0
 	WORD $0x4ea06d4d // smin V13, V10, V0
-	FMOVQ 496(R26), F0
+	FMOVQ 880(R26), F0
 	WORD $0x4ea06547 // smax V7, V10, V0
-	FMOVQ 480(R26), F0
+	FMOVQ 864(R26), F0
 	WORD $0x4ea06dca // smin V10, V14, V0
-	FMOVQ 480(R26), F0
+	FMOVQ 864(R26), F0
 	WORD $0x4ea065c6 // smax V6, V14, V0
-	FMOVQ 464(R26), F0
+	FMOVQ 848(R26), F0
 	WORD $0x4ea06dee // smin V14, V15, V0
-	FMOVQ 464(R26), F0
+	FMOVQ 848(R26), F0
 	WORD $0x4ea065e5 // smax V5, V15, V0
-	FMOVQ 448(R26), F0
+	FMOVQ 832(R26), F0
 	WORD $0x4ea06e6f // smin V15, V19, V0
-	FMOVQ 448(R26), F0
+	FMOVQ 832(R26), F0
 	WORD $0x4ea06664 // smax V4, V19, V0
-	FMOVQ 432(R26), F0
-	WORD $0x4ea06eb3 // smin V19, V21, V0
-	FMOVQ 432(R26), F0
-	WORD $0x4ea066a3 // smax V3, V21, V0
-	FMOVQ 416(R26), F0
-	WORD $0x4ea06e35 // smin V21, V17, V0
-	FMOVQ 416(R26), F0
-	WORD $0x4ea06622 // smax V2, V17, V0
-	FMOVQ 400(R26), F0
-	WORD $0x4ea06e16 // smin V22, V16, V0
-	FMOVQ 400(R26), F0
-	WORD $0x4ea06601 // smax V1, V16, V0
+	FMOVQ 784(R26), F0
+	WORD $0x4ea06e33 // smin V19, V17, V0
+	FMOVQ 784(R26), F0
+	WORD $0x4ea06623 // smax V3, V17, V0
+	FMOVQ 768(R26), F0
+	WORD $0x4ea06e15 // smin V21, V16, V0
+	FMOVQ 768(R26), F0
+	WORD $0x4ea06602 // smax V2, V16, V0
+	FMOVQ 752(R26), F0
+	WORD $0x4ea06fd6 // smin V22, V30, V0
+	FMOVQ 752(R26), F0
+	WORD $0x4ea067c1 // smax V1, V30, V0
 	WORD $0x4ea96d00 // smin V0, V8, V9
-	FMOVQ F0, 800(R26)
+	FMOVQ F0, 1312(R26)
 	WORD $0x4ea96510 // smax V16, V8, V9
 	WORD $0x4eab6ce0 // smin V0, V7, V11
-	FMOVQ F0, 80(R26)
+	FMOVQ F0, 160(R26)
 	WORD $0x4eab64f1 // smax V17, V7, V11
 	WORD $0x4eb76cc0 // smin V0, V6, V23
-	FMOVQ F0, 96(R26)
+	FMOVQ F0, 176(R26)
 	WORD $0x4eb764cb // smax V11, V6, V23
 	WORD $0x4eba6ca0 // smin V0, V5, V26
-	FMOVQ F0, 112(R26)
+	FMOVQ F0, 192(R26)
 	WORD $0x4eba64a9 // smax V9, V5, V26
 	WORD $0x4eb96c97 // smin V23, V4, V25
 	WORD $0x4eb96484 // smax V4, V4, V25
@@ -2132,284 +3133,681 @@ l1:
 	WORD $0x4eb46c58 // smin V24, V2, V20
 	WORD $0x4eb46446 // smax V6, V2, V20
 	WORD $0x4eac6c20 // smin V0, V1, V12
-	FMOVQ F0, 720(R26)
+	FMOVQ F0, 1152(R26)
 	WORD $0x4eac6421 // smax V1, V1, V12
 	WORD $0x4ebb6e40 // smin V0, V18, V27
-	FMOVQ F0, 128(R26)
+	FMOVQ F0, 208(R26)
 	WORD $0x4ebb6654 // smax V20, V18, V27
 	WORD $0x4ebc6da0 // smin V0, V13, V28
-	FMOVQ F0, 144(R26)
+	FMOVQ F0, 224(R26)
 	WORD $0x4ebc65ba // smax V26, V13, V28
 	WORD $0x4ebd6d40 // smin V0, V10, V29
-	FMOVQ F0, 160(R26)
+	FMOVQ F0, 240(R26)
 	WORD $0x4ebd654c // smax V12, V10, V29
-	FMOVQ 192(R26), F0
+	FMOVQ 384(R26), F0
 	WORD $0x4ea06dc0 // smin V0, V14, V0
-	FMOVQ F0, 176(R26)
-	FMOVQ 192(R26), F0
+	FMOVQ F0, 256(R26)
+	FMOVQ 384(R26), F0
 	WORD $0x4ea065ca // smax V10, V14, V0
-	FMOVQ 208(R26), F0
+	FMOVQ 400(R26), F0
 	WORD $0x4ea06df2 // smin V18, V15, V0
-	FMOVQ 208(R26), F0
+	FMOVQ 400(R26), F0
 	WORD $0x4ea065e8 // smax V8, V15, V0
-	FMOVQ 224(R26), F0
+	FMOVQ 416(R26), F0
 	WORD $0x4ea06e60 // smin V0, V19, V0
-	FMOVQ F0, 688(R26)
-	FMOVQ 224(R26), F0
+	FMOVQ F0, 1088(R26)
+	FMOVQ 416(R26), F0
 	WORD $0x4ea06667 // smax V7, V19, V0
-	FMOVQ 240(R26), F0
+	FMOVQ 432(R26), F0
 	WORD $0x4ea06ea0 // smin V0, V21, V0
-	FMOVQ F0, 704(R26)
-	FMOVQ 240(R26), F0
+	FMOVQ F0, 1104(R26)
+	FMOVQ 432(R26), F0
 	WORD $0x4ea066a3 // smax V3, V21, V0
-	FMOVQ 256(R26), F0
+	FMOVQ 448(R26), F0
 	WORD $0x4ea06ede // smin V30, V22, V0
-	FMOVQ 256(R26), F0
+	FMOVQ 448(R26), F0
 	WORD $0x4ea066c2 // smax V2, V22, V0
 	WORD $0x4eb06c80 // smin V0, V4, V16
-	FMOVQ F0, 752(R26)
+	FMOVQ F0, 1216(R26)
 	WORD $0x4eb0648f // smax V15, V4, V16
 	WORD $0x4eb16ca0 // smin V0, V5, V17
-	FMOVQ F0, 768(R26)
+	FMOVQ F0, 1232(R26)
 	WORD $0x4eb164b1 // smax V17, V5, V17
 	WORD $0x4eab6cdd // smin V29, V6, V11
 	WORD $0x4eab64c5 // smax V5, V6, V11
 	WORD $0x4ea96c3f // smin V31, V1, V9
 	WORD $0x4ea9642d // smax V13, V1, V9
-	FMOVQ 800(R26), F0
+	FMOVQ 1312(R26), F0
 	WORD $0x4ea06ee0 // smin V0, V23, V0
-	FMOVQ F0, 784(R26)
-	FMOVQ 800(R26), F0
+	FMOVQ F0, 1248(R26)
+	FMOVQ 1312(R26), F0
 	WORD $0x4ea066fb // smax V27, V23, V0
-	FMOVQ 80(R26), F0
+	FMOVQ 160(R26), F0
 	WORD $0x4ea06f20 // smin V0, V25, V0
-	FMOVQ F0, 736(R26)
-	FMOVQ 80(R26), F0
+	FMOVQ F0, 1184(R26)
+	FMOVQ 160(R26), F0
 	WORD $0x4ea06735 // smax V21, V25, V0
-	FMOVQ 96(R26), F0
+	FMOVQ 176(R26), F0
 	WORD $0x4ea06f19 // smin V25, V24, V0
-	FMOVQ 96(R26), F0
+	FMOVQ 176(R26), F0
 	WORD $0x4ea06709 // smax V9, V24, V0
-	FMOVQ 112(R26), F0
-	FMOVQ 720(R26), F1
+	FMOVQ 192(R26), F0
+	FMOVQ 1152(R26), F1
 	WORD $0x4ea06c36 // smin V22, V1, V0
-	FMOVQ 112(R26), F0
-	FMOVQ 720(R26), F1
+	FMOVQ 192(R26), F0
+	FMOVQ 1152(R26), F1
 	WORD $0x4ea06424 // smax V4, V1, V0
 	WORD $0x4eb46d00 // smin V0, V8, V20
-	FMOVQ F0, 16(R26)
+	FMOVQ F0, 32(R26)
 	WORD $0x4eb46510 // smax V16, V8, V20
 	WORD $0x4eba6ce0 // smin V0, V7, V26
-	FMOVQ F0, 32(R26)
+	FMOVQ F0, 48(R26)
 	WORD $0x4eba64ee // smax V14, V7, V26
 	WORD $0x4eac6c77 // smin V23, V3, V12
 	WORD $0x4eac6466 // smax V6, V3, V12
 	WORD $0x4eaa6c5c // smin V28, V2, V10
 	WORD $0x4eaa6447 // smax V7, V2, V10
-	FMOVQ 128(R26), F0
+	FMOVQ 208(R26), F0
 	WORD $0x4ea06e40 // smin V0, V18, V0
-	FMOVQ F0, 48(R26)
-	FMOVQ 128(R26), F0
-	WORD $0x4ea06653 // smax V19, V18, V0
-	FMOVQ 144(R26), F0
-	FMOVQ 688(R26), F1
-	WORD $0x4ea06c20 // smin V0, V1, V0
 	FMOVQ F0, 64(R26)
-	FMOVQ 144(R26), F0
-	FMOVQ 688(R26), F1
+	FMOVQ 208(R26), F0
+	WORD $0x4ea06653 // smax V19, V18, V0
+	FMOVQ 224(R26), F0
+	FMOVQ 1088(R26), F1
+	WORD $0x4ea06c20 // smin V0, V1, V0
+	FMOVQ F0, 80(R26)
+	FMOVQ 224(R26), F0
+	FMOVQ 1088(R26), F1
 	WORD $0x4ea06428 // smax V8, V1, V0
-	FMOVQ 160(R26), F0
-	FMOVQ 704(R26), F1
+	FMOVQ 240(R26), F0
+	FMOVQ 1104(R26), F1
 	WORD $0x4ea06c2c // smin V12, V1, V0
-	FMOVQ 160(R26), F0
-	FMOVQ 704(R26), F1
+	FMOVQ 240(R26), F0
+	FMOVQ 1104(R26), F1
 	WORD $0x4ea06422 // smax V2, V1, V0
-	FMOVQ 176(R26), F0
+	FMOVQ 256(R26), F0
 	WORD $0x4ea06fcb // smin V11, V30, V0
-	FMOVQ 176(R26), F0
+	FMOVQ 256(R26), F0
 	WORD $0x4ea067c1 // smax V1, V30, V0
 	WORD $0x4eaf6cb4 // smin V20, V5, V15
 	WORD $0x4eaf64aa // smax V10, V5, V15
 	WORD $0x4eb16daf // smin V15, V13, V17
 	WORD $0x4eb165a3 // smax V3, V13, V17
-	FMOVQ 752(R26), F0
+	FMOVQ 1216(R26), F0
 	WORD $0x4ea06fba // smin V26, V29, V0
-	FMOVQ 752(R26), F0
+	FMOVQ 1216(R26), F0
 	WORD $0x4ea067ad // smax V13, V29, V0
-	FMOVQ 768(R26), F0
+	FMOVQ 1232(R26), F0
 	WORD $0x4ea06ff1 // smin V17, V31, V0
-	FMOVQ 768(R26), F0
+	FMOVQ 1232(R26), F0
 	WORD $0x4ea067e5 // smax V5, V31, V0
 	WORD $0x4ebb6d3d // smin V29, V9, V27
 	WORD $0x4ebb6532 // smax V18, V9, V27
 	WORD $0x4eb56c98 // smin V24, V4, V21
 	WORD $0x4eb56484 // smax V4, V4, V21
-	FMOVQ 784(R26), F0
+	FMOVQ 1248(R26), F0
 	WORD $0x4ea06f3e // smin V30, V25, V0
-	FMOVQ 784(R26), F0
+	FMOVQ 1248(R26), F0
 	WORD $0x4ea06735 // smax V21, V25, V0
-	FMOVQ 736(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD $0x4ea06ed9 // smin V25, V22, V0
-	FMOVQ 736(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD $0x4ea066c9 // smax V9, V22, V0
 	WORD $0x4eb06cc0 // smin V0, V6, V16
-	FMOVQ F0, 816(R26)
+	FMOVQ F0, 1344(R26)
 	WORD $0x4eb064d0 // smax V16, V6, V16
 	WORD $0x4eae6cfb // smin V27, V7, V14
 	WORD $0x4eae64e7 // smax V7, V7, V14
-	FMOVQ 16(R26), F0
+	FMOVQ 32(R26), F0
 	WORD $0x4ea06ee0 // smin V0, V23, V0
-	FMOVQ F0, 832(R26)
-	FMOVQ 16(R26), F0
+	FMOVQ F0, 1360(R26)
+	FMOVQ 32(R26), F0
 	WORD $0x4ea066ee // smax V14, V23, V0
-	FMOVQ 32(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x4ea06f97 // smin V23, V28, V0
-	FMOVQ 32(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x4ea06786 // smax V6, V28, V0
 	WORD $0x4eb36c5c // smin V28, V2, V19
 	WORD $0x4eb36453 // smax V19, V2, V19
 	WORD $0x4ea86c36 // smin V22, V1, V8
 	WORD $0x4ea86428 // smax V8, V1, V8
-	FMOVQ 48(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x4ea06d80 // smin V0, V12, V0
 	FMOVQ F0, 0(R26)
-	FMOVQ 48(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x4ea06582 // smax V2, V12, V0
-	FMOVQ 64(R26), F0
+	FMOVQ 80(R26), F0
 	WORD $0x4ea06d6c // smin V12, V11, V0
-	FMOVQ 64(R26), F0
+	FMOVQ 80(R26), F0
 	WORD $0x4ea06561 // smax V1, V11, V0
 	WORD $0x4eaa6c60 // smin V0, V3, V10
-	FMOVQ F0, 640(R26)
+	FMOVQ F0, 1008(R26)
 	WORD $0x4eaa6460 // smax V0, V3, V10
-	FMOVQ F0, 656(R26)
+	FMOVQ F0, 1024(R26)
 	WORD $0x4eb46de0 // smin V0, V15, V20
-	FMOVQ F0, 608(R26)
+	FMOVQ F0, 976(R26)
 	WORD $0x4eb465e0 // smax V0, V15, V20
-	FMOVQ F0, 624(R26)
+	FMOVQ F0, 992(R26)
 	WORD $0x4ead6ca0 // smin V0, V5, V13
-	FMOVQ F0, 576(R26)
+	FMOVQ F0, 944(R26)
 	WORD $0x4ead64a0 // smax V0, V5, V13
-	FMOVQ F0, 592(R26)
+	FMOVQ F0, 960(R26)
 	WORD $0x4eba6e20 // smin V0, V17, V26
-	FMOVQ F0, 544(R26)
+	FMOVQ F0, 912(R26)
 	WORD $0x4eba6620 // smax V0, V17, V26
-	FMOVQ F0, 560(R26)
+	FMOVQ F0, 928(R26)
 	WORD $0x4eb26c80 // smin V0, V4, V18
-	FMOVQ F0, 496(R26)
+	FMOVQ F0, 880(R26)
 	WORD $0x4eb26480 // smax V0, V4, V18
-	FMOVQ F0, 528(R26)
+	FMOVQ F0, 896(R26)
 	WORD $0x4ebd6f00 // smin V0, V24, V29
-	FMOVQ F0, 464(R26)
+	FMOVQ F0, 848(R26)
 	WORD $0x4ebd6700 // smax V0, V24, V29
-	FMOVQ F0, 480(R26)
+	FMOVQ F0, 864(R26)
 	WORD $0x4eb56d20 // smin V0, V9, V21
-	FMOVQ F0, 432(R26)
+	FMOVQ F0, 784(R26)
 	WORD $0x4eb56520 // smax V0, V9, V21
-	FMOVQ F0, 448(R26)
+	FMOVQ F0, 832(R26)
 	WORD $0x4ebe6f20 // smin V0, V25, V30
-	FMOVQ F0, 400(R26)
+	FMOVQ F0, 752(R26)
 	WORD $0x4ebe6720 // smax V0, V25, V30
-	FMOVQ F0, 416(R26)
+	FMOVQ F0, 768(R26)
 	WORD $0x4eb06ceb // smin V11, V7, V16
 	WORD $0x4eb064e9 // smax V9, V7, V16
-	FMOVQ 816(R26), F0
+	FMOVQ 1344(R26), F0
 	WORD $0x4ea06f78 // smin V24, V27, V0
-	FMOVQ 816(R26), F0
+	FMOVQ 1344(R26), F0
 	WORD $0x4ea06779 // smax V25, V27, V0
 	WORD $0x4eae6cc0 // smin V0, V6, V14
-	FMOVQ F0, 384(R26)
-	WORD $0x4eae64d4 // smax V20, V6, V14
-	FMOVQ 832(R26), F0
-	WORD $0x4ea06eed // smin V13, V23, V0
-	FMOVQ 832(R26), F0
-	WORD $0x4ea066f2 // smax V18, V23, V0
+	FMOVQ F0, 640(R26)
+	WORD $0x4eae64d5 // smax V21, V6, V14
+	FMOVQ 1360(R26), F0
+	WORD $0x4ea06ef2 // smin V18, V23, V0
+	FMOVQ 1360(R26), F0
+	WORD $0x4ea066f4 // smax V20, V23, V0
 	WORD $0x4eb36d0a // smin V10, V8, V19
-	WORD $0x4eb36508 // smax V8, V8, V19
+	WORD $0x4eb3650d // smax V13, V8, V19
 	WORD $0x4ebc6ecf // smin V15, V22, V28
 	WORD $0x4ebc66ce // smax V14, V22, V28
-	WORD $0x4ea26c35 // smin V21, V1, V2
+	WORD $0x4ea26c31 // smin V17, V1, V2
 	WORD $0x4ea26433 // smax V19, V1, V2
 	FMOVQ 0(R26), F0
-	WORD $0x4ea06d90 // smin V16, V12, V0
+	WORD $0x4ea06d9e // smin V30, V12, V0
 	FMOVQ 0(R26), F0
-	WORD $0x4ea06591 // smax V17, V12, V0
+	WORD $0x4ea06590 // smax V16, V12, V0
 	MOVD $4, R0
 	ADD R0, R3, R3
-	B l1
+	B l3
+l4:
+	FMOVQ F30, 544(R26)
+	B l2
+l1:
+	MOVD 96(R1), R0
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea18400 // add V0, V0, V1
+	FMOVQ F0, 624(R26)
+	MOVD 96(R1), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F0
+	FMOVQ F0, 608(R26)
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F0
+	FMOVQ F0, 592(R26)
+	FMOVQ 1040(R26), F0
+	FMOVQ F0, 672(R26)
+	FMOVQ 544(R26), F30
+	MOVD $0, R3
+l5:
+	MOVD 168(R1), R0
+	CMP R0, R3
+	BGE l6
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 0(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	FMOVQ 608(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 592(R26), F0
+	WORD $0x4ea0d440 // fsub V0, V2, V0
+	WORD $0x6e21dc21 // fmul V1, V1, V1
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4e20d423 // fadd V3, V1, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	FMOVQ 624(R26), F0
+	WORD $0x6ea08c22 // cmeq V2, V1, V0
+	FMOVQ 560(R26), F0
+	WORD $0x4e201c61 // and V1, V3, V0
+	FMOVQ 672(R26), F0
+	WORD $0x4ea01c27 // orr V7, V1, V0
+	FMOVQ 544(R26), F0
+	WORD $0x6ea21c07 // bit V7, V0, V2
+	FMOVQ 672(R26), F0
+	FMOVQ 576(R26), F1
+	WORD $0x4ea18403 // add V3, V0, V1
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 4(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	FMOVQ 608(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 592(R26), F0
+	WORD $0x4ea0d440 // fsub V0, V2, V0
+	WORD $0x6e21dc21 // fmul V1, V1, V1
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 4(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	FMOVQ 624(R26), F0
+	WORD $0x6ea08c21 // cmeq V1, V1, V0
+	FMOVQ 560(R26), F0
+	WORD $0x4e201c40 // and V0, V2, V0
+	WORD $0x4ea31c06 // orr V6, V0, V3
+	FMOVQ 544(R26), F0
+	WORD $0x6ea11c06 // bit V6, V0, V1
+	FMOVQ 576(R26), F0
+	WORD $0x4ea08463 // add V3, V3, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 8(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	FMOVQ 608(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 592(R26), F0
+	WORD $0x4ea0d440 // fsub V0, V2, V0
+	WORD $0x6e21dc21 // fmul V1, V1, V1
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 8(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	FMOVQ 624(R26), F0
+	WORD $0x6ea08c21 // cmeq V1, V1, V0
+	FMOVQ 560(R26), F0
+	WORD $0x4e201c40 // and V0, V2, V0
+	WORD $0x4ea31c04 // orr V4, V0, V3
+	FMOVQ 544(R26), F0
+	WORD $0x6ea11c04 // bit V4, V0, V1
+	FMOVQ 576(R26), F0
+	WORD $0x4ea08465 // add V5, V3, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	MOVW 12(R0), R2
+	MOVD 0(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	MOVD 24(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	FMOVQ 608(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 592(R26), F0
+	WORD $0x4ea0d440 // fsub V0, V2, V0
+	WORD $0x6e21dc21 // fmul V1, V1, V1
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4e20d423 // fadd V3, V1, V0
+	MOVD 144(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVS 12(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	FMOVQ 624(R26), F0
+	WORD $0x6ea08c22 // cmeq V2, V1, V0
+	FMOVQ 560(R26), F0
+	WORD $0x4e201c60 // and V0, V3, V0
+	WORD $0x4ea51c01 // orr V1, V0, V5
+	FMOVQ 544(R26), F0
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	FMOVQ 576(R26), F0
+	WORD $0x4ea084a0 // add V0, V5, V0
+	FMOVQ F0, 672(R26)
+	WORD $0x4ea66ce2 // smin V2, V7, V6
+	WORD $0x4ea664e3 // smax V3, V7, V6
+	WORD $0x4ea16c80 // smin V0, V4, V1
+	WORD $0x4ea16481 // smax V1, V4, V1
+	WORD $0x4ea06c45 // smin V5, V2, V0
+	WORD $0x4ea06442 // smax V2, V2, V0
+	WORD $0x4ea16c60 // smin V0, V3, V1
+	WORD $0x4ea16466 // smax V6, V3, V1
+	WORD $0x4ea26c03 // smin V3, V0, V2
+	WORD $0x4ea26404 // smax V4, V0, V2
+	FMOVQ 1024(R26), F0
+	WORD $0x4ea56c01 // smin V1, V0, V5
+	FMOVQ 1008(R26), F0
+	WORD $0x4ea36c02 // smin V2, V0, V3
+	FMOVQ 992(R26), F0
+	WORD $0x4ea46c03 // smin V3, V0, V4
+	FMOVQ 976(R26), F0
+	WORD $0x4ea66c04 // smin V4, V0, V6
+	WORD $0x4ea16d3b // smin V27, V9, V1
+	WORD $0x4ea16529 // smax V9, V9, V1
+	WORD $0x4ea26d7c // smin V28, V11, V2
+	WORD $0x4ea2656b // smax V11, V11, V2
+	WORD $0x4ea36f3d // smin V29, V25, V3
+	WORD $0x4ea36737 // smax V23, V25, V3
+	WORD $0x4ea46f00 // smin V0, V24, V4
+	FMOVQ F0, 464(R26)
+	WORD $0x4ea4671a // smax V26, V24, V4
+	FMOVQ 960(R26), F0
+	WORD $0x4ea06ea0 // smin V0, V21, V0
+	FMOVQ F0, 480(R26)
+	FMOVQ 960(R26), F0
+	WORD $0x4ea066b9 // smax V25, V21, V0
+	FMOVQ 640(R26), F0
+	FMOVQ 944(R26), F1
+	WORD $0x4ea16c00 // smin V0, V0, V1
+	FMOVQ F0, 496(R26)
+	FMOVQ 640(R26), F0
+	FMOVQ 944(R26), F1
+	WORD $0x4ea16418 // smax V24, V0, V1
+	FMOVQ 928(R26), F0
+	WORD $0x4ea06e80 // smin V0, V20, V0
+	FMOVQ F0, 512(R26)
+	FMOVQ 928(R26), F0
+	WORD $0x4ea06694 // smax V20, V20, V0
+	FMOVQ 912(R26), F0
+	WORD $0x4ea06e40 // smin V0, V18, V0
+	FMOVQ F0, 528(R26)
+	FMOVQ 912(R26), F0
+	WORD $0x4ea0664c // smax V12, V18, V0
+	FMOVQ 896(R26), F0
+	WORD $0x4ea06db2 // smin V18, V13, V0
+	FMOVQ 896(R26), F0
+	WORD $0x4ea065a8 // smax V8, V13, V0
+	FMOVQ 880(R26), F0
+	WORD $0x4ea06d4d // smin V13, V10, V0
+	FMOVQ 880(R26), F0
+	WORD $0x4ea06547 // smax V7, V10, V0
+	FMOVQ 864(R26), F0
+	WORD $0x4ea06dca // smin V10, V14, V0
+	FMOVQ 864(R26), F0
+	WORD $0x4ea065c6 // smax V6, V14, V0
+	FMOVQ 848(R26), F0
+	WORD $0x4ea06dee // smin V14, V15, V0
+	FMOVQ 848(R26), F0
+	WORD $0x4ea065e5 // smax V5, V15, V0
+	FMOVQ 832(R26), F0
+	WORD $0x4ea06e6f // smin V15, V19, V0
+	FMOVQ 832(R26), F0
+	WORD $0x4ea06664 // smax V4, V19, V0
+	FMOVQ 784(R26), F0
+	WORD $0x4ea06e33 // smin V19, V17, V0
+	FMOVQ 784(R26), F0
+	WORD $0x4ea06623 // smax V3, V17, V0
+	FMOVQ 768(R26), F0
+	WORD $0x4ea06e15 // smin V21, V16, V0
+	FMOVQ 768(R26), F0
+	WORD $0x4ea06602 // smax V2, V16, V0
+	FMOVQ 752(R26), F0
+	WORD $0x4ea06fd6 // smin V22, V30, V0
+	FMOVQ 752(R26), F0
+	WORD $0x4ea067c1 // smax V1, V30, V0
+	WORD $0x4ea96d00 // smin V0, V8, V9
+	FMOVQ F0, 1328(R26)
+	WORD $0x4ea96510 // smax V16, V8, V9
+	WORD $0x4eab6ce0 // smin V0, V7, V11
+	FMOVQ F0, 272(R26)
+	WORD $0x4eab64f1 // smax V17, V7, V11
+	WORD $0x4eb76cc0 // smin V0, V6, V23
+	FMOVQ F0, 288(R26)
+	WORD $0x4eb764cb // smax V11, V6, V23
+	WORD $0x4eba6ca0 // smin V0, V5, V26
+	FMOVQ F0, 304(R26)
+	WORD $0x4eba64a9 // smax V9, V5, V26
+	WORD $0x4eb96c97 // smin V23, V4, V25
+	WORD $0x4eb96484 // smax V4, V4, V25
+	WORD $0x4eb86c79 // smin V25, V3, V24
+	WORD $0x4eb86465 // smax V5, V3, V24
+	WORD $0x4eb46c58 // smin V24, V2, V20
+	WORD $0x4eb46446 // smax V6, V2, V20
+	WORD $0x4eac6c20 // smin V0, V1, V12
+	FMOVQ F0, 1168(R26)
+	WORD $0x4eac6421 // smax V1, V1, V12
+	WORD $0x4ebb6e40 // smin V0, V18, V27
+	FMOVQ F0, 320(R26)
+	WORD $0x4ebb6654 // smax V20, V18, V27
+	WORD $0x4ebc6da0 // smin V0, V13, V28
+	FMOVQ F0, 336(R26)
+	WORD $0x4ebc65ba // smax V26, V13, V28
+	WORD $0x4ebd6d40 // smin V0, V10, V29
+	FMOVQ F0, 352(R26)
+	WORD $0x4ebd654c // smax V12, V10, V29
+	FMOVQ 464(R26), F0
+	WORD $0x4ea06dc0 // smin V0, V14, V0
+	FMOVQ F0, 368(R26)
+	FMOVQ 464(R26), F0
+	WORD $0x4ea065ca // smax V10, V14, V0
+	FMOVQ 480(R26), F0
+	WORD $0x4ea06df2 // smin V18, V15, V0
+	FMOVQ 480(R26), F0
+	WORD $0x4ea065e8 // smax V8, V15, V0
+	FMOVQ 496(R26), F0
+	WORD $0x4ea06e60 // smin V0, V19, V0
+	FMOVQ F0, 1120(R26)
+	FMOVQ 496(R26), F0
+	WORD $0x4ea06667 // smax V7, V19, V0
+	FMOVQ 512(R26), F0
+	WORD $0x4ea06ea0 // smin V0, V21, V0
+	FMOVQ F0, 1136(R26)
+	FMOVQ 512(R26), F0
+	WORD $0x4ea066a3 // smax V3, V21, V0
+	FMOVQ 528(R26), F0
+	WORD $0x4ea06ede // smin V30, V22, V0
+	FMOVQ 528(R26), F0
+	WORD $0x4ea066c2 // smax V2, V22, V0
+	WORD $0x4eb06c80 // smin V0, V4, V16
+	FMOVQ F0, 1264(R26)
+	WORD $0x4eb0648f // smax V15, V4, V16
+	WORD $0x4eb16ca0 // smin V0, V5, V17
+	FMOVQ F0, 1280(R26)
+	WORD $0x4eb164b1 // smax V17, V5, V17
+	WORD $0x4eab6cdd // smin V29, V6, V11
+	WORD $0x4eab64c5 // smax V5, V6, V11
+	WORD $0x4ea96c3f // smin V31, V1, V9
+	WORD $0x4ea9642d // smax V13, V1, V9
+	FMOVQ 1328(R26), F0
+	WORD $0x4ea06ee0 // smin V0, V23, V0
+	FMOVQ F0, 1296(R26)
+	FMOVQ 1328(R26), F0
+	WORD $0x4ea066fb // smax V27, V23, V0
+	FMOVQ 272(R26), F0
+	WORD $0x4ea06f20 // smin V0, V25, V0
+	FMOVQ F0, 1200(R26)
+	FMOVQ 272(R26), F0
+	WORD $0x4ea06735 // smax V21, V25, V0
+	FMOVQ 288(R26), F0
+	WORD $0x4ea06f19 // smin V25, V24, V0
+	FMOVQ 288(R26), F0
+	WORD $0x4ea06709 // smax V9, V24, V0
+	FMOVQ 304(R26), F0
+	FMOVQ 1168(R26), F1
+	WORD $0x4ea06c36 // smin V22, V1, V0
+	FMOVQ 304(R26), F0
+	FMOVQ 1168(R26), F1
+	WORD $0x4ea06424 // smax V4, V1, V0
+	WORD $0x4eb46d00 // smin V0, V8, V20
+	FMOVQ F0, 96(R26)
+	WORD $0x4eb46510 // smax V16, V8, V20
+	WORD $0x4eba6ce0 // smin V0, V7, V26
+	FMOVQ F0, 112(R26)
+	WORD $0x4eba64ee // smax V14, V7, V26
+	WORD $0x4eac6c77 // smin V23, V3, V12
+	WORD $0x4eac6466 // smax V6, V3, V12
+	WORD $0x4eaa6c5c // smin V28, V2, V10
+	WORD $0x4eaa6447 // smax V7, V2, V10
+	FMOVQ 320(R26), F0
+	WORD $0x4ea06e40 // smin V0, V18, V0
+	FMOVQ F0, 128(R26)
+	FMOVQ 320(R26), F0
+	WORD $0x4ea06653 // smax V19, V18, V0
+	FMOVQ 336(R26), F0
+	FMOVQ 1120(R26), F1
+	WORD $0x4ea06c20 // smin V0, V1, V0
+	FMOVQ F0, 144(R26)
+	FMOVQ 336(R26), F0
+	FMOVQ 1120(R26), F1
+	WORD $0x4ea06428 // smax V8, V1, V0
+	FMOVQ 352(R26), F0
+	FMOVQ 1136(R26), F1
+	WORD $0x4ea06c2c // smin V12, V1, V0
+	FMOVQ 352(R26), F0
+	FMOVQ 1136(R26), F1
+	WORD $0x4ea06422 // smax V2, V1, V0
+	FMOVQ 368(R26), F0
+	WORD $0x4ea06fcb // smin V11, V30, V0
+	FMOVQ 368(R26), F0
+	WORD $0x4ea067c1 // smax V1, V30, V0
+	WORD $0x4eaf6cb4 // smin V20, V5, V15
+	WORD $0x4eaf64aa // smax V10, V5, V15
+	WORD $0x4eb16daf // smin V15, V13, V17
+	WORD $0x4eb165a3 // smax V3, V13, V17
+	FMOVQ 1264(R26), F0
+	WORD $0x4ea06fba // smin V26, V29, V0
+	FMOVQ 1264(R26), F0
+	WORD $0x4ea067ad // smax V13, V29, V0
+	FMOVQ 1280(R26), F0
+	WORD $0x4ea06ff1 // smin V17, V31, V0
+	FMOVQ 1280(R26), F0
+	WORD $0x4ea067e5 // smax V5, V31, V0
+	WORD $0x4ebb6d3d // smin V29, V9, V27
+	WORD $0x4ebb6532 // smax V18, V9, V27
+	WORD $0x4eb56c98 // smin V24, V4, V21
+	WORD $0x4eb56484 // smax V4, V4, V21
+	FMOVQ 1296(R26), F0
+	WORD $0x4ea06f3e // smin V30, V25, V0
+	FMOVQ 1296(R26), F0
+	WORD $0x4ea06735 // smax V21, V25, V0
+	FMOVQ 1200(R26), F0
+	WORD $0x4ea06ed9 // smin V25, V22, V0
+	FMOVQ 1200(R26), F0
+	WORD $0x4ea066c9 // smax V9, V22, V0
+	WORD $0x4eb06cc0 // smin V0, V6, V16
+	FMOVQ F0, 1376(R26)
+	WORD $0x4eb064d0 // smax V16, V6, V16
+	WORD $0x4eae6cfb // smin V27, V7, V14
+	WORD $0x4eae64e7 // smax V7, V7, V14
+	FMOVQ 96(R26), F0
+	WORD $0x4ea06ee0 // smin V0, V23, V0
+	FMOVQ F0, 1392(R26)
+	FMOVQ 96(R26), F0
+	WORD $0x4ea066ee // smax V14, V23, V0
+	FMOVQ 112(R26), F0
+	WORD $0x4ea06f97 // smin V23, V28, V0
+	FMOVQ 112(R26), F0
+	WORD $0x4ea06786 // smax V6, V28, V0
+	WORD $0x4eb36c5c // smin V28, V2, V19
+	WORD $0x4eb36453 // smax V19, V2, V19
+	WORD $0x4ea86c36 // smin V22, V1, V8
+	WORD $0x4ea86428 // smax V8, V1, V8
+	FMOVQ 128(R26), F0
+	WORD $0x4ea06d80 // smin V0, V12, V0
+	FMOVQ F0, 16(R26)
+	FMOVQ 128(R26), F0
+	WORD $0x4ea06582 // smax V2, V12, V0
+	FMOVQ 144(R26), F0
+	WORD $0x4ea06d6c // smin V12, V11, V0
+	FMOVQ 144(R26), F0
+	WORD $0x4ea06561 // smax V1, V11, V0
+	WORD $0x4eaa6c60 // smin V0, V3, V10
+	FMOVQ F0, 1008(R26)
+	WORD $0x4eaa6460 // smax V0, V3, V10
+	FMOVQ F0, 1024(R26)
+	WORD $0x4eb46de0 // smin V0, V15, V20
+	FMOVQ F0, 976(R26)
+	WORD $0x4eb465e0 // smax V0, V15, V20
+	FMOVQ F0, 992(R26)
+	WORD $0x4ead6ca0 // smin V0, V5, V13
+	FMOVQ F0, 944(R26)
+	WORD $0x4ead64a0 // smax V0, V5, V13
+	FMOVQ F0, 960(R26)
+	WORD $0x4eba6e20 // smin V0, V17, V26
+	FMOVQ F0, 912(R26)
+	WORD $0x4eba6620 // smax V0, V17, V26
+	FMOVQ F0, 928(R26)
+	WORD $0x4eb26c80 // smin V0, V4, V18
+	FMOVQ F0, 880(R26)
+	WORD $0x4eb26480 // smax V0, V4, V18
+	FMOVQ F0, 896(R26)
+	WORD $0x4ebd6f00 // smin V0, V24, V29
+	FMOVQ F0, 848(R26)
+	WORD $0x4ebd6700 // smax V0, V24, V29
+	FMOVQ F0, 864(R26)
+	WORD $0x4eb56d20 // smin V0, V9, V21
+	FMOVQ F0, 784(R26)
+	WORD $0x4eb56520 // smax V0, V9, V21
+	FMOVQ F0, 832(R26)
+	WORD $0x4ebe6f20 // smin V0, V25, V30
+	FMOVQ F0, 752(R26)
+	WORD $0x4ebe6720 // smax V0, V25, V30
+	FMOVQ F0, 768(R26)
+	WORD $0x4eb06ceb // smin V11, V7, V16
+	WORD $0x4eb064e9 // smax V9, V7, V16
+	FMOVQ 1376(R26), F0
+	WORD $0x4ea06f78 // smin V24, V27, V0
+	FMOVQ 1376(R26), F0
+	WORD $0x4ea06779 // smax V25, V27, V0
+	WORD $0x4eae6cc0 // smin V0, V6, V14
+	FMOVQ F0, 640(R26)
+	WORD $0x4eae64d5 // smax V21, V6, V14
+	FMOVQ 1392(R26), F0
+	WORD $0x4ea06ef2 // smin V18, V23, V0
+	FMOVQ 1392(R26), F0
+	WORD $0x4ea066f4 // smax V20, V23, V0
+	WORD $0x4eb36d0a // smin V10, V8, V19
+	WORD $0x4eb3650d // smax V13, V8, V19
+	WORD $0x4ebc6ecf // smin V15, V22, V28
+	WORD $0x4ebc66ce // smax V14, V22, V28
+	WORD $0x4ea26c31 // smin V17, V1, V2
+	WORD $0x4ea26433 // smax V19, V1, V2
+	FMOVQ 16(R26), F0
+	WORD $0x4ea06d9e // smin V30, V12, V0
+	FMOVQ 16(R26), F0
+	WORD $0x4ea06590 // smax V16, V12, V0
+	MOVD $4, R0
+	ADD R0, R3, R3
+	B l5
+l6:
+	FMOVQ F30, 544(R26)
 l2:
-	MOVD 200(R1), R2
-	FMOVQ 272(R26), F1
+	MOVD 264(R1), R2
+	FMOVQ 816(R26), F1
 	MOVD $0, R0
 	CMP R2, R0
-	BGE l3
-	FMOVQ 512(R26), F0
-	WORD $0x4e201e00 // and V0, V16, V0
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08e02 // cmeq V2, V16, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea21c01 // bit V1, V0, V2
-	MOVD 184(R1), R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4eb01e01 // mov V1, V16
-	B l4
-l3:
-l4:
-	MOVD 200(R1), R2
-	MOVD $1, R0
-	CMP R2, R0
-	BGE l5
-	FMOVQ 512(R26), F0
-	WORD $0x4e201e20 // and V0, V17, V0
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08e21 // cmeq V1, V17, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	WORD $0x4eb11e21 // mov V1, V17
-	B l6
-l5:
-l6:
-	MOVD 200(R1), R2
-	MOVD $2, R0
-	CMP R2, R0
 	BGE l7
-	FMOVQ 512(R26), F0
-	WORD $0x4e201ea0 // and V0, V21, V0
-	MOVD 104(R1), R2
+	FMOVQ 544(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2422,28 +3820,26 @@ l6:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08ea1 // cmeq V1, V21, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 544(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $1, R0, R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
+	MOVD 248(R1), R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	WORD $0x4eb51ea1 // mov V1, V21
+	FMOVQ 544(R26), F1
 	B l8
 l7:
 l8:
-	MOVD 200(R1), R2
-	MOVD $3, R0
+	MOVD 264(R1), R2
+	MOVD $1, R0
 	CMP R2, R0
 	BGE l9
-	FMOVQ 512(R26), F0
-	WORD $0x4e201e60 // and V0, V19, V0
-	MOVD 104(R1), R2
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201e00 // and V0, V16, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2456,29 +3852,27 @@ l8:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08e61 // cmeq V1, V19, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08e01 // cmeq V1, V16, V0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $3, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	WORD $0x4eb31e61 // mov V1, V19
+	WORD $0x4eb01e01 // mov V1, V16
 	B l10
 l9:
 l10:
-	MOVD 200(R1), R2
-	MOVD $4, R0
+	MOVD 264(R1), R2
+	MOVD $2, R0
 	CMP R2, R0
 	BGE l11
-	FMOVQ 512(R26), F0
-	WORD $0x4e201de0 // and V0, V15, V0
-	MOVD 104(R1), R2
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201e20 // and V0, V17, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2491,28 +3885,28 @@ l10:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08de1 // cmeq V1, V15, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08e21 // cmeq V1, V17, V0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $2, R0, R0
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $1, R0, R0
 	ADD R0, R2, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	WORD $0x4eaf1de1 // mov V1, V15
+	WORD $0x4eb11e21 // mov V1, V17
 	B l12
 l11:
 l12:
-	MOVD 200(R1), R2
-	MOVD $5, R0
+	MOVD 264(R1), R2
+	MOVD $3, R0
 	CMP R2, R0
 	BGE l13
-	FMOVQ 512(R26), F0
-	WORD $0x4e201dc0 // and V0, V14, V0
-	MOVD 104(R1), R2
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201e60 // and V0, V19, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2525,29 +3919,29 @@ l12:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08dc1 // cmeq V1, V14, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08e61 // cmeq V1, V19, V0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $5, R0
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $3, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	WORD $0x4eae1dc1 // mov V1, V14
+	WORD $0x4eb31e61 // mov V1, V19
 	B l14
 l13:
 l14:
-	MOVD 200(R1), R2
-	MOVD $6, R0
+	MOVD 264(R1), R2
+	MOVD $4, R0
 	CMP R2, R0
 	BGE l15
-	FMOVQ 512(R26), F0
-	WORD $0x4e201d40 // and V0, V10, V0
-	MOVD 104(R1), R2
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201de0 // and V0, V15, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2560,29 +3954,28 @@ l14:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08d41 // cmeq V1, V10, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08de1 // cmeq V1, V15, V0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $6, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $2, R0, R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	WORD $0x4eaa1d41 // mov V1, V10
+	WORD $0x4eaf1de1 // mov V1, V15
 	B l16
 l15:
 l16:
-	MOVD 200(R1), R2
-	MOVD $7, R0
+	MOVD 264(R1), R2
+	MOVD $5, R0
 	CMP R2, R0
 	BGE l17
-	FMOVQ 512(R26), F0
-	WORD $0x4e201d00 // and V0, V8, V0
-	MOVD 104(R1), R2
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201dc0 // and V0, V14, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2595,29 +3988,29 @@ l16:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08d01 // cmeq V1, V8, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08dc1 // cmeq V1, V14, V0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $7, R0
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $5, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	WORD $0x4ea81d01 // mov V1, V8
+	WORD $0x4eae1dc1 // mov V1, V14
 	B l18
 l17:
 l18:
-	MOVD 200(R1), R2
-	MOVD $8, R0
+	MOVD 264(R1), R2
+	MOVD $6, R0
 	CMP R2, R0
 	BGE l19
-	FMOVQ 512(R26), F0
-	WORD $0x4e201da0 // and V0, V13, V0
-	MOVD 104(R1), R2
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201d40 // and V0, V10, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2630,28 +4023,29 @@ l18:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08da1 // cmeq V1, V13, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08d41 // cmeq V1, V10, V0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $3, R0, R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $6, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	WORD $0x4ead1da1 // mov V1, V13
+	WORD $0x4eaa1d41 // mov V1, V10
 	B l20
 l19:
 l20:
-	MOVD 200(R1), R2
-	MOVD $9, R0
+	MOVD 264(R1), R2
+	MOVD $7, R0
 	CMP R2, R0
 	BGE l21
-	FMOVQ 512(R26), F0
-	WORD $0x4e201e40 // and V0, V18, V0
-	MOVD 104(R1), R2
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201da0 // and V0, V13, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2664,30 +4058,29 @@ l20:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08e41 // cmeq V1, V18, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08da1 // cmeq V1, V13, V0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $9, R0
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $7, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	WORD $0x4eb21e41 // mov V1, V18
+	WORD $0x4ead1da1 // mov V1, V13
 	B l22
 l21:
 l22:
-	MOVD 200(R1), R2
-	MOVD $10, R0
+	MOVD 264(R1), R2
+	MOVD $8, R0
 	CMP R2, R0
 	BGE l23
-	FMOVQ 384(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201e40 // and V0, V18, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2700,30 +4093,28 @@ l22:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 384(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08e41 // cmeq V1, V18, V0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $10, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $3, R0, R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	FMOVQ 384(R26), F1
+	WORD $0x4eb21e41 // mov V1, V18
 	B l24
 l23:
 l24:
-	MOVD 200(R1), R2
-	MOVD $11, R0
+	MOVD 264(R1), R2
+	MOVD $9, R0
 	CMP R2, R0
 	BGE l25
-	FMOVQ 512(R26), F0
+	FMOVQ 1056(R26), F0
 	WORD $0x4e201e80 // and V0, V20, V0
-	MOVD 104(R1), R2
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -2736,687 +4127,30 @@ l24:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
+	FMOVQ 816(R26), F0
 	WORD $0x6ea08e81 // cmeq V1, V20, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $11, R0
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $9, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
 	WORD $0x4eb41e81 // mov V1, V20
 	B l26
 l25:
 l26:
-	MOVD 200(R1), R2
-	MOVD $12, R0
+	MOVD 264(R1), R2
+	MOVD $10, R0
 	CMP R2, R0
 	BGE l27
-	FMOVQ 512(R26), F0
-	WORD $0x4e201f00 // and V0, V24, V0
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08f01 // cmeq V1, V24, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $12, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	WORD $0x4eb81f01 // mov V1, V24
-	B l28
-l27:
-l28:
-	MOVD 200(R1), R2
-	MOVD $13, R0
-	CMP R2, R0
-	BGE l29
-	FMOVQ 512(R26), F0
-	WORD $0x4e201f20 // and V0, V25, V0
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08f21 // cmeq V1, V25, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $13, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	WORD $0x4eb91f21 // mov V1, V25
-	B l30
-l29:
-l30:
-	MOVD 200(R1), R2
-	MOVD $14, R0
-	CMP R2, R0
-	BGE l31
-	FMOVQ 512(R26), F0
-	WORD $0x4e201d60 // and V0, V11, V0
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08d61 // cmeq V1, V11, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $14, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	WORD $0x4eab1d61 // mov V1, V11
-	B l32
-l31:
-l32:
-	MOVD 200(R1), R2
-	MOVD $15, R0
-	CMP R2, R0
-	BGE l33
-	FMOVQ 512(R26), F0
-	WORD $0x4e201d20 // and V0, V9, V0
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 272(R26), F0
-	WORD $0x6ea08d21 // cmeq V1, V9, V0
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $15, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	WORD $0x4ea91d21 // mov V1, V9
-	B l34
-l33:
-l34:
-	MOVD 200(R1), R2
-	MOVD $16, R0
-	CMP R2, R0
-	BGE l35
-	FMOVQ 400(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 400(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R2
-	MOVD 192(R1), R0
-	LSL $4, R0, R0
-	ADD R0, R2, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 400(R26), F1
-	B l36
-l35:
-l36:
-	MOVD 200(R1), R2
-	MOVD $17, R0
-	CMP R2, R0
-	BGE l37
-	FMOVQ 416(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 416(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $17, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 416(R26), F1
-	B l38
-l37:
-l38:
-	MOVD 200(R1), R2
-	MOVD $18, R0
-	CMP R2, R0
-	BGE l39
-	FMOVQ 432(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 432(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $18, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 432(R26), F1
-	B l40
-l39:
-l40:
-	MOVD 200(R1), R2
-	MOVD $19, R0
-	CMP R2, R0
-	BGE l41
-	FMOVQ 448(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 448(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $19, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 448(R26), F1
-	B l42
-l41:
-l42:
-	MOVD 200(R1), R2
-	MOVD $20, R0
-	CMP R2, R0
-	BGE l43
-	FMOVQ 464(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 464(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $20, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 464(R26), F1
-	B l44
-l43:
-l44:
-	MOVD 200(R1), R2
-	MOVD $21, R0
-	CMP R2, R0
-	BGE l45
-	FMOVQ 480(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 480(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $21, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 480(R26), F1
-	B l46
-l45:
-l46:
-	MOVD 200(R1), R2
-	MOVD $22, R0
-	CMP R2, R0
-	BGE l47
-	FMOVQ 496(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 496(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $22, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 496(R26), F1
-	B l48
-l47:
-l48:
-	MOVD 200(R1), R2
-	MOVD $23, R0
-	CMP R2, R0
-	BGE l49
-	FMOVQ 528(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 528(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $23, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 528(R26), F1
-	B l50
-l49:
-l50:
-	MOVD 200(R1), R2
-	MOVD $24, R0
-	CMP R2, R0
-	BGE l51
-	FMOVQ 544(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 544(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $24, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 544(R26), F1
-	B l52
-l51:
-l52:
-	MOVD 200(R1), R2
-	MOVD $25, R0
-	CMP R2, R0
-	BGE l53
-	FMOVQ 560(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 560(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $25, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 560(R26), F1
-	B l54
-l53:
-l54:
-	MOVD 200(R1), R2
-	MOVD $26, R0
-	CMP R2, R0
-	BGE l55
-	FMOVQ 576(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 576(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $26, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 576(R26), F1
-	B l56
-l55:
-l56:
-	MOVD 200(R1), R2
-	MOVD $27, R0
-	CMP R2, R0
-	BGE l57
-	FMOVQ 592(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 592(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $27, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 592(R26), F1
-	B l58
-l57:
-l58:
-	MOVD 200(R1), R2
-	MOVD $28, R0
-	CMP R2, R0
-	BGE l59
-	FMOVQ 608(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 608(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $28, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 608(R26), F1
-	B l60
-l59:
-l60:
-	MOVD 200(R1), R2
-	MOVD $29, R0
-	CMP R2, R0
-	BGE l61
-	FMOVQ 624(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 624(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $29, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 160(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 624(R26), F1
-	B l62
-l61:
-l62:
-	MOVD 200(R1), R2
-	MOVD $30, R0
-	CMP R2, R0
-	BGE l63
 	FMOVQ 640(R26), F0
-	FMOVQ 512(R26), F1
+	FMOVQ 1056(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -3430,30 +4164,29 @@ l62:
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
 	FMOVQ 640(R26), F0
-	FMOVQ 272(R26), F1
+	FMOVQ 816(R26), F1
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $30, R0
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $10, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
 	FMOVQ 640(R26), F1
-	B l64
-l63:
-l64:
-	MOVD 200(R1), R2
-	MOVD $31, R0
+	B l28
+l27:
+l28:
+	MOVD 264(R1), R2
+	MOVD $11, R0
 	CMP R2, R0
-	BGE l65
-	FMOVQ 656(R26), F0
-	FMOVQ 512(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 104(R1), R2
+	BGE l29
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201ea0 // and V0, V21, V0
+	MOVD 144(R1), R2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<2, R2, R0
 	FMOVS 0(R0), F2
@@ -3466,32 +4199,762 @@ l64:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 656(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 352(R26), F0
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08ea1 // cmeq V1, V21, V0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 184(R1), R3
-	MOVD 192(R1), R2
-	MOVD $31, R0
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $11, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
-	MOVD 160(R1), R0
+	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	FMOVQ 656(R26), F1
+	WORD $0x4eb51ea1 // mov V1, V21
+	B l30
+l29:
+l30:
+	MOVD 264(R1), R2
+	MOVD $12, R0
+	CMP R2, R0
+	BGE l31
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201f00 // and V0, V24, V0
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08f01 // cmeq V1, V24, V0
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $12, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb81f01 // mov V1, V24
+	B l32
+l31:
+l32:
+	MOVD 264(R1), R2
+	MOVD $13, R0
+	CMP R2, R0
+	BGE l33
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201f20 // and V0, V25, V0
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08f21 // cmeq V1, V25, V0
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $13, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4eb91f21 // mov V1, V25
+	B l34
+l33:
+l34:
+	MOVD 264(R1), R2
+	MOVD $14, R0
+	CMP R2, R0
+	BGE l35
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201d60 // and V0, V11, V0
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08d61 // cmeq V1, V11, V0
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $14, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4eab1d61 // mov V1, V11
+	B l36
+l35:
+l36:
+	MOVD 264(R1), R2
+	MOVD $15, R0
+	CMP R2, R0
+	BGE l37
+	FMOVQ 1056(R26), F0
+	WORD $0x4e201d20 // and V0, V9, V0
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 816(R26), F0
+	WORD $0x6ea08d21 // cmeq V1, V9, V0
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $15, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4ea91d21 // mov V1, V9
+	B l38
+l37:
+l38:
+	MOVD 264(R1), R2
+	MOVD $16, R0
+	CMP R2, R0
+	BGE l39
+	FMOVQ 752(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 752(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R2
+	MOVD 256(R1), R0
+	LSL $4, R0, R0
+	ADD R0, R2, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 752(R26), F1
+	B l40
+l39:
+l40:
+	MOVD 264(R1), R2
+	MOVD $17, R0
+	CMP R2, R0
+	BGE l41
+	FMOVQ 768(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 768(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $17, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 768(R26), F1
+	B l42
+l41:
+l42:
+	MOVD 264(R1), R2
+	MOVD $18, R0
+	CMP R2, R0
+	BGE l43
+	FMOVQ 784(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 784(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $18, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 784(R26), F1
+	B l44
+l43:
+l44:
+	MOVD 264(R1), R2
+	MOVD $19, R0
+	CMP R2, R0
+	BGE l45
+	FMOVQ 832(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 832(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $19, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 832(R26), F1
+	B l46
+l45:
+l46:
+	MOVD 264(R1), R2
+	MOVD $20, R0
+	CMP R2, R0
+	BGE l47
+	FMOVQ 848(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 848(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $20, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 848(R26), F1
+	B l48
+l47:
+l48:
+	MOVD 264(R1), R2
+	MOVD $21, R0
+	CMP R2, R0
+	BGE l49
+	FMOVQ 864(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 864(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $21, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 864(R26), F1
+	B l50
+l49:
+l50:
+	MOVD 264(R1), R2
+	MOVD $22, R0
+	CMP R2, R0
+	BGE l51
+	FMOVQ 880(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 880(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $22, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 880(R26), F1
+	B l52
+l51:
+l52:
+	MOVD 264(R1), R2
+	MOVD $23, R0
+	CMP R2, R0
+	BGE l53
+	FMOVQ 896(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 896(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $23, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 896(R26), F1
+	B l54
+l53:
+l54:
+	MOVD 264(R1), R2
+	MOVD $24, R0
+	CMP R2, R0
+	BGE l55
+	FMOVQ 912(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 912(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $24, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 912(R26), F1
+	B l56
+l55:
+l56:
+	MOVD 264(R1), R2
+	MOVD $25, R0
+	CMP R2, R0
+	BGE l57
+	FMOVQ 928(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 928(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $25, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 928(R26), F1
+	B l58
+l57:
+l58:
+	MOVD 264(R1), R2
+	MOVD $26, R0
+	CMP R2, R0
+	BGE l59
+	FMOVQ 944(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 944(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $26, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 944(R26), F1
+	B l60
+l59:
+l60:
+	MOVD 264(R1), R2
+	MOVD $27, R0
+	CMP R2, R0
+	BGE l61
+	FMOVQ 960(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 960(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $27, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 960(R26), F1
+	B l62
+l61:
+l62:
+	MOVD 264(R1), R2
+	MOVD $28, R0
+	CMP R2, R0
+	BGE l63
+	FMOVQ 976(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 976(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $28, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 976(R26), F1
+	B l64
+l63:
+l64:
+	MOVD 264(R1), R2
+	MOVD $29, R0
+	CMP R2, R0
+	BGE l65
+	FMOVQ 992(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 992(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $29, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 992(R26), F1
 	B l66
 l65:
 l66:
+	MOVD 264(R1), R2
+	MOVD $30, R0
+	CMP R2, R0
+	BGE l67
+	FMOVQ 1008(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 1008(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $30, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 1008(R26), F1
+	B l68
+l67:
+l68:
+	MOVD 264(R1), R2
+	MOVD $31, R0
+	CMP R2, R0
+	BGE l69
+	FMOVQ 1024(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 1024(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 248(R1), R3
+	MOVD 256(R1), R2
+	MOVD $31, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 1024(R26), F1
+	B l70
+l69:
+l70:
 	FMOVQ 0(R4), F2
-	MOVD 56(R1), R0
+	MOVD 104(R1), R0
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea23402 // cmgt V2, V0, V2
-	FMOVQ 672(R26), F0
+	FMOVQ 1040(R26), F0
 	WORD $0x6ea21c20 // bit V0, V1, V2
-	FMOVQ F0, 672(R26)
-	FMOVQ 672(R26), F0
-	FMOVQ 512(R26), F1
+	FMOVQ F0, 1040(R26)
+	FMOVQ 1040(R26), F0
+	FMOVQ 1056(R26), F1
 	WORD $0x4ea11c00 // orr V0, V0, V1
 	WORD $0x6e004002 // ext V2, V0, V0
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
@@ -3500,5 +4963,5 @@ l66:
 	WORD $0x6ea0e422 // fcmgt V2, V1, V0
 	WORD $0x6e601c22 // bsl V2, V1, V0
 	WORD $0x4e042c40 // smov R0, V2, $0
-	MOVD R0, 208(R1)
+	MOVD R0, 272(R1)
 	RET

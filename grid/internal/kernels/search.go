@@ -11,6 +11,8 @@ const (
 	// place of the low bits of its squared distance, so one integer orders by both.
 	MaxCandidates = 1 << 10
 	numberBits    = MaxCandidates - 1
+	// Slack widens a distance by more than rounding can take from it.
+	Slack = 1.001
 	// Group is how many candidates are taken at once; Count must be padded to a multiple.
 	Group = 4
 	// MaxNearest is the longest list of neighbours.
@@ -18,25 +20,30 @@ const (
 	levels     = 5
 )
 
-// Window is a run of ranks within one strip.
-type Window struct{ From, To int }
+// Window is a run of ranks within one strip, of which those from Left to Right matter.
+type Window struct {
+	From, To    int
+	Left, Right float32
+}
 
 // Search is the search of one patch: consecutive points of a strip, one in each lane.
 type Search struct {
 	X, Y        []float32 // by rank
-	First, Size int       // the patch's ranks
+	Radius      []float32 // by rank; empty unless the points are discs
+	Layer       []int32
+	First, Size int // the patch's ranks
 
-	Windows     []Window
-	Left, Right float32 // no candidate lies beyond these
-	BoundSq     float32 // nor further than this from the patch's bounding box
-	Candidates  []int32 // ranks, ascending
-	Count       int
+	Windows    []Window
+	Bound      float32 // no candidate is further than this from the patch's bounding box
+	Candidates []int32 // ranks, ascending
+	Count      int
 
 	Range     []float32 // of each point, from Slot on
+	Mask      []int32   // likewise, for discs
 	Found     []int32   // neighbour j of the patch is written at Slot + j*Stride
 	Slot      int
 	Stride, K int
-	NeededSq  int // the bits of the BoundSq that makes this result certain
+	NeededSq  int // the bits of the square of the Bound that makes this result certain
 }
 
 func (k *Search) inPatch() bool { return lanes.Index(0) < int32(k.Size) }
@@ -45,7 +52,7 @@ func (k *Search) points(first int) geom.Vec2 {
 	return geom.V(lanes.Load(k.X, first), lanes.Load(k.Y, first))
 }
 
-// collect adds the candidates in Windows, and moves each window's start up to Left.
+// collect adds the candidates in Windows, and moves each one's start up to its Left.
 // It gives up once there are more than MaxCandidates.
 //
 //lanes:kernel
@@ -56,14 +63,18 @@ func (k *Search) collect() {
 	}
 	low := geom.V(k.X[k.First], lanes.Lowest(own.Y))
 	high := geom.V(k.X[k.First+k.Size-1], lanes.Highest(own.Y))
-	count, left, right, boundSq := k.Count, k.Left, k.Right, k.BoundSq
+	count, bound := k.Count, k.Bound
 	for w := 0; w < len(k.Windows) && count <= MaxCandidates; w++ {
-		from, to := k.Windows[w].From, k.Windows[w].To
+		from, to, left, right := k.Windows[w].From, k.Windows[w].To, k.Windows[w].Left, k.Windows[w].Right
 		for at := from; at < to && lanes.Any(k.X[at] <= right); at += lanes.Width() {
 			rank, p := lanes.Index(at), k.points(at)
 			inWindow := rank < int32(to)
 			outside := geom.V(beyond(p.X, low.X, high.X), beyond(p.Y, low.Y, high.Y))
-			near := inWindow && outside.LenSq() <= boundSq
+			reach := bound
+			if len(k.Radius) > 0 {
+				reach += float32(lanes.Load(k.Radius, at) * Slack)
+			}
+			near := inWindow && outside.LenSq() <= reach*reach
 			lanes.Pack(k.Candidates, count, near, rank)
 			count += lanes.Count(near)
 			from += lanes.Count(inWindow && p.X < left)
@@ -96,28 +107,16 @@ func (k *Search) nearest32() { k.nearest(MaxNearest) }
 
 // nearest finds each lane's K nearest candidates. A lane's own rank stands for none.
 func (k *Search) nearest(length int) {
-	self, own, reach := lanes.Index(k.First), k.points(k.First), lanes.Load(k.Range, k.Slot)
+	self, reach := lanes.Index(k.First), lanes.Load(k.Range, k.Slot)
 	limit := lanes.Bits(reach*reach) &^ numberBits
 	var best [MaxNearest]int32
 	for j := range length {
 		best[j] = limit
 	}
-	number := int32(0)
-	for c := 0; c < k.Count; c += Group {
-		var keys [Group]int32
-		for g := range Group {
-			rank := lanes.Shared(k.Candidates[c+g])
-			keys[g] = limit
-			if k.Candidates[c+g] != self {
-				keys[g] = lanes.Bits(geom.V(k.X[rank], k.Y[rank]).Sub(own).LenSq())&^numberBits | number
-			}
-			number++
-		}
-		if lanes.Width() == 1 {
-			insert(&best, length, &keys)
-		} else {
-			merge(&best, length, &keys)
-		}
+	if len(k.Radius) > 0 {
+		k.compare(&best, length, true)
+	} else {
+		k.compare(&best, length, false)
 	}
 	last := limit
 	for j := range length {
@@ -134,6 +133,38 @@ func (k *Search) nearest(length int) {
 		last = 0
 	}
 	k.NeededSq = lanes.Shared(lanes.Bits(lanes.Highest(lanes.FromBits(last | numberBits))))
+}
+
+// compare merges every candidate into the lists, which start full of the key of the range.
+func (k *Search) compare(best *[MaxNearest]int32, length int, discs bool) {
+	self, own, limit, number := lanes.Index(k.First), k.points(k.First), best[0], int32(0)
+	var mask int32
+	if discs {
+		mask = lanes.Load(k.Mask, k.Slot)
+	}
+	for c := 0; c < k.Count; c += Group {
+		var keys [Group]int32
+		for g := range Group {
+			rank := lanes.Shared(k.Candidates[c+g])
+			distSq, counts := geom.V(k.X[rank], k.Y[rank]).Sub(own).LenSq(), k.Candidates[c+g] != self
+			if discs {
+				// The second term keeps the order of discs that the point is inside.
+				distance := geom.Sqrt(distSq)
+				distance = lanes.Max(distance-k.Radius[rank], distance*(1.0/16))
+				distSq, counts = distance*distance, counts && k.Layer[rank]&mask != 0
+			}
+			keys[g] = limit
+			if counts {
+				keys[g] = lanes.Bits(distSq)&^numberBits | number
+			}
+			number++
+		}
+		if lanes.Width() == 1 {
+			insert(best, length, &keys)
+		} else {
+			merge(best, length, &keys)
+		}
+	}
 }
 
 // insert is merge for a single lane, where real branches do less work than a network.
