@@ -25,6 +25,17 @@ func (m *Map) Cost(class Class, cell image.Point) uint8 {
 	return m.layers[class].cost[cell.Y*m.size.X+cell.X]
 }
 
+// CellCost is Cost as it would be without polygons, for a router that minds their exact edges.
+func (m *Map) CellCost(class Class, cell image.Point) uint8 {
+	cost := m.BaseCost(class, cell)
+	for _, id := range m.footprintsIn[tileOf(cell)] {
+		if f := m.footprints[id]; f.Classes.Has(class) && cell.In(f.Cells) {
+			cost = max(cost, f.Cost)
+		}
+	}
+	return cost
+}
+
 // BaseCost returns the cost beneath any footprints and polygons.
 func (m *Map) BaseCost(class Class, cell image.Point) uint8 {
 	if c := m.layers[class].covers[tileOf(cell)]; c != nil && cell.In(m.Cells()) {

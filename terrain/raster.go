@@ -56,7 +56,7 @@ func (m *Map) eachSpan(o outline, visit func(image.Rectangle)) {
 		// The inside covers one side of an edge along a border. A thin wall has none, so it takes the higher cell.
 		onBorder := a.x == b.x && a.x == math.Floor(a.x) || a.y == b.y && a.y == math.Floor(a.y)
 		firstRow, endRow := reached(a.y, b.y, m.size.Y)
-		for row := firstRow; row < endRow; row++ {
+		for row := max(firstRow, 0); row < min(endRow, m.size.Y); row++ {
 			y := float64(row)
 			switch {
 			case onBorder && !o.thin():

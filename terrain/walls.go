@@ -33,6 +33,12 @@ func (m *Map) Walls(class Class, area geom.Rect, dst []Wall) []Wall {
 	return dst
 }
 
+// ObstacleWalls is Walls for the edges of polygons and thin walls alone.
+func (m *Map) ObstacleWalls(class Class, area geom.Rect, dst []Wall) []Wall {
+	m.obstacles.eachWall(class, area, func(w Wall) { dst = append(dst, w) })
+	return dst
+}
+
 func (m *Map) eachWall(class Class, area geom.Rect, visit func(Wall)) {
 	if !m.Endless() {
 		l := m.layers[class]
