@@ -43,11 +43,11 @@ type Searcher struct {
 	index *Index
 	lo    int
 	strip int // the patch's, as an index of Index.strips
-	// bound is how far to look first. It follows the previous patches and never affects an answer.
-	bound   float32
-	bands   []band
-	windows [maxWindows]kernels.Window // the previous patch's say where to look for the next one's
-	kernel  kernels.Search
+	// A patch first looks caution times as far as the previous ones needed to. That never affects an answer.
+	usual, caution float32
+	bands          []band
+	windows        [maxWindows]kernels.Window // the previous patch's say where to look for the next one's
+	kernel         kernels.Search
 }
 
 // band is the part of one tier that a patch may reach.
@@ -62,7 +62,7 @@ func NewSearcher(set isa.Set) (*Searcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Searcher{set: set, bands: make([]band, 0, tiers)}
+	s := &Searcher{set: set, caution: 1.12 + 0.12/float32(set.Lanes()), bands: make([]band, 0, tiers)}
 	s.kernel.Candidates = make([]int32, kernels.MaxCandidates+2*sight+Padding)
 	return s, nil
 }
@@ -87,11 +87,11 @@ func (s *Searcher) Nearest(ix *Index, q Query) {
 	}
 }
 
-// searchPatch looks as far as the previous patch needed to, and further if that was too little.
+// searchPatch guesses how far to look, and looks again if that was too little.
 func (s *Searcher) searchPatch(first, size int) {
 	k := &s.kernel
 	k.First, k.Size, k.Slot = first, size, first-s.lo
-	for bound := lanes.Min(s.bound, k.Range[k.Slot]*kernels.Slack); ; {
+	for bound := lanes.Min(s.usual*s.caution, k.Range[k.Slot]*kernels.Slack); ; {
 		k.Count, k.Bound = 0, bound*kernels.Slack
 		s.findBands()
 		switch {
@@ -105,7 +105,7 @@ func (s *Searcher) searchPatch(first, size int) {
 		s.rank()
 		needed := geom.Sqrt(lanes.Max(lanes.FromBits(int32(k.NeededSq)), 1e-30))
 		if needed <= bound {
-			s.bound = needed * 1.12
+			s.usual = lanes.Min(s.usual+float32((needed-s.usual)/4), 2*needed)
 			return
 		}
 		bound = lanes.Min(needed, lanes.Max(2*bound, s.index.height))
