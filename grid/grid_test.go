@@ -116,6 +116,7 @@ func searchAll(t testing.TB, set isa.Set, ix *grid.Index, k, size int, reach fun
 	}
 	q := grid.Query{K: k, Stride: size + grid.Padding}
 	q.Range, q.Mask, q.Found = make([]float32, q.Stride), make([]int32, q.Stride), make([]int32, k*q.Stride)
+	q.Clear = make([]float32, q.Stride)
 	all := make([][]int32, ix.Len())
 	for chunk := range soa.Chunks(ix.Len(), size) {
 		q.Lo, q.Hi = soa.Span(chunk, size, ix.Len())

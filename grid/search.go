@@ -35,6 +35,8 @@ type Query struct {
 	// or Lo+i itself if there is none. Stride is at least Hi - Lo + Padding.
 	Found  []int32
 	Stride int
+	// Clear[i] receives a distance within which every point was found: that of the K-th, or the range.
+	Clear []float32
 }
 
 // Searcher answers queries. Each goroutine needs its own.
@@ -71,11 +73,12 @@ func NewSearcher(set isa.Set) (*Searcher, error) {
 func (s *Searcher) Nearest(ix *Index, q Query) {
 	size := q.Hi - q.Lo + Padding
 	if q.Lo < 0 || q.Hi > ix.Len() || q.K < 1 || q.K > MaxNeighbors || q.Stride < size ||
-		len(q.Range) < size || len(q.Found) < q.K*q.Stride || len(ix.radius) > 0 && len(q.Mask) < size {
+		len(q.Range) < size || len(q.Clear) < size || len(q.Found) < q.K*q.Stride || len(ix.radius) > 0 && len(q.Mask) < size {
 		panic("grid: a Query's ranks, K or slices are out of range")
 	}
 	k := &s.kernel
 	k.X, k.Y, k.Radius, k.Layer = ix.x, ix.y, ix.radius, ix.layer
+	k.Clear = q.Clear
 	k.Range, k.Mask, k.Found, k.Stride, k.K = q.Range, q.Mask, q.Found, q.Stride, q.K
 	s.index, s.lo, s.strip = ix, q.Lo, ix.stripHolding(q.Lo)
 	for first := q.Lo; first < q.Hi; s.strip++ {

@@ -3,6 +3,7 @@
 package orca
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -50,22 +51,20 @@ type Solver struct {
 
 type worker struct {
 	*Block
-	searcher *grid.Searcher
-	ranges   [Stride]float32
+	searcher      *grid.Searcher
+	ranges, clear [Stride]float32
 }
 
 // NewSolver returns a Solver for a Runner with the given number of workers.
 func NewSolver(config Config, workers int) (*Solver, error) {
-	if config.MaxNeighbors == 0 {
-		config.MaxNeighbors = 10
-	}
-	if err := config.check(); err != nil {
+	config.MaxNeighbors = config.Neighbors()
+	if err := config.Check(); err != nil {
 		return nil, err
 	}
 	s := &Solver{config: config}
 	s.gatherJob, s.solveJob = s.gather, s.solve
 	for range workers {
-		block, err := NewBlock(config.ISA, config.MaxNeighbors)
+		block, err := NewBlock(config.ISA, config.MaxNeighbors, Options{})
 		if err != nil {
 			return nil, err
 		}
@@ -78,9 +77,13 @@ func NewSolver(config Config, workers int) (*Solver, error) {
 	return s, nil
 }
 
-func (c Config) check() error {
+// Neighbors returns MaxNeighbors or its default.
+func (c Config) Neighbors() int { return cmp.Or(c.MaxNeighbors, 10) }
+
+// Check names the field that is out of range, if there is one.
+func (c Config) Check() error {
 	const largest = 1e12
-	if c.MaxNeighbors < 1 || c.MaxNeighbors > grid.MaxNeighbors {
+	if c.MaxNeighbors < 0 || c.MaxNeighbors > grid.MaxNeighbors {
 		return fmt.Errorf("orca: MaxNeighbors is %d; it must be from 1 to %d", c.MaxNeighbors, grid.MaxNeighbors)
 	}
 	names := [...]string{"Dt", "NeighborDist", "TimeHorizon", "ObstacleHorizon"}
@@ -129,9 +132,13 @@ func (s *Solver) solve(chunk, worker int) {
 		clear(w.Class)
 	}
 	w.searcher.Nearest(s.index, grid.Query{
-		Lo: lo, Hi: hi, K: s.config.MaxNeighbors, Range: w.ranges[:], Found: w.Neighbors, Stride: Stride,
+		Lo: lo, Hi: hi, K: s.config.MaxNeighbors, Range: w.ranges[:], Found: w.Neighbors, Stride: Stride, Clear: w.clear[:],
 	})
-	w.Solve(s.bodies, lo, hi, s.ground, s.config.Dt)
+	w.Begin(s.bodies, lo, hi)
+	if s.ground != nil {
+		w.Fence(s.ground)
+	}
+	w.Solve(s.config.Dt)
 	vx, vy := s.agents.VX, s.agents.VY
 	for i, row := range rows {
 		vx[row], vy[row] = w.VX[i], w.VY[i]
@@ -141,7 +148,7 @@ func (s *Solver) solve(chunk, worker int) {
 // setLimits gives each agent its range and horizons. Most have those of the one before.
 func (s *Solver) setLimits(w *worker, bodies []Body) {
 	c := &s.config
-	var radius, speed, reach, urgency, wallUrgency float32
+	var radius, speed, reach, urgency, wallUrgency, wallReach float32
 	for i := range bodies {
 		if b := &bodies[i]; b.Radius != radius || b.MaxSpeed != speed {
 			radius, speed = b.Radius, b.MaxSpeed
@@ -156,7 +163,8 @@ func (s *Solver) setLimits(w *worker, bodies []Body) {
 			if c.ObstacleHorizon != 0 {
 				wallUrgency = 1 / c.ObstacleHorizon
 			}
+			wallReach = speed/wallUrgency + radius
 		}
-		w.ranges[i], w.Urgency[i], w.WallUrgency[i] = reach, urgency, wallUrgency
+		w.ranges[i], w.Urgency[i], w.WallUrgency[i], w.WallReach[i] = reach, urgency, wallUrgency, wallReach
 	}
 }

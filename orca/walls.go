@@ -4,67 +4,84 @@ import (
 	"math/bits"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/halfplane"
 	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/isa"
 	"github.com/throng/throng/orca/internal/kernels"
 	"github.com/throng/throng/terrain"
 )
 
-// fence is the scratch for turning walls into half-planes.
-type fence struct {
-	kernel kernels.Surroundings
-	reach  [lanes.MaxWidth]float32
+// surroundings is the scratch for turning walls into half-planes.
+type surroundings struct {
+	kernels.Surroundings
+	reach [lanes.MaxWidth]float32
 }
 
-func (f *fence) init(planes []float32) {
+func (s *surroundings) init(planes halfplane.Table, shrink float32) {
 	const usualWalls = 1024 // room for more is made when needed
-	f.kernel = kernels.Surroundings{Reach: f.reach[:], Planes: planes, Walls: make([]terrain.Wall, 0, usualWalls)}
-	f.fit()
+	s.Reach, s.Planes, s.Shrink, s.Walls = s.reach[:], planes, shrink, make([]terrain.Wall, 0, usualWalls)
+	s.fit()
 }
 
-func (f *fence) fit() {
-	if k := &f.kernel; len(k.Near) < cap(k.Walls) {
-		k.Near, k.DistSq = make([]int, cap(k.Walls)), make([]float32, cap(k.Walls)*lanes.MaxWidth)
+func (s *surroundings) fit() {
+	if len(s.Near) < cap(s.Walls) {
+		s.Near, s.DistSq = make([]int, cap(s.Walls)), make([]float32, cap(s.Walls)*lanes.MaxWidth)
 	}
 }
 
-// addWalls fills the block's table of wall half-planes.
-func (b *Block) addWalls(ground *terrain.Map) {
-	block, f := &b.kernel, &b.fence
+// Fence makes Solve avoid the walls. It returns their half-planes of velocities.
+func (b *Block) Fence(ground *terrain.Map) halfplane.Walls {
+	return b.addWalls(ground, (*kernels.Surroundings).Fence)
+}
+
+// Brush returns the half-planes of steps that keep the bodies out of the walls. An offset
+// is positive only where a body is in a wall already. It overwrites WallUrgency.
+func (b *Block) Brush(ground *terrain.Map) halfplane.Walls {
+	for i := range b.WallUrgency {
+		b.WallUrgency[i] = 1
+	}
+	return b.addWalls(ground, (*kernels.Surroundings).Brush)
+}
+
+func (b *Block) addWalls(ground *terrain.Map, kernel func(*kernels.Surroundings, isa.Set)) halfplane.Walls {
+	block, s := &b.kernel, &b.surroundings
 	for column := 0; column < block.Size; column += b.set.Lanes() {
-		k := &f.kernel
-		k.Bodies, k.First, k.Column, k.Urgency = block.Bodies, block.First+column, column, b.WallUrgency[column:]
-		size := min(b.set.Lanes(), block.Size-column)
-		for waiting := uint32(1)<<size - 1; waiting != 0; {
-			class, area := f.nextGroup(&waiting, block.Bodies[k.First:][:size], b.Class[column:])
-			if k.Walls = ground.Walls(class, area, k.Walls[:0]); len(k.Walls) > 0 {
-				f.fit()
-				k.Fence(b.set)
-				block.WallCounts[column] = max(block.WallCounts[column], k.Count)
-				block.MostWalls = max(block.MostWalls, k.Count)
+		s.Bodies, s.First, s.Column, s.Urgency = block.Bodies, block.First+column, column, b.WallUrgency[column:]
+		reach, waiting := b.WallReach[column:min(column+b.set.Lanes(), block.Size)], uint32(0)
+		for lane, r := range reach {
+			if r > 0 {
+				waiting |= 1 << lane
+			}
+		}
+		for waiting != 0 {
+			class, area := s.nextGroup(&waiting, reach, b.Class[column:])
+			if s.Walls = ground.Walls(class, area, s.Walls[:0]); len(s.Walls) > 0 {
+				s.fit()
+				kernel(&s.Surroundings, b.set)
+				block.Walls.Counts[column] = max(block.Walls.Counts[column], s.Count)
+				block.Walls.Most = max(block.Walls.Most, s.Count)
 			}
 		}
 	}
+	return block.Walls
 }
 
 // nextGroup takes from the waiting lanes some that are of one class and close together,
 // sets their reach, and returns the area that they see.
-func (f *fence) nextGroup(waiting *uint32, bodies []Body, classes []terrain.Class) (terrain.Class, geom.Rect) {
-	const spread = 8 // in reaches: a larger area would list many walls that no lane is near
-	f.reach = [lanes.MaxWidth]float32{}
-	leader := bits.TrailingZeros32(*waiting)
+func (s *surroundings) nextGroup(waiting *uint32, reach []float32, classes []terrain.Class) (terrain.Class, geom.Rect) {
+	const spread = 32 // in reaches: a larger area would list many walls that no lane is near
+	s.reach = [lanes.MaxWidth]float32{}
+	leader, bodies := bits.TrailingZeros32(*waiting), s.Bodies[s.First:]
 	class, origin := classes[leader], bodies[leader].Pos
-	area, most := geom.Rect{Min: origin, Max: origin}, float32(0)
-	for lane := leader; lane < len(bodies); lane++ {
-		body := &bodies[lane]
-		reach := body.MaxSpeed/f.kernel.Urgency[lane] + body.Radius
-		away := body.Pos.Sub(origin)
-		if *waiting>>lane&1 == 0 || classes[lane] != class || geom.Abs(away.X)+geom.Abs(away.Y) > spread*reach {
+	area, most := geom.Rect{Min: origin, Max: origin}, reach[leader]
+	for rest := *waiting; rest != 0; rest &= rest - 1 {
+		lane := bits.TrailingZeros32(rest)
+		pos := bodies[lane].Pos
+		if classes[lane] != class || geom.Abs(pos.X-origin.X)+geom.Abs(pos.Y-origin.Y) > spread*reach[leader] {
 			continue
 		}
 		*waiting &^= 1 << lane
-		f.reach[lane], most = reach, lanes.Max(most, reach)
-		area.Min = geom.V(lanes.Min(area.Min.X, body.Pos.X), lanes.Min(area.Min.Y, body.Pos.Y))
-		area.Max = geom.V(lanes.Max(area.Max.X, body.Pos.X), lanes.Max(area.Max.Y, body.Pos.Y))
+		s.reach[lane], most, area = reach[lane], max(most, reach[lane]), area.Include(pos)
 	}
 	return class, area.Grow(float32(most * 1.001))
 }

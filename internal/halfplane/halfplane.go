@@ -129,3 +129,10 @@ func (p Plane) noBetterThan(q Plane) Plane {
 	}
 	return Plane{normal.Scale(inverse), float32((q.Offset - p.Offset) * inverse)}
 }
+
+// Parting returns a way out for agents that coincide: opposite for the two of a pair,
+// and different for each pair in a pile.
+func Parting(apart int32) geom.Vec2 {
+	n := float32(apart)
+	return geom.V(-n, n*(3-geom.Abs(n))).Unit()
+}

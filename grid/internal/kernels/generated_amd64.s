@@ -274,13 +274,13 @@ TEXT ·nearest6AVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z9
+	VPBROADCASTD AX, Z13
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z23
 	MOVQ         $+1031798784, AX
 	VPBROADCASTD AX, Z17
 	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z10
+	VPBROADCASTD AX, Z9
 	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z25
 	MOVQ         ·laneTables+0(SB), SI
@@ -289,11 +289,11 @@ TEXT ·nearest6AVX512(SB), $64-8
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD BX, Z0
 	VPADDD       Z1, Z0, Z26
-	MOVQ         248(AX), CX
+	MOVQ         272(AX), CX
 	MOVQ         176(AX), BX
 	VMOVUPS      (BX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       Z9, Z0, Z24
+	VANDPS       Z13, Z0, Z24
 	MOVQ         56(AX), CX
 	VMOVUPS      Z24, Z22
 	VMOVUPS      Z24, Z21
@@ -312,11 +312,11 @@ TEXT ·nearest6AVX512(SB), $64-8
 	MOVQ         (AX), BX
 	VMOVUPS      (BX)(CX*4), Z14
 	MOVQ         24(AX), BX
-	VMOVUPS      (BX)(CX*4), Z13
-	MOVQ         248(AX), CX
-	MOVQ         200(AX), BX
 	VMOVUPS      (BX)(CX*4), Z12
-	VMOVUPS      Z23, Z11
+	MOVQ         272(AX), CX
+	MOVQ         200(AX), BX
+	VMOVUPS      (BX)(CX*4), Z11
+	VMOVUPS      Z23, Z10
 	VMOVUPS      Z8, Z18
 	MOVQ         $+0, DX
 
@@ -331,7 +331,7 @@ l3:
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
 	VSUBPS       Z14, Z0, Z0
-	VSUBPS       Z13, Z1, Z1
+	VSUBPS       Z12, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -347,14 +347,14 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
-	VANDPS       Z12, Z0, Z0
+	VANDPS       Z11, Z0, Z0
 	VPCMPEQD     Z23, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z9, Z1, Z0
+	VANDPS       Z13, Z1, Z0
 	VMOVUPS      Z8, Z6
-	VORPS        Z11, Z0, K1, Z6
-	VPADDD       Z10, Z11, Z3
+	VORPS        Z10, Z0, K1, Z6
+	VPADDD       Z9, Z10, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      4(BX)(DX*4), CX
 	MOVQ         (AX), BX
@@ -362,7 +362,7 @@ l3:
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
 	VSUBPS       Z14, Z0, Z0
-	VSUBPS       Z13, Z1, Z1
+	VSUBPS       Z12, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -378,14 +378,14 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
-	VANDPS       Z12, Z0, Z0
+	VANDPS       Z11, Z0, Z0
 	VPCMPEQD     Z23, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z9, Z1, Z0
+	VANDPS       Z13, Z1, Z0
 	VMOVUPS      Z8, Z5
 	VORPS        Z3, Z0, K1, Z5
-	VPADDD       Z10, Z3, Z3
+	VPADDD       Z9, Z3, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      8(BX)(DX*4), CX
 	MOVQ         (AX), BX
@@ -393,7 +393,7 @@ l3:
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
 	VSUBPS       Z14, Z0, Z0
-	VSUBPS       Z13, Z1, Z1
+	VSUBPS       Z12, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -409,14 +409,14 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
-	VANDPS       Z12, Z0, Z0
+	VANDPS       Z11, Z0, Z0
 	VPCMPEQD     Z23, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z9, Z1, Z0
+	VANDPS       Z13, Z1, Z0
 	VMOVUPS      Z8, Z4
 	VORPS        Z3, Z0, K1, Z4
-	VPADDD       Z10, Z3, Z3
+	VPADDD       Z9, Z3, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      12(BX)(DX*4), CX
 	MOVQ         (AX), BX
@@ -424,7 +424,7 @@ l3:
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
 	VSUBPS       Z14, Z0, Z0
-	VSUBPS       Z13, Z1, Z1
+	VSUBPS       Z12, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -440,14 +440,14 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
-	VANDPS       Z12, Z0, Z0
+	VANDPS       Z11, Z0, Z0
 	VPCMPEQD     Z23, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z9, Z1, Z0
+	VANDPS       Z13, Z1, Z0
 	VMOVUPS      Z8, Z1
 	VORPS        Z3, Z0, K1, Z1
-	VPADDD       Z10, Z3, Z11
+	VPADDD       Z9, Z3, Z10
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -490,10 +490,10 @@ l1:
 	VPADDD       Z1, Z0, Z14
 	MOVQ         96(AX), CX
 	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Z13
-	MOVQ         24(AX), BX
 	VMOVUPS      (BX)(CX*4), Z12
-	VMOVUPS      Z23, Z11
+	MOVQ         24(AX), BX
+	VMOVUPS      (BX)(CX*4), Z11
+	VMOVUPS      Z23, Z10
 	VMOVUPS      Z8, Z16
 	MOVQ         $+0, DX
 
@@ -507,72 +507,72 @@ l5:
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z13, Z0, Z0
-	VSUBPS       Z12, Z1, Z1
+	VSUBPS       Z12, Z0, Z0
+	VSUBPS       Z11, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(AX), BX
 	VBROADCASTSS (BX)(DX*4), Z0
 	VPCMPEQD     Z14, Z0, K1
-	VANDPS       Z9, Z1, Z0
-	VORPS        Z11, Z0, Z0
+	VANDPS       Z13, Z1, Z0
+	VORPS        Z10, Z0, Z0
 	VBLENDMPS    Z8, Z0, K1, Z6
-	VPADDD       Z10, Z11, Z3
+	VPADDD       Z9, Z10, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      4(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z13, Z0, Z0
-	VSUBPS       Z12, Z1, Z1
+	VSUBPS       Z12, Z0, Z0
+	VSUBPS       Z11, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(AX), BX
 	VBROADCASTSS 4(BX)(DX*4), Z0
 	VPCMPEQD     Z14, Z0, K1
-	VANDPS       Z9, Z1, Z0
+	VANDPS       Z13, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z8, Z0, K1, Z5
-	VPADDD       Z10, Z3, Z3
+	VPADDD       Z9, Z3, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      8(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z13, Z0, Z0
-	VSUBPS       Z12, Z1, Z1
+	VSUBPS       Z12, Z0, Z0
+	VSUBPS       Z11, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(AX), BX
 	VBROADCASTSS 8(BX)(DX*4), Z0
 	VPCMPEQD     Z14, Z0, K1
-	VANDPS       Z9, Z1, Z0
+	VANDPS       Z13, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z8, Z0, K1, Z4
-	VPADDD       Z10, Z3, Z3
+	VPADDD       Z9, Z3, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      12(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z13, Z0, Z0
-	VSUBPS       Z12, Z1, Z1
+	VSUBPS       Z12, Z0, Z0
+	VSUBPS       Z11, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(AX), BX
 	VBROADCASTSS 12(BX)(DX*4), Z0
 	VPCMPEQD     Z14, Z0, K1
-	VANDPS       Z9, Z1, Z0
+	VANDPS       Z13, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z8, Z0, K1, Z1
-	VPADDD       Z10, Z3, Z11
+	VPADDD       Z9, Z3, Z10
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -608,8 +608,8 @@ l6:
 	VMOVUPS Z16, Z8
 
 l2:
-	MOVQ         264(AX), CX
-	VMOVUPS      Z24, Z2
+	MOVQ         288(AX), CX
+	VMOVUPS      Z24, Z1
 	MOVQ         $+0, BX
 	CMPQ         BX, CX
 	JGE          l7
@@ -622,15 +622,15 @@ l2:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z24, Z8, K1
 	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         248(AX), CX
+	MOVQ         272(AX), CX
 	MOVQ         224(AX), BX
 	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z8, Z2
+	VMOVUPS      Z8, Z1
 	JMP          l8
 
 l7:
 l8:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+1, BX
 	CMPQ         BX, CX
 	JGE          l9
@@ -643,17 +643,17 @@ l8:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z24, Z15, K1
 	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
 	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z15, Z2
+	VMOVUPS      Z15, Z1
 	JMP          l10
 
 l9:
 l10:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+2, BX
 	CMPQ         BX, CX
 	JGE          l11
@@ -666,18 +666,18 @@ l10:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z24, Z19, K1
 	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	SHLQ         $0x01, BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
 	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z19, Z2
+	VMOVUPS      Z19, Z1
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+3, BX
 	CMPQ         BX, CX
 	JGE          l13
@@ -690,19 +690,19 @@ l12:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z24, Z20, K1
 	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         248(AX), DX
-	MOVQ         256(AX), CX
+	MOVQ         272(AX), DX
+	MOVQ         280(AX), CX
 	MOVQ         $+3, BX
 	IMULQ        CX, BX
 	ADDQ         BX, DX
 	MOVQ         224(AX), BX
 	VMOVUPS      Z0, (BX)(DX*4)
-	VMOVUPS      Z20, Z2
+	VMOVUPS      Z20, Z1
 	JMP          l14
 
 l13:
 l14:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+4, BX
 	CMPQ         BX, CX
 	JGE          l15
@@ -715,18 +715,18 @@ l14:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z24, Z21, K1
 	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
 	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z21, Z2
+	VMOVUPS      Z21, Z1
 	JMP          l16
 
 l15:
 l16:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+5, BX
 	CMPQ         BX, CX
 	JGE          l17
@@ -739,23 +739,28 @@ l16:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z24, Z22, K1
 	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         248(AX), DX
-	MOVQ         256(AX), CX
+	MOVQ         272(AX), DX
+	MOVQ         280(AX), CX
 	MOVQ         $+5, BX
 	IMULQ        CX, BX
 	ADDQ         BX, DX
 	MOVQ         224(AX), BX
 	VMOVUPS      Z0, (BX)(DX*4)
-	VMOVUPS      Z22, Z2
+	VMOVUPS      Z22, Z1
 	JMP          l18
 
 l17:
 l18:
-	VMOVUPS      (SI), Z1
+	MOVQ         272(AX), CX
+	VANDPS       Z13, Z1, Z0
+	VSQRTPS      Z0, Z0
+	MOVQ         248(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
+	VMOVUPS      (SI), Z2
 	MOVQ         104(AX), BX
 	VPBROADCASTD BX, Z0
-	VPCMPGTD     Z1, Z0, K1
-	VBLENDMPS    Z2, Z23, K1, Z0
+	VPCMPGTD     Z2, Z0, K1
+	VBLENDMPS    Z1, Z23, K1, Z0
 	VORPS        Z25, Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -767,7 +772,7 @@ l18:
 	VMAXPS       Z1, Z0, Z0
 	VMOVD        X0, BX
 	MOVLQSX      BX, BX
-	MOVQ         BX, 272(AX)
+	MOVQ         BX, 296(AX)
 	VZEROUPPER
 	RET
 
@@ -778,7 +783,7 @@ TEXT ·nearest6AVX2(SB), $448-8
 	ANDQ         $-32, R13
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y10
+	VPBROADCASTD X0, Y14
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -806,11 +811,11 @@ TEXT ·nearest6AVX2(SB), $448-8
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
 	VMOVUPS      Y0, 384(R13)
-	MOVQ         248(AX), CX
+	MOVQ         272(AX), CX
 	MOVQ         176(AX), BX
 	VMOVUPS      (BX)(CX*4), Y0
 	VMULPS       Y0, Y0, Y0
-	VANDPS       Y10, Y0, Y0
+	VANDPS       Y14, Y0, Y0
 	VMOVUPS      Y0, 320(R13)
 	MOVQ         56(AX), CX
 	VMOVUPS      320(R13), Y0
@@ -834,13 +839,13 @@ TEXT ·nearest6AVX2(SB), $448-8
 	VMOVUPS      Y0, 32(R13)
 	MOVQ         96(AX), CX
 	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Y14
-	MOVQ         24(AX), BX
 	VMOVUPS      (BX)(CX*4), Y13
-	MOVQ         248(AX), CX
-	MOVQ         200(AX), BX
+	MOVQ         24(AX), BX
 	VMOVUPS      (BX)(CX*4), Y12
-	VMOVUPS      288(R13), Y11
+	MOVQ         272(AX), CX
+	MOVQ         200(AX), BX
+	VMOVUPS      (BX)(CX*4), Y11
+	VMOVUPS      288(R13), Y10
 	VMOVUPS      Y8, 128(R13)
 	MOVQ         $+0, DX
 
@@ -854,8 +859,8 @@ l3:
 	VBROADCASTSS (BX)(CX*4), Y0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y14, Y0, Y0
-	VSUBPS       Y13, Y1, Y1
+	VSUBPS       Y13, Y0, Y0
+	VSUBPS       Y12, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -871,22 +876,22 @@ l3:
 	VMULPS       Y0, Y0, Y2
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y0
-	VANDPS       Y12, Y0, Y0
+	VANDPS       Y11, Y0, Y0
 	VPCMPEQD     288(R13), Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y10, Y2, Y0
-	VORPS        Y11, Y0, Y0
+	VANDPS       Y14, Y2, Y0
+	VORPS        Y10, Y0, Y0
 	VBLENDVPS    Y1, Y0, Y8, Y7
-	VPADDD       Y9, Y11, Y4
+	VPADDD       Y9, Y10, Y4
 	MOVQ         144(AX), BX
 	MOVLQSX      4(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Y0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y14, Y0, Y0
-	VSUBPS       Y13, Y1, Y1
+	VSUBPS       Y13, Y0, Y0
+	VSUBPS       Y12, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -902,11 +907,11 @@ l3:
 	VMULPS       Y0, Y0, Y2
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y0
-	VANDPS       Y12, Y0, Y0
+	VANDPS       Y11, Y0, Y0
 	VPCMPEQD     288(R13), Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y10, Y2, Y0
+	VANDPS       Y14, Y2, Y0
 	VORPS        Y4, Y0, Y0
 	VBLENDVPS    Y1, Y0, Y8, Y6
 	VPADDD       Y9, Y4, Y4
@@ -916,8 +921,8 @@ l3:
 	VBROADCASTSS (BX)(CX*4), Y0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y14, Y0, Y0
-	VSUBPS       Y13, Y1, Y1
+	VSUBPS       Y13, Y0, Y0
+	VSUBPS       Y12, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -933,11 +938,11 @@ l3:
 	VMULPS       Y0, Y0, Y2
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y0
-	VANDPS       Y12, Y0, Y0
+	VANDPS       Y11, Y0, Y0
 	VPCMPEQD     288(R13), Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y10, Y2, Y0
+	VANDPS       Y14, Y2, Y0
 	VORPS        Y4, Y0, Y0
 	VBLENDVPS    Y1, Y0, Y8, Y5
 	VPADDD       Y9, Y4, Y4
@@ -947,8 +952,8 @@ l3:
 	VBROADCASTSS (BX)(CX*4), Y0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y14, Y0, Y0
-	VSUBPS       Y13, Y1, Y1
+	VSUBPS       Y13, Y0, Y0
+	VSUBPS       Y12, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -964,14 +969,14 @@ l3:
 	VMULPS       Y0, Y0, Y2
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y0
-	VANDPS       Y12, Y0, Y0
+	VANDPS       Y11, Y0, Y0
 	VPCMPEQD     288(R13), Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y10, Y2, Y0
+	VANDPS       Y14, Y2, Y0
 	VORPS        Y4, Y0, Y0
 	VBLENDVPS    Y1, Y0, Y8, Y1
-	VPADDD       Y9, Y4, Y11
+	VPADDD       Y9, Y4, Y10
 	VPMINSD      Y6, Y7, Y2
 	VPMAXSD      Y6, Y7, Y3
 	VPMINSD      Y1, Y5, Y0
@@ -1023,13 +1028,13 @@ l1:
 	VMOVUPS      (SI), Y1
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y14
+	VPADDD       Y1, Y0, Y13
 	MOVQ         96(AX), CX
 	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Y13
-	MOVQ         24(AX), BX
 	VMOVUPS      (BX)(CX*4), Y12
-	VMOVUPS      288(R13), Y11
+	MOVQ         24(AX), BX
+	VMOVUPS      (BX)(CX*4), Y11
+	VMOVUPS      288(R13), Y10
 	VMOVUPS      Y8, (R13)
 	MOVQ         $+0, DX
 
@@ -1043,33 +1048,33 @@ l5:
 	VBROADCASTSS (BX)(CX*4), Y0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y13, Y0, Y0
-	VSUBPS       Y12, Y1, Y1
+	VSUBPS       Y12, Y0, Y0
+	VSUBPS       Y11, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(AX), BX
 	VBROADCASTSS (BX)(DX*4), Y0
-	VPCMPEQD     Y14, Y0, Y1
-	VANDPS       Y10, Y2, Y0
-	VORPS        Y11, Y0, Y0
+	VPCMPEQD     Y13, Y0, Y1
+	VANDPS       Y14, Y2, Y0
+	VORPS        Y10, Y0, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y6
-	VPADDD       Y9, Y11, Y3
+	VPADDD       Y9, Y10, Y3
 	MOVQ         144(AX), BX
 	MOVLQSX      4(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Y0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y13, Y0, Y0
-	VSUBPS       Y12, Y1, Y1
+	VSUBPS       Y12, Y0, Y0
+	VSUBPS       Y11, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(AX), BX
 	VBROADCASTSS 4(BX)(DX*4), Y0
-	VPCMPEQD     Y14, Y0, Y1
-	VANDPS       Y10, Y2, Y0
+	VPCMPEQD     Y13, Y0, Y1
+	VANDPS       Y14, Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y5
 	VPADDD       Y9, Y3, Y3
@@ -1079,15 +1084,15 @@ l5:
 	VBROADCASTSS (BX)(CX*4), Y0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y13, Y0, Y0
-	VSUBPS       Y12, Y1, Y1
+	VSUBPS       Y12, Y0, Y0
+	VSUBPS       Y11, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(AX), BX
 	VBROADCASTSS 8(BX)(DX*4), Y0
-	VPCMPEQD     Y14, Y0, Y1
-	VANDPS       Y10, Y2, Y0
+	VPCMPEQD     Y13, Y0, Y1
+	VANDPS       Y14, Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y4
 	VPADDD       Y9, Y3, Y3
@@ -1097,18 +1102,18 @@ l5:
 	VBROADCASTSS (BX)(CX*4), Y0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y13, Y0, Y0
-	VSUBPS       Y12, Y1, Y1
+	VSUBPS       Y12, Y0, Y0
+	VSUBPS       Y11, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(AX), BX
 	VBROADCASTSS 12(BX)(DX*4), Y0
-	VPCMPEQD     Y14, Y0, Y1
-	VANDPS       Y10, Y2, Y0
+	VPCMPEQD     Y13, Y0, Y1
+	VANDPS       Y14, Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, Y8, Y0, Y1
-	VPADDD       Y9, Y3, Y11
+	VPADDD       Y9, Y3, Y10
 	VPMINSD      Y5, Y6, Y2
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
@@ -1155,7 +1160,7 @@ l6:
 	VMOVUPS (R13), Y8
 
 l2:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	VMOVUPS      320(R13), Y2
 	MOVQ         $+0, BX
 	CMPQ         BX, CX
@@ -1171,7 +1176,7 @@ l2:
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
 	VPCMPEQD     320(R13), Y8, Y0
 	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         248(AX), CX
+	MOVQ         272(AX), CX
 	MOVQ         224(AX), BX
 	VMOVUPS      Y0, (BX)(CX*4)
 	VMOVUPS      Y8, Y2
@@ -1179,7 +1184,7 @@ l2:
 
 l7:
 l8:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+1, BX
 	CMPQ         BX, CX
 	JGE          l9
@@ -1194,8 +1199,8 @@ l8:
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
 	VPCMPEQD     320(R13), Y15, Y0
 	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
 	VMOVUPS      Y0, (BX)(CX*4)
@@ -1204,7 +1209,7 @@ l8:
 
 l9:
 l10:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+2, BX
 	CMPQ         BX, CX
 	JGE          l11
@@ -1221,8 +1226,8 @@ l10:
 	VMOVUPS      160(R13), Y0
 	VPCMPEQD     320(R13), Y0, Y0
 	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	SHLQ         $0x01, BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
@@ -1232,7 +1237,7 @@ l10:
 
 l11:
 l12:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+3, BX
 	CMPQ         BX, CX
 	JGE          l13
@@ -1249,8 +1254,8 @@ l12:
 	VMOVUPS      192(R13), Y0
 	VPCMPEQD     320(R13), Y0, Y0
 	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         248(AX), DX
-	MOVQ         256(AX), CX
+	MOVQ         272(AX), DX
+	MOVQ         280(AX), CX
 	MOVQ         $+3, BX
 	IMULQ        CX, BX
 	ADDQ         BX, DX
@@ -1261,7 +1266,7 @@ l12:
 
 l13:
 l14:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+4, BX
 	CMPQ         BX, CX
 	JGE          l15
@@ -1278,8 +1283,8 @@ l14:
 	VMOVUPS      224(R13), Y0
 	VPCMPEQD     320(R13), Y0, Y0
 	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
@@ -1289,7 +1294,7 @@ l14:
 
 l15:
 l16:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+5, BX
 	CMPQ         BX, CX
 	JGE          l17
@@ -1306,8 +1311,8 @@ l16:
 	VMOVUPS      256(R13), Y0
 	VPCMPEQD     320(R13), Y0, Y0
 	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         248(AX), DX
-	MOVQ         256(AX), CX
+	MOVQ         272(AX), DX
+	MOVQ         280(AX), CX
 	MOVQ         $+5, BX
 	IMULQ        CX, BX
 	ADDQ         BX, DX
@@ -1318,6 +1323,11 @@ l16:
 
 l17:
 l18:
+	MOVQ         272(AX), CX
+	VANDPS       Y14, Y2, Y0
+	VSQRTPS      Y0, Y0
+	MOVQ         248(AX), BX
+	VMOVUPS      Y0, (BX)(CX*4)
 	VMOVUPS      (SI), Y1
 	MOVQ         104(AX), BX
 	VMOVD        BX, X0
@@ -1334,7 +1344,7 @@ l18:
 	VMAXPS       Y1, Y0, Y0
 	VMOVD        X0, BX
 	MOVLQSX      BX, BX
-	MOVQ         BX, 272(AX)
+	MOVQ         BX, 296(AX)
 	VZEROUPPER
 	RET
 
@@ -1344,13 +1354,13 @@ TEXT ·nearest10AVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z14
+	VPBROADCASTD AX, Z19
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z28
 	MOVQ         $+1031798784, AX
 	VPBROADCASTD AX, Z23
 	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z15
+	VPBROADCASTD AX, Z14
 	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z30
 	MOVQ         ·laneTables+0(SB), SI
@@ -1359,11 +1369,11 @@ TEXT ·nearest10AVX512(SB), $64-8
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD BX, Z0
 	VPADDD       Z1, Z0, Z31
-	MOVQ         248(AX), CX
+	MOVQ         272(AX), CX
 	MOVQ         176(AX), BX
 	VMOVUPS      (BX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       Z14, Z0, Z29
+	VANDPS       Z19, Z0, Z29
 	MOVQ         56(AX), CX
 	VMOVUPS      Z29, Z27
 	VMOVUPS      Z29, Z26
@@ -1384,13 +1394,13 @@ TEXT ·nearest10AVX512(SB), $64-8
 	VPADDD       Z1, Z0, Z22
 	MOVQ         96(AX), CX
 	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Z19
-	MOVQ         24(AX), BX
 	VMOVUPS      (BX)(CX*4), Z18
-	MOVQ         248(AX), CX
-	MOVQ         200(AX), BX
+	MOVQ         24(AX), BX
 	VMOVUPS      (BX)(CX*4), Z17
-	VMOVUPS      Z28, Z16
+	MOVQ         272(AX), CX
+	MOVQ         200(AX), BX
+	VMOVUPS      (BX)(CX*4), Z16
+	VMOVUPS      Z28, Z15
 	VMOVUPS      Z13, Z9
 	MOVQ         $+0, DX
 
@@ -1404,8 +1414,8 @@ l3:
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z19, Z0, Z0
-	VSUBPS       Z18, Z1, Z1
+	VSUBPS       Z18, Z0, Z0
+	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -1421,22 +1431,22 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
-	VANDPS       Z17, Z0, Z0
+	VANDPS       Z16, Z0, Z0
 	VPCMPEQD     Z28, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z14, Z1, Z0
+	VANDPS       Z19, Z1, Z0
 	VMOVUPS      Z13, Z6
-	VORPS        Z16, Z0, K1, Z6
-	VPADDD       Z15, Z16, Z3
+	VORPS        Z15, Z0, K1, Z6
+	VPADDD       Z14, Z15, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      4(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z19, Z0, Z0
-	VSUBPS       Z18, Z1, Z1
+	VSUBPS       Z18, Z0, Z0
+	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -1452,22 +1462,22 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
-	VANDPS       Z17, Z0, Z0
+	VANDPS       Z16, Z0, Z0
 	VPCMPEQD     Z28, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z14, Z1, Z0
+	VANDPS       Z19, Z1, Z0
 	VMOVUPS      Z13, Z5
 	VORPS        Z3, Z0, K1, Z5
-	VPADDD       Z15, Z3, Z3
+	VPADDD       Z14, Z3, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      8(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z19, Z0, Z0
-	VSUBPS       Z18, Z1, Z1
+	VSUBPS       Z18, Z0, Z0
+	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -1483,22 +1493,22 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
-	VANDPS       Z17, Z0, Z0
+	VANDPS       Z16, Z0, Z0
 	VPCMPEQD     Z28, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z14, Z1, Z0
+	VANDPS       Z19, Z1, Z0
 	VMOVUPS      Z13, Z4
 	VORPS        Z3, Z0, K1, Z4
-	VPADDD       Z15, Z3, Z3
+	VPADDD       Z14, Z3, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      12(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z19, Z0, Z0
-	VSUBPS       Z18, Z1, Z1
+	VSUBPS       Z18, Z0, Z0
+	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -1514,14 +1524,14 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
-	VANDPS       Z17, Z0, Z0
+	VANDPS       Z16, Z0, Z0
 	VPCMPEQD     Z28, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z14, Z1, Z0
+	VANDPS       Z19, Z1, Z0
 	VMOVUPS      Z13, Z1
 	VORPS        Z3, Z0, K1, Z1
-	VPADDD       Z15, Z3, Z16
+	VPADDD       Z14, Z3, Z15
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -1577,13 +1587,13 @@ l1:
 	MOVQ         96(AX), BX
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD BX, Z0
-	VPADDD       Z1, Z0, Z19
+	VPADDD       Z1, Z0, Z18
 	MOVQ         96(AX), CX
 	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Z18
-	MOVQ         24(AX), BX
 	VMOVUPS      (BX)(CX*4), Z17
-	VMOVUPS      Z28, Z16
+	MOVQ         24(AX), BX
+	VMOVUPS      (BX)(CX*4), Z16
+	VMOVUPS      Z28, Z15
 	VMOVUPS      Z13, Z9
 	MOVQ         $+0, DX
 
@@ -1597,72 +1607,72 @@ l5:
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z18, Z0, Z0
-	VSUBPS       Z17, Z1, Z1
+	VSUBPS       Z17, Z0, Z0
+	VSUBPS       Z16, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(AX), BX
 	VBROADCASTSS (BX)(DX*4), Z0
-	VPCMPEQD     Z19, Z0, K1
-	VANDPS       Z14, Z1, Z0
-	VORPS        Z16, Z0, Z0
+	VPCMPEQD     Z18, Z0, K1
+	VANDPS       Z19, Z1, Z0
+	VORPS        Z15, Z0, Z0
 	VBLENDMPS    Z13, Z0, K1, Z6
-	VPADDD       Z15, Z16, Z3
+	VPADDD       Z14, Z15, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      4(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z18, Z0, Z0
-	VSUBPS       Z17, Z1, Z1
+	VSUBPS       Z17, Z0, Z0
+	VSUBPS       Z16, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(AX), BX
 	VBROADCASTSS 4(BX)(DX*4), Z0
-	VPCMPEQD     Z19, Z0, K1
-	VANDPS       Z14, Z1, Z0
+	VPCMPEQD     Z18, Z0, K1
+	VANDPS       Z19, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z13, Z0, K1, Z5
-	VPADDD       Z15, Z3, Z3
+	VPADDD       Z14, Z3, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      8(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z18, Z0, Z0
-	VSUBPS       Z17, Z1, Z1
+	VSUBPS       Z17, Z0, Z0
+	VSUBPS       Z16, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(AX), BX
 	VBROADCASTSS 8(BX)(DX*4), Z0
-	VPCMPEQD     Z19, Z0, K1
-	VANDPS       Z14, Z1, Z0
+	VPCMPEQD     Z18, Z0, K1
+	VANDPS       Z19, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z13, Z0, K1, Z4
-	VPADDD       Z15, Z3, Z3
+	VPADDD       Z14, Z3, Z3
 	MOVQ         144(AX), BX
 	MOVLQSX      12(BX)(DX*4), CX
 	MOVQ         (AX), BX
 	VBROADCASTSS (BX)(CX*4), Z0
 	MOVQ         24(AX), BX
 	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z18, Z0, Z0
-	VSUBPS       Z17, Z1, Z1
+	VSUBPS       Z17, Z0, Z0
+	VSUBPS       Z16, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(AX), BX
 	VBROADCASTSS 12(BX)(DX*4), Z0
-	VPCMPEQD     Z19, Z0, K1
-	VANDPS       Z14, Z1, Z0
+	VPCMPEQD     Z18, Z0, K1
+	VANDPS       Z19, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z13, Z0, K1, Z1
-	VPADDD       Z15, Z3, Z16
+	VPADDD       Z14, Z3, Z15
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -1714,7 +1724,7 @@ l6:
 	VMOVUPS Z9, Z13
 
 l2:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	VMOVUPS      Z29, Z1
 	MOVQ         $+0, BX
 	CMPQ         BX, CX
@@ -1728,7 +1738,7 @@ l2:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z13, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), CX
+	MOVQ         272(AX), CX
 	MOVQ         224(AX), BX
 	VMOVUPS      Z0, (BX)(CX*4)
 	VMOVUPS      Z13, Z1
@@ -1736,7 +1746,7 @@ l2:
 
 l7:
 l8:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+1, BX
 	CMPQ         BX, CX
 	JGE          l9
@@ -1749,8 +1759,8 @@ l8:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z7, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
 	VMOVUPS      Z0, (BX)(CX*4)
@@ -1759,7 +1769,7 @@ l8:
 
 l9:
 l10:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+2, BX
 	CMPQ         BX, CX
 	JGE          l11
@@ -1772,8 +1782,8 @@ l10:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z20, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	SHLQ         $0x01, BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
@@ -1783,7 +1793,7 @@ l10:
 
 l11:
 l12:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+3, BX
 	CMPQ         BX, CX
 	JGE          l13
@@ -1796,8 +1806,8 @@ l12:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z8, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), DX
-	MOVQ         256(AX), CX
+	MOVQ         272(AX), DX
+	MOVQ         280(AX), CX
 	MOVQ         $+3, BX
 	IMULQ        CX, BX
 	ADDQ         BX, DX
@@ -1808,7 +1818,7 @@ l12:
 
 l13:
 l14:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+4, BX
 	CMPQ         BX, CX
 	JGE          l15
@@ -1821,8 +1831,8 @@ l14:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z21, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
@@ -1832,7 +1842,7 @@ l14:
 
 l15:
 l16:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+5, BX
 	CMPQ         BX, CX
 	JGE          l17
@@ -1845,8 +1855,8 @@ l16:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z10, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), DX
-	MOVQ         256(AX), CX
+	MOVQ         272(AX), DX
+	MOVQ         280(AX), CX
 	MOVQ         $+5, BX
 	IMULQ        CX, BX
 	ADDQ         BX, DX
@@ -1857,7 +1867,7 @@ l16:
 
 l17:
 l18:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+6, BX
 	CMPQ         BX, CX
 	JGE          l19
@@ -1870,8 +1880,8 @@ l18:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z24, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), DX
-	MOVQ         256(AX), CX
+	MOVQ         272(AX), DX
+	MOVQ         280(AX), CX
 	MOVQ         $+6, BX
 	IMULQ        CX, BX
 	ADDQ         BX, DX
@@ -1882,7 +1892,7 @@ l18:
 
 l19:
 l20:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+7, BX
 	CMPQ         BX, CX
 	JGE          l21
@@ -1895,8 +1905,8 @@ l20:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z25, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), DX
-	MOVQ         256(AX), CX
+	MOVQ         272(AX), DX
+	MOVQ         280(AX), CX
 	MOVQ         $+7, BX
 	IMULQ        CX, BX
 	ADDQ         BX, DX
@@ -1907,7 +1917,7 @@ l20:
 
 l21:
 l22:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+8, BX
 	CMPQ         BX, CX
 	JGE          l23
@@ -1920,8 +1930,8 @@ l22:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z26, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), CX
-	MOVQ         256(AX), BX
+	MOVQ         272(AX), CX
+	MOVQ         280(AX), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, CX
 	MOVQ         224(AX), BX
@@ -1931,7 +1941,7 @@ l22:
 
 l23:
 l24:
-	MOVQ         264(AX), CX
+	MOVQ         288(AX), CX
 	MOVQ         $+9, BX
 	CMPQ         BX, CX
 	JGE          l25
@@ -1944,8 +1954,8 @@ l24:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     Z29, Z27, K1
 	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         248(AX), DX
-	MOVQ         256(AX), CX
+	MOVQ         272(AX), DX
+	MOVQ         280(AX), CX
 	MOVQ         $+9, BX
 	IMULQ        CX, BX
 	ADDQ         BX, DX
@@ -1956,6 +1966,11 @@ l24:
 
 l25:
 l26:
+	MOVQ         272(AX), CX
+	VANDPS       Z19, Z1, Z0
+	VSQRTPS      Z0, Z0
+	MOVQ         248(AX), BX
+	VMOVUPS      Z0, (BX)(CX*4)
 	VMOVUPS      (SI), Z2
 	MOVQ         104(AX), BX
 	VPBROADCASTD BX, Z0
@@ -1972,37 +1987,38 @@ l26:
 	VMAXPS       Z1, Z0, Z0
 	VMOVD        X0, BX
 	MOVLQSX      BX, BX
-	MOVQ         BX, 272(AX)
+	MOVQ         BX, 296(AX)
 	VZEROUPPER
 	RET
 
 // func nearest10AVX2(args *byte)
 // Requires: AVX, AVX2
-TEXT ·nearest10AVX2(SB), $736-8
+TEXT ·nearest10AVX2(SB), $704-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y15
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 128(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      Y0, 544(R13)
 	MOVQ         $+1031798784, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 384(R13)
+	VMOVUPS      Y0, 352(R13)
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 352(R13)
+	VMOVUPS      Y0, 320(R13)
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y14
 	MOVQ         $+1023, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 640(R13)
+	VMOVUPS      Y0, 608(R13)
 	MOVQ         ·laneTables+0(SB), SI
 	MOVQ         args+0(FP), BX
 	MOVQ         96(BX), AX
@@ -2010,30 +2026,30 @@ TEXT ·nearest10AVX2(SB), $736-8
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 672(R13)
-	MOVQ         248(BX), CX
+	VMOVUPS      Y0, 640(R13)
+	MOVQ         272(BX), CX
 	MOVQ         176(BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
 	VMULPS       Y0, Y0, Y0
-	VANDPS       Y15, Y0, Y0
-	VMOVUPS      Y0, 608(R13)
+	VANDPS       128(R13), Y0, Y0
+	VMOVUPS      Y0, 576(R13)
 	MOVQ         56(BX), CX
-	VMOVUPS      608(R13), Y0
-	VMOVUPS      Y0, 544(R13)
-	VMOVUPS      608(R13), Y0
+	VMOVUPS      576(R13), Y0
 	VMOVUPS      Y0, 512(R13)
-	VMOVUPS      608(R13), Y0
+	VMOVUPS      576(R13), Y0
 	VMOVUPS      Y0, 480(R13)
-	VMOVUPS      608(R13), Y0
+	VMOVUPS      576(R13), Y0
 	VMOVUPS      Y0, 448(R13)
-	VMOVUPS      608(R13), Y8
-	VMOVUPS      608(R13), Y13
-	VMOVUPS      608(R13), Y9
-	VMOVUPS      608(R13), Y0
-	VMOVUPS      Y0, 192(R13)
-	VMOVUPS      608(R13), Y10
-	VMOVUPS      608(R13), Y0
+	VMOVUPS      576(R13), Y0
+	VMOVUPS      Y0, 416(R13)
+	VMOVUPS      576(R13), Y8
+	VMOVUPS      576(R13), Y13
+	VMOVUPS      576(R13), Y9
+	VMOVUPS      576(R13), Y0
 	VMOVUPS      Y0, 160(R13)
+	VMOVUPS      576(R13), Y10
+	VMOVUPS      576(R13), Y0
+	VMOVUPS      Y0, 96(R13)
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l1
@@ -2042,21 +2058,20 @@ TEXT ·nearest10AVX2(SB), $736-8
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 320(R13)
+	VMOVUPS      Y0, 288(R13)
 	MOVQ         96(BX), CX
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 288(R13)
+	VMOVUPS      Y0, 256(R13)
 	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 256(R13)
-	MOVQ         248(BX), CX
+	VMOVUPS      Y0, 224(R13)
+	MOVQ         272(BX), CX
 	MOVQ         200(BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 224(R13)
-	VMOVUPS      576(R13), Y0
-	VMOVUPS      Y0, 128(R13)
-	VMOVUPS      Y13, 416(R13)
+	VMOVUPS      Y0, 192(R13)
+	VMOVUPS      544(R13), Y15
+	VMOVUPS      Y13, 384(R13)
 	MOVQ         $+0, DX
 
 l3:
@@ -2069,60 +2084,59 @@ l3:
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       288(R13), Y0, Y0
-	VSUBPS       256(R13), Y1, Y1
+	VSUBPS       256(R13), Y0, Y0
+	VSUBPS       224(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     320(R13), Y0, Y3
+	VPCMPEQD     288(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       384(R13), Y1, Y0
+	VMULPS       352(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMULPS       Y0, Y0, Y2
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       224(R13), Y0, Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VXORPS       352(R13), Y0, Y0
+	VANDPS       192(R13), Y0, Y0
+	VPCMPEQD     544(R13), Y0, Y0
+	VXORPS       320(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y15, Y2, Y0
-	VORPS        128(R13), Y0, Y0
+	VANDPS       128(R13), Y2, Y0
+	VORPS        Y15, Y0, Y0
 	VBLENDVPS    Y1, Y0, Y13, Y7
-	VMOVUPS      128(R13), Y0
-	VPADDD       Y14, Y0, Y4
+	VPADDD       Y14, Y15, Y4
 	MOVQ         144(BX), AX
 	MOVLQSX      4(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       288(R13), Y0, Y0
-	VSUBPS       256(R13), Y1, Y1
+	VSUBPS       256(R13), Y0, Y0
+	VSUBPS       224(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     320(R13), Y0, Y3
+	VPCMPEQD     288(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       384(R13), Y1, Y0
+	VMULPS       352(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMULPS       Y0, Y0, Y2
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       224(R13), Y0, Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VXORPS       352(R13), Y0, Y0
+	VANDPS       192(R13), Y0, Y0
+	VPCMPEQD     544(R13), Y0, Y0
+	VXORPS       320(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y15, Y2, Y0
+	VANDPS       128(R13), Y2, Y0
 	VORPS        Y4, Y0, Y0
 	VBLENDVPS    Y1, Y0, Y13, Y6
 	VPADDD       Y14, Y4, Y4
@@ -2132,28 +2146,28 @@ l3:
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       288(R13), Y0, Y0
-	VSUBPS       256(R13), Y1, Y1
+	VSUBPS       256(R13), Y0, Y0
+	VSUBPS       224(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     320(R13), Y0, Y3
+	VPCMPEQD     288(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       384(R13), Y1, Y0
+	VMULPS       352(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMULPS       Y0, Y0, Y2
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       224(R13), Y0, Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VXORPS       352(R13), Y0, Y0
+	VANDPS       192(R13), Y0, Y0
+	VPCMPEQD     544(R13), Y0, Y0
+	VXORPS       320(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y15, Y2, Y0
+	VANDPS       128(R13), Y2, Y0
 	VORPS        Y4, Y0, Y0
 	VBLENDVPS    Y1, Y0, Y13, Y5
 	VPADDD       Y14, Y4, Y4
@@ -2163,32 +2177,31 @@ l3:
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       288(R13), Y0, Y0
-	VSUBPS       256(R13), Y1, Y1
+	VSUBPS       256(R13), Y0, Y0
+	VSUBPS       224(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     320(R13), Y0, Y3
+	VPCMPEQD     288(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       384(R13), Y1, Y0
+	VMULPS       352(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMULPS       Y0, Y0, Y2
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       224(R13), Y0, Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VXORPS       352(R13), Y0, Y0
+	VANDPS       192(R13), Y0, Y0
+	VPCMPEQD     544(R13), Y0, Y0
+	VXORPS       320(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y15, Y2, Y0
+	VANDPS       128(R13), Y2, Y0
 	VORPS        Y4, Y0, Y0
 	VBLENDVPS    Y1, Y0, Y13, Y1
-	VPADDD       Y14, Y4, Y0
-	VMOVUPS      Y0, 128(R13)
+	VPADDD       Y14, Y4, Y15
 	VPMINSD      Y6, Y7, Y2
 	VPMAXSD      Y6, Y7, Y3
 	VPMINSD      Y1, Y5, Y0
@@ -2199,31 +2212,31 @@ l3:
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      544(R13), Y0
-	VPMINSD      Y5, Y0, Y1
 	VMOVUPS      512(R13), Y0
-	VPMINSD      Y3, Y0, Y2
+	VPMINSD      Y5, Y0, Y1
 	VMOVUPS      480(R13), Y0
-	VPMINSD      Y4, Y0, Y4
+	VPMINSD      Y3, Y0, Y2
 	VMOVUPS      448(R13), Y0
+	VPMINSD      Y4, Y0, Y4
+	VMOVUPS      416(R13), Y0
 	VPMINSD      Y6, Y0, Y7
 	VPMINSD      Y1, Y8, Y12
 	VPMAXSD      Y1, Y8, Y1
-	VMOVUPS      416(R13), Y0
+	VMOVUPS      384(R13), Y0
 	VPMINSD      Y2, Y0, Y11
-	VMOVUPS      416(R13), Y0
+	VMOVUPS      384(R13), Y0
 	VPMAXSD      Y2, Y0, Y2
 	VPMINSD      Y1, Y9, Y8
 	VPMAXSD      Y1, Y9, Y6
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      160(R13), Y0
 	VPMINSD      Y2, Y0, Y9
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      160(R13), Y0
 	VPMAXSD      Y2, Y0, Y3
 	VPMINSD      Y4, Y10, Y5
 	VPMAXSD      Y4, Y10, Y1
-	VMOVUPS      160(R13), Y0
+	VMOVUPS      96(R13), Y0
 	VPMINSD      Y7, Y0, Y4
-	VMOVUPS      160(R13), Y0
+	VMOVUPS      96(R13), Y0
 	VPMAXSD      Y7, Y0, Y0
 	VPMINSD      Y6, Y1, Y7
 	VPMAXSD      Y6, Y1, Y2
@@ -2234,27 +2247,27 @@ l3:
 	VPMINSD      Y9, Y4, Y8
 	VPMAXSD      Y9, Y4, Y3
 	VPMINSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 512(R13)
-	VPMAXSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 544(R13)
-	VPMINSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 448(R13)
-	VPMAXSD      Y7, Y6, Y0
 	VMOVUPS      Y0, 480(R13)
+	VPMAXSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 512(R13)
+	VPMINSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 416(R13)
+	VPMAXSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 448(R13)
 	VPMINSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 192(R13)
+	VMOVUPS      Y0, 160(R13)
 	VPMAXSD      Y5, Y3, Y9
 	VPMINSD      Y10, Y8, Y0
-	VMOVUPS      Y0, 160(R13)
+	VMOVUPS      Y0, 96(R13)
 	VPMAXSD      Y10, Y8, Y10
 	VPMINSD      Y12, Y11, Y0
-	VMOVUPS      Y0, 416(R13)
+	VMOVUPS      Y0, 384(R13)
 	VPMAXSD      Y12, Y11, Y8
 	ADDQ         $+4, DX
 	JMP          l3
 
 l4:
-	VMOVUPS 416(R13), Y13
+	VMOVUPS 384(R13), Y13
 	JMP     l2
 
 l1:
@@ -2263,16 +2276,15 @@ l1:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 96(R13)
+	VMOVUPS      Y0, 64(R13)
 	MOVQ         96(BX), CX
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 64(R13)
+	VMOVUPS      Y0, 32(R13)
 	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 32(R13)
-	VMOVUPS      576(R13), Y0
 	VMOVUPS      Y0, (R13)
+	VMOVUPS      544(R13), Y15
 	VMOVUPS      Y13, Y7
 	MOVQ         $+0, DX
 
@@ -2286,34 +2298,33 @@ l5:
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       64(R13), Y0, Y0
-	VSUBPS       32(R13), Y1, Y1
+	VSUBPS       32(R13), Y0, Y0
+	VSUBPS       (R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     96(R13), Y0, Y1
-	VANDPS       Y15, Y2, Y0
-	VORPS        (R13), Y0, Y0
+	VPCMPEQD     64(R13), Y0, Y1
+	VANDPS       128(R13), Y2, Y0
+	VORPS        Y15, Y0, Y0
 	VBLENDVPS    Y1, Y13, Y0, Y6
-	VMOVUPS      (R13), Y0
-	VPADDD       Y14, Y0, Y3
+	VPADDD       Y14, Y15, Y3
 	MOVQ         144(BX), AX
 	MOVLQSX      4(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       64(R13), Y0, Y0
-	VSUBPS       32(R13), Y1, Y1
+	VSUBPS       32(R13), Y0, Y0
+	VSUBPS       (R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     96(R13), Y0, Y1
-	VANDPS       Y15, Y2, Y0
+	VPCMPEQD     64(R13), Y0, Y1
+	VANDPS       128(R13), Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, Y13, Y0, Y5
 	VPADDD       Y14, Y3, Y3
@@ -2323,15 +2334,15 @@ l5:
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       64(R13), Y0, Y0
-	VSUBPS       32(R13), Y1, Y1
+	VSUBPS       32(R13), Y0, Y0
+	VSUBPS       (R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     96(R13), Y0, Y1
-	VANDPS       Y15, Y2, Y0
+	VPCMPEQD     64(R13), Y0, Y1
+	VANDPS       128(R13), Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, Y13, Y0, Y4
 	VPADDD       Y14, Y3, Y3
@@ -2341,19 +2352,18 @@ l5:
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       64(R13), Y0, Y0
-	VSUBPS       32(R13), Y1, Y1
+	VSUBPS       32(R13), Y0, Y0
+	VSUBPS       (R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     96(R13), Y0, Y1
-	VANDPS       Y15, Y2, Y0
+	VPCMPEQD     64(R13), Y0, Y1
+	VANDPS       128(R13), Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, Y13, Y0, Y1
-	VPADDD       Y14, Y3, Y0
-	VMOVUPS      Y0, (R13)
+	VPADDD       Y14, Y3, Y15
 	VPMINSD      Y5, Y6, Y2
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
@@ -2364,13 +2374,13 @@ l5:
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      544(R13), Y0
-	VPMINSD      Y5, Y0, Y1
 	VMOVUPS      512(R13), Y0
-	VPMINSD      Y3, Y0, Y2
+	VPMINSD      Y5, Y0, Y1
 	VMOVUPS      480(R13), Y0
-	VPMINSD      Y4, Y0, Y4
+	VPMINSD      Y3, Y0, Y2
 	VMOVUPS      448(R13), Y0
+	VPMINSD      Y4, Y0, Y4
+	VMOVUPS      416(R13), Y0
 	VPMINSD      Y6, Y0, Y6
 	VPMINSD      Y1, Y8, Y12
 	VPMAXSD      Y1, Y8, Y0
@@ -2378,15 +2388,15 @@ l5:
 	VPMAXSD      Y2, Y7, Y1
 	VPMINSD      Y0, Y9, Y8
 	VPMAXSD      Y0, Y9, Y2
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      160(R13), Y0
 	VPMINSD      Y1, Y0, Y9
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      160(R13), Y0
 	VPMAXSD      Y1, Y0, Y3
 	VPMINSD      Y4, Y10, Y5
 	VPMAXSD      Y4, Y10, Y1
-	VMOVUPS      160(R13), Y0
+	VMOVUPS      96(R13), Y0
 	VPMINSD      Y6, Y0, Y4
-	VMOVUPS      160(R13), Y0
+	VMOVUPS      96(R13), Y0
 	VPMAXSD      Y6, Y0, Y0
 	VPMINSD      Y2, Y1, Y7
 	VPMAXSD      Y2, Y1, Y2
@@ -2397,18 +2407,18 @@ l5:
 	VPMINSD      Y9, Y4, Y8
 	VPMAXSD      Y9, Y4, Y3
 	VPMINSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 512(R13)
-	VPMAXSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 544(R13)
-	VPMINSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 448(R13)
-	VPMAXSD      Y7, Y6, Y0
 	VMOVUPS      Y0, 480(R13)
+	VPMAXSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 512(R13)
+	VPMINSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 416(R13)
+	VPMAXSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 448(R13)
 	VPMINSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 192(R13)
+	VMOVUPS      Y0, 160(R13)
 	VPMAXSD      Y5, Y3, Y9
 	VPMINSD      Y10, Y8, Y0
-	VMOVUPS      Y0, 160(R13)
+	VMOVUPS      Y0, 96(R13)
 	VPMAXSD      Y10, Y8, Y10
 	VPMINSD      Y12, Y11, Y7
 	VPMAXSD      Y12, Y11, Y8
@@ -2419,12 +2429,12 @@ l6:
 	VMOVUPS Y7, Y13
 
 l2:
-	MOVQ         264(BX), CX
-	VMOVUPS      608(R13), Y2
+	MOVQ         288(BX), CX
+	VMOVUPS      576(R13), Y2
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l7
-	VANDPS       640(R13), Y13, Y3
+	VANDPS       608(R13), Y13, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2433,9 +2443,9 @@ l2:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     608(R13), Y13, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), CX
+	VPCMPEQD     576(R13), Y13, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
 	VMOVUPS      Y13, Y2
@@ -2443,11 +2453,11 @@ l2:
 
 l7:
 l8:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+1, AX
 	CMPQ         AX, CX
 	JGE          l9
-	VANDPS       640(R13), Y8, Y3
+	VANDPS       608(R13), Y8, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2456,10 +2466,10 @@ l8:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     608(R13), Y8, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	VPCMPEQD     576(R13), Y8, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
@@ -2468,12 +2478,12 @@ l8:
 
 l9:
 l10:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+2, AX
 	CMPQ         AX, CX
 	JGE          l11
-	VMOVUPS      160(R13), Y0
-	VANDPS       640(R13), Y0, Y3
+	VMOVUPS      96(R13), Y0
+	VANDPS       608(R13), Y0, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2482,25 +2492,25 @@ l10:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      160(R13), Y0
-	VPCMPEQD     608(R13), Y0, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	VMOVUPS      96(R13), Y0
+	VPCMPEQD     576(R13), Y0, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x01, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      160(R13), Y2
+	VMOVUPS      96(R13), Y2
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+3, AX
 	CMPQ         AX, CX
 	JGE          l13
-	VANDPS       640(R13), Y10, Y3
+	VANDPS       608(R13), Y10, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2509,10 +2519,10 @@ l12:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     608(R13), Y10, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	VPCMPEQD     576(R13), Y10, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+3, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -2523,12 +2533,12 @@ l12:
 
 l13:
 l14:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+4, AX
 	CMPQ         AX, CX
 	JGE          l15
-	VMOVUPS      192(R13), Y0
-	VANDPS       640(R13), Y0, Y3
+	VMOVUPS      160(R13), Y0
+	VANDPS       608(R13), Y0, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2537,25 +2547,25 @@ l14:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      192(R13), Y0
-	VPCMPEQD     608(R13), Y0, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	VMOVUPS      160(R13), Y0
+	VPCMPEQD     576(R13), Y0, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x02, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      192(R13), Y2
+	VMOVUPS      160(R13), Y2
 	JMP          l16
 
 l15:
 l16:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+5, AX
 	CMPQ         AX, CX
 	JGE          l17
-	VANDPS       640(R13), Y9, Y3
+	VANDPS       608(R13), Y9, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2564,10 +2574,10 @@ l16:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     608(R13), Y9, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	VPCMPEQD     576(R13), Y9, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+5, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -2578,12 +2588,41 @@ l16:
 
 l17:
 l18:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+6, AX
 	CMPQ         AX, CX
 	JGE          l19
+	VMOVUPS      416(R13), Y0
+	VANDPS       608(R13), Y0, Y3
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (CX)(Y3*4), Y1
+	VMOVUPS      416(R13), Y0
+	VPCMPEQD     576(R13), Y0, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
+	MOVQ         $+6, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      416(R13), Y2
+	JMP          l20
+
+l19:
+l20:
+	MOVQ         288(BX), CX
+	MOVQ         $+7, AX
+	CMPQ         AX, CX
+	JGE          l21
 	VMOVUPS      448(R13), Y0
-	VANDPS       640(R13), Y0, Y3
+	VANDPS       608(R13), Y0, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2593,55 +2632,26 @@ l18:
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
 	VMOVUPS      448(R13), Y0
-	VPCMPEQD     608(R13), Y0, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
-	MOVQ         $+6, AX
+	VPCMPEQD     576(R13), Y0, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
+	MOVQ         $+7, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
 	VMOVUPS      448(R13), Y2
-	JMP          l20
-
-l19:
-l20:
-	MOVQ         264(BX), CX
-	MOVQ         $+7, AX
-	CMPQ         AX, CX
-	JGE          l21
-	VMOVUPS      480(R13), Y0
-	VANDPS       640(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      480(R13), Y0
-	VPCMPEQD     608(R13), Y0, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
-	MOVQ         $+7, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      480(R13), Y2
 	JMP          l22
 
 l21:
 l22:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+8, AX
 	CMPQ         AX, CX
 	JGE          l23
-	VMOVUPS      512(R13), Y0
-	VANDPS       640(R13), Y0, Y3
+	VMOVUPS      480(R13), Y0
+	VANDPS       608(R13), Y0, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2650,26 +2660,26 @@ l22:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      512(R13), Y0
-	VPCMPEQD     608(R13), Y0, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	VMOVUPS      480(R13), Y0
+	VPCMPEQD     576(R13), Y0, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x03, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      512(R13), Y2
+	VMOVUPS      480(R13), Y2
 	JMP          l24
 
 l23:
 l24:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+9, AX
 	CMPQ         AX, CX
 	JGE          l25
-	VMOVUPS      544(R13), Y0
-	VANDPS       640(R13), Y0, Y3
+	VMOVUPS      512(R13), Y0
+	VANDPS       608(R13), Y0, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2678,29 +2688,34 @@ l24:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      544(R13), Y0
-	VPCMPEQD     608(R13), Y0, Y0
-	VBLENDVPS    Y0, 672(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	VMOVUPS      512(R13), Y0
+	VPCMPEQD     576(R13), Y0, Y0
+	VBLENDVPS    Y0, 640(R13), Y1, Y0
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+9, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      544(R13), Y2
+	VMOVUPS      512(R13), Y2
 	JMP          l26
 
 l25:
 l26:
+	MOVQ         272(BX), CX
+	VANDPS       128(R13), Y2, Y0
+	VSQRTPS      Y0, Y0
+	MOVQ         248(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
 	VMOVUPS      (SI), Y1
 	MOVQ         104(BX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y1
-	VMOVUPS      576(R13), Y0
+	VMOVUPS      544(R13), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VORPS        640(R13), Y0, Y0
+	VORPS        608(R13), Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
@@ -2709,7 +2724,7 @@ l26:
 	VMAXPS       Y1, Y0, Y0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 272(BX)
+	MOVQ         AX, 296(BX)
 	VZEROUPPER
 	RET
 
@@ -2719,7 +2734,7 @@ TEXT ·nearest16AVX512(SB), $576-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z22
+	VPBROADCASTD AX, Z27
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 192(R13)
@@ -2727,7 +2742,7 @@ TEXT ·nearest16AVX512(SB), $576-8
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 64(R13)
 	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z23
+	VPBROADCASTD AX, Z22
 	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 320(R13)
@@ -2738,11 +2753,11 @@ TEXT ·nearest16AVX512(SB), $576-8
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z0
 	VMOVUPS      Z0, 384(R13)
-	MOVQ         248(BX), CX
+	MOVQ         272(BX), CX
 	MOVQ         176(BX), AX
 	VMOVUPS      (AX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       Z22, Z0, Z0
+	VANDPS       Z27, Z0, Z0
 	VMOVUPS      Z0, 256(R13)
 	MOVQ         56(BX), CX
 	VMOVUPS      256(R13), Z0
@@ -2773,13 +2788,13 @@ TEXT ·nearest16AVX512(SB), $576-8
 	VPADDD       Z1, Z0, Z30
 	MOVQ         96(BX), CX
 	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z27
-	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Z26
-	MOVQ         248(BX), CX
-	MOVQ         200(BX), AX
+	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Z25
-	VMOVUPS      192(R13), Z24
+	MOVQ         272(BX), CX
+	MOVQ         200(BX), AX
+	VMOVUPS      (AX)(CX*4), Z24
+	VMOVUPS      192(R13), Z23
 	VMOVUPS      Z21, Z14
 	MOVQ         $+0, DX
 
@@ -2793,8 +2808,8 @@ l3:
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z27, Z0, Z0
-	VSUBPS       Z26, Z1, Z1
+	VSUBPS       Z26, Z0, Z0
+	VSUBPS       Z25, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -2810,22 +2825,22 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z25, Z0, Z0
+	VANDPS       Z24, Z0, Z0
 	VPCMPEQD     192(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z22, Z1, Z0
+	VANDPS       Z27, Z1, Z0
 	VMOVUPS      Z21, Z6
-	VORPS        Z24, Z0, K1, Z6
-	VPADDD       Z23, Z24, Z3
+	VORPS        Z23, Z0, K1, Z6
+	VPADDD       Z22, Z23, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      4(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z27, Z0, Z0
-	VSUBPS       Z26, Z1, Z1
+	VSUBPS       Z26, Z0, Z0
+	VSUBPS       Z25, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -2841,22 +2856,22 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z25, Z0, Z0
+	VANDPS       Z24, Z0, Z0
 	VPCMPEQD     192(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z22, Z1, Z0
+	VANDPS       Z27, Z1, Z0
 	VMOVUPS      Z21, Z5
 	VORPS        Z3, Z0, K1, Z5
-	VPADDD       Z23, Z3, Z3
+	VPADDD       Z22, Z3, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      8(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z27, Z0, Z0
-	VSUBPS       Z26, Z1, Z1
+	VSUBPS       Z26, Z0, Z0
+	VSUBPS       Z25, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -2872,22 +2887,22 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z25, Z0, Z0
+	VANDPS       Z24, Z0, Z0
 	VPCMPEQD     192(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z22, Z1, Z0
+	VANDPS       Z27, Z1, Z0
 	VMOVUPS      Z21, Z4
 	VORPS        Z3, Z0, K1, Z4
-	VPADDD       Z23, Z3, Z3
+	VPADDD       Z22, Z3, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      12(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z27, Z0, Z0
-	VSUBPS       Z26, Z1, Z1
+	VSUBPS       Z26, Z0, Z0
+	VSUBPS       Z25, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
@@ -2903,14 +2918,14 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z25, Z0, Z0
+	VANDPS       Z24, Z0, Z0
 	VPCMPEQD     192(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z22, Z1, Z0
+	VANDPS       Z27, Z1, Z0
 	VMOVUPS      Z21, Z1
 	VORPS        Z3, Z0, K1, Z1
-	VPADDD       Z23, Z3, Z24
+	VPADDD       Z22, Z3, Z23
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -3004,13 +3019,13 @@ l1:
 	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z26
+	VPADDD       Z1, Z0, Z25
 	MOVQ         96(BX), CX
 	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z25
-	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Z24
-	VMOVUPS      192(R13), Z27
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Z23
+	VMOVUPS      192(R13), Z26
 	VMOVUPS      Z21, Z14
 	MOVQ         $+0, DX
 
@@ -3024,72 +3039,72 @@ l5:
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z25, Z0, Z0
-	VSUBPS       Z24, Z1, Z1
+	VSUBPS       Z24, Z0, Z0
+	VSUBPS       Z23, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z26, Z0, K1
-	VANDPS       Z22, Z1, Z0
-	VORPS        Z27, Z0, Z0
+	VPCMPEQD     Z25, Z0, K1
+	VANDPS       Z27, Z1, Z0
+	VORPS        Z26, Z0, Z0
 	VBLENDMPS    Z21, Z0, K1, Z6
-	VPADDD       Z23, Z27, Z3
+	VPADDD       Z22, Z26, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      4(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z25, Z0, Z0
-	VSUBPS       Z24, Z1, Z1
+	VSUBPS       Z24, Z0, Z0
+	VSUBPS       Z23, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z26, Z0, K1
-	VANDPS       Z22, Z1, Z0
+	VPCMPEQD     Z25, Z0, K1
+	VANDPS       Z27, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z21, Z0, K1, Z5
-	VPADDD       Z23, Z3, Z3
+	VPADDD       Z22, Z3, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      8(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z25, Z0, Z0
-	VSUBPS       Z24, Z1, Z1
+	VSUBPS       Z24, Z0, Z0
+	VSUBPS       Z23, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z26, Z0, K1
-	VANDPS       Z22, Z1, Z0
+	VPCMPEQD     Z25, Z0, K1
+	VANDPS       Z27, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z21, Z0, K1, Z4
-	VPADDD       Z23, Z3, Z3
+	VPADDD       Z22, Z3, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      12(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z25, Z0, Z0
-	VSUBPS       Z24, Z1, Z1
+	VSUBPS       Z24, Z0, Z0
+	VSUBPS       Z23, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z26, Z0, K1
-	VANDPS       Z22, Z1, Z0
+	VPCMPEQD     Z25, Z0, K1
+	VANDPS       Z27, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z21, Z0, K1, Z1
-	VPADDD       Z23, Z3, Z27
+	VPADDD       Z22, Z3, Z26
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -3179,7 +3194,7 @@ l6:
 	VMOVUPS Z14, Z21
 
 l2:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	VMOVUPS      256(R13), Z1
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
@@ -3193,7 +3208,7 @@ l2:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z21, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), CX
+	MOVQ         272(BX), CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
 	VMOVUPS      Z21, Z1
@@ -3201,7 +3216,7 @@ l2:
 
 l7:
 l8:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+1, AX
 	CMPQ         AX, CX
 	JGE          l9
@@ -3214,8 +3229,8 @@ l8:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z11, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
@@ -3224,7 +3239,7 @@ l8:
 
 l9:
 l10:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+2, AX
 	CMPQ         AX, CX
 	JGE          l11
@@ -3237,8 +3252,8 @@ l10:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z10, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x01, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
@@ -3248,7 +3263,7 @@ l10:
 
 l11:
 l12:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+3, AX
 	CMPQ         AX, CX
 	JGE          l13
@@ -3261,8 +3276,8 @@ l12:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z9, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+3, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3273,7 +3288,7 @@ l12:
 
 l13:
 l14:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+4, AX
 	CMPQ         AX, CX
 	JGE          l15
@@ -3286,8 +3301,8 @@ l14:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z12, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x02, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
@@ -3297,7 +3312,7 @@ l14:
 
 l15:
 l16:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+5, AX
 	CMPQ         AX, CX
 	JGE          l17
@@ -3310,8 +3325,8 @@ l16:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z13, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+5, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3322,7 +3337,7 @@ l16:
 
 l17:
 l18:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+6, AX
 	CMPQ         AX, CX
 	JGE          l19
@@ -3335,8 +3350,8 @@ l18:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z16, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+6, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3347,7 +3362,7 @@ l18:
 
 l19:
 l20:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+7, AX
 	CMPQ         AX, CX
 	JGE          l21
@@ -3360,8 +3375,8 @@ l20:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z18, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+7, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3372,7 +3387,7 @@ l20:
 
 l21:
 l22:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+8, AX
 	CMPQ         AX, CX
 	JGE          l23
@@ -3385,8 +3400,8 @@ l22:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z28, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x03, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
@@ -3396,7 +3411,7 @@ l22:
 
 l23:
 l24:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+9, AX
 	CMPQ         AX, CX
 	JGE          l25
@@ -3409,8 +3424,8 @@ l24:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z29, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+9, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3421,7 +3436,7 @@ l24:
 
 l25:
 l26:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+10, AX
 	CMPQ         AX, CX
 	JGE          l27
@@ -3436,8 +3451,8 @@ l26:
 	VMOVUPS      448(R13), Z0
 	VPCMPEQD     256(R13), Z0, K1
 	VBLENDMPS    384(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+10, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3448,7 +3463,7 @@ l26:
 
 l27:
 l28:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+11, AX
 	CMPQ         AX, CX
 	JGE          l29
@@ -3463,8 +3478,8 @@ l28:
 	VMOVUPS      (R13), Z0
 	VPCMPEQD     256(R13), Z0, K1
 	VBLENDMPS    384(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+11, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3475,7 +3490,7 @@ l28:
 
 l29:
 l30:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+12, AX
 	CMPQ         AX, CX
 	JGE          l31
@@ -3488,8 +3503,8 @@ l30:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z17, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+12, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3500,7 +3515,7 @@ l30:
 
 l31:
 l32:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+13, AX
 	CMPQ         AX, CX
 	JGE          l33
@@ -3513,8 +3528,8 @@ l32:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z19, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+13, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3525,7 +3540,7 @@ l32:
 
 l33:
 l34:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+14, AX
 	CMPQ         AX, CX
 	JGE          l35
@@ -3538,8 +3553,8 @@ l34:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     256(R13), Z20, K1
 	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+14, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3550,7 +3565,7 @@ l34:
 
 l35:
 l36:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+15, AX
 	CMPQ         AX, CX
 	JGE          l37
@@ -3565,8 +3580,8 @@ l36:
 	VMOVUPS      128(R13), Z0
 	VPCMPEQD     256(R13), Z0, K1
 	VBLENDMPS    384(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+15, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -3577,6 +3592,11 @@ l36:
 
 l37:
 l38:
+	MOVQ         272(BX), CX
+	VANDPS       Z27, Z1, Z0
+	VSQRTPS      Z0, Z0
+	MOVQ         248(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
 	VMOVUPS      (SI), Z2
 	MOVQ         104(BX), AX
 	VPBROADCASTD AX, Z0
@@ -3594,7 +3614,7 @@ l38:
 	VMAXPS       Z1, Z0, Z0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 272(BX)
+	MOVQ         AX, 296(BX)
 	VZEROUPPER
 	RET
 
@@ -3606,7 +3626,7 @@ TEXT ·nearest16AVX2(SB), $1568-8
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 480(R13)
+	VMOVUPS      Y0, 736(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -3622,7 +3642,7 @@ TEXT ·nearest16AVX2(SB), $1568-8
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      Y0, 480(R13)
 	MOVQ         $+1023, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -3635,11 +3655,11 @@ TEXT ·nearest16AVX2(SB), $1568-8
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
 	VMOVUPS      Y0, 1280(R13)
-	MOVQ         248(BX), CX
+	MOVQ         272(BX), CX
 	MOVQ         176(BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
 	VMULPS       Y0, Y0, Y0
-	VANDPS       480(R13), Y0, Y0
+	VANDPS       736(R13), Y0, Y0
 	VMOVUPS      Y0, 1216(R13)
 	MOVQ         56(BX), CX
 	VMOVUPS      1216(R13), Y0
@@ -3652,10 +3672,10 @@ TEXT ·nearest16AVX2(SB), $1568-8
 	VMOVUPS      Y0, 1088(R13)
 	VMOVUPS      1216(R13), Y8
 	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      Y0, 672(R13)
 	VMOVUPS      1216(R13), Y10
 	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 640(R13)
+	VMOVUPS      Y0, 608(R13)
 	VMOVUPS      1216(R13), Y13
 	VMOVUPS      1216(R13), Y0
 	VMOVUPS      Y0, 992(R13)
@@ -3685,12 +3705,12 @@ TEXT ·nearest16AVX2(SB), $1568-8
 	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
 	VMOVUPS      Y0, 800(R13)
-	MOVQ         248(BX), CX
+	MOVQ         272(BX), CX
 	MOVQ         200(BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
 	VMOVUPS      Y0, 768(R13)
 	VMOVUPS      1184(R13), Y0
-	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      Y0, 704(R13)
 	VMOVUPS      448(R13), Y0
 	VMOVUPS      Y0, 1472(R13)
 	MOVQ         $+0, DX
@@ -3726,12 +3746,12 @@ l3:
 	VPCMPEQD     1184(R13), Y0, Y0
 	VXORPS       1024(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
-	VANDPS       480(R13), Y1, Y0
-	VORPS        736(R13), Y0, Y1
+	VANDPS       736(R13), Y1, Y0
+	VORPS        704(R13), Y0, Y1
 	VMOVUPS      448(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y7
-	VMOVUPS      736(R13), Y0
-	VPADDD       512(R13), Y0, Y4
+	VMOVUPS      704(R13), Y0
+	VPADDD       480(R13), Y0, Y4
 	MOVQ         144(BX), AX
 	MOVLQSX      4(AX)(DX*4), CX
 	MOVQ         (BX), AX
@@ -3759,11 +3779,11 @@ l3:
 	VPCMPEQD     1184(R13), Y0, Y0
 	VXORPS       1024(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
-	VANDPS       480(R13), Y1, Y0
+	VANDPS       736(R13), Y1, Y0
 	VORPS        Y4, Y0, Y1
 	VMOVUPS      448(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y6
-	VPADDD       512(R13), Y4, Y4
+	VPADDD       480(R13), Y4, Y4
 	MOVQ         144(BX), AX
 	MOVLQSX      8(AX)(DX*4), CX
 	MOVQ         (BX), AX
@@ -3791,11 +3811,11 @@ l3:
 	VPCMPEQD     1184(R13), Y0, Y0
 	VXORPS       1024(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
-	VANDPS       480(R13), Y1, Y0
+	VANDPS       736(R13), Y1, Y0
 	VORPS        Y4, Y0, Y1
 	VMOVUPS      448(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y5
-	VPADDD       512(R13), Y4, Y4
+	VPADDD       480(R13), Y4, Y4
 	MOVQ         144(BX), AX
 	MOVLQSX      12(AX)(DX*4), CX
 	MOVQ         (BX), AX
@@ -3823,12 +3843,12 @@ l3:
 	VPCMPEQD     1184(R13), Y0, Y0
 	VXORPS       1024(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
-	VANDPS       480(R13), Y1, Y0
+	VANDPS       736(R13), Y1, Y0
 	VORPS        Y4, Y0, Y1
 	VMOVUPS      448(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y1
-	VPADDD       512(R13), Y4, Y0
-	VMOVUPS      Y0, 736(R13)
+	VPADDD       480(R13), Y4, Y0
+	VMOVUPS      Y0, 704(R13)
 	VPMINSD      Y6, Y7, Y2
 	VPMAXSD      Y6, Y7, Y3
 	VPMINSD      Y1, Y5, Y0
@@ -3849,18 +3869,18 @@ l3:
 	VPMINSD      Y6, Y0, Y4
 	VPMINSD      Y1, Y8, Y14
 	VPMAXSD      Y1, Y8, Y8
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      672(R13), Y0
 	VPMINSD      Y2, Y0, Y0
 	VMOVUPS      Y0, 1376(R13)
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      672(R13), Y0
 	VPMAXSD      Y2, Y0, Y6
 	VPMINSD      Y3, Y10, Y0
 	VMOVUPS      Y0, 320(R13)
 	VPMAXSD      Y3, Y10, Y10
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VPMINSD      Y4, Y0, Y0
 	VMOVUPS      Y0, 352(R13)
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VPMAXSD      Y4, Y0, Y5
 	VPMINSD      992(R13), Y13, Y7
 	VPMAXSD      992(R13), Y13, Y2
@@ -3927,10 +3947,10 @@ l3:
 	VPMAXSD      Y15, Y9, Y0
 	VMOVUPS      Y0, 928(R13)
 	VPMINSD      Y7, Y1, Y0
-	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      Y0, 672(R13)
 	VPMAXSD      Y7, Y1, Y8
 	VPMINSD      1312(R13), Y10, Y0
-	VMOVUPS      Y0, 640(R13)
+	VMOVUPS      Y0, 608(R13)
 	VPMAXSD      1312(R13), Y10, Y10
 	VPMINSD      Y5, Y2, Y12
 	VPMAXSD      Y5, Y2, Y13
@@ -3951,16 +3971,16 @@ l1:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 608(R13)
+	VMOVUPS      Y0, 576(R13)
 	MOVQ         96(BX), CX
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      Y0, 544(R13)
 	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 544(R13)
+	VMOVUPS      Y0, 512(R13)
 	VMOVUPS      1184(R13), Y0
-	VMOVUPS      Y0, 672(R13)
+	VMOVUPS      Y0, 640(R13)
 	VMOVUPS      448(R13), Y0
 	VMOVUPS      Y0, 1440(R13)
 	MOVQ         $+0, DX
@@ -3975,74 +3995,74 @@ l5:
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       576(R13), Y0, Y0
-	VSUBPS       544(R13), Y1, Y1
+	VSUBPS       544(R13), Y0, Y0
+	VSUBPS       512(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     608(R13), Y0, Y1
-	VANDPS       480(R13), Y2, Y0
-	VORPS        672(R13), Y0, Y0
+	VPCMPEQD     576(R13), Y0, Y1
+	VANDPS       736(R13), Y2, Y0
+	VORPS        640(R13), Y0, Y0
 	VBLENDVPS    Y1, 448(R13), Y0, Y6
-	VMOVUPS      672(R13), Y0
-	VPADDD       512(R13), Y0, Y3
+	VMOVUPS      640(R13), Y0
+	VPADDD       480(R13), Y0, Y3
 	MOVQ         144(BX), AX
 	MOVLQSX      4(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       576(R13), Y0, Y0
-	VSUBPS       544(R13), Y1, Y1
+	VSUBPS       544(R13), Y0, Y0
+	VSUBPS       512(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     608(R13), Y0, Y1
-	VANDPS       480(R13), Y2, Y0
+	VPCMPEQD     576(R13), Y0, Y1
+	VANDPS       736(R13), Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, 448(R13), Y0, Y5
-	VPADDD       512(R13), Y3, Y3
+	VPADDD       480(R13), Y3, Y3
 	MOVQ         144(BX), AX
 	MOVLQSX      8(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       576(R13), Y0, Y0
-	VSUBPS       544(R13), Y1, Y1
+	VSUBPS       544(R13), Y0, Y0
+	VSUBPS       512(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     608(R13), Y0, Y1
-	VANDPS       480(R13), Y2, Y0
+	VPCMPEQD     576(R13), Y0, Y1
+	VANDPS       736(R13), Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, 448(R13), Y0, Y4
-	VPADDD       512(R13), Y3, Y3
+	VPADDD       480(R13), Y3, Y3
 	MOVQ         144(BX), AX
 	MOVLQSX      12(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       576(R13), Y0, Y0
-	VSUBPS       544(R13), Y1, Y1
+	VSUBPS       544(R13), Y0, Y0
+	VSUBPS       512(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     608(R13), Y0, Y1
-	VANDPS       480(R13), Y2, Y0
+	VPCMPEQD     576(R13), Y0, Y1
+	VANDPS       736(R13), Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, 448(R13), Y0, Y1
-	VPADDD       512(R13), Y3, Y0
-	VMOVUPS      Y0, 672(R13)
+	VPADDD       480(R13), Y3, Y0
+	VMOVUPS      Y0, 640(R13)
 	VPMINSD      Y5, Y6, Y2
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
@@ -4063,18 +4083,18 @@ l5:
 	VPMINSD      Y6, Y0, Y4
 	VPMINSD      Y1, Y8, Y14
 	VPMAXSD      Y1, Y8, Y8
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      672(R13), Y0
 	VPMINSD      Y2, Y0, Y0
 	VMOVUPS      Y0, 1408(R13)
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      672(R13), Y0
 	VPMAXSD      Y2, Y0, Y6
 	VPMINSD      Y3, Y10, Y0
 	VMOVUPS      Y0, 384(R13)
 	VPMAXSD      Y3, Y10, Y10
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VPMINSD      Y4, Y0, Y0
 	VMOVUPS      Y0, 416(R13)
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VPMAXSD      Y4, Y0, Y5
 	VPMINSD      992(R13), Y13, Y7
 	VPMAXSD      992(R13), Y13, Y2
@@ -4141,10 +4161,10 @@ l5:
 	VPMAXSD      Y15, Y9, Y0
 	VMOVUPS      Y0, 928(R13)
 	VPMINSD      Y7, Y1, Y0
-	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      Y0, 672(R13)
 	VPMAXSD      Y7, Y1, Y8
 	VPMINSD      1344(R13), Y10, Y0
-	VMOVUPS      Y0, 640(R13)
+	VMOVUPS      Y0, 608(R13)
 	VPMAXSD      1344(R13), Y10, Y10
 	VPMINSD      Y5, Y2, Y12
 	VPMAXSD      Y5, Y2, Y13
@@ -4159,7 +4179,7 @@ l6:
 	VMOVUPS Y0, 448(R13)
 
 l2:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	VMOVUPS      1216(R13), Y1
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
@@ -4177,7 +4197,7 @@ l2:
 	VMOVUPS      448(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), CX
+	MOVQ         272(BX), CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
 	VMOVUPS      448(R13), Y1
@@ -4185,7 +4205,7 @@ l2:
 
 l7:
 l8:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+1, AX
 	CMPQ         AX, CX
 	JGE          l9
@@ -4200,8 +4220,8 @@ l8:
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
 	VPCMPEQD     1216(R13), Y9, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
@@ -4210,7 +4230,7 @@ l8:
 
 l9:
 l10:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+2, AX
 	CMPQ         AX, CX
 	JGE          l11
@@ -4225,8 +4245,8 @@ l10:
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
 	VPCMPEQD     1216(R13), Y12, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x01, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
@@ -4236,7 +4256,7 @@ l10:
 
 l11:
 l12:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+3, AX
 	CMPQ         AX, CX
 	JGE          l13
@@ -4251,8 +4271,8 @@ l12:
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
 	VPCMPEQD     1216(R13), Y13, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+3, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4263,11 +4283,11 @@ l12:
 
 l13:
 l14:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+4, AX
 	CMPQ         AX, CX
 	JGE          l15
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VANDPS       1248(R13), Y0, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
@@ -4277,21 +4297,21 @@ l14:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x02, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      640(R13), Y1
+	VMOVUPS      608(R13), Y1
 	JMP          l16
 
 l15:
 l16:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+5, AX
 	CMPQ         AX, CX
 	JGE          l17
@@ -4306,8 +4326,8 @@ l16:
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
 	VPCMPEQD     1216(R13), Y10, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+5, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4318,11 +4338,11 @@ l16:
 
 l17:
 l18:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+6, AX
 	CMPQ         AX, CX
 	JGE          l19
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      672(R13), Y0
 	VANDPS       1248(R13), Y0, Y3
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
@@ -4332,22 +4352,22 @@ l18:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      672(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+6, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
 	MOVQ         224(BX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      704(R13), Y1
+	VMOVUPS      672(R13), Y1
 	JMP          l20
 
 l19:
 l20:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+7, AX
 	CMPQ         AX, CX
 	JGE          l21
@@ -4362,8 +4382,8 @@ l20:
 	VGATHERDPS   Y2, (CX)(Y3*4), Y1
 	VPCMPEQD     1216(R13), Y8, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+7, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4374,7 +4394,7 @@ l20:
 
 l21:
 l22:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+8, AX
 	CMPQ         AX, CX
 	JGE          l23
@@ -4391,8 +4411,8 @@ l22:
 	VMOVUPS      896(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x03, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
@@ -4402,7 +4422,7 @@ l22:
 
 l23:
 l24:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+9, AX
 	CMPQ         AX, CX
 	JGE          l25
@@ -4419,8 +4439,8 @@ l24:
 	VMOVUPS      928(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+9, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4431,7 +4451,7 @@ l24:
 
 l25:
 l26:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+10, AX
 	CMPQ         AX, CX
 	JGE          l27
@@ -4448,8 +4468,8 @@ l26:
 	VMOVUPS      960(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+10, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4460,7 +4480,7 @@ l26:
 
 l27:
 l28:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+11, AX
 	CMPQ         AX, CX
 	JGE          l29
@@ -4477,8 +4497,8 @@ l28:
 	VMOVUPS      992(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+11, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4489,7 +4509,7 @@ l28:
 
 l29:
 l30:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+12, AX
 	CMPQ         AX, CX
 	JGE          l31
@@ -4506,8 +4526,8 @@ l30:
 	VMOVUPS      1088(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+12, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4518,7 +4538,7 @@ l30:
 
 l31:
 l32:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+13, AX
 	CMPQ         AX, CX
 	JGE          l33
@@ -4535,8 +4555,8 @@ l32:
 	VMOVUPS      1504(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+13, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4547,7 +4567,7 @@ l32:
 
 l33:
 l34:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+14, AX
 	CMPQ         AX, CX
 	JGE          l35
@@ -4564,8 +4584,8 @@ l34:
 	VMOVUPS      1120(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+14, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4576,7 +4596,7 @@ l34:
 
 l35:
 l36:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+15, AX
 	CMPQ         AX, CX
 	JGE          l37
@@ -4593,8 +4613,8 @@ l36:
 	VMOVUPS      1152(R13), Y0
 	VPCMPEQD     1216(R13), Y0, Y0
 	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+15, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -4605,6 +4625,11 @@ l36:
 
 l37:
 l38:
+	MOVQ         272(BX), CX
+	VANDPS       736(R13), Y1, Y0
+	VSQRTPS      Y0, Y0
+	MOVQ         248(BX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
 	VMOVUPS      (SI), Y2
 	MOVQ         104(BX), AX
 	VMOVD        AX, X0
@@ -4621,7 +4646,7 @@ l38:
 	VMAXPS       Y1, Y0, Y0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 272(BX)
+	MOVQ         AX, 296(BX)
 	VZEROUPPER
 	RET
 
@@ -4632,7 +4657,7 @@ TEXT ·nearest32AVX512(SB), $5632-8
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2240(R13)
+	VMOVUPS      Z0, 3008(R13)
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 4096(R13)
@@ -4641,7 +4666,7 @@ TEXT ·nearest32AVX512(SB), $5632-8
 	VMOVUPS      Z0, 3392(R13)
 	MOVQ         $+1, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2304(R13)
+	VMOVUPS      Z0, 2240(R13)
 	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 4160(R13)
@@ -4652,11 +4677,11 @@ TEXT ·nearest32AVX512(SB), $5632-8
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z0
 	VMOVUPS      Z0, 4224(R13)
-	MOVQ         248(BX), CX
+	MOVQ         272(BX), CX
 	MOVQ         176(BX), AX
 	VMOVUPS      (AX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       2240(R13), Z0, Z0
+	VANDPS       3008(R13), Z0, Z0
 	VMOVUPS      Z0, 3072(R13)
 	MOVQ         56(BX), CX
 	VMOVUPS      3072(R13), Z0
@@ -4697,17 +4722,17 @@ TEXT ·nearest32AVX512(SB), $5632-8
 	VMOVUPS      Z0, 3136(R13)
 	VMOVUPS      3072(R13), Z22
 	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3008(R13)
+	VMOVUPS      Z0, 2944(R13)
 	VMOVUPS      3072(R13), Z7
 	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 2944(R13)
+	VMOVUPS      Z0, 2880(R13)
 	VMOVUPS      3072(R13), Z8
 	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 2880(R13)
+	VMOVUPS      Z0, 2816(R13)
 	VMOVUPS      3072(R13), Z0
 	VMOVUPS      Z0, 2176(R13)
 	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 2624(R13)
+	VMOVUPS      Z0, 2560(R13)
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l1
@@ -4715,18 +4740,18 @@ TEXT ·nearest32AVX512(SB), $5632-8
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      Z0, 2816(R13)
+	VMOVUPS      Z0, 2752(R13)
 	MOVQ         96(BX), CX
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(CX*4), Z0
-	VMOVUPS      Z0, 2752(R13)
+	VMOVUPS      Z0, 2688(R13)
 	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Z0
-	VMOVUPS      Z0, 2688(R13)
-	MOVQ         248(BX), CX
+	VMOVUPS      Z0, 2624(R13)
+	MOVQ         272(BX), CX
 	MOVQ         200(BX), AX
 	VMOVUPS      (AX)(CX*4), Z0
-	VMOVUPS      Z0, 2560(R13)
+	VMOVUPS      Z0, 2496(R13)
 	VMOVUPS      4096(R13), Z0
 	VMOVUPS      Z0, 3456(R13)
 	VMOVUPS      2176(R13), Z24
@@ -4742,14 +4767,14 @@ l3:
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2752(R13), Z0, Z0
-	VSUBPS       2688(R13), Z1, Z1
+	VSUBPS       2688(R13), Z0, Z0
+	VSUBPS       2624(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     2816(R13), Z0, K2
+	VPCMPEQD     2752(R13), Z0, K2
 	VSQRTPS      Z1, Z1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
@@ -4759,29 +4784,29 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       2560(R13), Z0, Z0
+	VANDPS       2496(R13), Z0, Z0
 	VPCMPEQD     4096(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       2240(R13), Z1, Z0
+	VANDPS       3008(R13), Z1, Z0
 	VMOVUPS      2176(R13), Z6
 	VORPS        3456(R13), Z0, K1, Z6
 	VMOVUPS      3456(R13), Z0
-	VPADDD       2304(R13), Z0, Z3
+	VPADDD       2240(R13), Z0, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      4(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2752(R13), Z0, Z0
-	VSUBPS       2688(R13), Z1, Z1
+	VSUBPS       2688(R13), Z0, Z0
+	VSUBPS       2624(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     2816(R13), Z0, K2
+	VPCMPEQD     2752(R13), Z0, K2
 	VSQRTPS      Z1, Z1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
@@ -4791,28 +4816,28 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       2560(R13), Z0, Z0
+	VANDPS       2496(R13), Z0, Z0
 	VPCMPEQD     4096(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       2240(R13), Z1, Z0
+	VANDPS       3008(R13), Z1, Z0
 	VMOVUPS      2176(R13), Z5
 	VORPS        Z3, Z0, K1, Z5
-	VPADDD       2304(R13), Z3, Z3
+	VPADDD       2240(R13), Z3, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      8(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2752(R13), Z0, Z0
-	VSUBPS       2688(R13), Z1, Z1
+	VSUBPS       2688(R13), Z0, Z0
+	VSUBPS       2624(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     2816(R13), Z0, K2
+	VPCMPEQD     2752(R13), Z0, K2
 	VSQRTPS      Z1, Z1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
@@ -4822,28 +4847,28 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       2560(R13), Z0, Z0
+	VANDPS       2496(R13), Z0, Z0
 	VPCMPEQD     4096(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       2240(R13), Z1, Z0
+	VANDPS       3008(R13), Z1, Z0
 	VMOVUPS      2176(R13), Z4
 	VORPS        Z3, Z0, K1, Z4
-	VPADDD       2304(R13), Z3, Z3
+	VPADDD       2240(R13), Z3, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      12(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2752(R13), Z0, Z0
-	VSUBPS       2688(R13), Z1, Z1
+	VSUBPS       2688(R13), Z0, Z0
+	VSUBPS       2624(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     2816(R13), Z0, K2
+	VPCMPEQD     2752(R13), Z0, K2
 	VSQRTPS      Z1, Z1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
@@ -4853,14 +4878,14 @@ l3:
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       2560(R13), Z0, Z0
+	VANDPS       2496(R13), Z0, Z0
 	VPCMPEQD     4096(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       2240(R13), Z1, Z0
+	VANDPS       3008(R13), Z1, Z0
 	VMOVUPS      2176(R13), Z1
 	VORPS        Z3, Z0, K1, Z1
-	VPADDD       2304(R13), Z3, Z0
+	VPADDD       2240(R13), Z3, Z0
 	VMOVUPS      Z0, 3456(R13)
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
@@ -4909,15 +4934,15 @@ l3:
 	VPMAXSD      3264(R13), Z20, Z3
 	VPMINSD      3136(R13), Z21, Z20
 	VPMAXSD      3136(R13), Z21, Z5
-	VPMINSD      3008(R13), Z22, Z21
-	VPMAXSD      3008(R13), Z22, Z6
-	VPMINSD      2944(R13), Z7, Z22
-	VPMAXSD      2944(R13), Z7, Z7
-	VPMINSD      2880(R13), Z8, Z23
-	VPMAXSD      2880(R13), Z8, Z8
-	VPMINSD      2624(R13), Z24, Z0
+	VPMINSD      2944(R13), Z22, Z21
+	VPMAXSD      2944(R13), Z22, Z6
+	VPMINSD      2880(R13), Z7, Z22
+	VPMAXSD      2880(R13), Z7, Z7
+	VPMINSD      2816(R13), Z8, Z23
+	VPMAXSD      2816(R13), Z8, Z8
+	VPMINSD      2560(R13), Z24, Z0
 	VMOVUPS      Z0, 5056(R13)
-	VPMAXSD      2624(R13), Z24, Z4
+	VPMAXSD      2560(R13), Z24, Z4
 	VPMINSD      Z11, Z1, Z0
 	VMOVUPS      Z0, 4800(R13)
 	VPMAXSD      Z11, Z1, Z24
@@ -5062,13 +5087,13 @@ l3:
 	VPMAXSD      Z28, Z24, Z0
 	VMOVUPS      Z0, 3264(R13)
 	VPMINSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 2944(R13)
-	VPMAXSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 3008(R13)
-	VPMINSD      5440(R13), Z30, Z0
-	VMOVUPS      Z0, 2624(R13)
-	VPMAXSD      5440(R13), Z30, Z0
 	VMOVUPS      Z0, 2880(R13)
+	VPMAXSD      Z11, Z4, Z0
+	VMOVUPS      Z0, 2944(R13)
+	VPMINSD      5440(R13), Z30, Z0
+	VMOVUPS      Z0, 2560(R13)
+	VPMAXSD      5440(R13), Z30, Z0
+	VMOVUPS      Z0, 2816(R13)
 	VPMINSD      Z29, Z13, Z25
 	VPMAXSD      Z29, Z13, Z11
 	VPMINSD      5312(R13), Z31, Z15
@@ -5097,14 +5122,14 @@ l1:
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      Z0, 2496(R13)
+	VMOVUPS      Z0, 2432(R13)
 	MOVQ         96(BX), CX
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(CX*4), Z0
-	VMOVUPS      Z0, 2432(R13)
+	VMOVUPS      Z0, 2368(R13)
 	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Z0
-	VMOVUPS      Z0, 2368(R13)
+	VMOVUPS      Z0, 2304(R13)
 	VMOVUPS      4096(R13), Z0
 	VMOVUPS      Z0, 3200(R13)
 	VMOVUPS      2176(R13), Z24
@@ -5120,73 +5145,73 @@ l5:
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2432(R13), Z0, Z0
-	VSUBPS       2368(R13), Z1, Z1
+	VSUBPS       2368(R13), Z0, Z0
+	VSUBPS       2304(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     2496(R13), Z0, K1
-	VANDPS       2240(R13), Z1, Z0
+	VPCMPEQD     2432(R13), Z0, K1
+	VANDPS       3008(R13), Z1, Z0
 	VORPS        3200(R13), Z0, Z0
 	VBLENDMPS    2176(R13), Z0, K1, Z6
 	VMOVUPS      3200(R13), Z0
-	VPADDD       2304(R13), Z0, Z3
+	VPADDD       2240(R13), Z0, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      4(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2432(R13), Z0, Z0
-	VSUBPS       2368(R13), Z1, Z1
+	VSUBPS       2368(R13), Z0, Z0
+	VSUBPS       2304(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     2496(R13), Z0, K1
-	VANDPS       2240(R13), Z1, Z0
+	VPCMPEQD     2432(R13), Z0, K1
+	VANDPS       3008(R13), Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    2176(R13), Z0, K1, Z5
-	VPADDD       2304(R13), Z3, Z3
+	VPADDD       2240(R13), Z3, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      8(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2432(R13), Z0, Z0
-	VSUBPS       2368(R13), Z1, Z1
+	VSUBPS       2368(R13), Z0, Z0
+	VSUBPS       2304(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     2496(R13), Z0, K1
-	VANDPS       2240(R13), Z1, Z0
+	VPCMPEQD     2432(R13), Z0, K1
+	VANDPS       3008(R13), Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    2176(R13), Z0, K1, Z4
-	VPADDD       2304(R13), Z3, Z3
+	VPADDD       2240(R13), Z3, Z3
 	MOVQ         144(BX), AX
 	MOVLQSX      12(AX)(DX*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	MOVQ         24(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2432(R13), Z0, Z0
-	VSUBPS       2368(R13), Z1, Z1
+	VSUBPS       2368(R13), Z0, Z0
+	VSUBPS       2304(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     2496(R13), Z0, K1
-	VANDPS       2240(R13), Z1, Z0
+	VPCMPEQD     2432(R13), Z0, K1
+	VANDPS       3008(R13), Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    2176(R13), Z0, K1, Z1
-	VPADDD       2304(R13), Z3, Z0
+	VPADDD       2240(R13), Z3, Z0
 	VMOVUPS      Z0, 3200(R13)
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
@@ -5235,15 +5260,15 @@ l5:
 	VPMAXSD      3264(R13), Z20, Z3
 	VPMINSD      3136(R13), Z21, Z20
 	VPMAXSD      3136(R13), Z21, Z5
-	VPMINSD      3008(R13), Z22, Z21
-	VPMAXSD      3008(R13), Z22, Z6
-	VPMINSD      2944(R13), Z7, Z22
-	VPMAXSD      2944(R13), Z7, Z7
-	VPMINSD      2880(R13), Z8, Z23
-	VPMAXSD      2880(R13), Z8, Z8
-	VPMINSD      2624(R13), Z24, Z0
+	VPMINSD      2944(R13), Z22, Z21
+	VPMAXSD      2944(R13), Z22, Z6
+	VPMINSD      2880(R13), Z7, Z22
+	VPMAXSD      2880(R13), Z7, Z7
+	VPMINSD      2816(R13), Z8, Z23
+	VPMAXSD      2816(R13), Z8, Z8
+	VPMINSD      2560(R13), Z24, Z0
 	VMOVUPS      Z0, 5120(R13)
-	VPMAXSD      2624(R13), Z24, Z4
+	VPMAXSD      2560(R13), Z24, Z4
 	VPMINSD      Z11, Z1, Z0
 	VMOVUPS      Z0, 4864(R13)
 	VPMAXSD      Z11, Z1, Z24
@@ -5388,13 +5413,13 @@ l5:
 	VPMAXSD      Z28, Z24, Z0
 	VMOVUPS      Z0, 3264(R13)
 	VPMINSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 2944(R13)
-	VPMAXSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 3008(R13)
-	VPMINSD      5504(R13), Z30, Z0
-	VMOVUPS      Z0, 2624(R13)
-	VPMAXSD      5504(R13), Z30, Z0
 	VMOVUPS      Z0, 2880(R13)
+	VPMAXSD      Z11, Z4, Z0
+	VMOVUPS      Z0, 2944(R13)
+	VPMINSD      5504(R13), Z30, Z0
+	VMOVUPS      Z0, 2560(R13)
+	VPMAXSD      5504(R13), Z30, Z0
+	VMOVUPS      Z0, 2816(R13)
 	VPMINSD      Z29, Z13, Z25
 	VPMAXSD      Z29, Z13, Z11
 	VPMINSD      5376(R13), Z31, Z15
@@ -5418,7 +5443,7 @@ l6:
 	VMOVUPS Z24, 2176(R13)
 
 l2:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	VMOVUPS      3072(R13), Z1
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
@@ -5434,7 +5459,7 @@ l2:
 	VMOVUPS      2176(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), CX
+	MOVQ         272(BX), CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
 	VMOVUPS      2176(R13), Z1
@@ -5442,7 +5467,7 @@ l2:
 
 l7:
 l8:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+1, AX
 	CMPQ         AX, CX
 	JGE          l9
@@ -5455,8 +5480,8 @@ l8:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z8, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
@@ -5465,7 +5490,7 @@ l8:
 
 l9:
 l10:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+2, AX
 	CMPQ         AX, CX
 	JGE          l11
@@ -5478,8 +5503,8 @@ l10:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z7, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x01, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
@@ -5489,7 +5514,7 @@ l10:
 
 l11:
 l12:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+3, AX
 	CMPQ         AX, CX
 	JGE          l13
@@ -5502,8 +5527,8 @@ l12:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z22, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+3, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5514,7 +5539,7 @@ l12:
 
 l13:
 l14:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+4, AX
 	CMPQ         AX, CX
 	JGE          l15
@@ -5527,8 +5552,8 @@ l14:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z21, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x02, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
@@ -5538,7 +5563,7 @@ l14:
 
 l15:
 l16:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+5, AX
 	CMPQ         AX, CX
 	JGE          l17
@@ -5551,8 +5576,8 @@ l16:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z20, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+5, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5563,7 +5588,7 @@ l16:
 
 l17:
 l18:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+6, AX
 	CMPQ         AX, CX
 	JGE          l19
@@ -5576,8 +5601,8 @@ l18:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z19, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+6, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5588,7 +5613,7 @@ l18:
 
 l19:
 l20:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+7, AX
 	CMPQ         AX, CX
 	JGE          l21
@@ -5601,8 +5626,8 @@ l20:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z16, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+7, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5613,7 +5638,7 @@ l20:
 
 l21:
 l22:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+8, AX
 	CMPQ         AX, CX
 	JGE          l23
@@ -5626,8 +5651,8 @@ l22:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z9, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x03, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
@@ -5637,7 +5662,7 @@ l22:
 
 l23:
 l24:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+9, AX
 	CMPQ         AX, CX
 	JGE          l25
@@ -5650,8 +5675,8 @@ l24:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z10, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+9, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5662,7 +5687,7 @@ l24:
 
 l25:
 l26:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+10, AX
 	CMPQ         AX, CX
 	JGE          l27
@@ -5675,8 +5700,8 @@ l26:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z12, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+10, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5687,7 +5712,7 @@ l26:
 
 l27:
 l28:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+11, AX
 	CMPQ         AX, CX
 	JGE          l29
@@ -5700,8 +5725,8 @@ l28:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z13, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+11, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5712,7 +5737,7 @@ l28:
 
 l29:
 l30:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+12, AX
 	CMPQ         AX, CX
 	JGE          l31
@@ -5725,8 +5750,8 @@ l30:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z15, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+12, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5737,7 +5762,7 @@ l30:
 
 l31:
 l32:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+13, AX
 	CMPQ         AX, CX
 	JGE          l33
@@ -5750,8 +5775,8 @@ l32:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z23, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+13, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5762,7 +5787,7 @@ l32:
 
 l33:
 l34:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+14, AX
 	CMPQ         AX, CX
 	JGE          l35
@@ -5775,8 +5800,8 @@ l34:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z25, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+14, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5787,7 +5812,7 @@ l34:
 
 l35:
 l36:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+15, AX
 	CMPQ         AX, CX
 	JGE          l37
@@ -5800,8 +5825,8 @@ l36:
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
 	VPCMPEQD     3072(R13), Z11, K1
 	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+15, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5812,11 +5837,11 @@ l36:
 
 l37:
 l38:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+16, AX
 	CMPQ         AX, CX
 	JGE          l39
-	VMOVUPS      2624(R13), Z0
+	VMOVUPS      2560(R13), Z0
 	VANDPS       4160(R13), Z0, Z0
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
@@ -5824,24 +5849,51 @@ l38:
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
 	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      2624(R13), Z0
+	VMOVUPS      2560(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), CX
-	MOVQ         256(BX), AX
+	MOVQ         272(BX), CX
+	MOVQ         280(BX), AX
 	SHLQ         $0x04, AX
 	ADDQ         AX, CX
 	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      2624(R13), Z1
+	VMOVUPS      2560(R13), Z1
 	JMP          l40
 
 l39:
 l40:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+17, AX
 	CMPQ         AX, CX
 	JGE          l41
+	VMOVUPS      2816(R13), Z0
+	VANDPS       4160(R13), Z0, Z0
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (CX)(Z0*4), K1, Z1
+	VMOVUPS      2816(R13), Z0
+	VPCMPEQD     3072(R13), Z0, K1
+	VBLENDMPS    4224(R13), Z1, K1, Z0
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
+	MOVQ         $+17, AX
+	IMULQ        CX, AX
+	ADDQ         AX, DX
+	MOVQ         224(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	VMOVUPS      2816(R13), Z1
+	JMP          l42
+
+l41:
+l42:
+	MOVQ         288(BX), CX
+	MOVQ         $+18, AX
+	CMPQ         AX, CX
+	JGE          l43
 	VMOVUPS      2880(R13), Z0
 	VANDPS       4160(R13), Z0, Z0
 	MOVQ         144(BX), CX
@@ -5853,22 +5905,22 @@ l40:
 	VMOVUPS      2880(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
-	MOVQ         $+17, AX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
+	MOVQ         $+18, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
 	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
 	VMOVUPS      2880(R13), Z1
-	JMP          l42
+	JMP          l44
 
-l41:
-l42:
-	MOVQ         264(BX), CX
-	MOVQ         $+18, AX
+l43:
+l44:
+	MOVQ         288(BX), CX
+	MOVQ         $+19, AX
 	CMPQ         AX, CX
-	JGE          l43
+	JGE          l45
 	VMOVUPS      2944(R13), Z0
 	VANDPS       4160(R13), Z0, Z0
 	MOVQ         144(BX), CX
@@ -5880,46 +5932,19 @@ l42:
 	VMOVUPS      2944(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
-	MOVQ         $+18, AX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
+	MOVQ         $+19, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
 	MOVQ         224(BX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
 	VMOVUPS      2944(R13), Z1
-	JMP          l44
-
-l43:
-l44:
-	MOVQ         264(BX), CX
-	MOVQ         $+19, AX
-	CMPQ         AX, CX
-	JGE          l45
-	VMOVUPS      3008(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3008(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
-	MOVQ         $+19, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3008(R13), Z1
 	JMP          l46
 
 l45:
 l46:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+20, AX
 	CMPQ         AX, CX
 	JGE          l47
@@ -5934,8 +5959,8 @@ l46:
 	VMOVUPS      3136(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+20, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5946,7 +5971,7 @@ l46:
 
 l47:
 l48:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+21, AX
 	CMPQ         AX, CX
 	JGE          l49
@@ -5961,8 +5986,8 @@ l48:
 	VMOVUPS      3264(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+21, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -5973,7 +5998,7 @@ l48:
 
 l49:
 l50:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+22, AX
 	CMPQ         AX, CX
 	JGE          l51
@@ -5988,8 +6013,8 @@ l50:
 	VMOVUPS      3328(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+22, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6000,7 +6025,7 @@ l50:
 
 l51:
 l52:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+23, AX
 	CMPQ         AX, CX
 	JGE          l53
@@ -6015,8 +6040,8 @@ l52:
 	VMOVUPS      3520(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+23, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6027,7 +6052,7 @@ l52:
 
 l53:
 l54:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+24, AX
 	CMPQ         AX, CX
 	JGE          l55
@@ -6042,8 +6067,8 @@ l54:
 	VMOVUPS      3584(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+24, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6054,7 +6079,7 @@ l54:
 
 l55:
 l56:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+25, AX
 	CMPQ         AX, CX
 	JGE          l57
@@ -6069,8 +6094,8 @@ l56:
 	VMOVUPS      3648(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+25, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6081,7 +6106,7 @@ l56:
 
 l57:
 l58:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+26, AX
 	CMPQ         AX, CX
 	JGE          l59
@@ -6096,8 +6121,8 @@ l58:
 	VMOVUPS      3712(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+26, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6108,7 +6133,7 @@ l58:
 
 l59:
 l60:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+27, AX
 	CMPQ         AX, CX
 	JGE          l61
@@ -6123,8 +6148,8 @@ l60:
 	VMOVUPS      3776(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+27, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6135,7 +6160,7 @@ l60:
 
 l61:
 l62:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+28, AX
 	CMPQ         AX, CX
 	JGE          l63
@@ -6150,8 +6175,8 @@ l62:
 	VMOVUPS      3840(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+28, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6162,7 +6187,7 @@ l62:
 
 l63:
 l64:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+29, AX
 	CMPQ         AX, CX
 	JGE          l65
@@ -6177,8 +6202,8 @@ l64:
 	VMOVUPS      3904(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+29, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6189,7 +6214,7 @@ l64:
 
 l65:
 l66:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+30, AX
 	CMPQ         AX, CX
 	JGE          l67
@@ -6204,8 +6229,8 @@ l66:
 	VMOVUPS      3968(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+30, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6216,7 +6241,7 @@ l66:
 
 l67:
 l68:
-	MOVQ         264(BX), CX
+	MOVQ         288(BX), CX
 	MOVQ         $+31, AX
 	CMPQ         AX, CX
 	JGE          l69
@@ -6231,8 +6256,8 @@ l68:
 	VMOVUPS      4032(R13), Z0
 	VPCMPEQD     3072(R13), Z0, K1
 	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         248(BX), DX
-	MOVQ         256(BX), CX
+	MOVQ         272(BX), DX
+	MOVQ         280(BX), CX
 	MOVQ         $+31, AX
 	IMULQ        CX, AX
 	ADDQ         AX, DX
@@ -6243,6 +6268,11 @@ l68:
 
 l69:
 l70:
+	MOVQ         272(BX), CX
+	VANDPS       3008(R13), Z1, Z0
+	VSQRTPS      Z0, Z0
+	MOVQ         248(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
 	VMOVUPS      (SI), Z2
 	MOVQ         104(BX), AX
 	VPBROADCASTD AX, Z0
@@ -6260,7 +6290,7 @@ l70:
 	VMAXPS       Z1, Z0, Z0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 272(BX)
+	MOVQ         AX, 296(BX)
 	VZEROUPPER
 	RET
 
@@ -6272,7 +6302,7 @@ TEXT ·nearest32AVX2(SB), $5952-8
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 4128(R13)
+	VMOVUPS      Y0, 4928(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -6288,7 +6318,7 @@ TEXT ·nearest32AVX2(SB), $5952-8
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 4160(R13)
+	VMOVUPS      Y0, 4128(R13)
 	MOVQ         $+1023, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -6301,11 +6331,11 @@ TEXT ·nearest32AVX2(SB), $5952-8
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
 	VMOVUPS      Y0, 5536(R13)
-	MOVQ         248(CX), BX
+	MOVQ         272(CX), BX
 	MOVQ         176(CX), AX
 	VMOVUPS      (AX)(BX*4), Y0
 	VMULPS       Y0, Y0, Y0
-	VANDPS       4128(R13), Y0, Y0
+	VANDPS       4928(R13), Y0, Y0
 	VMOVUPS      Y0, 4960(R13)
 	MOVQ         56(CX), BX
 	VMOVUPS      4960(R13), Y0
@@ -6317,7 +6347,7 @@ TEXT ·nearest32AVX2(SB), $5952-8
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 5344(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4640(R13)
+	VMOVUPS      Y0, 4608(R13)
 	VMOVUPS      4960(R13), Y12
 	VMOVUPS      4960(R13), Y13
 	VMOVUPS      4960(R13), Y10
@@ -6325,49 +6355,49 @@ TEXT ·nearest32AVX2(SB), $5952-8
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 5312(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4480(R13)
+	VMOVUPS      Y0, 4448(R13)
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 5280(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4448(R13)
+	VMOVUPS      Y0, 4416(R13)
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 5248(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4416(R13)
+	VMOVUPS      Y0, 4384(R13)
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 5216(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4384(R13)
+	VMOVUPS      Y0, 4352(R13)
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 5184(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4352(R13)
+	VMOVUPS      Y0, 4320(R13)
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 5152(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4288(R13)
+	VMOVUPS      Y0, 4256(R13)
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 5056(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4256(R13)
+	VMOVUPS      Y0, 4224(R13)
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 4992(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4224(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4928(R13)
-	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 4192(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4864(R13)
+	VMOVUPS      Y0, 4896(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5888(R13)
+	VMOVUPS      Y0, 4160(R13)
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 4832(R13)
 	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4096(R13)
+	VMOVUPS      Y0, 5888(R13)
 	VMOVUPS      4960(R13), Y0
 	VMOVUPS      Y0, 4800(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4096(R13)
+	VMOVUPS      4960(R13), Y0
+	VMOVUPS      Y0, 4768(R13)
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l1
@@ -6376,22 +6406,22 @@ TEXT ·nearest32AVX2(SB), $5952-8
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 4768(R13)
+	VMOVUPS      Y0, 4736(R13)
 	MOVQ         96(CX), BX
 	MOVQ         (CX), AX
 	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4736(R13)
+	VMOVUPS      Y0, 4704(R13)
 	MOVQ         24(CX), AX
 	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4704(R13)
-	MOVQ         248(CX), BX
+	VMOVUPS      Y0, 4672(R13)
+	MOVQ         272(CX), BX
 	MOVQ         200(CX), AX
 	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4672(R13)
+	VMOVUPS      Y0, 4640(R13)
 	VMOVUPS      5472(R13), Y0
 	VMOVUPS      Y0, 5024(R13)
 	VMOVUPS      4096(R13), Y0
-	VMOVUPS      Y0, 4608(R13)
+	VMOVUPS      Y0, 4576(R13)
 	MOVQ         $+0, DX
 
 l3:
@@ -6404,14 +6434,14 @@ l3:
 	VBROADCASTSS (AX)(BX*4), Y0
 	MOVQ         24(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4736(R13), Y0, Y0
-	VSUBPS       4704(R13), Y1, Y1
+	VSUBPS       4704(R13), Y0, Y0
+	VSUBPS       4672(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	MOVQ         144(CX), AX
 	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     4768(R13), Y0, Y3
+	VPCMPEQD     4736(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
 	MOVQ         48(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
@@ -6421,30 +6451,30 @@ l3:
 	VMULPS       Y0, Y0, Y1
 	MOVQ         72(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
-	VANDPS       4672(R13), Y0, Y0
+	VANDPS       4640(R13), Y0, Y0
 	VPCMPEQD     5472(R13), Y0, Y0
 	VXORPS       5088(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
-	VANDPS       4128(R13), Y1, Y0
+	VANDPS       4928(R13), Y1, Y0
 	VORPS        5024(R13), Y0, Y1
 	VMOVUPS      4096(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y7
 	VMOVUPS      5024(R13), Y0
-	VPADDD       4160(R13), Y0, Y4
+	VPADDD       4128(R13), Y0, Y4
 	MOVQ         144(CX), AX
 	MOVLQSX      4(AX)(DX*4), BX
 	MOVQ         (CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
 	MOVQ         24(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4736(R13), Y0, Y0
-	VSUBPS       4704(R13), Y1, Y1
+	VSUBPS       4704(R13), Y0, Y0
+	VSUBPS       4672(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	MOVQ         144(CX), AX
 	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     4768(R13), Y0, Y3
+	VPCMPEQD     4736(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
 	MOVQ         48(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
@@ -6454,29 +6484,29 @@ l3:
 	VMULPS       Y0, Y0, Y1
 	MOVQ         72(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
-	VANDPS       4672(R13), Y0, Y0
+	VANDPS       4640(R13), Y0, Y0
 	VPCMPEQD     5472(R13), Y0, Y0
 	VXORPS       5088(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
-	VANDPS       4128(R13), Y1, Y0
+	VANDPS       4928(R13), Y1, Y0
 	VORPS        Y4, Y0, Y1
 	VMOVUPS      4096(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y6
-	VPADDD       4160(R13), Y4, Y4
+	VPADDD       4128(R13), Y4, Y4
 	MOVQ         144(CX), AX
 	MOVLQSX      8(AX)(DX*4), BX
 	MOVQ         (CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
 	MOVQ         24(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4736(R13), Y0, Y0
-	VSUBPS       4704(R13), Y1, Y1
+	VSUBPS       4704(R13), Y0, Y0
+	VSUBPS       4672(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	MOVQ         144(CX), AX
 	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     4768(R13), Y0, Y3
+	VPCMPEQD     4736(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
 	MOVQ         48(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
@@ -6486,29 +6516,29 @@ l3:
 	VMULPS       Y0, Y0, Y1
 	MOVQ         72(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
-	VANDPS       4672(R13), Y0, Y0
+	VANDPS       4640(R13), Y0, Y0
 	VPCMPEQD     5472(R13), Y0, Y0
 	VXORPS       5088(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
-	VANDPS       4128(R13), Y1, Y0
+	VANDPS       4928(R13), Y1, Y0
 	VORPS        Y4, Y0, Y1
 	VMOVUPS      4096(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y5
-	VPADDD       4160(R13), Y4, Y4
+	VPADDD       4128(R13), Y4, Y4
 	MOVQ         144(CX), AX
 	MOVLQSX      12(AX)(DX*4), BX
 	MOVQ         (CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
 	MOVQ         24(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4736(R13), Y0, Y0
-	VSUBPS       4704(R13), Y1, Y1
+	VSUBPS       4704(R13), Y0, Y0
+	VSUBPS       4672(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	MOVQ         144(CX), AX
 	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     4768(R13), Y0, Y3
+	VPCMPEQD     4736(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
 	MOVQ         48(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
@@ -6518,15 +6548,15 @@ l3:
 	VMULPS       Y0, Y0, Y1
 	MOVQ         72(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
-	VANDPS       4672(R13), Y0, Y0
+	VANDPS       4640(R13), Y0, Y0
 	VPCMPEQD     5472(R13), Y0, Y0
 	VXORPS       5088(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
-	VANDPS       4128(R13), Y1, Y0
+	VANDPS       4928(R13), Y1, Y0
 	VORPS        Y4, Y0, Y1
 	VMOVUPS      4096(R13), Y0
 	VBLENDVPS    Y2, Y1, Y0, Y1
-	VPADDD       4160(R13), Y4, Y0
+	VPADDD       4128(R13), Y4, Y0
 	VMOVUPS      Y0, 5024(R13)
 	VPMINSD      Y6, Y7, Y2
 	VPMAXSD      Y6, Y7, Y3
@@ -6546,10 +6576,10 @@ l3:
 	VPMINSD      Y4, Y0, Y3
 	VMOVUPS      5344(R13), Y0
 	VPMINSD      Y6, Y0, Y4
-	VMOVUPS      4640(R13), Y0
+	VMOVUPS      4608(R13), Y0
 	VPMINSD      Y1, Y0, Y0
 	VMOVUPS      Y0, 3584(R13)
-	VMOVUPS      4640(R13), Y0
+	VMOVUPS      4608(R13), Y0
 	VPMAXSD      Y1, Y0, Y11
 	VPMINSD      Y2, Y12, Y0
 	VMOVUPS      Y0, 3616(R13)
@@ -6564,61 +6594,61 @@ l3:
 	VMOVUPS      Y0, 3712(R13)
 	VPMAXSD      5312(R13), Y8, Y0
 	VMOVUPS      Y0, 5632(R13)
-	VMOVUPS      4480(R13), Y0
+	VMOVUPS      4448(R13), Y0
 	VPMINSD      5280(R13), Y0, Y0
 	VMOVUPS      Y0, 3744(R13)
-	VMOVUPS      4480(R13), Y0
-	VPMAXSD      5280(R13), Y0, Y15
 	VMOVUPS      4448(R13), Y0
+	VPMAXSD      5280(R13), Y0, Y15
+	VMOVUPS      4416(R13), Y0
 	VPMINSD      5248(R13), Y0, Y0
 	VMOVUPS      Y0, 3776(R13)
-	VMOVUPS      4448(R13), Y0
-	VPMAXSD      5248(R13), Y0, Y10
 	VMOVUPS      4416(R13), Y0
+	VPMAXSD      5248(R13), Y0, Y10
+	VMOVUPS      4384(R13), Y0
 	VPMINSD      5216(R13), Y0, Y0
 	VMOVUPS      Y0, 3808(R13)
-	VMOVUPS      4416(R13), Y0
-	VPMAXSD      5216(R13), Y0, Y9
 	VMOVUPS      4384(R13), Y0
+	VPMAXSD      5216(R13), Y0, Y9
+	VMOVUPS      4352(R13), Y0
 	VPMINSD      5184(R13), Y0, Y0
 	VMOVUPS      Y0, (R13)
-	VMOVUPS      4384(R13), Y0
-	VPMAXSD      5184(R13), Y0, Y8
 	VMOVUPS      4352(R13), Y0
+	VPMAXSD      5184(R13), Y0, Y8
+	VMOVUPS      4320(R13), Y0
 	VPMINSD      5152(R13), Y0, Y0
 	VMOVUPS      Y0, 32(R13)
-	VMOVUPS      4352(R13), Y0
+	VMOVUPS      4320(R13), Y0
 	VPMAXSD      5152(R13), Y0, Y7
-	VMOVUPS      4288(R13), Y0
+	VMOVUPS      4256(R13), Y0
 	VPMINSD      5056(R13), Y0, Y0
 	VMOVUPS      Y0, 64(R13)
-	VMOVUPS      4288(R13), Y0
-	VPMAXSD      5056(R13), Y0, Y6
 	VMOVUPS      4256(R13), Y0
+	VPMAXSD      5056(R13), Y0, Y6
+	VMOVUPS      4224(R13), Y0
 	VPMINSD      4992(R13), Y0, Y0
 	VMOVUPS      Y0, 96(R13)
-	VMOVUPS      4256(R13), Y0
+	VMOVUPS      4224(R13), Y0
 	VPMAXSD      4992(R13), Y0, Y5
-	VMOVUPS      4224(R13), Y0
-	VPMINSD      4928(R13), Y0, Y0
+	VMOVUPS      4192(R13), Y0
+	VPMINSD      4896(R13), Y0, Y0
 	VMOVUPS      Y0, 128(R13)
-	VMOVUPS      4224(R13), Y0
-	VPMAXSD      4928(R13), Y0, Y4
 	VMOVUPS      4192(R13), Y0
-	VPMINSD      4864(R13), Y0, Y0
-	VMOVUPS      Y0, 160(R13)
-	VMOVUPS      4192(R13), Y0
-	VPMAXSD      4864(R13), Y0, Y3
-	VMOVUPS      5888(R13), Y0
+	VPMAXSD      4896(R13), Y0, Y4
+	VMOVUPS      4160(R13), Y0
 	VPMINSD      4832(R13), Y0, Y0
+	VMOVUPS      Y0, 160(R13)
+	VMOVUPS      4160(R13), Y0
+	VPMAXSD      4832(R13), Y0, Y3
+	VMOVUPS      5888(R13), Y0
+	VPMINSD      4800(R13), Y0, Y0
 	VMOVUPS      Y0, 192(R13)
 	VMOVUPS      5888(R13), Y0
-	VPMAXSD      4832(R13), Y0, Y2
-	VMOVUPS      4608(R13), Y0
-	VPMINSD      4800(R13), Y0, Y0
+	VPMAXSD      4800(R13), Y0, Y2
+	VMOVUPS      4576(R13), Y0
+	VPMINSD      4768(R13), Y0, Y0
 	VMOVUPS      Y0, 224(R13)
-	VMOVUPS      4608(R13), Y0
-	VPMAXSD      4800(R13), Y0, Y1
+	VMOVUPS      4576(R13), Y0
+	VPMAXSD      4768(R13), Y0, Y1
 	VPMINSD      Y11, Y8, Y0
 	VMOVUPS      Y0, 3072(R13)
 	VPMAXSD      Y11, Y8, Y11
@@ -6846,48 +6876,48 @@ l3:
 	VPMAXSD      2112(R13), Y0, Y0
 	VMOVUPS      Y0, 5056(R13)
 	VPMINSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 4864(R13)
+	VMOVUPS      Y0, 4832(R13)
 	VPMAXSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 4928(R13)
+	VMOVUPS      Y0, 4896(R13)
 	VMOVUPS      864(R13), Y0
 	VPMINSD      2144(R13), Y0, Y0
-	VMOVUPS      Y0, 4800(R13)
+	VMOVUPS      Y0, 4768(R13)
 	VMOVUPS      864(R13), Y0
 	VPMAXSD      2144(R13), Y0, Y0
-	VMOVUPS      Y0, 4832(R13)
+	VMOVUPS      Y0, 4800(R13)
 	VPMINSD      Y13, Y4, Y12
 	VPMAXSD      Y13, Y4, Y0
-	VMOVUPS      Y0, 4640(R13)
+	VMOVUPS      Y0, 4608(R13)
 	VMOVUPS      896(R13), Y0
 	VPMINSD      2176(R13), Y0, Y10
 	VMOVUPS      896(R13), Y0
 	VPMAXSD      2176(R13), Y0, Y13
 	VPMINSD      Y14, Y3, Y0
-	VMOVUPS      Y0, 4480(R13)
+	VMOVUPS      Y0, 4448(R13)
 	VPMAXSD      Y14, Y3, Y8
 	VMOVUPS      928(R13), Y0
 	VPMINSD      2208(R13), Y0, Y0
-	VMOVUPS      Y0, 4416(R13)
+	VMOVUPS      Y0, 4384(R13)
 	VMOVUPS      928(R13), Y0
 	VPMAXSD      2208(R13), Y0, Y0
-	VMOVUPS      Y0, 4448(R13)
+	VMOVUPS      Y0, 4416(R13)
 	VPMINSD      Y15, Y1, Y0
-	VMOVUPS      Y0, 4352(R13)
+	VMOVUPS      Y0, 4320(R13)
 	VPMAXSD      Y15, Y1, Y0
-	VMOVUPS      Y0, 4384(R13)
+	VMOVUPS      Y0, 4352(R13)
 	VMOVUPS      960(R13), Y0
 	VPMINSD      2240(R13), Y0, Y0
-	VMOVUPS      Y0, 4256(R13)
+	VMOVUPS      Y0, 4224(R13)
 	VMOVUPS      960(R13), Y0
 	VPMAXSD      2240(R13), Y0, Y0
-	VMOVUPS      Y0, 4288(R13)
+	VMOVUPS      Y0, 4256(R13)
 	VPMINSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 4192(R13)
+	VMOVUPS      Y0, 4160(R13)
 	VPMAXSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 4224(R13)
+	VMOVUPS      Y0, 4192(R13)
 	VMOVUPS      992(R13), Y0
 	VPMINSD      2272(R13), Y0, Y0
-	VMOVUPS      Y0, 4608(R13)
+	VMOVUPS      Y0, 4576(R13)
 	VMOVUPS      992(R13), Y0
 	VPMAXSD      2272(R13), Y0, Y0
 	VMOVUPS      Y0, 5888(R13)
@@ -6895,7 +6925,7 @@ l3:
 	JMP          l3
 
 l4:
-	VMOVUPS 4608(R13), Y0
+	VMOVUPS 4576(R13), Y0
 	VMOVUPS Y0, 4096(R13)
 	JMP     l2
 
@@ -6905,18 +6935,18 @@ l1:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 4576(R13)
+	VMOVUPS      Y0, 4544(R13)
 	MOVQ         96(CX), BX
 	MOVQ         (CX), AX
 	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4544(R13)
+	VMOVUPS      Y0, 4512(R13)
 	MOVQ         24(CX), AX
 	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4512(R13)
+	VMOVUPS      Y0, 4480(R13)
 	VMOVUPS      5472(R13), Y0
-	VMOVUPS      Y0, 4896(R13)
+	VMOVUPS      Y0, 4864(R13)
 	VMOVUPS      4096(R13), Y0
-	VMOVUPS      Y0, 4320(R13)
+	VMOVUPS      Y0, 4288(R13)
 	MOVQ         $+0, DX
 
 l5:
@@ -6929,74 +6959,74 @@ l5:
 	VBROADCASTSS (AX)(BX*4), Y0
 	MOVQ         24(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4544(R13), Y0, Y0
-	VSUBPS       4512(R13), Y1, Y1
+	VSUBPS       4512(R13), Y0, Y0
+	VSUBPS       4480(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(CX), AX
 	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     4576(R13), Y0, Y1
-	VANDPS       4128(R13), Y2, Y0
-	VORPS        4896(R13), Y0, Y0
+	VPCMPEQD     4544(R13), Y0, Y1
+	VANDPS       4928(R13), Y2, Y0
+	VORPS        4864(R13), Y0, Y0
 	VBLENDVPS    Y1, 4096(R13), Y0, Y6
-	VMOVUPS      4896(R13), Y0
-	VPADDD       4160(R13), Y0, Y3
+	VMOVUPS      4864(R13), Y0
+	VPADDD       4128(R13), Y0, Y3
 	MOVQ         144(CX), AX
 	MOVLQSX      4(AX)(DX*4), BX
 	MOVQ         (CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
 	MOVQ         24(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4544(R13), Y0, Y0
-	VSUBPS       4512(R13), Y1, Y1
+	VSUBPS       4512(R13), Y0, Y0
+	VSUBPS       4480(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(CX), AX
 	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     4576(R13), Y0, Y1
-	VANDPS       4128(R13), Y2, Y0
+	VPCMPEQD     4544(R13), Y0, Y1
+	VANDPS       4928(R13), Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, 4096(R13), Y0, Y5
-	VPADDD       4160(R13), Y3, Y3
+	VPADDD       4128(R13), Y3, Y3
 	MOVQ         144(CX), AX
 	MOVLQSX      8(AX)(DX*4), BX
 	MOVQ         (CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
 	MOVQ         24(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4544(R13), Y0, Y0
-	VSUBPS       4512(R13), Y1, Y1
+	VSUBPS       4512(R13), Y0, Y0
+	VSUBPS       4480(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(CX), AX
 	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     4576(R13), Y0, Y1
-	VANDPS       4128(R13), Y2, Y0
+	VPCMPEQD     4544(R13), Y0, Y1
+	VANDPS       4928(R13), Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, 4096(R13), Y0, Y4
-	VPADDD       4160(R13), Y3, Y3
+	VPADDD       4128(R13), Y3, Y3
 	MOVQ         144(CX), AX
 	MOVLQSX      12(AX)(DX*4), BX
 	MOVQ         (CX), AX
 	VBROADCASTSS (AX)(BX*4), Y0
 	MOVQ         24(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4544(R13), Y0, Y0
-	VSUBPS       4512(R13), Y1, Y1
+	VSUBPS       4512(R13), Y0, Y0
+	VSUBPS       4480(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y2
 	MOVQ         144(CX), AX
 	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     4576(R13), Y0, Y1
-	VANDPS       4128(R13), Y2, Y0
+	VPCMPEQD     4544(R13), Y0, Y1
+	VANDPS       4928(R13), Y2, Y0
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y1, 4096(R13), Y0, Y1
-	VPADDD       4160(R13), Y3, Y0
-	VMOVUPS      Y0, 4896(R13)
+	VPADDD       4128(R13), Y3, Y0
+	VMOVUPS      Y0, 4864(R13)
 	VPMINSD      Y5, Y6, Y2
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
@@ -7015,10 +7045,10 @@ l5:
 	VPMINSD      Y4, Y0, Y3
 	VMOVUPS      5344(R13), Y0
 	VPMINSD      Y6, Y0, Y4
-	VMOVUPS      4640(R13), Y0
+	VMOVUPS      4608(R13), Y0
 	VPMINSD      Y1, Y0, Y0
 	VMOVUPS      Y0, 3840(R13)
-	VMOVUPS      4640(R13), Y0
+	VMOVUPS      4608(R13), Y0
 	VPMAXSD      Y1, Y0, Y11
 	VPMINSD      Y2, Y12, Y0
 	VMOVUPS      Y0, 3872(R13)
@@ -7033,61 +7063,61 @@ l5:
 	VMOVUPS      Y0, 3968(R13)
 	VPMAXSD      5312(R13), Y8, Y0
 	VMOVUPS      Y0, 5728(R13)
-	VMOVUPS      4480(R13), Y0
+	VMOVUPS      4448(R13), Y0
 	VPMINSD      5280(R13), Y0, Y0
 	VMOVUPS      Y0, 4000(R13)
-	VMOVUPS      4480(R13), Y0
-	VPMAXSD      5280(R13), Y0, Y15
 	VMOVUPS      4448(R13), Y0
+	VPMAXSD      5280(R13), Y0, Y15
+	VMOVUPS      4416(R13), Y0
 	VPMINSD      5248(R13), Y0, Y0
 	VMOVUPS      Y0, 4032(R13)
-	VMOVUPS      4448(R13), Y0
-	VPMAXSD      5248(R13), Y0, Y10
 	VMOVUPS      4416(R13), Y0
+	VPMAXSD      5248(R13), Y0, Y10
+	VMOVUPS      4384(R13), Y0
 	VPMINSD      5216(R13), Y0, Y0
 	VMOVUPS      Y0, 4064(R13)
-	VMOVUPS      4416(R13), Y0
-	VPMAXSD      5216(R13), Y0, Y9
 	VMOVUPS      4384(R13), Y0
+	VPMAXSD      5216(R13), Y0, Y9
+	VMOVUPS      4352(R13), Y0
 	VPMINSD      5184(R13), Y0, Y0
 	VMOVUPS      Y0, 1024(R13)
-	VMOVUPS      4384(R13), Y0
-	VPMAXSD      5184(R13), Y0, Y8
 	VMOVUPS      4352(R13), Y0
+	VPMAXSD      5184(R13), Y0, Y8
+	VMOVUPS      4320(R13), Y0
 	VPMINSD      5152(R13), Y0, Y0
 	VMOVUPS      Y0, 1056(R13)
-	VMOVUPS      4352(R13), Y0
+	VMOVUPS      4320(R13), Y0
 	VPMAXSD      5152(R13), Y0, Y7
-	VMOVUPS      4288(R13), Y0
+	VMOVUPS      4256(R13), Y0
 	VPMINSD      5056(R13), Y0, Y0
 	VMOVUPS      Y0, 1088(R13)
-	VMOVUPS      4288(R13), Y0
-	VPMAXSD      5056(R13), Y0, Y6
 	VMOVUPS      4256(R13), Y0
+	VPMAXSD      5056(R13), Y0, Y6
+	VMOVUPS      4224(R13), Y0
 	VPMINSD      4992(R13), Y0, Y0
 	VMOVUPS      Y0, 1120(R13)
-	VMOVUPS      4256(R13), Y0
+	VMOVUPS      4224(R13), Y0
 	VPMAXSD      4992(R13), Y0, Y5
-	VMOVUPS      4224(R13), Y0
-	VPMINSD      4928(R13), Y0, Y0
+	VMOVUPS      4192(R13), Y0
+	VPMINSD      4896(R13), Y0, Y0
 	VMOVUPS      Y0, 1152(R13)
-	VMOVUPS      4224(R13), Y0
-	VPMAXSD      4928(R13), Y0, Y4
 	VMOVUPS      4192(R13), Y0
-	VPMINSD      4864(R13), Y0, Y0
-	VMOVUPS      Y0, 1184(R13)
-	VMOVUPS      4192(R13), Y0
-	VPMAXSD      4864(R13), Y0, Y3
-	VMOVUPS      5888(R13), Y0
+	VPMAXSD      4896(R13), Y0, Y4
+	VMOVUPS      4160(R13), Y0
 	VPMINSD      4832(R13), Y0, Y0
+	VMOVUPS      Y0, 1184(R13)
+	VMOVUPS      4160(R13), Y0
+	VPMAXSD      4832(R13), Y0, Y3
+	VMOVUPS      5888(R13), Y0
+	VPMINSD      4800(R13), Y0, Y0
 	VMOVUPS      Y0, 1216(R13)
 	VMOVUPS      5888(R13), Y0
-	VPMAXSD      4832(R13), Y0, Y2
-	VMOVUPS      4320(R13), Y0
-	VPMINSD      4800(R13), Y0, Y0
+	VPMAXSD      4800(R13), Y0, Y2
+	VMOVUPS      4288(R13), Y0
+	VPMINSD      4768(R13), Y0, Y0
 	VMOVUPS      Y0, 1248(R13)
-	VMOVUPS      4320(R13), Y0
-	VPMAXSD      4800(R13), Y0, Y1
+	VMOVUPS      4288(R13), Y0
+	VPMAXSD      4768(R13), Y0, Y1
 	VPMINSD      Y11, Y8, Y0
 	VMOVUPS      Y0, 3328(R13)
 	VPMAXSD      Y11, Y8, Y11
@@ -7315,48 +7345,48 @@ l5:
 	VPMAXSD      2368(R13), Y0, Y0
 	VMOVUPS      Y0, 5056(R13)
 	VPMINSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 4864(R13)
+	VMOVUPS      Y0, 4832(R13)
 	VPMAXSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 4928(R13)
+	VMOVUPS      Y0, 4896(R13)
 	VMOVUPS      1888(R13), Y0
 	VPMINSD      2400(R13), Y0, Y0
-	VMOVUPS      Y0, 4800(R13)
+	VMOVUPS      Y0, 4768(R13)
 	VMOVUPS      1888(R13), Y0
 	VPMAXSD      2400(R13), Y0, Y0
-	VMOVUPS      Y0, 4832(R13)
+	VMOVUPS      Y0, 4800(R13)
 	VPMINSD      Y13, Y4, Y12
 	VPMAXSD      Y13, Y4, Y0
-	VMOVUPS      Y0, 4640(R13)
+	VMOVUPS      Y0, 4608(R13)
 	VMOVUPS      1920(R13), Y0
 	VPMINSD      2432(R13), Y0, Y10
 	VMOVUPS      1920(R13), Y0
 	VPMAXSD      2432(R13), Y0, Y13
 	VPMINSD      Y14, Y3, Y0
-	VMOVUPS      Y0, 4480(R13)
+	VMOVUPS      Y0, 4448(R13)
 	VPMAXSD      Y14, Y3, Y8
 	VMOVUPS      1952(R13), Y0
 	VPMINSD      2464(R13), Y0, Y0
-	VMOVUPS      Y0, 4416(R13)
+	VMOVUPS      Y0, 4384(R13)
 	VMOVUPS      1952(R13), Y0
 	VPMAXSD      2464(R13), Y0, Y0
-	VMOVUPS      Y0, 4448(R13)
+	VMOVUPS      Y0, 4416(R13)
 	VPMINSD      Y15, Y1, Y0
-	VMOVUPS      Y0, 4352(R13)
+	VMOVUPS      Y0, 4320(R13)
 	VPMAXSD      Y15, Y1, Y0
-	VMOVUPS      Y0, 4384(R13)
+	VMOVUPS      Y0, 4352(R13)
 	VMOVUPS      1984(R13), Y0
 	VPMINSD      2496(R13), Y0, Y0
-	VMOVUPS      Y0, 4256(R13)
+	VMOVUPS      Y0, 4224(R13)
 	VMOVUPS      1984(R13), Y0
 	VPMAXSD      2496(R13), Y0, Y0
-	VMOVUPS      Y0, 4288(R13)
+	VMOVUPS      Y0, 4256(R13)
 	VPMINSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 4192(R13)
+	VMOVUPS      Y0, 4160(R13)
 	VPMAXSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 4224(R13)
+	VMOVUPS      Y0, 4192(R13)
 	VMOVUPS      2016(R13), Y0
 	VPMINSD      2528(R13), Y0, Y0
-	VMOVUPS      Y0, 4320(R13)
+	VMOVUPS      Y0, 4288(R13)
 	VMOVUPS      2016(R13), Y0
 	VPMAXSD      2528(R13), Y0, Y0
 	VMOVUPS      Y0, 5888(R13)
@@ -7364,11 +7394,11 @@ l5:
 	JMP          l5
 
 l6:
-	VMOVUPS 4320(R13), Y0
+	VMOVUPS 4288(R13), Y0
 	VMOVUPS Y0, 4096(R13)
 
 l2:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	VMOVUPS      4960(R13), Y1
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
@@ -7386,7 +7416,7 @@ l2:
 	VMOVUPS      4096(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), BX
+	MOVQ         272(CX), BX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      4096(R13), Y1
@@ -7394,7 +7424,7 @@ l2:
 
 l7:
 l8:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+1, AX
 	CMPQ         AX, BX
 	JGE          l9
@@ -7411,8 +7441,8 @@ l8:
 	VMOVUPS      5888(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), BX
-	MOVQ         256(CX), AX
+	MOVQ         272(CX), BX
+	MOVQ         280(CX), AX
 	ADDQ         AX, BX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(BX*4)
@@ -7421,11 +7451,11 @@ l8:
 
 l9:
 l10:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+2, AX
 	CMPQ         AX, BX
 	JGE          l11
-	VMOVUPS      4192(R13), Y0
+	VMOVUPS      4160(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
@@ -7435,25 +7465,25 @@ l10:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4192(R13), Y0
+	VMOVUPS      4160(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), BX
-	MOVQ         256(CX), AX
+	MOVQ         272(CX), BX
+	MOVQ         280(CX), AX
 	SHLQ         $0x01, AX
 	ADDQ         AX, BX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      4192(R13), Y1
+	VMOVUPS      4160(R13), Y1
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+3, AX
 	CMPQ         AX, BX
 	JGE          l13
-	VMOVUPS      4224(R13), Y0
+	VMOVUPS      4192(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
@@ -7463,26 +7493,26 @@ l12:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4224(R13), Y0
+	VMOVUPS      4192(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+3, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4224(R13), Y1
+	VMOVUPS      4192(R13), Y1
 	JMP          l14
 
 l13:
 l14:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+4, AX
 	CMPQ         AX, BX
 	JGE          l15
-	VMOVUPS      4256(R13), Y0
+	VMOVUPS      4224(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
@@ -7492,25 +7522,25 @@ l14:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4256(R13), Y0
+	VMOVUPS      4224(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), BX
-	MOVQ         256(CX), AX
+	MOVQ         272(CX), BX
+	MOVQ         280(CX), AX
 	SHLQ         $0x02, AX
 	ADDQ         AX, BX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      4256(R13), Y1
+	VMOVUPS      4224(R13), Y1
 	JMP          l16
 
 l15:
 l16:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+5, AX
 	CMPQ         AX, BX
 	JGE          l17
-	VMOVUPS      4288(R13), Y0
+	VMOVUPS      4256(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
@@ -7520,25 +7550,54 @@ l16:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4288(R13), Y0
+	VMOVUPS      4256(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+5, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4288(R13), Y1
+	VMOVUPS      4256(R13), Y1
 	JMP          l18
 
 l17:
 l18:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+6, AX
 	CMPQ         AX, BX
 	JGE          l19
+	VMOVUPS      4320(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      4320(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
+	MOVQ         $+6, AX
+	IMULQ        BX, AX
+	ADDQ         AX, DX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      4320(R13), Y1
+	JMP          l20
+
+l19:
+l20:
+	MOVQ         288(CX), BX
+	MOVQ         $+7, AX
+	CMPQ         AX, BX
+	JGE          l21
 	VMOVUPS      4352(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
@@ -7552,52 +7611,23 @@ l18:
 	VMOVUPS      4352(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
-	MOVQ         $+6, AX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
+	MOVQ         $+7, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
 	VMOVUPS      4352(R13), Y1
-	JMP          l20
-
-l19:
-l20:
-	MOVQ         264(CX), BX
-	MOVQ         $+7, AX
-	CMPQ         AX, BX
-	JGE          l21
-	VMOVUPS      4384(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4384(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
-	MOVQ         $+7, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4384(R13), Y1
 	JMP          l22
 
 l21:
 l22:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+8, AX
 	CMPQ         AX, BX
 	JGE          l23
-	VMOVUPS      4416(R13), Y0
+	VMOVUPS      4384(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
@@ -7607,24 +7637,53 @@ l22:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4416(R13), Y0
+	VMOVUPS      4384(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), BX
-	MOVQ         256(CX), AX
+	MOVQ         272(CX), BX
+	MOVQ         280(CX), AX
 	SHLQ         $0x03, AX
 	ADDQ         AX, BX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      4416(R13), Y1
+	VMOVUPS      4384(R13), Y1
 	JMP          l24
 
 l23:
 l24:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+9, AX
 	CMPQ         AX, BX
 	JGE          l25
+	VMOVUPS      4416(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      4416(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
+	MOVQ         $+9, AX
+	IMULQ        BX, AX
+	ADDQ         AX, DX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      4416(R13), Y1
+	JMP          l26
+
+l25:
+l26:
+	MOVQ         288(CX), BX
+	MOVQ         $+10, AX
+	CMPQ         AX, BX
+	JGE          l27
 	VMOVUPS      4448(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
@@ -7638,48 +7697,19 @@ l24:
 	VMOVUPS      4448(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
-	MOVQ         $+9, AX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
+	MOVQ         $+10, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
 	VMOVUPS      4448(R13), Y1
-	JMP          l26
-
-l25:
-l26:
-	MOVQ         264(CX), BX
-	MOVQ         $+10, AX
-	CMPQ         AX, BX
-	JGE          l27
-	VMOVUPS      4480(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4480(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
-	MOVQ         $+10, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4480(R13), Y1
 	JMP          l28
 
 l27:
 l28:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+11, AX
 	CMPQ         AX, BX
 	JGE          l29
@@ -7694,8 +7724,8 @@ l28:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     4960(R13), Y8, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+11, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -7706,7 +7736,7 @@ l28:
 
 l29:
 l30:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+12, AX
 	CMPQ         AX, BX
 	JGE          l31
@@ -7721,8 +7751,8 @@ l30:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     4960(R13), Y10, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+12, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -7733,7 +7763,7 @@ l30:
 
 l31:
 l32:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+13, AX
 	CMPQ         AX, BX
 	JGE          l33
@@ -7748,8 +7778,8 @@ l32:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     4960(R13), Y13, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+13, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -7760,7 +7790,7 @@ l32:
 
 l33:
 l34:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+14, AX
 	CMPQ         AX, BX
 	JGE          l35
@@ -7775,8 +7805,8 @@ l34:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     4960(R13), Y12, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+14, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -7787,11 +7817,11 @@ l34:
 
 l35:
 l36:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+15, AX
 	CMPQ         AX, BX
 	JGE          l37
-	VMOVUPS      4640(R13), Y0
+	VMOVUPS      4608(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
@@ -7801,26 +7831,26 @@ l36:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4640(R13), Y0
+	VMOVUPS      4608(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+15, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4640(R13), Y1
+	VMOVUPS      4608(R13), Y1
 	JMP          l38
 
 l37:
 l38:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+16, AX
 	CMPQ         AX, BX
 	JGE          l39
-	VMOVUPS      4800(R13), Y0
+	VMOVUPS      4768(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
@@ -7830,24 +7860,53 @@ l38:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4800(R13), Y0
+	VMOVUPS      4768(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), BX
-	MOVQ         256(CX), AX
+	MOVQ         272(CX), BX
+	MOVQ         280(CX), AX
 	SHLQ         $0x04, AX
 	ADDQ         AX, BX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      4800(R13), Y1
+	VMOVUPS      4768(R13), Y1
 	JMP          l40
 
 l39:
 l40:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+17, AX
 	CMPQ         AX, BX
 	JGE          l41
+	VMOVUPS      4800(R13), Y0
+	VANDPS       5504(R13), Y0, Y3
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      4800(R13), Y0
+	VPCMPEQD     4960(R13), Y0, Y0
+	VBLENDVPS    Y0, 5536(R13), Y1, Y0
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
+	MOVQ         $+17, AX
+	IMULQ        BX, AX
+	ADDQ         AX, DX
+	MOVQ         224(CX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      4800(R13), Y1
+	JMP          l42
+
+l41:
+l42:
+	MOVQ         288(CX), BX
+	MOVQ         $+18, AX
+	CMPQ         AX, BX
+	JGE          l43
 	VMOVUPS      4832(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
@@ -7861,52 +7920,23 @@ l40:
 	VMOVUPS      4832(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
-	MOVQ         $+17, AX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
+	MOVQ         $+18, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
 	VMOVUPS      4832(R13), Y1
-	JMP          l42
-
-l41:
-l42:
-	MOVQ         264(CX), BX
-	MOVQ         $+18, AX
-	CMPQ         AX, BX
-	JGE          l43
-	VMOVUPS      4864(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4864(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
-	MOVQ         $+18, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4864(R13), Y1
 	JMP          l44
 
 l43:
 l44:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+19, AX
 	CMPQ         AX, BX
 	JGE          l45
-	VMOVUPS      4928(R13), Y0
+	VMOVUPS      4896(R13), Y0
 	VANDPS       5504(R13), Y0, Y3
 	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
@@ -7916,22 +7946,22 @@ l44:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4928(R13), Y0
+	VMOVUPS      4896(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+19, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
 	MOVQ         224(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4928(R13), Y1
+	VMOVUPS      4896(R13), Y1
 	JMP          l46
 
 l45:
 l46:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+20, AX
 	CMPQ         AX, BX
 	JGE          l47
@@ -7948,8 +7978,8 @@ l46:
 	VMOVUPS      4992(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+20, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -7960,7 +7990,7 @@ l46:
 
 l47:
 l48:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+21, AX
 	CMPQ         AX, BX
 	JGE          l49
@@ -7977,8 +8007,8 @@ l48:
 	VMOVUPS      5056(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+21, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -7989,7 +8019,7 @@ l48:
 
 l49:
 l50:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+22, AX
 	CMPQ         AX, BX
 	JGE          l51
@@ -8006,8 +8036,8 @@ l50:
 	VMOVUPS      5152(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+22, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8018,7 +8048,7 @@ l50:
 
 l51:
 l52:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+23, AX
 	CMPQ         AX, BX
 	JGE          l53
@@ -8035,8 +8065,8 @@ l52:
 	VMOVUPS      5184(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+23, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8047,7 +8077,7 @@ l52:
 
 l53:
 l54:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+24, AX
 	CMPQ         AX, BX
 	JGE          l55
@@ -8064,8 +8094,8 @@ l54:
 	VMOVUPS      5216(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+24, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8076,7 +8106,7 @@ l54:
 
 l55:
 l56:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+25, AX
 	CMPQ         AX, BX
 	JGE          l57
@@ -8093,8 +8123,8 @@ l56:
 	VMOVUPS      5248(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+25, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8105,7 +8135,7 @@ l56:
 
 l57:
 l58:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+26, AX
 	CMPQ         AX, BX
 	JGE          l59
@@ -8122,8 +8152,8 @@ l58:
 	VMOVUPS      5280(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+26, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8134,7 +8164,7 @@ l58:
 
 l59:
 l60:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+27, AX
 	CMPQ         AX, BX
 	JGE          l61
@@ -8151,8 +8181,8 @@ l60:
 	VMOVUPS      5312(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+27, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8163,7 +8193,7 @@ l60:
 
 l61:
 l62:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+28, AX
 	CMPQ         AX, BX
 	JGE          l63
@@ -8180,8 +8210,8 @@ l62:
 	VMOVUPS      5344(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+28, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8192,7 +8222,7 @@ l62:
 
 l63:
 l64:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+29, AX
 	CMPQ         AX, BX
 	JGE          l65
@@ -8209,8 +8239,8 @@ l64:
 	VMOVUPS      5376(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+29, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8221,7 +8251,7 @@ l64:
 
 l65:
 l66:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+30, AX
 	CMPQ         AX, BX
 	JGE          l67
@@ -8238,8 +8268,8 @@ l66:
 	VMOVUPS      5408(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+30, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8250,7 +8280,7 @@ l66:
 
 l67:
 l68:
-	MOVQ         264(CX), BX
+	MOVQ         288(CX), BX
 	MOVQ         $+31, AX
 	CMPQ         AX, BX
 	JGE          l69
@@ -8267,8 +8297,8 @@ l68:
 	VMOVUPS      5440(R13), Y0
 	VPCMPEQD     4960(R13), Y0, Y0
 	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         248(CX), DX
-	MOVQ         256(CX), BX
+	MOVQ         272(CX), DX
+	MOVQ         280(CX), BX
 	MOVQ         $+31, AX
 	IMULQ        BX, AX
 	ADDQ         AX, DX
@@ -8279,6 +8309,11 @@ l68:
 
 l69:
 l70:
+	MOVQ         272(CX), BX
+	VANDPS       4928(R13), Y1, Y0
+	VSQRTPS      Y0, Y0
+	MOVQ         248(CX), AX
+	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      (SI), Y2
 	MOVQ         104(CX), AX
 	VMOVD        AX, X0
@@ -8295,6 +8330,6 @@ l70:
 	VMAXPS       Y1, Y0, Y0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 272(CX)
+	MOVQ         AX, 296(CX)
 	VZEROUPPER
 	RET

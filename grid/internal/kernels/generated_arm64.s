@@ -161,13 +161,13 @@ l2:
 TEXT ·nearest6NEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $-1024, R0
-	WORD $0x4e040c09 // dup V9, R0
+	WORD $0x4e040c0e // dup V14, R0
 	MOVD $0, R0
 	WORD $0x4e040c17 // dup V23, R0
 	MOVD $1031798784, R0
 	WORD $0x4e040c11 // dup V17, R0
 	MOVD $1, R0
-	WORD $0x4e040c0a // dup V10, R0
+	WORD $0x4e040c09 // dup V9, R0
 	MOVD $1023, R0
 	WORD $0x4e040c19 // dup V25, R0
 	MOVD ·laneTables(SB), R4
@@ -176,12 +176,12 @@ TEXT ·nearest6NEON(SB), $32-8
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea1841a // add V26, V0, V1
-	MOVD 248(R1), R2
+	MOVD 272(R1), R2
 	MOVD 176(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e291c18 // and V24, V0, V9
+	WORD $0x4e2e1c18 // and V24, V0, V14
 	MOVD 56(R1), R2
 	WORD $0x4eb81f16 // mov V22, V24
 	WORD $0x4eb81f15 // mov V21, V24
@@ -199,15 +199,15 @@ TEXT ·nearest6NEON(SB), $32-8
 	MOVD 96(R1), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F14
+	FMOVQ 0(R0), F13
 	MOVD 24(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F13
-	MOVD 248(R1), R2
+	FMOVQ 0(R0), F12
+	MOVD 272(R1), R2
 	MOVD 200(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F12
-	WORD $0x4eb71eeb // mov V11, V23
+	FMOVQ 0(R0), F11
+	WORD $0x4eb71eea // mov V10, V23
 	WORD $0x4ea81d12 // mov V18, V8
 	MOVD $0, R3
 l3:
@@ -225,8 +225,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eaed440 // fsub V0, V2, V14
-	WORD $0x4eadd421 // fsub V1, V1, V13
+	WORD $0x4eadd440 // fsub V0, V2, V13
+	WORD $0x4eacd421 // fsub V1, V1, V12
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -249,15 +249,15 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e2c1c00 // and V0, V0, V12
+	WORD $0x4e2b1c00 // and V0, V0, V11
 	WORD $0x6eb78c00 // cmeq V0, V0, V23
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	WORD $0x4e291c40 // and V0, V2, V9
-	WORD $0x4eab1c00 // orr V0, V0, V11
+	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4eaa1c00 // orr V0, V0, V10
 	WORD $0x4ea81d07 // mov V7, V8
 	WORD $0x6ea11c07 // bit V7, V0, V1
-	WORD $0x4eaa8564 // add V4, V11, V10
+	WORD $0x4ea98544 // add V4, V10, V9
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 4(R0), R2
@@ -269,8 +269,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eaed440 // fsub V0, V2, V14
-	WORD $0x4eadd421 // fsub V1, V1, V13
+	WORD $0x4eadd440 // fsub V0, V2, V13
+	WORD $0x4eacd421 // fsub V1, V1, V12
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -293,15 +293,15 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e2c1c00 // and V0, V0, V12
+	WORD $0x4e2b1c00 // and V0, V0, V11
 	WORD $0x6eb78c00 // cmeq V0, V0, V23
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x4e2e1c40 // and V0, V2, V14
 	WORD $0x4ea41c00 // orr V0, V0, V4
 	WORD $0x4ea81d06 // mov V6, V8
 	WORD $0x6ea11c06 // bit V6, V0, V1
-	WORD $0x4eaa8485 // add V5, V4, V10
+	WORD $0x4ea98485 // add V5, V4, V9
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 8(R0), R2
@@ -313,8 +313,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eaed440 // fsub V0, V2, V14
-	WORD $0x4eadd421 // fsub V1, V1, V13
+	WORD $0x4eadd440 // fsub V0, V2, V13
+	WORD $0x4eacd421 // fsub V1, V1, V12
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -337,15 +337,15 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e2c1c00 // and V0, V0, V12
+	WORD $0x4e2b1c00 // and V0, V0, V11
 	WORD $0x6eb78c00 // cmeq V0, V0, V23
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x4e2e1c40 // and V0, V2, V14
 	WORD $0x4ea51c00 // orr V0, V0, V5
 	WORD $0x4ea81d04 // mov V4, V8
 	WORD $0x6ea11c04 // bit V4, V0, V1
-	WORD $0x4eaa84a5 // add V5, V5, V10
+	WORD $0x4ea984a5 // add V5, V5, V9
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 12(R0), R2
@@ -357,8 +357,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eaed440 // fsub V0, V2, V14
-	WORD $0x4eadd421 // fsub V1, V1, V13
+	WORD $0x4eadd440 // fsub V0, V2, V13
+	WORD $0x4eacd421 // fsub V1, V1, V12
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -381,15 +381,15 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e2c1c00 // and V0, V0, V12
+	WORD $0x4e2b1c00 // and V0, V0, V11
 	WORD $0x6eb78c00 // cmeq V0, V0, V23
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c02 // bic V2, V0, V3
-	WORD $0x4e291c20 // and V0, V1, V9
+	WORD $0x4e2e1c20 // and V0, V1, V14
 	WORD $0x4ea51c00 // orr V0, V0, V5
 	WORD $0x4ea81d01 // mov V1, V8
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	WORD $0x4eaa84ab // add V11, V5, V10
+	WORD $0x4ea984aa // add V10, V5, V9
 	WORD $0x4ea66ce2 // smin V2, V7, V6
 	WORD $0x4ea664e3 // smax V3, V7, V6
 	WORD $0x4ea16c80 // smin V0, V4, V1
@@ -428,15 +428,15 @@ l1:
 	MOVD 96(R1), R0
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea1840e // add V14, V0, V1
+	WORD $0x4ea1840d // add V13, V0, V1
 	MOVD 96(R1), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F13
+	FMOVQ 0(R0), F12
 	MOVD 24(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F12
-	WORD $0x4eb71eeb // mov V11, V23
+	FMOVQ 0(R0), F11
+	WORD $0x4eb71eea // mov V10, V23
 	WORD $0x4ea81d10 // mov V16, V8
 	MOVD $0, R3
 l5:
@@ -454,8 +454,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eadd440 // fsub V0, V2, V13
-	WORD $0x4eacd421 // fsub V1, V1, V12
+	WORD $0x4eacd440 // fsub V0, V2, V12
+	WORD $0x4eabd421 // fsub V1, V1, V11
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d442 // fadd V2, V2, V0
@@ -463,11 +463,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eae8c01 // cmeq V1, V0, V14
-	WORD $0x4e291c40 // and V0, V2, V9
-	WORD $0x4eab1c06 // orr V6, V0, V11
+	WORD $0x6ead8c01 // cmeq V1, V0, V13
+	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4eaa1c06 // orr V6, V0, V10
 	WORD $0x6ea11d06 // bit V6, V8, V1
-	WORD $0x4eaa8563 // add V3, V11, V10
+	WORD $0x4ea98543 // add V3, V10, V9
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 4(R0), R2
@@ -479,8 +479,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eadd440 // fsub V0, V2, V13
-	WORD $0x4eacd421 // fsub V1, V1, V12
+	WORD $0x4eacd440 // fsub V0, V2, V12
+	WORD $0x4eabd421 // fsub V1, V1, V11
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d442 // fadd V2, V2, V0
@@ -488,11 +488,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eae8c01 // cmeq V1, V0, V14
-	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x6ead8c01 // cmeq V1, V0, V13
+	WORD $0x4e2e1c40 // and V0, V2, V14
 	WORD $0x4ea31c05 // orr V5, V0, V3
 	WORD $0x6ea11d05 // bit V5, V8, V1
-	WORD $0x4eaa8463 // add V3, V3, V10
+	WORD $0x4ea98463 // add V3, V3, V9
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 8(R0), R2
@@ -504,8 +504,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eadd440 // fsub V0, V2, V13
-	WORD $0x4eacd421 // fsub V1, V1, V12
+	WORD $0x4eacd440 // fsub V0, V2, V12
+	WORD $0x4eabd421 // fsub V1, V1, V11
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d442 // fadd V2, V2, V0
@@ -513,11 +513,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eae8c01 // cmeq V1, V0, V14
-	WORD $0x4e291c40 // and V0, V2, V9
+	WORD $0x6ead8c01 // cmeq V1, V0, V13
+	WORD $0x4e2e1c40 // and V0, V2, V14
 	WORD $0x4ea31c04 // orr V4, V0, V3
 	WORD $0x6ea11d04 // bit V4, V8, V1
-	WORD $0x4eaa8463 // add V3, V3, V10
+	WORD $0x4ea98463 // add V3, V3, V9
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 12(R0), R2
@@ -529,8 +529,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eadd440 // fsub V0, V2, V13
-	WORD $0x4eacd421 // fsub V1, V1, V12
+	WORD $0x4eacd440 // fsub V0, V2, V12
+	WORD $0x4eabd421 // fsub V1, V1, V11
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -538,11 +538,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eae8c02 // cmeq V2, V0, V14
-	WORD $0x4e291c20 // and V0, V1, V9
+	WORD $0x6ead8c02 // cmeq V2, V0, V13
+	WORD $0x4e2e1c20 // and V0, V1, V14
 	WORD $0x4ea31c01 // orr V1, V0, V3
 	WORD $0x6ea21d01 // bit V1, V8, V2
-	WORD $0x4eaa846b // add V11, V3, V10
+	WORD $0x4ea9846a // add V10, V3, V9
 	WORD $0x4ea56cc2 // smin V2, V6, V5
 	WORD $0x4ea564c3 // smax V3, V6, V5
 	WORD $0x4ea16c80 // smin V0, V4, V1
@@ -577,8 +577,8 @@ l5:
 l6:
 	WORD $0x4eb01e08 // mov V8, V16
 l2:
-	MOVD 264(R1), R2
-	WORD $0x4eb81f02 // mov V2, V24
+	MOVD 288(R1), R2
+	WORD $0x4eb81f01 // mov V1, V24
 	MOVD $0, R0
 	CMP R2, R0
 	BGE l7
@@ -598,15 +598,15 @@ l2:
 	WORD $0x4d409001 // ld1 V1, R0, $3
 	WORD $0x6eb88d00 // cmeq V0, V8, V24
 	WORD $0x6ea01f41 // bit V1, V26, V0
-	MOVD 248(R1), R2
+	MOVD 272(R1), R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	WORD $0x4ea81d02 // mov V2, V8
+	WORD $0x4ea81d01 // mov V1, V8
 	B l8
 l7:
 l8:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $1, R0
 	CMP R2, R0
 	BGE l9
@@ -626,17 +626,17 @@ l8:
 	WORD $0x4d409001 // ld1 V1, R0, $3
 	WORD $0x6eb88de0 // cmeq V0, V15, V24
 	WORD $0x6ea01f41 // bit V1, V26, V0
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	WORD $0x4eaf1de2 // mov V2, V15
+	WORD $0x4eaf1de1 // mov V1, V15
 	B l10
 l9:
 l10:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $2, R0
 	CMP R2, R0
 	BGE l11
@@ -656,18 +656,18 @@ l10:
 	WORD $0x4d409001 // ld1 V1, R0, $3
 	WORD $0x6eb88e60 // cmeq V0, V19, V24
 	WORD $0x6ea01f41 // bit V1, V26, V0
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $1, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	WORD $0x4eb31e62 // mov V2, V19
+	WORD $0x4eb31e61 // mov V1, V19
 	B l12
 l11:
 l12:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $3, R0
 	CMP R2, R0
 	BGE l13
@@ -687,19 +687,19 @@ l12:
 	WORD $0x4d409001 // ld1 V1, R0, $3
 	WORD $0x6eb88e80 // cmeq V0, V20, V24
 	WORD $0x6ea01f41 // bit V1, V26, V0
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $3, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	WORD $0x4eb41e82 // mov V2, V20
+	WORD $0x4eb41e81 // mov V1, V20
 	B l14
 l13:
 l14:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $4, R0
 	CMP R2, R0
 	BGE l15
@@ -719,18 +719,18 @@ l14:
 	WORD $0x4d409001 // ld1 V1, R0, $3
 	WORD $0x6eb88ea0 // cmeq V0, V21, V24
 	WORD $0x6ea01f41 // bit V1, V26, V0
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $2, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	WORD $0x4eb51ea2 // mov V2, V21
+	WORD $0x4eb51ea1 // mov V1, V21
 	B l16
 l15:
 l16:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $5, R0
 	CMP R2, R0
 	BGE l17
@@ -750,23 +750,29 @@ l16:
 	WORD $0x4d409001 // ld1 V1, R0, $3
 	WORD $0x6eb88ec0 // cmeq V0, V22, V24
 	WORD $0x6ea01f41 // bit V1, V26, V0
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $5, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	WORD $0x4eb61ec2 // mov V2, V22
+	WORD $0x4eb61ec1 // mov V1, V22
 	B l18
 l17:
 l18:
-	FMOVQ 0(R4), F1
+	MOVD 272(R1), R2
+	WORD $0x4e2e1c20 // and V0, V1, V14
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	MOVD 248(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F0, 0(R0)
+	FMOVQ 0(R4), F2
 	MOVD 104(R1), R0
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea13400 // cmgt V0, V0, V1
-	WORD $0x6ea01c57 // bit V23, V2, V0
+	WORD $0x4ea23400 // cmgt V0, V0, V2
+	WORD $0x6ea01c37 // bit V23, V1, V0
 	WORD $0x4eb91ee0 // orr V0, V23, V25
 	WORD $0x6e004002 // ext V2, V0, V0
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
@@ -775,19 +781,19 @@ l18:
 	WORD $0x6ea0e422 // fcmgt V2, V1, V0
 	WORD $0x6e601c22 // bsl V2, V1, V0
 	WORD $0x4e042c40 // smov R0, V2, $0
-	MOVD R0, 272(R1)
+	MOVD R0, 296(R1)
 	RET
 
 TEXT ·nearest10NEON(SB), $48-8
 	ADD $16, RSP, R26
 	MOVD $-1024, R0
-	WORD $0x4e040c0e // dup V14, R0
+	WORD $0x4e040c13 // dup V19, R0
 	MOVD $0, R0
 	WORD $0x4e040c1d // dup V29, R0
 	MOVD $1031798784, R0
 	WORD $0x4e040c18 // dup V24, R0
 	MOVD $1, R0
-	WORD $0x4e040c0f // dup V15, R0
+	WORD $0x4e040c0e // dup V14, R0
 	MOVD $1023, R0
 	WORD $0x4e040c1f // dup V31, R0
 	MOVD ·laneTables(SB), R4
@@ -797,12 +803,12 @@ TEXT ·nearest10NEON(SB), $48-8
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea18400 // add V0, V0, V1
 	FMOVQ F0, 0(R26)
-	MOVD 248(R1), R2
+	MOVD 272(R1), R2
 	MOVD 176(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e2e1c1e // and V30, V0, V14
+	WORD $0x4e331c1e // and V30, V0, V19
 	MOVD 56(R1), R2
 	WORD $0x4ebe1fdc // mov V28, V30
 	WORD $0x4ebe1fdb // mov V27, V30
@@ -824,15 +830,15 @@ TEXT ·nearest10NEON(SB), $48-8
 	MOVD 96(R1), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F19
+	FMOVQ 0(R0), F18
 	MOVD 24(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F18
-	MOVD 248(R1), R2
+	FMOVQ 0(R0), F17
+	MOVD 272(R1), R2
 	MOVD 200(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F17
-	WORD $0x4ebd1fb0 // mov V16, V29
+	FMOVQ 0(R0), F16
+	WORD $0x4ebd1faf // mov V15, V29
 	WORD $0x4ead1da9 // mov V9, V13
 	MOVD $0, R3
 l3:
@@ -850,8 +856,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb3d440 // fsub V0, V2, V19
-	WORD $0x4eb2d421 // fsub V1, V1, V18
+	WORD $0x4eb2d440 // fsub V0, V2, V18
+	WORD $0x4eb1d421 // fsub V1, V1, V17
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -874,15 +880,15 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e311c00 // and V0, V0, V17
+	WORD $0x4e301c00 // and V0, V0, V16
 	WORD $0x6ebd8c00 // cmeq V0, V0, V29
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	WORD $0x4e2e1c40 // and V0, V2, V14
-	WORD $0x4eb01c00 // orr V0, V0, V16
+	WORD $0x4e331c40 // and V0, V2, V19
+	WORD $0x4eaf1c00 // orr V0, V0, V15
 	WORD $0x4ead1da7 // mov V7, V13
 	WORD $0x6ea11c07 // bit V7, V0, V1
-	WORD $0x4eaf8604 // add V4, V16, V15
+	WORD $0x4eae85e4 // add V4, V15, V14
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 4(R0), R2
@@ -894,8 +900,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb3d440 // fsub V0, V2, V19
-	WORD $0x4eb2d421 // fsub V1, V1, V18
+	WORD $0x4eb2d440 // fsub V0, V2, V18
+	WORD $0x4eb1d421 // fsub V1, V1, V17
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -918,15 +924,15 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e311c00 // and V0, V0, V17
+	WORD $0x4e301c00 // and V0, V0, V16
 	WORD $0x6ebd8c00 // cmeq V0, V0, V29
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4e331c40 // and V0, V2, V19
 	WORD $0x4ea41c00 // orr V0, V0, V4
 	WORD $0x4ead1da6 // mov V6, V13
 	WORD $0x6ea11c06 // bit V6, V0, V1
-	WORD $0x4eaf8485 // add V5, V4, V15
+	WORD $0x4eae8485 // add V5, V4, V14
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 8(R0), R2
@@ -938,8 +944,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb3d440 // fsub V0, V2, V19
-	WORD $0x4eb2d421 // fsub V1, V1, V18
+	WORD $0x4eb2d440 // fsub V0, V2, V18
+	WORD $0x4eb1d421 // fsub V1, V1, V17
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -962,15 +968,15 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e311c00 // and V0, V0, V17
+	WORD $0x4e301c00 // and V0, V0, V16
 	WORD $0x6ebd8c00 // cmeq V0, V0, V29
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x4e331c40 // and V0, V2, V19
 	WORD $0x4ea51c00 // orr V0, V0, V5
 	WORD $0x4ead1da4 // mov V4, V13
 	WORD $0x6ea11c04 // bit V4, V0, V1
-	WORD $0x4eaf84a5 // add V5, V5, V15
+	WORD $0x4eae84a5 // add V5, V5, V14
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 12(R0), R2
@@ -982,8 +988,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb3d440 // fsub V0, V2, V19
-	WORD $0x4eb2d421 // fsub V1, V1, V18
+	WORD $0x4eb2d440 // fsub V0, V2, V18
+	WORD $0x4eb1d421 // fsub V1, V1, V17
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -1006,15 +1012,15 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e311c00 // and V0, V0, V17
+	WORD $0x4e301c00 // and V0, V0, V16
 	WORD $0x6ebd8c00 // cmeq V0, V0, V29
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c02 // bic V2, V0, V3
-	WORD $0x4e2e1c20 // and V0, V1, V14
+	WORD $0x4e331c20 // and V0, V1, V19
 	WORD $0x4ea51c00 // orr V0, V0, V5
 	WORD $0x4ead1da1 // mov V1, V13
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	WORD $0x4eaf84b0 // add V16, V5, V15
+	WORD $0x4eae84af // add V15, V5, V14
 	WORD $0x4ea66ce2 // smin V2, V7, V6
 	WORD $0x4ea664e3 // smax V3, V7, V6
 	WORD $0x4ea16c80 // smin V0, V4, V1
@@ -1069,15 +1075,15 @@ l1:
 	MOVD 96(R1), R0
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea18413 // add V19, V0, V1
+	WORD $0x4ea18412 // add V18, V0, V1
 	MOVD 96(R1), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F18
+	FMOVQ 0(R0), F17
 	MOVD 24(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F17
-	WORD $0x4ebd1fb0 // mov V16, V29
+	FMOVQ 0(R0), F16
+	WORD $0x4ebd1faf // mov V15, V29
 	WORD $0x4ead1da7 // mov V7, V13
 	MOVD $0, R3
 l5:
@@ -1095,8 +1101,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb2d440 // fsub V0, V2, V18
-	WORD $0x4eb1d421 // fsub V1, V1, V17
+	WORD $0x4eb1d440 // fsub V0, V2, V17
+	WORD $0x4eb0d421 // fsub V1, V1, V16
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d442 // fadd V2, V2, V0
@@ -1104,11 +1110,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eb38c01 // cmeq V1, V0, V19
-	WORD $0x4e2e1c40 // and V0, V2, V14
-	WORD $0x4eb01c06 // orr V6, V0, V16
+	WORD $0x6eb28c01 // cmeq V1, V0, V18
+	WORD $0x4e331c40 // and V0, V2, V19
+	WORD $0x4eaf1c06 // orr V6, V0, V15
 	WORD $0x6ea11da6 // bit V6, V13, V1
-	WORD $0x4eaf8603 // add V3, V16, V15
+	WORD $0x4eae85e3 // add V3, V15, V14
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 4(R0), R2
@@ -1120,8 +1126,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb2d440 // fsub V0, V2, V18
-	WORD $0x4eb1d421 // fsub V1, V1, V17
+	WORD $0x4eb1d440 // fsub V0, V2, V17
+	WORD $0x4eb0d421 // fsub V1, V1, V16
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d442 // fadd V2, V2, V0
@@ -1129,11 +1135,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eb38c01 // cmeq V1, V0, V19
-	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x6eb28c01 // cmeq V1, V0, V18
+	WORD $0x4e331c40 // and V0, V2, V19
 	WORD $0x4ea31c05 // orr V5, V0, V3
 	WORD $0x6ea11da5 // bit V5, V13, V1
-	WORD $0x4eaf8463 // add V3, V3, V15
+	WORD $0x4eae8463 // add V3, V3, V14
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 8(R0), R2
@@ -1145,8 +1151,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb2d440 // fsub V0, V2, V18
-	WORD $0x4eb1d421 // fsub V1, V1, V17
+	WORD $0x4eb1d440 // fsub V0, V2, V17
+	WORD $0x4eb0d421 // fsub V1, V1, V16
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d442 // fadd V2, V2, V0
@@ -1154,11 +1160,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eb38c01 // cmeq V1, V0, V19
-	WORD $0x4e2e1c40 // and V0, V2, V14
+	WORD $0x6eb28c01 // cmeq V1, V0, V18
+	WORD $0x4e331c40 // and V0, V2, V19
 	WORD $0x4ea31c04 // orr V4, V0, V3
 	WORD $0x6ea11da4 // bit V4, V13, V1
-	WORD $0x4eaf8463 // add V3, V3, V15
+	WORD $0x4eae8463 // add V3, V3, V14
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 12(R0), R2
@@ -1170,8 +1176,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb2d440 // fsub V0, V2, V18
-	WORD $0x4eb1d421 // fsub V1, V1, V17
+	WORD $0x4eb1d440 // fsub V0, V2, V17
+	WORD $0x4eb0d421 // fsub V1, V1, V16
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -1179,11 +1185,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eb38c02 // cmeq V2, V0, V19
-	WORD $0x4e2e1c20 // and V0, V1, V14
+	WORD $0x6eb28c02 // cmeq V2, V0, V18
+	WORD $0x4e331c20 // and V0, V1, V19
 	WORD $0x4ea31c01 // orr V1, V0, V3
 	WORD $0x6ea21da1 // bit V1, V13, V2
-	WORD $0x4eaf8470 // add V16, V3, V15
+	WORD $0x4eae846f // add V15, V3, V14
 	WORD $0x4ea56cc2 // smin V2, V6, V5
 	WORD $0x4ea564c3 // smax V3, V6, V5
 	WORD $0x4ea16c80 // smin V0, V4, V1
@@ -1234,7 +1240,7 @@ l5:
 l6:
 	WORD $0x4ea71ced // mov V13, V7
 l2:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	WORD $0x4ebe1fc1 // mov V1, V30
 	MOVD $0, R0
 	CMP R2, R0
@@ -1256,7 +1262,7 @@ l2:
 	WORD $0x6ebe8da2 // cmeq V2, V13, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	MOVD 248(R1), R2
+	MOVD 272(R1), R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
@@ -1264,7 +1270,7 @@ l2:
 	B l8
 l7:
 l8:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $1, R0
 	CMP R2, R0
 	BGE l9
@@ -1285,8 +1291,8 @@ l8:
 	WORD $0x6ebe8d02 // cmeq V2, V8, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
@@ -1295,7 +1301,7 @@ l8:
 	B l10
 l9:
 l10:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $2, R0
 	CMP R2, R0
 	BGE l11
@@ -1316,8 +1322,8 @@ l10:
 	WORD $0x6ebe8e81 // cmeq V1, V20, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $1, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
@@ -1327,7 +1333,7 @@ l10:
 	B l12
 l11:
 l12:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $3, R0
 	CMP R2, R0
 	BGE l13
@@ -1348,8 +1354,8 @@ l12:
 	WORD $0x6ebe8ea1 // cmeq V1, V21, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $3, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -1360,7 +1366,7 @@ l12:
 	B l14
 l13:
 l14:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $4, R0
 	CMP R2, R0
 	BGE l15
@@ -1381,8 +1387,8 @@ l14:
 	WORD $0x6ebe8ec1 // cmeq V1, V22, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $2, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
@@ -1392,7 +1398,7 @@ l14:
 	B l16
 l15:
 l16:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $5, R0
 	CMP R2, R0
 	BGE l17
@@ -1413,8 +1419,8 @@ l16:
 	WORD $0x6ebe8d41 // cmeq V1, V10, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $5, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -1425,7 +1431,7 @@ l16:
 	B l18
 l17:
 l18:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $6, R0
 	CMP R2, R0
 	BGE l19
@@ -1446,8 +1452,8 @@ l18:
 	WORD $0x6ebe8f21 // cmeq V1, V25, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $6, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -1458,7 +1464,7 @@ l18:
 	B l20
 l19:
 l20:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $7, R0
 	CMP R2, R0
 	BGE l21
@@ -1479,8 +1485,8 @@ l20:
 	WORD $0x6ebe8f41 // cmeq V1, V26, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $7, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -1491,7 +1497,7 @@ l20:
 	B l22
 l21:
 l22:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $8, R0
 	CMP R2, R0
 	BGE l23
@@ -1512,8 +1518,8 @@ l22:
 	WORD $0x6ebe8f61 // cmeq V1, V27, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $3, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
@@ -1523,7 +1529,7 @@ l22:
 	B l24
 l23:
 l24:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $9, R0
 	CMP R2, R0
 	BGE l25
@@ -1544,8 +1550,8 @@ l24:
 	WORD $0x6ebe8f81 // cmeq V1, V28, V30
 	FMOVQ 0(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $9, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -1556,6 +1562,12 @@ l24:
 	B l26
 l25:
 l26:
+	MOVD 272(R1), R2
+	WORD $0x4e331c20 // and V0, V1, V19
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	MOVD 248(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F0, 0(R0)
 	FMOVQ 0(R4), F2
 	MOVD 104(R1), R0
 	WORD $0x4e040c00 // dup V0, R0
@@ -1569,13 +1581,13 @@ l26:
 	WORD $0x6ea0e422 // fcmgt V2, V1, V0
 	WORD $0x6e601c22 // bsl V2, V1, V0
 	WORD $0x4e042c40 // smov R0, V2, $0
-	MOVD R0, 272(R1)
+	MOVD R0, 296(R1)
 	RET
 
 TEXT ·nearest16NEON(SB), $160-8
 	ADD $16, RSP, R26
 	MOVD $-1024, R0
-	WORD $0x4e040c16 // dup V22, R0
+	WORD $0x4e040c1b // dup V27, R0
 	MOVD $0, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 48(R26)
@@ -1583,7 +1595,7 @@ TEXT ·nearest16NEON(SB), $160-8
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 16(R26)
 	MOVD $1, R0
-	WORD $0x4e040c17 // dup V23, R0
+	WORD $0x4e040c16 // dup V22, R0
 	MOVD $1023, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 80(R26)
@@ -1594,12 +1606,12 @@ TEXT ·nearest16NEON(SB), $160-8
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea18400 // add V0, V0, V1
 	FMOVQ F0, 96(R26)
-	MOVD 248(R1), R2
+	MOVD 272(R1), R2
 	MOVD 176(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc00 // fmul V0, V0, V0
-	WORD $0x4e361c00 // and V0, V0, V22
+	WORD $0x4e3b1c00 // and V0, V0, V27
 	FMOVQ F0, 64(R26)
 	MOVD 56(R1), R2
 	FMOVQ 64(R26), F0
@@ -1631,15 +1643,15 @@ TEXT ·nearest16NEON(SB), $160-8
 	MOVD 96(R1), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F27
+	FMOVQ 0(R0), F26
 	MOVD 24(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F26
-	MOVD 248(R1), R2
+	FMOVQ 0(R0), F25
+	MOVD 272(R1), R2
 	MOVD 200(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F25
-	FMOVQ 48(R26), F24
+	FMOVQ 0(R0), F24
+	FMOVQ 48(R26), F23
 	WORD $0x4eb51eae // mov V14, V21
 	MOVD $0, R3
 l3:
@@ -1657,8 +1669,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4ebbd440 // fsub V0, V2, V27
-	WORD $0x4ebad421 // fsub V1, V1, V26
+	WORD $0x4ebad440 // fsub V0, V2, V26
+	WORD $0x4eb9d421 // fsub V1, V1, V25
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -1682,16 +1694,16 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e391c01 // and V1, V0, V25
+	WORD $0x4e381c01 // and V1, V0, V24
 	FMOVQ 48(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	WORD $0x4e361c40 // and V0, V2, V22
-	WORD $0x4eb81c00 // orr V0, V0, V24
+	WORD $0x4e3b1c40 // and V0, V2, V27
+	WORD $0x4eb71c00 // orr V0, V0, V23
 	WORD $0x4eb51ea8 // mov V8, V21
 	WORD $0x6ea11c08 // bit V8, V0, V1
-	WORD $0x4eb78704 // add V4, V24, V23
+	WORD $0x4eb686e4 // add V4, V23, V22
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 4(R0), R2
@@ -1703,8 +1715,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4ebbd440 // fsub V0, V2, V27
-	WORD $0x4ebad421 // fsub V1, V1, V26
+	WORD $0x4ebad440 // fsub V0, V2, V26
+	WORD $0x4eb9d421 // fsub V1, V1, V25
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -1728,16 +1740,16 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e391c01 // and V1, V0, V25
+	WORD $0x4e381c01 // and V1, V0, V24
 	FMOVQ 48(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x4e3b1c40 // and V0, V2, V27
 	WORD $0x4ea41c00 // orr V0, V0, V4
 	WORD $0x4eb51ea7 // mov V7, V21
 	WORD $0x6ea11c07 // bit V7, V0, V1
-	WORD $0x4eb78485 // add V5, V4, V23
+	WORD $0x4eb68485 // add V5, V4, V22
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 8(R0), R2
@@ -1749,8 +1761,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4ebbd440 // fsub V0, V2, V27
-	WORD $0x4ebad421 // fsub V1, V1, V26
+	WORD $0x4ebad440 // fsub V0, V2, V26
+	WORD $0x4eb9d421 // fsub V1, V1, V25
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -1774,16 +1786,16 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e391c01 // and V1, V0, V25
+	WORD $0x4e381c01 // and V1, V0, V24
 	FMOVQ 48(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x4e3b1c40 // and V0, V2, V27
 	WORD $0x4ea51c00 // orr V0, V0, V5
 	WORD $0x4eb51ea4 // mov V4, V21
 	WORD $0x6ea11c04 // bit V4, V0, V1
-	WORD $0x4eb784a6 // add V6, V5, V23
+	WORD $0x4eb684a6 // add V6, V5, V22
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 12(R0), R2
@@ -1795,8 +1807,8 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4ebbd440 // fsub V0, V2, V27
-	WORD $0x4ebad421 // fsub V1, V1, V26
+	WORD $0x4ebad440 // fsub V0, V2, V26
+	WORD $0x4eb9d421 // fsub V1, V1, V25
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -1820,16 +1832,16 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e391c01 // and V1, V0, V25
+	WORD $0x4e381c01 // and V1, V0, V24
 	FMOVQ 48(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e651c02 // bic V2, V0, V5
-	WORD $0x4e361c60 // and V0, V3, V22
+	WORD $0x4e3b1c60 // and V0, V3, V27
 	WORD $0x4ea61c00 // orr V0, V0, V6
 	WORD $0x4eb51ea1 // mov V1, V21
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	WORD $0x4eb784d8 // add V24, V6, V23
+	WORD $0x4eb684d7 // add V23, V6, V22
 	WORD $0x4ea76d02 // smin V2, V8, V7
 	WORD $0x4ea76503 // smax V3, V8, V7
 	WORD $0x4ea16c80 // smin V0, V4, V1
@@ -1925,15 +1937,15 @@ l1:
 	MOVD 96(R1), R0
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea1841a // add V26, V0, V1
+	WORD $0x4ea18419 // add V25, V0, V1
 	MOVD 96(R1), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F25
+	FMOVQ 0(R0), F24
 	MOVD 24(R1), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F24
-	FMOVQ 48(R26), F27
+	FMOVQ 0(R0), F23
+	FMOVQ 48(R26), F26
 	WORD $0x4eb51eae // mov V14, V21
 	MOVD $0, R3
 l5:
@@ -1951,8 +1963,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb9d440 // fsub V0, V2, V25
-	WORD $0x4eb8d421 // fsub V1, V1, V24
+	WORD $0x4eb8d440 // fsub V0, V2, V24
+	WORD $0x4eb7d421 // fsub V1, V1, V23
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d442 // fadd V2, V2, V0
@@ -1960,11 +1972,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eba8c01 // cmeq V1, V0, V26
-	WORD $0x4e361c40 // and V0, V2, V22
-	WORD $0x4ebb1c06 // orr V6, V0, V27
+	WORD $0x6eb98c01 // cmeq V1, V0, V25
+	WORD $0x4e3b1c40 // and V0, V2, V27
+	WORD $0x4eba1c06 // orr V6, V0, V26
 	WORD $0x6ea11ea6 // bit V6, V21, V1
-	WORD $0x4eb78763 // add V3, V27, V23
+	WORD $0x4eb68743 // add V3, V26, V22
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 4(R0), R2
@@ -1976,8 +1988,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb9d440 // fsub V0, V2, V25
-	WORD $0x4eb8d421 // fsub V1, V1, V24
+	WORD $0x4eb8d440 // fsub V0, V2, V24
+	WORD $0x4eb7d421 // fsub V1, V1, V23
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d442 // fadd V2, V2, V0
@@ -1985,11 +1997,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eba8c01 // cmeq V1, V0, V26
-	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x6eb98c01 // cmeq V1, V0, V25
+	WORD $0x4e3b1c40 // and V0, V2, V27
 	WORD $0x4ea31c05 // orr V5, V0, V3
 	WORD $0x6ea11ea5 // bit V5, V21, V1
-	WORD $0x4eb78463 // add V3, V3, V23
+	WORD $0x4eb68463 // add V3, V3, V22
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 8(R0), R2
@@ -2001,8 +2013,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb9d440 // fsub V0, V2, V25
-	WORD $0x4eb8d421 // fsub V1, V1, V24
+	WORD $0x4eb8d440 // fsub V0, V2, V24
+	WORD $0x4eb7d421 // fsub V1, V1, V23
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d442 // fadd V2, V2, V0
@@ -2010,11 +2022,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eba8c01 // cmeq V1, V0, V26
-	WORD $0x4e361c40 // and V0, V2, V22
+	WORD $0x6eb98c01 // cmeq V1, V0, V25
+	WORD $0x4e3b1c40 // and V0, V2, V27
 	WORD $0x4ea31c04 // orr V4, V0, V3
 	WORD $0x6ea11ea4 // bit V4, V21, V1
-	WORD $0x4eb78463 // add V3, V3, V23
+	WORD $0x4eb68463 // add V3, V3, V22
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
 	MOVW 12(R0), R2
@@ -2026,8 +2038,8 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x4eb9d440 // fsub V0, V2, V25
-	WORD $0x4eb8d421 // fsub V1, V1, V24
+	WORD $0x4eb8d440 // fsub V0, V2, V24
+	WORD $0x4eb7d421 // fsub V1, V1, V23
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
@@ -2035,11 +2047,11 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6eba8c02 // cmeq V2, V0, V26
-	WORD $0x4e361c20 // and V0, V1, V22
+	WORD $0x6eb98c02 // cmeq V2, V0, V25
+	WORD $0x4e3b1c20 // and V0, V1, V27
 	WORD $0x4ea31c01 // orr V1, V0, V3
 	WORD $0x6ea21ea1 // bit V1, V21, V2
-	WORD $0x4eb7847b // add V27, V3, V23
+	WORD $0x4eb6847a // add V26, V3, V22
 	WORD $0x4ea56cc2 // smin V2, V6, V5
 	WORD $0x4ea564c3 // smax V3, V6, V5
 	WORD $0x4ea16c80 // smin V0, V4, V1
@@ -2131,7 +2143,7 @@ l5:
 l6:
 	WORD $0x4eae1dd5 // mov V21, V14
 l2:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	FMOVQ 64(R26), F1
 	MOVD $0, R0
 	CMP R2, R0
@@ -2155,7 +2167,7 @@ l2:
 	WORD $0x6ea08ea2 // cmeq V2, V21, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	MOVD 248(R1), R2
+	MOVD 272(R1), R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
@@ -2163,7 +2175,7 @@ l2:
 	B l8
 l7:
 l8:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $1, R0
 	CMP R2, R0
 	BGE l9
@@ -2186,8 +2198,8 @@ l8:
 	WORD $0x6ea08d21 // cmeq V1, V9, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
@@ -2196,7 +2208,7 @@ l8:
 	B l10
 l9:
 l10:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $2, R0
 	CMP R2, R0
 	BGE l11
@@ -2219,8 +2231,8 @@ l10:
 	WORD $0x6ea08d41 // cmeq V1, V10, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $1, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
@@ -2230,7 +2242,7 @@ l10:
 	B l12
 l11:
 l12:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $3, R0
 	CMP R2, R0
 	BGE l13
@@ -2253,8 +2265,8 @@ l12:
 	WORD $0x6ea08d61 // cmeq V1, V11, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $3, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2265,7 +2277,7 @@ l12:
 	B l14
 l13:
 l14:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $4, R0
 	CMP R2, R0
 	BGE l15
@@ -2288,8 +2300,8 @@ l14:
 	WORD $0x6ea08da1 // cmeq V1, V13, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $2, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
@@ -2299,7 +2311,7 @@ l14:
 	B l16
 l15:
 l16:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $5, R0
 	CMP R2, R0
 	BGE l17
@@ -2322,8 +2334,8 @@ l16:
 	WORD $0x6ea08e01 // cmeq V1, V16, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $5, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2334,7 +2346,7 @@ l16:
 	B l18
 l17:
 l18:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $6, R0
 	CMP R2, R0
 	BGE l19
@@ -2357,8 +2369,8 @@ l18:
 	WORD $0x6ea08e61 // cmeq V1, V19, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $6, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2369,7 +2381,7 @@ l18:
 	B l20
 l19:
 l20:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $7, R0
 	CMP R2, R0
 	BGE l21
@@ -2392,8 +2404,8 @@ l20:
 	WORD $0x6ea08e41 // cmeq V1, V18, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $7, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2404,7 +2416,7 @@ l20:
 	B l22
 l21:
 l22:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $8, R0
 	CMP R2, R0
 	BGE l23
@@ -2427,8 +2439,8 @@ l22:
 	WORD $0x6ea08fa1 // cmeq V1, V29, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $3, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
@@ -2438,7 +2450,7 @@ l22:
 	B l24
 l23:
 l24:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $9, R0
 	CMP R2, R0
 	BGE l25
@@ -2461,8 +2473,8 @@ l24:
 	WORD $0x6ea08fc1 // cmeq V1, V30, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $9, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2473,7 +2485,7 @@ l24:
 	B l26
 l25:
 l26:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $10, R0
 	CMP R2, R0
 	BGE l27
@@ -2496,8 +2508,8 @@ l26:
 	WORD $0x6ea08fe1 // cmeq V1, V31, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $10, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2508,7 +2520,7 @@ l26:
 	B l28
 l27:
 l28:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $11, R0
 	CMP R2, R0
 	BGE l29
@@ -2533,8 +2545,8 @@ l28:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $11, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2545,7 +2557,7 @@ l28:
 	B l30
 l29:
 l30:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $12, R0
 	CMP R2, R0
 	BGE l31
@@ -2568,8 +2580,8 @@ l30:
 	WORD $0x6ea08e21 // cmeq V1, V17, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $12, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2580,7 +2592,7 @@ l30:
 	B l32
 l31:
 l32:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $13, R0
 	CMP R2, R0
 	BGE l33
@@ -2603,8 +2615,8 @@ l32:
 	WORD $0x6ea08e81 // cmeq V1, V20, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $13, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2615,7 +2627,7 @@ l32:
 	B l34
 l33:
 l34:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $14, R0
 	CMP R2, R0
 	BGE l35
@@ -2640,8 +2652,8 @@ l34:
 	WORD $0x6ea08c21 // cmeq V1, V1, V0
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $14, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2652,7 +2664,7 @@ l34:
 	B l36
 l35:
 l36:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $15, R0
 	CMP R2, R0
 	BGE l37
@@ -2677,8 +2689,8 @@ l36:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 96(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $15, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -2689,6 +2701,12 @@ l36:
 	B l38
 l37:
 l38:
+	MOVD 272(R1), R2
+	WORD $0x4e3b1c20 // and V0, V1, V27
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	MOVD 248(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F0, 0(R0)
 	FMOVQ 0(R4), F2
 	MOVD 104(R1), R0
 	WORD $0x4e040c00 // dup V0, R0
@@ -2706,14 +2724,14 @@ l38:
 	WORD $0x6ea0e422 // fcmgt V2, V1, V0
 	WORD $0x6e601c22 // bsl V2, V1, V0
 	WORD $0x4e042c40 // smov R0, V2, $0
-	MOVD R0, 272(R1)
+	MOVD R0, 296(R1)
 	RET
 
 TEXT ·nearest32NEON(SB), $1440-8
 	ADD $16, RSP, R26
 	MOVD $-1024, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 560(R26)
+	FMOVQ F0, 784(R26)
 	MOVD $0, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 1040(R26)
@@ -2722,7 +2740,7 @@ TEXT ·nearest32NEON(SB), $1440-8
 	FMOVQ F0, 800(R26)
 	MOVD $1, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 576(R26)
+	FMOVQ F0, 560(R26)
 	MOVD $1023, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 1056(R26)
@@ -2733,12 +2751,12 @@ TEXT ·nearest32NEON(SB), $1440-8
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea18400 // add V0, V0, V1
 	FMOVQ F0, 1072(R26)
-	MOVD 248(R1), R2
+	MOVD 272(R1), R2
 	MOVD 176(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc01 // fmul V1, V0, V0
-	FMOVQ 560(R26), F0
+	FMOVQ 784(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	FMOVQ F0, 816(R26)
 	MOVD 56(R1), R2
@@ -2758,7 +2776,7 @@ TEXT ·nearest32NEON(SB), $1440-8
 	FMOVQ 816(R26), F0
 	FMOVQ F0, 960(R26)
 	FMOVQ 816(R26), F0
-	FMOVQ F0, 640(R26)
+	FMOVQ F0, 624(R26)
 	FMOVQ 816(R26), F0
 	FMOVQ F0, 944(R26)
 	FMOVQ 816(R26), F20
@@ -2784,14 +2802,14 @@ TEXT ·nearest32NEON(SB), $1440-8
 	FMOVQ F0, 832(R26)
 	FMOVQ 816(R26), F17
 	FMOVQ 816(R26), F0
-	FMOVQ F0, 784(R26)
+	FMOVQ F0, 768(R26)
 	FMOVQ 816(R26), F16
 	FMOVQ 816(R26), F0
-	FMOVQ F0, 768(R26)
+	FMOVQ F0, 752(R26)
 	FMOVQ 816(R26), F0
 	FMOVQ F0, 544(R26)
 	FMOVQ 816(R26), F0
-	FMOVQ F0, 752(R26)
+	FMOVQ F0, 736(R26)
 	MOVD $0, R0
 	CMP R2, R0
 	BGE l1
@@ -2799,23 +2817,23 @@ TEXT ·nearest32NEON(SB), $1440-8
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea18400 // add V0, V0, V1
-	FMOVQ F0, 720(R26)
+	FMOVQ F0, 704(R26)
 	MOVD 96(R1), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
-	FMOVQ F0, 704(R26)
+	FMOVQ F0, 688(R26)
 	MOVD 24(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
-	FMOVQ F0, 688(R26)
-	MOVD 248(R1), R2
+	FMOVQ F0, 672(R26)
+	MOVD 272(R1), R2
 	MOVD 200(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
-	FMOVQ F0, 656(R26)
+	FMOVQ F0, 640(R26)
 	FMOVQ 1040(R26), F0
-	FMOVQ F0, 736(R26)
+	FMOVQ F0, 720(R26)
 	FMOVQ 544(R26), F30
 	MOVD $0, R3
 l3:
@@ -2833,9 +2851,9 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 704(R26), F0
-	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 688(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 672(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
@@ -2844,7 +2862,7 @@ l3:
 	ADD R3<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 720(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x6ea08c24 // cmeq V4, V1, V0
 	WORD $0x6ea1f841 // fsqrt V1, V2
 	MOVD 48(R1), R0
@@ -2861,20 +2879,20 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 656(R26), F0
+	FMOVQ 640(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 1040(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e641c02 // bic V2, V0, V4
-	FMOVQ 560(R26), F0
+	FMOVQ 784(R26), F0
 	WORD $0x4e201c61 // and V1, V3, V0
-	FMOVQ 736(R26), F0
+	FMOVQ 720(R26), F0
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	FMOVQ 544(R26), F8
 	WORD $0x6ea21c08 // bit V8, V0, V2
-	FMOVQ 736(R26), F0
-	FMOVQ 576(R26), F1
+	FMOVQ 720(R26), F0
+	FMOVQ 560(R26), F1
 	WORD $0x4ea18404 // add V4, V0, V1
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
@@ -2887,9 +2905,9 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 704(R26), F0
-	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 688(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 672(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
@@ -2898,7 +2916,7 @@ l3:
 	ADD R3<<2, R0, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 720(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x6ea08c23 // cmeq V3, V1, V0
 	WORD $0x6ea1f841 // fsqrt V1, V2
 	MOVD 48(R1), R0
@@ -2915,18 +2933,18 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 656(R26), F0
+	FMOVQ 640(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 1040(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	FMOVQ 560(R26), F0
+	FMOVQ 784(R26), F0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea41c00 // orr V0, V0, V4
 	FMOVQ 544(R26), F7
 	WORD $0x6ea11c07 // bit V7, V0, V1
-	FMOVQ 576(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x4ea08485 // add V5, V4, V0
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
@@ -2939,9 +2957,9 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 704(R26), F0
-	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 688(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 672(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
@@ -2950,7 +2968,7 @@ l3:
 	ADD R3<<2, R0, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 720(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x6ea08c23 // cmeq V3, V1, V0
 	WORD $0x6ea1f841 // fsqrt V1, V2
 	MOVD 48(R1), R0
@@ -2967,18 +2985,18 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 656(R26), F0
+	FMOVQ 640(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 1040(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	FMOVQ 560(R26), F0
+	FMOVQ 784(R26), F0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea51c00 // orr V0, V0, V5
 	FMOVQ 544(R26), F4
 	WORD $0x6ea11c04 // bit V4, V0, V1
-	FMOVQ 576(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x4ea084a6 // add V6, V5, V0
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
@@ -2991,9 +3009,9 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 704(R26), F0
-	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 688(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 672(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
@@ -3002,7 +3020,7 @@ l3:
 	ADD R3<<2, R0, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 720(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x6ea08c25 // cmeq V5, V1, V0
 	WORD $0x6ea1f841 // fsqrt V1, V2
 	MOVD 48(R1), R0
@@ -3019,20 +3037,20 @@ l3:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 656(R26), F0
+	FMOVQ 640(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 1040(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e651c02 // bic V2, V0, V5
-	FMOVQ 560(R26), F0
+	FMOVQ 784(R26), F0
 	WORD $0x4e201c60 // and V0, V3, V0
 	WORD $0x4ea61c00 // orr V0, V0, V6
 	FMOVQ 544(R26), F1
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	FMOVQ 576(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x4ea084c0 // add V0, V6, V0
-	FMOVQ F0, 736(R26)
+	FMOVQ F0, 720(R26)
 	WORD $0x4ea76d02 // smin V2, V8, V7
 	WORD $0x4ea76503 // smax V3, V8, V7
 	WORD $0x4ea16c80 // smin V0, V4, V1
@@ -3065,11 +3083,11 @@ l3:
 	FMOVQ F0, 400(R26)
 	FMOVQ 960(R26), F0
 	WORD $0x4ea066b9 // smax V25, V21, V0
-	FMOVQ 640(R26), F0
+	FMOVQ 624(R26), F0
 	FMOVQ 944(R26), F1
 	WORD $0x4ea16c00 // smin V0, V0, V1
 	FMOVQ F0, 416(R26)
-	FMOVQ 640(R26), F0
+	FMOVQ 624(R26), F0
 	FMOVQ 944(R26), F1
 	WORD $0x4ea16418 // smax V24, V0, V1
 	FMOVQ 928(R26), F0
@@ -3102,17 +3120,17 @@ l3:
 	WORD $0x4ea06e6f // smin V15, V19, V0
 	FMOVQ 832(R26), F0
 	WORD $0x4ea06664 // smax V4, V19, V0
-	FMOVQ 784(R26), F0
+	FMOVQ 768(R26), F0
 	WORD $0x4ea06e33 // smin V19, V17, V0
-	FMOVQ 784(R26), F0
+	FMOVQ 768(R26), F0
 	WORD $0x4ea06623 // smax V3, V17, V0
-	FMOVQ 768(R26), F0
+	FMOVQ 752(R26), F0
 	WORD $0x4ea06e15 // smin V21, V16, V0
-	FMOVQ 768(R26), F0
+	FMOVQ 752(R26), F0
 	WORD $0x4ea06602 // smax V2, V16, V0
-	FMOVQ 752(R26), F0
+	FMOVQ 736(R26), F0
 	WORD $0x4ea06fd6 // smin V22, V30, V0
-	FMOVQ 752(R26), F0
+	FMOVQ 736(R26), F0
 	WORD $0x4ea067c1 // smax V1, V30, V0
 	WORD $0x4ea96d00 // smin V0, V8, V9
 	FMOVQ F0, 1312(R26)
@@ -3305,13 +3323,13 @@ l3:
 	WORD $0x4ebd6700 // smax V0, V24, V29
 	FMOVQ F0, 864(R26)
 	WORD $0x4eb56d20 // smin V0, V9, V21
-	FMOVQ F0, 784(R26)
+	FMOVQ F0, 768(R26)
 	WORD $0x4eb56520 // smax V0, V9, V21
 	FMOVQ F0, 832(R26)
 	WORD $0x4ebe6f20 // smin V0, V25, V30
-	FMOVQ F0, 752(R26)
+	FMOVQ F0, 736(R26)
 	WORD $0x4ebe6720 // smax V0, V25, V30
-	FMOVQ F0, 768(R26)
+	FMOVQ F0, 752(R26)
 	WORD $0x4eb06ceb // smin V11, V7, V16
 	WORD $0x4eb064e9 // smax V9, V7, V16
 	FMOVQ 1344(R26), F0
@@ -3319,7 +3337,7 @@ l3:
 	FMOVQ 1344(R26), F0
 	WORD $0x4ea06779 // smax V25, V27, V0
 	WORD $0x4eae6cc0 // smin V0, V6, V14
-	FMOVQ F0, 640(R26)
+	FMOVQ F0, 624(R26)
 	WORD $0x4eae64d5 // smax V21, V6, V14
 	FMOVQ 1360(R26), F0
 	WORD $0x4ea06ef2 // smin V18, V23, V0
@@ -3346,18 +3364,18 @@ l1:
 	FMOVQ 0(R4), F1
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea18400 // add V0, V0, V1
-	FMOVQ F0, 624(R26)
+	FMOVQ F0, 608(R26)
 	MOVD 96(R1), R2
 	MOVD 0(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
-	FMOVQ F0, 608(R26)
+	FMOVQ F0, 592(R26)
 	MOVD 24(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
-	FMOVQ F0, 592(R26)
+	FMOVQ F0, 576(R26)
 	FMOVQ 1040(R26), F0
-	FMOVQ F0, 672(R26)
+	FMOVQ F0, 656(R26)
 	FMOVQ 544(R26), F30
 	MOVD $0, R3
 l5:
@@ -3375,9 +3393,9 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 608(R26), F0
-	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 592(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 576(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
@@ -3386,16 +3404,16 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 624(R26), F0
+	FMOVQ 608(R26), F0
 	WORD $0x6ea08c22 // cmeq V2, V1, V0
-	FMOVQ 560(R26), F0
+	FMOVQ 784(R26), F0
 	WORD $0x4e201c61 // and V1, V3, V0
-	FMOVQ 672(R26), F0
+	FMOVQ 656(R26), F0
 	WORD $0x4ea01c27 // orr V7, V1, V0
 	FMOVQ 544(R26), F0
 	WORD $0x6ea21c07 // bit V7, V0, V2
-	FMOVQ 672(R26), F0
-	FMOVQ 576(R26), F1
+	FMOVQ 656(R26), F0
+	FMOVQ 560(R26), F1
 	WORD $0x4ea18403 // add V3, V0, V1
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
@@ -3408,9 +3426,9 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 608(R26), F0
-	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 592(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 576(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
@@ -3419,14 +3437,14 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 624(R26), F0
+	FMOVQ 608(R26), F0
 	WORD $0x6ea08c21 // cmeq V1, V1, V0
-	FMOVQ 560(R26), F0
+	FMOVQ 784(R26), F0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea31c06 // orr V6, V0, V3
 	FMOVQ 544(R26), F0
 	WORD $0x6ea11c06 // bit V6, V0, V1
-	FMOVQ 576(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x4ea08463 // add V3, V3, V0
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
@@ -3439,9 +3457,9 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 608(R26), F0
-	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 592(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 576(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
@@ -3450,14 +3468,14 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 624(R26), F0
+	FMOVQ 608(R26), F0
 	WORD $0x6ea08c21 // cmeq V1, V1, V0
-	FMOVQ 560(R26), F0
+	FMOVQ 784(R26), F0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea31c04 // orr V4, V0, V3
 	FMOVQ 544(R26), F0
 	WORD $0x6ea11c04 // bit V4, V0, V1
-	FMOVQ 576(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x4ea08465 // add V5, V3, V0
 	MOVD 144(R1), R0
 	ADD R3<<2, R0, R0
@@ -3470,9 +3488,9 @@ l5:
 	ADD R2<<2, R0, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 608(R26), F0
-	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 592(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 576(R26), F0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
@@ -3481,16 +3499,16 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	FMOVQ 624(R26), F0
+	FMOVQ 608(R26), F0
 	WORD $0x6ea08c22 // cmeq V2, V1, V0
-	FMOVQ 560(R26), F0
+	FMOVQ 784(R26), F0
 	WORD $0x4e201c60 // and V0, V3, V0
 	WORD $0x4ea51c01 // orr V1, V0, V5
 	FMOVQ 544(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	FMOVQ 576(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x4ea084a0 // add V0, V5, V0
-	FMOVQ F0, 672(R26)
+	FMOVQ F0, 656(R26)
 	WORD $0x4ea66ce2 // smin V2, V7, V6
 	WORD $0x4ea664e3 // smax V3, V7, V6
 	WORD $0x4ea16c80 // smin V0, V4, V1
@@ -3523,11 +3541,11 @@ l5:
 	FMOVQ F0, 480(R26)
 	FMOVQ 960(R26), F0
 	WORD $0x4ea066b9 // smax V25, V21, V0
-	FMOVQ 640(R26), F0
+	FMOVQ 624(R26), F0
 	FMOVQ 944(R26), F1
 	WORD $0x4ea16c00 // smin V0, V0, V1
 	FMOVQ F0, 496(R26)
-	FMOVQ 640(R26), F0
+	FMOVQ 624(R26), F0
 	FMOVQ 944(R26), F1
 	WORD $0x4ea16418 // smax V24, V0, V1
 	FMOVQ 928(R26), F0
@@ -3560,17 +3578,17 @@ l5:
 	WORD $0x4ea06e6f // smin V15, V19, V0
 	FMOVQ 832(R26), F0
 	WORD $0x4ea06664 // smax V4, V19, V0
-	FMOVQ 784(R26), F0
+	FMOVQ 768(R26), F0
 	WORD $0x4ea06e33 // smin V19, V17, V0
-	FMOVQ 784(R26), F0
+	FMOVQ 768(R26), F0
 	WORD $0x4ea06623 // smax V3, V17, V0
-	FMOVQ 768(R26), F0
+	FMOVQ 752(R26), F0
 	WORD $0x4ea06e15 // smin V21, V16, V0
-	FMOVQ 768(R26), F0
+	FMOVQ 752(R26), F0
 	WORD $0x4ea06602 // smax V2, V16, V0
-	FMOVQ 752(R26), F0
+	FMOVQ 736(R26), F0
 	WORD $0x4ea06fd6 // smin V22, V30, V0
-	FMOVQ 752(R26), F0
+	FMOVQ 736(R26), F0
 	WORD $0x4ea067c1 // smax V1, V30, V0
 	WORD $0x4ea96d00 // smin V0, V8, V9
 	FMOVQ F0, 1328(R26)
@@ -3763,13 +3781,13 @@ l5:
 	WORD $0x4ebd6700 // smax V0, V24, V29
 	FMOVQ F0, 864(R26)
 	WORD $0x4eb56d20 // smin V0, V9, V21
-	FMOVQ F0, 784(R26)
+	FMOVQ F0, 768(R26)
 	WORD $0x4eb56520 // smax V0, V9, V21
 	FMOVQ F0, 832(R26)
 	WORD $0x4ebe6f20 // smin V0, V25, V30
-	FMOVQ F0, 752(R26)
+	FMOVQ F0, 736(R26)
 	WORD $0x4ebe6720 // smax V0, V25, V30
-	FMOVQ F0, 768(R26)
+	FMOVQ F0, 752(R26)
 	WORD $0x4eb06ceb // smin V11, V7, V16
 	WORD $0x4eb064e9 // smax V9, V7, V16
 	FMOVQ 1376(R26), F0
@@ -3777,7 +3795,7 @@ l5:
 	FMOVQ 1376(R26), F0
 	WORD $0x4ea06779 // smax V25, V27, V0
 	WORD $0x4eae6cc0 // smin V0, V6, V14
-	FMOVQ F0, 640(R26)
+	FMOVQ F0, 624(R26)
 	WORD $0x4eae64d5 // smax V21, V6, V14
 	FMOVQ 1392(R26), F0
 	WORD $0x4ea06ef2 // smin V18, V23, V0
@@ -3799,7 +3817,7 @@ l5:
 l6:
 	FMOVQ F30, 544(R26)
 l2:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	FMOVQ 816(R26), F1
 	MOVD $0, R0
 	CMP R2, R0
@@ -3825,7 +3843,7 @@ l2:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
+	MOVD 272(R1), R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
@@ -3833,7 +3851,7 @@ l2:
 	B l8
 l7:
 l8:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $1, R0
 	CMP R2, R0
 	BGE l9
@@ -3856,8 +3874,8 @@ l8:
 	WORD $0x6ea08e01 // cmeq V1, V16, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
@@ -3866,7 +3884,7 @@ l8:
 	B l10
 l9:
 l10:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $2, R0
 	CMP R2, R0
 	BGE l11
@@ -3889,8 +3907,8 @@ l10:
 	WORD $0x6ea08e21 // cmeq V1, V17, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $1, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
@@ -3900,7 +3918,7 @@ l10:
 	B l12
 l11:
 l12:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $3, R0
 	CMP R2, R0
 	BGE l13
@@ -3923,8 +3941,8 @@ l12:
 	WORD $0x6ea08e61 // cmeq V1, V19, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $3, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -3935,7 +3953,7 @@ l12:
 	B l14
 l13:
 l14:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $4, R0
 	CMP R2, R0
 	BGE l15
@@ -3958,8 +3976,8 @@ l14:
 	WORD $0x6ea08de1 // cmeq V1, V15, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $2, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
@@ -3969,7 +3987,7 @@ l14:
 	B l16
 l15:
 l16:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $5, R0
 	CMP R2, R0
 	BGE l17
@@ -3992,8 +4010,8 @@ l16:
 	WORD $0x6ea08dc1 // cmeq V1, V14, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $5, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4004,7 +4022,7 @@ l16:
 	B l18
 l17:
 l18:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $6, R0
 	CMP R2, R0
 	BGE l19
@@ -4027,8 +4045,8 @@ l18:
 	WORD $0x6ea08d41 // cmeq V1, V10, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $6, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4039,7 +4057,7 @@ l18:
 	B l20
 l19:
 l20:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $7, R0
 	CMP R2, R0
 	BGE l21
@@ -4062,8 +4080,8 @@ l20:
 	WORD $0x6ea08da1 // cmeq V1, V13, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $7, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4074,7 +4092,7 @@ l20:
 	B l22
 l21:
 l22:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $8, R0
 	CMP R2, R0
 	BGE l23
@@ -4097,8 +4115,8 @@ l22:
 	WORD $0x6ea08e41 // cmeq V1, V18, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $3, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
@@ -4108,7 +4126,7 @@ l22:
 	B l24
 l23:
 l24:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $9, R0
 	CMP R2, R0
 	BGE l25
@@ -4131,8 +4149,8 @@ l24:
 	WORD $0x6ea08e81 // cmeq V1, V20, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $9, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4143,11 +4161,11 @@ l24:
 	B l26
 l25:
 l26:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $10, R0
 	CMP R2, R0
 	BGE l27
-	FMOVQ 640(R26), F0
+	FMOVQ 624(R26), F0
 	FMOVQ 1056(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	MOVD 144(R1), R2
@@ -4163,24 +4181,24 @@ l26:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 640(R26), F0
+	FMOVQ 624(R26), F0
 	FMOVQ 816(R26), F1
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $10, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	FMOVQ 640(R26), F1
+	FMOVQ 624(R26), F1
 	B l28
 l27:
 l28:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $11, R0
 	CMP R2, R0
 	BGE l29
@@ -4203,8 +4221,8 @@ l28:
 	WORD $0x6ea08ea1 // cmeq V1, V21, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $11, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4215,7 +4233,7 @@ l28:
 	B l30
 l29:
 l30:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $12, R0
 	CMP R2, R0
 	BGE l31
@@ -4238,8 +4256,8 @@ l30:
 	WORD $0x6ea08f01 // cmeq V1, V24, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $12, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4250,7 +4268,7 @@ l30:
 	B l32
 l31:
 l32:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $13, R0
 	CMP R2, R0
 	BGE l33
@@ -4273,8 +4291,8 @@ l32:
 	WORD $0x6ea08f21 // cmeq V1, V25, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $13, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4285,7 +4303,7 @@ l32:
 	B l34
 l33:
 l34:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $14, R0
 	CMP R2, R0
 	BGE l35
@@ -4308,8 +4326,8 @@ l34:
 	WORD $0x6ea08d61 // cmeq V1, V11, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $14, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4320,7 +4338,7 @@ l34:
 	B l36
 l35:
 l36:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $15, R0
 	CMP R2, R0
 	BGE l37
@@ -4343,8 +4361,8 @@ l36:
 	WORD $0x6ea08d21 // cmeq V1, V9, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $15, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4355,11 +4373,11 @@ l36:
 	B l38
 l37:
 l38:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $16, R0
 	CMP R2, R0
 	BGE l39
-	FMOVQ 752(R26), F0
+	FMOVQ 736(R26), F0
 	FMOVQ 1056(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	MOVD 144(R1), R2
@@ -4375,26 +4393,63 @@ l38:
 	WORD $0x4e1c2c00 // smov R0, V0, $3
 	ADD R0<<2, R2, R0
 	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 752(R26), F0
+	FMOVQ 736(R26), F0
 	FMOVQ 816(R26), F1
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R2
-	MOVD 256(R1), R0
+	MOVD 272(R1), R2
+	MOVD 280(R1), R0
 	LSL $4, R0, R0
 	ADD R0, R2, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	FMOVQ 752(R26), F1
+	FMOVQ 736(R26), F1
 	B l40
 l39:
 l40:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $17, R0
 	CMP R2, R0
 	BGE l41
+	FMOVQ 752(R26), F0
+	FMOVQ 1056(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	MOVD 144(R1), R2
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<2, R2, R0
+	FMOVS 0(R0), F2
+	WORD $0x4e0c2c00 // smov R0, V0, $1
+	ADD R0<<2, R2, R0
+	WORD $0x0d409002 // ld1 V2, R0, $1
+	WORD $0x4e142c00 // smov R0, V0, $2
+	ADD R0<<2, R2, R0
+	WORD $0x4d408002 // ld1 V2, R0, $2
+	WORD $0x4e1c2c00 // smov R0, V0, $3
+	ADD R0<<2, R2, R0
+	WORD $0x4d409002 // ld1 V2, R0, $3
+	FMOVQ 752(R26), F0
+	FMOVQ 816(R26), F1
+	WORD $0x6ea18c01 // cmeq V1, V0, V1
+	FMOVQ 1072(R26), F0
+	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
+	MOVD $17, R0
+	MUL R0, R2, R0
+	ADD R0, R3, R2
+	MOVD 224(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	FMOVQ 752(R26), F1
+	B l42
+l41:
+l42:
+	MOVD 288(R1), R2
+	MOVD $18, R0
+	CMP R2, R0
+	BGE l43
 	FMOVQ 768(R26), F0
 	FMOVQ 1056(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
@@ -4416,56 +4471,19 @@ l40:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
-	MOVD $17, R0
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
+	MOVD $18, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
 	MOVD 224(R1), R0
 	ADD R2<<2, R0, R0
 	FMOVQ F2, 0(R0)
 	FMOVQ 768(R26), F1
-	B l42
-l41:
-l42:
-	MOVD 264(R1), R2
-	MOVD $18, R0
-	CMP R2, R0
-	BGE l43
-	FMOVQ 784(R26), F0
-	FMOVQ 1056(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	MOVD 144(R1), R2
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R2, R0
-	FMOVS 0(R0), F2
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R2, R0
-	WORD $0x0d409002 // ld1 V2, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R2, R0
-	WORD $0x4d408002 // ld1 V2, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R2, R0
-	WORD $0x4d409002 // ld1 V2, R0, $3
-	FMOVQ 784(R26), F0
-	FMOVQ 816(R26), F1
-	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 1072(R26), F0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
-	MOVD $18, R0
-	MUL R0, R2, R0
-	ADD R0, R3, R2
-	MOVD 224(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	FMOVQ 784(R26), F1
 	B l44
 l43:
 l44:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $19, R0
 	CMP R2, R0
 	BGE l45
@@ -4490,8 +4508,8 @@ l44:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $19, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4502,7 +4520,7 @@ l44:
 	B l46
 l45:
 l46:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $20, R0
 	CMP R2, R0
 	BGE l47
@@ -4527,8 +4545,8 @@ l46:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $20, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4539,7 +4557,7 @@ l46:
 	B l48
 l47:
 l48:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $21, R0
 	CMP R2, R0
 	BGE l49
@@ -4564,8 +4582,8 @@ l48:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $21, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4576,7 +4594,7 @@ l48:
 	B l50
 l49:
 l50:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $22, R0
 	CMP R2, R0
 	BGE l51
@@ -4601,8 +4619,8 @@ l50:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $22, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4613,7 +4631,7 @@ l50:
 	B l52
 l51:
 l52:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $23, R0
 	CMP R2, R0
 	BGE l53
@@ -4638,8 +4656,8 @@ l52:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $23, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4650,7 +4668,7 @@ l52:
 	B l54
 l53:
 l54:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $24, R0
 	CMP R2, R0
 	BGE l55
@@ -4675,8 +4693,8 @@ l54:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $24, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4687,7 +4705,7 @@ l54:
 	B l56
 l55:
 l56:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $25, R0
 	CMP R2, R0
 	BGE l57
@@ -4712,8 +4730,8 @@ l56:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $25, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4724,7 +4742,7 @@ l56:
 	B l58
 l57:
 l58:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $26, R0
 	CMP R2, R0
 	BGE l59
@@ -4749,8 +4767,8 @@ l58:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $26, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4761,7 +4779,7 @@ l58:
 	B l60
 l59:
 l60:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $27, R0
 	CMP R2, R0
 	BGE l61
@@ -4786,8 +4804,8 @@ l60:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $27, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4798,7 +4816,7 @@ l60:
 	B l62
 l61:
 l62:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $28, R0
 	CMP R2, R0
 	BGE l63
@@ -4823,8 +4841,8 @@ l62:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $28, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4835,7 +4853,7 @@ l62:
 	B l64
 l63:
 l64:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $29, R0
 	CMP R2, R0
 	BGE l65
@@ -4860,8 +4878,8 @@ l64:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $29, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4872,7 +4890,7 @@ l64:
 	B l66
 l65:
 l66:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $30, R0
 	CMP R2, R0
 	BGE l67
@@ -4897,8 +4915,8 @@ l66:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $30, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4909,7 +4927,7 @@ l66:
 	B l68
 l67:
 l68:
-	MOVD 264(R1), R2
+	MOVD 288(R1), R2
 	MOVD $31, R0
 	CMP R2, R0
 	BGE l69
@@ -4934,8 +4952,8 @@ l68:
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
 	FMOVQ 1072(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	MOVD 248(R1), R3
-	MOVD 256(R1), R2
+	MOVD 272(R1), R3
+	MOVD 280(R1), R2
 	MOVD $31, R0
 	MUL R0, R2, R0
 	ADD R0, R3, R2
@@ -4946,6 +4964,13 @@ l68:
 	B l70
 l69:
 l70:
+	MOVD 272(R1), R2
+	FMOVQ 784(R26), F0
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	MOVD 248(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F0, 0(R0)
 	FMOVQ 0(R4), F2
 	MOVD 104(R1), R0
 	WORD $0x4e040c00 // dup V0, R0
@@ -4963,5 +4988,5 @@ l70:
 	WORD $0x6ea0e422 // fcmgt V2, V1, V0
 	WORD $0x6e601c22 // bsl V2, V1, V0
 	WORD $0x4e042c40 // smov R0, V2, $0
-	MOVD R0, 272(R1)
+	MOVD R0, 296(R1)
 	RET

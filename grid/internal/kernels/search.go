@@ -41,6 +41,7 @@ type Search struct {
 	Range     []float32 // of each point, from Slot on
 	Mask      []int32   // likewise, for discs
 	Found     []int32   // neighbour j of the patch is written at Slot + j*Stride
+	Clear     []float32 // the distance of the K-th, from Slot on
 	Slot      int
 	Stride, K int
 	NeededSq  int // the bits of the square of the Bound that makes this result certain
@@ -129,6 +130,7 @@ func (k *Search) nearest(length int) {
 			lanes.Store(k.Found, k.Slot+j*k.Stride, neighbor)
 		}
 	}
+	lanes.Store(k.Clear, k.Slot, geom.Sqrt(lanes.FromBits(last&^numberBits)))
 	if !k.inPatch() {
 		last = 0
 	}

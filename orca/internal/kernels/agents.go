@@ -11,15 +11,20 @@ import (
 //
 // The relative velocities that collide within the horizon make a cone with a round tip. The
 // half-plane is tangent to it at the point nearest to the present relative velocity.
-func between(self, other *Body, apart int32, urgency, perStep, share float32) halfplane.Plane {
+func (b *Block) between(self, other *Body, apart int32, urgency, share float32) halfplane.Plane {
 	offset, closing := other.Pos.Sub(self.Pos), self.Vel.Sub(other.Vel)
 	radius := self.Radius + other.Radius
 	distSq, radiusSq := offset.LenSq(), float32(radius*radius)
 	overlapping := distSq <= radiusSq
 	if overlapping { // part within one step
-		urgency = perStep
+		urgency = b.PerStep
 	}
 	fromTip := closing.Sub(offset.Scale(urgency))
+	if b.Soft != 0 {
+		if overlapping {
+			fromTip = offset.Neg()
+		}
+	}
 	fromTipSq, ahead := fromTip.LenSq(), fromTip.Dot(offset)
 	onTip := overlapping || ahead < 0 && ahead*ahead > radiusSq*fromTipSq
 
@@ -39,24 +44,20 @@ func between(self, other *Body, apart int32, urgency, perStep, share float32) ha
 	}
 	if centered := apart != 0 && length < 1e-15; lanes.Any(centered) {
 		if centered {
-			normal, length = parting(apart), 1
+			normal, length = halfplane.Parting(apart), 1
 		}
 	}
 	normal = normal.Scale(1 / length)
 	correction := -closing.Dot(normal)
+	if b.Soft != 0 {
+		onTip = onTip && !overlapping
+	}
 	if onTip {
 		correction = float32(radius*urgency) - root
 	}
 	plane := halfplane.Plane{Normal: normal, Offset: normal.Dot(self.Vel) + float32(share*correction)}
-	if apart == 0 {
+	if apart == 0 || share < 0 {
 		plane = halfplane.Plane{}
 	}
 	return plane
-}
-
-// parting returns a way out for agents that coincide: opposite for the two of a pair,
-// and different for each pair in a pile.
-func parting(apart int32) geom.Vec2 {
-	n := float32(apart)
-	return geom.V(-n, n*(3-geom.Abs(n))).Unit()
 }

@@ -64,3 +64,21 @@ func fenceAVX512(args *Surroundings)
 
 //go:noescape
 func fenceAVX2(args *Surroundings)
+
+// Brush runs brush on a resolved back end.
+func (k *Surroundings) Brush(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		brushAVX512(k)
+	case isa.AVX2:
+		brushAVX2(k)
+	default:
+		k.brush()
+	}
+}
+
+//go:noescape
+func brushAVX512(args *Surroundings)
+
+//go:noescape
+func brushAVX2(args *Surroundings)

@@ -49,3 +49,16 @@ func (k *Surroundings) Fence(set isa.Set) {
 
 //go:noescape
 func fenceNEON(args *Surroundings)
+
+// Brush runs brush on a resolved back end.
+func (k *Surroundings) Brush(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		brushNEON(k)
+	default:
+		k.brush()
+	}
+}
+
+//go:noescape
+func brushNEON(args *Surroundings)

@@ -2,10 +2,10 @@
 
 TEXT ·avoidNEON(SB), $3248-8
 	ADD $16, RSP, R26
-	MOVD $0, R0
-	WORD $0x4e040c0d // dup V13, R0
 	MOVD $-2147483648, R0
-	WORD $0x4e040c16 // dup V22, R0
+	WORD $0x4e040c14 // dup V20, R0
+	MOVD $0, R0
+	WORD $0x4e040c0c // dup V12, R0
 	MOVD $646978941, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 3184(R26)
@@ -15,11 +15,11 @@ TEXT ·avoidNEON(SB), $3248-8
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 3168(R26)
 	MOVD $1065353216, R0
-	WORD $0x4e040c1a // dup V26, R0
+	WORD $0x4e040c1b // dup V27, R0
 	MOVD $925353388, R0
-	WORD $0x4e040c0c // dup V12, R0
+	WORD $0x4e040c0d // dup V13, R0
 	MOVD $-1222130260, R0
-	WORD $0x4e040c14 // dup V20, R0
+	WORD $0x4e040c16 // dup V22, R0
 	MOVD $897988541, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 3152(R26)
@@ -31,17 +31,17 @@ l1:
 	MOVD 32(R4), R0
 	CMP R0, R8
 	BGE l2
-	MOVD 152(R4), R1
+	MOVD 168(R4), R1
 	LSL $3, R8, R0
 	ADD R0<<0, R1, R0
-	MOVD 0(R0), R7
+	MOVD 0(R0), R6
 	MOVD 24(R4), R0
 	ADD R8, R0, R0
 	FMOVQ 0(R10), F1
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea18417 // add V23, V0, V1
+	WORD $0x4ea18418 // add V24, V0, V1
 	MOVD 0(R4), R1
-	WORD $0x4f2256e0 // shl V0, V23, $2
+	WORD $0x4f225700 // shl V0, V24, $2
 	FMOVQ F0, 3072(R26)
 	MOVW 3072(R26), R2
 	ADD R2<<3, R1, R0
@@ -71,8 +71,8 @@ l1:
 	FMOVQ F0, 3120(R26)
 	WORD $0x4e867901 // zip2 V1, V8, V6
 	WORD $0x4e837880 // zip2 V0, V4, V3
-	WORD $0x4ec03839 // zip1.2d V25, V1, V0
-	WORD $0x4ec07838 // zip2.2d V24, V1, V0
+	WORD $0x4ec0383a // zip1.2d V26, V1, V0
+	WORD $0x4ec07839 // zip2.2d V25, V1, V0
 	WORD $0x4e893941 // zip1 V1, V10, V9
 	WORD $0x4e8538e0 // zip1 V0, V7, V5
 	WORD $0x4ec0383d // zip1.2d V29, V1, V0
@@ -82,9 +82,6 @@ l1:
 	WORD $0x4e8578e0 // zip2 V0, V7, V5
 	WORD $0x4ec0383f // zip1.2d V31, V1, V0
 	WORD $0x4ec0783e // zip2.2d V30, V1, V0
-	MOVD 48(R4), R0
-	ADD R8<<2, R0, R0
-	FMOVQ 0(R0), F27
 	FMOVQ 0(R10), F1
 	WORD $0x4e040d00 // dup V0, R8
 	FMOVQ F0, 3200(R26)
@@ -95,18 +92,18 @@ l1:
 	WORD $0x4ea1341c // cmgt V28, V0, V1
 	MOVD $0, R2
 l3:
-	CMP R7, R2
+	CMP R6, R2
 	BGE l4
 	MOVD $816, R0
 	MUL R0, R2, R0
 	ADD R8, R0, R1
-	MOVD 128(R4), R0
+	MOVD 144(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F2
-	MOVD 128(R4), R0
+	MOVD 144(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 1088(R0), F1
-	MOVD 128(R4), R0
+	MOVD 144(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 2176(R0), F0
 	MOVD $48, R0
@@ -121,32 +118,39 @@ l3:
 	ADD R0, R2, R2
 	B l3
 l4:
-	MOVD R7, R5
+	MOVD R6, R5
 	MOVD R8, R3
 l5:
-	MOVD 72(R4), R0
-	ADD R0, R7, R0
+	MOVD 56(R4), R0
+	ADD R0, R6, R0
 	CMP R0, R5
 	BGE l6
-	MOVD 80(R4), R0
+	MOVD 64(R4), R0
 	ADD R3<<2, R0, R0
 	FMOVQ 0(R0), F0
-	WORD $0x6eb78c00 // cmeq V0, V0, V23
+	WORD $0x6eb88c00 // cmeq V0, V0, V24
 	WORD $0x4e601f80 // bic V0, V28, V0
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l6
-	MOVD 80(R4), R0
+	MOVD 64(R4), R0
 	ADD R3<<2, R0, R0
 	FMOVQ 0(R0), F0
-	WORD $0x4eb71ee5 // mov V5, V23
-	WORD $0x6ebc1c05 // bit V5, V0, V28
+	WORD $0x4eb81f07 // mov V7, V24
+	WORD $0x6ebc1c07 // bit V7, V0, V28
+	SUB R6, R5, R1
+	MOVD 136(R4), R0
+	MUL R0, R1, R0
+	ADD R0, R8, R1
+	MOVD 112(R4), R0
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F16
 	MOVD 0(R4), R1
-	WORD $0x4f2254a0 // shl V0, V5, $2
+	WORD $0x4f2254e0 // shl V0, V7, $2
 	FMOVQ F0, 3088(R26)
 	MOVW 3088(R26), R2
 	ADD R2<<3, R1, R0
-	FMOVQ 0(R0), F6
+	FMOVQ 0(R0), F5
 	ADD R2<<3, R1, R0
 	FMOVQ 16(R0), F14
 	MOVW 3092(R26), R2
@@ -158,87 +162,97 @@ l5:
 	ADD R2<<3, R1, R0
 	FMOVQ 0(R0), F3
 	ADD R2<<3, R1, R0
-	FMOVQ 16(R0), F8
+	FMOVQ 16(R0), F9
 	MOVW 3100(R26), R2
 	ADD R2<<3, R1, R0
 	FMOVQ 0(R0), F2
 	ADD R2<<3, R1, R0
-	FMOVQ 16(R0), F7
-	WORD $0x4e8438c1 // zip1 V1, V6, V4
+	FMOVQ 16(R0), F6
+	WORD $0x4e8438a1 // zip1 V1, V5, V4
 	WORD $0x4e823860 // zip1 V0, V3, V2
-	WORD $0x4ec03829 // zip1.2d V9, V1, V0
+	WORD $0x4ec03828 // zip1.2d V8, V1, V0
 	WORD $0x4ec0782a // zip2.2d V10, V1, V0
-	WORD $0x4e8478c1 // zip2 V1, V6, V4
+	WORD $0x4e8478a1 // zip2 V1, V5, V4
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03822 // zip1.2d V2, V1, V0
-	WORD $0x4ec07826 // zip2.2d V6, V1, V0
+	WORD $0x4ec07825 // zip2.2d V5, V1, V0
 	WORD $0x4e8b39c1 // zip1 V1, V14, V11
-	WORD $0x4e873900 // zip1 V0, V8, V7
+	WORD $0x4e863920 // zip1 V0, V9, V6
 	WORD $0x4ec03821 // zip1.2d V1, V1, V0
-	WORD $0x6eb784b0 // sub V16, V5, V23
-	FMOVS 40(R4), F0
-	WORD $0x4e040405 // dup.lane V5, V0
-	MOVD 104(R4), R0
+	WORD $0x6eb884f1 // sub V17, V7, V24
+	MOVD 88(R4), R0
 	ADD R3<<2, R0, R0
-	FMOVQ 0(R0), F21
+	FMOVQ 0(R0), F23
 	FMOVQ 3136(R26), F0
-	WORD $0x4ea0d524 // fsub V4, V9, V0
+	WORD $0x4ea0d504 // fsub V4, V8, V0
 	FMOVQ 3120(R26), F0
 	WORD $0x4ea0d543 // fsub V3, V10, V0
-	WORD $0x4ea2d731 // fsub V17, V25, V2
-	WORD $0x4ea6d712 // fsub V18, V24, V6
-	WORD $0x4e21d7ae // fadd V14, V29, V1
+	WORD $0x4ea2d752 // fsub V18, V26, V2
+	WORD $0x4ea5d735 // fsub V21, V25, V5
+	WORD $0x4e21d7af // fadd V15, V29, V1
 	WORD $0x6e24dc81 // fmul V1, V4, V4
 	WORD $0x6e23dc60 // fmul V0, V3, V3
 	WORD $0x4e20d429 // fadd V9, V1, V0
-	WORD $0x6e2eddc8 // fmul V8, V14, V14
-	WORD $0x6e29e50a // fcmge V10, V8, V9
-	WORD $0x4ebb1f6f // mov V15, V27
-	WORD $0x6eaa1caf // bit V15, V5, V10
-	WORD $0x6e2fdc80 // fmul V0, V4, V15
-	WORD $0x6e2fdc61 // fmul V1, V3, V15
-	WORD $0x4ea0d625 // fsub V5, V17, V0
-	WORD $0x4ea1d646 // fsub V6, V18, V1
+	WORD $0x6e2fddea // fmul V10, V15, V15
+	WORD $0x6e29e54e // fcmge V14, V10, V9
+	FMOVS 40(R4), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6eae1c10 // bit V16, V0, V14
+	WORD $0x6e30dc80 // fmul V0, V4, V16
+	WORD $0x6e30dc61 // fmul V1, V3, V16
+	WORD $0x4ea0d645 // fsub V5, V18, V0
+	WORD $0x4ea1d6a6 // fsub V6, V21, V1
+	MOVD 48(R4), R1
+	MOVD $0, R0
+	CMP R0, R1
+	BEQ l7
+	WORD $0x6e341c80 // eor V0, V4, V20
+	WORD $0x6e341c61 // eor V1, V3, V20
+	WORD $0x6eae1c05 // bit V5, V0, V14
+	WORD $0x6eae1c26 // bit V6, V1, V14
+	B l8
+l7:
+l8:
 	WORD $0x6e25dca1 // fmul V1, V5, V5
 	WORD $0x6e26dcc0 // fmul V0, V6, V6
 	WORD $0x4e20d427 // fadd V7, V1, V0
 	WORD $0x6e24dca1 // fmul V1, V5, V4
 	WORD $0x6e23dcc0 // fmul V0, V6, V3
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6ea0e5a2 // fcmgt V2, V13, V0
+	WORD $0x6ea0e582 // fcmgt V2, V12, V0
 	WORD $0x6e20dc01 // fmul V1, V0, V0
-	WORD $0x6e27dd00 // fmul V0, V8, V7
+	WORD $0x6e27dd40 // fmul V0, V10, V7
 	WORD $0x6ea0e420 // fcmgt V0, V1, V0
 	WORD $0x4e201c40 // and V0, V2, V0
-	WORD $0x4ea01d4a // orr V10, V10, V0
-	WORD $0x4ea8d520 // fsub V0, V9, V8
-	WORD $0x6eaa1ce0 // bit V0, V7, V10
-	WORD $0x6ea1f808 // fsqrt V8, V0
-	WORD $0x6e361d01 // eor V1, V8, V22
+	WORD $0x4ea01dc8 // orr V8, V14, V0
+	WORD $0x4eaad520 // fsub V0, V9, V10
+	WORD $0x6ea81ce0 // bit V0, V7, V8
+	WORD $0x6ea1f80b // fsqrt V11, V0
+	WORD $0x6e341d61 // eor V1, V11, V20
 	WORD $0x6e26dc82 // fmul V2, V4, V6
 	WORD $0x6e25dc60 // fmul V0, V3, V5
 	WORD $0x4ea0d440 // fsub V0, V2, V0
-	WORD $0x6eade400 // fcmgt V0, V0, V13
-	WORD $0x6ea01d01 // bit V1, V8, V0
-	WORD $0x6e361c60 // eor V0, V3, V22
+	WORD $0x6eace400 // fcmgt V0, V0, V12
+	WORD $0x6ea01d61 // bit V1, V11, V0
+	WORD $0x6e341c60 // eor V0, V3, V20
 	WORD $0x6e21dc02 // fmul V2, V0, V1
 	WORD $0x6e21dc87 // fmul V7, V4, V1
-	WORD $0x6e2edc80 // fmul V0, V4, V14
-	WORD $0x6e2edc61 // fmul V1, V3, V14
-	WORD $0x4ea0d44b // fsub V11, V2, V0
+	WORD $0x6e2fdc80 // fmul V0, V4, V15
+	WORD $0x6e2fdc61 // fmul V1, V3, V15
+	WORD $0x4ea0d44a // fsub V10, V2, V0
 	WORD $0x4ea1d4e7 // fsub V7, V7, V1
-	WORD $0x6eaa1cab // bit V11, V5, V10
-	WORD $0x6eaa1cc7 // bit V7, V6, V10
-	WORD $0x6eaa1d09 // bit V9, V8, V10
-	WORD $0x6ead8e06 // cmeq V6, V16, V13
+	WORD $0x6ea81caa // bit V10, V5, V8
+	WORD $0x6ea81cc7 // bit V7, V6, V8
+	WORD $0x6ea81d69 // bit V9, V11, V8
+	WORD $0x6eac8e26 // cmeq V6, V17, V12
 	FMOVQ 3184(R26), F0
 	WORD $0x6ea9e400 // fcmgt V0, V0, V9
 	WORD $0x4e661c05 // bic V5, V0, V6
 	WORD $0x6eb0a8a0 // umaxv V0, V5
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l7
-	WORD $0x4e21da01 // scvtf V1, V16
-	WORD $0x6e361c24 // eor V4, V1, V22
+	CBZ R0, l9
+	WORD $0x4e21da21 // scvtf V1, V17
+	WORD $0x6e341c24 // eor V4, V1, V20
 	WORD $0x4e331c22 // and V2, V1, V19
 	FMOVQ 3168(R26), F0
 	WORD $0x4ea2d400 // fsub V0, V0, V2
@@ -247,44 +261,54 @@ l5:
 	WORD $0x6e22dc40 // fmul V0, V2, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
-	WORD $0x6eade403 // fcmgt V3, V0, V13
-	WORD $0x6e20ff41 // fdiv V1, V26, V0
-	WORD $0x4ead1da0 // mov V0, V13
+	WORD $0x6eace403 // fcmgt V3, V0, V12
+	WORD $0x6e20ff61 // fdiv V1, V27, V0
+	WORD $0x4eac1d80 // mov V0, V12
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dc81 // fmul V1, V4, V0
 	WORD $0x6e20dc40 // fmul V0, V2, V0
-	WORD $0x6ea51c2b // bit V11, V1, V5
+	WORD $0x6ea51c2a // bit V10, V1, V5
 	WORD $0x6ea51c07 // bit V7, V0, V5
-	WORD $0x6ea51f49 // bit V9, V26, V5
-	B l8
-l7:
-l8:
-	WORD $0x6e29ff40 // fdiv V0, V26, V9
-	WORD $0x6e20dd63 // fmul V3, V11, V0
-	WORD $0x6e20dce4 // fmul V4, V7, V0
-	WORD $0x6e23de21 // fmul V1, V17, V3
-	WORD $0x6e24de40 // fmul V0, V18, V4
+	WORD $0x6ea51f69 // bit V9, V27, V5
+	B l10
+l9:
+l10:
+	WORD $0x6e29ff60 // fdiv V0, V27, V9
+	WORD $0x6e20dd42 // fmul V2, V10, V0
+	WORD $0x6e20dce3 // fmul V3, V7, V0
+	WORD $0x6e22de41 // fmul V1, V18, V2
+	WORD $0x6e23dea0 // fmul V0, V21, V3
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6e361c02 // eor V2, V0, V22
-	WORD $0x6e2fddc0 // fmul V0, V14, V15
-	WORD $0x4ea8d400 // fsub V0, V0, V8
-	WORD $0x6eaa1c02 // bit V2, V0, V10
-	WORD $0x6e39dc61 // fmul V1, V3, V25
-	WORD $0x6e38dc80 // fmul V0, V4, V24
+	WORD $0x6e341c04 // eor V4, V0, V20
+	MOVD 48(R4), R1
+	MOVD $0, R0
+	CMP R0, R1
+	BEQ l11
+	WORD $0x4e6e1d08 // bic V8, V8, V14
+	B l12
+l11:
+l12:
+	WORD $0x6e30dde0 // fmul V0, V15, V16
+	WORD $0x4eabd400 // fsub V0, V0, V11
+	WORD $0x6ea81c04 // bit V4, V0, V8
+	WORD $0x6e3adc41 // fmul V1, V2, V26
+	WORD $0x6e39dc60 // fmul V0, V3, V25
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	WORD $0x6e22dea0 // fmul V0, V21, V2
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6ea61da3 // bit V3, V13, V6
-	WORD $0x6ea61da4 // bit V4, V13, V6
-	WORD $0x6ea61da0 // bit V0, V13, V6
+	WORD $0x6e24dee0 // fmul V0, V23, V4
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x6eb7e580 // fcmgt V0, V12, V23
+	WORD $0x4ea01cc0 // orr V0, V6, V0
+	WORD $0x6ea01d82 // bit V2, V12, V0
+	WORD $0x6ea01d83 // bit V3, V12, V0
+	WORD $0x6ea01d81 // bit V1, V12, V0
 	MOVD $48, R0
 	MUL R0, R5, R1
 	ADD R1<<0, R26, R0
-	FMOVQ F3, 0(R0)
+	FMOVQ F2, 0(R0)
 	ADD R1<<0, R26, R0
-	FMOVQ F4, 16(R0)
+	FMOVQ F3, 16(R0)
 	ADD R1<<0, R26, R0
-	FMOVQ F0, 32(R0)
+	FMOVQ F1, 32(R0)
 	MOVD $1, R0
 	ADD R0, R5, R5
 	MOVD $272, R0
@@ -305,14 +329,14 @@ l6:
 	WORD $0x6e20dfc0 // fmul V0, V30, V0
 	WORD $0x6ea31c3f // bit V31, V1, V3
 	WORD $0x6ea31c1e // bit V30, V0, V3
-	WORD $0x4e040cbb // dup V27, R5
+	WORD $0x4e040cba // dup V26, R5
 	WORD $0x4ebf1ff8 // mov V24, V31
 	WORD $0x4ebe1fd9 // mov V25, V30
-	WORD $0x4ebb1f77 // mov V23, V27
+	WORD $0x4eba1f57 // mov V23, V26
 	MOVD $0, R3
-l9:
+l13:
 	CMP R5, R3
-	BGE l10
+	BGE l14
 	MOVD $48, R0
 	MUL R0, R3, R1
 	ADD R1<<0, R26, R0
@@ -321,37 +345,37 @@ l9:
 	FMOVQ 16(R0), F15
 	ADD R1<<0, R26, R0
 	FMOVQ 32(R0), F17
-	WORD $0x6ebb8ee2 // cmeq V2, V23, V27
+	WORD $0x6eba8ee2 // cmeq V2, V23, V26
 	WORD $0x6e38de41 // fmul V1, V18, V24
 	WORD $0x6e39dde0 // fmul V0, V15, V25
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d620 // fsub V0, V17, V0
-	WORD $0x6eade400 // fcmgt V0, V0, V13
+	WORD $0x6eace400 // fcmgt V0, V0, V12
 	WORD $0x4e201c50 // and V16, V2, V0
 	WORD $0x6eb0aa00 // umaxv V0, V16
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l11
-	WORD $0x6e361e55 // eor V21, V18, V22
+	CBZ R0, l15
+	WORD $0x6e341e55 // eor V21, V18, V20
 	ADD R1<<0, R26, R0
 	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
 	FMOVQ 16(R0), F8
 	ADD R1<<0, R26, R0
 	FMOVQ 32(R0), F0
-	WORD $0x6e361c2b // eor V11, V1, V22
+	WORD $0x6e341c2b // eor V11, V1, V20
 	WORD $0x6e20dc2a // fmul V10, V1, V0
 	WORD $0x6e20dd09 // fmul V9, V8, V0
 	WORD $0x6e20dc00 // fmul V0, V0, V0
 	WORD $0x4ea0d7ae // fsub V14, V29, V0
-	WORD $0x6eade5c0 // fcmgt V0, V14, V13
-	WORD $0x6e6d1dc0 // bsl V0, V14, V13
+	WORD $0x6eace5c0 // fcmgt V0, V14, V12
+	WORD $0x6e6c1dc0 // bsl V0, V14, V12
 	WORD $0x6ea1f805 // fsqrt V5, V0
-	WORD $0x6e361ca6 // eor V6, V5, V22
-	WORD $0x4ead1da7 // mov V7, V13
+	WORD $0x6e341ca6 // eor V6, V5, V20
+	WORD $0x4eac1d87 // mov V7, V12
 	MOVD $0, R2
-l12:
+l16:
 	CMP R3, R2
-	BGE l13
+	BGE l17
 	MOVD $48, R0
 	MUL R0, R2, R1
 	ADD R1<<0, R26, R0
@@ -372,24 +396,24 @@ l12:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d444 // fsub V4, V2, V0
 	WORD $0x6e23fc81 // fdiv V1, V4, V3
-	WORD $0x6eace462 // fcmgt V2, V3, V12
+	WORD $0x6eade462 // fcmgt V2, V3, V13
 	WORD $0x6ea1e4c0 // fcmgt V0, V6, V1
 	WORD $0x6e611cc0 // bsl V0, V6, V1
 	WORD $0x6ea21c06 // bit V6, V0, V2
-	WORD $0x6ea3e682 // fcmgt V2, V20, V3
+	WORD $0x6ea3e6c2 // fcmgt V2, V22, V3
 	WORD $0x6ea5e420 // fcmgt V0, V1, V5
 	WORD $0x6e611ca0 // bsl V0, V5, V1
 	WORD $0x6ea21c05 // bit V5, V0, V2
 	WORD $0x4e331c60 // and V0, V3, V19
-	WORD $0x6e20e581 // fcmge V1, V12, V0
+	WORD $0x6e20e5a1 // fcmge V1, V13, V0
 	WORD $0x6ea4e4e0 // fcmgt V0, V7, V4
 	WORD $0x6e641ce0 // bsl V0, V7, V4
 	WORD $0x6ea11c07 // bit V7, V0, V1
 	MOVD $1, R0
 	ADD R0, R2, R2
-	B l12
-l13:
-	WORD $0x6e2de5c1 // fcmge V1, V14, V13
+	B l16
+l17:
+	WORD $0x6e2ce5c1 // fcmge V1, V14, V12
 	WORD $0x6e26e4a0 // fcmge V0, V5, V6
 	WORD $0x4e201c22 // and V2, V1, V0
 	FMOVQ 3104(R26), F0
@@ -416,22 +440,22 @@ l13:
 	WORD $0x6ea31c39 // bit V25, V1, V3
 	WORD $0x4e040c60 // dup V0, R3
 	WORD $0x6ea51c17 // bit V23, V0, V5
-l11:
+l15:
 	MOVD $1, R0
 	ADD R0, R3, R3
-	B l9
-l10:
-	MOVD 184(R4), R0
+	B l13
+l14:
+	MOVD 200(R4), R0
 	ADD R8<<2, R0, R0
 	FMOVQ F24, 0(R0)
-	MOVD 208(R4), R0
+	MOVD 224(R4), R0
 	ADD R8<<2, R0, R0
 	FMOVQ F25, 0(R0)
-	WORD $0x4eb73760 // cmgt V0, V27, V23
+	WORD $0x4eb73740 // cmgt V0, V26, V23
 	WORD $0x4e201f84 // and V4, V28, V0
 	WORD $0x6eb0a880 // umaxv V0, V4
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l14
+	CBZ R0, l18
 	FMOVQ 0(R10), F1
 	FMOVQ 3200(R26), F0
 	WORD $0x4ea18401 // add V1, V0, V1
@@ -442,89 +466,89 @@ l10:
 	ADD R0<<4, R10, R0
 	FMOVQ 80(R0), F2
 	WORD $0x4e020020 // tbl V0, V1, V2
-	MOVD 240(R4), R0
+	MOVD 256(R4), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
-	MOVD 176(R4), R0
-	SUB R7, R0, R0
+	MOVD 192(R4), R0
+	SUB R6, R0, R0
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea086e0 // add V0, V23, V0
 	WORD $0x4e020000 // tbl V0, V0, V2
-	MOVD 264(R4), R0
+	MOVD 280(R4), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	FMOVQ 3104(R26), F0
 	WORD $0x4e020000 // tbl V0, V0, V2
-	MOVD 288(R4), R0
+	MOVD 304(R4), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e020300 // tbl V0, V24, V2
-	MOVD 312(R4), R0
+	MOVD 328(R4), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e020320 // tbl V0, V25, V2
-	MOVD 336(R4), R0
+	MOVD 352(R4), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
-	MOVD 176(R4), R6
+	MOVD 192(R4), R7
 	MOVD $0, R3
-l16:
-	CMP R6, R3
-	BGE l17
+l20:
+	CMP R7, R3
+	BGE l21
 	MOVD $816, R0
 	MUL R0, R3, R2
 	ADD R8, R2, R1
-	MOVD 128(R4), R0
+	MOVD 144(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F0
-	MOVD 128(R4), R0
+	MOVD 144(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 1088(R0), F1
-	MOVD 128(R4), R0
+	MOVD 144(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 2176(R0), F3
 	ADD R9, R2, R1
 	WORD $0x4e020000 // tbl V0, V0, V2
-	MOVD 360(R4), R0
+	MOVD 376(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e020020 // tbl V0, V1, V2
-	MOVD 360(R4), R0
+	MOVD 376(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F0, 1088(R0)
 	WORD $0x4e020060 // tbl V0, V3, V2
-	MOVD 360(R4), R0
+	MOVD 376(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F0, 2176(R0)
 	MOVD $1, R0
 	ADD R0, R3, R3
-	B l16
-l17:
-l18:
-	MOVD 72(R4), R0
-	ADD R0, R7, R0
+	B l20
+l21:
+l22:
+	MOVD 56(R4), R0
+	ADD R0, R6, R0
 	CMP R0, R5
-	BGE l19
+	BGE l23
 	MOVD $48, R0
 	MUL R0, R5, R1
 	ADD R1<<0, R26, R0
-	FMOVQ F13, 0(R0)
+	FMOVQ F12, 0(R0)
 	ADD R1<<0, R26, R0
-	FMOVQ F13, 16(R0)
+	FMOVQ F12, 16(R0)
 	ADD R1<<0, R26, R0
-	FMOVQ F13, 32(R0)
+	FMOVQ F12, 32(R0)
 	MOVD $1, R0
 	ADD R0, R5, R5
-	B l18
-l19:
-	MOVD 72(R4), R5
+	B l22
+l23:
+	MOVD 56(R4), R5
 	MOVD $0, R2
-l20:
+l24:
 	CMP R5, R2
-	BGE l21
-	MOVD 176(R4), R0
+	BGE l25
+	MOVD 192(R4), R0
 	ADD R2, R0, R3
-	ADD R2, R7, R1
+	ADD R2, R6, R1
 	MOVD $48, R0
 	MUL R0, R1, R1
 	ADD R1<<0, R26, R0
@@ -537,33 +561,33 @@ l20:
 	MUL R0, R3, R0
 	ADD R9, R0, R1
 	WORD $0x4e020000 // tbl V0, V0, V2
-	MOVD 360(R4), R0
+	MOVD 376(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e020020 // tbl V0, V1, V2
-	MOVD 360(R4), R0
+	MOVD 376(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F0, 1088(R0)
 	WORD $0x4e020060 // tbl V0, V3, V2
-	MOVD 360(R4), R0
+	MOVD 376(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F0, 2176(R0)
 	MOVD $1, R0
 	ADD R0, R2, R2
-	B l20
-l21:
+	B l24
+l25:
 	WORD $0x4eb1b880 // addv V0, V4
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
 	ADD R0, R9, R9
-	B l15
-l14:
-l15:
+	B l19
+l18:
+l19:
 	MOVD $4, R0
 	ADD R0, R8, R8
 	B l1
 l2:
-	MOVD R9, 232(R4)
+	MOVD R9, 248(R4)
 	RET
 
 TEXT ·compromiseNEON(SB), $6288-8
@@ -589,12 +613,12 @@ TEXT ·compromiseNEON(SB), $6288-8
 	FMOVQ F0, 6144(R26)
 	MOVD ·laneTables(SB), R9
 	MOVD args+0(FP), R5
-	MOVD 176(R5), R1
-	MOVD 72(R5), R0
+	MOVD 192(R5), R1
+	MOVD 56(R5), R0
 	ADD R0, R1, R8
 	MOVD $0, R7
 l1:
-	MOVD 232(R5), R0
+	MOVD 248(R5), R0
 	CMP R0, R7
 	BGE l2
 	MOVD $0, R2
@@ -604,13 +628,13 @@ l3:
 	MOVD $816, R0
 	MUL R0, R2, R0
 	ADD R7, R0, R1
-	MOVD 360(R5), R0
+	MOVD 376(R5), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F2
-	MOVD 360(R5), R0
+	MOVD 376(R5), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 1088(R0), F1
-	MOVD 360(R5), R0
+	MOVD 376(R5), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 2176(R0), F0
 	MOVD $48, R0
@@ -625,21 +649,21 @@ l3:
 	ADD R0, R2, R2
 	B l3
 l4:
-	MOVD 312(R5), R0
+	MOVD 328(R5), R0
 	ADD R7<<2, R0, R0
 	FMOVQ 0(R0), F0
 	FMOVQ F0, 6192(R26)
-	MOVD 336(R5), R0
+	MOVD 352(R5), R0
 	ADD R7<<2, R0, R0
 	FMOVQ 0(R0), F0
 	FMOVQ F0, 6208(R26)
-	MOVD 264(R5), R0
+	MOVD 280(R5), R0
 	ADD R7<<2, R0, R0
 	FMOVQ 0(R0), F2
 	FMOVQ 0(R9), F1
 	WORD $0x4e040ce0 // dup V0, R7
 	WORD $0x4ea18401 // add V1, V0, V1
-	MOVD 232(R5), R0
+	MOVD 248(R5), R0
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea13401 // cmgt V1, V0, V1
 	WORD $0x4e040d00 // dup V0, R8
@@ -647,8 +671,8 @@ l4:
 	FMOVQ 6240(R26), F0
 	WORD $0x6ea11c40 // bit V0, V2, V1
 	FMOVQ F0, 6240(R26)
-	MOVD 176(R5), R6
-	MOVD 288(R5), R0
+	MOVD 192(R5), R6
+	MOVD 304(R5), R0
 	ADD R7<<2, R0, R0
 	FMOVQ 0(R0), F23
 	WORD $0x4e040cc1 // dup V1, R6
@@ -894,11 +918,11 @@ l13:
 	ADD R0, R4, R4
 	B l7
 l8:
-	MOVD 312(R5), R0
+	MOVD 328(R5), R0
 	ADD R7<<2, R0, R0
 	FMOVQ 6192(R26), F0
 	FMOVQ F0, 0(R0)
-	MOVD 336(R5), R0
+	MOVD 352(R5), R0
 	ADD R7<<2, R0, R0
 	FMOVQ 6208(R26), F0
 	FMOVQ F0, 0(R0)
@@ -963,20 +987,22 @@ TEXT ·fenceNEON(SB), $416-8
 	WORD $0x4e8278a2 // zip2 V2, V5, V2
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 304(R26)
-	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 288(R26)
-	WORD $0x4e893942 // zip1 V2, V10, V9
-	WORD $0x4e8638e1 // zip1 V1, V7, V6
-	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 176(R26)
-	WORD $0x4ec17840 // zip2.2d V0, V2, V1
 	FMOVQ F0, 320(R26)
+	WORD $0x4ec17840 // zip2.2d V0, V2, V1
+	FMOVQ F0, 304(R26)
+	WORD $0x4e893941 // zip1 V1, V10, V9
+	WORD $0x4e8638e0 // zip1 V0, V7, V6
+	WORD $0x4ec03821 // zip1.2d V1, V1, V0
 	MOVD 32(R6), R0
-	FMOVQ 0(R0), F17
+	FMOVQ 0(R0), F0
+	FMOVQ F0, 288(R26)
 	MOVD 56(R6), R0
 	FMOVQ 0(R0), F0
-	FMOVQ F0, 128(R26)
+	FMOVQ F0, 112(R26)
+	FMOVS 104(R6), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6e20dc20 // fmul V0, V1, V0
+	FMOVQ F0, 176(R26)
 	MOVD 88(R6), R4
 	WORD $0x4eb01e07 // mov V7, V16
 	MOVD $0, R7
@@ -1028,7 +1054,9 @@ l1:
 	WORD $0x6e20dc02 // fmul V2, V0, V0
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4e20d443 // fadd V3, V2, V0
-	WORD $0x6e31de20 // fmul V0, V17, V17
+	FMOVQ 288(R26), F0
+	FMOVQ 288(R26), F1
+	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea3e402 // fcmgt V2, V0, V3
 	WORD $0x6e2edd21 // fmul V1, V9, V14
 	WORD $0x6e2fdd40 // fmul V0, V10, V15
@@ -1042,10 +1070,10 @@ l1:
 	WORD $0x6ea11c18 // bit V24, V0, V1
 	WORD $0x6ea11c47 // bit V7, V2, V1
 	LSL $2, R7, R1
-	MOVD 128(R6), R0
+	MOVD 136(R6), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	MOVD 104(R6), R1
+	MOVD 112(R6), R1
 	LSL $3, R7, R0
 	ADD R0<<0, R1, R0
 	MOVD R3, 0(R0)
@@ -1332,30 +1360,30 @@ l5:
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6e28e400 // fcmge V0, V0, V8
 	WORD $0x4e201de0 // and V0, V15, V0
-	FMOVQ F0, 112(R26)
-	FMOVQ 112(R26), F0
+	FMOVQ F0, 128(R26)
+	FMOVQ 128(R26), F0
 	WORD $0x6ea01f43 // bit V3, V26, V0
-	FMOVQ 112(R26), F0
+	FMOVQ 128(R26), F0
 	WORD $0x6ea01f62 // bit V2, V27, V0
 	WORD $0x6e36de5d // fmul V29, V18, V22
 	WORD $0x6e36df9e // fmul V30, V28, V22
 	WORD $0x6eaf1c7d // bit V29, V3, V15
 	WORD $0x6eaf1c5e // bit V30, V2, V15
-	FMOVQ 128(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6e20dcb4 // fmul V20, V5, V0
-	FMOVQ 128(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6e20dcd3 // fmul V19, V6, V0
-	FMOVQ 128(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6e20dcfb // fmul V27, V7, V0
-	FMOVQ 128(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6e20dd3a // fmul V26, V9, V0
-	FMOVQ 304(R26), F0
+	FMOVQ 320(R26), F0
 	WORD $0x4eb4d407 // fsub V7, V0, V20
-	FMOVQ 288(R26), F0
-	WORD $0x4eb3d405 // fsub V5, V0, V19
 	FMOVQ 304(R26), F0
+	WORD $0x4eb3d405 // fsub V5, V0, V19
+	FMOVQ 320(R26), F0
 	WORD $0x4ebbd40f // fsub V15, V0, V27
-	FMOVQ 288(R26), F0
+	FMOVQ 304(R26), F0
 	WORD $0x4ebad40e // fsub V14, V0, V26
 	WORD $0x4eb4d762 // fsub V2, V27, V20
 	WORD $0x4eb3d743 // fsub V3, V26, V19
@@ -1473,7 +1501,7 @@ l5:
 	WORD $0x6ea11c03 // bit V3, V0, V1
 	WORD $0x6e3f1fa5 // eor V5, V29, V31
 	WORD $0x4e661c81 // bic V1, V4, V6
-	FMOVQ 112(R26), F0
+	FMOVQ 128(R26), F0
 	WORD $0x4e601c20 // bic V0, V1, V0
 	WORD $0x6ea01fc2 // bit V2, V30, V0
 	WORD $0x6ea01ca3 // bit V3, V5, V0
@@ -1488,7 +1516,7 @@ l11:
 	WORD $0x6e33dc60 // fmul V0, V3, V19
 	WORD $0x4e20d425 // fadd V5, V1, V0
 	FMOVQ 176(R26), F0
-	FMOVQ 128(R26), F1
+	FMOVQ 112(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x4e20d4a1 // fadd V1, V5, V0
 	WORD $0x6ea41d02 // bit V2, V8, V4
@@ -1540,11 +1568,11 @@ l7:
 	WORD $0x6ea31c40 // bit V0, V2, V3
 	FMOVQ F0, 96(R26)
 	WORD $0x6ea31d0a // bit V10, V8, V3
-	MOVD 176(R6), R1
+	MOVD 184(R6), R1
 	MOVD $816, R0
 	MUL R0, R8, R0
 	ADD R1, R0, R1
-	MOVD 152(R6), R2
+	MOVD 160(R6), R2
 	ADD R1<<2, R2, R0
 	FMOVQ 0(R0), F2
 	FMOVQ 80(R26), F0
@@ -1552,7 +1580,7 @@ l7:
 	WORD $0x6ea11c02 // bit V2, V0, V1
 	ADD R1<<2, R2, R0
 	FMOVQ F2, 0(R0)
-	MOVD 152(R6), R2
+	MOVD 160(R6), R2
 	ADD R1<<2, R2, R0
 	FMOVQ 1088(R0), F2
 	FMOVQ 96(R26), F0
@@ -1560,7 +1588,7 @@ l7:
 	WORD $0x6ea11c02 // bit V2, V0, V1
 	ADD R1<<2, R2, R0
 	FMOVQ F2, 1088(R0)
-	MOVD 152(R6), R2
+	MOVD 160(R6), R2
 	ADD R1<<2, R2, R0
 	FMOVQ 2176(R0), F1
 	FMOVQ 192(R26), F0
@@ -1568,17 +1596,19 @@ l7:
 	ADD R1<<2, R2, R0
 	FMOVQ F1, 2176(R0)
 	FMOVQ 80(R26), F0
-	FMOVQ 128(R26), F1
+	FMOVQ 112(R26), F1
 	WORD $0x6e21dc06 // fmul V6, V0, V1
 	FMOVQ 96(R26), F0
-	FMOVQ 128(R26), F1
+	FMOVQ 112(R26), F1
 	WORD $0x6e21dc05 // fmul V5, V0, V1
 	FMOVQ 176(R26), F0
-	FMOVQ 128(R26), F1
+	FMOVQ 112(R26), F1
 	WORD $0x6e21dc02 // fmul V2, V0, V1
 	FMOVQ 336(R26), F0
-	FMOVQ 320(R26), F1
-	WORD $0x6e21dc00 // fmul V0, V0, V1
+	FMOVQ 288(R26), F1
+	WORD $0x6e21dc01 // fmul V1, V0, V1
+	FMOVQ 112(R26), F0
+	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x4ea0d444 // fsub V4, V2, V0
 	FMOVQ 80(R26), F0
 	FMOVQ 80(R26), F1
@@ -1595,12 +1625,12 @@ l7:
 l12:
 	CMP R7, R3
 	BGE l13
-	MOVD 104(R6), R1
+	MOVD 112(R6), R1
 	LSL $3, R3, R0
 	ADD R0<<0, R1, R0
 	MOVD 0(R0), R4
 	LSL $2, R3, R5
-	MOVD 128(R6), R0
+	MOVD 136(R6), R0
 	ADD R5<<2, R0, R0
 	FMOVQ 0(R0), F3
 	MOVD 80(R6), R1
@@ -1641,7 +1671,7 @@ l12:
 	WORD $0x6ea3e4e0 // fcmgt V0, V7, V3
 	WORD $0x6ea01c29 // bit V9, V1, V0
 	WORD $0x6ea01c67 // bit V7, V3, V0
-	MOVD 128(R6), R0
+	MOVD 136(R6), R0
 	ADD R5<<2, R0, R0
 	FMOVQ F3, 0(R0)
 	MOVD $1, R0
@@ -1653,5 +1683,339 @@ l13:
 	WORD $0x4ea91d38 // mov V24, V9
 	B l5
 l6:
-	MOVD R8, 184(R6)
+	MOVD R8, 192(R6)
+	RET
+
+TEXT ·brushNEON(SB), $64-8
+	ADD $16, RSP, R26
+	MOVD $2139095039, R0
+	WORD $0x4e040c0e // dup V14, R0
+	MOVD $0, R0
+	WORD $0x4e040c11 // dup V17, R0
+	MOVD $5, R0
+	WORD $0x4e040c18 // dup V24, R0
+	MOVD $-2147483648, R0
+	WORD $0x4e040c14 // dup V20, R0
+	MOVD $1065353216, R0
+	WORD $0x4e040c17 // dup V23, R0
+	MOVD $925353388, R0
+	WORD $0x4e040c16 // dup V22, R0
+	MOVD ·laneTables(SB), R1
+	MOVD args+0(FP), R6
+	MOVD 24(R6), R0
+	FMOVQ 0(R1), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea18400 // add V0, V0, V1
+	MOVD 0(R6), R1
+	WORD $0x4f225400 // shl V0, V0, $2
+	FMOVQ F0, 0(R26)
+	MOVW 0(R26), R2
+	ADD R2<<3, R1, R0
+	FMOVQ 0(R0), F6
+	ADD R2<<3, R1, R0
+	FMOVQ 16(R0), F7
+	MOVW 4(R26), R2
+	ADD R2<<3, R1, R0
+	FMOVQ 0(R0), F1
+	ADD R2<<3, R1, R0
+	FMOVQ 16(R0), F5
+	MOVW 8(R26), R2
+	ADD R2<<3, R1, R0
+	FMOVQ 0(R0), F3
+	ADD R2<<3, R1, R0
+	FMOVQ 16(R0), F4
+	MOVW 12(R26), R2
+	ADD R2<<3, R1, R0
+	FMOVQ 0(R0), F0
+	ADD R2<<3, R1, R0
+	FMOVQ 16(R0), F2
+	WORD $0x4e8138c1 // zip1 V1, V6, V1
+	WORD $0x4e803860 // zip1 V0, V3, V0
+	WORD $0x4ec0382b // zip1.2d V11, V1, V0
+	WORD $0x4ec0782a // zip2.2d V10, V1, V0
+	WORD $0x4e8538e1 // zip1 V1, V7, V5
+	WORD $0x4e823880 // zip1 V0, V4, V2
+	WORD $0x4ec03821 // zip1.2d V1, V1, V0
+	MOVD 32(R6), R0
+	FMOVQ 0(R0), F19
+	MOVD 56(R6), R0
+	FMOVQ 0(R0), F18
+	FMOVS 104(R6), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6e20dc35 // fmul V21, V1, V0
+	MOVD 88(R6), R4
+	WORD $0x4eae1dc8 // mov V8, V14
+	MOVD $0, R7
+	MOVD $0, R3
+	WORD $0x4eb11e2d // mov V13, V17
+l1:
+	CMP R4, R3
+	BGE l2
+	MOVD 80(R6), R2
+	MOVD $40, R0
+	MUL R0, R3, R1
+	ADD R1<<0, R2, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040405 // dup.lane V5, V0
+	ADD R1<<0, R2, R0
+	FMOVS 4(R0), F0
+	WORD $0x4e040403 // dup.lane V3, V0
+	MOVD 80(R6), R2
+	ADD R1<<0, R2, R0
+	FMOVS 8(R0), F0
+	WORD $0x4e04040c // dup.lane V12, V0
+	ADD R1<<0, R2, R0
+	FMOVS 12(R0), F0
+	WORD $0x4e040406 // dup.lane V6, V0
+	WORD $0x4ea5d587 // fsub V7, V12, V5
+	WORD $0x4ea3d4c9 // fsub V9, V6, V3
+	WORD $0x4ea5d570 // fsub V16, V11, V5
+	WORD $0x4ea3d54f // fsub V15, V10, V3
+	WORD $0x6e27de01 // fmul V1, V16, V7
+	WORD $0x6e29dde0 // fmul V0, V15, V9
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	WORD $0x6e27dce1 // fmul V1, V7, V7
+	WORD $0x6e29dd20 // fmul V0, V9, V9
+	WORD $0x4e20d424 // fadd V4, V1, V0
+	WORD $0x6e24e440 // fcmge V0, V2, V4
+	WORD $0x6ea01d85 // bit V5, V12, V0
+	WORD $0x6ea01cc3 // bit V3, V6, V0
+	WORD $0x6eb1e441 // fcmgt V1, V2, V17
+	WORD $0x4e601c26 // bic V6, V1, V0
+	WORD $0x6e24fc40 // fdiv V0, V2, V4
+	WORD $0x6e20dce1 // fmul V1, V7, V0
+	WORD $0x6e20dd20 // fmul V0, V9, V0
+	WORD $0x4e21d4a1 // fadd V1, V5, V1
+	WORD $0x4e20d460 // fadd V0, V3, V0
+	WORD $0x6ea61c25 // bit V5, V1, V6
+	WORD $0x6ea61c03 // bit V3, V0, V6
+	WORD $0x4eabd4a0 // fsub V0, V5, V11
+	WORD $0x4eaad461 // fsub V1, V3, V10
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d443 // fadd V3, V2, V0
+	WORD $0x6e33de60 // fmul V0, V19, V19
+	WORD $0x6ea3e402 // fcmgt V2, V0, V3
+	WORD $0x6e2fdce1 // fmul V1, V7, V15
+	WORD $0x6e30dd20 // fmul V0, V9, V16
+	WORD $0x4ea0d420 // fsub V0, V1, V0
+	WORD $0x6ea0e620 // fcmgt V0, V17, V0
+	WORD $0x4e201c44 // and V4, V2, V0
+	WORD $0x4eae1dc2 // mov V2, V14
+	WORD $0x6ea41c62 // bit V2, V3, V4
+	WORD $0x6ea2e501 // fcmgt V1, V8, V2
+	WORD $0x4e040c60 // dup V0, R3
+	WORD $0x6ea11c0d // bit V13, V0, V1
+	WORD $0x6ea11c48 // bit V8, V2, V1
+	LSL $2, R7, R1
+	MOVD 136(R6), R0
+	ADD R1<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	MOVD 112(R6), R1
+	LSL $3, R7, R0
+	ADD R0<<0, R1, R0
+	MOVD R3, 0(R0)
+	WORD $0x6eb0a880 // umaxv V0, V4
+	WORD $0x4e042c00 // smov R0, V0, $0
+	CBZ R0, l3
+	MOVD $1, R0
+	ADD R0, R7, R7
+	B l4
+l3:
+l4:
+	MOVD $1, R0
+	ADD R0, R3, R3
+	B l1
+l2:
+	MOVD $0, R8
+l5:
+	MOVD $32, R0
+	CMP R0, R8
+	BGE l6
+	WORD $0x6ea8e5cc // fcmgt V12, V14, V8
+	WORD $0x6eb0a980 // umaxv V0, V12
+	WORD $0x4e042c00 // smov R0, V0, $0
+	CBZ R0, l6
+	MOVD 80(R6), R1
+	WORD $0x4eb89da0 // mul V0, V13, V24
+	FMOVQ F0, 16(R26)
+	MOVW 16(R26), R2
+	ADD R2<<3, R1, R0
+	FMOVQ 0(R0), F5
+	ADD R2<<3, R1, R0
+	FMOVQ 16(R0), F16
+	MOVW 20(R26), R2
+	ADD R2<<3, R1, R0
+	FMOVQ 0(R0), F4
+	ADD R2<<3, R1, R0
+	FMOVQ 16(R0), F15
+	MOVW 24(R26), R2
+	ADD R2<<3, R1, R0
+	FMOVQ 0(R0), F3
+	ADD R2<<3, R1, R0
+	FMOVQ 16(R0), F9
+	MOVW 28(R26), R2
+	ADD R2<<3, R1, R0
+	FMOVQ 0(R0), F2
+	ADD R2<<3, R1, R0
+	FMOVQ 16(R0), F6
+	WORD $0x4e8438a1 // zip1 V1, V5, V4
+	WORD $0x4e823860 // zip1 V0, V3, V2
+	WORD $0x4ec03827 // zip1.2d V7, V1, V0
+	WORD $0x4ec07828 // zip2.2d V8, V1, V0
+	WORD $0x4e8478a1 // zip2 V1, V5, V4
+	WORD $0x4e827860 // zip2 V0, V3, V2
+	WORD $0x4ec03822 // zip1.2d V2, V1, V0
+	WORD $0x4ec07825 // zip2.2d V5, V1, V0
+	WORD $0x4e8f3a01 // zip1 V1, V16, V15
+	WORD $0x4e863920 // zip1 V0, V9, V6
+	WORD $0x4ec0382f // zip1.2d V15, V1, V0
+	WORD $0x4ec07830 // zip2.2d V16, V1, V0
+	WORD $0x4eabd4e3 // fsub V3, V7, V11
+	WORD $0x4eaad504 // fsub V4, V8, V10
+	WORD $0x4eabd448 // fsub V8, V2, V11
+	WORD $0x4eaad4a9 // fsub V9, V5, V10
+	WORD $0x4ea3d505 // fsub V5, V8, V3
+	WORD $0x4ea4d526 // fsub V6, V9, V4
+	WORD $0x4ea3d620 // fsub V0, V17, V3
+	WORD $0x4ea4d621 // fsub V1, V17, V4
+	WORD $0x6e25dc02 // fmul V2, V0, V5
+	WORD $0x6e26dc20 // fmul V0, V1, V6
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	WORD $0x6e25dca1 // fmul V1, V5, V5
+	WORD $0x6e26dcc0 // fmul V0, V6, V6
+	WORD $0x4e20d427 // fadd V7, V1, V0
+	WORD $0x6e27e440 // fcmge V0, V2, V7
+	WORD $0x6ea01d03 // bit V3, V8, V0
+	WORD $0x6ea01d24 // bit V4, V9, V0
+	WORD $0x6eb1e441 // fcmgt V1, V2, V17
+	WORD $0x4e601c28 // bic V8, V1, V0
+	WORD $0x6e27fc40 // fdiv V0, V2, V7
+	WORD $0x6e20dca1 // fmul V1, V5, V0
+	WORD $0x6e20dcc0 // fmul V0, V6, V0
+	WORD $0x4e21d461 // fadd V1, V3, V1
+	WORD $0x4e20d480 // fadd V0, V4, V0
+	WORD $0x6ea81c23 // bit V3, V1, V8
+	WORD $0x6ea81c04 // bit V4, V0, V8
+	WORD $0x6e341c65 // eor V5, V3, V20
+	WORD $0x6e341c84 // eor V4, V4, V20
+	WORD $0x6e25dca1 // fmul V1, V5, V5
+	WORD $0x6e24dc80 // fmul V0, V4, V4
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	WORD $0x6eb1e402 // fcmgt V2, V0, V17
+	WORD $0x6e20fee1 // fdiv V1, V23, V0
+	WORD $0x4eb11e20 // mov V0, V17
+	WORD $0x6ea21c20 // bit V0, V1, V2
+	WORD $0x6e20dca2 // fmul V2, V5, V0
+	WORD $0x6e20dc83 // fmul V3, V4, V0
+	WORD $0x6e22dc41 // fmul V1, V2, V2
+	WORD $0x6e23dc60 // fmul V0, V3, V3
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x4e31e400 // fcmeq V0, V0, V17
+	WORD $0x6e341de1 // eor V1, V15, V20
+	WORD $0x6ea01e02 // bit V2, V16, V0
+	WORD $0x6ea01c23 // bit V3, V1, V0
+	WORD $0x6e25dc41 // fmul V1, V2, V5
+	WORD $0x6e24dc60 // fmul V0, V3, V4
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x4ea0d6a7 // fsub V7, V21, V0
+	MOVD 184(R6), R1
+	MOVD $816, R0
+	MUL R0, R8, R0
+	ADD R1, R0, R1
+	MOVD 160(R6), R2
+	ADD R1<<2, R2, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6eac1c40 // bit V0, V2, V12
+	ADD R1<<2, R2, R0
+	FMOVQ F0, 0(R0)
+	MOVD 160(R6), R2
+	ADD R1<<2, R2, R0
+	FMOVQ 1088(R0), F0
+	WORD $0x6eac1c60 // bit V0, V3, V12
+	ADD R1<<2, R2, R0
+	FMOVQ F0, 1088(R0)
+	MOVD 160(R6), R2
+	ADD R1<<2, R2, R0
+	FMOVQ 2176(R0), F0
+	WORD $0x6eac1ce0 // bit V0, V7, V12
+	ADD R1<<2, R2, R0
+	FMOVQ F0, 2176(R0)
+	WORD $0x6e32dc46 // fmul V6, V2, V18
+	WORD $0x6e32dc65 // fmul V5, V3, V18
+	WORD $0x6e32dea1 // fmul V1, V21, V18
+	WORD $0x6e33dec0 // fmul V0, V22, V19
+	WORD $0x6e32dc00 // fmul V0, V0, V18
+	WORD $0x4ea0d424 // fsub V4, V1, V0
+	WORD $0x6e22dc41 // fmul V1, V2, V2
+	WORD $0x6e23dc60 // fmul V0, V3, V3
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x4e31e400 // fcmeq V0, V0, V17
+	WORD $0x6ea01dc4 // bit V4, V14, V0
+	WORD $0x4ead1da9 // mov V9, V13
+	WORD $0x4eae1dc8 // mov V8, V14
+	MOVD $0, R3
+l7:
+	CMP R7, R3
+	BGE l8
+	MOVD 112(R6), R1
+	LSL $3, R3, R0
+	ADD R0<<0, R1, R0
+	MOVD 0(R0), R4
+	LSL $2, R3, R5
+	MOVD 136(R6), R0
+	ADD R5<<2, R0, R0
+	FMOVQ 0(R0), F3
+	MOVD 80(R6), R1
+	MOVD $40, R0
+	MUL R0, R4, R2
+	ADD R2<<0, R1, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	ADD R2<<0, R1, R0
+	FMOVS 4(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4eabd421 // fsub V1, V1, V11
+	WORD $0x4eaad400 // fsub V0, V0, V10
+	WORD $0x6e21dcc1 // fmul V1, V6, V1
+	WORD $0x6e20dca0 // fmul V0, V5, V0
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x4ea0d4e0 // fsub V0, V7, V0
+	WORD $0x6e24e402 // fcmge V2, V0, V4
+	MOVD 80(R6), R1
+	ADD R2<<0, R1, R0
+	FMOVS 8(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	ADD R2<<0, R1, R0
+	FMOVS 12(R0), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4eabd421 // fsub V1, V1, V11
+	WORD $0x4eaad400 // fsub V0, V0, V10
+	WORD $0x6e21dcc1 // fmul V1, V6, V1
+	WORD $0x6e20dca0 // fmul V0, V5, V0
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x4ea0d4e0 // fsub V0, V7, V0
+	WORD $0x6e24e400 // fcmge V0, V0, V4
+	WORD $0x4e201c42 // and V2, V2, V0
+	WORD $0x4e040c81 // dup V1, R4
+	WORD $0x6ea18da0 // cmeq V0, V13, V1
+	WORD $0x4ea01c40 // orr V0, V2, V0
+	WORD $0x6ea01dc3 // bit V3, V14, V0
+	WORD $0x6ea3e500 // fcmgt V0, V8, V3
+	WORD $0x6ea01c29 // bit V9, V1, V0
+	WORD $0x6ea01c68 // bit V8, V3, V0
+	MOVD 136(R6), R0
+	ADD R5<<2, R0, R0
+	FMOVQ F3, 0(R0)
+	MOVD $1, R0
+	ADD R0, R3, R3
+	B l7
+l8:
+	MOVD $1, R0
+	ADD R0, R8, R8
+	WORD $0x4ea91d2d // mov V13, V9
+	B l5
+l6:
+	MOVD R8, 192(R6)
 	RET

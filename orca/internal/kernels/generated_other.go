@@ -29,3 +29,11 @@ func (k *Surroundings) Fence(set isa.Set) {
 		k.fence()
 	}
 }
+
+// Brush runs brush on a resolved back end.
+func (k *Surroundings) Brush(set isa.Set) {
+	switch set {
+	default:
+		k.brush()
+	}
+}

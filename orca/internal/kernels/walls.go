@@ -9,7 +9,11 @@ import (
 	"github.com/throng/throng/terrain"
 )
 
-const never = math.MaxFloat32
+const (
+	// MaxWallPlanes is how many walls an agent heeds: the nearest that no nearer one hides.
+	MaxWallPlanes = halfplane.Max / 2
+	never         = math.MaxFloat32
+)
 
 // Surroundings is the walls near one batch of lanes.
 type Surroundings struct {
@@ -18,21 +22,32 @@ type Surroundings struct {
 	Reach   []float32 // how far each lane looks; zero for those that take no part
 	Urgency []float32 // 1 / each lane's obstacle horizon
 	Walls   []terrain.Wall
+	Shrink  float32 // the share of its radius that a body has for walls
 
 	Near   []int     // scratch: the walls that some lane may have to heed
 	DistSq []float32 // scratch: a row of lanes for each of Near
 
-	Planes []float32 // the table to fill, whose other half-planes stay as they are
+	Planes halfplane.Table // what the lanes do not need stays as it is
 	Column int
 	Count  int // how many half-planes the lanes needed at most
 }
 
-// fence turns the walls that an agent faces into half-planes, nearest first,
-// leaving out those that lie wholly behind an earlier half-plane.
+// fence finds the half-planes of velocities that meet no wall before the horizon.
 //
 //lanes:kernel
-func (s *Surroundings) fence() {
+func (s *Surroundings) fence() { s.planes(true) }
+
+// brush finds the half-planes of steps that keep a body out of the walls.
+// Their offsets are positive only where it is in one already. Urgency must be 1.
+//
+//lanes:kernel
+func (s *Surroundings) brush() { s.planes(false) }
+
+// planes turns the walls that an agent faces into half-planes, nearest first,
+// leaving out those that lie wholly behind an earlier half-plane.
+func (s *Surroundings) planes(cones bool) {
 	self, reach, urgency := s.Bodies[lanes.Index(s.First)], lanes.Load(s.Reach, 0), lanes.Load(s.Urgency, 0)
+	self.Radius = float32(self.Radius * s.Shrink)
 	near, next, nextSq := 0, int32(0), float32(never)
 	for w := range len(s.Walls) {
 		a, b := s.Walls[w].A, s.Walls[w].B
@@ -52,13 +67,19 @@ func (s *Surroundings) fence() {
 	}
 	count := 0
 	for ; count < MaxWallPlanes && lanes.Any(nextSq < never); count++ {
-		chosen, plane := next, facing(self, s.Walls[next], urgency)
+		var plane halfplane.Plane
+		chosen := next
+		if cones {
+			plane = facing(self, s.Walls[next], urgency)
+		} else {
+			plane = touching(self, s.Walls[next])
+		}
 		if nextSq < never {
-			storePlane(s.Planes, count, s.Column, plane)
+			s.Planes.Store(count, s.Column, plane)
 		}
 		// A wall is hidden if the discs round both its ends are outside the half-plane.
 		scaled := halfplane.Plane{Normal: plane.Normal.Scale(urgency), Offset: plane.Offset}
-		depth := float32(self.Radius*urgency) - float32(halfplane.Epsilon*self.MaxSpeed)
+		depth := float32(self.Radius*urgency) - float32(halfplane.Epsilon*reach*urgency)
 		if plane.Normal.LenSq() == 0 {
 			depth = never
 		}
@@ -79,100 +100,13 @@ func (s *Surroundings) fence() {
 	s.Count = count
 }
 
-// corner is an end of a wall, as the agent sees it.
-type corner struct {
-	at      geom.Vec2 // relative to the agent
-	outward geom.Vec2 // along the next wall, away from this one
-	convex  bool
-}
-
-// facing returns the velocities that keep self off a wall until the horizon, or the zero
-// Plane where a neighbouring wall has that duty.
-func facing(self Body, wall terrain.Wall, urgency float32) halfplane.Plane {
-	left := corner{wall.A.Sub(self.Pos), wall.Before.Neg(), wall.Before.Cross(wall.Dir) >= 0}
-	right := corner{wall.B.Sub(self.Pos), wall.After, wall.Dir.Cross(wall.After) >= 0}
-	span, radiusSq := wall.B.Sub(wall.A), self.Radius*self.Radius
-	foot := -left.at.Dot(span) / span.LenSq()
-	endOn := left.at.Add(span.Scale(foot)).LenSq() <= radiusSq
-	var touched geom.Vec2
-	switch {
-	case foot < 0 && left.at.LenSq() <= radiusSq:
-		if left.convex {
-			touched = left.at
-		}
-	case foot > 1 && right.at.LenSq() <= radiusSq:
-		if right.convex && right.at.Cross(wall.After) >= 0 {
-			touched = right.at
-		}
-	case endOn && foot >= 0 && foot <= 1:
-		touched = wall.Dir.Left()
-	default:
-		// Seen end on, the nearer corner alone makes the cone.
-		if endOn && foot < 0 {
-			right = corner{left.at, wall.Dir, left.convex}
-		}
-		if endOn && foot > 1 {
-			left = corner{right.at, wall.Dir.Neg(), right.convex}
-		}
-		if !endOn || left.convex {
-			return tangent(self, wall.Dir, left, right, endOn, urgency)
-		}
-	}
-	return halfplane.Plane{Normal: touched.Unit().Neg()}
-}
-
-// leg returns the side of the cone at a corner: side is 1 for the left and -1 for the right.
-// It is foreign if it runs along the next wall, which would otherwise be inside the cone.
-func (c corner) leg(radius, side float32, along geom.Vec2) (direction geom.Vec2, foreign bool) {
-	distSq := c.at.LenSq()
-	length := geom.Sqrt(lanes.Max(distSq-float32(radius*radius), 0))
-	direction = c.at.Scale(length).Add(c.at.Left().Scale(side * radius)).Scale(1 / distSq)
-	foreign = c.convex && side*direction.Cross(c.outward) >= 0
-	if foreign {
-		direction = c.outward
-	}
-	if !c.convex {
-		direction = along.Scale(-side)
-	}
-	return direction, foreign
-}
-
-// tangent returns the half-plane that touches a wall's cone nearest to the present velocity.
-func tangent(self Body, along geom.Vec2, left, right corner, single bool, urgency float32) halfplane.Plane {
-	leftLeg, leftForeign := left.leg(self.Radius, 1, along)
-	rightLeg, rightForeign := right.leg(self.Radius, -1, along)
-	leftTip, rightTip := left.at.Scale(urgency), right.at.Scale(urgency)
-	fromLeft, fromRight, front := self.Vel.Sub(leftTip), self.Vel.Sub(rightTip), rightTip.Sub(leftTip)
-	onFront, onLeft, onRight := fromLeft.Dot(front)/front.LenSq(), fromLeft.Dot(leftLeg), fromRight.Dot(rightLeg)
-
-	toFront, toLeft, toRight := float32(never), float32(never), float32(never)
-	if !single && onFront >= 0 && onFront <= 1 {
-		toFront = fromLeft.Sub(front.Scale(onFront)).LenSq()
-	}
-	if onLeft >= 0 {
-		toLeft = fromLeft.Sub(leftLeg.Scale(onLeft)).LenSq()
-	}
-	if onRight >= 0 {
-		toRight = fromRight.Sub(rightLeg.Scale(onRight)).LenSq()
-	}
-
-	normal, tip := geom.Vec2{}, leftTip
-	switch {
-	case onLeft < 0 && (single && onRight < 0 || !single && onFront < 0): // the left corner's circle
-		normal = fromLeft.Unit()
-	case onRight < 0 && !single && onFront > 1: // the right corner's
-		normal, tip = fromRight.Unit(), rightTip
-	case toFront <= toLeft && toFront <= toRight:
-		normal = along.Right()
-	case toLeft <= toRight:
-		if !leftForeign {
-			normal = leftLeg.Left()
-		}
-	case !rightForeign:
-		normal, tip = rightLeg.Right(), rightTip
-	}
+// touching returns the steps that stop short of the line that touches a wall nearest to self.
+func touching(self Body, wall terrain.Wall) halfplane.Plane {
+	// Working from the agent keeps precision far from the origin.
+	away := geom.Vec2{}.OnSegment(wall.A.Sub(self.Pos), wall.B.Sub(self.Pos)).Neg()
+	normal := away.Unit()
 	if normal.LenSq() == 0 {
-		return halfplane.Plane{}
+		normal = wall.Dir.Right()
 	}
-	return halfplane.Plane{Normal: normal, Offset: normal.Dot(tip) + float32(self.Radius*urgency)}
+	return halfplane.Plane{Normal: normal, Offset: self.Radius - normal.Dot(away)}
 }
