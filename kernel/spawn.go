@@ -1,0 +1,189 @@
+package kernel
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/terrain"
+)
+
+// Agent describes a body. Only Radius must be set.
+type Agent struct {
+	Pos, Vel geom.Vec2
+	Radius   float32
+	MaxSpeed float32 // in world units per second
+	Team     Team
+	Class    terrain.Class
+	Order    Order // the order that it follows, such as a rally point's
+}
+
+// Spawn adds an agent, in constant time.
+func (w *World) Spawn(agent Agent) (ID, error) {
+	if err := cmp.Or(w.allow(inHandler), w.checkAgent(agent)); err != nil {
+		return 0, err
+	}
+	if w.Len() >= MaxAgents {
+		return 0, fmt.Errorf("%w: a world holds at most %d agents", ErrLimit, MaxAgents)
+	}
+	a := &w.agents
+	id, row := a.table.Add()
+	a.setPos(row, agent.Pos)
+	a.setVel(row, agent.Vel)
+	a.radius.Rows()[row], a.maxSpeed.Rows()[row] = agent.Radius, agent.MaxSpeed
+	a.slot.Rows()[row], a.team.Rows()[row], a.class.Rows()[row] = id.Slot(), agent.Team, agent.Class
+	if agent.Order != 0 {
+		w.enlist(row, agent.Order.slot())
+	}
+	return id, nil
+}
+
+// Remove deletes an agent, in constant time. The last row moves into its place.
+func (w *World) Remove(id ID) error {
+	row, err := w.find(id)
+	if err := cmp.Or(w.allow(inHandler), err); err != nil {
+		return err
+	}
+	w.leaveOrder(row)
+	w.agents.table.Remove(id)
+	return nil
+}
+
+// Agent describes an agent as it is now.
+func (w *World) Agent(id ID) (Agent, error) {
+	row, err := w.find(id)
+	if err != nil {
+		return Agent{}, err
+	}
+	a := &w.agents
+	return Agent{
+		Pos: a.pos(row), Vel: a.vel(row), Radius: a.radius.Rows()[row], MaxSpeed: a.maxSpeed.Rows()[row],
+		Team: a.team.Rows()[row], Class: a.class.Rows()[row], Order: w.handleAt(row),
+	}, nil
+}
+
+// State returns what an agent is doing.
+func (w *World) State(id ID) (State, error) {
+	row, err := w.find(id)
+	if err != nil {
+		return Idle, err
+	}
+	return w.agents.state.Rows()[row], nil
+}
+
+// Teleport puts an agent somewhere else, at rest. It keeps its order, and sets out again from there.
+func (w *World) Teleport(id ID, pos geom.Vec2) error {
+	return w.change(id, w.checkPosition(pos), func(row int) { w.teleport(row, pos) })
+}
+
+func (w *World) teleport(row int, pos geom.Vec2) {
+	w.agents.setPos(row, pos)
+	w.agents.setVel(row, geom.Vec2{})
+	w.restart(row)
+	for _, p := range w.publishers {
+		p.trails.Rows()[row].known = false
+	}
+}
+
+// Suspend takes an agent out of space, as into a transport or a mine: it does not move, and nothing
+// meets it. It keeps its id, its columns and its order, and can be given a new order.
+func (w *World) Suspend(id ID) error {
+	return w.change(id, nil, func(row int) {
+		w.agents.flags.Rows()[row] |= flagSuspended
+		w.restart(row)
+	})
+}
+
+// Resume puts a suspended agent back into space at pos. For any other agent it is Teleport.
+func (w *World) Resume(id ID, pos geom.Vec2) error {
+	return w.change(id, w.checkPosition(pos), func(row int) {
+		w.agents.flags.Rows()[row] &^= flagSuspended
+		w.teleport(row, pos)
+	})
+}
+
+// SetVelocity changes the velocity that an agent starts the next tick with.
+// A held or suspended agent stays at rest.
+func (w *World) SetVelocity(id ID, velocity geom.Vec2) error {
+	return w.change(id, checkVelocity(velocity), func(row int) {
+		if w.agents.flags.Rows()[row]&(flagHeld|flagSuspended) == 0 {
+			w.agents.setVel(row, velocity)
+		}
+	})
+}
+
+// SetRadius changes an agent's size.
+func (w *World) SetRadius(id ID, radius float32) error {
+	return w.change(id, checkRadius(radius), func(row int) {
+		w.countGathered(row, -1)
+		w.agents.radius.Rows()[row] = radius
+		w.countGathered(row, +1)
+	})
+}
+
+// SetMaxSpeed changes how fast an agent can go.
+func (w *World) SetMaxSpeed(id ID, speed float32) error {
+	return w.change(id, checkSpeed(speed), func(row int) { w.agents.maxSpeed.Rows()[row] = speed })
+}
+
+// SetTeam moves an agent to another team.
+func (w *World) SetTeam(id ID, team Team) error {
+	return w.change(id, checkTeam(team), func(row int) { w.agents.team.Rows()[row] = team })
+}
+
+// change applies an edit to an agent's row, unless the moment, the id or the value is refused.
+func (w *World) change(id ID, valueErr error, edit func(row int)) error {
+	row, err := w.find(id)
+	if err := cmp.Or(w.allow(inSerial), err, valueErr); err != nil {
+		return err
+	}
+	edit(row)
+	return nil
+}
+
+func (w *World) find(id ID) (row int, err error) {
+	row, ok := w.Row(id)
+	if !ok {
+		return 0, fmt.Errorf("stale agent id %v: %w", id, ErrStale)
+	}
+	return row, nil
+}
+
+func (w *World) checkIDs(ids ...ID) error {
+	for _, id := range ids {
+		if _, err := w.find(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *World) checkAgent(a Agent) error {
+	var orderErr error
+	if a.Order != 0 {
+		orderErr = w.checkOrder(a.Order)
+	}
+	return cmp.Or(
+		w.checkPosition(a.Pos), checkVelocity(a.Vel), checkRadius(a.Radius), checkSpeed(a.MaxSpeed),
+		checkTeam(a.Team), checkClass(a.Class), orderErr,
+	)
+}
+
+func (w *World) checkPosition(p geom.Vec2) error {
+	if err := checkVec("position", p, MaxCoord); err != nil {
+		return err
+	}
+	if ground := w.config.Terrain; !ground.Endless() && !ground.Bounds().Contains(p) {
+		size := ground.Bounds().Size()
+		return invalid("position (%v, %v) is outside the map, which measures %v by %v", p.X, p.Y, size.X, size.Y)
+	}
+	return nil
+}
+
+func checkVelocity(v geom.Vec2) error { return checkVec("velocity", v, MaxSpeed) }
+func checkRadius(r float32) error     { return checkRange("radius", r, MinRadius, MaxRadius) }
+func checkSpeed(s float32) error      { return checkRange("max speed", s, 0, MaxSpeed) }
+
+func checkClass(c terrain.Class) error {
+	return checkRange("movement class", int(c), 0, int(terrain.NumClasses)-1)
+}

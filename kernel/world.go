@@ -1,0 +1,122 @@
+// Package kernel is the World that a game holds: agents, their orders, and the tick that moves them.
+//
+// A call that returns an error has changed nothing.
+//
+// One goroutine at a time may use a World, with two exceptions. Methods that only read may be
+// called by many goroutines at once between steps, and from parallel stages. A [Publisher] may
+// be read at any time, even during [World.Step]. Worlds share nothing with each other.
+package kernel
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/throng/throng/internal/workers"
+	"github.com/throng/throng/soa"
+)
+
+// The causes of errors, for errors.Is.
+var (
+	ErrStale   = errors.New("removed, or never issued")
+	ErrInvalid = errors.New("invalid value")
+	ErrLimit   = errors.New("limit reached")
+	ErrClosed  = errors.New("the world is closed")
+	ErrInStage = errors.New("not allowed inside this stage: use the Batch, or a message")
+)
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+// World is a simulation. Make one with New.
+type World struct {
+	config Config
+	pool   *workers.Pool
+	tick   uint64
+
+	agents    agents
+	orders    orders
+	relations relations
+	motion    *motion
+
+	events   []Event
+	raised   *soa.Outbox[Event]
+	commands *soa.Outbox[command]
+	messages []func() // each delivers what was sent of one type
+
+	schedule
+	publishers []*Publisher
+	access     access
+	closed     bool
+}
+
+// access is how much of a World may be changed at the moment.
+type access uint8
+
+const (
+	betweenSteps access = iota // everything
+	inHandler                  // agents and orders, but not the list of stages
+	inSerial                   // the same, while no row moves
+	inParallel                 // nothing
+)
+
+// New returns an empty World. Close it when done.
+func New(config Config) (*World, error) {
+	config, err := config.resolve()
+	if err != nil {
+		return nil, err
+	}
+	w := &World{
+		config:    config,
+		pool:      workers.New(config.Workers),
+		agents:    newAgents(config.Capacity),
+		orders:    orders{handles: soa.NewTable()},
+		relations: defaultRelations(),
+		raised:    soa.NewOutbox[Event](config.Workers),
+		commands:  soa.NewOutbox[command](config.Workers),
+	}
+	w.motion = newMotion(w)
+	w.planTick()
+	return w, nil
+}
+
+// Close ends the World's goroutines. The World can still be read, but no longer changed.
+// Closing it again does nothing. Close panics if it is called during a step.
+func (w *World) Close() {
+	if w.access != betweenSteps {
+		panic("kernel: Close called during Step")
+	}
+	w.closed = true
+	w.pool.Close()
+}
+
+// Config returns the World's configuration, with Terrain, Dt, Workers and ISA filled in.
+func (w *World) Config() Config { return w.config }
+
+// Tick returns the number of steps that are complete.
+func (w *World) Tick() uint64 { return w.tick }
+
+// allow refuses a change that is safe only up to the given access.
+func (w *World) allow(limit access) error {
+	switch {
+	case w.closed:
+		return ErrClosed
+	case w.access > limit:
+		return ErrInStage
+	}
+	return nil
+}
+
+// Hash returns a checksum of all simulation state, the game's own columns included. The same
+// calls give the same hash whatever the machine, the back end and the number of workers.
+func (w *World) Hash() uint64 {
+	var h soa.Hasher
+	c := &w.config
+	soa.Hash(&h, w.tick, c.Seed, uint64(c.Model), uint64(c.MaxNeighbors), c.Terrain.Checksum())
+	soa.Hash(&h, c.Dt, c.NeighborDist, c.TimeHorizon, c.ObstacleHorizon)
+	soa.Hash(&h, w.relations[:]...)
+	w.agents.table.Hash(&h)
+	w.orders.hash(&h)
+	w.motion.hash(&h)
+	return h.Sum64()
+}
