@@ -20,7 +20,7 @@ type Pool struct {
 	workers  []worker
 	busy     bool
 	parallel time.Duration
-	failure  atomic.Pointer[Panic]
+	failure  atomic.Pointer[PanicError]
 	closed   atomic.Bool
 	exited   sync.WaitGroup
 
@@ -43,17 +43,17 @@ type worker struct {
 	_ cacheLine
 }
 
-// Panic is what For panics with when a job has panicked.
-type Panic struct {
+// PanicError is what For panics with when a job has panicked.
+type PanicError struct {
 	Value any    // what the job panicked with
 	Stack []byte // the stack of the worker that ran it
 }
 
 // Error gives the value and the worker's stack.
-func (p *Panic) Error() string { return fmt.Sprintf("%v\n\n%s", p.Value, p.Stack) }
+func (p *PanicError) Error() string { return fmt.Sprintf("%v\n\n%s", p.Value, p.Stack) }
 
 // Unwrap returns the value if it is an error.
-func (p *Panic) Unwrap() error {
+func (p *PanicError) Unwrap() error {
 	err, _ := p.Value.(error)
 	return err
 }
@@ -90,7 +90,7 @@ func (p *Pool) Label(ctx context.Context) {
 func (p *Pool) Parallel() time.Duration { return p.parallel }
 
 // For calls job for each chunk in [0, chunks) and returns when all are done.
-// If a call panics, the chunks not yet begun are skipped and For panics with a *Panic.
+// If a call panics, the chunks not yet begun are skipped and For panics with a *PanicError.
 func (p *Pool) For(chunks int, job func(chunk, worker int)) {
 	if chunks <= 0 {
 		return
@@ -165,7 +165,7 @@ func (w *worker) claim() (chunk int, ok bool) {
 func (p *Pool) run(chunk, self int) {
 	defer func() {
 		if value := recover(); value != nil {
-			p.failure.CompareAndSwap(nil, &Panic{value, debug.Stack()})
+			p.failure.CompareAndSwap(nil, &PanicError{value, debug.Stack()})
 		}
 		if p.pending.Add(-1) == 0 && self != 0 {
 			p.workers[0].signal()
