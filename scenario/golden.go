@@ -1,0 +1,63 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/throng/throng/isa"
+)
+
+const goldenHashes = "golden/hashes.json"
+
+// Verdict compares the hashes of one golden scenario on one back end with the recorded one.
+type Verdict struct {
+	Scenario string
+	Options
+	Got, Want string
+}
+
+// Verify runs each golden scenario on every back end that this CPU has, with 1, 2, 3 and
+// 8 workers, and reports each run. A machine that gets every hash can play in lockstep with any other.
+func Verify(ctx context.Context, report func(Verdict)) error {
+	var want map[string]string
+	text, err := embedded.ReadFile(goldenHashes)
+	if err := cmp.Or(err, json.Unmarshal(text, &want)); err != nil {
+		return err
+	}
+	for _, name := range embeddedNames("golden") {
+		for _, set := range isa.Available() {
+			for _, workers := range []int{1, 2, 3, 8} {
+				options := Options{Workers: workers, ISA: set}
+				got, err := goldenHash(ctx, name, options)
+				if err != nil {
+					return err
+				}
+				report(Verdict{name, options, got, want[name]})
+			}
+		}
+	}
+	return nil
+}
+
+func goldenHash(ctx context.Context, name string, options Options) (string, error) {
+	s, err := loadEmbedded("golden", name)
+	if err != nil {
+		return "", err
+	}
+	run, err := s.Start(options)
+	if err != nil {
+		return "", err
+	}
+	defer run.Close()
+	for range s.Ticks {
+		if err := cmp.Or(ctx.Err(), run.Step()); err != nil {
+			return "", err
+		}
+	}
+	return run.Hash(), nil
+}
+
+// Hash returns the hash of the whole simulation state, in hex.
+func (r *Run) Hash() string { return fmt.Sprintf("%016x", r.World.Hash()) }

@@ -1,0 +1,315 @@
+package scenario
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/terrain"
+	"github.com/throng/throng/terrain/movingai"
+)
+
+// The largest files that are read, in bytes.
+const (
+	maxScenarioSize  = 64 << 20
+	maxAgentFileSize = 2<<30 - 2
+)
+
+// maxVias is the number of bits in which an agent's visits are kept.
+const maxVias = 32
+
+var errTooMany = fmt.Errorf("a scenario holds at most %d agents", kernel.MaxAgents)
+
+// Load reads a scenario file and the files that it names.
+func Load(path string) (*Scenario, error) {
+	text, err := readText(path, maxScenarioSize)
+	if err != nil {
+		return nil, err
+	}
+	s, err := Parse(path, text)
+	if err == nil {
+		s.Files = append(s.Files, path)
+	}
+	return s, err
+}
+
+// Parse reads a scenario from memory. Errors call it name, and the paths in it are relative
+// to the directory of name.
+func Parse(name, text string) (*Scenario, error) {
+	root, err := parseDocument(name, []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	l := loader{Scenario: &Scenario{Name: name}, reader: &reader{file: name}}
+	l.readRoot(l.open(root, "at the top of the file"))
+	if err := l.err(); err != nil {
+		return nil, err
+	}
+	for _, step := range l.later {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return l.Scenario, nil
+}
+
+func readText(path string, limit int64) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	tooLarge := &Error{File: path, Err: fmt.Errorf("the file is larger than the limit of %d MiB", (limit+2)>>20)}
+	var text strings.Builder
+	if info, err := file.Stat(); err == nil && info.Size() > limit {
+		return "", tooLarge
+	} else if err == nil {
+		text.Grow(int(info.Size()))
+	}
+	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	n, err := io.Copy(&text, io.LimitReader(decoded, limit+1))
+	if n > limit {
+		return "", tooLarge
+	}
+	return text.String(), err
+}
+
+// loader gives the keys their meaning.
+type loader struct {
+	*Scenario
+	*reader
+	agents int
+	later  []func() error // work on other files, done once this one is known to be sound
+}
+
+// path finds a file that the scenario names, with either kind of slash.
+func (l *loader) path(file string) string {
+	file = filepath.FromSlash(strings.ReplaceAll(file, `\`, "/"))
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(filepath.Dir(l.Name), file)
+	}
+	l.Files = append(l.Files, file)
+	return file
+}
+
+// at gives an error a line of the scenario. Nil stays nil.
+func (s *Scenario) at(line int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Error{s.Name, line, err}
+}
+
+func (l *loader) readRoot(t *table) {
+	l.config.Seed = uint64(read(t, "seed", whole[int64](math.MinInt64, math.MaxInt64), 1))
+	l.config.Dt = read(t, "dt", between(1e-6, 1e3).number, 0.05)
+	l.Ticks = read(t, "ticks", whole(0, maxTicks), 1200)
+	ground := t.sub("terrain", "[terrain]")
+	if t.has("terrain") {
+		l.readTerrain(ground)
+	}
+	l.readAvoidance(t.sub("avoidance", "[avoidance]"))
+	l.expect = readLimits(t.sub("expect", "[expect]"))
+	l.blocks = subs(t, "block", "[[block]]", l.readBlock)
+	l.obstacles = subs(t, "obstacle", "[[obstacle]]", readObstacle)
+	l.groups = subs(t, "group", "[[group]]", l.readGroup)
+	if len(l.blocks) > 0 && !t.has("terrain") {
+		t.failf(l.blocks[0].line, "a [[block]] needs a [terrain]; on the endless plane, use an [[obstacle]]")
+	}
+	if len(l.groups) == 0 {
+		t.failf(0, "the scenario has no [[group]] of agents")
+	}
+	for i := range l.groups {
+		g := &l.groups[i]
+		if g.name == "" {
+			g.name = fmt.Sprintf("group %d", i+1)
+		}
+		if g.source != l.Name {
+			l.later = append(l.later, func() error { return l.loadAgents(g) })
+		}
+	}
+}
+
+func (l *loader) readTerrain(t *table) {
+	file := read(t, "file", text, "")
+	size := read(t, "size", list(whole(1, terrain.MaxSide), 2, 2, "[width, height]"), nil)
+	cellSize := read(t, "cell_size", positive.number, 1)
+	generate := read(t, "generate", choice("battlefield"), "")
+	seed := read(t, "seed", whole[int64](math.MinInt64, math.MaxInt64), 1)
+	source := t.oneOf("file", "size")
+	t.oneOf("file", "generate")
+	if source == "" {
+		t.failf(t.line, "[terrain] needs a file or a size; for the endless plane, leave it out")
+	}
+	if t.has("seed") {
+		t.require("generate")
+	}
+	l.later = append(l.later, func() (err error) {
+		switch {
+		case file != "":
+			l.config.Terrain, err = movingai.LoadScaled(l.path(file), cellSize)
+		case generate != "":
+			l.config.Terrain, err = Battlefield(size[0], size[1], cellSize, uint64(seed))
+		default:
+			l.config.Terrain, err = terrain.New(size[0], size[1], cellSize)
+		}
+		return l.at(t.lineOf(source), err)
+	})
+}
+
+func (l *loader) readAvoidance(t *table) {
+	if read(t, "model", choice("crowd", "orca"), "crowd") == "orca" {
+		l.config.Model = kernel.ORCA
+	}
+	l.config.NeighborDist = read(t, "neighbor_dist", positive.number, 0)
+	l.config.MaxNeighbors = read(t, "max_neighbors", whole(1, kernel.MaxNeighbors), 0)
+	l.config.TimeHorizon = read(t, "time_horizon", positive.number, 0)
+	l.config.ObstacleHorizon = read(t, "obstacle_horizon", positive.number, 0)
+}
+
+func (l *loader) readBlock(t *table) block {
+	t.require("rect")
+	b := block{line: t.line, rect: read(t, "rect", rect, block{}.rect)}
+	b.footprint.Cost = read(t, "cost", whole(terrain.Open, terrain.MaxCost), terrain.Blocked)
+	b.from, b.until = read(t, "from", notNegative.number, 0), read(t, "until", notNegative.number, never)
+	if b.until <= b.from {
+		t.failf(t.lineOf("until"), "until = %v must be later than from = %v", b.until, b.from)
+	}
+	l.later = append(l.later, func() error {
+		if l.config.Terrain.CellsIn(b.rect).Empty() {
+			l.Warnings = append(l.Warnings, l.at(b.line, errors.New("the block does nothing: no cell's centre lies in its rect")))
+		}
+		return nil
+	})
+	return b
+}
+
+func readObstacle(t *table) obstacle {
+	t.require("points")
+	return obstacle{line: t.lineOf("points"), points: read(t, "points", points(2), nil)}
+}
+
+func (l *loader) readGroup(t *table) group {
+	g := group{name: read(t, "name", text, ""), source: l.Name}
+	g.template.radius = read(t, "radius", bodyRadius.number, 0.5)
+	g.template.maxSpeed = read(t, "max_speed", speed.number, 2)
+	l.readPlaces(t, &g)
+	g.order = readOrder(t)
+	g.expect = readGroupLimits(t.sub("expect", "[group.expect]"))
+	return g
+}
+
+func (l *loader) readPlaces(t *table, g *group) {
+	where := t.oneOf("count", "at", "file")
+	t.oneOf("area", "at", "file")
+	t.oneOf("spacing", "at", "file")
+	g.template.line = int32(t.lineOf(cmp.Or(where, "count")))
+	switch where {
+	case "count":
+		t.require("area")
+		g.count, g.area = read(t, "count", whole(0, kernel.MaxAgents), 0), read(t, "area", rect, g.area)
+		g.spacing = read(t, "spacing", positive.number, 0)
+		if g.spacing > 0 && g.spacing < 2*g.template.radius {
+			t.failf(t.lineOf("spacing"), "spacing = %v makes bodies of radius %v overlap", g.spacing, g.template.radius)
+		}
+	case "at":
+		for i, p := range read(t, "at", points(1), nil) {
+			a := g.template
+			a.pos, a.line = p, int32(t.get("at").items[i].line)
+			g.listed = append(g.listed, a)
+		}
+		g.count = len(g.listed)
+	case "file":
+		g.source = l.path(read(t, "file", text, ""))
+		if g.source == l.Name {
+			t.failf(t.lineOf("file"), "file must name a table of agents, not the scenario itself")
+		}
+	default:
+		t.failf(t.line, "the group needs count with area, or at, or file, to say where its agents start")
+	}
+	if l.agents += g.count; l.agents > kernel.MaxAgents {
+		t.failf(int(g.template.line), "%w", errTooMany)
+	}
+}
+
+func (l *loader) loadAgents(g *group) error {
+	text, err := readText(g.source, maxAgentFileSize)
+	if err != nil {
+		return l.at(int(g.template.line), err)
+	}
+	file := agentFile{name: g.source}
+	if g.listed, err = file.read(text, g.template); err != nil {
+		return err
+	}
+	if len(file.ignored) > 0 {
+		l.Warnings = append(l.Warnings, &Error{g.source, file.header, fmt.Errorf("unknown columns are ignored: %q", file.ignored)})
+	}
+	if g.order.kind != "" && slices.ContainsFunc(g.listed, func(a agent) bool { return a.ownGoal }) {
+		return l.at(g.order.line, fmt.Errorf("%s conflicts with the goals in %s: give only one", g.order.kind, g.source))
+	}
+	g.count = len(g.listed)
+	if l.agents += g.count; l.agents > kernel.MaxAgents {
+		return l.at(int(g.template.line), errTooMany)
+	}
+	return nil
+}
+
+func readOrder(t *table) order {
+	kinds := []string{"goal", "shift", "exit", "drive"}
+	if read(t, "hold", boolean, false) {
+		kinds = append(kinds, "hold")
+	}
+	o := order{kind: t.oneOf(kinds...)}
+	switch o.kind {
+	case "":
+		return o
+	case "goal", "shift", "drive":
+		o.point = read(t, o.kind, point, o.point)
+	case "exit":
+		o.rect = read(t, o.kind, rect, o.rect)
+	}
+	o.line = t.lineOf(o.kind)
+	return o
+}
+
+func readLimits(t *table) limits {
+	return limits{
+		overlap: optional(t, "max_overlap", share.number),
+		wall:    optional(t, "max_wall", notNegative.number),
+		jitter:  optional(t, "max_jitter", share.number),
+		from:    read(t, "from", notNegative.number, 0),
+	}
+}
+
+func readGroupLimits(t *table) groupLimits {
+	expect := groupLimits{
+		arriveBy: optional(t, "arrive_by", notNegative.number),
+		within:   optional(t, "within", notNegative.number),
+		restBy:   optional(t, "rest_by", notNegative.number),
+		endState: read(t, "end_state", choice("idle", "moving", "arrived", "unreachable", "held", exited), ""),
+		via:      subs(t, "via", "via = [{ ... }]", readVia),
+	}
+	if len(expect.via) > maxVias {
+		t.failf(t.lineOf("via"), "via has %d entries; the limit is %d", len(expect.via), maxVias)
+	}
+	return expect
+}
+
+func readVia(t *table) via {
+	t.require("rect")
+	v := via{read(t, "rect", rect, via{}.rect), optional(t, "min", share.number), optional(t, "max", share.number)}
+	if v.min != nil && v.max != nil && *v.min > *v.max {
+		t.failf(t.lineOf("max"), "max = %v is below min = %v", *v.max, *v.min)
+	}
+	return v
+}
