@@ -46,6 +46,8 @@ func parseDocument(file string, text []byte) (*node, error) {
 		fault := &Error{File: file, Err: fmt.Errorf("not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: "))}
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			fault.Line, _ = at.Position()
+			// Quoting shows characters that an editor does not, such as a no-break space.
+			fault.Err = fmt.Errorf("%w, in %.60q", fault.Err, bytes.SplitN(text, []byte("\n"), fault.Line+1)[fault.Line-1])
 		}
 		return nil, fault
 	}

@@ -141,7 +141,7 @@ func (l *loader) readRoot(t *table) {
 }
 
 func (l *loader) readTerrain(t *table) {
-	file := read(t, "file", text, "")
+	file := read(t, "file", fileName, "")
 	size := read(t, "size", list(whole(1, terrain.MaxSide), 2, 2, "[width, height]"), nil)
 	cellSize := read(t, "cell_size", positive.number, 1)
 	generate := read(t, "generate", choice("battlefield"), "")
@@ -230,7 +230,7 @@ func (l *loader) readPlaces(t *table, g *group) {
 		}
 		g.count = len(g.listed)
 	case "file":
-		g.source = l.path(read(t, "file", text, ""))
+		g.source = l.path(read(t, "file", fileName, ""))
 		if g.source == l.Name {
 			t.failf(t.lineOf("file"), "file must name a table of agents, not the scenario itself")
 		}

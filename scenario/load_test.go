@@ -63,6 +63,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"", 0, "no [[group]]"},
 		{"dt = 1\ndt = 2\n" + oneAgent, 2, "already defined"},
 		{"dt = 1\nticks = \n", 2, "not valid TOML"},
+		{"dt\u00a0= 1\n", 1, `in "dt\u00a0= 1"`},
 		{"tick = 5\n" + oneAgent, 1, `unknown key "tick"`},
 		{"[[group]]\ncuont = 5\narea = [0, 0, 9, 9]", 2, `unknown key "cuont" in [[group]]`},
 		{oneAgent + oneAgent + "[group.expect]\nvia = [\n{ rect = [0, 0, 1, 1] },\n{ rect = [0, 0, 1, 1], most = 1 }]", 8, `unknown key "most"`},

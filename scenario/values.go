@@ -110,8 +110,15 @@ func whole[T int | int64 | uint8](low, high T) form[T] {
 }
 
 func text(n *node) (string, error) {
-	if n.kind != unstable.String || n.text == "" {
+	if n.kind != unstable.String {
 		return "", &misfit{n, "some text in quotes"}
+	}
+	return n.text, nil
+}
+
+func fileName(n *node) (string, error) {
+	if n.kind != unstable.String || n.text == "" {
+		return "", &misfit{n, "a path in quotes"}
 	}
 	return n.text, nil
 }
