@@ -26,6 +26,7 @@ import (
 type commands struct {
 	Demo   demoCmd   `cmd:"" default:"withargs" help:"Run a battle of 50,000 agents on a generated map (the default)."`
 	Run    runCmd    `cmd:"" help:"Run a scenario, time it and check its expectations."`
+	Bench  benchCmd  `cmd:"" help:"Run the benchmark suite."`
 	Sweep  sweepCmd  `cmd:"" help:"Check many scenarios, under other seeds, tick rates and orientations."`
 	Verify verifyCmd `cmd:"" help:"Check that this machine computes the same bits as every other."`
 }

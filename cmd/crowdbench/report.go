@@ -10,43 +10,33 @@ import (
 
 	"github.com/throng/throng/isa"
 	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/perf"
 	"github.com/throng/throng/scenario"
 )
 
 // report is what run prints. Scripts depend on its JSON names.
 type report struct {
-	Scenario       string         `json:"scenario"`
-	Model          kernel.Model   `json:"model"`
-	Dt             float32        `json:"dt"`
-	Ticks          int            `json:"ticks"`
-	TimedTicks     int            `json:"timed_ticks"`
-	Agents         int            `json:"agents"`
-	States         map[string]int `json:"states"`
-	Workers        int            `json:"workers"`
-	ISA            isa.Set        `json:"isa"`
-	Hash           string         `json:"hash"`
-	NsPerAgentTick float64        `json:"ns_per_agent_tick"`
-	TickMs         struct {
-		Mean float64 `json:"mean"`
-		P50  float64 `json:"p50"`
-		P99  float64 `json:"p99"`
-		Max  float64 `json:"max"`
-	} `json:"tick_ms"`
-	StageMs       map[string]float64 `json:"stage_ms"`
-	AllocsPerTick float64            `json:"allocs_per_tick"`
-	Expectations  []scenario.Result  `json:"expectations"`
-	Passed        bool               `json:"passed"`
-	Interrupted   bool               `json:"interrupted,omitempty"`
-	Profile       string             `json:"profile,omitempty"`
-
-	stages []string // in the tick's order
+	Scenario string         `json:"scenario"`
+	Model    kernel.Model   `json:"model"`
+	Dt       float32        `json:"dt"`
+	Ticks    int            `json:"ticks"`
+	Agents   int            `json:"agents"`
+	States   map[string]int `json:"states"`
+	Workers  int            `json:"workers"`
+	ISA      isa.Set        `json:"isa"`
+	Hash     string         `json:"hash"`
+	perf.Timing
+	Expectations []scenario.Result `json:"expectations"`
+	Passed       bool              `json:"passed"`
+	Interrupted  bool              `json:"interrupted,omitempty"`
+	Profile      string            `json:"profile,omitempty"`
 }
 
 func newReport(name string, world *kernel.World) *report {
 	config := world.Config()
 	return &report{
 		Scenario: name, Model: config.Model, Dt: config.Dt, Agents: world.Len(), Workers: config.Workers, ISA: config.ISA,
-		States: map[string]int{}, StageMs: map[string]float64{}, Expectations: []scenario.Result{},
+		States: map[string]int{}, Expectations: []scenario.Result{},
 	}
 }
 
@@ -59,13 +49,7 @@ func (r *report) finish(s *session, plannedTicks int) {
 	if gone := r.Agents - s.run.World.Len(); gone > 0 {
 		r.States["exited"] = gone
 	}
-	w := &s.watch
-	r.TimedTicks, r.NsPerAgentTick = len(w.ticks), float64(w.total)/float64(max(w.agentTicks, 1))
-	r.TickMs.Mean, r.AllocsPerTick = w.perTick(milliseconds(w.total)), w.perTick(float64(w.allocs))
-	r.TickMs.P50, r.TickMs.P99, r.TickMs.Max = w.percentile(50), w.percentile(99), w.percentile(100)
-	for _, stage := range w.stages {
-		r.stages, r.StageMs[stage.Name] = append(r.stages, stage.Name), w.perTick(milliseconds(stage.Time))
-	}
+	r.Timing = s.watch.Timing()
 	if s.monitor != nil {
 		r.Expectations = s.monitor.Results()
 	}
@@ -117,7 +101,7 @@ func (r *report) write(to *console, asJSON bool) error {
 
 func (r *report) writeTimes(out io.Writer) {
 	fmt.Fprint(out, "stage\tms per tick\t\n")
-	for _, name := range r.stages {
+	for _, name := range r.Stages {
 		const barWidth = 30
 		share := r.StageMs[name] / max(r.TickMs.Mean, 1e-9)
 		fmt.Fprintf(out, "%s\t%8.3f\t%3.0f%% %s\n", name, r.StageMs[name], 100*share, strings.Repeat("#", int(share*barWidth+0.5)))

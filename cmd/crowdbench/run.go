@@ -13,6 +13,7 @@ import (
 
 	"github.com/throng/throng/isa"
 	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/perf"
 	"github.com/throng/throng/scenario"
 )
 
@@ -90,7 +91,7 @@ type session struct {
 	*runFlags
 	run            *scenario.Run
 	monitor        *scenario.Monitor // nil with --no-check
-	watch          stopwatch
+	watch          perf.Stopwatch
 	profiler       *profiler
 	trace, picture *output // nil unless asked for
 }
@@ -163,7 +164,7 @@ func (s *session) play(ctx context.Context, to *console, ticks int, name string)
 		if tick == s.Warmup {
 			s.profiler.start()
 		}
-		if err := s.watch.step(s.run, tick >= s.Warmup); err != nil {
+		if err := s.step(tick >= s.Warmup); err != nil {
 			return err
 		}
 		pprof.SetGoroutineLabels(untimed)
@@ -172,6 +173,13 @@ func (s *session) play(ctx context.Context, to *console, ticks int, name string)
 		}
 		_ = bar.Add(1) // A bar that cannot be drawn is no reason to stop.
 	}
+}
+
+func (s *session) step(timed bool) error {
+	if !timed {
+		return s.run.Step()
+	}
+	return s.watch.Time(s.run.World, s.run.Step)
 }
 
 func writePicture(to io.Writer, run *scenario.Run) error {

@@ -1,0 +1,154 @@
+// Package perf is the benchmark suite behind crowdbench bench, which docs/benchmarks.md describes.
+package perf
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/throng/throng/isa"
+	"github.com/throng/throng/kernel"
+)
+
+// Benchmark is one named part of the suite.
+type Benchmark struct {
+	Name, About string
+
+	agents []int // the sizes that it runs unless told others, smallest first
+	// oneWorker benchmarks measure the cost on a core; the others measure the whole machine.
+	oneWorker bool
+	// swept benchmarks also run their largest size on more workers, and their middle size on the other back ends.
+	swept bool
+	run   func(*session, Setup) error
+}
+
+// Benchmarks lists the suite in the order in which it runs.
+func Benchmarks() []Benchmark {
+	sizes := []int{1000, 10_000, 100_000}
+	return []Benchmark{
+		{Name: "uniform", About: "an even crowd with random goals", agents: sizes, oneWorker: true, swept: true, run: Uniform.run},
+		{Name: "cross", About: "two blocks marching through each other", agents: sizes, oneWorker: true, swept: true, run: Cross.run},
+		{Name: "shuffled", About: "uniform, spawned in random order", agents: []int{10_000, 1_000_000}, oneWorker: true, run: Shuffled.run},
+		{Name: "apart", About: "two uniform crowds a million units apart", agents: []int{100_000}, oneWorker: true, run: Apart.run},
+		{Name: "stack", About: "every agent on one point", agents: []int{10_000, 100_000}, oneWorker: true, run: Stack.run},
+		{Name: "battle", About: "the demo: routing, avoidance and walls", run: (*session).battle},
+		{Name: "fit", About: "how many agents of uniform fit a 60 Hz and a 30 Hz tick, by p99", run: (*session).fit},
+	}
+}
+
+// Options narrow or widen a run. If any of Agents, Workers and ISAs is given, every combination
+// of them runs, and there is no other sweep.
+type Options struct {
+	Names   []string // none: all
+	Agents  []int
+	Workers []int
+	ISAs    []isa.Set
+	Crowd   bool // run the Scenes in the crowd model, and not as plain ORCA
+	Ticks   int  // to time in each run; 0 picks a number by its size
+	Count   int  // times to go through it all; 0 is once
+
+	// Starting, if set, is told of each run before it is built.
+	Starting func(Setup)
+	// Timed, if set, is called before the timed ticks of each run, and what it returns after them.
+	Timed func(Setup) (stop func(), err error)
+}
+
+// Check returns the first thing wrong with the options.
+func (o *Options) Check() error {
+	var names []string
+	for _, b := range Benchmarks() {
+		names = append(names, b.Name)
+	}
+	for _, name := range o.Names {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("no benchmark is named %q; there are %s", name, strings.Join(names, ", "))
+		}
+	}
+	for _, set := range o.ISAs {
+		if _, err := set.Resolve(); err != nil {
+			return err
+		}
+	}
+	const maxRepeats = 1_000_000
+	return cmp.Or(
+		within("agents", 1, kernel.MaxAgents, o.Agents...),
+		within("workers", 1, kernel.MaxWorkers, o.Workers...),
+		within("ticks", 0, maxRepeats, o.Ticks),
+		within("count", 0, maxRepeats, o.Count),
+	)
+}
+
+func within(what string, least, most int, values ...int) error {
+	for _, value := range values {
+		if value < least || value > most {
+			return fmt.Errorf("%s must be from %d to %d, not %d", what, least, most, value)
+		}
+	}
+	return nil
+}
+
+// Run runs benchmarks and reports each result as soon as it has it.
+func Run(ctx context.Context, options Options, report func(Result)) error {
+	if err := options.Check(); err != nil {
+		return err
+	}
+	s := &session{Options: options, ctx: ctx, report: report}
+	for range max(options.Count, 1) {
+		s.alone = map[Setup]float64{}
+		for _, b := range Benchmarks() {
+			if len(options.Names) > 0 && !slices.Contains(options.Names, b.Name) {
+				continue
+			}
+			for _, setup := range b.plan(&options) {
+				if err := b.run(s, setup); err != nil {
+					return fmt.Errorf("%s: %w", b.Name, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (b *Benchmark) plan(o *Options) []Setup {
+	cores := min(runtime.GOMAXPROCS(0), kernel.MaxWorkers)
+	workers := cores
+	if b.oneWorker {
+		workers = 1
+	}
+	sizes := given(o.Agents, b.agents...)
+	if b.agents == nil {
+		sizes = []int{0} // It has a size of its own.
+	}
+	var plan []Setup
+	add := func(agents, workers int, set isa.Set) {
+		set, _ = set.Resolve() // Check has seen it.
+		plan = append(plan, Setup{Name: b.Name, Agents: agents, Workers: workers, ISA: set})
+	}
+	for _, agents := range sizes {
+		for _, set := range given(o.ISAs, isa.Auto) {
+			for _, workers := range given(o.Workers, workers) {
+				add(agents, workers, set)
+			}
+		}
+	}
+	if b.swept && len(o.Agents)+len(o.Workers)+len(o.ISAs) == 0 {
+		for workers < cores {
+			workers = min(2*workers, cores)
+			add(sizes[len(sizes)-1], workers, isa.Auto)
+		}
+		for _, set := range isa.Available()[1:] {
+			add(sizes[len(sizes)/2], 1, set)
+		}
+	}
+	return plan
+}
+
+func given[T any](values []T, otherwise ...T) []T {
+	if len(values) > 0 {
+		return values
+	}
+	return otherwise
+}
