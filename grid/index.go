@@ -63,6 +63,23 @@ func (ix *Index) Len() int { return len(ix.rows) }
 // Rows returns the row of each rank. It is valid until the next Build.
 func (ix *Index) Rows() []uint32 { return ix.rows }
 
+// AppendHidden appends, in order, those of the first n rows that have no rank.
+func (ix *Index) AppendHidden(dst []uint32, n int) []uint32 {
+	if ix.Len() == n {
+		return dst
+	}
+	for _, row := range ix.rows {
+		ix.isKept[row] = true
+	}
+	for row, ranked := range ix.isKept[:n] {
+		if !ranked {
+			dst = append(dst, uint32(row))
+		}
+	}
+	clear(ix.isKept)
+	return dst
+}
+
 // Renumber tells the index that the caller has moved the row of each rank to first + rank.
 // It only saves time in the next Build.
 func (ix *Index) Renumber(first int) {

@@ -3,6 +3,7 @@ package kernel
 import (
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/soa"
+	"github.com/throng/throng/steer"
 	"github.com/throng/throng/terrain"
 )
 
@@ -29,10 +30,10 @@ var stateNames = []string{
 // String returns the state's name in lower case.
 func (s State) String() string { return nameOf(stateNames, s) }
 
-// The bits of the flags column, which are all that motion needs to know of an agent's state.
+// The flags column holds the bits of [steer.Agents].
 const (
-	flagSuspended uint8 = 1 << iota
-	flagHeld
+	flagSuspended = steer.Absent
+	flagHeld      = steer.Held
 )
 
 // agents is the table of agents and the kernel's own columns of it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/steer"
 	"github.com/throng/throng/terrain"
 )
 
@@ -28,6 +29,7 @@ func (w *World) Spawn(agent Agent) (ID, error) {
 	}
 	a := &w.agents
 	id, row := a.table.Add()
+	w.motion.census.stale = true
 	a.setPos(row, agent.Pos)
 	a.setVel(row, agent.Vel)
 	a.radius.Rows()[row], a.maxSpeed.Rows()[row] = agent.Radius, agent.MaxSpeed
@@ -116,7 +118,7 @@ func (w *World) SetVelocity(id ID, velocity geom.Vec2) error {
 func (w *World) SetRadius(id ID, radius float32) error {
 	return w.change(id, checkRadius(radius), func(row int) {
 		w.countGathered(row, -1)
-		w.agents.radius.Rows()[row] = radius
+		w.agents.radius.Rows()[row], w.motion.census.stale = radius, true
 		w.countGathered(row, +1)
 	})
 }
@@ -138,6 +140,7 @@ func (w *World) change(id ID, valueErr error, edit func(row int)) error {
 		return err
 	}
 	edit(row)
+	w.agents.flags.Rows()[row] &^= steer.Asleep
 	return nil
 }
 

@@ -12,8 +12,8 @@ import (
 // planTick lists the built-in stages. The game's own go before the last.
 func (w *World) planTick() {
 	w.appendStage("orders", w.applyOrders())
-	w.appendStage("bin", w.motion.bin)
 	w.appendStage("prefer", w.prefer())
+	w.appendStage("bin", w.motion.bin)
 	w.appendStage("avoid", w.motion.avoid)
 	w.appendStage("move", w.motion.move)
 	w.appendStage("arrive", w.arrive())

@@ -1,9 +1,13 @@
 package kernel
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/throng/throng/steer"
+)
 
 // Team is a side, from 0 to MaxTeams-1.
-type Team uint8
+type Team = steer.Team
 
 // Relation is how two teams stand to each other.
 type Relation uint8

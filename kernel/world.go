@@ -75,7 +75,10 @@ func New(config Config) (*World, error) {
 		raised:    soa.NewOutbox[Event](config.Workers),
 		commands:  soa.NewOutbox[command](config.Workers),
 	}
-	w.motion = newMotion(w)
+	if w.motion, err = newMotion(w); err != nil {
+		w.Close()
+		return nil, err
+	}
 	w.planTick()
 	return w, nil
 }

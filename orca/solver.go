@@ -135,9 +135,7 @@ func (s *Solver) solve(chunk, worker int) {
 		Lo: lo, Hi: hi, K: s.config.MaxNeighbors, Range: w.ranges[:], Found: w.Neighbors, Stride: Stride, Clear: w.clear[:],
 	})
 	w.Begin(s.bodies, lo, hi)
-	if s.ground != nil {
-		w.Fence(s.ground)
-	}
+	w.Fence(s.ground)
 	w.Solve(s.config.Dt)
 	vx, vy := s.agents.VX, s.agents.VY
 	for i, row := range rows {

@@ -29,10 +29,8 @@ func (s *surroundings) fit() {
 	}
 }
 
-// Fence makes Solve avoid the walls. It returns their half-planes of velocities.
-func (b *Block) Fence(ground *terrain.Map) halfplane.Walls {
-	return b.addWalls(ground, (*kernels.Surroundings).Fence)
-}
+// Fence makes Solve avoid the walls. Here and in Brush, ground may be nil.
+func (b *Block) Fence(ground *terrain.Map) { b.addWalls(ground, (*kernels.Surroundings).Fence) }
 
 // Brush returns the half-planes of steps that keep the bodies out of the walls. An offset
 // is positive only where a body is in a wall already. It overwrites WallUrgency.
@@ -45,7 +43,7 @@ func (b *Block) Brush(ground *terrain.Map) halfplane.Walls {
 
 func (b *Block) addWalls(ground *terrain.Map, kernel func(*kernels.Surroundings, isa.Set)) halfplane.Walls {
 	block, s := &b.kernel, &b.surroundings
-	for column := 0; column < block.Size; column += b.set.Lanes() {
+	for column := 0; ground != nil && column < block.Size; column += b.set.Lanes() {
 		s.Bodies, s.First, s.Column, s.Urgency = block.Bodies, block.First+column, column, b.WallUrgency[column:]
 		reach, waiting := b.WallReach[column:min(column+b.set.Lanes(), block.Size)], uint32(0)
 		for lane, r := range reach {

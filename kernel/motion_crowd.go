@@ -1,0 +1,124 @@
+package kernel
+
+import (
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/orca"
+	"github.com/throng/throng/soa"
+	"github.com/throng/throng/steer"
+	"github.com/throng/throng/terrain"
+)
+
+// crowd is the columns and settings of the crowd model.
+type crowd struct {
+	traits  *soa.Column[steer.Traits]
+	memory  *soa.Column[steer.Memory]
+	purpose *soa.Column[steer.Purpose] // worked out afresh in every tick
+	layered bool                       // some agent has had layers or a mask of its own
+	// noPushing is set for the relations between which agents may not push each other.
+	noPushing [Ally + 1]bool
+
+	edits       []terrain.Change
+	editsSeenTo uint64
+}
+
+func (m *motion) planCrowd(w *World, config orca.Config) error {
+	table := w.agents.table
+	m.crowd = &crowd{
+		traits:      soa.AddColumn[steer.Traits](table, "kernel.traits"),
+		memory:      soa.AddColumn[steer.Memory](table, "kernel.memory"),
+		purpose:     soa.AddLocalColumn[steer.Purpose](table, "kernel.purpose"),
+		noPushing:   [...]bool{Enemy: true, Neutral: false, Ally: false},
+		editsSeenTo: w.config.Terrain.Version(),
+	}
+	model, err := steer.NewCrowd(steer.Config{Config: config}, w.pool)
+	var agents steer.Agents
+	explain, wakeAtEdits := w.overRows(w.explain), w.overRows(w.wakeAtEdits)
+	m.bin = func() {
+		m.census.update()
+		if m.edits = w.config.Terrain.Changes(m.editsSeenTo, m.edits[:0]); len(m.edits) > 0 {
+			m.editsSeenTo = w.config.Terrain.Version()
+			wakeAtEdits()
+		}
+		agents = m.crowdAgents(w)
+		model.Bin(&agents)
+		m.resort(w, model.Index())
+	}
+	m.avoid = func() {
+		explain()
+		agents = m.crowdAgents(w)
+		model.Decide(&agents, w.walls(), w.tick)
+	}
+	m.move = func() { model.Move() }
+	return err
+}
+
+func (m *motion) crowdAgents(w *World) steer.Agents {
+	a := &w.agents
+	agents := steer.Agents{
+		Agents: m.bodies(w), Key: a.slot.Rows(), Flags: a.flags.Rows(), Team: a.team.Rows(),
+		Traits: m.traits.Rows(), Purpose: m.purpose.Rows(), Memory: m.memory.Rows(),
+		Mixed: m.layered || m.census.smallest != m.census.largest, StripHeight: m.census.stripHeight,
+	}
+	for team := range agents.Unpushable {
+		for relation, forbidden := range m.noPushing {
+			if forbidden {
+				agents.Unpushable[team] |= uint64(w.relations[team][relation])
+			}
+		}
+	}
+	return agents
+}
+
+// wakeAtEdits lets sleepers step back from what has been built beside them.
+func (w *World) wakeAtEdits(s span) {
+	a := &w.agents
+	flags := a.flags.Rows()
+	for row := s.lo; row < s.hi; row++ {
+		if flags[row]&steer.Asleep == 0 {
+			continue
+		}
+		for _, edit := range w.motion.edits {
+			if w.config.Terrain.Area(edit.Cells).Grow(a.radius.Rows()[row]).Contains(a.pos(row)) {
+				flags[row] &^= steer.Asleep
+			}
+		}
+	}
+}
+
+// explain tells the crowd model who belongs together, and who has the right of way.
+func (w *World) explain(s span) {
+	a := &w.agents
+	flags, intents, states, purposes := a.flags.Rows(), a.intent.Rows(), a.state.Rows(), w.motion.purpose.Rows()
+	for row := s.lo; row < s.hi; row++ {
+		if flags[row]&steer.Asleep != 0 {
+			continue
+		}
+		flags[row] &^= steer.Gathered
+		switch intents[row] {
+		case onOrder:
+			slot := a.order.Rows()[row]
+			purposes[row] = steer.Purpose{Group: slot + 1, Rank: headings + 1 + slot}
+			if states[row] == Arrived {
+				flags[row] |= steer.Gathered
+			}
+		case toOwnPoint:
+			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row].Sub(a.pos(row)))}
+		default:
+			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row])}
+		}
+	}
+}
+
+const headings = 8
+
+// headingOf numbers the direction of v. Agents without an order rank by it, so that those
+// who go the same way stand together. The borders avoid the axes and the diagonals.
+func headingOf(v geom.Vec2) (heading uint32) {
+	along, across := v.Dot(geom.V(12, 5)), v.Cross(geom.V(12, 5))
+	for bit, set := range [...]bool{geom.Abs(along) < geom.Abs(across), across < 0, along < 0} {
+		if set {
+			heading |= 1 << bit
+		}
+	}
+	return heading
+}

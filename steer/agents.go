@@ -1,0 +1,106 @@
+package steer
+
+import (
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/orca"
+	"github.com/throng/throng/steer/internal/kernels"
+)
+
+// The bits of Agents.Flags. The two highest are free for the caller.
+const (
+	// Absent agents are out of space.
+	Absent uint8 = 1 << iota
+	// Held agents never move.
+	Held
+	// Gathered agents have arrived at the goal of their group.
+	Gathered
+	// Asleep agents have been at rest for a while. The Crowd sets and clears it;
+	// the caller clears it after changing the agent or its surroundings, except for its preferred velocity.
+	Asleep
+	// dormant sleepers have no waking agent near them, and are not even binned.
+	dormant
+)
+
+// Team is a side, below Teams.
+type Team uint8
+
+// Teams is how many teams there can be.
+const Teams = kernels.Teams
+
+// Agents is the state of a crowd: columns of equal length, one row per agent, all finite.
+type Agents struct {
+	orca.Agents
+	Key     []uint32 // distinct, and kept for life
+	Flags   []uint8
+	Team    []Team
+	Traits  []Traits
+	Purpose []Purpose
+	Memory  []Memory // zero for a new agent
+
+	// Mixed must be set unless all have the same radius, and default layers and masks.
+	Mixed bool
+	// StripHeight is grid.StripHeight of the commonest radius.
+	StripHeight float32
+	// Unpushable[a] is the set of teams that team a may not push.
+	Unpushable [Teams]uint64
+}
+
+// Layers is a set of the eight layers.
+type Layers uint8
+
+// Traits is how an agent deals with others. The zero value is an ordinary agent.
+type Traits struct {
+	// Mass decides who gives way to whom, and who pushes whom. Zero means the square of the radius.
+	Mass float32
+	// Priority outweighs mass: each level counts as much as four times the mass.
+	Priority int8
+	// Layers are those that it is on. Zero means the first alone.
+	Layers Layers
+	// Ignores are the layers of the agents that it neither avoids nor feels. They may still avoid it.
+	Ignores Layers
+	_       uint8
+}
+
+// MaxPriority bounds Traits.Priority on either side of zero.
+const MaxPriority = 8
+
+// Purpose is what the caller knows about why an agent has its preferred velocity.
+type Purpose struct {
+	// Group is shared by those who gather at one goal, and is 0 for others.
+	Group uint32
+	// Rank decides who has the right of way when agents block each other. Those who go the same
+	// way should share one. It is from 1 to MaxRank for an agent with a preferred velocity.
+	Rank uint32
+	// Route is what Config.Along needs to lead someone else the way that this agent goes.
+	Route uint32
+}
+
+// MaxRank is the greatest Purpose.Rank.
+const MaxRank = 1<<(31-kernels.HopBits) - 1
+
+// Memory is what an agent carries from tick to tick.
+type Memory struct {
+	dodge      geom.Vec2 // what its last decision added to its preferred velocity
+	retreat    geom.Vec2 // its way while it yields
+	lag        float32   // how much of its preferred progress it has failed to make lately, from 0 to 1
+	stalled    float32   // for how long it has made little, in beats
+	bias       float32
+	claim      int32
+	claimBeats float32 // how much longer the claim stands
+	claimRoute uint32
+	idleTicks  uint16
+	waited     uint8 // ticks since its last decision
+	seen       uint8
+}
+
+// Stalled returns for how long the agent has made little progress, in beats.
+// A beat is the time that it takes to go its own radius at full speed.
+func (m *Memory) Stalled() float32 { return m.stalled }
+
+// TouchesGathered reports whether it touches one of its group who has arrived.
+func (m *Memory) TouchesGathered() bool { return m.seen&kernels.SeenGathered != 0 }
+
+// TouchesImmovable reports whether its way is barred by an agent that it may not push.
+func (m *Memory) TouchesImmovable() bool { return m.seen&kernels.SeenImmovable != 0 }
+
+func (m *Memory) yielding() bool { return m.retreat != geom.Vec2{} }

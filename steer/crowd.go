@@ -1,0 +1,191 @@
+// Package steer is the crowd model: ORCA decided a few times a second, with the manners that keep
+// it from jamming, and then contacts and walls, which hold in every tick whatever was decided.
+package steer
+
+import (
+	"slices"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/grid"
+	"github.com/throng/throng/orca"
+	"github.com/throng/throng/soa"
+	"github.com/throng/throng/steer/internal/kernels"
+	"github.com/throng/throng/terrain"
+)
+
+const (
+	// decisionTime is how many seconds a decision lasts.
+	decisionTime = 0.1
+	// sink is the share of its radius by which a body may enter a wall.
+	// Without it, a gap of exactly one diameter wedges an agent for good.
+	sink = 0.03
+	// haste is how much faster than its own speed an agent can be pushed.
+	haste  = 1.24
+	stride = orca.Stride
+)
+
+// Config holds what all agents have in common. Horizons that are set replace the longest
+// that the model uses; it still shortens them in a crush.
+type Config struct {
+	orca.Config
+	// Along returns the direction at p of someone else's Purpose.Route, or zero. It is called from
+	// the workers, for agents that back out of a passage. It may be nil.
+	Along func(worker int, route uint32, p geom.Vec2) geom.Vec2
+}
+
+// Crowd moves agents. A tick is Bin, Decide and Move, in that order.
+// No result depends on the Runner or on the back end.
+type Crowd struct {
+	config  Config
+	run     soa.Runner
+	period  int // ticks between decisions
+	workers []*worker
+	index   grid.Index
+	waking  waking
+
+	agents    Agents
+	ground    *terrain.Map
+	tick      uint64
+	pushes    []int32 // tabulated, as the kernels read it
+	tabulated [Teams]uint64
+
+	// By rank.
+	bodies       []orca.Body
+	discs        []kernels.Disc
+	minds        []kernels.Mind
+	steps, spare []kernels.Step
+	layers       []uint32 // by row
+	// By block.
+	neighbors []int32
+	limits    []float32
+
+	gatherJob, decideJob, pushJob, moveJob func(chunk, worker int)
+}
+
+type worker struct {
+	number   int
+	avoider  *orca.Block
+	searcher *grid.Searcher
+	query    grid.Query
+	survey   kernels.Survey
+	contacts kernels.Contacts
+}
+
+// NewCrowd returns a Crowd that works on run.
+func NewCrowd(config Config, run soa.Runner) (*Crowd, error) {
+	err := config.Check()
+	if err == nil {
+		config.ISA, err = config.ISA.Resolve()
+	}
+	if err != nil {
+		return nil, err
+	}
+	config.MaxNeighbors = config.Neighbors()
+	c := &Crowd{config: config, run: run, period: int(min(max(decisionTime/config.Dt+0.5, 1), 100))}
+	c.gatherJob, c.decideJob, c.pushJob, c.moveJob = c.gather, c.decide, c.push, c.move
+	c.waking.init(c)
+	for number := range run.Workers() {
+		w, err := newWorker(number, config)
+		if err != nil {
+			return nil, err
+		}
+		c.workers = append(c.workers, w)
+	}
+	return c, nil
+}
+
+func newWorker(number int, config Config) (w *worker, err error) {
+	k := config.MaxNeighbors
+	w = &worker{number: number}
+	if w.searcher, err = grid.NewSearcher(config.ISA); err != nil {
+		return nil, err
+	}
+	if w.avoider, err = orca.NewBlock(config.ISA, k, orca.Options{Soft: true, PairHorizons: true, Sink: sink}); err != nil {
+		return nil, err
+	}
+	floats := func() []float32 { return make([]float32, stride) }
+	ints := func() []int32 { return make([]int32, stride) }
+	w.query = grid.Query{K: k, Stride: stride, Range: floats(), Mask: ints(), Clear: floats()}
+	w.survey = kernels.Survey{
+		Due: ints(), Crowding: floats(), Relaxed: floats(), Pressing: floats(),
+		Avoided: w.avoider.Neighbors, Shares: w.avoider.Shares, Urgency: w.avoider.Urgency,
+		Bias: floats(), NudgeX: floats(), NudgeY: floats(), Seen: ints(), Claim: ints(), Claimer: ints(),
+	}
+	w.contacts = kernels.Contacts{X: floats(), Y: floats()}
+	return w, nil
+}
+
+// Index returns the order that Bin put the agents in. It lacks those that are absent,
+// and sleepers that have no waking agent near them.
+func (c *Crowd) Index() *grid.Index { return &c.index }
+
+// Bin sorts the agents in space.
+func (c *Crowd) Bin(agents *Agents) {
+	c.agents = *agents
+	c.waking.markDormant()
+	points := grid.Points{X: agents.X, Y: agents.Y, Key: agents.Key, Flags: agents.Flags, Hide: Absent | dormant}
+	if agents.Mixed {
+		points.Radius, points.Layer = agents.Radius, c.layers
+	}
+	c.index.Build(c.run, points, agents.StripHeight)
+}
+
+// Decide finds neighbours, and lets the agents whose turn it is choose a velocity. ground may be nil.
+func (c *Crowd) Decide(agents *Agents, ground *terrain.Map, tick uint64) {
+	c.agents, c.ground, c.tick = *agents, ground, tick
+	c.tabulatePushes()
+	n, room := c.index.Len()+grid.Padding, len(agents.X)+grid.Padding
+	c.bodies, c.discs, c.minds = resized(c.bodies, n, room), resized(c.discs, n, room), resized(c.minds, n, room)
+	c.steps, c.spare = resized(c.steps, n, room), resized(c.spare, n, room)
+	room = soa.Chunks(room, orca.MaxBlock) * stride
+	c.limits, c.neighbors = resized(c.limits, room, 0), resized(c.neighbors, room*c.config.MaxNeighbors, 0)
+	c.run.For(soa.Chunks(c.index.Len(), gatherChunk), c.gatherJob)
+	c.run.For(c.blocks(), c.decideJob)
+}
+
+// Move settles contacts and walls, and then moves the agents and sets their velocities.
+func (c *Crowd) Move() {
+	const rounds = 2
+	for range rounds {
+		c.run.For(c.blocks(), c.pushJob)
+		c.steps, c.spare = c.spare, c.steps
+	}
+	c.run.For(c.blocks(), c.moveJob)
+}
+
+func (c *Crowd) blocks() int { return soa.Chunks(c.index.Len(), orca.MaxBlock) }
+
+// block describes a chunk to the kernels.
+func (c *Crowd) block(chunk int) kernels.Block {
+	lo, hi := soa.Span(chunk, orca.MaxBlock, c.index.Len())
+	k := c.config.MaxNeighbors
+	return kernels.Block{
+		Discs: c.discs, First: lo, Size: hi - lo, K: k, Neighbors: c.neighbors[chunk*k*stride:][:k*stride], Pushes: c.pushes,
+	}
+}
+
+func resized[T any](s []T, n, room int) []T { return slices.Grow(s[:0], max(n, room))[:n] }
+
+func (c *Crowd) anyUnpushable() bool {
+	present := c.waking.teams.Load()
+	for team, unpushable := range c.agents.Unpushable {
+		if present>>team&1 != 0 && unpushable&present != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Crowd) tabulatePushes() {
+	if !c.anyUnpushable() {
+		c.pushes = c.pushes[:0]
+		return
+	}
+	if len(c.pushes) > 0 && c.tabulated == c.agents.Unpushable {
+		return
+	}
+	c.pushes, c.tabulated = resized(c.pushes, Teams*Teams, 0), c.agents.Unpushable
+	for i := range c.pushes {
+		c.pushes[i] = int32(^c.agents.Unpushable[i/Teams] >> (i % Teams) & 1)
+	}
+}

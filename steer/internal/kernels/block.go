@@ -1,0 +1,81 @@
+// Package kernels is the vector code of the crowd model.
+package kernels
+
+import (
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/halfplane"
+	"github.com/throng/throng/internal/lanes"
+)
+
+const stride = halfplane.Stride
+
+// The parts of Disc.Bits.
+const (
+	LayerBits = 0xff // the layers that it is on
+	MaskShift = 8    // and, this far up, those that it heeds
+	TeamShift = 16
+	Teams     = 64
+	Held      = 1 << 22
+	Gathered  = 1 << 23 // it has arrived at the goal of its group
+	Moving    = 1 << 24 // it wants to go somewhere
+)
+
+// Disc is the body of an agent.
+type Disc struct {
+	Pos    geom.Vec2
+	Radius float32
+	Bits   int32
+}
+
+// Block is what every kernel knows of the agents that it works on, which have consecutive ranks.
+// Slices here and in the kernels are indexed by rank - First unless they say otherwise.
+type Block struct {
+	Discs       []Disc // by rank, with padding
+	First, Size int
+	K           int
+	Neighbors   []int32 // K rows of ranks, nearest first; an agent's own stands for none
+	// Pushes[a*Teams+b] is 0 if team a may not push team b. It is empty if all may push all.
+	Pushes []int32
+}
+
+// pair is a neighbour as an agent sees it.
+type pair struct {
+	toward geom.Vec2 // the unit vector to it
+	gap    float32   // between the surfaces; the same bits for both of them
+	radius float32   // of the two together
+	bits   int32
+	// aloof is set if it does not heed the agent, or cannot move, so that all is up to the agent.
+	aloof bool
+}
+
+func (b *Block) pair(self *Disc, rank, neighbor int32) pair {
+	other := &b.Discs[neighbor]
+	offset, radius := other.Pos.Sub(self.Pos), self.Radius+other.Radius
+	distance := offset.Len()
+	toward := offset.Scale(1 / lanes.Max(distance, 1e-20))
+	if coincide := distance < 1e-12 && neighbor != rank; lanes.Any(coincide) {
+		if coincide {
+			toward = halfplane.Parting(rank - neighbor)
+		}
+	}
+	aloof := other.Bits&Held != 0 || other.Bits>>MaskShift&self.Bits&LayerBits == 0
+	return pair{toward, distance - radius, radius, other.Bits, aloof}
+}
+
+// mayPush reports whether an agent with the first bits may push one with the second.
+func (b *Block) mayPush(pusher, pushed int32) bool {
+	allowed := true
+	if len(b.Pushes) > 0 {
+		allowed = b.Pushes[pusher>>TeamShift&(Teams-1)*Teams+pushed>>TeamShift&(Teams-1)] != 0
+	}
+	return allowed
+}
+
+func clamp(v, low, high float32) float32 { return lanes.Min(lanes.Max(v, low), high) }
+
+func loadVec(x, y []float32, i int) geom.Vec2 { return geom.V(lanes.Load(x, i), lanes.Load(y, i)) }
+
+func storeVec(x, y []float32, i int, v geom.Vec2) {
+	lanes.Store(x, i, v.X)
+	lanes.Store(y, i, v.Y)
+}

@@ -1,0 +1,131 @@
+package kernels
+
+import (
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/halfplane"
+	"github.com/throng/throng/internal/lanes"
+)
+
+// Overlaps, as shares of a pair's two radii.
+const (
+	// restingOverlap is where contacts stop pushing, so that a packed group comes to exact rest.
+	restingOverlap = 0.01
+	// MaxOverlap is what no pressure can exceed.
+	MaxOverlap = 0.06
+	// stacked is a depth that only a spawn or a teleport causes. Such pairs may pass through each other.
+	stacked = 0.2
+
+	relaxation = 0.7
+)
+
+// Step is the move that an agent proposes for this tick.
+type Step struct {
+	By     geom.Vec2
+	Weight float32
+	// Blind is the gap from which on it may be unaware of a neighbour.
+	Blind float32
+}
+
+// Contacts turns proposed steps into steps that keep bodies apart.
+type Contacts struct {
+	Block
+	Steps []Step    // by rank, with padding
+	Limit []float32 // the longest step that each agent may take; zero beyond Size
+	Walls halfplane.Walls
+	X, Y  []float32 // the new steps
+}
+
+// push is one round of Jacobi relaxation: each agent takes its share, by weight,
+// of undoing the overlap that the proposed steps would leave.
+//
+//lanes:kernel
+func (c *Contacts) push() {
+	for i := 0; i < c.Size; i += lanes.Width() {
+		rank, limit := lanes.Index(c.First+i), lanes.Load(c.Limit, i)
+		self, own := &c.Discs[rank], &c.Steps[rank]
+		var shove geom.Vec2
+		near := limit > 0
+		for at := i; at < c.K*stride && lanes.Any(near); at += stride {
+			neighbor := lanes.Load(c.Neighbors, at)
+			if !near {
+				neighbor = rank
+			}
+			p, other := c.pair(self, rank, neighbor), &c.Steps[neighbor]
+			near = neighbor != rank && p.gap < 2*limit
+			overlap := -p.gap - float32(restingOverlap*p.radius)
+			excess := overlap + p.toward.Dot(own.By.Sub(other.By))
+			share := relaxation * other.Weight / (own.Weight + other.Weight)
+			if p.aloof {
+				share = 1
+			}
+			if !c.mayPush(p.bits, self.Bits) { // it gives up its own advance, and no more
+				excess = lanes.Min(excess, lanes.Max(p.toward.Dot(own.By), overlap-float32(MaxOverlap*p.radius)))
+			}
+			if near && excess > 0 {
+				shove = shove.Add(p.toward.Scale(excess * share))
+			}
+		}
+		storeVec(c.X, c.Y, i, own.By.Sub(shove).Limit(limit))
+	}
+}
+
+// restrain finds the step nearest to the proposed one that enters no wall and closes no gap by
+// more than this agent's share of it. Standing still meets all of that, so there always is one.
+//
+//lanes:kernel
+func (c *Contacts) restrain() {
+	var planes halfplane.Set
+	for i := 0; i < c.Size; i += lanes.Width() {
+		rank, limit := lanes.Index(c.First+i), lanes.Load(c.Limit, i)
+		self, own := &c.Discs[rank], &c.Steps[rank]
+		want, count := own.By, c.Walls.Counts[i]
+		for j := range count {
+			wall := c.Walls.Planes.Load(j, i)
+			if wall.Offset > 0 { // it is in the wall, and eases out
+				want = want.Add(wall.Normal.Scale(lanes.Max(wall.Violation(want), 0)))
+				wall.Offset = 0
+			}
+			planes[j] = wall
+		}
+		// Those that it is unaware of do the same, so half of the gap to them is its own.
+		longest := lanes.Min(limit, lanes.Max(own.Blind+float32(MaxOverlap*self.Radius), 0)*0.5)
+		near := limit > 0
+		for at := i; at < c.K*stride && lanes.Any(near); at += stride {
+			neighbor := lanes.Load(c.Neighbors, at)
+			if !near {
+				neighbor = rank
+			}
+			p := c.pair(self, rank, neighbor)
+			near = neighbor != rank && p.gap < 2*limit
+			plane := p.allowance(own, &c.Steps[neighbor])
+			if near && p.gap < -stacked*p.radius {
+				longest, plane = limit, halfplane.Plane{}
+			}
+			if !near {
+				plane = halfplane.Plane{}
+			}
+			planes[count] = plane
+			count++
+		}
+		step, met := planes.Closest(count, longest, want)
+		if met < int32(count) { // by rounding alone
+			step = geom.Vec2{}
+		}
+		storeVec(c.X, c.Y, i, step)
+	}
+}
+
+// allowance divides a gap between two agents in proportion to how far each means to advance.
+func (p *pair) allowance(own, other *Step) halfplane.Plane {
+	room := lanes.Max(p.gap+float32(MaxOverlap*p.radius), 0)
+	least := float32(0.01 * p.radius)
+	mine, theirs := lanes.Max(p.toward.Dot(own.By), 0)+least, lanes.Max(-p.toward.Dot(other.By), 0)+least
+	share := mine / (mine + theirs)
+	if p.gap+least >= lanes.Min(own.Blind, other.Blind) { // one of them may not know of the other
+		share = 0.5
+	}
+	if p.aloof {
+		share = 1
+	}
+	return halfplane.Plane{Normal: p.toward.Neg(), Offset: float32(-room * share)}
+}
