@@ -40,6 +40,15 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Kernels are written in the subset of Go that internal/lanes/gen compiles.
+      - path: (/kernels|^internal/halfplane)/
+        linters: [gocritic, intrange, modernize]
+        text: ^(ifElseChain|for loop can be changed|rangeint|minmax)
+      # The vocabulary's portable forms ignore what only the vector forms need.
+      - path: ^internal/lanes/lanes\.go
+        linters: [revive]
+        text: ^unused-parameter
 
 formatters:
   enable:

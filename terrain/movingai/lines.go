@@ -2,6 +2,7 @@ package movingai
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +22,17 @@ type lineReader struct {
 
 func newLineReader(r io.Reader, name string) *lineReader {
 	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	return &lineReader{scanner: bufio.NewScanner(text), name: name}
+	scanner := bufio.NewScanner(text)
+	scanner.Split(scanLines)
+	return &lineReader{scanner: scanner, name: name}
+}
+
+// scanLines is bufio.ScanLines that also ends a line at a carriage return on its own.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && data[i] == '\r' && i+1 < len(data) && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 // next returns a line without the space round it, or io.EOF.

@@ -35,6 +35,7 @@ func spellings(text string) map[string]string {
 	return map[string]string{
 		"clean":            text,
 		"CRLF":             strings.ReplaceAll(text, "\n", "\r\n"),
+		"CR":               strings.ReplaceAll(text, "\n", "\r"),
 		"no final newline": strings.TrimSuffix(text, "\n"),
 		"blank lines":      text + "\n \n\n",
 		"trailing space":   strings.ReplaceAll(text, "\n", " \t\n"),
