@@ -60,9 +60,10 @@ func (t *tally) merge(other *tally) {
 type track struct {
 	pos, step          geom.Vec2 // step is zero if it was too small to see
 	depth              float32
-	arrivedAt, movedAt int32  // ticks; arrivedAt is -1 until then
-	visited            uint32 // a bit for each via
-	shakes             uint32 // a bit for each recent tick
+	clear              float32 // no wall is nearer than this to pos
+	arrivedAt, movedAt int32   // ticks; arrivedAt is -1 until then
+	visited            uint32  // a bit for each via
+	shakes             uint32  // a bit for each recent tick
 	reversed           bool
 }
 
@@ -166,7 +167,7 @@ func (m *Monitor) observeAgent(t *tally, view *kernel.View, row int) {
 	g, track := &m.run.scenario.groups[m.run.groupOf[agent]], &m.tracks[agent]
 	from := m.follow(g, track, pos)
 	if pos != from || m.edited {
-		track.depth = m.run.ground.Depth(terrain.Ground, pos, radius) / radius
+		m.sound(track, pos.Sub(from).Len(), radius)
 	}
 	t.inWall = t.inWall || track.depth > trapped
 	if m.tick >= m.from {
@@ -186,6 +187,23 @@ func (m *Monitor) observeAgent(t *tally, view *kernel.View, row int) {
 	m.observeStep(t, agent, from, radius, view.MaxSpeed[row]*m.run.scenario.Dt())
 }
 
+// sound updates how deep in a wall an agent is. In the open it looks well ahead, and
+// then need not look again for some steps.
+func (m *Monitor) sound(track *track, moved, radius float32) {
+	const lookout = 4 // radii
+	ground := m.run.ground
+	if track.clear -= moved; track.clear < radius || m.edited {
+		reach := float32(lookout * radius)
+		if track.depth > 0 {
+			reach = radius
+		}
+		track.clear = reach - ground.Depth(terrain.Ground, track.pos, reach)
+	}
+	if track.depth = 0; track.clear < radius {
+		track.depth = ground.Depth(terrain.Ground, track.pos, radius) / radius
+	}
+}
+
 func finite(view *kernel.View, row int) bool {
 	return geom.V(view.X[row], view.Y[row]).Finite() && geom.V(view.VX[row], view.VY[row]).Finite()
 }
@@ -196,7 +214,7 @@ func (m *Monitor) observeStep(t *tally, agent uint32, from geom.Vec2, radius, fu
 	step := track.pos.Sub(from)
 	length := step.Len()
 	// A step cannot have crossed a wall that is further away than it is long.
-	if 2*length >= radius*(1-track.depth) && m.run.ground.Crosses(terrain.Ground, from, track.pos) {
+	if 2*length >= track.clear && m.run.ground.Crosses(terrain.Ground, from, track.pos) {
 		m.note(t, crossedWall, 1, agent)
 	}
 	if m.tick > m.from && !m.freeing {

@@ -120,23 +120,19 @@ func (f *pairFinder) bin(discs []disc, cellSize float64) {
 }
 
 // scan compares discs with the binned ones, and stops early at a ratio below enough.
-// If they are the binned ones themselves, each need only look up from its own row.
+// If they are the binned ones themselves, each need only look right and up.
 func (f *pairFinder) scan(discs []disc, best pair, enough float32, binned bool) pair {
-	firstRow := int64(-1)
-	if binned {
-		firstRow = 0
-	}
 	for _, found := range inParts(len(discs), func(lo, hi int) pair {
 		best := best
 		for i := lo; i < hi && best.ratio >= enough; i++ {
-			col, row := f.cellOf(discs[i])
-			for up := firstRow; up <= 1; up++ {
-				first := cellKey(col-1, row+up) & f.mask
-				if first+2 > f.mask { // The three cells wrap round the table's end.
-					best = discs[i].nearest(f.sorted[:f.starts[2]], best)
-				}
-				best = discs[i].nearest(f.sorted[f.starts[first]:f.starts[min(first+2, f.mask)+1]], best)
+			d := discs[i]
+			col, row := f.cellOf(d)
+			if own := cellKey(col, row) & f.mask; binned && own < f.mask {
+				best = d.nearest(f.sorted[i+1:f.starts[own+2]], best)
+			} else {
+				best = f.scanRow(d, col, row, f.scanRow(d, col, row-1, best))
 			}
+			best = f.scanRow(d, col, row+1, best)
 		}
 		return best
 	}) {
@@ -145,6 +141,15 @@ func (f *pairFinder) scan(discs []disc, best pair, enough float32, binned bool) 
 		}
 	}
 	return best
+}
+
+// scanRow compares a disc with those in a cell and the two beside it.
+func (f *pairFinder) scanRow(d disc, col, row int64, best pair) pair {
+	first := cellKey(col-1, row) & f.mask
+	if first+2 > f.mask { // They wrap round the table's end.
+		best = d.nearest(f.sorted[:f.starts[2]], best)
+	}
+	return d.nearest(f.sorted[f.starts[first]:f.starts[min(first+2, f.mask)+1]], best)
 }
 
 func (d disc) nearest(others []disc, best pair) pair {
