@@ -1,0 +1,220 @@
+package flow
+
+import (
+	"github.com/throng/throng/geom"
+)
+
+// crossing is what the search implies for one node of a sector's border.
+type crossing struct {
+	dist    float32 // above the border's base; Far if unknown
+	heading geom.Vec2
+	state   uint8
+	bend    bool // a path along the border turns into the next sector here
+}
+
+// border holds the crossings of a sector, by position along the perimeter.
+type border [perimeter]crossing
+
+// recipe is all that a sector's field depends on, besides the costs in the sector.
+type recipe struct {
+	key     uint64
+	base    float32 // what to add to the field's distances, unless stranded
+	seeds   []seed
+	entries [perimeter]float32 // where paths come in: the distance that the next sector counts on, else Far
+	links   []linkEntry
+}
+
+// linkEntry is a node from which a field goes on through a link.
+type linkEntry struct {
+	index uint16
+	code  int32
+}
+
+// plan works out the recipe for a sector that the route's search covers.
+func (w *workshop) plan(rt *route, s *sector, out *recipe) {
+	x := &rt.search
+	page := x.page(s)
+	out.seeds, out.links, out.base = rt.ground.seedTargets(s, x.targets, out.seeds[:0]), out.links[:0], Far
+	for _, seed := range out.seeds {
+		if seed.mark&markStranded == 0 {
+			out.base = 0
+		}
+	}
+	for _, l := range page {
+		if l.state&(labelSettled|labelStranded) == labelSettled {
+			// No crossing is lower than its portal by more than this.
+			out.base = min(out.base, max(l.dist-sectorSide, 0))
+		}
+	}
+	if out.base == Far {
+		out.base = 0
+	}
+
+	for t := range w.border {
+		w.border[t], w.costs[t] = crossing{dist: Far}, rt.costAt(s, rim[t].index)
+	}
+	for gate, l := range page {
+		if l.state&labelSettled == 0 {
+			continue
+		}
+		dist := l.dist - out.baseOf(l.state)
+		if l.state&labelLinked != 0 {
+			out.seeds = append(out.seeds, seed{index: int32(s.gates[gate]), dist: dist, mark: markLink})
+			out.links = append(out.links, linkEntry{s.gates[gate], l.from})
+		}
+		if gate < s.onRim {
+			w.extend(x, s, gate, dist, 1)
+			w.extend(x, s, gate, dist, perimeter-1)
+		}
+	}
+	for t, c := range &w.border {
+		out.entries[t] = Far
+		if open := s.ways[rim[t].index] & rim[t].outward; c.dist < Far && open != 0 {
+			if heading, leaves := c.exit(s.ways[rim[t].index], open); leaves {
+				out.seeds = append(out.seeds, newSeed(rim[t].index, c.dist, heading, markExit|c.state&markStranded))
+			} else {
+				out.entries[t] = c.dist
+			}
+		}
+	}
+	out.key = out.digest(rt.costDigest(s))
+}
+
+func (r *recipe) baseOf(state uint8) float32 {
+	if state&labelStranded != 0 {
+		return 0
+	}
+	return r.base
+}
+
+func (r *recipe) digest(key uint64) uint64 {
+	for _, s := range r.seeds {
+		key = mixFloats(mix(key, uint64(s.index)<<24|uint64(s.bearing)<<8|uint64(s.mark)), s.dist, 0)
+	}
+	for t := 0; t < perimeter; t += 2 {
+		key = mixFloats(key, r.entries[t], r.entries[t+1])
+	}
+	for _, l := range r.links {
+		key = mix(key, uint64(l.code))
+	}
+	return key | 1
+}
+
+// extend carries a portal's distance along the border as far as the next portal, as a wave from
+// its source. turn is 1 or, for the other way round, perimeter-1.
+func (w *workshop) extend(x *search, s *sector, gate int, dist float32, turn int) {
+	page, i := x.page(s), int(s.gates[gate])
+	l, at := page[gate], s.point(i)
+	start := rimPosition(tilePoint(i))
+	heading := x.aim(l, at, vec(at)).Sub(vec(at))
+	w.border[start] = crossing{dist: dist, heading: heading, state: l.state}
+
+	var stretch [sectorSide + 1]crossing
+	var rise, shadow float32
+	count, reach, cheapest := 0, heading.Len(), w.costs[start]
+	for t := start; ; count++ {
+		next := (t + turn) % perimeter
+		if !s.joined([2]int{next, t}[bit(turn == 1)]) {
+			break
+		}
+		t = next
+		q, cost := vec(s.point(rim[t].index)), w.costs[t]
+		heading = x.aim(l, at, q).Sub(q)
+		// Where costs vary, err on the dear side: a sector must be able to keep the promise.
+		cheapest = min(cheapest, cost)
+		step := heading.Len() - reach
+		rise += float32(step * float32([2]uint16{cheapest, cost}[bit(step > 0)]))
+		reach = heading.Len()
+		above := float32((rise + float32(max(cost, w.costs[start])-w.costs[start])) * (1.0 / costScale))
+		if end := s.before[t]; end != noPortal && end == s.after[t] {
+			if page[end].state&labelSettled != 0 {
+				shadow = max(page[end].dist-l.dist-above, 0)
+			}
+			break
+		}
+		stretch[count] = crossing{above, heading, l.state, reach == 0 && l.state&(labelInward|labelLinked) == 0}
+	}
+	for k, c := range stretch[:count] {
+		c.dist = max(dist+quantize(c.dist+float32(shadow*float32(k+1))/float32(count+1)), 0)
+		old := &w.border[(start+(k+1)*turn)%perimeter]
+		if c.bend || !old.bend && c.dist < old.dist {
+			*old = c
+		}
+	}
+}
+
+// exit reports whether a path leaves the sector at a crossing, and which way.
+func (c *crossing) exit(ways, outward uint8) (heading geom.Vec2, leaves bool) {
+	for axis, step := range steps[:4] {
+		if outward>>axis&1 == 0 {
+			continue
+		}
+		normal := vec(step)
+		out := c.heading.Dot(normal)
+		switch {
+		case c.bend:
+			return normal, true
+		case out <= 0:
+		case ways&wayOf(c.heading.X, c.heading.Y) != 0:
+			return c.heading, true
+		case out >= geom.Abs(c.heading.Cross(normal)):
+			return normal, true
+		}
+	}
+	return geom.Vec2{}, false
+}
+
+// solve builds a sector's field from its recipe.
+//
+// The search only estimates distances, so a field could lead from where paths come in to an exit
+// that is no nearer to the goal, and the next sector back again. Such exits are made dearer.
+func (w *workshop) solve(rt *route, s *sector, r *recipe, nodes *tile) (work int) {
+	const rounds = 8
+	w.seeds = append(w.seeds[:0], r.seeds...)
+	for round := range rounds {
+		nodes.loadWeighted(rt, s)
+		work += w.spread(nodes[:], stride, s.polygons)
+		if !w.discourageReturns(r, nodes, float32(int(2)<<(2*round))) {
+			break
+		}
+	}
+	var marked uint16
+	for _, seed := range r.seeds {
+		if part := s.part[seed.index]; seed.mark&markStranded != 0 && part != marked {
+			marked = part
+			for i := range nodes {
+				nodes[i].mark |= markStranded * uint8(bit(s.part[i] == part))
+			}
+		}
+	}
+	for _, l := range r.links {
+		for _, back := range [4]uint16{0, 1, stride, stride + 1} {
+			nodes[max(l.index, back)-back].mark |= markCareful
+		}
+	}
+	return work
+}
+
+func (w *workshop) discourageReturns(r *recipe, nodes *tile, penalty float32) (found bool) {
+	for t, promised := range &r.entries {
+		entry := rim[t].index
+		if nodes[entry].dist < promised+0.5 || nodes[entry].dist >= Far {
+			continue
+		}
+		end := entry
+		for next := nodes.descend(end); next != end && nodes[end].dist >= promised; next = nodes.descend(end) {
+			end = next
+		}
+		if nodes[end].mark&markExit == 0 || nodes[end].dist < promised {
+			continue
+		}
+		for k, seed := range r.seeds {
+			gap := vec(tilePoint(int(seed.index)).Sub(tilePoint(entry))).Len()
+			tempts := seed.dist >= promised && w.seeds[k].dist+gap <= nodes[entry].dist+penalty
+			if seed.mark&markExit != 0 && tempts && w.seeds[k].dist < seed.dist+penalty {
+				w.seeds[k].dist, found = seed.dist+penalty, true
+			}
+		}
+	}
+	return found
+}

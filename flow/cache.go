@@ -1,0 +1,149 @@
+package flow
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// fieldBytes is the memory of one cached field, with its share of the index.
+const fieldBytes = tileSize*8 + 96
+
+// cache holds the fields of sectors, by a digest of all that they depend on. So routes whose
+// paths have merged share fields, and an edit costs only the fields that it really changes.
+type cache struct {
+	fields    []cached
+	buckets   []int32 // chains of fields by key, as indices plus 1
+	tiles     []tile  // allocated, and not yet given to a field
+	limit     int
+	firstSlab int
+	hand      int // where the search for a field to drop goes on
+}
+
+type cached struct {
+	key      uint64
+	used     uint64 // the update in which it was last known to be in use
+	nodes    *tile
+	links    []linkEntry
+	next     int32
+	stranded bool // some of it leads to a stand-in
+}
+
+func (c *cache) bucket(key uint64) *int32 { return &c.buckets[key>>1&uint64(len(c.buckets)-1)] }
+
+// held returns a slot's field, or nil if it has none.
+func (c *cache) held(sl *slot) *cached {
+	if sl != nil && int(sl.field) < len(c.fields) && c.fields[sl.field].key == sl.key {
+		return &c.fields[sl.field]
+	}
+	return nil
+}
+
+// claim returns the field for a key, and whether it is yet to be solved. It returns -1 if the
+// only room is taken by fields claimed in this update.
+func (c *cache) claim(key, now uint64) (index int32, blank bool) {
+	if len(c.fields) > 0 {
+		for k := *c.bucket(key); k != 0; k = c.fields[k-1].next {
+			if c.fields[k-1].key == key {
+				c.fields[k-1].used = now
+				return k - 1, false
+			}
+		}
+	}
+	if len(c.fields) < c.limit {
+		index = c.grow()
+	} else if index = c.evict(now); index < 0 {
+		return -1, false
+	}
+	f := &c.fields[index]
+	f.key, f.used = key, now
+	c.chain(index)
+	return index, true
+}
+
+func (c *cache) chain(index int32) {
+	head := c.bucket(c.fields[index].key)
+	c.fields[index].next, *head = *head, index+1
+}
+
+// grow adds a field. Memory comes in slabs that double, so that few updates allocate.
+func (c *cache) grow() int32 {
+	n := len(c.fields)
+	if n < cap(c.fields) && c.fields[:n+1][n].nodes != nil {
+		c.fields = c.fields[:n+1]
+		return int32(n)
+	}
+	if len(c.tiles) == 0 {
+		c.tiles = make([]tile, min(max(n, c.firstSlab), c.limit-n))
+		c.fields = slices.Grow(c.fields, len(c.tiles))
+		c.buckets = resize(c.buckets, 1<<bits.Len(uint(n+len(c.tiles))))
+		for i := range c.fields {
+			c.chain(int32(i))
+		}
+	}
+	c.fields, c.tiles = append(c.fields, cached{nodes: &c.tiles[0]}), c.tiles[1:]
+	return int32(n)
+}
+
+// evict drops the longest unused of the next few fields.
+func (c *cache) evict(now uint64) int32 {
+	const candidates = 16
+	victim, oldest := int32(-1), now
+	for seen := 0; seen < len(c.fields) && (seen < candidates || victim < 0); seen++ {
+		c.hand = (c.hand + 1) % len(c.fields)
+		if used := c.fields[c.hand].used; used < oldest {
+			victim, oldest = int32(c.hand), used
+		}
+	}
+	if victim >= 0 {
+		link := c.bucket(c.fields[victim].key)
+		for *link != victim+1 {
+			link = &c.fields[*link-1].next
+		}
+		*link = c.fields[victim].next
+	}
+	return victim
+}
+
+func (c *cache) clear() {
+	c.fields, c.hand = c.fields[:0], 0
+	clear(c.buckets)
+}
+
+// bytes is the memory that a search holds, counted from its state and not from the allocator's.
+func (x *search) bytes() int {
+	const perLabel, queueBytes = 20, 4 * queueWindow
+	if x.queue == nil {
+		return 0
+	}
+	return x.peak*perLabel + 4*len(x.pages) + queueBytes
+}
+
+func (r *Router) searchBytes() (total int) {
+	for _, rt := range r.routes {
+		total += rt.search.bytes()
+	}
+	return total
+}
+
+// trimSearches drops the searches that have been idle longest, down to their share of the cache.
+// Their routes keep their fields, and search again when they need another.
+func (r *Router) trimSearches() {
+	excess := r.searchBytes() - r.config.CacheBytes/4
+	if excess <= 0 {
+		return
+	}
+	idle := r.jobs.routes[:0]
+	for _, rt := range r.routes {
+		if rt.search.queue != nil && len(rt.wants) == 0 {
+			idle = append(idle, rt)
+		}
+	}
+	slices.SortStableFunc(idle, func(a, b *route) int { return int(int64(a.servedAt - b.servedAt)) })
+	for _, rt := range idle {
+		if excess > 0 {
+			excess -= rt.search.bytes()
+			rt.search = search{round: rt.search.round, targets: rt.search.targets}
+		}
+	}
+	r.jobs.routes = idle
+}

@@ -1,0 +1,222 @@
+package flow
+
+import (
+	"image"
+	"slices"
+)
+
+const (
+	// Portals lie at both ends of each open stretch of a sector's border, and this far apart along it.
+	portalSpacing = 16
+	// A stretch with no more nodes than this has one portal, in its middle.
+	narrowStretch = 5
+	noPortal      = 255
+)
+
+// portals is a sector's share of the coarse graph: some nodes on its border, which its
+// neighbours have too, the ends of links, and the best paths between them inside the sector.
+type portals struct {
+	part  [tileSize]uint16 // the connected piece of the sector that a node is in, from 1
+	parts int32
+	pins  []uint16 // the nodes where links begin or end
+
+	gates         []uint16 // the portals' nodes: those on the border, in order, and then inner pins
+	onRim         int
+	before, after [perimeter]uint8 // the nearest portal each way along the same stretch of border
+	between       []float32        // [u*n+v] is the cost from v to u
+	bendsEnd      []uint32         // by pair, where its bends end
+	bends         []uint16         // the corners of each path, from the later portal to the earlier
+
+	baked uint64 // the Router's count of updates when this was last built
+}
+
+// workshop is one worker's scratch space.
+type workshop struct {
+	surveyor
+	wave
+	nodes  tile
+	costs  [perimeter]uint16
+	trail  []uint16
+	row    []float32
+	border border
+}
+
+func pair(u, v int) int {
+	u, v = min(u, v), max(u, v)
+	return v*(v-1)/2 + u
+}
+
+// path returns the bends between two different portals, from the later to the earlier.
+func (p *portals) path(u, v int) []uint16 {
+	k := pair(u, v)
+	return p.bends[p.bendsEnd[k]:p.bendsEnd[k+1]]
+}
+
+// straight reports whether the best path between two portals is a straight line.
+func (p *portals) straight(u, v int) bool {
+	return u == v || p.between[u*len(p.gates)+v] < Far && len(p.path(u, v)) == 0
+}
+
+// gateAt returns the portal on a node that has one.
+func (s *sector) gateAt(at image.Point) int {
+	if t := rimPosition(at.Sub(s.origin)); t >= 0 {
+		return int(s.before[t])
+	}
+	return slices.Index(s.gates, uint16(s.index(at)))
+}
+
+// bake builds a sector's portals from its survey and pins, and returns the work that it took.
+func (w *workshop) bake(s *sector) (work int) {
+	w.findParts(s)
+	s.placeGates()
+	n := len(s.gates)
+	s.between, s.bendsEnd, s.bends = resize(s.between, n*n), resize(s.bendsEnd, n*(n-1)/2+1), s.bends[:0]
+	cheapest := uint8(255)
+	for _, c := range s.cost {
+		cheapest = min(cheapest, c-1) // a closed node wraps round
+	}
+	cheapest++
+	for v, to := range s.gates {
+		solved := false
+		for u, from := range s.gates[:v] {
+			cost := float32(Far)
+			switch {
+			case s.part[from] != s.part[to]:
+			case s.cost[from] == cheapest && s.clear(int(from), int(to)):
+				cost = quantize(vec(tilePoint(int(from)).Sub(tilePoint(int(to)))).Len() * float32(cheapest))
+			default:
+				if !solved {
+					w.seeds = append(w.seeds[:0], seed{index: int32(to), mark: markDirect})
+					w.nodes.load(s)
+					work += w.spread(w.nodes[:], stride, s.polygons)
+					solved = true
+				}
+				cost = quantize(w.nodes[from].dist)
+				first := len(s.bends)
+				s.bends = w.pull(s, int(from), s.bends)
+				s.bends = s.bends[:len(s.bends)-1]
+				slices.Reverse(s.bends[first:])
+			}
+			// A step costs what the node that it leaves costs.
+			s.between[v*n+u], s.between[u*n+v] = cost, cost+(float32(s.cost[to])-float32(s.cost[from]))
+			s.bendsEnd[pair(u, v)+1] = uint32(len(s.bends))
+		}
+	}
+	return work + tileSize + 8*n*n
+}
+
+func (w *workshop) findParts(s *sector) {
+	s.part, s.parts = [tileSize]uint16{}, 0
+	for start := range s.cost {
+		if s.cost[start] == 0 || s.part[start] != 0 {
+			continue
+		}
+		s.parts++
+		s.part[start] = uint16(s.parts)
+		w.trail = append(w.trail[:0], uint16(start))
+		for k := 0; k < len(w.trail); k++ {
+			i := int(w.trail[k])
+			for axis, next := range [4]int{i + 1, i + stride, i - 1, i - stride} {
+				if s.ways[i]>>axis&1 != 0 && s.cost[next] != 0 && s.part[next] == 0 {
+					s.part[next] = uint16(s.parts)
+					w.trail = append(w.trail, uint16(next))
+				}
+			}
+		}
+	}
+}
+
+// joined reports whether the edge from position t on the perimeter to the next is open.
+func (s *sector) joined(t int) bool { return s.ways[rim[t].index]>>(t/sectorSide)&1 != 0 }
+
+// placeGates chooses the portals. Each side's choice depends on that side alone, and is the
+// same from either end, so that the sectors that share it agree.
+func (s *sector) placeGates() {
+	var chosen [perimeter + 1]bool
+	for first := 0; first < perimeter; {
+		last := first
+		for s.joined(last) && (last == first || last%sectorSide != 0) {
+			if last++; last == perimeter {
+				break
+			}
+		}
+		switch {
+		case s.cost[rim[first].index] == 0:
+		case last-first >= narrowStretch:
+			chosen[first], chosen[last] = true, true
+			for t := first + narrowStretch; t <= last-narrowStretch; t++ {
+				chosen[t] = t%portalSpacing == 0
+			}
+		case first%sectorSide == 0:
+			chosen[first] = true
+		case last%sectorSide != 0:
+			// The last two sides run backwards, so they round the other way.
+			chosen[(first+last+first/(2*sectorSide))/2] = true
+		}
+		first = last + bit(last == first || last%sectorSide != 0)
+	}
+	s.gates = s.gates[:0]
+	for t := range perimeter {
+		s.before[t], s.after[t] = noPortal, noPortal
+		if i := uint16(rim[t].index); chosen[t] || slices.Contains(s.pins, i) {
+			s.before[t], s.after[t] = uint8(len(s.gates)), uint8(len(s.gates))
+			s.gates = append(s.gates, i)
+		}
+	}
+	s.onRim = len(s.gates)
+	for _, pin := range s.pins {
+		if !slices.Contains(s.gates, pin) {
+			s.gates = append(s.gates, pin)
+		}
+	}
+	for t := range perimeter {
+		if next := (t + 1) % perimeter; s.before[next] == noPortal && s.joined(t) {
+			s.before[next] = s.before[t]
+		}
+		if back := perimeter - 1 - t; s.after[back] == noPortal && s.joined(back) {
+			s.after[back] = s.after[(back+1)%perimeter]
+		}
+	}
+}
+
+// clear reports whether the line between two nodes stays on open ground of one cost.
+func (s *sector) clear(from, to int) bool {
+	span := tilePoint(to).Sub(tilePoint(from))
+	way, cost := wayOf(span.X, span.Y), s.cost[to]
+	stepX, stepY := sign(span.X), sign(span.Y)*stride
+	dx, dy := max(span.X, -span.X), max(span.Y, -span.Y)
+	for lead := dy - dx; from != to; {
+		if s.ways[from]&way == 0 || s.cost[from] != cost {
+			return false
+		}
+		goX, goY := bit(lead <= 0), bit(lead >= 0)
+		from += goX*stepX + goY*stepY
+		lead += goX*dy - goY*dx
+	}
+	return true
+}
+
+// pull follows the workshop's field down from a node, and appends the corners of that path
+// pulled taut, the last of which is its end.
+func (w *workshop) pull(s *sector, from int, bends []uint16) []uint16 {
+	w.trail = append(w.trail[:0], uint16(from))
+	for at, next := from, w.nodes.descend(from); next != at; at, next = next, w.nodes.descend(next) {
+		w.trail = append(w.trail, uint16(next))
+	}
+	if len(w.trail) == 1 {
+		return append(bends, uint16(from))
+	}
+	for trail := w.trail; len(trail) > 1; {
+		seen, hidden := 1, len(trail)
+		for probe := hidden - 1; hidden-seen > 1; probe = (seen + hidden) / 2 {
+			if s.clear(int(trail[0]), int(trail[probe])) {
+				seen = probe
+			} else {
+				hidden = probe
+			}
+		}
+		trail = trail[seen:]
+		bends = append(bends, trail[0])
+	}
+	return bends
+}

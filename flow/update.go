@@ -1,0 +1,254 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/throng/throng/terrain"
+)
+
+const (
+	searchSlice = 40_000 // the most work for one search in one job
+	planWork    = 250
+	fieldWork   = tileSize + planWork
+	maxBatch    = 256
+)
+
+// jobs holds the arguments of parallel steps, and their functions, which are built once.
+type jobs struct {
+	ground  *Ground
+	changes []terrain.Change
+	sectors []int32
+	routes  []*route
+	fields  []fieldJob
+	work    []int // by chunk
+
+	survey, bake, toll, pursue, plan, solve func(chunk, worker int)
+}
+
+type fieldJob struct {
+	route  *route
+	slot   *slot
+	recipe recipe
+	nodes  *tile // to be solved, or nil
+}
+
+func (j *jobs) bind(r *Router) {
+	j.survey = func(k, worker int) {
+		j.work[k] = bit(r.workshops[worker].survey(j.ground, j.ground.sectors[j.sectors[k]]))
+	}
+	j.bake = func(k, worker int) { j.work[k] = r.workshops[worker].bake(j.ground.sectors[j.sectors[k]]) }
+	j.toll = func(k, _ int) { j.work[k] = j.ground.levy(j.ground.sectors[j.sectors[k]]) }
+	j.pursue = func(k, worker int) { j.work[k] = r.pursue(r.workshops[worker], j.routes[k]) }
+	j.plan = func(k, worker int) {
+		f := &j.fields[k]
+		r.workshops[worker].plan(f.route, f.sector(), &f.recipe)
+		j.work[k] = planWork
+	}
+	j.solve = func(k, worker int) {
+		if f := &j.fields[k]; f.nodes != nil {
+			j.work[k] = r.workshops[worker].solve(f.route, f.sector(), &f.recipe, f.nodes)
+		}
+	}
+}
+
+func (f *fieldJob) sector() *sector { return f.route.ground.sectors[f.slot.sector] }
+
+// run does n jobs on the workers, and returns the sum of their work.
+func (r *Router) run(n int, job func(chunk, worker int)) (work int) {
+	if n == 0 {
+		return 0
+	}
+	r.jobs.work = resize(r.jobs.work, n)
+	r.runner.For(n, job)
+	for _, w := range r.jobs.work {
+		work += w
+	}
+	return work
+}
+
+// Update takes in the edits of the map, links and layers, and then works on the fields that
+// sampling has missed, as far as the budget goes. Call it once a tick.
+func (r *Router) Update() {
+	r.now++
+	r.takeRequests()
+	repairs := r.absorbEdits()
+	for _, rt := range r.routes {
+		if rt.restsAt == r.now {
+			rt.drift += upheaval
+		}
+	}
+	// Repairs cannot wait, but they never take the whole budget from the routes.
+	left := max(r.config.Budget-repairs, r.config.Budget/2+1) - r.debt
+	spent := 0
+	if len(r.busy) > 0 {
+		slices.SortStableFunc(r.busy, func(a, b *route) int { return cmp.Compare(a.search.began, b.search.began) })
+		// Searches go first, because each gets a whole order under way.
+		spent = r.searchRoutes(left - left/8)
+		spent += r.buildFields(left-spent, false)
+		spent += r.buildFields(left-spent, true)
+		r.retireWants()
+		r.trimSearches()
+	}
+	r.debt = max(spent-left, 0)
+	r.stats.Work += int64(repairs + spent)
+}
+
+// hasField reports whether a slot has the field that the route's present search would give it.
+func (r *Router) hasField(rt *route, sl *slot) bool {
+	return sl.round == rt.search.round && r.cache.held(sl) != nil
+}
+
+// usable reports whether the route's search knows the portals that a slot's sector has now.
+func (rt *route) usable(sl *slot) bool {
+	return rt.search.drift != 0 && rt.ground.sectors[sl.sector].baked <= rt.search.began
+}
+
+// progress reports whether the route's search has wants left to cover, and fields left to give.
+func (r *Router) progress(rt *route) (toCover, toBuild bool) {
+	for _, k := range rt.wants {
+		if sl := &rt.slots[k]; rt.usable(sl) && !r.hasField(rt, sl) {
+			covered := sl.covered == rt.search.round
+			toCover, toBuild = toCover || !covered && !rt.search.broken, toBuild || covered
+		}
+	}
+	return toCover, toBuild
+}
+
+// mustRestart reports whether a route's search is out of date and has done what it can. Were it
+// dropped at once, a map that changes every tick would leave no time for fields.
+func (r *Router) mustRestart(rt *route) bool {
+	if !rt.stale() {
+		return false
+	}
+	toCover, toBuild := r.progress(rt)
+	return !rt.draining || !toCover && !toBuild
+}
+
+func (r *Router) searchRoutes(budget int) (spent int) {
+	for spent < budget {
+		batch, room := r.jobs.routes[:0], max((budget-spent)/searchSlice, 1)
+		for _, resumed := range [2]bool{true, false} {
+			for _, rt := range r.busy {
+				if len(batch) == room {
+					break
+				}
+				if rt.cutShort != resumed || rt.searchedAt == r.now && !resumed {
+					continue
+				}
+				if toCover, _ := r.progress(rt); r.mustRestart(rt) {
+					batch = append(batch, rt)
+					r.stats.Searches++
+				} else if toCover {
+					batch = append(batch, rt)
+				} else {
+					rt.searchedAt, rt.cutShort = r.now, false
+				}
+			}
+		}
+		if r.jobs.routes = batch; len(batch) == 0 {
+			break
+		}
+		spent += r.run(len(batch), r.jobs.pursue)
+	}
+	return spent
+}
+
+// pursue gives a route's search one slice of work.
+func (r *Router) pursue(w *workshop, rt *route) (work int) {
+	if r.mustRestart(rt) {
+		rt.patience = min(rt.patience+1, 12) * bit(rt.cutShort)
+		work, rt.draining = w.restart(rt, r.now), true
+	}
+	slice := min(searchSlice, r.config.Budget) << rt.patience
+	rt.searchedAt, rt.cutShort = r.now, false
+	for _, k := range rt.wants {
+		sl := &rt.slots[k]
+		if sl.covered == rt.search.round || !rt.usable(sl) {
+			continue
+		}
+		cost, covered := w.advance(rt, rt.ground.sectors[sl.sector], max(slice-work, 1))
+		if work += cost + settleWork; !covered {
+			rt.cutShort = true
+			break
+		}
+		rt.signpost(sl)
+	}
+	rt.search.peak = max(rt.search.peak, len(rt.search.labels))
+	return work
+}
+
+// buildFields gives fields to the wanted sectors that have none, or else to those that have an old one.
+func (r *Router) buildFields(budget int, replace bool) (spent int) {
+	for spent < budget {
+		n, room := 0, min(max((budget-spent)/fieldWork, 1), maxBatch)
+		for _, rt := range r.busy {
+			for _, k := range rt.wants {
+				if n == room {
+					break
+				}
+				sl := &rt.slots[k]
+				if !sl.wanted || sl.covered != rt.search.round || !rt.usable(sl) || r.hasField(rt, sl) || (r.cache.held(sl) != nil) != replace {
+					continue
+				}
+				if n == len(r.jobs.fields) {
+					r.jobs.fields = append(r.jobs.fields, fieldJob{})
+				}
+				r.jobs.fields[n].route, r.jobs.fields[n].slot = rt, sl
+				n++
+			}
+		}
+		spent += r.run(n, r.jobs.plan)
+		full := false
+		for k := range n {
+			full = !r.assign(&r.jobs.fields[k]) || full
+		}
+		spent += r.run(n, r.jobs.solve)
+		if n < room || full {
+			break
+		}
+	}
+	return spent
+}
+
+// assign finds a planned field in the cache or makes room for it, and reports whether it could.
+func (r *Router) assign(job *fieldJob) bool {
+	job.nodes = nil
+	index, blank := r.cache.claim(job.recipe.key, r.now)
+	if index < 0 {
+		return false
+	}
+	if f := &r.cache.fields[index]; blank {
+		job.nodes, f.links = f.nodes, append(f.links[:0], job.recipe.links...)
+		f.stranded = slices.ContainsFunc(job.recipe.seeds, func(s seed) bool { return s.mark&markStranded != 0 })
+		r.stats.FieldsSolved++
+	} else {
+		r.stats.FieldsReused++
+	}
+	sl, x := job.slot, &job.route.search
+	sl.key, sl.field, sl.base, sl.round = job.recipe.key, index, job.recipe.base, x.round
+	sl.wanted = false
+	sl.until = x.drift + int64(floor((sl.base/8+0.5)*driftScale))
+	return true
+}
+
+// retireWants forgets the wants that were served. A field that is out of date already is asked
+// for again by whoever still needs it.
+func (r *Router) retireWants() {
+	busy := r.busy[:0]
+	for _, rt := range r.busy {
+		wants := rt.wants[:0]
+		for _, k := range rt.wants {
+			if rt.slots[k].wanted {
+				wants = append(wants, k)
+			}
+		}
+		rt.wants, rt.servedAt = wants, r.now
+		if len(wants) > 0 {
+			busy = append(busy, rt)
+		} else {
+			rt.draining, rt.cutShort = false, false
+		}
+	}
+	r.busy = busy
+}
