@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/steer"
@@ -21,19 +22,36 @@ const (
 	Unreachable              // no route leads to its goal: it goes as near as it can, and on if a way opens
 	Held                     // it never moves
 	Suspended                // it is out of space, as in a transport
+	Crossing                 // it is out of space, inside a link
 )
 
 var stateNames = []string{
-	Idle: "idle", Moving: "moving", Arrived: "arrived", Unreachable: "unreachable", Held: "held", Suspended: "suspended",
+	Idle: "idle", Moving: "moving", Arrived: "arrived", Unreachable: "unreachable", Held: "held",
+	Suspended: "suspended", Crossing: "crossing",
 }
 
 // String returns the state's name in lower case.
 func (s State) String() string { return nameOf(stateNames, s) }
 
+// InSpace reports whether an agent in this state is where its position says, to be met and drawn.
+func (s State) InSpace() bool { return s < Suspended }
+
 // The flags column holds the bits of [steer.Agents].
 const (
 	flagSuspended = steer.Absent
 	flagHeld      = steer.Held
+)
+
+// The bits of the marks column, which follow an agent's progress towards its goal.
+const (
+	markSettled  uint8 = 1 << iota // it has stopped at its goal, or as near as it can get
+	markReview                     // it needs a route, or a look at whether it does
+	markLooking                    // it looks now and then whether its goal is in view
+	markStraight                   // its goal was in view
+	markAnchored                   // its route is shared, and ends in view of its goal
+	markExact                      // such a route has failed it
+	markUnsure                     // its route has not been searched yet
+	markBuried                     // it is walking out of something solid
 )
 
 // agents is the table of agents and the kernel's own columns of it.
@@ -52,6 +70,12 @@ type agents struct {
 	intent *soa.Column[intent]
 	goal   *soa.Column[geom.Vec2] // the point for toOwnPoint, the velocity for driving
 	order  *soa.Column[uint32]    // the order's slot, for onOrder
+
+	marks     *soa.Column[uint8]
+	route     *soa.Column[flow.Route] // its order's, or for toOwnPoint its own
+	remaining *soa.Column[float32]    // along the route, when the tick began
+	target    *soa.Column[uint16]     // which of its order's targets it has settled at
+	breaching *soa.Column[uint32]     // the low bits of the footprint that was last in its way
 }
 
 func newAgents(capacity int) agents {
@@ -75,6 +99,12 @@ func newAgents(capacity int) agents {
 		intent:   soa.AddColumn[intent](t, "kernel.intent"),
 		goal:     soa.AddColumn[geom.Vec2](t, "kernel.goal"),
 		order:    soa.AddColumn[uint32](t, "kernel.order"),
+
+		marks:     soa.AddColumn[uint8](t, "kernel.marks"),
+		route:     soa.AddColumn[flow.Route](t, "kernel.route"),
+		remaining: soa.AddColumn[float32](t, "kernel.remaining"),
+		target:    soa.AddColumn[uint16](t, "kernel.target"),
+		breaching: soa.AddColumn[uint32](t, "kernel.breaching"),
 	}
 }
 
@@ -93,8 +123,11 @@ type View struct {
 	IDs              []ID
 	X, Y, VX, VY     []float32
 	Radius, MaxSpeed []float32
-	State            []State // suspended agents keep their rows
+	State            []State // agents that are out of space keep their rows
 	Team             []Team
+	// Remaining is how far each had to go when the last step began, along its route and weighted by cost.
+	// It is zero for one that is at rest or has no goal, and in the ORCA model.
+	Remaining []float32
 }
 
 // Pos returns the position of the agent in a row.
@@ -106,6 +139,7 @@ func (w *World) View() View {
 	return View{
 		IDs: a.table.IDs(), X: a.x.Rows(), Y: a.y.Rows(), VX: a.vx.Rows(), VY: a.vy.Rows(),
 		Radius: a.radius.Rows(), MaxSpeed: a.maxSpeed.Rows(), State: a.state.Rows(), Team: a.team.Rows(),
+		Remaining: a.remaining.Rows(),
 	}
 }
 

@@ -74,7 +74,7 @@ type command struct {
 
 // Move is a deferred [World.Move] of one agent. To send many to one place, make an order and Join it.
 func (b *Batch) Move(id ID, goal Goal) error {
-	return b.queue(command{kind: commandMove, id: id, goal: goal}, goal.check())
+	return b.queue(command{kind: commandMove, id: id, goal: goal}, b.world.checkGoal(&goal))
 }
 
 // MoveTo is a deferred [World.MoveEach] of one agent.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,11 +19,12 @@ const (
 	MaxAgents    = 1 << 24
 	MaxCoord     = 1e8 // either side of zero
 	MinRadius    = 1e-4
-	MaxRadius    = 1e6
+	MaxRadius    = 1e6 // and where there are routes, [flow.MaxRadius] cells
 	MaxSpeed     = 1e6
 	MaxNeighbors = 32
 	MaxTeams     = 64
 	MaxWorkers   = 256
+	MaxPlaces    = 4096 // in one Any
 	MinTime      = 1e-6 // seconds, for Dt and the horizons
 	MaxTime      = 1e4
 )
@@ -81,6 +83,11 @@ type Config struct {
 	TimeHorizon     float32 // how many seconds ahead it avoids agents
 	ObstacleHorizon float32 // how many seconds ahead it avoids walls
 
+	// These two decide on which tick an agent gets its field, so lockstep peers must agree on them.
+	// Their defaults are those of [flow.Config].
+	RouteBudget int // the route work done in a tick, in nodes solved
+	RouteCache  int // the most memory that fields take, in bytes
+
 	// The rest affect speed and memory, never a result.
 	Workers  int     // the default is GOMAXPROCS
 	ISA      isa.Set // the default is the fastest that the CPU has
@@ -104,6 +111,8 @@ func (c Config) resolve() (Config, error) {
 		checkRange("MaxNeighbors", c.MaxNeighbors, 0, MaxNeighbors),
 		checkRange("TimeHorizon", cmp.Or(c.TimeHorizon, 1), MinTime, MaxTime),
 		checkRange("ObstacleHorizon", cmp.Or(c.ObstacleHorizon, 1), MinTime, MaxTime),
+		checkRange("RouteBudget", c.RouteBudget, 0, math.MaxInt),
+		checkRange("RouteCache", c.RouteCache, 0, math.MaxInt),
 		checkRange("Workers", c.Workers, 1, MaxWorkers),
 		checkRange("Capacity", c.Capacity, 0, MaxAgents),
 	)

@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/throng/throng/geom"
+import (
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/terrain"
+)
 
 // EventKind is what happened to an agent.
 type EventKind uint8
@@ -10,11 +13,23 @@ const (
 	EventArrived     EventKind = iota // it reached its goal
 	EventExited                       // it entered its exit, and has been removed
 	EventUnreachable                  // no route leads to its goal
+	EventReachable                    // a way has opened to the goal that was unreachable
+	EventLost                         // all that it was sent to has gone, and it is idle
 	EventSpawned                      // it was added by [Batch.Spawn]
+	EventBreach                       // a breachable footprint has come to stand in its way
+	EventLinkEntered                  // it has gone into a link
+	EventLinkLeft                     // it has come out at the far end
+
+	// The rest change an agent, but are not reported.
+	eventNone
+	eventStranded // it is as near as it can get to an unreachable goal
+	eventSetOut   // it had settled, but must walk again
 )
 
 var eventNames = []string{
-	EventArrived: "arrived", EventExited: "exited", EventUnreachable: "unreachable", EventSpawned: "spawned",
+	EventArrived: "arrived", EventExited: "exited", EventUnreachable: "unreachable", EventReachable: "reachable",
+	EventLost: "lost", EventSpawned: "spawned", EventBreach: "breach",
+	EventLinkEntered: "link entered", EventLinkLeft: "link left",
 }
 
 // String returns the kind's name in lower case.
@@ -22,10 +37,13 @@ func (k EventKind) String() string { return nameOf(eventNames, k) }
 
 // Event is something that happened to an agent during a step.
 type Event struct {
-	Kind  EventKind
-	Agent ID
-	Order Order     // the order that it was following, if any
-	Pos   geom.Vec2 // where it was
+	Kind      EventKind
+	Agent     ID
+	Order     Order               // the order that it was following, if any
+	Pos       geom.Vec2           // where it was
+	Target    int                 // for EventArrived and EventExited, which place of an [Any]
+	Footprint terrain.FootprintID // for EventBreach
+	Link      LinkID              // for EventLinkEntered and EventLinkLeft
 }
 
 // Events returns what happened in the last step, in an order that is the same on every machine.
@@ -33,7 +51,11 @@ type Event struct {
 func (w *World) Events() []Event { return w.events }
 
 func (w *World) eventAt(row int, kind EventKind) Event {
-	return Event{Kind: kind, Agent: w.agents.table.IDs()[row], Order: w.handleAt(row), Pos: w.agents.pos(row)}
+	event := Event{Kind: kind, Agent: w.agents.table.IDs()[row], Order: w.handleAt(row), Pos: w.agents.pos(row)}
+	if o := w.orderAt(row); o != nil && (kind == EventArrived || kind == EventExited) {
+		event.Target = o.targets[o.nearest(event.Pos, w.agents.radius.Rows()[row])].number
+	}
+	return event
 }
 
 // raise reports an event from a parallel job. It takes effect when the job is over.
@@ -42,17 +64,36 @@ func (w *World) raise(s span, event Event) { w.raised.Put(s.chunk, s.worker, eve
 // settleEvents applies the events that a job raised, and records them for the game.
 func (w *World) settleEvents() {
 	w.raised.Drain(func(event Event) {
-		row, _ := w.Row(event.Agent)
-		switch event.Kind {
-		case EventArrived:
-			w.setState(row, Arrived)
-		case EventUnreachable:
-			w.setState(row, Unreachable)
-		case EventExited:
-			w.leaveOrder(row)
-			w.agents.table.Remove(event.Agent)
-		default:
+		w.apply(event)
+		if event.Kind < eventNone {
+			w.events = append(w.events, event)
 		}
-		w.events = append(w.events, event)
 	})
+}
+
+func (w *World) apply(event Event) {
+	switch row, _ := w.Row(event.Agent); event.Kind {
+	case EventArrived:
+		w.settle(row, Arrived)
+	case EventExited:
+		w.leaveOrder(row)
+		w.agents.table.Remove(event.Agent)
+	case EventUnreachable:
+		w.setState(row, Unreachable)
+	case EventReachable:
+		w.setState(row, Moving)
+	case EventLost:
+		w.assign(row, idling, geom.Vec2{})
+	case EventLinkEntered:
+		w.enterLink(row)
+	case eventStranded:
+		w.settle(row, Unreachable)
+	case eventSetOut:
+		state := w.agents.state.Rows()[row]
+		if state == Arrived {
+			state = Moving
+		}
+		w.setState(row, state)
+	default:
+	}
 }

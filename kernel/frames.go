@@ -16,7 +16,7 @@ type Frame struct {
 	Prev, Pos []geom.Vec2 // where each was a tick earlier, and where it is
 	Heading   []geom.Vec2 // the unit direction in which it last moved; along x until it has
 	Radius    []float32
-	State     []State // suspended agents are here too, and should not be drawn
+	State     []State // draw only those that are [State.InSpace]
 	Jumped    []bool  // it was spawned, teleported or resumed since the last frame, so Prev is Pos
 
 	publisher *Publisher

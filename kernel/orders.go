@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/soa"
 )
 
 // Order is a handle to a place that agents go to together. The zero Order is none.
 type Order uint64
+
+// String writes the handle as an ID is written.
+func (o Order) String() string { return soa.ID(o).String() }
 
 func (o Order) slot() uint32 { return soa.ID(o).Slot() }
 
@@ -25,70 +29,92 @@ const (
 )
 
 type order struct {
-	handle   Order
-	goal     Goal
-	members  int
-	gathered gathering
-	kept     bool // the game holds it, so it outlives its members
-	changed  bool // its members have yet to hear of a new goal
+	orderState
+	targets []target
+	weights []flow.Weight
+	legs    []leg
+}
+
+type orderState struct {
+	handle           Order
+	members, arrived int
+	kinds            uint8 // a bit for each placeKind among its targets
+	breach           bool
+	kept             bool // the game holds it, so it outlives its members
+	changed          bool // its members have yet to hear of new targets
 }
 
 type orders struct {
-	handles *soa.Table
-	bySlot  []order
-	exits   int      // how many orders remove their members
-	changed []uint32 // slots
+	handles  *soa.Table
+	bySlot   []order
+	changed  []uint32 // slots
+	exits    int      // how many orders can remove their members
+	tracking int      // how many have a target that can vanish, or have lost them all
 }
 
-func (o *orders) add(goal Goal) *order {
-	id, _ := o.handles.Add()
-	if int(id.Slot()) == len(o.bySlot) {
-		o.bySlot = append(o.bySlot, order{})
+// tally adds an order to the counts, or with a sign of -1 takes it out.
+func (s *orders) tally(o *order, sign int) {
+	if o.has(placeExit) {
+		s.exits += sign
 	}
-	added := &o.bySlot[id.Slot()]
-	added.handle = Order(id)
-	o.setGoal(added, goal)
-	return added
-}
-
-func (o *orders) setGoal(of *order, goal Goal) {
-	if of.goal.kind == goalExit {
-		o.exits--
-	}
-	if of.goal = goal; goal.kind == goalExit {
-		o.exits++
+	if o.has(placeAgent) || o.has(placeFootprint) || o.kinds == 0 {
+		s.tracking += sign
 	}
 }
 
-func (o *orders) dropIfUnused(unused *order) {
-	if unused.members == 0 && !unused.kept {
-		o.setGoal(unused, Goal{})
-		o.handles.Remove(soa.ID(unused.handle))
-		*unused = order{}
+func (s *orders) markChanged(o *order) {
+	o.changed, o.arrived = true, 0
+	s.changed = append(s.changed, o.handle.slot())
+}
+
+func (s *orders) hash(h *soa.Hasher) {
+	s.handles.Hash(h)
+	for _, id := range s.handles.IDs() {
+		o := &s.bySlot[id.Slot()]
+		soa.Hash(h, o.orderState)
+		soa.Hash(h, o.targets...)
+		soa.Hash(h, o.weights...)
+		soa.Hash(h, o.legs...)
 	}
 }
 
-func (o *orders) hash(h *soa.Hasher) {
-	o.handles.Hash(h)
-	soa.Hash(h, o.bySlot...)
+func (w *World) addOrder(goal *Goal) *order {
+	id, _ := w.orders.handles.Add()
+	if int(id.Slot()) == len(w.orders.bySlot) {
+		w.orders.bySlot = append(w.orders.bySlot, order{})
+	}
+	o := &w.orders.bySlot[id.Slot()]
+	o.handle = Order(id)
+	w.orders.tally(o, +1)
+	w.setGoal(o, goal)
+	return o
+}
+
+func (w *World) dropIfUnused(o *order) {
+	if o.members == 0 && !o.kept {
+		w.setTargets(o, o.targets[:0])
+		w.orders.tally(o, -1)
+		w.orders.handles.Remove(soa.ID(o.handle))
+		o.orderState, o.weights = orderState{}, o.weights[:0]
+	}
 }
 
 // Move gives agents a new goal in place of the one they had. A goal that is a place makes an order,
 // which lasts while any agent follows it: [World.Agent] tells its handle.
 func (w *World) Move(ids []ID, goal Goal) error {
-	if err := cmp.Or(w.allow(inSerial), goal.check(), w.checkIDs(ids...)); err != nil {
+	if err := cmp.Or(w.allow(inSerial), w.checkGoal(&goal), w.checkIDs(ids...)); err != nil {
 		return err
 	}
 	if goal.isPlace() {
-		created := w.orders.add(goal)
+		created := w.addOrder(&goal)
 		w.enlistAll(ids, created.handle)
-		w.orders.dropIfUnused(created)
+		w.dropIfUnused(created)
 		return nil
 	}
 	intents := [...]intent{goalStop: idling, goalHold: holding, goalDrive: driving}
 	for _, id := range ids {
 		row, _ := w.Row(id)
-		w.assign(row, intents[goal.kind], goal.vec)
+		w.assign(row, intents[goal.kind], goal.velocity)
 	}
 	return nil
 }
@@ -115,10 +141,10 @@ func (w *World) MoveEach(ids []ID, points []geom.Vec2) error {
 
 // NewOrder makes an order that lasts until it is released, even with no members, as a rally point does.
 func (w *World) NewOrder(goal Goal) (Order, error) {
-	if err := cmp.Or(w.allow(inSerial), goal.checkPlace()); err != nil {
+	if err := cmp.Or(w.allow(inSerial), w.checkPlaces(&goal)); err != nil {
 		return 0, err
 	}
-	created := w.orders.add(goal)
+	created := w.addOrder(&goal)
 	created.kept = true
 	return created.handle, nil
 }
@@ -134,13 +160,12 @@ func (w *World) Join(handle Order, ids ...ID) error {
 
 // Retarget gives an order a new goal. All its members set out for it in the next step.
 func (w *World) Retarget(handle Order, goal Goal) error {
-	if err := cmp.Or(w.allow(inSerial), w.checkOrder(handle), goal.checkPlace()); err != nil {
+	if err := cmp.Or(w.allow(inSerial), w.checkOrder(handle), w.checkPlaces(&goal)); err != nil {
 		return err
 	}
 	o := &w.orders.bySlot[handle.slot()]
-	w.orders.setGoal(o, goal)
-	o.changed = true
-	w.orders.changed = append(w.orders.changed, handle.slot())
+	w.setGoal(o, &goal)
+	w.orders.markChanged(o)
 	return nil
 }
 
@@ -151,7 +176,7 @@ func (w *World) Release(handle Order) error {
 	}
 	o := &w.orders.bySlot[handle.slot()]
 	o.kept = false
-	w.orders.dropIfUnused(o)
+	w.dropIfUnused(o)
 	return nil
 }
 
@@ -161,15 +186,12 @@ func (w *World) Progress(handle Order) (members, arrived int, err error) {
 		return 0, 0, err
 	}
 	o := &w.orders.bySlot[handle.slot()]
-	if o.changed {
-		return o.members, 0, nil
-	}
-	return o.members, o.gathered.count, nil
+	return o.members, o.arrived, nil
 }
 
 func (w *World) checkOrder(handle Order) error {
 	if _, ok := w.orders.handles.Row(soa.ID(handle)); !ok {
-		return fmt.Errorf("stale order %v: %w", soa.ID(handle), ErrStale)
+		return fmt.Errorf("stale order %v: %w", handle, ErrStale)
 	}
 	return nil
 }
@@ -209,12 +231,13 @@ func (w *World) assign(row int, what intent, goal geom.Vec2) {
 	w.restart(row)
 }
 
-// leaveOrder makes an agent idle.
+// leaveOrder takes away an agent's goal and route.
 func (w *World) leaveOrder(row int) {
-	w.setState(row, Idle)
+	w.setState(row, w.agents.state.Rows()[row])
+	w.dropRoute(row)
 	if o := w.orderAt(row); o != nil {
 		o.members--
-		w.orders.dropIfUnused(o)
+		w.dropIfUnused(o)
 	}
 	w.agents.intent.Rows()[row], w.agents.order.Rows()[row] = idling, 0
 }
@@ -225,6 +248,8 @@ func (w *World) restart(row int) {
 	*flags &^= flagHeld
 	state := Moving
 	switch what := w.agents.intent.Rows()[row]; {
+	case w.agents.state.Rows()[row] == Crossing:
+		state = Crossing
 	case *flags&flagSuspended != 0:
 		state = Suspended
 	case what == idling:
@@ -233,38 +258,11 @@ func (w *World) restart(row int) {
 		state = Held
 		*flags |= flagHeld
 	}
-	if state == Suspended || state == Held {
+	if !state.InSpace() || state == Held {
 		w.agents.setVel(row, geom.Vec2{})
 	}
 	w.setState(row, state)
-}
-
-func (w *World) setState(row int, state State) {
-	w.countGathered(row, -1)
-	w.agents.state.Rows()[row] = state
-	w.countGathered(row, +1)
-}
-
-// applyOrders is the stage that restarts the members of retargeted orders, all in one pass.
-func (w *World) applyOrders() func() {
-	restartMembers := w.overRows(func(s span) {
-		states := w.agents.state.Rows()
-		for row := s.lo; row < s.hi; row++ {
-			if o := w.orderAt(row); o != nil && o.changed && states[row] != Suspended {
-				states[row] = Moving
-			}
-		}
-	})
-	return func() {
-		if len(w.orders.changed) == 0 {
-			return
-		}
-		restartMembers()
-		for _, slot := range w.orders.changed {
-			if o := &w.orders.bySlot[slot]; o.changed {
-				o.changed, o.gathered = false, gathering{}
-			}
-		}
-		w.orders.changed = w.orders.changed[:0]
-	}
+	w.agents.marks.Rows()[row] &= markBuried
+	w.agents.remaining.Rows()[row], w.agents.breaching.Rows()[row] = 0, 0
+	w.dropRoute(row)
 }

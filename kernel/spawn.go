@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/steer"
 	"github.com/throng/throng/terrain"
@@ -34,6 +35,8 @@ func (w *World) Spawn(agent Agent) (ID, error) {
 	a.setVel(row, agent.Vel)
 	a.radius.Rows()[row], a.maxSpeed.Rows()[row] = agent.Radius, agent.MaxSpeed
 	a.slot.Rows()[row], a.team.Rows()[row], a.class.Rows()[row] = id.Slot(), agent.Team, agent.Class
+	w.survey(row)
+	w.checkFooting(row)
 	if agent.Order != 0 {
 		w.enlist(row, agent.Order.slot())
 	}
@@ -75,13 +78,17 @@ func (w *World) State(id ID) (State, error) {
 
 // Teleport puts an agent somewhere else, at rest. It keeps its order, and sets out again from there.
 func (w *World) Teleport(id ID, pos geom.Vec2) error {
-	return w.change(id, w.checkPosition(pos), func(row int) { w.teleport(row, pos) })
+	return w.change(id, w.checkPosition(pos), func(row int) {
+		w.abandonLink(row)
+		w.teleport(row, pos)
+	})
 }
 
 func (w *World) teleport(row int, pos geom.Vec2) {
 	w.agents.setPos(row, pos)
 	w.agents.setVel(row, geom.Vec2{})
 	w.restart(row)
+	w.checkFooting(row)
 	for _, p := range w.publishers {
 		p.trails.Rows()[row].known = false
 	}
@@ -91,6 +98,7 @@ func (w *World) teleport(row int, pos geom.Vec2) {
 // meets it. It keeps its id, its columns and its order, and can be given a new order.
 func (w *World) Suspend(id ID) error {
 	return w.change(id, nil, func(row int) {
+		w.abandonLink(row)
 		w.agents.flags.Rows()[row] |= flagSuspended
 		w.restart(row)
 	})
@@ -99,6 +107,7 @@ func (w *World) Suspend(id ID) error {
 // Resume puts a suspended agent back into space at pos. For any other agent it is Teleport.
 func (w *World) Resume(id ID, pos geom.Vec2) error {
 	return w.change(id, w.checkPosition(pos), func(row int) {
+		w.abandonLink(row)
 		w.agents.flags.Rows()[row] &^= flagSuspended
 		w.teleport(row, pos)
 	})
@@ -116,10 +125,12 @@ func (w *World) SetVelocity(id ID, velocity geom.Vec2) error {
 
 // SetRadius changes an agent's size.
 func (w *World) SetRadius(id ID, radius float32) error {
-	return w.change(id, checkRadius(radius), func(row int) {
+	return w.change(id, w.checkRadius(radius), func(row int) {
 		w.countGathered(row, -1)
 		w.agents.radius.Rows()[row], w.motion.census.stale = radius, true
 		w.countGathered(row, +1)
+		w.survey(row)
+		w.dropRoute(row)
 	})
 }
 
@@ -130,7 +141,10 @@ func (w *World) SetMaxSpeed(id ID, speed float32) error {
 
 // SetTeam moves an agent to another team.
 func (w *World) SetTeam(id ID, team Team) error {
-	return w.change(id, checkTeam(team), func(row int) { w.agents.team.Rows()[row] = team })
+	return w.change(id, checkTeam(team), func(row int) {
+		w.agents.team.Rows()[row] = team
+		w.dropRoute(row)
+	})
 }
 
 // change applies an edit to an agent's row, unless the moment, the id or the value is refused.
@@ -167,7 +181,7 @@ func (w *World) checkAgent(a Agent) error {
 		orderErr = w.checkOrder(a.Order)
 	}
 	return cmp.Or(
-		w.checkPosition(a.Pos), checkVelocity(a.Vel), checkRadius(a.Radius), checkSpeed(a.MaxSpeed),
+		w.checkPosition(a.Pos), checkVelocity(a.Vel), w.checkRadius(a.Radius), checkSpeed(a.MaxSpeed),
 		checkTeam(a.Team), checkClass(a.Class), orderErr,
 	)
 }
@@ -183,8 +197,15 @@ func (w *World) checkPosition(p geom.Vec2) error {
 	return nil
 }
 
+func (w *World) checkRadius(radius float32) error {
+	limit := float32(MaxRadius)
+	if w.router != nil {
+		limit = min(limit, flow.MaxRadius*w.config.Terrain.CellSize())
+	}
+	return checkRange("radius", radius, MinRadius, limit)
+}
+
 func checkVelocity(v geom.Vec2) error { return checkVec("velocity", v, MaxSpeed) }
-func checkRadius(r float32) error     { return checkRange("radius", r, MinRadius, MaxRadius) }
 func checkSpeed(s float32) error      { return checkRange("max speed", s, 0, MaxSpeed) }
 
 func checkClass(c terrain.Class) error {

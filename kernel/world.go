@@ -17,11 +17,12 @@ import (
 
 // The causes of errors, for errors.Is.
 var (
-	ErrStale   = errors.New("removed, or never issued")
-	ErrInvalid = errors.New("invalid value")
-	ErrLimit   = errors.New("limit reached")
-	ErrClosed  = errors.New("the world is closed")
-	ErrInStage = errors.New("not allowed inside this stage: use the Batch, or a message")
+	ErrStale    = errors.New("removed, or never issued")
+	ErrInvalid  = errors.New("invalid value")
+	ErrLimit    = errors.New("limit reached")
+	ErrClosed   = errors.New("the world is closed")
+	ErrInStage  = errors.New("not allowed inside this stage: use the Batch, or a message")
+	ErrNoRoutes = errors.New("this world has no routes: they need a map with cells, and the crowd model")
 )
 
 func invalid(format string, args ...any) error {
@@ -38,6 +39,7 @@ type World struct {
 	orders    orders
 	relations relations
 	motion    *motion
+	routing
 
 	events   []Event
 	raised   *soa.Outbox[Event]
@@ -75,7 +77,10 @@ func New(config Config) (*World, error) {
 		raised:    soa.NewOutbox[Event](config.Workers),
 		commands:  soa.NewOutbox[command](config.Workers),
 	}
-	if w.motion, err = newMotion(w); err != nil {
+	if err = w.startRouting(); err == nil {
+		w.motion, err = newMotion(w)
+	}
+	if err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -112,14 +117,17 @@ func (w *World) allow(limit access) error {
 
 // Hash returns a checksum of all simulation state, the game's own columns included. The same
 // calls give the same hash whatever the machine, the back end and the number of workers.
+// It changes no result, but may not run at the same time as another call.
 func (w *World) Hash() uint64 {
 	var h soa.Hasher
 	c := &w.config
-	soa.Hash(&h, w.tick, c.Seed, uint64(c.Model), uint64(c.MaxNeighbors), c.Terrain.Checksum())
+	soa.Hash(&h, w.tick, c.Seed, uint64(c.Model), c.Terrain.Checksum())
+	soa.Hash(&h, c.MaxNeighbors, c.RouteBudget, c.RouteCache)
 	soa.Hash(&h, c.Dt, c.NeighborDist, c.TimeHorizon, c.ObstacleHorizon)
 	soa.Hash(&h, w.relations[:]...)
 	w.agents.table.Hash(&h)
 	w.orders.hash(&h)
 	w.motion.hash(&h)
+	w.routing.hash(&h)
 	return h.Sum64()
 }

@@ -1,0 +1,59 @@
+package kernel
+
+import (
+	"image"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/terrain"
+)
+
+// footing is how deep in a wall, as a share of its radius, an agent may be and still walk on.
+const footing = 0.05
+
+// findBuried is the stage that marks the agents that edits of the terrain have built upon.
+func (w *World) findBuried() func() {
+	ground := w.config.Terrain
+	seen := ground.Version()
+	var changes []terrain.Change
+	var changed geom.Rect
+	mark := w.overRows(func(s span) {
+		radii := w.agents.radius.Rows()
+		for row := s.lo; row < s.hi; row++ {
+			if changed.Grow(radii[row]).Contains(w.agents.pos(row)) {
+				w.checkFooting(row)
+			}
+		}
+	})
+	return func() {
+		if ground.Version() == seen {
+			return
+		}
+		changes, seen = ground.Changes(seen, changes[:0]), ground.Version()
+		var cells image.Rectangle
+		for _, change := range changes {
+			cells = cells.Union(change.Cells)
+		}
+		changed = ground.Area(cells)
+		mark()
+	}
+}
+
+// checkFooting marks an agent that is in a wall, so that it steps out.
+func (w *World) checkFooting(row int) {
+	a := &w.agents
+	radius := a.radius.Rows()[row]
+	if w.config.Model == Crowd && w.config.Terrain.Depth(a.class.Rows()[row], a.pos(row), radius) > footing*radius {
+		a.marks.Rows()[row] |= markBuried
+	}
+}
+
+// stepOut returns the velocity that takes a buried agent into the open, and ends its burial there.
+func (w *World) stepOut(row int) geom.Vec2 {
+	a := &w.agents
+	radius := a.radius.Rows()[row]
+	way := w.config.Terrain.WayOut(a.class.Rows()[row], a.pos(row), radius)
+	if way.Len() <= footing*radius {
+		a.marks.Rows()[row] &^= markBuried
+	}
+	return way.Scale(1 / w.config.Dt).Limit(a.maxSpeed.Rows()[row])
+}

@@ -1,0 +1,147 @@
+package kernel
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/throng/throng/flow"
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/terrain"
+)
+
+// LinkID names a link. Zero is none, and none is used twice.
+type LinkID = flow.LinkID
+
+// Link is a way from one point to another that is not walked: a drop, a teleporter, or a door through a wall.
+// An agent that takes it is out of space, in the state Crossing, from EventLinkEntered to EventLinkLeft.
+type Link struct {
+	From, To  geom.Vec2
+	Cost      float32 // to routing, in world units of open ground; 0 means the distance between its ends
+	Time      float32 // that crossing takes, in seconds; it takes a tick at least
+	TwoWay    bool
+	Off       bool
+	Teams     Teams           // that it admits; the empty set admits all
+	Classes   terrain.Classes // 0 means the surface classes
+	MaxRadius float32         // of the bodies that fit; 0 means any
+}
+
+func (l *Link) routed() flow.Link {
+	return flow.Link{
+		From: l.From, To: l.To, Cost: l.Cost, TwoWay: l.TwoWay, Off: l.Off,
+		Teams: uint64(l.Teams), Classes: l.Classes, MaxRadius: l.MaxRadius,
+	}
+}
+
+// links is what the router does not know of links.
+type links struct {
+	durations []linkDuration // by id
+	crossings []crossing     // by when they began
+}
+
+type linkDuration struct {
+	id    LinkID
+	ticks uint64
+}
+
+type crossing struct {
+	agent ID
+	link  LinkID
+	exit  geom.Vec2
+	due   uint64
+}
+
+func (l *links) find(id LinkID) (at int, ok bool) {
+	return slices.BinarySearchFunc(l.durations, id, func(d linkDuration, id LinkID) int { return cmp.Compare(d.id, id) })
+}
+
+// AddLink adds a link, which routes use from the next step.
+func (w *World) AddLink(link Link) (LinkID, error) {
+	if err := w.checkLink(&link); err != nil {
+		return 0, err
+	}
+	id, err := w.router.AddLink(link.routed())
+	if err == nil {
+		w.timeLink(id, link.Time)
+	}
+	return id, err
+}
+
+// SetLink changes a link: to shut a door, set Off. Agents that are crossing it go on as they began.
+func (w *World) SetLink(id LinkID, link Link) error {
+	if err := w.checkLink(&link); err != nil {
+		return err
+	}
+	err := w.router.SetLink(id, link.routed())
+	if err == nil {
+		w.timeLink(id, link.Time)
+	}
+	return err
+}
+
+// RemoveLink removes a link. Agents that are crossing it still come out.
+func (w *World) RemoveLink(id LinkID) error {
+	if err := w.allowRouting(); err != nil {
+		return err
+	}
+	if at, ok := w.links.find(id); ok {
+		w.links.durations = slices.Delete(w.links.durations, at, at+1)
+	}
+	return w.router.RemoveLink(id)
+}
+
+func (w *World) checkLink(link *Link) error {
+	return cmp.Or(
+		w.allowRouting(), w.checkPosition(link.From), w.checkPosition(link.To), checkRange("Time", link.Time, 0, MaxTime),
+	)
+}
+
+func (w *World) timeLink(id LinkID, seconds float32) {
+	at, ok := w.links.find(id)
+	if !ok {
+		w.links.durations = slices.Insert(w.links.durations, at, linkDuration{id: id})
+	}
+	w.links.durations[at].ticks = uint64(max(1, math.Round(float64(seconds/w.config.Dt))))
+}
+
+// enterLink takes an agent that stands at a link's entry out of space.
+func (w *World) enterLink(row int) {
+	a := &w.agents
+	id, exit, _ := w.router.LinkAt(a.route.Rows()[row], a.pos(row))
+	at, _ := w.links.find(id)
+	w.links.crossings = append(w.links.crossings, crossing{a.table.IDs()[row], id, exit, w.tick + w.links.durations[at].ticks})
+	a.flags.Rows()[row] |= flagSuspended
+	a.setVel(row, geom.Vec2{})
+	w.setState(row, Crossing)
+	w.dropRoute(row)
+}
+
+// leaveLinks is the stage that brings agents out at the far ends of links.
+func (w *World) leaveLinks() {
+	w.links.crossings = slices.DeleteFunc(w.links.crossings, func(c crossing) bool {
+		if c.due > w.tick {
+			return false
+		}
+		if row, ok := w.Row(c.agent); ok {
+			w.endCrossing(row)
+			w.teleport(row, c.exit)
+			event := w.eventAt(row, EventLinkLeft)
+			event.Link = c.link
+			w.events = append(w.events, event)
+		}
+		return true
+	})
+}
+
+func (w *World) endCrossing(row int) {
+	w.agents.flags.Rows()[row] &^= flagSuspended
+	w.setState(row, Moving)
+}
+
+// abandonLink is for an agent that the game moves or suspends, which may be in the middle of a link.
+func (w *World) abandonLink(row int) {
+	if id := w.agents.table.IDs()[row]; w.agents.state.Rows()[row] == Crossing {
+		w.links.crossings = slices.DeleteFunc(w.links.crossings, func(c crossing) bool { return c.agent == id })
+		w.endCrossing(row)
+	}
+}

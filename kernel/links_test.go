@@ -1,0 +1,96 @@
+package kernel_test
+
+import (
+	"errors"
+	"image"
+	"testing"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/kernel"
+)
+
+var door = kernel.Link{From: geom.V(28.5, 10.5), To: geom.V(33.5, 10.5), Time: 1}
+
+func dividedMap(t *testing.T) *kernel.World { return onMap(t, 60, 30, image.Rect(30, 0, 32, 30)) }
+
+// untilCrossing sends a walker east, and steps until it is in a link.
+func untilCrossing(t *testing.T, w *kernel.World) kernel.ID {
+	t.Helper()
+	id := send(w, walker(20, 20), kernel.To(geom.V(50, 20)))
+	for range 200 {
+		if len(ofKind(run(w, 1), kernel.EventLinkEntered)) > 0 {
+			break
+		}
+	}
+	wantState(t, w, kernel.Crossing, id)
+	return id
+}
+
+func TestLinkTakesItsTimeAndLeadsOneWay(t *testing.T) {
+	w := dividedMap(t)
+	link := must(w.AddLink(door))
+	id := untilCrossing(t, w)
+	if e := w.Events()[0]; e.Link != link || e.Pos.Sub(door.From).Len() > 1 {
+		t.Errorf("%+v", e)
+	}
+	check(w.RemoveLink(link))
+	wantEvents(t, run(w, 19), kernel.EventLinkLeft, 0)
+	if e := wantEvents(t, run(w, 1), kernel.EventLinkLeft, 1)[0]; e.Link != link || e.Pos != door.To {
+		t.Errorf("%+v", e)
+	}
+	wantEvents(t, run(w, 150), kernel.EventArrived, 1)
+
+	link = must(w.AddLink(door))
+	check(w.MoveEach([]kernel.ID{id}, []geom.Vec2{geom.V(20, 20)}))
+	wantEvents(t, run(w, 2), kernel.EventUnreachable, 1)
+	both := door
+	both.TwoWay = true
+	check(w.SetLink(link, both))
+	wantEvents(t, run(w, 300), kernel.EventArrived, 1)
+}
+
+func TestGateAdmitsOnlyItsTeamsWhileItIsOn(t *testing.T) {
+	w := dividedMap(t)
+	gate := door
+	gate.Teams, gate.Off = kernel.TeamsOf(1), true
+	link := must(w.AddLink(gate))
+	ids := spawnBlock(w, geom.V(20, 20), 2, 2)
+	check(w.SetTeam(ids[1], 1))
+	check(w.Move(ids, kernel.To(geom.V(50, 20))))
+	run(w, 100)
+	wantState(t, w, kernel.Unreachable, ids...)
+
+	gate.Off = false
+	check(w.SetLink(link, gate))
+	run(w, 300)
+	wantState(t, w, kernel.Unreachable, ids[0])
+	wantState(t, w, kernel.Arrived, ids[1])
+
+	check(w.SetTeam(ids[0], 1))
+	run(w, 300)
+	wantState(t, w, kernel.Arrived, ids...)
+}
+
+func TestAgentInALinkCanBeOrderedMovedOrRemoved(t *testing.T) {
+	w := dividedMap(t)
+	must(w.AddLink(door))
+	id := untilCrossing(t, w)
+	check(w.Move([]kernel.ID{id}, kernel.Stop()))
+	wantEvents(t, run(w, 30), kernel.EventLinkLeft, 1)
+	wantState(t, w, kernel.Idle, id)
+	wantNear(t, w, id, door.To, 0)
+
+	for _, interrupt := range []func(kernel.ID) error{
+		w.Remove, w.Suspend, func(id kernel.ID) error { return w.Teleport(id, geom.V(45, 25)) },
+	} {
+		check(interrupt(untilCrossing(t, w)))
+		wantEvents(t, run(w, 30), kernel.EventLinkLeft, 0)
+	}
+}
+
+func TestLinksAndLayersNeedRoutes(t *testing.T) {
+	w := newWorld(t, kernel.Config{})
+	if !errors.Is(errOf(w.AddLink(door)), kernel.ErrNoRoutes) || !errors.Is(errOf(w.NewCostLayer()), kernel.ErrNoRoutes) {
+		t.Error("an endless plane took a link or a layer")
+	}
+}

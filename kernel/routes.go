@@ -1,0 +1,283 @@
+package kernel
+
+import (
+	"image"
+
+	"github.com/throng/throng/flow"
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/soa"
+)
+
+const (
+	// An agent with a goal of its own, or a quarry, needs no route while it can see it.
+	// It looks once in sightPeriod ticks, as far as sightCells.
+	sightPeriod = 8
+	sightCells  = 64
+	// Once this many goals of agents' own have routes, further ones share a route to a point
+	// from which they can be seen: the middle of a square of up to anchorCells a side.
+	exactRoutes = 256
+	anchorCells = 16
+)
+
+// routing connects agents to the router's routes.
+type routing struct {
+	router   *flow.Router // nil where agents head straight for their goals
+	wanted   *soa.Outbox[routeWish]
+	ownCount int // routes to goals of agents' own
+	prepared flow.Body
+	layers   []CostLayer
+	links    links
+	goals    []flow.Goal // scratch
+}
+
+// traveller is all that decides which of an order's routes an agent takes.
+type traveller struct {
+	body flow.Body
+	team Team
+}
+
+// leg is an order's route for one kind of traveller.
+type leg struct {
+	traveller
+	route flow.Route
+}
+
+// routeWish is an agent that needs a route opened.
+type routeWish struct {
+	row    int
+	anchor geom.Vec2
+}
+
+func (w *World) startRouting() (err error) {
+	if w.config.Model == Crowd && !w.config.Terrain.Endless() {
+		w.wanted = soa.NewOutbox[routeWish](w.config.Workers)
+		w.router, err = flow.NewRouter(w.config.Terrain, w.pool, flow.Config{
+			CacheBytes: w.config.RouteCache, Budget: w.config.RouteBudget,
+		})
+	}
+	return err
+}
+
+// allowRouting refuses a call that changes the router, or uses its scratch memory, if that cannot be done now.
+func (w *World) allowRouting() error {
+	if w.router == nil {
+		return ErrNoRoutes
+	}
+	return w.allow(inSerial)
+}
+
+func (r *routing) hash(h *soa.Hasher) {
+	if r.router != nil {
+		soa.Hash(h, r.router.Hash())
+		soa.Hash(h, r.links.durations...)
+		soa.Hash(h, r.links.crossings...)
+	}
+}
+
+func (w *World) bodyAt(row int) flow.Body {
+	return flow.Body{Radius: w.router.Fit(w.agents.radius.Rows()[row]), Class: w.agents.class.Rows()[row]}
+}
+
+func (w *World) travellerAt(row int) traveller {
+	return traveller{w.bodyAt(row), w.agents.team.Rows()[row]}
+}
+
+// survey has the router study the map for an agent's size now, and not in the tick of its first order.
+func (w *World) survey(row int) {
+	if w.router == nil {
+		return
+	}
+	if body := w.bodyAt(row); body != w.prepared {
+		w.prepared = body
+		mustSucceed(w.router.Prepare(body))
+	}
+}
+
+// mustSucceed is for calls whose arguments were checked when the game gave them.
+func mustSucceed(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// route is the stage that gives each agent the route it needs, and does the tick's share of route work.
+func (w *World) route() func() {
+	if w.router == nil {
+		return func() {}
+	}
+	review := w.overRows(w.reviewRoutes)
+	return func() {
+		review()
+		opened := false
+		w.wanted.Drain(func(wish routeWish) {
+			if o := w.orderAt(wish.row); o != nil {
+				w.openLeg(o, w.travellerAt(wish.row))
+				opened = true
+			} else {
+				w.openOwnRoute(wish)
+			}
+		})
+		if opened {
+			review() // hands out the new legs in parallel: an order may have a million members
+		}
+		w.router.Update()
+	}
+}
+
+func (w *World) reviewRoutes(s span) {
+	a := &w.agents
+	marks, slots, turn := a.marks.Rows(), a.slot.Rows(), uint32(w.tick%sightPeriod)
+	var askedFor *order
+	var askedBy traveller
+	for row := s.lo; row < s.hi; row++ {
+		due := marks[row]&markReview != 0 || marks[row]&markLooking != 0 && slots[row]%sightPeriod == turn
+		if !due || w.hasWay(row) {
+			continue
+		}
+		o, who := w.orderAt(row), w.travellerAt(row)
+		if o == nil {
+			w.wanted.Put(s.chunk, s.worker, routeWish{row, w.anchorFor(row)})
+			continue
+		}
+		if a.route.Rows()[row] = o.routeFor(who); a.route.Rows()[row] != 0 {
+			continue
+		}
+		if marks[row] |= markReview; o != askedFor || who != askedBy {
+			askedFor, askedBy = o, who
+			w.wanted.Put(s.chunk, s.worker, routeWish{row: row})
+		}
+	}
+}
+
+// hasWay decides whether an agent goes straight, and reports whether it needs no new route.
+func (w *World) hasWay(row int) bool {
+	a := &w.agents
+	marks, o := &a.marks.Rows()[row], w.orderAt(row)
+	*marks &^= markReview
+	if o == nil || o.isPlainChase() {
+		*marks |= markLooking
+		if w.resting(row) {
+			return true
+		}
+		*marks &^= markStraight
+		pos, aim := a.pos(row), w.aimAt(row)
+		if within(pos, aim, sightCells*w.config.Terrain.CellSize()) && w.router.InView(w.bodyAt(row), pos, aim) {
+			*marks |= markStraight
+			return true
+		}
+	}
+	return a.route.Rows()[row] != 0 && *marks&(markAnchored|markExact) != markAnchored|markExact
+}
+
+func (o *order) isPlainChase() bool {
+	return len(o.targets) == 1 && o.has(placeAgent) && len(o.weights) == 0
+}
+
+// anchorFor returns the point to which an agent with a goal of its own should be routed.
+func (w *World) anchorFor(row int) geom.Vec2 {
+	ground, body, goal := w.config.Terrain, w.bodyAt(row), w.agents.goal.Rows()[row]
+	if w.agents.marks.Rows()[row]&markExact != 0 {
+		return goal
+	}
+	for side := anchorCells; side > 1; side /= 2 {
+		middle := ground.CellAt(goal).Div(side).Mul(side).Add(image.Pt(side/2, side/2))
+		anchor := ground.CellCenter(middle)
+		if ground.Depth(body.Class, anchor, body.Radius) == 0 && w.router.InView(body, anchor, goal) {
+			return anchor
+		}
+	}
+	return goal
+}
+
+func (w *World) openOwnRoute(wish routeWish) {
+	a, row := &w.agents, wish.row
+	w.dropRoute(row)
+	end := a.goal.Rows()[row]
+	if w.ownCount >= exactRoutes && wish.anchor != end {
+		end = wish.anchor
+		a.marks.Rows()[row] |= markAnchored
+	}
+	w.goals = append(w.goals[:0], flow.Point(end))
+	if a.route.Rows()[row] = w.open(w.travellerAt(row).request(w.goals)); a.route.Rows()[row] != 0 {
+		w.ownCount++
+	}
+}
+
+// dropRoute leaves an agent with no route. If it still has a goal, it gets one in the next step.
+func (w *World) dropRoute(row int) {
+	a := &w.agents
+	route := &a.route.Rows()[row]
+	if *route != 0 && a.intent.Rows()[row] == toOwnPoint {
+		w.router.Release(*route)
+		w.ownCount--
+	}
+	*route = 0
+	a.marks.Rows()[row] &^= markReview | markLooking | markAnchored
+	if a.intent.Rows()[row] >= toOwnPoint && a.state.Rows()[row].InSpace() {
+		a.marks.Rows()[row] |= markReview
+	}
+}
+
+func (t traveller) request(goals []flow.Goal) flow.Request {
+	return flow.Request{Body: t.body, Team: uint8(t.team), Goals: goals}
+}
+
+// request describes the order's route for a traveller. It is valid until the next is made.
+func (w *World) request(o *order, who traveller) flow.Request {
+	w.goals = w.goals[:0]
+	for i := range o.targets {
+		w.goals = append(w.goals, o.targets[i].region(who.body.Radius))
+	}
+	request := who.request(w.goals)
+	request.Breach, request.Weights, request.Moving = o.breach, o.weights, o.has(placeAgent)
+	return request
+}
+
+// open can fail only while [flow.MaxRoutes] are open. The agent then heads straight, and asks again.
+func (w *World) open(request flow.Request) flow.Route {
+	route, _ := w.router.Open(request)
+	return route
+}
+
+func (o *order) routeFor(who traveller) flow.Route {
+	for _, l := range o.legs {
+		if l.traveller == who {
+			return l.route
+		}
+	}
+	return 0
+}
+
+func (w *World) openLeg(o *order, who traveller) {
+	if o.routeFor(who) != 0 {
+		return
+	}
+	if route := w.open(w.request(o, who)); route != 0 {
+		o.legs = append(o.legs, leg{who, route})
+	}
+}
+
+func (w *World) moveLegs(o *order) {
+	for _, l := range o.legs {
+		for i := range o.targets {
+			if t := &o.targets[i]; t.kind == placeAgent {
+				mustSucceed(w.router.MoveGoal(l.route, i, t.region(l.body.Radius)))
+			}
+		}
+	}
+}
+
+func (w *World) closeLegs(o *order) {
+	for _, l := range o.legs {
+		w.router.Release(l.route)
+	}
+	o.legs = o.legs[:0]
+}
+
+// RouteStats counts the route work done so far, and what the router holds now.
+func (w *World) RouteStats() flow.Stats {
+	if w.router == nil {
+		return flow.Stats{}
+	}
+	return w.router.Stats()
+}
