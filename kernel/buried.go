@@ -48,12 +48,22 @@ func (w *World) checkFooting(row int) {
 }
 
 // stepOut returns the velocity that takes a buried agent into the open, and ends its burial there.
-func (w *World) stepOut(row int) geom.Vec2 {
+func (w *World) stepOut(s span, row int) geom.Vec2 {
 	a := &w.agents
+	w.buried.Put(s.chunk, s.worker, a.table.IDs()[row])
 	radius := a.radius.Rows()[row]
 	way := w.config.Terrain.WayOut(a.class.Rows()[row], a.pos(row), radius)
 	if way.Len() <= footing*radius {
 		a.marks.Rows()[row] &^= markBuried
 	}
 	return way.Scale(1 / w.config.Dt).Limit(a.maxSpeed.Rows()[row])
+}
+
+// confineBuried keeps others from pushing an agent off the map under a footprint, where no wall stops it.
+func (w *World) confineBuried() {
+	w.buried.Drain(func(id ID) {
+		if row, _ := w.Row(id); !w.config.Terrain.Endless() {
+			w.agents.setPos(row, w.config.Terrain.Bounds().Clamp(w.agents.pos(row)))
+		}
+	})
 }

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -69,11 +70,11 @@ func (w *World) AddLink(link Link) (LinkID, error) {
 
 // SetLink changes a link: to shut a door, set Off. Agents that are crossing it go on as they began.
 func (w *World) SetLink(id LinkID, link Link) error {
-	if err := w.checkLink(&link); err != nil {
+	_, err := w.findLink(id)
+	if err := cmp.Or(w.checkLink(&link), err); err != nil {
 		return err
 	}
-	err := w.router.SetLink(id, link.routed())
-	if err == nil {
+	if err = w.router.SetLink(id, link.routed()); err == nil {
 		w.timeLink(id, link.Time)
 	}
 	return err
@@ -81,13 +82,20 @@ func (w *World) SetLink(id LinkID, link Link) error {
 
 // RemoveLink removes a link. Agents that are crossing it still come out.
 func (w *World) RemoveLink(id LinkID) error {
-	if err := w.allowRouting(); err != nil {
+	at, err := w.findLink(id)
+	if err := cmp.Or(w.allowRouting(), err); err != nil {
 		return err
 	}
-	if at, ok := w.links.find(id); ok {
-		w.links.durations = slices.Delete(w.links.durations, at, at+1)
-	}
+	w.links.durations = slices.Delete(w.links.durations, at, at+1)
 	return w.router.RemoveLink(id)
+}
+
+func (w *World) findLink(id LinkID) (at int, err error) {
+	at, ok := w.links.find(id)
+	if !ok {
+		return 0, fmt.Errorf("stale link %d: %w", id, ErrStale)
+	}
+	return at, nil
 }
 
 func (w *World) checkLink(link *Link) error {

@@ -90,7 +90,7 @@ func (w *World) preferRouted(s span, scratch *sampling) {
 		case !states[i].InSpace() || states[i] == Held:
 			pref = geom.Vec2{}
 		case marks[i]&markBuried != 0:
-			pref = w.stepOut(row)
+			pref = w.stepOut(s, row)
 		case intents[i] < toOwnPoint:
 			pref = a.goal.Rows()[row].Limit(speeds[i]) // the driven velocity, or zero
 		case states[i] == Arrived && w.resting(row):

@@ -18,7 +18,10 @@ func (w *World) planTick() {
 	w.appendStage("prefer", w.prefer())
 	w.appendStage("bin", w.motion.bin)
 	w.appendStage("avoid", w.motion.avoid)
-	w.appendStage("move", w.motion.move)
+	w.appendStage("move", func() {
+		w.motion.move()
+		w.confineBuried()
+	})
 	w.appendStage("arrive", w.arrive())
 	w.appendStage("publish", w.publishFrames)
 }

@@ -39,6 +39,7 @@ type World struct {
 	orders    orders
 	relations relations
 	motion    *motion
+	buried    *soa.Outbox[ID] // the agents that are walking out of something solid in this tick
 	routing
 
 	events   []Event
@@ -74,6 +75,7 @@ func New(config Config) (*World, error) {
 		agents:    newAgents(config.Capacity),
 		orders:    orders{handles: soa.NewTable()},
 		relations: defaultRelations(),
+		buried:    soa.NewOutbox[ID](config.Workers),
 		raised:    soa.NewOutbox[Event](config.Workers),
 		commands:  soa.NewOutbox[command](config.Workers),
 	}
