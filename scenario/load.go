@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -112,16 +111,21 @@ func (s *Scenario) at(line int, err error) error {
 
 func (l *loader) readRoot(t *table) {
 	l.config.Seed = uint64(read(t, "seed", whole[int64](math.MinInt64, math.MaxInt64), 1))
-	l.config.Dt = read(t, "dt", between(1e-6, 1e3).number, 0.05)
+	l.config.Dt = read(t, "dt", duration.number, 0.05)
 	l.Ticks = read(t, "ticks", whole(0, maxTicks), 1200)
 	ground := t.sub("terrain", "[terrain]")
 	if t.has("terrain") {
 		l.readTerrain(ground)
 	}
 	l.readAvoidance(t.sub("avoidance", "[avoidance]"))
+	routing := t.sub("routing", "[routing]")
+	l.config.RouteBudget = read(routing, "budget", whole(1, math.MaxInt32), 0)
+	l.config.RouteCache = read(routing, "cache_bytes", whole(1, math.MaxInt), 0)
 	l.expect = readLimits(t.sub("expect", "[expect]"))
 	l.blocks = subs(t, "block", "[[block]]", l.readBlock)
 	l.obstacles = subs(t, "obstacle", "[[obstacle]]", readObstacle)
+	l.links = subs(t, "link", "[[link]]", readLink)
+	l.stamps = subs(t, "stamp", "[[stamp]]", readStamp)
 	l.groups = subs(t, "group", "[[group]]", l.readGroup)
 	if len(l.blocks) > 0 && !t.has("terrain") {
 		t.failf(l.blocks[0].line, "a [[block]] needs a [terrain]; on the endless plane, use an [[obstacle]]")
@@ -137,6 +141,9 @@ func (l *loader) readRoot(t *table) {
 		if g.source != l.Name {
 			l.later = append(l.later, func() error { return l.loadAgents(g) })
 		}
+	}
+	for i := range l.groups {
+		l.resolve(i)
 	}
 }
 
@@ -173,43 +180,22 @@ func (l *loader) readAvoidance(t *table) {
 	}
 	l.config.NeighborDist = read(t, "neighbor_dist", positive.number, 0)
 	l.config.MaxNeighbors = read(t, "max_neighbors", whole(1, kernel.MaxNeighbors), 0)
-	l.config.TimeHorizon = read(t, "time_horizon", positive.number, 0)
-	l.config.ObstacleHorizon = read(t, "obstacle_horizon", positive.number, 0)
-}
-
-func (l *loader) readBlock(t *table) block {
-	t.require("rect")
-	b := block{line: t.line, rect: read(t, "rect", rect, block{}.rect)}
-	b.footprint.Cost = read(t, "cost", whole(terrain.Open, terrain.MaxCost), terrain.Blocked)
-	b.from, b.until = read(t, "from", notNegative.number, 0), read(t, "until", notNegative.number, never)
-	if b.until <= b.from {
-		t.failf(t.lineOf("until"), "until = %v must be later than from = %v", b.until, b.from)
-	}
-	l.later = append(l.later, func() error {
-		if l.config.Terrain.CellsIn(b.rect).Empty() {
-			l.Warnings = append(l.Warnings, l.at(b.line, errors.New("the block does nothing: no cell's centre lies in its rect")))
-		}
-		return nil
-	})
-	return b
-}
-
-func readObstacle(t *table) obstacle {
-	t.require("points")
-	return obstacle{line: t.lineOf("points"), points: read(t, "points", points(2), nil)}
+	l.config.TimeHorizon = read(t, "time_horizon", duration.number, 0)
+	l.config.ObstacleHorizon = read(t, "obstacle_horizon", duration.number, 0)
 }
 
 func (l *loader) readGroup(t *table) group {
 	g := group{name: read(t, "name", text, ""), source: l.Name}
 	g.template.radius = read(t, "radius", bodyRadius.number, 0.5)
 	g.template.maxSpeed = read(t, "max_speed", speed.number, 2)
-	l.readPlaces(t, &g)
+	g.class, g.team = read(t, "class", class, terrain.Ground), read(t, "team", team, 0)
+	l.readStarts(t, &g)
 	g.order = readOrder(t)
 	g.expect = readGroupLimits(t.sub("expect", "[group.expect]"))
 	return g
 }
 
-func (l *loader) readPlaces(t *table, g *group) {
+func (l *loader) readStarts(t *table, g *group) {
 	where := t.oneOf("count", "at", "file")
 	t.oneOf("area", "at", "file")
 	t.oneOf("spacing", "at", "file")
@@ -264,24 +250,6 @@ func (l *loader) loadAgents(g *group) error {
 	return nil
 }
 
-func readOrder(t *table) order {
-	kinds := []string{"goal", "shift", "exit", "drive"}
-	if read(t, "hold", boolean, false) {
-		kinds = append(kinds, "hold")
-	}
-	o := order{kind: t.oneOf(kinds...)}
-	switch o.kind {
-	case "":
-		return o
-	case "goal", "shift", "drive":
-		o.point = read(t, o.kind, point, o.point)
-	case "exit":
-		o.rect = read(t, o.kind, rect, o.rect)
-	}
-	o.line = t.lineOf(o.kind)
-	return o
-}
-
 func readLimits(t *table) limits {
 	return limits{
 		overlap: optional(t, "max_overlap", share.number),
@@ -296,8 +264,9 @@ func readGroupLimits(t *table) groupLimits {
 		arriveBy: optional(t, "arrive_by", notNegative.number),
 		within:   optional(t, "within", notNegative.number),
 		restBy:   optional(t, "rest_by", notNegative.number),
-		endState: read(t, "end_state", choice("idle", "moving", "arrived", "unreachable", "held", exited), ""),
+		endState: read(t, "end_state", choice("idle", "moving", "arrived", "unreachable", "crossing", "held", exited), ""),
 		via:      subs(t, "via", "via = [{ ... }]", readVia),
+		events:   subs(t, "events", "events = [{ ... }]", readEventLimit),
 	}
 	if len(expect.via) > maxVias {
 		t.failf(t.lineOf("via"), "via has %d entries; the limit is %d", len(expect.via), maxVias)
@@ -307,9 +276,18 @@ func readGroupLimits(t *table) groupLimits {
 
 func readVia(t *table) via {
 	t.require("rect")
-	v := via{read(t, "rect", rect, via{}.rect), optional(t, "min", share.number), optional(t, "max", share.number)}
-	if v.min != nil && v.max != nil && *v.min > *v.max {
-		t.failf(t.lineOf("max"), "max = %v is below min = %v", *v.max, *v.min)
+	return via{read(t, "rect", rect, via{}.rect), readShares(t)}
+}
+
+func readEventLimit(t *table) eventLimit {
+	t.require("kind")
+	return eventLimit{read(t, "kind", eventKind, 0), readShares(t)}
+}
+
+func readShares(t *table) shares {
+	s := shares{optional(t, "min", share.number), optional(t, "max", share.number)}
+	if s.min != nil && s.max != nil && *s.min > *s.max {
+		t.failf(t.lineOf("max"), "max = %v is below min = %v", *s.max, *s.min)
 	}
-	return v
+	return s
 }

@@ -100,6 +100,17 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{room + "[[block]]\nrect = [0, 0, 1, 1]\nfrom = 2\nuntil = 1\n" + oneAgent, 6, "later than from"},
 		{"[[obstacle]]\npoints = [[0, 0]]\n" + oneAgent, 2, "2 or more points"},
 		{"[[obstacle]]\npoints = [[0, 0], [0, 0]]\n" + oneAgent, 2, ""},
+		{oneAgent + "class = 'boat'", 3, `"hover"`},
+		{oneAgent + "near = 'keep'", 3, `exactly one block, and "keep"`},
+		{oneAgent + "name = 'a'\nchase = 'a'", 4, "chase itself"},
+		{oneAgent + "goal = [1, 1]\nreach = 2", 4, "near or chase"},
+		{oneAgent + "any = [{}]", 3, "must list places"},
+		{oneAgent + "any = [\n{ shift = [1, 1] }]", 4, `unknown key "shift"`},
+		{oneAgent + "breach = true", 3, "need an order"},
+		{oneAgent + "goal = [1, 1]\navoid.fire = 2", 4, `layer named "fire"`},
+		{room + "[[block]]\nrect = [4, 4, 5, 5]\nbreachable = true\n" + oneAgent, 3, "cost is missing"},
+		{room + "[[link]]\npoints = [[1, 1], [5, 5]]\nteams = [64]\n" + oneAgent, 5, "from 0 to 63"},
+		{"[[link]]\npoints = [[1, 1], [5, 5]]\n" + oneAgent, 1, "route"},
 		{"[avoidance]\nmodel = 'rvo'\n" + oneAgent, 2, `["crowd" "orca"]`},
 	} {
 		s, err := Parse("s.toml", c.text)

@@ -44,6 +44,7 @@ type peak struct {
 type tally struct {
 	peaks         [measureCount]peak
 	steps, shakes int64
+	anyAway       bool // at the latest tick
 	inWall        bool // at the latest tick, deeper than trapped
 }
 
@@ -53,7 +54,8 @@ func (t *tally) merge(other *tally) {
 			t.peaks[i] = p
 		}
 	}
-	t.steps, t.shakes, t.inWall = t.steps+other.steps, t.shakes+other.shakes, t.inWall || other.inWall
+	t.steps, t.shakes = t.steps+other.steps, t.shakes+other.shakes
+	t.anyAway, t.inWall = t.anyAway || other.anyAway, t.inWall || other.inWall
 }
 
 // track is what is remembered of one agent.
@@ -64,7 +66,9 @@ type track struct {
 	arrivedAt, movedAt int32   // ticks; arrivedAt is -1 until then
 	visited            uint32  // a bit for each via
 	shakes             uint32  // a bit for each recent tick
+	events             uint32  // a bit for each kind
 	reversed           bool
+	away               bool // in a link
 }
 
 // Monitor measures a Run against the scenario's expectations and the rules of the crowd model.
@@ -103,7 +107,7 @@ func (r *Run) Watch() *Monitor {
 func (s *Scenario) expectsAnything() bool {
 	return s.expect != limits{} || slices.ContainsFunc(s.groups, func(g group) bool {
 		e := g.expect
-		return e.arriveBy != nil || e.within != nil || e.restBy != nil || e.endState != "" || e.via != nil
+		return e.arriveBy != nil || e.within != nil || e.restBy != nil || e.endState != "" || e.via != nil || e.events != nil
 	})
 }
 
@@ -116,9 +120,12 @@ func (m *Monitor) Observe() {
 	version := m.run.ground.Version()
 	m.edited, m.version = m.tick == 0 || version != m.version, version
 	m.freeing = m.freeing || m.edited
+	for _, e := range m.run.World.Events() {
+		m.observeEvent(e)
+	}
 	view := m.run.World.View()
 	m.discs = slices.Grow(m.discs[:0], len(view.IDs))[:len(view.IDs)]
-	m.inWall = false
+	m.anyAway, m.inWall = false, false
 	for _, part := range inParts(len(view.IDs), func(lo, hi int) (t tally) {
 		for row := lo; row < hi; row++ {
 			m.observeAgent(&t, &view, row)
@@ -127,10 +134,8 @@ func (m *Monitor) Observe() {
 	}) {
 		m.merge(&part)
 	}
-	for _, e := range m.run.World.Events() {
-		if e.Kind == kernel.EventExited {
-			m.observeExit(e.Agent.Slot(), e.Pos)
-		}
+	if m.anyAway {
+		m.discs = slices.DeleteFunc(m.discs, func(d disc) bool { return m.tracks[d.id].away })
 	}
 	if m.peaks[notFinite].value == 0 {
 		m.observePairs()
@@ -166,15 +171,19 @@ func (m *Monitor) observeAgent(t *tally, view *kernel.View, row int) {
 	m.discs[row] = disc{pos.X, pos.Y, radius, int32(agent)}
 	g, track := &m.run.scenario.groups[m.run.groupOf[agent]], &m.tracks[agent]
 	from := m.follow(g, track, pos)
-	if pos != from || m.edited {
-		m.sound(track, pos.Sub(from).Len(), radius)
+	if track.away = !view.State[row].InSpace(); track.away {
+		t.anyAway = true
+		return
+	}
+	if pos != from || m.edited || track.clear == 0 {
+		m.sound(track, g.class, pos.Sub(from).Len(), radius)
 	}
 	t.inWall = t.inWall || track.depth > trapped
 	if m.tick >= m.from {
 		m.note(t, wallDepth, track.depth, agent)
 	}
 	if track.arrivedAt < 0 && view.State[row] == kernel.Arrived &&
-		(g.expect.within == nil || m.run.distanceLeft(agent, pos) <= *g.expect.within) {
+		(g.expect.within == nil || m.run.distanceLeft(view.IDs[row]) <= *g.expect.within) {
 		track.arrivedAt = int32(m.tick)
 	}
 	if pos == from {
@@ -184,12 +193,12 @@ func (m *Monitor) observeAgent(t *tally, view *kernel.View, row int) {
 	if g.order.kind == "hold" {
 		m.note(t, heldMoved, 1, agent)
 	}
-	m.observeStep(t, agent, from, radius, view.MaxSpeed[row]*m.run.scenario.Dt())
+	m.observeStep(t, agent, g.class, from, view.MaxSpeed[row]*m.run.scenario.Dt())
 }
 
 // sound updates how deep in a wall an agent is. In the open it looks well ahead, and
 // then need not look again for some steps.
-func (m *Monitor) sound(track *track, moved, radius float32) {
+func (m *Monitor) sound(track *track, class terrain.Class, moved, radius float32) {
 	const lookout = 4 // radii
 	ground := m.run.ground
 	if track.clear -= moved; track.clear < radius || m.edited {
@@ -197,10 +206,10 @@ func (m *Monitor) sound(track *track, moved, radius float32) {
 		if track.depth > 0 {
 			reach = radius
 		}
-		track.clear = reach - ground.Depth(terrain.Ground, track.pos, reach)
+		track.clear = reach - ground.Depth(class, track.pos, reach)
 	}
 	if track.depth = 0; track.clear < radius {
-		track.depth = ground.Depth(terrain.Ground, track.pos, radius) / radius
+		track.depth = ground.Depth(class, track.pos, radius) / radius
 	}
 }
 
@@ -209,12 +218,12 @@ func finite(view *kernel.View, row int) bool {
 }
 
 // observeStep measures a move that is not nil. fullStep is max_speed x dt.
-func (m *Monitor) observeStep(t *tally, agent uint32, from geom.Vec2, radius, fullStep float32) {
+func (m *Monitor) observeStep(t *tally, agent uint32, class terrain.Class, from geom.Vec2, fullStep float32) {
 	track := &m.tracks[agent]
 	step := track.pos.Sub(from)
 	length := step.Len()
 	// A step cannot have crossed a wall that is further away than it is long.
-	if 2*length >= track.clear && m.run.ground.Crosses(terrain.Ground, from, track.pos) {
+	if 2*length >= track.clear && m.run.ground.Crosses(class, from, track.pos) {
 		m.note(t, crossedWall, 1, agent)
 	}
 	if m.tick > m.from && !m.freeing {
@@ -236,11 +245,19 @@ func (m *Monitor) observeStep(t *tally, agent uint32, from geom.Vec2, radius, fu
 	track.step, track.reversed = step, reversed
 }
 
-func (m *Monitor) observeExit(agent uint32, pos geom.Vec2) {
-	track := &m.tracks[agent]
-	m.follow(&m.run.scenario.groups[m.run.groupOf[agent]], track, pos)
-	if track.arrivedAt < 0 {
-		track.arrivedAt = int32(m.tick)
+func (m *Monitor) observeEvent(e kernel.Event) {
+	track := &m.tracks[e.Agent.Slot()]
+	track.events |= 1 << e.Kind
+	switch e.Kind {
+	case kernel.EventExited:
+		m.follow(&m.run.scenario.groups[m.run.groupOf[e.Agent.Slot()]], track, e.Pos)
+		if track.arrivedAt < 0 {
+			track.arrivedAt = int32(m.tick)
+		}
+	case kernel.EventLinkLeft: // a jump, perhaps onto others
+		track.pos, track.step, track.clear, track.movedAt = e.Pos, geom.Vec2{}, 0, int32(m.tick)
+		m.freeing = true
+	default:
 	}
 }
 

@@ -22,6 +22,7 @@ type batch struct {
 type batchKey struct {
 	area            geom.Rect
 	radius, spacing float32
+	class           terrain.Class
 }
 
 // place returns the centres of each group that has a count and an area.
@@ -77,7 +78,7 @@ func (s *Scenario) batches() []*batch {
 		if g.listed != nil || g.count == 0 {
 			continue
 		}
-		key := batchKey{g.area, g.template.radius, g.spacing}
+		key := batchKey{g.area, g.template.radius, g.spacing, g.class}
 		if alike[key] == nil {
 			alike[key] = &batch{batchKey: key}
 			batches = append(batches, alike[key])
@@ -103,7 +104,7 @@ func (b *batch) place(ground *terrain.Map, piles []*pile, rng *rand.Rand) ([]geo
 	near := slices.DeleteFunc(slices.Clone(piles), func(p *pile) bool { return !p.box.Overlaps(area.Grow(b.radius)) })
 	s := scatter{area: area, radius: b.radius, count: b.count, rng: rng}
 	s.free = func(p geom.Vec2) bool {
-		return ground.Depth(terrain.Ground, p, b.radius) == 0 &&
+		return ground.Depth(b.class, p, b.radius) == 0 &&
 			!slices.ContainsFunc(near, func(others *pile) bool { return others.hits(p, b.radius) })
 	}
 	if b.spacing > 0 {

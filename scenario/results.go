@@ -139,13 +139,17 @@ func (m *Monitor) groupResults(expect groupLimits, members []kernel.ID) []Result
 		results = append(results, m.deadline("rest_by", *expect.restBy, members, "were still moving", m.restedAt))
 	}
 	if expect.endState != "" {
-		results = append(results, shareOf("end_state", members, new(float32(1)), nil, "are "+expect.endState,
+		results = append(results, shareOf("end_state", members, shares{min: new(float32(1))}, "are "+expect.endState,
 			func(id kernel.ID) bool { return m.state(id) == expect.endState }))
 	}
 	for i, v := range expect.via {
 		where := fmt.Sprintf("entered [%v, %v, %v, %v]", v.rect.Min.X, v.rect.Min.Y, v.rect.Max.X, v.rect.Max.Y)
-		results = append(results, shareOf("via", members, v.min, v.max, where,
+		results = append(results, shareOf("via", members, v.shares, where,
 			func(id kernel.ID) bool { return m.tracks[id.Slot()].visited>>i&1 != 0 }))
+	}
+	for _, e := range expect.events {
+		results = append(results, shareOf("events", members, e.shares, fmt.Sprintf("had the event %q", e.kind),
+			func(id kernel.ID) bool { return m.tracks[id.Slot()].events>>e.kind&1 != 0 }))
 	}
 	return results
 }
@@ -190,8 +194,11 @@ func (m *Monitor) within(limit float32, members []kernel.ID) Result {
 	var furthest float32
 	var note string
 	for _, id := range members {
+		if !m.run.World.Alive(id) {
+			continue
+		}
 		pos := m.tracks[id.Slot()].pos
-		if distance := m.run.distanceLeft(id.Slot(), pos); distance > furthest && m.run.World.Alive(id) {
+		if distance := m.run.distanceLeft(id); distance > furthest {
 			furthest, note = distance, fmt.Sprintf("agent %d at (%.6g, %.6g)", id.Slot(), pos.X, pos.Y)
 		}
 	}
@@ -199,14 +206,14 @@ func (m *Monitor) within(limit float32, members []kernel.ID) Result {
 }
 
 // shareOf judges the share of a group of which something is true.
-func shareOf(name string, members []kernel.ID, low, high *float32, what string, is func(kernel.ID) bool) Result {
+func shareOf(name string, members []kernel.ID, limit shares, what string, is func(kernel.ID) bool) Result {
 	count := 0
 	for _, id := range members {
 		if is(id) {
 			count++
 		}
 	}
-	return judge(name, float32(count)/float32(max(len(members), 1)), low, high, fmt.Sprintf("%d of %d %s", count, len(members), what))
+	return judge(name, float32(count)/float32(max(len(members), 1)), limit.min, limit.max, fmt.Sprintf("%d of %d %s", count, len(members), what))
 }
 
 // Check runs from tick 0 to the scenario's end and judges the run.

@@ -1,9 +1,7 @@
 package scenario
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/isa"
@@ -25,32 +23,27 @@ type Run struct {
 
 	scenario   *Scenario
 	ground     *terrain.Map
-	members    [][]kernel.ID // of each group
-	groupOf    []int32       // by agent
-	targets    []geom.Vec2   // by agent: its goal, or without one its start
-	edits      []edit        // those still to come, in order
-	footprints []terrain.FootprintID
-}
-
-// edit places or lifts a block before the step that leaves a tick.
-type edit struct {
-	tick, block int
-	lift        bool
+	members    [][]kernel.ID               // of each group
+	groupOf    []int32                     // by agent
+	targets    []geom.Vec2                 // by agent: a goal of its own, or without one its start
+	edits      []edit                      // those still to come, in order
+	footprints []terrain.FootprintID       // by block; zero while it is not there
+	breakable  map[terrain.FootprintID]int // the blocks that will fall once attacked
+	layers     map[string]kernel.CostLayer
 }
 
 // Start builds the World at tick 0. The caller must Close the Run.
 func (s *Scenario) Start(options Options) (*Run, error) {
-	r := &Run{scenario: s, ground: terrain.Plane(), footprints: make([]terrain.FootprintID, len(s.blocks))}
+	r := &Run{scenario: s, ground: terrain.Plane()}
 	if s.config.Terrain != nil {
 		r.ground = s.config.Terrain.Clone()
 	}
 	for _, o := range s.obstacles {
-		if err := r.ground.AddObstacle(o.points, 0); err != nil {
+		if err := r.ground.AddObstacle(o.points, o.classes); err != nil {
 			return nil, s.at(o.line, err)
 		}
 	}
-	r.schedule()
-	if err := r.edit(r.ground, 0); err != nil {
+	if err := r.planBlocks(); err != nil {
 		return nil, err
 	}
 	centres, err := s.place(r.ground)
@@ -80,44 +73,11 @@ func (r *Run) Tick() int { return int(r.World.Tick()) }
 
 // Step makes the edits that are due and advances the World by one tick.
 func (r *Run) Step() error {
-	if err := r.edit(r.World, r.Tick()); err != nil {
+	if err := r.applyEdits(r.Tick()); err != nil {
 		return err
 	}
 	r.World.Step()
-	return nil
-}
-
-func (r *Run) schedule() {
-	s := r.scenario
-	for i, b := range s.blocks {
-		if !r.ground.CellsIn(b.rect).Empty() {
-			r.edits = append(r.edits, edit{s.tickFrom(b.from), i, false}, edit{s.tickFrom(b.until), i, true})
-		}
-	}
-	slices.SortStableFunc(r.edits, func(a, b edit) int { return cmp.Compare(a.tick, b.tick) })
-}
-
-// builder is the map before there is a World, and the World afterwards.
-type builder interface {
-	Place(terrain.Footprint) (terrain.FootprintID, error)
-	Lift(terrain.FootprintID) error
-}
-
-func (r *Run) edit(on builder, tick int) error {
-	for ; len(r.edits) > 0 && r.edits[0].tick <= tick; r.edits = r.edits[1:] {
-		e := r.edits[0]
-		b := r.scenario.blocks[e.block]
-		var err error
-		if e.lift {
-			err = on.Lift(r.footprints[e.block])
-		} else {
-			b.footprint.Cells = r.ground.CellsIn(b.rect)
-			r.footprints[e.block], err = on.Place(b.footprint)
-		}
-		if err != nil {
-			return r.scenario.at(b.line, err)
-		}
-	}
+	r.planBreaks()
 	return nil
 }
 
@@ -139,6 +99,9 @@ func (r *Run) populate(centres [][]geom.Vec2, total int) error {
 			}
 		}
 	}
+	if err := r.planRoutes(); err != nil {
+		return err
+	}
 	for i, g := range groups {
 		if err := r.command(i); err != nil {
 			return r.scenario.at(g.order.line, err)
@@ -151,16 +114,14 @@ func (r *Run) spawn(group int, a agent) error {
 	if !r.ground.Endless() && !r.ground.Bounds().Contains(a.pos) {
 		return fmt.Errorf("the agent at %v is outside the terrain, which ends at %v", a.pos, r.ground.Bounds().Max)
 	}
-	id, err := r.World.Spawn(kernel.Agent{Pos: a.pos, Vel: a.vel, Radius: a.radius, MaxSpeed: a.maxSpeed})
+	g := &r.scenario.groups[group]
+	id, err := r.World.Spawn(kernel.Agent{Pos: a.pos, Vel: a.vel, Radius: a.radius, MaxSpeed: a.maxSpeed, Team: g.team, Class: g.class})
 	if err != nil {
 		return err
 	}
 	target := a.pos
-	switch order := r.scenario.groups[group].order; order.kind {
-	case "goal":
-		target = order.point
-	case "shift":
-		a.goal, a.ownGoal = a.pos.Add(order.point), true
+	if g.order.kind == "shift" {
+		a.goal, a.ownGoal = a.pos.Add(g.order.vector), true
 	}
 	if a.ownGoal {
 		target = a.goal
@@ -169,31 +130,4 @@ func (r *Run) spawn(group int, a agent) error {
 	r.members[group] = append(r.members[group], id)
 	r.groupOf, r.targets = append(r.groupOf, int32(group)), append(r.targets, target)
 	return err
-}
-
-// command gives a group the order that its agents share, if there is one.
-func (r *Run) command(group int) error {
-	var goal kernel.Goal
-	switch o := r.scenario.groups[group].order; o.kind {
-	case "goal":
-		goal = kernel.To(o.point)
-	case "exit":
-		goal = kernel.Exit(o.rect)
-	case "drive":
-		goal = kernel.Drive(o.point)
-	case "hold":
-		goal = kernel.Hold()
-	default:
-		return nil
-	}
-	return r.World.Move(r.members[group], goal)
-}
-
-// distanceLeft returns how far an agent at p is from where it should end.
-func (r *Run) distanceLeft(number uint32, p geom.Vec2) float32 {
-	target := r.targets[number]
-	if o := &r.scenario.groups[r.groupOf[number]].order; o.kind == "exit" {
-		target = o.rect.Clamp(p)
-	}
-	return p.Sub(target).Len()
 }

@@ -23,24 +23,14 @@ type Scenario struct {
 	config    kernel.Config // its Terrain is the bare map, of which each run gets a copy
 	blocks    []block
 	obstacles []obstacle
+	links     []link
+	stamps    []stamp
 	groups    []group
 	expect    limits
 }
 
 // never is the time of what does not happen.
 var never = float32(math.Inf(1))
-
-type block struct {
-	line        int
-	rect        geom.Rect
-	footprint   terrain.Footprint // without its cells
-	from, until float32
-}
-
-type obstacle struct {
-	line   int
-	points []geom.Vec2
-}
 
 // agent is how one agent starts.
 type agent struct {
@@ -54,6 +44,8 @@ type group struct {
 	name     string
 	source   string // the file that its agents' lines refer to
 	template agent
+	class    terrain.Class
+	team     kernel.Team
 
 	count   int
 	listed  []agent // nil if they are to be placed in the area
@@ -62,14 +54,6 @@ type group struct {
 
 	order  order
 	expect groupLimits
-}
-
-// order is what a group is told to do. Its kind is the key that gave it, or "".
-type order struct {
-	kind  string
-	line  int
-	point geom.Vec2 // goal, shift, drive
-	rect  geom.Rect // exit
 }
 
 // limits are the expectations of a whole scenario. Nil is no limit.
@@ -82,12 +66,21 @@ type groupLimits struct {
 	arriveBy, within, restBy *float32
 	endState                 string
 	via                      []via
+	events                   []eventLimit
 }
 
 type via struct {
-	rect     geom.Rect
-	min, max *float32
+	rect geom.Rect
+	shares
 }
+
+type eventLimit struct {
+	kind kernel.EventKind
+	shares
+}
+
+// shares bound the part of a group to which something happens.
+type shares struct{ min, max *float32 }
 
 // Dt returns the length of a tick in seconds.
 func (s *Scenario) Dt() float32 { return s.config.Dt }

@@ -10,8 +10,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/terrain"
 )
 
 // form turns a TOML value into a Go one. Its error completes the sentence "KEY ...".
@@ -63,6 +65,8 @@ var (
 	coordinate  = between(-kernel.MaxCoord, kernel.MaxCoord)
 	bodyRadius  = between(kernel.MinRadius, kernel.MaxRadius)
 	speed       = between(0, kernel.MaxSpeed)
+	duration    = between(kernel.MinTime, kernel.MaxTime)
+	extraCost   = between(0, flow.MaxExtraCost)
 	velocity    = between(-kernel.MaxSpeed, kernel.MaxSpeed)
 )
 
@@ -95,7 +99,7 @@ func (s span) number(n *node) (float32, error) {
 }
 
 // whole is an integer from low to high. It may be written as 500.0 or 1e6.
-func whole[T int | int64 | uint8](low, high T) form[T] {
+func whole[T int | int64 | ~uint8](low, high T) form[T] {
 	return func(n *node) (T, error) {
 		digits := n.digits()
 		if x, err := strconv.ParseFloat(digits, 64); err == nil && n.kind == unstable.Float {
@@ -130,16 +134,35 @@ func boolean(n *node) (bool, error) {
 	return n.text == "true", nil
 }
 
-// choice is one of some names, in any letter case.
+// choice is one of some names, in any letter case and with underscores for spaces.
 func choice(names ...string) form[string] {
 	return func(n *node) (string, error) {
-		name := strings.ToLower(n.text)
+		name := strings.ReplaceAll(strings.ToLower(n.text), "_", " ")
 		if n.kind != unstable.String || !slices.Contains(names, name) {
 			return "", &misfit{n, fmt.Sprintf("one of %q", names)}
 		}
 		return name, nil
 	}
 }
+
+// named is one of some values, by its name.
+func named[T fmt.Stringer](values ...T) form[T] {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = value.String()
+	}
+	return func(n *node) (T, error) {
+		name, err := choice(names...)(n)
+		return values[max(slices.Index(names, name), 0)], err
+	}
+}
+
+var (
+	team      = whole[kernel.Team](0, kernel.MaxTeams-1)
+	class     = named(terrain.Ground, terrain.Hover, terrain.Water, terrain.Air)
+	eventKind = named(kernel.EventArrived, kernel.EventExited, kernel.EventUnreachable, kernel.EventReachable,
+		kernel.EventLost, kernel.EventBreach, kernel.EventLinkEntered, kernel.EventLinkLeft)
+)
 
 // list is from low to high items of one form.
 func list[T any](item form[T], low, high int, want string) form[[]T] {

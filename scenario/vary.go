@@ -89,13 +89,11 @@ func (s *Scenario) flip(f flip) (err error) {
 	movePoint := func(p *geom.Vec2) { *p = f.point(*p) }
 	s.blocks = changed(s.blocks, func(b *block) { b.rect = f.rect(b.rect) })
 	s.obstacles = changed(s.obstacles, func(o *obstacle) { o.points = changed(o.points, movePoint) })
+	s.links = changed(s.links, func(l *link) { l.From, l.To = f.point(l.From), f.point(l.To) })
+	s.stamps = changed(s.stamps, func(s *stamp) { movePoint(&s.center) })
 	s.groups = changed(s.groups, func(g *group) {
-		g.area, g.order.rect = f.rect(g.area), f.rect(g.order.rect)
-		if g.order.kind == "goal" {
-			movePoint(&g.order.point)
-		} else {
-			g.order.point = f.vector(g.order.point)
-		}
+		g.area, g.order.vector = f.rect(g.area), f.vector(g.order.vector)
+		g.order.places = changed(g.order.places, func(p *place) { p.area = f.rect(p.area) })
 		g.listed = changed(g.listed, func(a *agent) { a.pos, a.vel, a.goal = f.point(a.pos), f.vector(a.vel), f.point(a.goal) })
 		g.expect.via = changed(g.expect.via, func(v *via) { v.rect = f.rect(v.rect) })
 	})
