@@ -108,24 +108,7 @@ func (b *batch) place(ground *terrain.Map, piles []*pile, rng *rand.Rand) ([]geo
 			!slices.ContainsFunc(near, func(others *pile) bool { return others.hits(p, b.radius) })
 	}
 	if b.spacing > 0 {
-		return s.ranks(b.spacing)
+		return s.inRanks(b.spacing)
 	}
 	return s.run()
-}
-
-// ranks fills the area row by row from its first corner, passing over places that are taken.
-func (s *scatter) ranks(spacing float32) ([]geom.Vec2, error) {
-	size := s.area.Size()
-	fit := func(length float32) int64 { return int64(min(float64(length)/float64(spacing)*(1+0x1p-20), 1<<30)) + 1 }
-	cols, rows := fit(size.X), fit(size.Y)
-	for site := range min(cols*rows, int64(s.patience())) {
-		p := s.area.Min.Add(geom.V(float32(site%cols), float32(site/cols)).Scale(spacing))
-		if s.free(p) {
-			s.points = append(s.points, p)
-		}
-		if len(s.points) == s.count {
-			return s.points, nil
-		}
-	}
-	return nil, s.tooSmall(fmt.Sprintf("%d fit at spacing %v", len(s.points), spacing))
 }

@@ -36,6 +36,7 @@ func leastRatio(discs []disc) float64 {
 func TestPlacementOverlapsNothing(t *testing.T) {
 	for name, text := range map[string]string{
 		"one":        "[[group]]\ncount = 1\narea = [3, 3, 3, 3]",
+		"square":     "[[group]]\ncount = 25\narea = [0, 0, 4, 4]",
 		"line":       "[[group]]\ncount = 40\narea = [0, 2, 40, 2]",
 		"hexagonal":  "[[group]]\ncount = 470\narea = [0, 0, 20, 20]",
 		"far away":   "[[group]]\ncount = 300\narea = [1e6, -1e6, 1000020, -999980]",

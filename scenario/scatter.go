@@ -52,8 +52,13 @@ func (s *scatter) run() ([]geom.Vec2, error) {
 	}
 	s.thin()
 	s.index(spacing)
-	if s.fillGaps(); len(s.points) < s.count {
-		return nil, s.tooSmall(fmt.Sprintf("about %d fit beside the walls and the other agents", len(s.points)))
+	if s.fillGaps(); len(s.points) < s.count { // In a small square, ranks and files hold more.
+		most := len(s.points)
+		s.points = s.points[:0]
+		s.index(spacing)
+		if s.ranks(2*s.radius, s.add); len(s.points) < s.count {
+			return nil, s.tooSmall(fmt.Sprintf("about %d fit beside the walls and the other agents", max(most, len(s.points))))
+		}
 	}
 	s.shake(float32(min(spacing-diameter, spacing/2)))
 	return s.points, nil
@@ -105,11 +110,37 @@ func (s *scatter) thin() {
 func (s *scatter) fillGaps() {
 	size := s.area.Size()
 	for darts := 1<<18 + 4*s.count; darts > 0 && len(s.points) < s.count; darts-- {
-		p := s.area.Min.Add(geom.V(float32(size.X*s.rng.Float32()), float32(size.Y*s.rng.Float32())))
-		if s.fits(p, -1) {
+		s.add(s.area.Min.Add(geom.V(float32(size.X*s.rng.Float32()), float32(size.Y*s.rng.Float32()))))
+	}
+}
+
+// add puts a disc at p if it fits.
+func (s *scatter) add(p geom.Vec2) {
+	if s.fits(p, -1) {
+		s.points = append(s.points, p)
+		s.link(len(s.points) - 1)
+	}
+}
+
+// inRanks returns count centres in ranks and files, passing over places that are taken.
+func (s *scatter) inRanks(spacing float32) ([]geom.Vec2, error) {
+	s.ranks(spacing, func(p geom.Vec2) {
+		if s.free(p) {
 			s.points = append(s.points, p)
-			s.link(len(s.points) - 1)
 		}
+	})
+	if len(s.points) < s.count {
+		return nil, s.tooSmall(fmt.Sprintf("%d fit at spacing %v", len(s.points), spacing))
+	}
+	return s.points, nil
+}
+
+// ranks offers the sites of a square lattice, row by row, until there are enough points.
+func (s *scatter) ranks(spacing float32, offer func(geom.Vec2)) {
+	fit := func(length float32) int64 { return int64(min(float64(length)/float64(spacing)*(1+0x1p-20), 1<<30)) + 1 }
+	cols, rows := fit(s.area.Size().X), fit(s.area.Size().Y)
+	for site := int64(0); site < min(cols*rows, int64(s.patience())) && len(s.points) < s.count; site++ {
+		offer(s.area.Min.Add(geom.V(float32(site%cols), float32(site/cols)).Scale(spacing)))
 	}
 }
 
