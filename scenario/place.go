@@ -101,7 +101,13 @@ func (b *batch) place(ground *terrain.Map, piles []*pile, rng *rand.Rand) ([]geo
 		}
 		area = geom.Rect{Min: room.Clamp(area.Min), Max: room.Clamp(area.Max)}
 	}
-	near := slices.DeleteFunc(slices.Clone(piles), func(p *pile) bool { return !p.box.Overlaps(area.Grow(b.radius)) })
+	var near []*pile
+	reach := area.Grow(b.radius)
+	for _, p := range piles {
+		if p.box.Overlaps(reach) {
+			near = append(near, p)
+		}
+	}
 	s := scatter{area: area, radius: b.radius, count: b.count, rng: rng}
 	s.free = func(p geom.Vec2) bool {
 		return ground.Depth(b.class, p, b.radius) == 0 &&
