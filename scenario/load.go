@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/throng/throng/flow"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/terrain"
 	"github.com/throng/throng/terrain/movingai"
@@ -120,7 +121,7 @@ func (l *loader) readRoot(t *table) {
 	l.readAvoidance(t.sub("avoidance", "[avoidance]"))
 	routing := t.sub("routing", "[routing]")
 	l.config.RouteBudget = read(routing, "budget", whole(1, math.MaxInt32), 0)
-	l.config.RouteCache = read(routing, "cache_bytes", whole(1, math.MaxInt), 0)
+	l.config.RouteCache = read(routing, "cache_bytes", whole(flow.MinCacheBytes, math.MaxInt), 0)
 	l.expect = readLimits(t.sub("expect", "[expect]"))
 	l.blocks = subs(t, "block", "[[block]]", l.readBlock)
 	l.obstacles = subs(t, "obstacle", "[[obstacle]]", readObstacle)

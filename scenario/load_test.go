@@ -101,6 +101,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"[[obstacle]]\npoints = [[0, 0]]\n" + oneAgent, 2, "2 or more points"},
 		{"[[obstacle]]\npoints = [[0, 0], [0, 0]]\n" + oneAgent, 2, ""},
 		{oneAgent + "class = 'boat'", 3, `"hover"`},
+		{"[routing]\ncache_bytes = 9\n" + oneAgent, 2, "from 131072"},
 		{oneAgent + "near = 'keep'", 3, `exactly one block, and "keep"`},
 		{oneAgent + "name = 'a'\nchase = 'a'", 4, "chase itself"},
 		{oneAgent + "goal = [1, 1]\nreach = 2", 4, "near or chase"},
