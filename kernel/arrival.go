@@ -143,10 +143,10 @@ func (w *World) progressOnOrder(row int, o *order) EventKind {
 	case t.kind == placeExit && t.area.Contains(pos):
 		return EventExited
 	case state == Arrived:
-		if settledAt := &o.targets[a.target.Rows()[row]]; settledAt.isThing() && !settledAt.inReach(pos, radius) {
+		if settledAt := &o.targets[a.target.Rows()[row]]; settledAt.isThing() && !w.inReach(row, settledAt) {
 			return eventSetOut
 		}
-	case t.isThing() && t.inReach(pos, radius), state == Moving && w.hasJoined(row, o, t):
+	case t.isThing() && w.inReach(row, t), state == Moving && w.hasJoined(row, o, t):
 		return EventArrived
 	case state == Unreachable:
 		return w.progressStranded(row, t)
@@ -154,8 +154,15 @@ func (w *World) progressOnOrder(row int, o *order) EventKind {
 	return eventNone
 }
 
-func (p *place) inReach(pos geom.Vec2, radius float32) bool {
-	return within(pos, p.area.Clamp(pos), p.girth+radius+max(p.reach, float32(arrivalSlack*radius)))
+// inReach has an agent come a stride nearer than it must stay, so that braking does not carry it out again.
+func (w *World) inReach(row int, t *target) bool {
+	a := &w.agents
+	pos, radius, stride := a.pos(row), a.radius.Rows()[row], float32(a.maxSpeed.Rows()[row]*w.config.Dt)
+	gap := max(t.reach-stride, float32(arrivalSlack*radius))
+	if a.state.Rows()[row] == Arrived {
+		gap += stride
+	}
+	return within(pos, t.area.Clamp(pos), t.girth+radius+gap)
 }
 
 // hasJoined reports whether an agent has met the gathering at a point or in an area.
