@@ -47,6 +47,7 @@ func (w *World) RemoveCostLayer(layer CostLayer) error {
 			}
 		}
 		w.layers = slices.DeleteFunc(w.layers, func(l CostLayer) bool { return l == layer })
+		w.influences.forget(layer)
 		return w.router.RemoveLayer(layer)
 	})
 }

@@ -41,6 +41,7 @@ type World struct {
 	motion    *motion
 	buried    *soa.Outbox[ID] // the agents that are walking out of something solid in this tick
 	routing
+	influences influences
 
 	events   []Event
 	raised   *soa.Outbox[Event]
@@ -131,5 +132,6 @@ func (w *World) Hash() uint64 {
 	w.orders.hash(&h)
 	w.motion.hash(&h)
 	w.routing.hash(&h)
+	w.influences.hash(&h)
 	return h.Sum64()
 }

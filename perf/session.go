@@ -96,13 +96,17 @@ func ratio(a, b float64) float64 {
 	return a / b
 }
 
+func (s *session) config(setup Setup) kernel.Config {
+	config := kernel.Config{Model: kernel.ORCA, Workers: setup.Workers, ISA: setup.ISA}
+	if s.Crowd {
+		config.Model = kernel.Crowd
+	}
+	return config
+}
+
 func (s *session) measureScene(scene Scene, setup Setup, ticks int) (Result, error) {
 	return s.measure(setup, func() (trial, error) {
-		config := kernel.Config{Model: kernel.ORCA, Workers: setup.Workers, ISA: setup.ISA}
-		if s.Crowd {
-			config.Model = kernel.Crowd
-		}
-		world, err := scene.Start(setup.Agents, config)
+		world, err := scene.Start(setup.Agents, s.config(setup))
 		return trial{world: world, warmup: scene.Warmup, ticks: ticks}, err
 	})
 }

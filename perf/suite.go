@@ -35,6 +35,7 @@ func Benchmarks() []Benchmark {
 		{Name: "apart", About: "two uniform crowds a million units apart", agents: []int{100_000}, oneWorker: true, run: Apart.run},
 		{Name: "stack", About: "every agent on one point", agents: []int{10_000, 100_000}, oneWorker: true, run: Stack.run},
 		{Name: "battle", About: "the demo: routing, avoidance and walls", run: (*session).battle},
+		{Name: "influence", About: "uniform in two teams, stamped and spread onto two 256 x 256 layers", agents: []int{100_000}, oneWorker: true, run: (*session).influence},
 		{Name: "fit", About: "how many agents of uniform fit a 60 Hz and a 30 Hz tick, by p99", run: (*session).fit},
 	}
 }
