@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/throng/throng/geom"
 )
 
@@ -9,7 +11,7 @@ type crossing struct {
 	dist    float32 // above the border's base; Far if unknown
 	heading geom.Vec2
 	state   uint8
-	bend    bool // a path along the border turns into the next sector here
+	bend    bool // a path along the border leaves it here
 }
 
 // border holds the crossings of a sector, by position along the perimeter.
@@ -57,7 +59,7 @@ func (w *workshop) plan(rt *route, s *sector, out *recipe) {
 		if l.state&labelSettled == 0 {
 			continue
 		}
-		dist := l.dist - out.baseOf(l.state)
+		dist := l.dist - baseFor(l.state, out.base)
 		if l.state&labelLinked != 0 {
 			out.seeds = append(out.seeds, seed{index: int32(s.gates[gate]), dist: dist, mark: markLink})
 			out.links = append(out.links, linkEntry{s.gates[gate], l.from})
@@ -67,12 +69,13 @@ func (w *workshop) plan(rt *route, s *sector, out *recipe) {
 			w.extend(x, s, gate, dist, perimeter-1)
 		}
 	}
+	w.borrowHomes(rt, s, out.base)
 	for t, c := range &w.border {
 		out.entries[t] = Far
 		if open := s.ways[rim[t].index] & rim[t].outward; c.dist < Far && open != 0 {
 			if heading, leaves := c.exit(s.ways[rim[t].index], open); leaves {
 				out.seeds = append(out.seeds, newSeed(rim[t].index, c.dist, heading, markExit|c.state&markStranded))
-			} else {
+			} else if c.enters(open) {
 				out.entries[t] = c.dist
 			}
 		}
@@ -80,11 +83,33 @@ func (w *workshop) plan(rt *route, s *sector, out *recipe) {
 	out.key = out.digest(rt.costDigest(s))
 }
 
-func (r *recipe) baseOf(state uint8) float32 {
+// borrowHomes improves the crossings that a sector shares with sectors that hold a target.
+func (w *workshop) borrowHomes(rt *route, s *sector, base float32) {
+	for k := range rt.search.homes {
+		h := &rt.search.homes[k]
+		next := rt.ground.sectors[h.sector]
+		if !next.nodes().Overlaps(s.nodes()) {
+			continue
+		}
+		for t := range w.border {
+			c, at := &w.border[t], s.point(rim[t].index)
+			if c.dist >= Far || !at.In(next.nodes()) {
+				continue
+			}
+			n := &h.rim[rimPosition(at.Sub(next.origin))]
+			// Within the wave's error, the portals' straight lines are the better guess.
+			if dist := quantize(n.dist) - baseFor(c.state, base); dist < c.dist-1 {
+				*c = crossing{dist: max(dist, 0), heading: n.dir(), state: c.state}
+			}
+		}
+	}
+}
+
+func baseFor(state uint8, base float32) float32 {
 	if state&labelStranded != 0 {
 		return 0
 	}
-	return r.base
+	return base
 }
 
 func (r *recipe) digest(key uint64) uint64 {
@@ -132,7 +157,7 @@ func (w *workshop) extend(x *search, s *sector, gate int, dist float32, turn int
 			}
 			break
 		}
-		stretch[count] = crossing{above, heading, l.state, reach == 0 && l.state&(labelInward|labelLinked) == 0}
+		stretch[count] = crossing{above, heading, l.state, reach == 0 && l.state&labelLinked == 0}
 	}
 	for k, c := range stretch[:count] {
 		c.dist = max(dist+quantize(c.dist+float32(shadow*float32(k+1))/float32(count+1)), 0)
@@ -153,7 +178,7 @@ func (c *crossing) exit(ways, outward uint8) (heading geom.Vec2, leaves bool) {
 		out := c.heading.Dot(normal)
 		switch {
 		case c.bend:
-			return normal, true
+			return normal, c.state&labelInward == 0
 		case out <= 0:
 		case ways&wayOf(c.heading.X, c.heading.Y) != 0:
 			return c.heading, true
@@ -162,6 +187,16 @@ func (c *crossing) exit(ways, outward uint8) (heading geom.Vec2, leaves bool) {
 		}
 	}
 	return geom.Vec2{}, false
+}
+
+// enters reports whether the next sector may send paths in at a crossing that is no exit.
+func (c *crossing) enters(outward uint8) bool {
+	for axis, step := range steps[:4] {
+		if outward>>axis&1 != 0 && c.heading.Dot(vec(step)) <= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // solve builds a sector's field from its recipe.
@@ -174,7 +209,7 @@ func (w *workshop) solve(rt *route, s *sector, r *recipe, nodes *tile) (work int
 	for round := range rounds {
 		nodes.loadWeighted(rt, s)
 		work += w.spread(nodes[:], stride, s.polygons)
-		if !w.discourageReturns(r, nodes, float32(int(2)<<(2*round))) {
+		if !w.discourageReturns(s, r, nodes, float32(int(2)<<(2*round))) {
 			break
 		}
 	}
@@ -195,7 +230,7 @@ func (w *workshop) solve(rt *route, s *sector, r *recipe, nodes *tile) (work int
 	return work
 }
 
-func (w *workshop) discourageReturns(r *recipe, nodes *tile, penalty float32) (found bool) {
+func (w *workshop) discourageReturns(s *sector, r *recipe, nodes *tile, penalty float32) (found bool) {
 	for t, promised := range &r.entries {
 		entry := rim[t].index
 		if nodes[entry].dist < promised+0.5 || nodes[entry].dist >= Far {
@@ -207,6 +242,9 @@ func (w *workshop) discourageReturns(r *recipe, nodes *tile, penalty float32) (f
 		}
 		if nodes[end].mark&markExit == 0 || nodes[end].dist < promised {
 			continue
+		}
+		if !slices.ContainsFunc(r.seeds, func(e seed) bool { return e.dist < promised && s.part[e.index] == s.part[entry] }) {
+			continue // there is nothing better
 		}
 		for k, seed := range r.seeds {
 			gap := vec(tilePoint(int(seed.index)).Sub(tilePoint(entry))).Len()

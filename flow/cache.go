@@ -22,9 +22,11 @@ type cache struct {
 type cached struct {
 	key      uint64
 	used     uint64 // the update in which it was last known to be in use
+	born     uint64
 	nodes    *tile
 	links    []linkEntry
 	next     int32
+	lent     bool // its nodes and links are shared with a clone
 	stranded bool // some of it leads to a stand-in
 }
 
@@ -38,8 +40,8 @@ func (c *cache) held(sl *slot) *cached {
 	return nil
 }
 
-// claim returns the field for a key, and whether it is yet to be solved. It returns -1 if the
-// only room is taken by fields claimed in this update.
+// claim returns the field for a key, and whether it is yet to be solved. It returns -1 if there
+// is no room.
 func (c *cache) claim(key, now uint64) (index int32, blank bool) {
 	if len(c.fields) > 0 {
 		for k := *c.bucket(key); k != 0; k = c.fields[k-1].next {
@@ -55,7 +57,10 @@ func (c *cache) claim(key, now uint64) (index int32, blank bool) {
 		return -1, false
 	}
 	f := &c.fields[index]
-	f.key, f.used = key, now
+	if f.lent {
+		*f = cached{nodes: new(tile)}
+	}
+	f.key, f.used, f.born = key, now, now
 	c.chain(index)
 	return index, true
 }
@@ -84,14 +89,15 @@ func (c *cache) grow() int32 {
 	return int32(n)
 }
 
-// evict drops the longest unused of the next few fields.
+// evict drops the longest unused of the next few fields. One that is in use is safe for a while,
+// so that a cache too small for its users lets each get somewhere in turn.
 func (c *cache) evict(now uint64) int32 {
-	const candidates = 16
+	const candidates, lease = 16, 128
 	victim, oldest := int32(-1), now
 	for seen := 0; seen < len(c.fields) && (seen < candidates || victim < 0); seen++ {
 		c.hand = (c.hand + 1) % len(c.fields)
-		if used := c.fields[c.hand].used; used < oldest {
-			victim, oldest = int32(c.hand), used
+		if f := &c.fields[c.hand]; f.used < oldest && (f.used+2*touchEvery < now || f.born+lease < now) {
+			victim, oldest = int32(c.hand), f.used
 		}
 	}
 	if victim >= 0 {
@@ -111,11 +117,15 @@ func (c *cache) clear() {
 
 // bytes is the memory that a search holds, counted from its state and not from the allocator's.
 func (x *search) bytes() int {
-	const perLabel, queueBytes = 20, 4 * queueWindow
 	if x.queue == nil {
 		return 0
 	}
-	return x.peak*perLabel + 4*len(x.pages) + queueBytes
+	return x.peak + 4*len(x.pages) + 4*queueWindow
+}
+
+func (x *search) notePeak() {
+	const perLabel, perHome = 20, 8 * perimeter // with slack, and the queue's entries
+	x.peak = max(x.peak, len(x.labels)*perLabel+len(x.homes)*perHome)
 }
 
 func (r *Router) searchBytes() (total int) {

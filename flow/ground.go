@@ -34,7 +34,7 @@ type Ground struct {
 	// The rest is kept up only by a Router.
 	regions   []int32 // by part, of all sectors in turn
 	firstPart []int32 // by sector: add a part to get its index in regions
-	borrowed  bool    // the sectors belong to another Ground, and are copied before a change
+	lent      []bool  // by sector: it is shared with another Ground, and is copied before a change
 	hops      []hop   // by the node that they lead to
 	spareHops []hop
 	tolls     []*tolls

@@ -9,7 +9,7 @@ func (r *Router) Hash() uint64 {
 		hash = mix(hash, uint64(req))
 	}
 	for i := range r.cache.fields {
-		hash = mix(hash, r.cache.fields[i].key+r.cache.fields[i].used)
+		hash = mix(hash, r.cache.fields[i].key+r.cache.fields[i].used+r.cache.fields[i].born<<32)
 	}
 	for _, rt := range r.busy {
 		hash = mix(hash, uint64(rt.handle))

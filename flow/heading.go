@@ -95,17 +95,20 @@ func (g *Ground) nearestOpen(at *place, quad image.Point, ring int, lookForWalls
 	return best
 }
 
-func (g *Ground) open(at image.Point) bool {
+// costAt returns the cost of any node, which is 0 if it is closed.
+func (g *Ground) costAt(at image.Point) uint8 {
 	if !at.In(g.quads()) {
-		return false
+		return 0
 	}
 	s := g.sectorAt(at)
-	return s.cost[s.index(at)] != 0
+	return s.cost[s.index(at)]
 }
+
+func (g *Ground) open(at image.Point) bool { return g.costAt(at) != 0 }
 
 // follow reads a field at a place. home is the index of its home node, which must be reached.
 // The distance is in cells.
-func follow(nodes []node, width, home int, at *place) (dir geom.Vec2, dist float32) {
+func (g *Ground) follow(nodes []node, width, home int, at *place) (dir geom.Vec2, dist float32) {
 	own := &nodes[home]
 	offset := at.q.Sub(vec(at.home))
 	if at.astray {
@@ -139,10 +142,15 @@ func follow(nodes []node, width, home int, at *place) (dir geom.Vec2, dist float
 	if grazes || dir.LenSq() < 1e-4 {
 		dir = own.dir().Sub(offset)
 	}
-	if total < 1e-3 {
-		return dir.Unit(), own.dist + offset.Len()
+	dir = dir.Unit()
+	// Beside a polygon, a point can be outside its home's cell, where the ways say nothing.
+	if at.sector.polygons && own.ways != 0xff && g.terrain.Crosses(g.body.Class, g.toWorld(at.q), g.toWorld(at.q.Add(dir.Scale(0.5)))) {
+		dir = [2]geom.Vec2{offset.Neg(), own.dir()}[bit(max(fx, fy) < 0.125)].Unit()
 	}
-	return dir.Unit(), max(dist/total, 0)
+	if total < 1e-3 {
+		return dir, own.dist + offset.Len()
+	}
+	return dir, max(dist/total, 0)
 }
 
 // hitsCell reports whether a ray from the origin enters the unit square round center.

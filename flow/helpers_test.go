@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"flag"
 	"image"
 	"testing"
 
@@ -10,6 +11,8 @@ import (
 )
 
 var soldier = flow.Body{Radius: 0.5}
+
+var rounds = flag.Int("rounds", 40, "random maps in each property test")
 
 func check(err error) {
 	if err != nil {

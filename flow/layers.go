@@ -218,13 +218,3 @@ func (l *layer) commit() {
 	}
 	l.touched = l.touched[:0]
 }
-
-func (l *layer) clone() *layer {
-	twin := &layer{sheets: slices.Clone(l.sheets), touched: slices.Clone(l.touched)}
-	for sector, s := range l.sheets {
-		if s != nil {
-			twin.sheets[sector] = new(*s)
-		}
-	}
-	return twin
-}

@@ -57,6 +57,9 @@ func (p *portals) straight(u, v int) bool {
 	return u == v || p.between[u*len(p.gates)+v] < Far && len(p.path(u, v)) == 0
 }
 
+// rimAt returns the position of a portal on the perimeter.
+func (p *portals) rimAt(gate uint8) int { return rimPosition(tilePoint(int(p.gates[gate]))) }
+
 // gateAt returns the portal on a node that has one.
 func (s *sector) gateAt(at image.Point) int {
 	if t := rimPosition(at.Sub(s.origin)); t >= 0 {
@@ -129,6 +132,23 @@ func (w *workshop) findParts(s *sector) {
 // joined reports whether the edge from position t on the perimeter to the next is open.
 func (s *sector) joined(t int) bool { return s.ways[rim[t].index]>>(t/sectorSide)&1 != 0 }
 
+// chooseCheap adds a portal at the cheapest node of each part of a stretch where costs vary.
+func (s *sector) chooseCheap(first, last int, chosen *[perimeter + 1]bool) {
+	const span = portalSpacing / 2
+	for from := first / span * span; from < last; from += span {
+		best, least, dearest := 0, 1<<30, 0
+		for t := max(from, first); t <= min(from+span, last); t++ {
+			p := rimPoint(t % perimeter)
+			cost, offCentre := int(s.cost[tileIndex(p.X, p.Y)]), max(t-from-span/2, from+span/2-t)
+			if rank := cost<<16 | offCentre<<8 | (p.X + p.Y); rank < least {
+				best, least = t, rank
+			}
+			dearest = max(dearest, cost)
+		}
+		chosen[best] = chosen[best] || least>>16 < dearest
+	}
+}
+
 // placeGates chooses the portals. Each side's choice depends on that side alone, and is the
 // same from either end, so that the sectors that share it agree.
 func (s *sector) placeGates() {
@@ -147,6 +167,7 @@ func (s *sector) placeGates() {
 			for t := first + narrowStretch; t <= last-narrowStretch; t++ {
 				chosen[t] = t%portalSpacing == 0
 			}
+			s.chooseCheap(first, last, &chosen)
 		case first%sectorSide == 0:
 			chosen[first] = true
 		case last%sectorSide != 0:
@@ -177,46 +198,4 @@ func (s *sector) placeGates() {
 			s.after[back] = s.after[(back+1)%perimeter]
 		}
 	}
-}
-
-// clear reports whether the line between two nodes stays on open ground of one cost.
-func (s *sector) clear(from, to int) bool {
-	span := tilePoint(to).Sub(tilePoint(from))
-	way, cost := wayOf(span.X, span.Y), s.cost[to]
-	stepX, stepY := sign(span.X), sign(span.Y)*stride
-	dx, dy := max(span.X, -span.X), max(span.Y, -span.Y)
-	for lead := dy - dx; from != to; {
-		if s.ways[from]&way == 0 || s.cost[from] != cost {
-			return false
-		}
-		goX, goY := bit(lead <= 0), bit(lead >= 0)
-		from += goX*stepX + goY*stepY
-		lead += goX*dy - goY*dx
-	}
-	return true
-}
-
-// pull follows the workshop's field down from a node, and appends the corners of that path
-// pulled taut, the last of which is its end.
-func (w *workshop) pull(s *sector, from int, bends []uint16) []uint16 {
-	w.trail = append(w.trail[:0], uint16(from))
-	for at, next := from, w.nodes.descend(from); next != at; at, next = next, w.nodes.descend(next) {
-		w.trail = append(w.trail, uint16(next))
-	}
-	if len(w.trail) == 1 {
-		return append(bends, uint16(from))
-	}
-	for trail := w.trail; len(trail) > 1; {
-		seen, hidden := 1, len(trail)
-		for probe := hidden - 1; hidden-seen > 1; probe = (seen + hidden) / 2 {
-			if s.clear(int(trail[0]), int(trail[probe])) {
-				seen = probe
-			} else {
-				hidden = probe
-			}
-		}
-		trail = trail[seen:]
-		bends = append(bends, trail[0])
-	}
-	return bends
 }

@@ -81,12 +81,3 @@ func (r *Router) disturb(g *Ground) {
 		}
 	}
 }
-
-// own makes a sector safe to change, and returns it.
-func (g *Ground) own(id int32) *sector {
-	if s := g.sectors[id]; g.borrowed {
-		g.sectors[id] = &sector{id: id, origin: s.origin, cost: s.cost, ways: s.ways, polygons: s.polygons}
-		g.sectors[id].pins = slices.Clone(s.pins)
-	}
-	return g.sectors[id]
-}

@@ -66,8 +66,8 @@ func (r *Router) takeRequests() {
 		if sl.wanted || f != nil && sl.until >= rt.drift {
 			continue
 		}
-		if len(rt.wants) == 0 {
-			r.busy = append(r.busy, rt)
+		if !rt.listed {
+			r.busy, rt.listed = append(r.busy, rt), true
 		}
 		sl.wanted, rt.wants = true, append(rt.wants, rt.slotOf[s.id]-1)
 	}

@@ -70,6 +70,7 @@ type route struct {
 	servedAt   uint64 // the last update in which it had wants
 	searchedAt uint64 // the last update in which its search was seen to
 
+	listed bool    // among the Router's busy routes
 	slotOf []int32 // by sector: an index into slots, plus 1
 	slots  []slot
 	wants  []int32 // indices of slots, oldest first
@@ -96,7 +97,7 @@ type slot struct {
 func (rt *route) begin(g *Ground, req Request) {
 	req.Goals, req.Weights = append(rt.Goals[:0], req.Goals...), append(rt.Weights[:0], req.Weights...)
 	*rt = route{
-		Request: req, handle: rt.handle, users: 1, ground: g, tolls: rt.tolls[:0],
+		Request: req, handle: rt.handle, users: 1, listed: rt.listed, ground: g, tolls: rt.tolls[:0],
 		targets: rt.targets, reaching: rt.reaching[:0], spare: rt.spare, stranded: rt.stranded, witnesses: rt.witnesses[:0],
 		drift: upheaval, search: rt.search, slotOf: resize(rt.slotOf, len(g.sectors)), slots: rt.slots, wants: rt.wants,
 	}

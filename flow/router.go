@@ -2,7 +2,6 @@ package flow
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/soa"
@@ -12,7 +11,7 @@ import (
 // Defaults and limits of a Router.
 const (
 	DefaultCacheBytes = 128 << 20
-	DefaultBudget     = 200_000
+	DefaultBudget     = 120_000
 	MinCacheBytes     = 128 << 10
 	MaxRoutes         = 1<<routeBits - 1
 )
@@ -199,9 +198,6 @@ func (r *Router) Release(handle Route) {
 	}
 	if key := rt.digest(); r.shared[key] == handle {
 		delete(r.shared, key)
-	}
-	if len(rt.wants) > 0 {
-		r.busy = slices.DeleteFunc(r.busy, func(other *route) bool { return other == rt })
 	}
 	for _, t := range rt.tolls {
 		rt.ground.release(t.tolls)

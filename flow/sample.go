@@ -162,7 +162,7 @@ func (r *Router) sampleWithCare(worker int, rt *route, p geom.Vec2) Heading {
 		}
 		return rt.guess(sl, &at)
 	}
-	dir, dist := follow(f.nodes[:], stride, home, &at)
+	dir, dist := g.follow(f.nodes[:], stride, home, &at)
 	h := Heading{dir, g.inWorld(sl, dist, stranded), Ready + Status(bit(stranded))}
 	switch mark := f.nodes[home].mark; {
 	case mark&markDirect != 0 && stranded:

@@ -22,9 +22,17 @@ type search struct {
 	targets []target
 	pages   []int32 // by sector: where its labels start, plus 1
 	labels  []label
+	homes   []home
 	queue   *queue
 	settled int
-	peak    int // the most labels that it has held
+	peak    int // the most bytes of labels and homes that it has held
+}
+
+// home is the border of a sector that holds a target, solved from inside. So near a goal, where
+// an error would show most, the next sector knows more than the portals can tell it.
+type home struct {
+	sector int32
+	rim    [perimeter]node
 }
 
 // label is what a search knows of a portal. Each sector has labels of its own.
@@ -95,7 +103,7 @@ func (w *workshop) restart(rt *route, now uint64) (work int) {
 	}
 	x.queue.reset()
 	x.drift, x.began, x.round, x.broken, x.settled = rt.drift, now, x.round+1, false, 0
-	x.pages, x.labels = resize(x.pages, len(g.sectors)), x.labels[:0]
+	x.pages, x.labels, x.homes = resize(x.pages, len(g.sectors)), x.labels[:0], x.homes[:0]
 	x.targets = append(x.targets[:0], rt.targets...)
 	for _, witness := range rt.witnesses {
 		stand, cost := g.standIn(witness, rt.targets)
@@ -120,6 +128,10 @@ func (w *workshop) leaveTargets(rt *route, s *sector) (work int) {
 	}
 	w.nodes.loadWeighted(rt, s)
 	work = w.spread(w.nodes[:], stride, s.polygons)
+	x.homes = append(x.homes, home{sector: s.id})
+	for t := range rim {
+		x.homes[len(x.homes)-1].rim[t] = w.nodes[rim[t].index]
+	}
 	for gate, i := range s.gates {
 		n := w.nodes[i]
 		if n.dist >= Far {
@@ -193,7 +205,7 @@ func (w *workshop) settle(rt *route, s *sector, gate int) {
 	x.settled++
 	at, onward := s.point(int(s.gates[gate])), s
 	if l.state&labelSourced == 0 {
-		l, onward = x.straighten(g, s, gate, l)
+		l, onward = rt.straighten(s, gate, l)
 	}
 	if l.state&labelLinked != 0 {
 		onward = nil
@@ -232,69 +244,4 @@ func (x *search) relax(s *sector, gate int, page []label, costs []float32) {
 			x.queue.push(int64(l.dist), s.id<<gateBits|int32(v))
 		}
 	}
-}
-
-// straighten finds the source of a portal's label, and the sector through which its path goes on.
-func (x *search) straighten(g *Ground, s *sector, gate int, l label) (label, *sector) {
-	parent := int(l.from)
-	if bends := s.path(parent, gate); len(bends) > 0 {
-		l.from = nodeSource(s.point(int(bends[bit(gate < parent)*(len(bends)-1)])))
-		return l, s
-	}
-	i, j := int(s.gates[gate]), int(s.gates[parent])
-	at, via, above := s.point(i), s.point(j), x.page(s)[parent]
-	l.from = nodeSource(via)
-	if s.cost[i] != s.cost[j] || above.state&labelLinked != 0 {
-		return l, s
-	}
-	ray := x.aim(above, via, vec(at)).Sub(vec(at))
-	if s.ways[i]&wayOf(ray.X, ray.Y) == 0 {
-		return l, s
-	}
-	crossed := g.sectorAt(at.Sub(image.Pt(bit(ray.X < 0), bit(ray.Y < 0))))
-	t, leaves := exitOf(at.Sub(crossed.origin), ray)
-	if !leaves {
-		return l, s
-	}
-	// The line is taken for open if the portals on both sides of where it leaves are in view.
-	own, page := crossed.gateAt(at), x.page(crossed)
-	ends := [2]uint8{crossed.before[t], crossed.after[t]}
-	if ends[0] == noPortal || ends[1] == noPortal || !crossed.straight(own, int(ends[0])) || !crossed.straight(own, int(ends[1])) {
-		return l, s
-	}
-	cost := float32(s.cost[i])
-	reach := x.aim(above, via, vec(via)).Sub(vec(via)).Len()
-	gain := float32(cost * (reach + vec(at.Sub(via)).Len() - ray.Len()))
-	// One of them that is further from the goal than this source says lies in a shadow.
-	for k, end := range ends {
-		if page == nil || page[end].state&labelSettled == 0 || page[end].from == above.from {
-			continue
-		}
-		here, other := vec(crossed.point(int(crossed.gates[end]))), vec(crossed.point(int(crossed.gates[ends[1-k]])))
-		excess := page[end].dist - above.dist - float32(cost*(x.aim(above, via, here).Sub(here).Len()-reach))
-		share := float32(1)
-		if here != other {
-			share = vec(crossed.origin.Add(rimPoint(t))).Sub(other).Len() / here.Sub(other).Len()
-		}
-		gain -= float32(max(excess, 0) * share)
-	}
-	if gain < -0.05 {
-		return l, s
-	}
-	l.dist, l.from = max(l.dist-quantize(gain), 0), above.from
-	return l, crossed
-}
-
-// exitOf returns the position on the perimeter nearest to where a ray from a node of a sector
-// leaves it, if the ray is long enough.
-func exitOf(from image.Point, ray geom.Vec2) (t int, leaves bool) {
-	share := float32(1)
-	if ray.X != 0 {
-		share = min(share, float32(bit(ray.X > 0)*sectorSide-from.X)/ray.X)
-	}
-	if ray.Y != 0 {
-		share = min(share, float32(bit(ray.Y > 0)*sectorSide-from.Y)/ray.Y)
-	}
-	exit := vec(from).Add(ray.Scale(share))
-	return rimPosition(image.Pt(int(exit.X+0.5), int(exit.Y+0.5))), share < 1
 }

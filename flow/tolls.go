@@ -101,6 +101,16 @@ func (w *workshop) costsTo(rt *route, s *sector, gate int) []float32 {
 	return row
 }
 
+// toll returns what a route's layers add to the path from portal v to portal u.
+func (rt *route) toll(s *sector, u, v int) (sum float32) {
+	for _, t := range rt.tolls {
+		if extra := t.between[s.id]; len(extra) > 0 {
+			sum += float32(extra[u*len(s.gates)+v] * t.scale)
+		}
+	}
+	return sum
+}
+
 // tolled reports whether any of a route's layers has costs in a sector.
 func (rt *route) tolled(s *sector) bool {
 	for _, t := range rt.tolls {

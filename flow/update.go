@@ -118,7 +118,7 @@ func (r *Router) progress(rt *route) (toCover, toBuild bool) {
 // mustRestart reports whether a route's search is out of date and has done what it can. Were it
 // dropped at once, a map that changes every tick would leave no time for fields.
 func (r *Router) mustRestart(rt *route) bool {
-	if !rt.stale() {
+	if !rt.stale() || len(rt.wants) == 0 {
 		return false
 	}
 	toCover, toBuild := r.progress(rt)
@@ -127,13 +127,18 @@ func (r *Router) mustRestart(rt *route) bool {
 
 func (r *Router) searchRoutes(budget int) (spent int) {
 	for spent < budget {
+		// Searches that are in use cannot be dropped, so others wait until there is room for them.
+		held := 0
+		for _, rt := range r.busy {
+			held += rt.search.bytes() * bit(rt.draining)
+		}
 		batch, room := r.jobs.routes[:0], max((budget-spent)/searchSlice, 1)
 		for _, resumed := range [2]bool{true, false} {
 			for _, rt := range r.busy {
 				if len(batch) == room {
 					break
 				}
-				if rt.cutShort != resumed || rt.searchedAt == r.now && !resumed {
+				if rt.cutShort != resumed || rt.searchedAt == r.now && !resumed || !rt.draining && rt.stale() && held > r.config.CacheBytes/4 {
 					continue
 				}
 				if toCover, _ := r.progress(rt); r.mustRestart(rt) {
@@ -174,7 +179,7 @@ func (r *Router) pursue(w *workshop, rt *route) (work int) {
 		}
 		rt.signpost(sl)
 	}
-	rt.search.peak = max(rt.search.peak, len(rt.search.labels))
+	rt.search.notePeak()
 	return work
 }
 
@@ -201,7 +206,8 @@ func (r *Router) buildFields(budget int, replace bool) (spent int) {
 		spent += r.run(n, r.jobs.plan)
 		full := false
 		for k := range n {
-			full = !r.assign(&r.jobs.fields[k]) || full
+			r.jobs.fields[k].nodes = nil
+			full = full || !r.assign(&r.jobs.fields[k])
 		}
 		spent += r.run(n, r.jobs.solve)
 		if n < room || full {
@@ -213,7 +219,6 @@ func (r *Router) buildFields(budget int, replace bool) (spent int) {
 
 // assign finds a planned field in the cache or makes room for it, and reports whether it could.
 func (r *Router) assign(job *fieldJob) bool {
-	job.nodes = nil
 	index, blank := r.cache.claim(job.recipe.key, r.now)
 	if index < 0 {
 		return false
@@ -228,7 +233,7 @@ func (r *Router) assign(job *fieldJob) bool {
 	sl, x := job.slot, &job.route.search
 	sl.key, sl.field, sl.base, sl.round = job.recipe.key, index, job.recipe.base, x.round
 	sl.wanted = false
-	sl.until = x.drift + int64(floor((sl.base/8+0.5)*driftScale))
+	sl.until = x.drift + int64(floor(sl.base*(driftScale/8))+driftScale/2)
 	return true
 }
 
@@ -247,7 +252,7 @@ func (r *Router) retireWants() {
 		if len(wants) > 0 {
 			busy = append(busy, rt)
 		} else {
-			rt.draining, rt.cutShort = false, false
+			rt.listed, rt.draining, rt.cutShort = false, false, false
 		}
 	}
 	r.busy = busy

@@ -60,14 +60,21 @@ var rises = func() (table [leans]float32) {
 }()
 
 // bearings gives a node's direction by its lowest edge, its lowest quad and its lean. Where those
-// two are not side by side, two waves meet, and the direction is along the edge.
-var bearings = func() (table [16][leans / 8]bearing) {
+// two are not side by side, two waves meet, and the direction is towards the better one.
+var bearings = func() (table [16][leans/8 + 1]bearing) {
 	for pair := range table {
 		ahead := vec(steps[pair/4])
 		side := vec(steps[4+pair%4]).Sub(ahead)
 		for k := range table[pair] {
-			sine := float32(min(float32(k)/(leans/8), diagonal) * float32(bit(side.LenSq() == 1)))
-			table[pair][k] = bearingOf(ahead.Scale(geom.Sqrt(1 - float32(sine*sine))).Add(side.Scale(sine)))
+			sine := min(float32(k)/(leans/8), diagonal)
+			switch {
+			case side.LenSq() == 1:
+				table[pair][k] = bearingOf(ahead.Scale(geom.Sqrt(1 - float32(sine*sine))).Add(side.Scale(sine)))
+			case sine > math.Sqrt2-1:
+				table[pair][k] = bearingOf(ahead.Add(side).Unit())
+			default:
+				table[pair][k] = bearingOf(ahead)
+			}
 		}
 	}
 	return table
@@ -208,6 +215,6 @@ func evaluate(nodes *node, fresh []int32, lows []low, coming []arrival) {
 		lean := uint32(int32(math.Float32frombits(min(math.Float32bits(slope), steepest)))) % leans
 		dist := (math.Float32bits(near+float32(cost*rises[lean])) + 4) &^ 3
 		coming[k] = arrival{i, dist}
-		*n.bits(), n.bearing = dist, bearings[edge&3<<2|quad&3][lean/8]
+		*n.bits(), n.bearing = dist, bearings[edge&3<<2|quad&3][(lean+4)/8]
 	}
 }
