@@ -145,14 +145,15 @@ func reportP99(b *testing.B, ticks []time.Duration) {
 	b.ReportMetric(ticks[len(ticks)*99/100].Seconds()*1000, "p99-ms")
 }
 
-// BenchmarkOrderStorm gives 200 orders in one tick, each to the agents of one patch of ground.
+// BenchmarkOrderStorm gives 200 orders in one tick, each to 250 agents scattered over one army.
 func BenchmarkOrderStorm(b *testing.B) {
 	a := newArmies(b)
 	rows := make([]int, len(a.X))
 	for i := range rows {
 		rows[i] = i
 	}
-	slices.SortStableFunc(rows, func(i, j int) int { return int(a.X[i]/32) - int(a.X[j]/32) })
+	a.rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(a.Routes[i], a.Routes[j]) })
 	var ticks []time.Duration
 	var routes [200]flow.Route
 	var underWay, ready int
@@ -166,15 +167,20 @@ func BenchmarkOrderStorm(b *testing.B) {
 		}
 		for done := false; !done; ready++ {
 			ticks = append(ticks, a.tick())
-			if slices.Contains(a.Status, flow.Pending) {
-				underWay++
-			} else {
-				done = a.router.Stats().Waiting == 0
+			pending := 0
+			for _, status := range a.Status {
+				if status == flow.Pending {
+					pending++
+				}
 			}
+			if pending > len(rows)/100 {
+				underWay++
+			}
+			done = pending == 0 && a.router.Stats().Waiting == 0
 		}
 	}
 	reportP99(b, ticks)
-	b.ReportMetric(float64(underWay)/float64(b.N), "ticks-to-move")
+	b.ReportMetric(float64(underWay)/float64(b.N), "ticks-to-99%-routed")
 	b.ReportMetric(float64(ready)/float64(b.N), "ticks-to-ready")
 }
 

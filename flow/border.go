@@ -64,7 +64,7 @@ func (w *workshop) plan(rt *route, s *sector, out *recipe) {
 			out.seeds = append(out.seeds, seed{index: int32(s.gates[gate]), dist: dist, mark: markLink})
 			out.links = append(out.links, linkEntry{s.gates[gate], l.from})
 		}
-		if gate < s.onRim {
+		if gate < int(s.onRim) {
 			w.extend(x, s, gate, dist, 1)
 			w.extend(x, s, gate, dist, perimeter-1)
 		}
@@ -96,7 +96,7 @@ func (w *workshop) borrowHomes(rt *route, s *sector, base float32) {
 			if c.dist >= Far || !at.In(next.nodes()) {
 				continue
 			}
-			n := &h.rim[rimPosition(at.Sub(next.origin))]
+			n := &h.rim[rimOf[next.index(at)]]
 			// Within the wave's error, the portals' straight lines are the better guess.
 			if dist := quantize(n.dist) - baseFor(c.state, base); dist < c.dist-1 {
 				*c = crossing{dist: max(dist, 0), heading: n.dir(), state: c.state}
@@ -130,7 +130,7 @@ func (r *recipe) digest(key uint64) uint64 {
 func (w *workshop) extend(x *search, s *sector, gate int, dist float32, turn int) {
 	page, i := x.page(s), int(s.gates[gate])
 	l, at := page[gate], s.point(i)
-	start := rimPosition(tilePoint(i))
+	start := int(rimOf[i])
 	heading := x.aim(l, at, vec(at)).Sub(vec(at))
 	w.border[start] = crossing{dist: dist, heading: heading, state: l.state}
 
@@ -218,13 +218,8 @@ func (w *workshop) solve(rt *route, s *sector, r *recipe, nodes *tile) (work int
 		if part := s.part[seed.index]; seed.mark&markStranded != 0 && part != marked {
 			marked = part
 			for i := range nodes {
-				nodes[i].mark |= markStranded * uint8(bit(s.part[i] == part))
+				nodes[i].word |= uint32(markStranded) << markShift * uint32(bit(s.part[i] == part))
 			}
-		}
-	}
-	for _, l := range r.links {
-		for _, back := range [4]uint16{0, 1, stride, stride + 1} {
-			nodes[max(l.index, back)-back].mark |= markCareful
 		}
 	}
 	return work
@@ -240,7 +235,7 @@ func (w *workshop) discourageReturns(s *sector, r *recipe, nodes *tile, penalty 
 		for next := nodes.descend(end); next != end && nodes[end].dist >= promised; next = nodes.descend(end) {
 			end = next
 		}
-		if nodes[end].mark&markExit == 0 || nodes[end].dist < promised {
+		if nodes[end].mark()&markExit == 0 || nodes[end].dist < promised {
 			continue
 		}
 		if !slices.ContainsFunc(r.seeds, func(e seed) bool { return e.dist < promised && s.part[e.index] == s.part[entry] }) {

@@ -144,7 +144,7 @@ func (r *Router) trimSearches() {
 	}
 	idle := r.jobs.routes[:0]
 	for _, rt := range r.routes {
-		if rt.search.queue != nil && len(rt.wants) == 0 {
+		if rt.search.queue != nil && !rt.draining {
 			idle = append(idle, rt)
 		}
 	}

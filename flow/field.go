@@ -67,9 +67,8 @@ func (f *Field) At(p geom.Vec2) Heading {
 	if !ok || f.nodes[home].dist >= Far {
 		return Heading{Distance: Far, Status: Stranded}
 	}
-	dir, dist := g.follow(f.nodes, f.width, home, &at)
-	h := Heading{dir, dist * g.terrain.CellSize(), Ready}
-	if f.nodes[home].mark&markDirect != 0 {
+	h := g.follow(f.nodes, f.width, home, 0, &at)
+	if f.nodes[home].mark()&markDirect != 0 {
 		h = g.finish(h, p, f.goals[nearestGoal(f.goals, p)].Nearest(p), &at)
 	}
 	return h

@@ -43,12 +43,12 @@ type Ground struct {
 // sector is a square of the lattice.
 type sector struct {
 	id       int32
+	polygons bool // an obstacle's edge is near
 	origin   image.Point
-	cost     [tileSize]uint8 // 0 where the body cannot stand
-	ways     [tileSize]uint8
-	polygons bool   // an obstacle's edge is near
-	digest   uint64 // of cost and ways
 	portals
+	cost   [tileSize]uint8 // 0 where the body cannot stand
+	ways   [tileSize]uint8
+	digest uint64 // of cost and ways
 }
 
 // NewGround surveys a map for a body. A Field that is built on it sees later edits.

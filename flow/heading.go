@@ -2,7 +2,9 @@ package flow
 
 import (
 	"image"
+	"unsafe"
 
+	"github.com/throng/throng/flow/kernels"
 	"github.com/throng/throng/geom"
 )
 
@@ -42,9 +44,20 @@ type Heading struct {
 // place is where a point lies on the lattice.
 type place struct {
 	q      geom.Vec2
+	quad   image.Point // the north-west corner of the point's quad
 	home   image.Point // the nearest open node that is not behind a wall
 	sector *sector     // holds home, and the point's quad unless astray
 	astray bool        // home is no corner of the point's quad
+}
+
+func nearestCorner(q geom.Vec2, quad image.Point) image.Point {
+	return image.Pt(quad.X+bit(q.X-float32(quad.X) > 0.5), quad.Y+bit(q.Y-float32(quad.Y) > 0.5))
+}
+
+// plain reports whether the nearest corner, in home, is open and sure to be in view.
+func (at *place) plain() bool {
+	s := at.sector
+	return s.cost[s.index(at.home)] != 0 && (!s.polygons || s.ways[s.index(at.quad)]&southEast != 0)
 }
 
 // escapeRange is how deep in solid ground, in cells, a point is still shown the way out.
@@ -54,10 +67,10 @@ const escapeRange = 64
 func (g *Ground) locate(p geom.Vec2) (place, bool) {
 	q := g.toLattice(p)
 	quad := image.Pt(floor(q.X), floor(q.Y))
-	at := place{q: q}
+	at := place{q: q, quad: quad, home: nearestCorner(q, quad)}
 	if quad.In(g.quads()) {
 		at.sector = g.sectorAt(quad)
-		if g.nearestOpen(&at, quad, 0, at.sector.polygons, Far) < Far {
+		if at.plain() || g.nearestOpen(&at, quad, 0, at.sector.polygons, Far) < Far {
 			return at, true
 		}
 	}
@@ -106,58 +119,33 @@ func (g *Ground) costAt(at image.Point) uint8 {
 
 func (g *Ground) open(at image.Point) bool { return g.costAt(at) != 0 }
 
-// follow reads a field at a place. home is the index of its home node, which must be reached.
-// The distance is in cells.
-func (g *Ground) follow(nodes []node, width, home int, at *place) (dir geom.Vec2, dist float32) {
-	own := &nodes[home]
-	offset := at.q.Sub(vec(at.home))
-	if at.astray {
-		return offset.Neg().Unit(), own.dist + offset.Len()
-	}
-	// Mirror the quad so that home is its first corner. A point on a sector's far border is
-	// never in that sector, so the other corners are in the field.
-	sx, sy := 1-2*bit(offset.X < 0), 1-2*bit(offset.Y < 0)
-	fx, fy := geom.Abs(offset.X), geom.Abs(offset.Y)
-	alongX, alongY := wayOf(sx, 0), wayOf(0, sy)
-	beside, below := own.ways&alongX != 0, own.ways&alongY != 0
-	across := beside && nodes[home+sx].ways&alongY != 0 || below && nodes[home+sy*width].ways&alongX != 0
-
-	// Each corner aims one step ahead of itself. Where all four count, that is the plain blend
-	// of their directions. Where some are closed, it also draws the point away from them.
-	var total float32
-	grazes := false
-	for corner, joined := range [4]bool{true, beside, below, across} {
-		step := image.Pt(corner&1*sx, corner>>1*sy)
-		n, toCorner := &nodes[home+step.Y*width+step.X], vec(step).Sub(offset)
-		if joined && n.dist < Far && n.dir().Dot(own.dir()) >= 0 {
-			weight := float32([2]float32{1 - fx, fx}[corner&1] * [2]float32{1 - fy, fy}[corner>>1])
-			dir = dir.Add(n.dir().Add(toCorner).Scale(weight))
-			dist += float32(weight * (n.dist + n.dir().Dot(toCorner)))
-			total += weight
-		}
-	}
-	for corner, joined := range [4]bool{true, beside, below, across} {
-		grazes = grazes || !joined && hitsCell(vec(image.Pt(corner&1*sx, corner>>1*sy)).Sub(offset), dir)
-	}
-	if grazes || dir.LenSq() < 1e-4 {
-		dir = own.dir().Sub(offset)
-	}
-	dir = dir.Unit()
-	// Beside a polygon, a point can be outside its home's cell, where the ways say nothing.
-	if at.sector.polygons && own.ways != 0xff && g.terrain.Crosses(g.body.Class, g.toWorld(at.q), g.toWorld(at.q.Add(dir.Scale(0.5)))) {
-		dir = [2]geom.Vec2{offset.Neg(), own.dir()}[bit(max(fx, fy) < 0.125)].Unit()
-	}
-	if total < 1e-3 {
-		return dir, own.dist + offset.Len()
-	}
-	return dir, max(dist/total, 0)
+// corners copies the nodes of the quad south-east of node i.
+func corners(q *kernels.Quad, nodes []node, width, i int) {
+	rows := (*[2][2]node)(unsafe.Pointer(q))
+	rows[0] = *(*[2]node)(nodes[i : i+2])
+	rows[1] = *(*[2]node)(nodes[i+width : i+width+2])
 }
 
-// hitsCell reports whether a ray from the origin enters the unit square round center.
-func hitsCell(center, dir geom.Vec2) bool {
-	const half = 0.5
-	behind := center.X*dir.X < 0 && geom.Abs(center.X) >= half || center.Y*dir.Y < 0 && geom.Abs(center.Y) >= half
-	return !behind && geom.Abs(dir.Cross(center)) < half*(geom.Abs(dir.X)+geom.Abs(dir.Y))
+// follow reads a field at a place. home is the index of its home node, which must be reached.
+func (g *Ground) follow(nodes []node, width, home int, base float32, at *place) Heading {
+	own, offset := &nodes[home], at.q.Sub(vec(at.home))
+	stranded := own.mark()&markStranded != 0
+	h := Heading{Status: Ready + Status(bit(stranded))}
+	if at.astray {
+		h.Dir, h.Distance = offset.Neg().Unit(), (own.dist+offset.Len()+[2]float32{base, 0}[bit(stranded)])*g.terrain.CellSize()
+		return h
+	}
+	corner := at.home.Sub(at.quad)
+	q := kernels.Quad{X: at.q.X - float32(at.quad.X), Y: at.q.Y - float32(at.quad.Y), Base: base, Home: int32(corner.X + 2*corner.Y)}
+	corners(&q, nodes, width, home-corner.Y*width-corner.X)
+	reading := kernels.Blend(q)
+	h.Dir, h.Distance = reading.Dir, reading.Dist*g.terrain.CellSize()
+	// Beside a polygon, a point can be outside its home's cell, where the ways say nothing.
+	if at.sector.polygons && own.ways()&wayOf(1-2*corner.X, 1-2*corner.Y) == 0 &&
+		g.terrain.Crosses(g.body.Class, g.toWorld(at.q), g.toWorld(at.q.Add(h.Dir.Scale(0.5)))) {
+		h.Dir = [2]geom.Vec2{offset.Neg(), own.dir()}[bit(offset.Len() < 0.125)].Unit()
+	}
+	return h
 }
 
 // finish turns a heading near a goal straight at it, if no wall is in the way.
@@ -172,7 +160,7 @@ func (g *Ground) finish(h Heading, p, goal geom.Vec2, at *place) Heading {
 
 // slide removes from a direction what would take it from a node into a wall.
 func slide(dir geom.Vec2, ways uint8) geom.Vec2 {
-	if ways&wayOf(dir.X, dir.Y) != 0 {
+	if ways == 0xff || ways&wayOf(dir.X, dir.Y) != 0 {
 		return dir.Unit()
 	}
 	openX, openY := ways&wayOf(dir.X, 0) != 0, ways&wayOf(0, dir.Y) != 0

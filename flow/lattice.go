@@ -59,20 +59,19 @@ func rimPoint(t int) image.Point {
 	return [4]image.Point{{along, 0}, {sectorSide, along}, {sectorSide - along, sectorSide}, {0, sectorSide - along}}[t/sectorSide]
 }
 
-// rimPosition is the inverse of rimPoint, or -1 for an inner node.
-func rimPosition(p image.Point) int {
-	switch {
-	case p.Y == 0:
-		return p.X
-	case p.X == sectorSide:
-		return sectorSide + p.Y
-	case p.Y == sectorSide:
-		return 3*sectorSide - p.X
-	case p.X == 0:
-		return perimeter - p.Y
+// offRim is the position of a node that is not on the perimeter.
+const offRim = 255
+
+// rimOf is the inverse of rim: the position on the perimeter, by node.
+var rimOf = func() (table [tileSize]uint8) {
+	for i := range table {
+		table[i] = offRim
 	}
-	return -1
-}
+	for t := range rim {
+		table[rim[t].index] = uint8(t)
+	}
+	return table
+}()
 
 // rim holds, by position along the perimeter, the node's index and the edges that leave the sector.
 var rim = func() (table [perimeter]struct {

@@ -50,6 +50,18 @@ type hop struct {
 
 func (h *hop) admits(team uint8) bool { return h.teams>>team&1 != 0 }
 
+// hopsTo returns the hops that come out on a node of a sector.
+func (g *Ground) hopsTo(s *sector, at image.Point) []hop {
+	if len(s.pins) == 0 {
+		return nil
+	}
+	search := func(source int32) int {
+		k, _ := slices.BinarySearchFunc(g.hops, source, func(h hop, to int32) int { return cmp.Compare(nodeSource(h.to), to) })
+		return k
+	}
+	return g.hops[search(nodeSource(at)):search(nodeSource(at)+1)]
+}
+
 func (r *Router) checkLink(l Link) error {
 	switch bounds := r.terrain.Bounds(); {
 	case !bounds.Contains(l.From) || !bounds.Contains(l.To):
@@ -136,7 +148,7 @@ func (r *Router) LinkAt(route Route, p geom.Vec2) (id LinkID, exit geom.Vec2, ok
 // hopAt returns the hop that a field takes from a node, unless it has been shut since.
 func (r *Router) hopAt(rt *route, f *cached, index int) *hop {
 	for _, entry := range f.links {
-		if int(entry.index) != index || f.nodes[index].mark&markLink == 0 {
+		if int(entry.index) != index || f.nodes[index].mark()&markLink == 0 {
 			continue
 		}
 		for k := range rt.ground.hops {

@@ -5,30 +5,37 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/throng/throng/flow/kernels"
 	"github.com/throng/throng/geom"
 )
 
 // node is one lattice point of a field.
+// It is laid out like a kernels.Corner.
 type node struct {
-	dist    float32 // cost to go, in cells. Far where closed, and +Inf until the wave comes
-	bearing bearing // until the wave comes, the node's cost in sixteenths
-	ways    uint8
-	mark    uint8
+	dist float32 // cost to go, in cells. Far where closed, and +Inf until the wave comes
+	word uint32  // a bearing, the ways and the marks. Until the wave comes, the bearing is the cost in sixteenths
 }
+
+const waysShift, markShift = 16, 24
+
+func (n *node) bearing() bearing { return bearing(n.word) }
+func (n *node) ways() uint8      { return uint8(n.word >> waysShift) }
+func (n *node) mark() uint8      { return uint8(n.word >> markShift) }
+
+func (n *node) setBearing(b bearing) { n.word = n.word&^0xffff | uint32(b) }
 
 const (
 	markStranded uint8 = 1 << iota // leads to a stand-in for the goal
 	markDirect                     // heads straight for the goal
 	markLink                       // the entry of a link
 	markExit                       // leaves the sector
-	markCareful                    // the quad to the south-east touches a link's entry
 )
 
 // bearing is a direction of length dirScale, in two signed bytes.
 type bearing uint16
 
 const (
-	dirScale  = 127
+	dirScale  = kernels.DirScale
 	costScale = 16
 	unreached = 0x7f800000 // the bits of +Inf; those of Far are one less
 	diagonal  = math.Sqrt2 / 2
@@ -40,7 +47,7 @@ func bearingOf(unit geom.Vec2) bearing {
 }
 
 func (n *node) dir() geom.Vec2 {
-	return geom.V(float32(int8(n.bearing)), float32(int8(n.bearing>>8))).Scale(1.0 / dirScale)
+	return geom.V(float32(int8(n.word)), float32(int8(n.word>>8))).Scale(1.0 / dirScale)
 }
 
 // loadRow makes nodes blank: not reached by any wave.
@@ -49,7 +56,7 @@ func loadRow(nodes []node, cost, ways []uint8) {
 	for i, c := range cost {
 		n := &nodes[i]
 		*n.bits() = unreached - (uint32(c)-1)>>31
-		n.bearing, n.ways, n.mark = bearing(c)*costScale, ways[i], 0
+		n.word = uint32(c)*costScale | uint32(ways[i])<<waysShift
 	}
 }
 
@@ -74,10 +81,10 @@ type tile [tileSize]node
 // descend returns the neighbour to which the field falls most steeply, or i where it ends.
 func (t *tile) descend(i int) int {
 	best, steepest := i, float32(0)
-	if t[i].mark&(markDirect|markLink|markExit) != 0 {
+	if t[i].mark()&(markDirect|markLink|markExit) != 0 {
 		return i
 	}
-	for ways := t[i].ways; ways != 0; ways &= ways - 1 {
+	for ways := t[i].ways(); ways != 0; ways &= ways - 1 {
 		way := bits.TrailingZeros8(ways)
 		next := i + steps[way].Y*stride + steps[way].X
 		if fall := (t[i].dist - t[next].dist) * [2]float32{1, diagonal}[way/4]; fall > steepest {

@@ -16,18 +16,18 @@ const (
 // portals is a sector's share of the coarse graph: some nodes on its border, which its
 // neighbours have too, the ends of links, and the best paths between them inside the sector.
 type portals struct {
-	part  [tileSize]uint16 // the connected piece of the sector that a node is in, from 1
-	parts int32
-	pins  []uint16 // the nodes where links begin or end
+	gates     []uint16  // the portals' nodes: those on the border, in order, and then inner pins
+	between   []float32 // [u*n+v] is the cost from v to u
+	firstBend []uint16  // [u*n+v] is the node that v heads for on the way to u, or 0 if that is u
+	pins      []uint16  // the nodes where links begin or end
+	onRim     int32
+	parts     int32
+	baked     uint64 // the Router's count of updates when this was last built
 
-	gates         []uint16 // the portals' nodes: those on the border, in order, and then inner pins
-	onRim         int
 	before, after [perimeter]uint8 // the nearest portal each way along the same stretch of border
-	between       []float32        // [u*n+v] is the cost from v to u
 	bendsEnd      []uint32         // by pair, where its bends end
 	bends         []uint16         // the corners of each path, from the later portal to the earlier
-
-	baked uint64 // the Router's count of updates when this was last built
+	part          [tileSize]uint16 // the connected piece of the sector that a node is in, from 1
 }
 
 // workshop is one worker's scratch space.
@@ -39,6 +39,8 @@ type workshop struct {
 	trail  []uint16
 	row    []float32
 	border border
+	block  block
+	scout  scout
 }
 
 func pair(u, v int) int {
@@ -53,16 +55,14 @@ func (p *portals) path(u, v int) []uint16 {
 }
 
 // straight reports whether the best path between two portals is a straight line.
-func (p *portals) straight(u, v int) bool {
-	return u == v || p.between[u*len(p.gates)+v] < Far && len(p.path(u, v)) == 0
-}
+func (p *portals) straight(u, v int) bool { return p.firstBend[u*len(p.gates)+v] == 0 }
 
 // rimAt returns the position of a portal on the perimeter.
-func (p *portals) rimAt(gate uint8) int { return rimPosition(tilePoint(int(p.gates[gate]))) }
+func (p *portals) rimAt(gate uint8) int { return int(rimOf[p.gates[gate]]) }
 
 // gateAt returns the portal on a node that has one.
 func (s *sector) gateAt(at image.Point) int {
-	if t := rimPosition(at.Sub(s.origin)); t >= 0 {
+	if t := rimOf[s.index(at)]; t != offRim {
 		return int(s.before[t])
 	}
 	return slices.Index(s.gates, uint16(s.index(at)))
@@ -74,6 +74,7 @@ func (w *workshop) bake(s *sector) (work int) {
 	s.placeGates()
 	n := len(s.gates)
 	s.between, s.bendsEnd, s.bends = resize(s.between, n*n), resize(s.bendsEnd, n*(n-1)/2+1), s.bends[:0]
+	s.firstBend = resize(s.firstBend, n*n)
 	cheapest := uint8(255)
 	for _, c := range s.cost {
 		cheapest = min(cheapest, c-1) // a closed node wraps round
@@ -103,6 +104,11 @@ func (w *workshop) bake(s *sector) (work int) {
 			// A step costs what the node that it leaves costs.
 			s.between[v*n+u], s.between[u*n+v] = cost, cost+(float32(s.cost[to])-float32(s.cost[from]))
 			s.bendsEnd[pair(u, v)+1] = uint32(len(s.bends))
+			if bends := s.path(u, v); len(bends) > 0 {
+				s.firstBend[u*n+v], s.firstBend[v*n+u] = bends[0], bends[len(bends)-1]
+			} else if cost == Far {
+				s.firstBend[u*n+v], s.firstBend[v*n+u] = tileSize, tileSize
+			}
 		}
 	}
 	return work + tileSize + 8*n*n
@@ -184,7 +190,7 @@ func (s *sector) placeGates() {
 			s.gates = append(s.gates, i)
 		}
 	}
-	s.onRim = len(s.gates)
+	s.onRim = int32(len(s.gates))
 	for _, pin := range s.pins {
 		if !slices.Contains(s.gates, pin) {
 			s.gates = append(s.gates, pin)

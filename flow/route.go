@@ -3,8 +3,6 @@ package flow
 import (
 	"image"
 	"slices"
-
-	"github.com/throng/throng/geom"
 )
 
 // Route is the handle of an open request. Zero is none.
@@ -65,6 +63,7 @@ type route struct {
 
 	search     search
 	draining   bool   // the search began for the present wants, and serves them even if out of date
+	scouted    bool   // its wants have had a quick look
 	cutShort   bool   // the last slice of work ended before the search had covered the wants
 	patience   int    // doublings of the slice, for searches that edits keep breaking
 	servedAt   uint64 // the last update in which it had wants
@@ -80,6 +79,7 @@ type route struct {
 type slot struct {
 	key    uint64 // of its field, which the cache may have dropped; 0 before the first
 	until  int64  // the field is up to date while the route's drift is no more than this
+	began  uint64 // the update in which the search that it came from began
 	field  int32
 	base   float32
 	sector int32
@@ -88,9 +88,7 @@ type slot struct {
 
 	// The way on while there is no field.
 	covered uint32 // the round of the last search that covered the sector
-	aim     geom.Vec2
-	aimDist float32
-	aimNode uint16 // a node of the part that aim serves, or 0
+	signs   [3]signpost
 }
 
 // begin makes a vacant route serve a request, keeping its storage.
@@ -144,26 +142,3 @@ func (rt *route) slot(sector int32) *slot {
 }
 
 func (rt *route) stale() bool { return rt.search.drift != rt.drift }
-
-// signpost notes in a slot the portal that is best from the middle of its sector.
-func (rt *route) signpost(sl *slot) {
-	x, s := &rt.search, rt.ground.sectors[sl.sector]
-	sl.covered, sl.aimNode = x.round, 0
-	middle, best := vec(s.origin).Add(geom.V(sectorSide/2, sectorSide/2)), float32(Far)
-	for gate, l := range x.page(s) {
-		at := s.point(int(s.gates[gate]))
-		if l.state&(labelSettled|labelInward|labelStranded) != labelSettled {
-			continue
-		}
-		if total := l.dist + vec(at).Sub(middle).Len(); total < best {
-			// A little beyond the portal, so that those who reach it cross it.
-			onward := x.aim(l, at, vec(at)).Sub(vec(at)).Limit(sectorSide / 4)
-			best, sl.aim, sl.aimDist, sl.aimNode = total, vec(at).Add(onward), max(l.dist-onward.Len(), 0), s.gates[gate]
-		}
-	}
-	for _, t := range rt.targets {
-		if at := nearestNode(t.Nearest(middle)); at.In(s.nodes()) && s.cost[s.index(at)] != 0 {
-			sl.aim, sl.aimDist, sl.aimNode = t.Nearest(middle), 0, uint16(s.index(at))
-		}
-	}
-}

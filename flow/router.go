@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/isa"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/terrain"
 )
@@ -16,13 +17,15 @@ const (
 	MaxRoutes         = 1<<routeBits - 1
 )
 
-// Config sets a Router's limits. A zero field means the default. Both affect the tick on which a
-// field is ready, so peers in lockstep must agree on them.
+// Config sets a Router's limits. A zero field means the default. The limits affect the tick on
+// which a field is ready, so peers in lockstep must agree on them.
 type Config struct {
 	// CacheBytes caps the memory of fields, which get three quarters of it, and of searches.
 	CacheBytes int
 	// Budget is the work of one Update, in nodes solved.
 	Budget int
+	// ISA is the back end of SampleAll. It does not affect results.
+	ISA isa.Set
 }
 
 // Router finds the way for many orders at once.
@@ -77,6 +80,10 @@ func NewRouter(m *terrain.Map, runner soa.Runner, config Config) (*Router, error
 	}
 	if config.Budget < 0 {
 		return nil, invalid("budget %d is negative", config.Budget)
+	}
+	var err error
+	if config.ISA, err = config.ISA.Resolve(); err != nil {
+		return nil, err
 	}
 	return newRouter(m, runner, config), nil
 }

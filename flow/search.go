@@ -2,7 +2,6 @@ package flow
 
 import (
 	"image"
-	"slices"
 
 	"github.com/throng/throng/geom"
 )
@@ -51,8 +50,10 @@ const (
 )
 
 const (
-	gateBits   = 11
-	settleWork = 10 // settling a portal takes about as long as solving this many nodes
+	gateBits    = 11
+	stepPortals = 16 // settled between looks at whether a sector is covered
+	stepWork    = stepPortals * settleWork
+	settleWork  = 12 // settling a portal takes about as long as solving this many nodes
 )
 
 // A source is a node, packed, or the complement of a target's index.
@@ -140,7 +141,7 @@ func (w *workshop) leaveTargets(rt *route, s *sector) (work int) {
 		var room [16]uint16
 		bends := w.pull(s, int(i), room[:0])
 		end, at := int(bends[len(bends)-1]), vec(s.point(int(i)))
-		l := label{quantize(n.dist), nodeSource(s.point(int(bends[0]))), labelSourced | labelInward | w.nodes[end].mark&labelStranded}
+		l := label{quantize(n.dist), nodeSource(s.point(int(bends[0]))), labelSourced | labelInward | w.nodes[end].mark()&labelStranded}
 		k := x.nearestTarget(vec(s.point(end)), l.state&labelStranded != 0)
 		if len(bends) == 1 {
 			l.from = ^int32(k)
@@ -177,22 +178,29 @@ func (rt *route) covers(s *sector) bool {
 
 // advance searches on until a sector is covered or the allowance is spent.
 func (w *workshop) advance(rt *route, s *sector, allowance int) (work int, covered bool) {
-	const between = 16 // portals settled between looks
-	x := &rt.search
 	for !rt.covers(s) {
 		if work >= allowance {
 			return work, false
 		}
-		for stop := x.settled + between; x.settled < stop; {
-			if !x.queue.ready() {
-				return work, true
-			}
-			item := x.queue.pop()
-			w.settle(rt, rt.ground.sectors[item>>gateBits], int(item&(1<<gateBits-1)))
+		if !w.settleSome(rt) {
+			break
 		}
-		work += between * settleWork
+		work += stepWork
 	}
 	return work, true
+}
+
+// settleSome settles the next few portals, and reports whether there may be more.
+func (w *workshop) settleSome(rt *route) bool {
+	x := &rt.search
+	for stop := x.settled + stepPortals; x.settled < stop; {
+		if !x.queue.ready() {
+			return false
+		}
+		item := x.queue.pop()
+		w.settle(rt, rt.ground.sectors[item>>gateBits], int(item&(1<<gateBits-1)))
+	}
+	return true
 }
 
 // settle fixes a portal's label in all the sectors that share it, and offers paths through it.
@@ -225,13 +233,9 @@ func (w *workshop) settle(rt *route, s *sector, gate int) {
 			}
 		}
 	}
-	if len(s.pins) > 0 && l.state&labelStranded == 0 {
-		first, _ := slices.BinarySearchFunc(g.hops, nodeSource(at), func(h hop, to int32) int { return int(nodeSource(h.to) - to) })
-		for k := first; k < len(g.hops) && g.hops[k].to == at; k++ {
-			if h := &g.hops[k]; h.admits(rt.Team) {
-				entry := g.sectorAt(h.from)
-				x.offer(entry, entry.gateAt(h.from), label{l.dist + h.cost, h.code, labelSourced | labelLinked})
-			}
+	for _, h := range g.hopsTo(s, at) {
+		if entry := g.sectorAt(h.from); h.admits(rt.Team) && l.state&labelStranded == 0 {
+			x.offer(entry, entry.gateAt(h.from), label{l.dist + h.cost, h.code, labelSourced | labelLinked})
 		}
 	}
 }

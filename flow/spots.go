@@ -87,12 +87,14 @@ func (r *Router) InView(body Body, from, to geom.Vec2) bool {
 	}
 	start, startOK := g.locate(from)
 	end, endOK := g.locate(to)
-	if !startOK || !endOK || start.astray || end.astray {
-		return false
-	}
-	span := end.home.Sub(start.home)
+	return startOK && endOK && !start.astray && !end.astray && g.clear(start.home, end.home) && !g.terrain.Solid(body.Class, to)
+}
+
+// clear reports whether the line between two open nodes stays on ground of the least cost.
+func (g *Ground) clear(from, to image.Point) bool {
+	span := to.Sub(from)
 	way, dx, dy := wayOf(span.X, span.Y), max(span.X, -span.X), max(span.Y, -span.Y)
-	for at, lead := start.home, dy-dx; at != end.home; {
+	for at, lead := from, dy-dx; at != to; {
 		s := g.sectorAt(at)
 		if i := s.index(at); s.ways[i]&way == 0 || s.cost[i] != terrain.Open {
 			return false
@@ -100,5 +102,5 @@ func (r *Router) InView(body Body, from, to geom.Vec2) bool {
 		goX, goY := bit(lead <= 0), bit(lead >= 0)
 		at, lead = at.Add(image.Pt(goX*sign(span.X), goY*sign(span.Y))), lead+goX*dy-goY*dx
 	}
-	return !g.terrain.Solid(body.Class, to)
+	return true
 }

@@ -1,6 +1,8 @@
 package flow_test
 
 import (
+	"image"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/workers"
+	"github.com/throng/throng/isa"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/terrain"
 )
@@ -153,7 +156,7 @@ func TestWorkKeepsToTheBudgetAndNobodyStarves(t *testing.T) {
 	r.SampleAll(0, &b)
 	r.Update()
 	r.SampleAll(0, &b)
-	if work := r.Stats().Work; work > 2*budget || !slices.Contains(b.Status, flow.Pending) {
+	if work := r.Stats().Work; work > 2*budget || slices.Contains(b.Status, flow.Ready) {
 		t.Fatalf("one update did %d of work: %v", work, b.Status)
 	}
 	// An edit in every update keeps every search out of date.
@@ -251,5 +254,57 @@ func BenchmarkHugeMap(b *testing.B) {
 		}
 		b.ReportMetric(float64(heapInUse()-before-cache)/(side*side), "B/cell")
 		runtime.KeepAlive(r)
+	}
+}
+
+func TestEveryBackEndSamplesLikeSample(t *testing.T) {
+	for _, set := range isa.Available() {
+		rng := rand.New(rand.NewPCG(1, 15))
+		m := clutter(rng, 130, 500, 7, 3)
+		check(m.AddObstacle([]geom.Vec2{{X: 5, Y: 5}, {X: 40.3, Y: 22.7}}, 0))
+		r, b := must(flow.NewRouter(m, nil, flow.Config{ISA: set, Budget: 9000})), batchOf(3001)
+		must(r.AddLink(flow.Link{From: geom.V(100, 100), To: geom.V(20, 30), Cost: 1}))
+		routes := []flow.Route{0, 99}
+		for _, radius := range []float32{0.3, 0.5, 1} {
+			routes = append(routes, must(r.Open(flow.Request{Body: flow.Body{Radius: radius}, Goals: []flow.Goal{flow.Area(geom.R(20, 30, 28, 35))}})))
+		}
+		for i, p := range pointsOn(rng, mapWith(134, 134), len(b.X)) {
+			b.Routes[i], b.X[i], b.Y[i] = routes[i/50%len(routes)], p.X-2, p.Y-2
+		}
+		b.X[120], b.Y[121], b.X[122], b.Y[122] = float32(math.NaN()), float32(math.Inf(1)), 31.5, 64
+		seen := map[flow.Status]bool{}
+		for tick := range 40 {
+			if tick%10 == 9 {
+				must(m.Place(terrain.Footprint{Cells: randomCells(rng, m, 40)}))
+			}
+			r.Update()
+			r.SampleAll(0, &b)
+			for i := tick % 3; i < len(b.X); i += 3 {
+				got, p := flow.Heading{Dir: geom.V(b.DirX[i], b.DirY[i]), Distance: b.Distance[i], Status: b.Status[i]}, geom.V(b.X[i], b.Y[i])
+				if want := r.Sample(flow.Onlooker, b.Routes[i], p); got != want {
+					t.Fatalf("%v, tick %d, at %v: %+v, want %+v", set, tick, p, got, want)
+				}
+				seen[got.Status] = true
+			}
+		}
+		if len(seen) < 5 {
+			t.Errorf("only met %v", seen)
+		}
+	}
+}
+
+func TestScoutsSetEveryoneOffTheRightWay(t *testing.T) {
+	// The goals lie straight east, but the only way there is round the south end of a wall.
+	m := mapWith(400, 400, image.Rect(200, 0, 204, 370))
+	r, b := must(flow.NewRouter(m, nil, flow.Config{Budget: 30_000})), batchOf(40)
+	for i := range b.X {
+		b.Routes[i], b.X[i], b.Y[i] = open(r, flow.Point(geom.V(300, float32(10+i)))), float32(140+i), float32(20+i)
+	}
+	for range 5 {
+		r.Update()
+		r.SampleAll(0, &b)
+	}
+	if slices.Min(b.Status) < flow.Coarse || slices.Min(b.DirY) < 0.5 || r.Stats().Searches > 20 {
+		t.Errorf("%v, southwards by %v, %+v", b.Status, b.DirY, r.Stats())
 	}
 }

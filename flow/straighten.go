@@ -13,8 +13,8 @@ const maxGain = 4
 func (rt *route) straighten(s *sector, gate int, l label) (label, *sector) {
 	g, x := rt.ground, &rt.search
 	parent := int(l.from)
-	if bends := s.path(parent, gate); len(bends) > 0 {
-		l.from = nodeSource(s.point(int(bends[bit(gate < parent)*(len(bends)-1)])))
+	if !s.straight(parent, gate) {
+		l.from = nodeSource(s.point(int(s.firstBend[parent*len(s.gates)+gate])))
 		return l, s
 	}
 	i, j := int(s.gates[gate]), int(s.gates[parent])
@@ -74,5 +74,5 @@ func exitOf(from image.Point, ray geom.Vec2) (t int, leaves bool) {
 		share = min(share, float32(bit(ray.Y > 0)*sectorSide-from.Y)/ray.Y)
 	}
 	exit := vec(from).Add(ray.Scale(share))
-	return rimPosition(image.Pt(int(exit.X+0.5), int(exit.Y+0.5))), share < 1
+	return int(rimOf[tileIndex(int(exit.X+0.5), int(exit.Y+0.5))]), share < 1
 }

@@ -51,11 +51,11 @@ func (r *Router) Preview(req Request, from geom.Vec2, footprints ...terrain.Foot
 		}
 	}
 	path, arrives := trial.Trace(route, from, nil)
-	return Preview{corners(path, r.terrain.CellSize()/16), trial.await(route, from).Distance, arrives}, nil
+	return Preview{simplify(path, r.terrain.CellSize()/16), trial.await(route, from).Distance, arrives}, nil
 }
 
-// corners drops the points of a path that lie within tolerance of the line that it was on.
-func corners(path []geom.Vec2, tolerance float32) []geom.Vec2 {
+// simplify drops the points of a path that lie within tolerance of the line that it was on.
+func simplify(path []geom.Vec2, tolerance float32) []geom.Vec2 {
 	kept := path[:1]
 	for anchor, i := 0, 2; i < len(path); i++ {
 		line := path[anchor+1].Sub(path[anchor]).Unit()

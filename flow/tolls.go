@@ -142,7 +142,7 @@ func (t *tile) loadWeighted(rt *route, s *sector) {
 	for _, toll := range rt.tolls {
 		if sheet := toll.layer.sheets[s.id]; sheet != nil {
 			for i, extra := range &sheet.costs {
-				t[i].bearing = bearing(addCost(uint16(t[i].bearing), extra, toll.scale))
+				t[i].setBearing(bearing(addCost(uint16(t[i].bearing()), extra, toll.scale)))
 			}
 		}
 	}

@@ -23,7 +23,7 @@ type jobs struct {
 	fields  []fieldJob
 	work    []int // by chunk
 
-	survey, bake, toll, pursue, plan, solve func(chunk, worker int)
+	survey, bake, toll, scout, pursue, plan, solve func(chunk, worker int)
 }
 
 type fieldJob struct {
@@ -39,6 +39,7 @@ func (j *jobs) bind(r *Router) {
 	}
 	j.bake = func(k, worker int) { j.work[k] = r.workshops[worker].bake(j.ground.sectors[j.sectors[k]]) }
 	j.toll = func(k, _ int) { j.work[k] = j.ground.levy(j.ground.sectors[j.sectors[k]]) }
+	j.scout = func(k, worker int) { j.work[k] = r.workshops[worker].scout.signpost(j.routes[k]) }
 	j.pursue = func(k, worker int) { j.work[k] = r.pursue(r.workshops[worker], j.routes[k]) }
 	j.plan = func(k, worker int) {
 		f := &j.fields[k]
@@ -78,13 +79,21 @@ func (r *Router) Update() {
 			rt.drift += upheaval
 		}
 	}
+	budget := r.config.Budget
+	if !slices.ContainsFunc(r.busy, r.lacksField) {
+		budget /= 2 // everyone has a field to go on with
+	}
 	// Repairs cannot wait, but they never take the whole budget from the routes.
-	left := max(r.config.Budget-repairs, r.config.Budget/2+1) - r.debt
+	left := max(budget-repairs, budget/2+1) - r.debt
 	spent := 0
 	if len(r.busy) > 0 {
 		slices.SortStableFunc(r.busy, func(a, b *route) int { return cmp.Compare(a.search.began, b.search.began) })
-		// Searches go first, because each gets a whole order under way.
-		spent = r.searchRoutes(left - left/8)
+		// Scouts go first, because each gets a whole order under way. Then come the fields that
+		// earlier searches have made possible, which leave some of the budget for new ones.
+		spent = r.scoutRoutes(left - left/8)
+		spent += r.buildFields(left-left/8-spent, false)
+		spent += r.buildFields((left-spent)/2, true)
+		spent += r.searchRoutes(left - spent)
 		spent += r.buildFields(left-spent, false)
 		spent += r.buildFields(left-spent, true)
 		r.retireWants()
@@ -92,6 +101,10 @@ func (r *Router) Update() {
 	}
 	r.debt = max(spent-left, 0)
 	r.stats.Work += int64(repairs + spent)
+}
+
+func (r *Router) lacksField(rt *route) bool {
+	return slices.ContainsFunc(rt.wants, func(k int32) bool { return r.cache.held(&rt.slots[k]) == nil })
 }
 
 // hasField reports whether a slot has the field that the route's present search would give it.
@@ -107,7 +120,7 @@ func (rt *route) usable(sl *slot) bool {
 // progress reports whether the route's search has wants left to cover, and fields left to give.
 func (r *Router) progress(rt *route) (toCover, toBuild bool) {
 	for _, k := range rt.wants {
-		if sl := &rt.slots[k]; rt.usable(sl) && !r.hasField(rt, sl) {
+		if sl := &rt.slots[k]; sl.wanted && rt.usable(sl) && !r.hasField(rt, sl) {
 			covered := sl.covered == rt.search.round
 			toCover, toBuild = toCover || !covered && !rt.search.broken, toBuild || covered
 		}
@@ -118,7 +131,7 @@ func (r *Router) progress(rt *route) (toCover, toBuild bool) {
 // mustRestart reports whether a route's search is out of date and has done what it can. Were it
 // dropped at once, a map that changes every tick would leave no time for fields.
 func (r *Router) mustRestart(rt *route) bool {
-	if !rt.stale() || len(rt.wants) == 0 {
+	if !rt.stale() || !slices.ContainsFunc(rt.wants, func(k int32) bool { return rt.slots[k].wanted }) {
 		return false
 	}
 	toCover, toBuild := r.progress(rt)
@@ -169,7 +182,7 @@ func (r *Router) pursue(w *workshop, rt *route) (work int) {
 	rt.searchedAt, rt.cutShort = r.now, false
 	for _, k := range rt.wants {
 		sl := &rt.slots[k]
-		if sl.covered == rt.search.round || !rt.usable(sl) {
+		if !sl.wanted || sl.covered == rt.search.round || !rt.usable(sl) {
 			continue
 		}
 		cost, covered := w.advance(rt, rt.ground.sectors[sl.sector], max(slice-work, 1))
@@ -177,6 +190,7 @@ func (r *Router) pursue(w *workshop, rt *route) (work int) {
 			rt.cutShort = true
 			break
 		}
+		sl.covered = rt.search.round
 		rt.signpost(sl)
 	}
 	rt.search.notePeak()
@@ -232,7 +246,7 @@ func (r *Router) assign(job *fieldJob) bool {
 	}
 	sl, x := job.slot, &job.route.search
 	sl.key, sl.field, sl.base, sl.round = job.recipe.key, index, job.recipe.base, x.round
-	sl.wanted = false
+	sl.wanted, sl.began = false, x.began
 	sl.until = x.drift + int64(floor(sl.base*(driftScale/8))+driftScale/2)
 	return true
 }

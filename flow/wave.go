@@ -118,7 +118,8 @@ func (w *wave) admit(nodes []node, band int64) {
 			if s.dist >= n.dist {
 				continue
 			}
-			*n.bits(), n.bearing, n.mark, item = math.Float32bits(s.dist)&^3, s.bearing, s.mark, s.index
+			*n.bits(), item = math.Float32bits(s.dist)&^3, s.index
+			n.word = uint32(s.bearing) | uint32(n.ways())<<waysShift | uint32(s.mark)<<markShift
 		}
 		w.coming = append(w.coming, arrival{item, *nodes[item].bits()})
 	}
@@ -167,7 +168,7 @@ func (w *wave) claim(nodes []node, width int, thinWalls bool) {
 			band = fresh[4*size:]
 			for _, i := range w.band {
 				band[open] = i
-				open += int(nodes[i].ways >> axis & 1)
+				open += int(nodes[i].ways() >> axis & 1)
 			}
 			band = band[:open]
 		}
@@ -195,7 +196,7 @@ func gather(nodes *node, width int, fresh []int32, lows []low) {
 	lows = lows[:len(fresh)]
 	for k, i := range fresh {
 		n := nodes.plus(int(i))
-		below, above, ways := n.plus(width), n.plus(-width), uint(n.ways)
+		below, above, ways := n.plus(width), n.plus(-width), uint(n.ways())
 		edges := &shut[ways&15]
 		edge := min(min(*n.plus(1).bits()|edges[0], *below.bits()|edges[1]), min(*n.plus(-1).bits()|edges[2], *above.bits()|edges[3]))
 		lows[k].edge = edge
@@ -210,11 +211,12 @@ func evaluate(nodes *node, fresh []int32, lows []low, coming []arrival) {
 	lows, coming = lows[:len(fresh)], coming[:len(fresh)]
 	for k, i := range fresh {
 		n, edge, quad := nodes.plus(int(i)), lows[k].edge, lows[k].quad
-		cost, near := float32(n.bearing), math.Float32frombits(edge&^3)
+		cost, near := float32(n.bearing()), math.Float32frombits(edge&^3)
 		slope := (near - math.Float32frombits(quad&^3)) * (leans * costScale / cost)
 		lean := uint32(int32(math.Float32frombits(min(math.Float32bits(slope), steepest)))) % leans
 		dist := (math.Float32bits(near+float32(cost*rises[lean])) + 4) &^ 3
 		coming[k] = arrival{i, dist}
-		*n.bits(), n.bearing = dist, bearings[edge&3<<2|quad&3][(lean+4)/8]
+		*n.bits() = dist
+		n.setBearing(bearings[edge&3<<2|quad&3][(lean+4)/8])
 	}
 }
