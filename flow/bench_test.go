@@ -62,7 +62,7 @@ func BenchmarkOrder(b *testing.B) {
 			}
 			r = newRouter(m)
 			check(r.Prepare(soldier))
-			for k := 0; b.Loop(); k += 37 {
+			for k := 0; b.Loop(); k++ {
 				path := paths[k%len(paths)]
 				r.ClearCache()
 				route := open(r, flow.Point(path[len(path)-1]))

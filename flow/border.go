@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/throng/throng/geom"
@@ -55,6 +56,7 @@ func (w *workshop) plan(rt *route, s *sector, out *recipe) {
 	for t := range w.border {
 		w.border[t], w.costs[t] = crossing{dist: Far}, rt.costAt(s, rim[t].index)
 	}
+	agreed := -1
 	for gate, l := range page {
 		if l.state&labelSettled == 0 {
 			continue
@@ -65,12 +67,17 @@ func (w *workshop) plan(rt *route, s *sector, out *recipe) {
 			out.links = append(out.links, linkEntry{s.gates[gate], l.from})
 		}
 		if gate < int(s.onRim) {
-			w.extend(x, s, gate, dist, 1)
-			w.extend(x, s, gate, dist, perimeter-1)
+			if agreed != gate {
+				w.extend(x, s, gate, dist, perimeter-1)
+			}
+			if w.extend(x, s, gate, dist, 1) {
+				agreed = gate + 1
+			}
 		}
 	}
 	w.borrowHomes(rt, s, out.base)
-	for t, c := range &w.border {
+	for t := range w.border {
+		c := &w.border[t]
 		out.entries[t] = Far
 		if open := s.ways[rim[t].index] & rim[t].outward; c.dist < Far && open != 0 {
 			if heading, leaves := c.exit(s.ways[rim[t].index], open); leaves {
@@ -126,55 +133,64 @@ func (r *recipe) digest(key uint64) uint64 {
 }
 
 // extend carries a portal's distance along the border as far as the next portal, as a wave from
-// its source. turn is 1 or, for the other way round, perimeter-1.
-func (w *workshop) extend(x *search, s *sector, gate int, dist float32, turn int) {
+// its source. turn is 1 or, for the other way round, perimeter-1. It reports whether the next
+// portal lies on the same wave, and so has nothing to add.
+func (w *workshop) extend(x *search, s *sector, gate int, dist float32, turn uint) (agrees bool) {
 	page, i := x.page(s), int(s.gates[gate])
-	l, at := page[gate], s.point(i)
-	start := int(rimOf[i])
-	heading := x.aim(l, at, vec(at)).Sub(vec(at))
-	w.border[start] = crossing{dist: dist, heading: heading, state: l.state}
+	l, at, start := page[gate], s.point(i), uint(rimOf[i])%perimeter
+	q := vec(at)
+	source := x.aim(l, at, q)
+	w.border[start] = crossing{dist: dist, heading: source.Sub(q), state: l.state}
+	// Only a goal that is more than a point looks different from each node.
+	broad := l.from < 0 && l.state&labelLinked == 0 && x.targets[^l.from].Goal != Point(source)
+	// Open corners have portals, so a stretch runs along one axis.
+	edge := start / sectorSide
+	if turn != 1 {
+		edge = (start+turn)%perimeter/sectorSide ^ 2
+	}
+	step := vec(steps[edge])
 
-	var stretch [sectorSide + 1]crossing
 	var rise, shadow float32
-	count, reach, cheapest := 0, heading.Len(), w.costs[start]
-	for t := start; ; count++ {
-		next := (t + turn) % perimeter
-		if !s.joined([2]int{next, t}[bit(turn == 1)]) {
-			break
+	stretch, own := w.stretch[:0], w.costs[start]
+	reach, cheapest, bends := source.Sub(q).Len(), own, false
+	for t := start; s.ways[rim[t].index]>>edge&1 != 0; {
+		if t, q = (t+turn)%perimeter, q.Add(step); broad {
+			source = x.aim(l, at, q)
 		}
-		t = next
-		q, cost := vec(s.point(rim[t].index)), w.costs[t]
-		heading = x.aim(l, at, q).Sub(q)
 		// Where costs vary, err on the dear side: a sector must be able to keep the promise.
+		cost, further := w.costs[t], source.Sub(q).Len()
 		cheapest = min(cheapest, cost)
-		step := heading.Len() - reach
-		rise += float32(step * float32([2]uint16{cheapest, cost}[bit(step > 0)]))
-		reach = heading.Len()
-		above := float32((rise + float32(max(cost, w.costs[start])-w.costs[start])) * (1.0 / costScale))
+		rise += float32((further - reach) * float32([2]uint16{cheapest, cost}[bit(further > reach)]))
+		reach = further
+		above := float32((rise + float32(max(cost, own)-own)) * (1.0 / costScale))
 		if end := s.before[t]; end != noPortal && end == s.after[t] {
-			if page[end].state&labelSettled != 0 {
-				shadow = max(page[end].dist-l.dist-above, 0)
+			if next := page[end]; next.state&labelSettled != 0 {
+				shadow = next.dist - l.dist - above
+				agrees = next.from == l.from && geom.Abs(shadow) < 1.0/32 && !bends && (next.state|l.state)&labelLinked == 0
 			}
 			break
 		}
-		stretch[count] = crossing{above, heading, l.state, reach == 0 && l.state&labelLinked == 0}
+		bends = bends || reach == 0
+		stretch = append(stretch, crossing{above, source.Sub(q), l.state, reach == 0 && l.state&labelLinked == 0})
 	}
-	for k, c := range stretch[:count] {
-		c.dist = max(dist+quantize(c.dist+float32(shadow*float32(k+1))/float32(count+1)), 0)
-		old := &w.border[(start+(k+1)*turn)%perimeter]
+	shadow = max(shadow, 0) / float32(len(stretch)+1)
+	for k := range stretch {
+		c, old := &stretch[k], &w.border[(start+uint(k+1)*turn)%perimeter]
+		c.dist = dist + quantize(c.dist+float32(shadow*float32(k+1)))
+		if c.dist < 0 {
+			c.dist = 0
+		}
 		if c.bend || !old.bend && c.dist < old.dist {
-			*old = c
+			*old = *c
 		}
 	}
+	return agrees
 }
 
 // exit reports whether a path leaves the sector at a crossing, and which way.
 func (c *crossing) exit(ways, outward uint8) (heading geom.Vec2, leaves bool) {
-	for axis, step := range steps[:4] {
-		if outward>>axis&1 == 0 {
-			continue
-		}
-		normal := vec(step)
+	for ; outward != 0; outward &= outward - 1 {
+		normal := vec(steps[bits.TrailingZeros8(outward)])
 		out := c.heading.Dot(normal)
 		switch {
 		case c.bend:
@@ -191,8 +207,8 @@ func (c *crossing) exit(ways, outward uint8) (heading geom.Vec2, leaves bool) {
 
 // enters reports whether the next sector may send paths in at a crossing that is no exit.
 func (c *crossing) enters(outward uint8) bool {
-	for axis, step := range steps[:4] {
-		if outward>>axis&1 != 0 && c.heading.Dot(vec(step)) <= 0 {
+	for ; outward != 0; outward &= outward - 1 {
+		if c.heading.Dot(vec(steps[bits.TrailingZeros8(outward)])) <= 0 {
 			return true
 		}
 	}

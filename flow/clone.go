@@ -58,7 +58,7 @@ func (g *Ground) own(id int32) *sector {
 	if g.lent != nil && g.lent[id] {
 		s := *g.sectors[id]
 		s.gates, s.between, s.firstBend = slices.Clone(s.gates), slices.Clone(s.between), slices.Clone(s.firstBend)
-		s.bends, s.bendsEnd = slices.Clone(s.bends), slices.Clone(s.bendsEnd)
+		s.briefs, s.bends, s.bendsEnd = slices.Clone(s.briefs), slices.Clone(s.bends), slices.Clone(s.bendsEnd)
 		g.sectors[id], g.lent[id] = &s, false
 	}
 	return g.sectors[id]

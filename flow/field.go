@@ -2,12 +2,16 @@ package flow
 
 import (
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/isa"
 	"github.com/throng/throng/terrain"
 )
 
 // Field holds the way to the nearest goal from everywhere on a map. It takes 8 bytes a cell.
 // The zero Field leads nowhere; building it again reuses its memory.
 type Field struct {
+	// ISA is the back end that Build uses. It does not affect results.
+	ISA isa.Set
+
 	ground  *Ground
 	goals   []Goal
 	targets []target
@@ -21,6 +25,11 @@ func (f *Field) Build(g *Ground, goals ...Goal) error {
 	if err := checkGoals(goals...); err != nil {
 		return err
 	}
+	set, err := f.ISA.Resolve()
+	if err != nil {
+		return err
+	}
+	f.wave.set = set
 	if g.version != g.terrain.Version() {
 		var scratch surveyor
 		var changes []terrain.Change

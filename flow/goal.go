@@ -43,6 +43,9 @@ func (g Goal) Distance(p geom.Vec2) float32 {
 // Nearest returns the point of the goal that is nearest to p.
 func (g Goal) Nearest(p geom.Vec2) geom.Vec2 {
 	core := g.Area.Clamp(p)
+	if g.Range == 0 {
+		return core
+	}
 	if away := p.Sub(core); away.Len() > g.Range {
 		return core.Add(away.Limit(g.Range))
 	}

@@ -136,6 +136,17 @@ func (g *Ground) sectorAt(at image.Point) *sector {
 	return g.sectors[at.Y>>sectorShift*g.size.X+at.X>>sectorShift]
 }
 
+// sectorsAt returns the one, two or four sectors that hold an open node.
+func (g *Ground) sectorsAt(at image.Point, room *[4]*sector) []*sector {
+	id := at.Y>>sectorShift*g.size.X + at.X>>sectorShift
+	left, up := bit(at.X%sectorSide == 0), bit(at.Y%sectorSide == 0)
+	room[0], room[1] = g.sectors[id], g.sectors[id-left-(up&^left)*g.size.X]
+	if left&up != 0 {
+		room[2], room[3] = g.sectors[id-g.size.X], g.sectors[id-g.size.X-1]
+	}
+	return room[:1<<(left+up)]
+}
+
 // quads returns the nodes for which sectorAt is defined.
 func (g *Ground) quads() image.Rectangle { return image.Rectangle{Max: g.size.Mul(sectorSide)} }
 

@@ -203,7 +203,7 @@ func (g *Ground) repin(old []hop, sectors []int32) []int32 {
 	for age, hops := range [2][]hop{old, g.hops} {
 		for _, h := range hops {
 			for _, end := range [2]image.Point{h.from, h.to} {
-				for s := range g.sectorsIn(image.Rectangle{end, end.Add(image.Pt(1, 1))}) {
+				for _, s := range g.sectorsAt(end, new([4]*sector)) {
 					pins[s.id] = append(pins[s.id], []uint16{uint16(s.index(end))}[:age]...)
 				}
 			}

@@ -33,7 +33,7 @@ func anyAngleLengths(t *testing.T, name string) (lengths []float64) {
 	if name != "Aftershock" && name != "Berlin_0_1024" && name != "TheFrozenSea" {
 		return nil
 	}
-	for _, word := range strings.Fields(string(must(os.ReadFile(testenv.Data(t, "anyangle/"+name+".anyangle.txt"))))) {
+	for word := range strings.FieldsSeq(string(must(os.ReadFile(testenv.Data(t, "anyangle/"+name+".anyangle.txt"))))) {
 		lengths = append(lengths, must(strconv.ParseFloat(word, 64)))
 	}
 	return lengths

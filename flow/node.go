@@ -36,8 +36,8 @@ type bearing uint16
 
 const (
 	dirScale  = kernels.DirScale
-	costScale = 16
-	unreached = 0x7f800000 // the bits of +Inf; those of Far are one less
+	costScale = kernels.CostScale
+	unreached = kernels.Unreached // the bits of Far are one less
 	diagonal  = math.Sqrt2 / 2
 )
 

@@ -3,13 +3,15 @@ package flow
 import (
 	"image"
 	"slices"
+
+	"github.com/throng/throng/geom"
 )
 
 const (
 	// Portals lie at both ends of each open stretch of a sector's border, and this far apart along it.
 	portalSpacing = 16
 	// A stretch with no more nodes than this has one portal, in its middle.
-	narrowStretch = 5
+	narrowStretch = 7
 	noPortal      = 255
 )
 
@@ -17,6 +19,7 @@ const (
 // neighbours have too, the ends of links, and the best paths between them inside the sector.
 type portals struct {
 	gates     []uint16  // the portals' nodes: those on the border, in order, and then inner pins
+	briefs    []brief   // by portal
 	between   []float32 // [u*n+v] is the cost from v to u
 	firstBend []uint16  // [u*n+v] is the node that v heads for on the way to u, or 0 if that is u
 	pins      []uint16  // the nodes where links begin or end
@@ -30,17 +33,29 @@ type portals struct {
 	part          [tileSize]uint16 // the connected piece of the sector that a node is in, from 1
 }
 
+// brief is what a search needs of a portal, in one place to spare it cache misses.
+type brief struct {
+	x, y            uint16 // on the lattice
+	cost, ways, rim uint8
+	straight        uint64 // bit v: the path to portal v is a straight line
+}
+
+func (b *brief) point() image.Point { return image.Pt(int(b.x), int(b.y)) }
+
+func (b *brief) vec() geom.Vec2 { return geom.V(float32(b.x), float32(b.y)) }
+
 // workshop is one worker's scratch space.
 type workshop struct {
 	surveyor
 	wave
-	nodes  tile
-	costs  [perimeter]uint16
-	trail  []uint16
-	row    []float32
-	border border
-	block  block
-	scout  scout
+	nodes   tile
+	costs   [perimeter]uint16
+	trail   []uint16
+	row     []float32
+	border  border
+	stretch [sectorSide]crossing
+	block   block
+	scout   scout
 }
 
 func pair(u, v int) int {
@@ -55,10 +70,12 @@ func (p *portals) path(u, v int) []uint16 {
 }
 
 // straight reports whether the best path between two portals is a straight line.
-func (p *portals) straight(u, v int) bool { return p.firstBend[u*len(p.gates)+v] == 0 }
-
-// rimAt returns the position of a portal on the perimeter.
-func (p *portals) rimAt(gate uint8) int { return int(rimOf[p.gates[gate]]) }
+func (p *portals) straight(u, v int) bool {
+	if v < 64 {
+		return p.briefs[u].straight>>v&1 != 0
+	}
+	return p.firstBend[u*len(p.gates)+v] == 0
+}
 
 // gateAt returns the portal on a node that has one.
 func (s *sector) gateAt(at image.Point) int {
@@ -109,6 +126,14 @@ func (w *workshop) bake(s *sector) (work int) {
 			} else if cost == Far {
 				s.firstBend[u*n+v], s.firstBend[v*n+u] = tileSize, tileSize
 			}
+		}
+	}
+	s.briefs = resize(s.briefs, n)
+	for u, i := range s.gates {
+		at := s.point(int(i))
+		s.briefs[u] = brief{x: uint16(at.X), y: uint16(at.Y), cost: s.cost[i], ways: s.ways[i], rim: rimOf[i]}
+		for v := range min(n, 64) {
+			s.briefs[u].straight |= uint64(bit(s.firstBend[u*n+v] == 0)) << v
 		}
 	}
 	return work + tileSize + 8*n*n

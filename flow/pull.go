@@ -36,11 +36,11 @@ func (s *sector) sight(trail []uint16, from, limit int) int {
 // pull follows the workshop's field down from a node, and appends the corners of that path
 // pulled taut, the last of which is its end.
 func (w *workshop) pull(s *sector, from int, bends []uint16) []uint16 {
-	trail := append(w.trail[:0], uint16(from))
+	w.trail = append(w.trail[:0], uint16(from))
 	for at, next := from, w.nodes.descend(from); next != at; at, next = next, w.nodes.descend(next) {
-		trail = append(trail, uint16(next))
+		w.trail = append(w.trail, uint16(next))
 	}
-	w.trail = trail
+	trail := w.trail
 	end := len(trail) - 1
 	if end == 0 {
 		return append(bends, uint16(from))

@@ -24,7 +24,7 @@ type Config struct {
 	CacheBytes int
 	// Budget is the work of one Update, in nodes solved.
 	Budget int
-	// ISA is the back end of SampleAll. It does not affect results.
+	// ISA is the back end that solves and samples fields. It does not affect results.
 	ISA isa.Set
 }
 
@@ -98,6 +98,7 @@ func newRouter(m *terrain.Map, runner soa.Runner, config Config) *Router {
 	r.inboxes, r.workshops = make([]inbox, runner.Workers()), make([]*workshop, runner.Workers())
 	for i := range r.workshops {
 		r.workshops[i] = new(workshop)
+		r.workshops[i].set = config.ISA
 	}
 	r.jobs.bind(r)
 	return r

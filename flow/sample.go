@@ -1,13 +1,11 @@
 package flow
 
 import (
-	"image"
-
 	"github.com/throng/throng/geom"
 )
 
-// Onlooker, in place of a worker, makes Sample answer without asking for what is missing. That changes no
-// state, so one player's interface can do it without falling out of step with the others.
+// Onlooker in place of a worker makes Sample answer without asking for what is missing. That
+// changes no state, so one player's interface can do it without falling out of step with the others.
 const Onlooker = -1
 
 // Sample returns the way on from p, and notes what is missing for the next Update. Calls with
@@ -62,7 +60,7 @@ func (r *Router) borrow(rt *route, at *place) (Heading, bool) {
 	if at.astray || rimOf[at.sector.index(at.home)] == offRim {
 		return Heading{}, false
 	}
-	for s := range g.sectorsIn(image.Rectangle{at.home, at.home.Add(image.Pt(1, 1))}) {
+	for _, s := range g.sectorsAt(at.home, new([4]*sector)) {
 		sl := rt.slot(s.id)
 		if f := r.cache.held(sl); f != nil {
 			if n := &f.nodes[s.index(at.home)]; n.mark() == markExit {

@@ -154,7 +154,7 @@ func (c *scout) expand(rt *route, v *visit) (work int) {
 		if s.part[i] != s.part[v.post.node] {
 			continue
 		}
-		at := s.point(int(i))
+		at := s.briefs[gate].point()
 		// Those who come in head a little way towards the exit, so that they do cross the border.
 		onward := vec(exit.Sub(at))
 		dist := v.dist + onward.Len()
@@ -169,12 +169,10 @@ func (c *scout) expand(rt *route, v *visit) (work int) {
 		if at == exit {
 			post = v.post
 		}
-		for y := (at.Y - 1) >> sectorShift; y <= at.Y>>sectorShift; y++ {
-			for x := (at.X - 1) >> sectorShift; x <= at.X>>sectorShift; x++ {
-				if side := g.sectors[y*g.size.X+x]; side != s {
-					post.node = uint16(side.index(at))
-					c.offer(g, side, v, dist, post)
-				}
+		for _, side := range g.sectorsAt(at, new([4]*sector)) {
+			if side != s {
+				post.node = uint16(side.index(at))
+				c.offer(g, side, v, dist, post)
 			}
 		}
 		for _, h := range g.hopsTo(s, at) {

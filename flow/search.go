@@ -2,6 +2,8 @@ package flow
 
 import (
 	"image"
+	"math"
+	"math/bits"
 
 	"github.com/throng/throng/geom"
 )
@@ -198,7 +200,9 @@ func (w *workshop) settleSome(rt *route) bool {
 			return false
 		}
 		item := x.queue.pop()
-		w.settle(rt, rt.ground.sectors[item>>gateBits], int(item&(1<<gateBits-1)))
+		if sector, gate := item>>gateBits, item&(1<<gateBits-1); x.labels[x.pages[sector]-1+gate].state&labelSettled == 0 {
+			w.settle(rt, rt.ground.sectors[sector], int(gate))
+		}
 	}
 	return true
 }
@@ -207,11 +211,8 @@ func (w *workshop) settleSome(rt *route) bool {
 func (w *workshop) settle(rt *route, s *sector, gate int) {
 	g, x := rt.ground, &rt.search
 	l := x.labels[int(x.pages[s.id])-1+gate]
-	if l.state&labelSettled != 0 {
-		return
-	}
 	x.settled++
-	at, onward := s.point(int(s.gates[gate])), s
+	at, onward := s.briefs[gate].point(), s
 	if l.state&labelSourced == 0 {
 		l, onward = rt.straighten(s, gate, l)
 	}
@@ -219,18 +220,14 @@ func (w *workshop) settle(rt *route, s *sector, gate int) {
 		onward = nil
 	}
 	l.state = l.state&^labelInward | labelSettled | labelSourced
-	for y := (at.Y - 1) >> sectorShift; y <= at.Y>>sectorShift; y++ {
-		for column := (at.X - 1) >> sectorShift; column <= at.X>>sectorShift; column++ {
-			side := g.sectors[y*g.size.X+column]
-			twin, page := side.gateAt(at), x.touch(side)
-			page[twin] = l
-			if side == onward {
-				page[twin].state |= labelInward
-			}
-			// The parent has made better offers in its own sector, unless tolls lie on its paths.
-			if side != s || side != onward || rt.tolled(s) {
-				x.relax(side, twin, page, w.costsTo(rt, side, twin))
-			}
+	var room [4]*sector
+	for _, side := range g.sectorsAt(at, &room) {
+		twin, page := side.gateAt(at), x.touch(side)
+		page[twin] = l
+		page[twin].state |= labelInward * uint8(bit(side == onward))
+		// The parent has made better offers in its own sector, unless tolls lie on its paths.
+		if side != s || side != onward || rt.tolled(s) {
+			x.relax(side, twin, page, w.costsTo(rt, side, twin))
 		}
 	}
 	for _, h := range g.hopsTo(s, at) {
@@ -242,10 +239,19 @@ func (w *workshop) settle(rt *route, s *sector, gate int) {
 
 func (x *search) relax(s *sector, gate int, page []label, costs []float32) {
 	dist, state := page[gate].dist, page[gate].state&labelStranded
-	for v, cost := range costs[:len(page)] {
-		if l := &page[v]; dist+cost < l.dist && l.state&labelSettled == 0 {
-			*l = label{dist + cost, int32(gate), state}
-			x.queue.push(int64(l.dist), s.id<<gateBits|int32(v))
+	for first := 0; first < len(page); first += 64 {
+		// Few offers are better, and no branch could tell which.
+		var better uint64
+		labels := page[first:min(first+64, len(page))]
+		for v, cost := range costs[first:][:len(labels)] {
+			l := &labels[v]
+			lower := (math.Float32bits(dist+cost) - math.Float32bits(l.dist)) >> 31
+			better |= uint64(lower&^uint32(l.state/labelSettled)) << (v & 63)
+		}
+		for ; better != 0; better &= better - 1 {
+			v := first + bits.TrailingZeros64(better)
+			page[v] = label{dist + costs[v], int32(gate), state}
+			x.queue.push(int64(page[v].dist), s.id<<gateBits|int32(v))
 		}
 	}
 }

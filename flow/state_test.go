@@ -38,11 +38,11 @@ func batchOf(count int) flow.Batch {
 	}
 }
 
-func newGame(runner soa.Runner) *game {
+func newGame(runner soa.Runner, set isa.Set) *game {
 	g := &game{Batch: batchOf(256), runner: runner, pcg: *rand.NewPCG(1, 11)}
 	rng := rand.New(&g.pcg)
 	g.terrain = clutter(rng, 150, 150, 12, 4)
-	g.router = must(flow.NewRouter(g.terrain, runner, flow.Config{Budget: 6000, CacheBytes: gameCache}))
+	g.router = must(flow.NewRouter(g.terrain, runner, flow.Config{Budget: 6000, CacheBytes: gameCache, ISA: set}))
 	g.layer = g.router.NewLayer()
 	for i := range g.X {
 		p := g.terrain.CellCenter(randomOpenCell(rng, g.terrain))
@@ -103,15 +103,20 @@ func (g *game) play(ticks int) (hashes []uint64) {
 	return hashes
 }
 
-func TestWorkersDoNotChangeResults(t *testing.T) {
-	serial := newGame(soa.Serial{})
+func TestWorkersAndBackEndsDoNotChangeResults(t *testing.T) {
+	serial := newGame(soa.Serial{}, isa.Auto)
 	want := serial.play(200)
 	for _, count := range []int{2, 3, 8} {
 		pool := workers.New(count)
-		if !slices.Equal(newGame(pool).play(200), want) {
+		if !slices.Equal(newGame(pool, isa.Auto).play(200), want) {
 			t.Errorf("%d workers differ", count)
 		}
 		pool.Close()
+	}
+	for _, set := range isa.Available() {
+		if !slices.Equal(newGame(soa.Serial{}, set).play(200), want) {
+			t.Errorf("%v differs", set)
+		}
 	}
 	if stats := serial.router.Stats(); stats.CacheBytes > gameCache*5/4 || stats.FieldsSolved < 200 {
 		t.Errorf("%+v", stats)
@@ -119,8 +124,8 @@ func TestWorkersDoNotChangeResults(t *testing.T) {
 }
 
 func TestCloneResumesExactly(t *testing.T) {
-	want := newGame(soa.Serial{}).play(120)
-	original := newGame(soa.Serial{})
+	want := newGame(soa.Serial{}, isa.Auto).play(120)
+	original := newGame(soa.Serial{}, isa.Auto)
 	twins, unfinished := map[int]*game{}, 0
 	for tick := range want {
 		if tick%13 == 5 {

@@ -14,7 +14,7 @@ func (r *Router) suppose(req Request) (*Router, Route, error) {
 	if err := r.check(req); err != nil {
 		return nil, 0, err
 	}
-	trial := newRouter(r.terrain.Clone(), r.runner, Config{CacheBytes: r.config.CacheBytes, Budget: math.MaxInt32 / 2})
+	trial := newRouter(r.terrain.Clone(), r.runner, Config{CacheBytes: r.config.CacheBytes, ISA: r.config.ISA, Budget: math.MaxInt32 / 2})
 	trial.now, trial.links, trial.cache.firstSlab = r.now, r.links, 4
 	if original := r.prepared(req.Body); original != nil {
 		trial.grounds = []*Ground{original.borrow(trial.terrain)}

@@ -53,6 +53,15 @@ func (j *jobs) bind(r *Router) {
 	}
 }
 
+// addFieldJobs makes room for more jobs, with enough seeds for most sectors.
+func (j *jobs) addFieldJobs(count int) {
+	const usual = perimeter + 32
+	seeds := make([]seed, count*usual)
+	for k := range count {
+		j.fields = append(j.fields, fieldJob{recipe: recipe{seeds: seeds[k*usual:][:0:usual]}})
+	}
+}
+
 func (f *fieldJob) sector() *sector { return f.route.ground.sectors[f.slot.sector] }
 
 // run does n jobs on the workers, and returns the sum of their work.
@@ -211,7 +220,7 @@ func (r *Router) buildFields(budget int, replace bool) (spent int) {
 					continue
 				}
 				if n == len(r.jobs.fields) {
-					r.jobs.fields = append(r.jobs.fields, fieldJob{})
+					r.jobs.addFieldJobs(max(n, 16))
 				}
 				r.jobs.fields[n].route, r.jobs.fields[n].slot = rt, sl
 				n++

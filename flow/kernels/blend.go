@@ -1,4 +1,4 @@
-// Package kernels holds the vector kernel that reads flow fields. See docs/kernels.md.
+// Package kernels holds the vector kernels that solve and read flow fields. See docs/kernels.md.
 package kernels
 
 import (

@@ -28,3 +28,57 @@ func sampleAVX512(args *Sampling)
 
 //go:noescape
 func sampleAVX2(args *Sampling)
+
+// TakeBand runs takeBand on a resolved back end.
+func (k *Front) TakeBand(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		takeBandAVX512(k)
+	case isa.AVX2:
+		takeBandAVX2(k)
+	default:
+		k.takeBand()
+	}
+}
+
+//go:noescape
+func takeBandAVX512(args *Front)
+
+//go:noescape
+func takeBandAVX2(args *Front)
+
+// Claim runs claim on a resolved back end.
+func (k *Front) Claim(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		claimAVX512(k)
+	case isa.AVX2:
+		claimAVX2(k)
+	default:
+		k.claim()
+	}
+}
+
+//go:noescape
+func claimAVX512(args *Front)
+
+//go:noescape
+func claimAVX2(args *Front)
+
+// Evaluate runs evaluate on a resolved back end.
+func (k *Front) Evaluate(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		evaluateAVX512(k)
+	case isa.AVX2:
+		evaluateAVX2(k)
+	default:
+		k.evaluate()
+	}
+}
+
+//go:noescape
+func evaluateAVX512(args *Front)
+
+//go:noescape
+func evaluateAVX2(args *Front)

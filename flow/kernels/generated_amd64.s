@@ -1296,3 +1296,969 @@ l3:
 l2:
 	VZEROUPPER
 	RET
+
+// func takeBandAVX512(args *byte)
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·takeBandAVX512(SB), $64-8
+	LEAQ         63(SP), R13
+	ANDQ         $-64, R13
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z4
+	MOVQ         ·laneTables+0(SB), DI
+	MOVQ         args+0(FP), BX
+	MOVQ         $+0, SI
+	MOVQ         $+0, DX
+	MOVQ         $+0, CX
+
+l1:
+	MOVQ          80(BX), AX
+	CMPQ          CX, AX
+	JGE           l2
+	MOVQ          32(BX), AX
+	VMOVUPS       (AX)(CX*4), Z3
+	MOVQ          56(BX), AX
+	VMOVUPS       (AX)(CX*4), Z2
+	VMOVUPS       (DI), Z1
+	VPBROADCASTD  CX, Z0
+	VPADDD        Z1, Z0, Z1
+	MOVQ          80(BX), AX
+	VPBROADCASTD  AX, Z0
+	VPSUBD        Z0, Z1, Z1
+	VBROADCASTSS  176(BX), Z0
+	VPSUBD        Z0, Z2, Z0
+	VANDPS        Z0, Z1, Z0
+	VPCMPGTD      Z0, Z4, K2
+	VBROADCASTSS  176(BX), Z0
+	VPSUBD        Z0, Z2, Z0
+	VANDNPS       Z1, Z0, Z0
+	VPCMPGTD      Z0, Z4, K1
+	VCOMPRESSPS.Z Z3, K2, Z0
+	MOVQ          88(BX), AX
+	VMOVUPS       Z0, (AX)(SI*4)
+	VCOMPRESSPS.Z Z3, K1, Z0
+	MOVQ          32(BX), AX
+	VMOVUPS       Z0, (AX)(DX*4)
+	VCOMPRESSPS.Z Z2, K1, Z0
+	MOVQ          56(BX), AX
+	VMOVUPS       Z0, (AX)(DX*4)
+	KMOVW         K2, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, SI
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DX
+	ADDQ          $+16, CX
+	JMP           l1
+
+l2:
+	MOVQ SI, 112(BX)
+	MOVQ DX, 80(BX)
+	VZEROUPPER
+	RET
+
+// func takeBandAVX2(args *byte)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·takeBandAVX2(SB), $32-8
+	LEAQ         31(SP), R13
+	ANDQ         $-32, R13
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), BX
+	MOVQ         $+0, DI
+	MOVQ         $+0, DX
+	MOVQ         $+0, CX
+
+l1:
+	MOVQ         80(BX), AX
+	CMPQ         CX, AX
+	JGE          l2
+	MOVQ         32(BX), AX
+	VMOVUPS      (AX)(CX*4), Y5
+	MOVQ         56(BX), AX
+	VMOVUPS      (AX)(CX*4), Y2
+	VMOVUPS      (SI), Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	MOVQ         80(BX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VBROADCASTSS 176(BX), Y0
+	VPSUBD       Y0, Y2, Y0
+	VANDPS       Y0, Y1, Y0
+	VPCMPGTD     Y0, Y6, Y4
+	VBROADCASTSS 176(BX), Y0
+	VPSUBD       Y0, Y2, Y0
+	VANDNPS      Y1, Y0, Y0
+	VPCMPGTD     Y0, Y6, Y3
+	VMOVMSKPS    Y4, AX
+	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPERMPS      Y5, Y0, Y0
+	MOVQ         88(BX), AX
+	VMOVUPS      Y0, (AX)(DI*4)
+	VMOVMSKPS    Y3, AX
+	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPERMPS      Y5, Y0, Y1
+	MOVQ         32(BX), AX
+	VMOVUPS      Y1, (AX)(DX*4)
+	VPERMPS      Y2, Y0, Y0
+	MOVQ         56(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVMSKPS    Y4, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, DI
+	VMOVMSKPS    Y3, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, DX
+	ADDQ         $+8, CX
+	JMP          l1
+
+l2:
+	MOVQ DI, 112(BX)
+	MOVQ DX, 80(BX)
+	VZEROUPPER
+	RET
+
+// func claimAVX512(args *byte)
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·claimAVX512(SB), $64-8
+	LEAQ         63(SP), R13
+	ANDQ         $-64, R13
+	MOVQ         $+983040, AX
+	VPBROADCASTD AX, Z9
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z5
+	MOVQ         $+1, AX
+	VPBROADCASTD AX, Z8
+	MOVQ         $+2, AX
+	VPBROADCASTD AX, Z7
+	MOVQ         $+8388608, AX
+	VPBROADCASTD AX, Z6
+	MOVQ         ·laneTables+0(SB), DI
+	MOVQ         args+0(FP), BX
+	MOVQ         $+0, DX
+	MOVQ         $+0, SI
+
+l1:
+	MOVQ         112(BX), AX
+	CMPQ         SI, AX
+	JGE          l2
+	MOVQ         88(BX), AX
+	VMOVUPS      (AX)(SI*4), Z2
+	VMOVUPS      (DI), Z1
+	VPBROADCASTD SI, Z0
+	VPADDD       Z1, Z0, Z1
+	MOVQ         112(BX), AX
+	VPBROADCASTD AX, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         88(BX), AX
+	VBROADCASTSS (AX), Z0
+	VBLENDMPS    Z2, Z0, K1, Z3
+	VBLENDMPS    Z9, Z5, K1, Z2
+	VBROADCASTSS 180(BX), Z0
+	VPCMPEQD     Z5, Z0, K1
+	KNOTW        K1, K1
+	KORTESTW     K1, K1
+	JEQ          l3
+	VPADDD       Z8, Z3, Z1
+	MOVQ         (BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VANDPS       Z0, Z2, Z2
+	JMP          l4
+
+l3:
+l4:
+	VPADDD        Z7, Z3, Z1
+	VPSLLD        $0x0f, Z2, Z4
+	MOVQ          (BX), CX
+	MOVQ          $-1, AX
+	KMOVW         AX, K1
+	MOVQ          $+0, AX
+	VPBROADCASTD  AX, Z0
+	VGATHERDPS    (CX)(Z1*4), K1, Z0
+	VPADDD        Z6, Z0, Z0
+	VANDPS        Z4, Z0, Z0
+	VPCMPGTD      Z0, Z5, K1
+	VCOMPRESSPS.Z Z1, K1, Z0
+	MOVQ          120(BX), AX
+	VMOVUPS       Z0, (AX)(DX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DX
+	VBROADCASTSS  24(BX), Z0
+	VPADDD        Z0, Z3, Z1
+	VPSLLD        $0x0e, Z2, Z4
+	MOVQ          (BX), CX
+	MOVQ          $-1, AX
+	KMOVW         AX, K1
+	MOVQ          $+0, AX
+	VPBROADCASTD  AX, Z0
+	VGATHERDPS    (CX)(Z1*4), K1, Z0
+	VPADDD        Z6, Z0, Z0
+	VANDPS        Z4, Z0, Z0
+	VPCMPGTD      Z0, Z5, K1
+	VCOMPRESSPS.Z Z1, K1, Z0
+	MOVQ          120(BX), AX
+	VMOVUPS       Z0, (AX)(DX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DX
+	VPSUBD        Z7, Z3, Z1
+	VPSLLD        $0x0d, Z2, Z4
+	MOVQ          (BX), CX
+	MOVQ          $-1, AX
+	KMOVW         AX, K1
+	MOVQ          $+0, AX
+	VPBROADCASTD  AX, Z0
+	VGATHERDPS    (CX)(Z1*4), K1, Z0
+	VPADDD        Z6, Z0, Z0
+	VANDPS        Z4, Z0, Z0
+	VPCMPGTD      Z0, Z5, K1
+	VCOMPRESSPS.Z Z1, K1, Z0
+	MOVQ          120(BX), AX
+	VMOVUPS       Z0, (AX)(DX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DX
+	VBROADCASTSS  24(BX), Z0
+	VPSUBD        Z0, Z3, Z1
+	VPSLLD        $0x0c, Z2, Z2
+	MOVQ          (BX), CX
+	MOVQ          $-1, AX
+	KMOVW         AX, K1
+	MOVQ          $+0, AX
+	VPBROADCASTD  AX, Z0
+	VGATHERDPS    (CX)(Z1*4), K1, Z0
+	VPADDD        Z6, Z0, Z0
+	VANDPS        Z2, Z0, Z0
+	VPCMPGTD      Z0, Z5, K1
+	VCOMPRESSPS.Z Z1, K1, Z0
+	MOVQ          120(BX), AX
+	VMOVUPS       Z0, (AX)(DX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DX
+	ADDQ          $+16, SI
+	JMP           l1
+
+l2:
+	MOVQ DX, 168(BX)
+	VZEROUPPER
+	RET
+
+// func claimAVX2(args *byte)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·claimAVX2(SB), $32-8
+	LEAQ         31(SP), R13
+	ANDQ         $-32, R13
+	MOVQ         $+983040, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y11
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y10
+	MOVQ         $+1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y9
+	MOVQ         $+2, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y8
+	MOVQ         $+8388608, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y7
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), BX
+	MOVQ         $+0, DX
+	MOVQ         $+0, DI
+
+l1:
+	MOVQ         112(BX), AX
+	CMPQ         DI, AX
+	JGE          l2
+	MOVQ         88(BX), AX
+	VMOVUPS      (AX)(DI*4), Y2
+	VMOVUPS      (SI), Y1
+	VMOVD        DI, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	MOVQ         112(BX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y1
+	MOVQ         88(BX), AX
+	VBROADCASTSS (AX), Y0
+	VBLENDVPS    Y1, Y2, Y0, Y4
+	VBLENDVPS    Y1, Y11, Y6, Y3
+	VBROADCASTSS 180(BX), Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       Y10, Y0, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l3
+	VPADDD       Y9, Y4, Y2
+	MOVQ         (BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (CX)(Y2*4), Y0
+	VANDPS       Y0, Y3, Y3
+	JMP          l4
+
+l3:
+l4:
+	VPADDD       Y8, Y4, Y2
+	VPSLLD       $0x0f, Y3, Y5
+	MOVQ         (BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (CX)(Y2*4), Y0
+	VPADDD       Y7, Y0, Y0
+	VANDPS       Y5, Y0, Y0
+	VPCMPGTD     Y0, Y6, Y1
+	VMOVMSKPS    Y1, AX
+	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPERMPS      Y2, Y0, Y0
+	MOVQ         120(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVMSKPS    Y1, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, DX
+	VBROADCASTSS 24(BX), Y0
+	VPADDD       Y0, Y4, Y2
+	VPSLLD       $0x0e, Y3, Y5
+	MOVQ         (BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (CX)(Y2*4), Y0
+	VPADDD       Y7, Y0, Y0
+	VANDPS       Y5, Y0, Y0
+	VPCMPGTD     Y0, Y6, Y1
+	VMOVMSKPS    Y1, AX
+	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPERMPS      Y2, Y0, Y0
+	MOVQ         120(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVMSKPS    Y1, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, DX
+	VPSUBD       Y8, Y4, Y2
+	VPSLLD       $0x0d, Y3, Y5
+	MOVQ         (BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (CX)(Y2*4), Y0
+	VPADDD       Y7, Y0, Y0
+	VANDPS       Y5, Y0, Y0
+	VPCMPGTD     Y0, Y6, Y1
+	VMOVMSKPS    Y1, AX
+	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPERMPS      Y2, Y0, Y0
+	MOVQ         120(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVMSKPS    Y1, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, DX
+	VBROADCASTSS 24(BX), Y0
+	VPSUBD       Y0, Y4, Y2
+	VPSLLD       $0x0c, Y3, Y3
+	MOVQ         (BX), CX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (CX)(Y2*4), Y0
+	VPADDD       Y7, Y0, Y0
+	VANDPS       Y3, Y0, Y0
+	VPCMPGTD     Y0, Y6, Y1
+	VMOVMSKPS    Y1, AX
+	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPERMPS      Y2, Y0, Y0
+	MOVQ         120(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVMSKPS    Y1, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, DX
+	ADDQ         $+8, DI
+	JMP          l1
+
+l2:
+	MOVQ DX, 168(BX)
+	VZEROUPPER
+	RET
+
+// func evaluateAVX512(args *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·evaluateAVX512(SB), $64-8
+	LEAQ         63(SP), R13
+	ANDQ         $-64, R13
+	MOVQ         $+1, AX
+	VPBROADCASTD AX, Z15
+	MOVQ         $+2, AX
+	VPBROADCASTD AX, Z9
+	MOVQ         $+2147483644, AX
+	VPBROADCASTD AX, Z10
+	MOVQ         $+3, AX
+	VPBROADCASTD AX, Z12
+	MOVQ         $-4, AX
+	VPBROADCASTD AX, Z14
+	MOVQ         $+65535, AX
+	VPBROADCASTD AX, Z27
+	MOVQ         $+1031798784, AX
+	VPBROADCASTD AX, Z26
+	MOVQ         $+1065353216, AX
+	VPBROADCASTD AX, Z20
+	MOVQ         $+1060439283, AX
+	VPBROADCASTD AX, Z25
+	MOVQ         $+4, AX
+	VPBROADCASTD AX, Z24
+	MOVQ         $+1123942400, AX
+	VPBROADCASTD AX, Z19
+	MOVQ         $+1056964608, AX
+	VPBROADCASTD AX, Z18
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z13
+	MOVQ         $+127, AX
+	VPBROADCASTD AX, Z23
+	MOVQ         $+1054086093, AX
+	VPBROADCASTD AX, Z22
+	MOVQ         $+90, AX
+	VPBROADCASTD AX, Z17
+	MOVQ         $-65536, AX
+	VPBROADCASTD AX, Z21
+	MOVQ         $+255, AX
+	VPBROADCASTD AX, Z16
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), CX
+	MOVQ         $+0, DX
+
+l1:
+	MOVQ         168(CX), AX
+	CMPQ         DX, AX
+	JGE          l2
+	MOVQ         120(CX), AX
+	VMOVUPS      (AX)(DX*4), Z2
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD DX, Z0
+	VPADDD       Z1, Z0, Z1
+	MOVQ         168(CX), AX
+	VPBROADCASTD AX, Z0
+	VPCMPGTD     Z1, Z0, K1
+	MOVQ         120(CX), AX
+	VBROADCASTSS (AX), Z0
+	VBLENDMPS    Z2, Z0, K1, Z8
+	VPADDD       Z15, Z8, Z0
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z5
+	VGATHERDPS   (BX)(Z0*4), K1, Z5
+	VBROADCASTSS 24(CX), Z0
+	VPADDD       Z0, Z8, Z3
+	VBROADCASTSS 24(CX), Z0
+	VPSUBD       Z0, Z8, Z4
+	VPADDD       Z9, Z8, Z0
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z0*4), K1, Z1
+	VPSLLD       $0x0f, Z5, Z0
+	VPSRAD       $0x1f, Z0, Z0
+	VANDNPS      Z10, Z0, Z0
+	VORPS        Z0, Z1, Z2
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z3*4), K1, Z0
+	VORPS        Z15, Z0, Z1
+	VPSLLD       $0x0e, Z5, Z0
+	VPSRAD       $0x1f, Z0, Z0
+	VANDNPS      Z10, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	VPMINSD      Z0, Z2, Z6
+	VPSUBD       Z9, Z8, Z1
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+	VORPS        Z9, Z0, Z1
+	VPSLLD       $0x0d, Z5, Z0
+	VPSRAD       $0x1f, Z0, Z0
+	VANDNPS      Z10, Z0, Z0
+	VORPS        Z0, Z1, Z2
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z4*4), K1, Z0
+	VORPS        Z12, Z0, Z1
+	VPSLLD       $0x0c, Z5, Z0
+	VPSRAD       $0x1f, Z0, Z0
+	VANDNPS      Z10, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	VPMINSD      Z0, Z2, Z0
+	VPMINSD      Z0, Z6, Z11
+	VPADDD       Z9, Z3, Z0
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z0*4), K1, Z1
+	VPSLLD       $0x0b, Z5, Z0
+	VPSRAD       $0x1f, Z0, Z0
+	VANDNPS      Z10, Z0, Z0
+	VORPS        Z0, Z1, Z2
+	VPSUBD       Z9, Z3, Z1
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+	VORPS        Z15, Z0, Z1
+	VPSLLD       $0x0a, Z5, Z0
+	VPSRAD       $0x1f, Z0, Z0
+	VANDNPS      Z10, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	VPMINSD      Z0, Z2, Z3
+	VPSUBD       Z9, Z4, Z1
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+	VORPS        Z9, Z0, Z1
+	VPSLLD       $0x09, Z5, Z0
+	VPSRAD       $0x1f, Z0, Z0
+	VANDNPS      Z10, Z0, Z0
+	VORPS        Z0, Z1, Z2
+	VPADDD       Z9, Z4, Z1
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+	VORPS        Z12, Z0, Z1
+	VPSLLD       $0x08, Z5, Z0
+	VPSRAD       $0x1f, Z0, Z0
+	VANDNPS      Z10, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	VPMINSD      Z0, Z2, Z0
+	VPMINSD      Z0, Z3, Z4
+	VANDPS       Z14, Z11, Z7
+	VANDPS       Z27, Z5, Z0
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z26, Z0, Z3
+	VPMINSD      Z11, Z4, Z0
+	VANDPS       Z14, Z0, Z0
+	VSUBPS       Z0, Z7, Z0
+	VDIVPS       Z3, Z0, Z0
+	VPMINSD      Z20, Z0, Z6
+	VPMINSD      Z25, Z6, Z1
+	VMULPS       Z1, Z1, Z0
+	VSUBPS       Z0, Z20, Z0
+	VSQRTPS      Z0, Z2
+	MOVQ         80(CX), BX
+	ADDQ         DX, BX
+	MOVQ         32(CX), AX
+	VMOVUPS      Z8, (AX)(BX*4)
+	MOVQ         80(CX), BX
+	ADDQ         DX, BX
+	VSUBPS       Z6, Z1, Z0
+	VADDPS       Z0, Z2, Z0
+	VMULPS       Z0, Z3, Z0
+	VADDPS       Z0, Z7, Z0
+	VPADDD       Z24, Z0, Z0
+	VANDPS       Z14, Z0, Z0
+	MOVQ         56(CX), AX
+	VMOVUPS      Z0, (AX)(BX*4)
+	VMULPS       Z19, Z2, Z0
+	VADDPS       Z18, Z0, Z0
+	VCVTTPS2DQ   Z0, Z2
+	VMULPS       Z19, Z1, Z0
+	VADDPS       Z18, Z0, Z0
+	VCVTTPS2DQ   Z0, Z3
+	VANDPS       Z12, Z11, Z1
+	VPSUBD       Z4, Z1, Z0
+	VANDPS       Z9, Z0, Z0
+	VPCMPEQD     Z13, Z0, K1
+	VBLENDMPS    Z2, Z23, K1, Z2
+	VBLENDMPS    Z3, Z13, K1, Z3
+	VCMPPS       $0x11, Z6, Z22, K2
+	KANDNW       K2, K1, K1
+	VANDPS       Z12, Z4, Z0
+	VBLENDMPS    Z17, Z2, K1, Z6
+	VBLENDMPS    Z17, Z3, K1, Z7
+	VBLENDMPS    Z0, Z1, K1, Z1
+	VPSUBD       Z4, Z1, Z0
+	VPSLLD       $0x1f, Z0, Z0
+	VPSRAD       $0x1f, Z0, Z4
+	VPSLLD       $0x1f, Z1, Z0
+	VPSRAD       $0x1f, Z0, Z2
+	VPSLLD       $0x1e, Z1, Z0
+	VPSRAD       $0x1f, Z0, Z3
+	VXORPS       Z4, Z7, Z0
+	VPSUBD       Z4, Z0, Z1
+	VANDNPS      Z6, Z2, Z4
+	VPSUBD       Z1, Z13, Z0
+	VANDPS       Z2, Z0, Z0
+	VORPS        Z0, Z4, Z4
+	VANDNPS      Z1, Z2, Z1
+	VANDPS       Z2, Z6, Z0
+	VORPS        Z0, Z1, Z1
+	VXORPS       Z3, Z4, Z0
+	VPSUBD       Z3, Z0, Z2
+	VXORPS       Z3, Z1, Z0
+	VPSUBD       Z3, Z0, Z3
+	VANDPS       Z21, Z5, Z1
+	VANDPS       Z16, Z2, Z0
+	VORPS        Z0, Z1, Z1
+	VANDPS       Z16, Z3, Z0
+	VPSLLD       $0x08, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	MOVQ         144(CX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	ADDQ         $+16, DX
+	JMP          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func evaluateAVX2(args *byte)
+// Requires: AVX, AVX2
+TEXT ·evaluateAVX2(SB), $416-8
+	LEAQ         31(SP), R13
+	ANDQ         $-32, R13
+	MOVQ         $+1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y15
+	MOVQ         $+2, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y9
+	MOVQ         $+2147483644, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y10
+	MOVQ         $+3, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y12
+	MOVQ         $-4, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y14
+	MOVQ         $+65535, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 352(R13)
+	MOVQ         $+1031798784, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 320(R13)
+	MOVQ         $+1065353216, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 128(R13)
+	MOVQ         $+1060439283, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 288(R13)
+	MOVQ         $+4, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 256(R13)
+	MOVQ         $+1123942400, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 96(R13)
+	MOVQ         $+1056964608, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 64(R13)
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y13
+	MOVQ         $+127, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 224(R13)
+	MOVQ         $+1054086093, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 192(R13)
+	MOVQ         $+90, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 32(R13)
+	MOVQ         $-65536, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 160(R13)
+	MOVQ         $+255, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, (R13)
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), CX
+	MOVQ         $+0, DX
+
+l1:
+	MOVQ         168(CX), AX
+	CMPQ         DX, AX
+	JGE          l2
+	MOVQ         120(CX), AX
+	VMOVUPS      (AX)(DX*4), Y2
+	VMOVUPS      (SI), Y1
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	MOVQ         168(CX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y1
+	MOVQ         120(CX), AX
+	VBROADCASTSS (AX), Y0
+	VBLENDVPS    Y1, Y2, Y0, Y8
+	VPADDD       Y15, Y8, Y2
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y5
+	VGATHERDPS   Y1, (BX)(Y2*4), Y5
+	VBROADCASTSS 24(CX), Y0
+	VPADDD       Y0, Y8, Y4
+	VBROADCASTSS 24(CX), Y0
+	VPSUBD       Y0, Y8, Y6
+	VPADDD       Y9, Y8, Y3
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPSLLD       $0x0f, Y5, Y0
+	VPSRAD       $0x1f, Y0, Y0
+	VANDNPS      Y10, Y0, Y0
+	VORPS        Y0, Y1, Y2
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (BX)(Y4*4), Y0
+	VORPS        Y15, Y0, Y1
+	VPSLLD       $0x0e, Y5, Y0
+	VPSRAD       $0x1f, Y0, Y0
+	VANDNPS      Y10, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VPMINSD      Y0, Y2, Y3
+	VPSUBD       Y9, Y8, Y2
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (BX)(Y2*4), Y0
+	VORPS        Y9, Y0, Y1
+	VPSLLD       $0x0d, Y5, Y0
+	VPSRAD       $0x1f, Y0, Y0
+	VANDNPS      Y10, Y0, Y0
+	VORPS        Y0, Y1, Y2
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (BX)(Y6*4), Y0
+	VORPS        Y12, Y0, Y1
+	VPSLLD       $0x0c, Y5, Y0
+	VPSRAD       $0x1f, Y0, Y0
+	VANDNPS      Y10, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VPMINSD      Y0, Y2, Y0
+	VPMINSD      Y0, Y3, Y11
+	VPADDD       Y9, Y4, Y3
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPSLLD       $0x0b, Y5, Y0
+	VPSRAD       $0x1f, Y0, Y0
+	VANDNPS      Y10, Y0, Y0
+	VORPS        Y0, Y1, Y3
+	VPSUBD       Y9, Y4, Y2
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (BX)(Y2*4), Y0
+	VORPS        Y15, Y0, Y1
+	VPSLLD       $0x0a, Y5, Y0
+	VPSRAD       $0x1f, Y0, Y0
+	VANDNPS      Y10, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VPMINSD      Y0, Y3, Y4
+	VPSUBD       Y9, Y6, Y2
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (BX)(Y2*4), Y0
+	VORPS        Y9, Y0, Y1
+	VPSLLD       $0x09, Y5, Y0
+	VPSRAD       $0x1f, Y0, Y0
+	VANDNPS      Y10, Y0, Y0
+	VORPS        Y0, Y1, Y3
+	VPADDD       Y9, Y6, Y2
+	MOVQ         (CX), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (BX)(Y2*4), Y0
+	VORPS        Y12, Y0, Y1
+	VPSLLD       $0x08, Y5, Y0
+	VPSRAD       $0x1f, Y0, Y0
+	VANDNPS      Y10, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VPMINSD      Y0, Y3, Y0
+	VPMINSD      Y0, Y4, Y7
+	VANDPS       Y14, Y11, Y4
+	VANDPS       352(R13), Y5, Y0
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       320(R13), Y0, Y3
+	VPMINSD      Y11, Y7, Y0
+	VANDPS       Y14, Y0, Y0
+	VSUBPS       Y0, Y4, Y0
+	VDIVPS       Y3, Y0, Y0
+	VPMINSD      128(R13), Y0, Y6
+	VPMINSD      288(R13), Y6, Y2
+	VMULPS       Y2, Y2, Y1
+	VMOVUPS      128(R13), Y0
+	VSUBPS       Y1, Y0, Y0
+	VSQRTPS      Y0, Y1
+	MOVQ         80(CX), BX
+	ADDQ         DX, BX
+	MOVQ         32(CX), AX
+	VMOVUPS      Y8, (AX)(BX*4)
+	MOVQ         80(CX), BX
+	ADDQ         DX, BX
+	VSUBPS       Y6, Y2, Y0
+	VADDPS       Y0, Y1, Y0
+	VMULPS       Y0, Y3, Y0
+	VADDPS       Y0, Y4, Y0
+	VPADDD       256(R13), Y0, Y0
+	VANDPS       Y14, Y0, Y0
+	MOVQ         56(CX), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMULPS       96(R13), Y1, Y0
+	VADDPS       64(R13), Y0, Y0
+	VCVTTPS2DQ   Y0, Y3
+	VMULPS       96(R13), Y2, Y0
+	VADDPS       64(R13), Y0, Y0
+	VCVTTPS2DQ   Y0, Y4
+	VANDPS       Y12, Y11, Y2
+	VPSUBD       Y7, Y2, Y0
+	VANDPS       Y9, Y0, Y0
+	VPCMPEQD     Y13, Y0, Y1
+	VMOVUPS      224(R13), Y0
+	VBLENDVPS    Y1, Y3, Y0, Y3
+	VBLENDVPS    Y1, Y4, Y13, Y4
+	VMOVUPS      192(R13), Y0
+	VCMPPS       $0x11, Y6, Y0, Y0
+	VANDNPS      Y0, Y1, Y0
+	VANDPS       Y12, Y7, Y1
+	VBLENDVPS    Y0, 32(R13), Y3, Y6
+	VBLENDVPS    Y0, 32(R13), Y4, Y8
+	VBLENDVPS    Y0, Y1, Y2, Y1
+	VPSUBD       Y7, Y1, Y0
+	VPSLLD       $0x1f, Y0, Y0
+	VPSRAD       $0x1f, Y0, Y4
+	VPSLLD       $0x1f, Y1, Y0
+	VPSRAD       $0x1f, Y0, Y2
+	VPSLLD       $0x1e, Y1, Y0
+	VPSRAD       $0x1f, Y0, Y3
+	VXORPS       Y4, Y8, Y0
+	VPSUBD       Y4, Y0, Y1
+	VANDNPS      Y6, Y2, Y4
+	VPSUBD       Y1, Y13, Y0
+	VANDPS       Y2, Y0, Y0
+	VORPS        Y0, Y4, Y4
+	VANDNPS      Y1, Y2, Y1
+	VANDPS       Y2, Y6, Y0
+	VORPS        Y0, Y1, Y1
+	VXORPS       Y3, Y4, Y0
+	VPSUBD       Y3, Y0, Y2
+	VXORPS       Y3, Y1, Y0
+	VPSUBD       Y3, Y0, Y3
+	VANDPS       160(R13), Y5, Y1
+	VANDPS       (R13), Y2, Y0
+	VORPS        Y0, Y1, Y1
+	VANDPS       (R13), Y3, Y0
+	VPSLLD       $0x08, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	MOVQ         144(CX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	ADDQ         $+8, DX
+	JMP          l1
+
+l2:
+	VZEROUPPER
+	RET

@@ -23,3 +23,42 @@ func (k *Sampling) Sample(set isa.Set) {
 
 //go:noescape
 func sampleNEON(args *Sampling)
+
+// TakeBand runs takeBand on a resolved back end.
+func (k *Front) TakeBand(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		takeBandNEON(k)
+	default:
+		k.takeBand()
+	}
+}
+
+//go:noescape
+func takeBandNEON(args *Front)
+
+// Claim runs claim on a resolved back end.
+func (k *Front) Claim(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		claimNEON(k)
+	default:
+		k.claim()
+	}
+}
+
+//go:noescape
+func claimNEON(args *Front)
+
+// Evaluate runs evaluate on a resolved back end.
+func (k *Front) Evaluate(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		evaluateNEON(k)
+	default:
+		k.evaluate()
+	}
+}
+
+//go:noescape
+func evaluateNEON(args *Front)

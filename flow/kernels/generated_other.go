@@ -13,3 +13,27 @@ func (k *Sampling) Sample(set isa.Set) {
 		k.sample()
 	}
 }
+
+// TakeBand runs takeBand on a resolved back end.
+func (k *Front) TakeBand(set isa.Set) {
+	switch set {
+	default:
+		k.takeBand()
+	}
+}
+
+// Claim runs claim on a resolved back end.
+func (k *Front) Claim(set isa.Set) {
+	switch set {
+	default:
+		k.claim()
+	}
+}
+
+// Evaluate runs evaluate on a resolved back end.
+func (k *Front) Evaluate(set isa.Set) {
+	switch set {
+	default:
+		k.evaluate()
+	}
+}
