@@ -61,8 +61,9 @@ const (
 	commandMoveTo
 	commandJoin
 	commandTeleport
-	commandSpawn
 	commandRemove
+	commandSpawn // from here on, a command names no agent
+	commandPlan
 )
 
 type command struct {
@@ -102,7 +103,7 @@ func (b *Batch) Spawn(agent Agent) error {
 }
 
 func (b *Batch) queue(c command, err error) error {
-	if c.kind != commandSpawn {
+	if c.kind < commandSpawn {
 		err = cmp.Or(b.world.checkIDs(c.id), err)
 	}
 	if err == nil {
@@ -114,7 +115,7 @@ func (b *Batch) queue(c command, err error) error {
 // obey carries out a command. Its values were checked when it was queued,
 // so it can fail only by having gone stale, or in a world that is full.
 func (w *World) obey(c command) {
-	if c.kind != commandSpawn && !w.Alive(c.id) {
+	if c.kind < commandSpawn && !w.Alive(c.id) {
 		return
 	}
 	switch c.kind {
@@ -128,6 +129,8 @@ func (w *World) obey(c command) {
 		_ = w.Teleport(c.id, c.agent.Pos)
 	case commandRemove:
 		_ = w.Remove(c.id)
+	case commandPlan:
+		w.plan(c.agent)
 	case commandSpawn:
 		if c.agent.Order != 0 && w.checkOrder(c.agent.Order) != nil {
 			c.agent.Order = 0

@@ -2,10 +2,12 @@ package kernel_test
 
 import (
 	"fmt"
+	"image"
 	"log"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/terrain"
 )
 
 func Example() {
@@ -94,4 +96,50 @@ func ExampleWorld_Publish() {
 		fmt.Printf("x = %.1f, health %d\n", frame.At(row, 0.5).X, healthBars.In(frame)[row])
 	}
 	// Output: x = 1.5, health 75
+}
+
+// A tower defence refuses the tower that would seal the maze.
+func ExampleWorld_WouldCut() {
+	world := must(kernel.New(kernel.Config{Terrain: must(terrain.New(40, 6, 1))}))
+	defer world.Close()
+	base := must(world.NewOrder(kernel.Exit(geom.R(38, 0, 40, 6))))
+	creep := kernel.Agent{Pos: geom.V(1, 3), Radius: 0.5}
+
+	for y := 0; y < 6; y += 2 {
+		tower := terrain.Footprint{Cells: image.Rect(20, y, 22, y+2)}
+		if must(world.WouldCut(tower, base, creep)) {
+			fmt.Println("refused at", y)
+			continue
+		}
+		must(world.Place(tower))
+		fmt.Println("built at", y)
+	}
+	// Output:
+	// built at 0
+	// built at 2
+	// refused at 4
+}
+
+// A walled-out orc goes for the weakest stretch of wall, and the game hears which.
+func ExampleGoal_Breaching() {
+	world := must(kernel.New(kernel.Config{Terrain: must(terrain.New(40, 20, 1))}))
+	defer world.Close()
+	names := map[terrain.FootprintID]string{
+		must(world.Place(terrain.Footprint{Cells: image.Rect(20, 0, 21, 10), Cost: 200, Breachable: true})): "stone",
+		must(world.Place(terrain.Footprint{Cells: image.Rect(20, 10, 21, 20), Cost: 30, Breachable: true})): "wood",
+	}
+	orc := must(world.Spawn(kernel.Agent{Pos: geom.V(5, 3), Radius: 0.5, MaxSpeed: 4}))
+	check(world.Move([]kernel.ID{orc}, kernel.To(geom.V(35, 3)).Breaching()))
+	for range 300 {
+		world.Step()
+		for _, event := range world.Events() {
+			fmt.Println(event.Kind, names[event.Footprint])
+			if event.Kind == kernel.EventBreach {
+				check(world.Lift(event.Footprint))
+			}
+		}
+	}
+	// Output:
+	// breach wood
+	// arrived
 }

@@ -135,6 +135,7 @@ func (w *World) MoveEach(ids []ID, points []geom.Vec2) error {
 	for i, id := range ids {
 		row, _ := w.Row(id)
 		w.assign(row, toOwnPoint, points[i])
+		w.pace(row)
 	}
 	return nil
 }

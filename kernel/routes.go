@@ -13,6 +13,8 @@ const (
 	// It looks once in sightPeriod ticks, as far as sightCells.
 	sightPeriod = 8
 	sightCells  = 64
+	// Beyond this many goals of agents' own in one tick, agents head straight until their turn to look.
+	promptGoals = 2048
 	// Once this many goals of agents' own have routes, further ones share a route to a point
 	// from which they can be seen: the middle of a square of up to anchorCells a side.
 	exactRoutes = 256
@@ -21,13 +23,14 @@ const (
 
 // routing connects agents to the router's routes.
 type routing struct {
-	router   *flow.Router // nil where agents head straight for their goals
-	wanted   *soa.Outbox[routeWish]
-	ownCount int // routes to goals of agents' own
-	prepared flow.Body
-	layers   []CostLayer
-	links    links
-	goals    []flow.Goal // scratch
+	router     *flow.Router // nil where agents head straight for their goals
+	wanted     *soa.Outbox[routeWish]
+	ownCount   int // routes to goals of agents' own
+	freshGoals int // such goals given since the last step
+	prepared   flow.Body
+	layers     []CostLayer
+	links      links
+	goals      []flow.Goal // scratch
 }
 
 // traveller is all that decides which of an order's routes an agent takes.
@@ -68,19 +71,22 @@ func (w *World) allowRouting() error {
 
 func (r *routing) hash(h *soa.Hasher) {
 	if r.router != nil {
-		soa.Hash(h, r.router.Hash())
+		soa.Hash(h, r.router.Hash(), uint64(r.freshGoals))
 		soa.Hash(h, r.links.durations...)
 		soa.Hash(h, r.links.crossings...)
 	}
 }
 
-func (w *World) bodyAt(row int) flow.Body {
-	return flow.Body{Radius: w.router.Fit(w.agents.radius.Rows()[row]), Class: w.agents.class.Rows()[row]}
+func (w *World) travellerLike(agent Agent) traveller {
+	return traveller{flow.Body{Radius: w.router.Fit(agent.Radius), Class: agent.Class}, agent.Team}
 }
 
 func (w *World) travellerAt(row int) traveller {
-	return traveller{w.bodyAt(row), w.agents.team.Rows()[row]}
+	a := &w.agents
+	return w.travellerLike(Agent{Radius: a.radius.Rows()[row], Class: a.class.Rows()[row], Team: a.team.Rows()[row]})
 }
+
+func (w *World) bodyAt(row int) flow.Body { return w.travellerAt(row).body }
 
 // survey has the router study the map for an agent's size now, and not in the tick of its first order.
 func (w *World) survey(row int) {
@@ -107,6 +113,7 @@ func (w *World) route() func() {
 	}
 	review := w.overRows(w.reviewRoutes)
 	return func() {
+		w.freshGoals = 0
 		review()
 		opened := false
 		w.wanted.Drain(func(wish routeWish) {
@@ -146,6 +153,14 @@ func (w *World) reviewRoutes(s span) {
 			askedFor, askedBy = o, who
 			w.wanted.Put(s.chunk, s.worker, routeWish{row: row})
 		}
+	}
+}
+
+// pace spreads the work of a flood of new goals of agents' own over several ticks.
+func (w *World) pace(row int) {
+	marks := &w.agents.marks.Rows()[row]
+	if w.freshGoals++; w.router != nil && w.freshGoals > promptGoals && *marks&markReview != 0 {
+		*marks = *marks&^markReview | markLooking
 	}
 }
 

@@ -72,13 +72,16 @@ func (w *World) setTargets(o *order, targets []target) {
 }
 
 func (w *World) setGoal(o *order, goal *Goal) {
-	targets := o.targets[:0]
+	o.breach, o.weights = goal.breach, append(o.weights[:0], goal.weights...)
+	w.setTargets(o, w.appendTargets(o.targets[:0], goal))
+}
+
+func (w *World) appendTargets(targets []target, goal *Goal) []target {
 	for number, p := range goal.places() {
 		w.locate(&p)
 		targets = append(targets, target{place: p, number: number})
 	}
-	o.breach, o.weights = goal.breach, append(o.weights[:0], goal.weights...)
-	w.setTargets(o, targets)
+	return targets
 }
 
 // locate brings a place up to date with the thing that it stands for, and reports whether that is still there.
@@ -102,7 +105,8 @@ func (w *World) locate(p *place) bool {
 }
 
 // locateTargets returns a function that updates, in parallel, the targets that are things.
-// It calls then, one at a time, for the orders that have lost a target or route to one that moves.
+// It calls then, one at a time, for the orders that have lost a target, and in turns for
+// those with routes to one that moves.
 func (w *World) locateTargets(then func(o *order)) func() {
 	const ordersPerChunk = 256
 	found := soa.NewOutbox[*order](w.config.Workers)
@@ -110,7 +114,8 @@ func (w *World) locateTargets(then func(o *order)) func() {
 		lo, hi := soa.Span(chunk, ordersPerChunk, len(w.orders.bySlot))
 		for slot := lo; slot < hi; slot++ {
 			o := &w.orders.bySlot[slot]
-			notable := o.members > 0 && len(o.targets) == 0 || o.has(placeAgent) && len(o.legs) > 0
+			moving := o.has(placeAgent) && len(o.legs) > 0 && uint64(slot)%sightPeriod == w.tick%sightPeriod
+			notable := moving || o.members > 0 && len(o.targets) == 0
 			for i := range o.targets {
 				if t := &o.targets[i]; t.isThing() && !w.locate(&t.place) {
 					t.lost, notable = true, true
