@@ -111,6 +111,8 @@ func newAgents(capacity int) agents {
 func (a *agents) pos(row int) geom.Vec2 { return geom.V(a.x.Rows()[row], a.y.Rows()[row]) }
 func (a *agents) vel(row int) geom.Vec2 { return geom.V(a.vx.Rows()[row], a.vy.Rows()[row]) }
 
+func (a *agents) pref(row int) geom.Vec2 { return geom.V(a.prefX.Rows()[row], a.prefY.Rows()[row]) }
+
 func (a *agents) setPos(row int, p geom.Vec2) { a.x.Rows()[row], a.y.Rows()[row] = p.X, p.Y }
 func (a *agents) setVel(row int, v geom.Vec2) { a.vx.Rows()[row], a.vy.Rows()[row] = v.X, v.Y }
 

@@ -2,10 +2,7 @@ package kernel
 
 import (
 	"cmp"
-	"slices"
 
-	"github.com/throng/throng/flow"
-	"github.com/throng/throng/geom"
 	"github.com/throng/throng/terrain"
 )
 
@@ -37,42 +34,6 @@ func (w *World) SetFootprintCost(id terrain.FootprintID, cost uint8) error {
 func (w *World) checkFootprintEdit(id terrain.FootprintID) error {
 	_, err := w.findFootprint(id)
 	return cmp.Or(w.allow(inSerial), err)
-}
-
-// SpotsBeside returns up to n places round a footprint where an agent like the given one can stand, clear
-// of walls, of agents and of each other, as for producing or unloading units. They are the nearest on foot,
-// first on the side of like.Pos, and are connected to like.Pos if any side of the footprint is.
-func (w *World) SpotsBeside(id terrain.FootprintID, like Agent, n int) ([]geom.Vec2, error) {
-	area, err := w.findFootprint(id)
-	if err := cmp.Or(w.allowRouting(), err, w.checkAgent(like), checkRange("the number of spots", n, 0, MaxPlaces)); err != nil {
-		return nil, err
-	}
-	crowd := bystanders{view: w.View(), radius: like.Radius, searched: area}
-	body := flow.Body{Radius: like.Radius, Class: like.Class}
-	return w.router.SpotsBeside(body, area, like.Pos, crowd.leaveFree, make([]geom.Vec2, 0, n))
-}
-
-// bystanders is the agents near an area, which widens as far as it is asked about.
-type bystanders struct {
-	view     View
-	radius   float32
-	searched geom.Rect
-	rows     []int // nil until the first search
-}
-
-func (b *bystanders) leaveFree(spot geom.Vec2) bool {
-	v := &b.view
-	if b.rows == nil || !b.searched.Contains(spot) {
-		b.searched = b.searched.Include(spot)
-		size := b.searched.Size()
-		b.searched, b.rows = b.searched.Grow(max(size.X, size.Y)), []int{}
-		for row, state := range v.State {
-			if state.InSpace() && b.searched.Grow(b.radius+v.Radius[row]).Contains(v.Pos(row)) {
-				b.rows = append(b.rows, row)
-			}
-		}
-	}
-	return !slices.ContainsFunc(b.rows, func(row int) bool { return within(spot, v.Pos(row), b.radius+v.Radius[row]) })
 }
 
 // breachPeriod is how many ticks pass between two looks at what stands in an agent's way.

@@ -129,6 +129,7 @@ func TestHordeGoesForTheWeakestWall(t *testing.T) {
 func TestSpotsBesideAFootprintAreFreeAndConnected(t *testing.T) {
 	w := onMap(t, 60, 40, image.Rect(20, 0, 22, 17), image.Rect(20, 23, 22, 40))
 	barracks := place(w, 18, 17, 24, 23) // plugs the gap, and so touches both halves of the map
+	place(w, 25, 18, 27, 20)
 	for range 3 {
 		spots := must(w.SpotsBeside(barracks, walker(50, 20), 15))
 		if len(spots) != 15 {

@@ -10,6 +10,24 @@ import (
 	"github.com/throng/throng/terrain"
 )
 
+// Heading returns the way on for an agent, as its route stands. The status is NoRoute for one that has no goal
+// or has yet to be routed, and Ready for one that needs no route. It only reads.
+func (w *World) Heading(id ID) (flow.Heading, error) {
+	row, err := w.find(id)
+	if err != nil {
+		return flow.Heading{}, err
+	}
+	a := &w.agents
+	switch o := w.orderAt(row); {
+	case a.intent.Rows()[row] < toOwnPoint, !a.state.Rows()[row].InSpace(), o != nil && (o.changed || len(o.targets) == 0):
+		return flow.Heading{}, nil
+	case w.router == nil, a.marks.Rows()[row]&markStraight != 0, o == nil && w.resting(row):
+		way := w.aimAt(row).Sub(a.pos(row))
+		return flow.Heading{Dir: way.Unit(), Distance: way.Len(), Status: flow.Ready}, nil
+	}
+	return w.router.Sample(flow.Onlooker, a.route.Rows()[row], a.pos(row)), nil
+}
+
 // Way returns the direction and the distance to an order's goal, for an agent like the given one at like.Pos.
 // Where no field is ready it works the route out, outside the budget. It changes nothing, so one player's
 // interface may call it. In a parallel stage use [Batch.Way]; for agents themselves, [View.Remaining].

@@ -126,7 +126,13 @@ func TestRemainingTellsWhoIsFurthestAlong(t *testing.T) {
 	w, order, _ := detourWorld(t)
 	nearAsTheCrowFlies, furthestAlong := must(w.Spawn(walker(37, 10))), must(w.Spawn(walker(45, 45)))
 	check(w.Join(order, nearAsTheCrowFlies, furthestAlong))
+	if h := must(w.Heading(furthestAlong)); h.Status != flow.NoRoute {
+		t.Errorf("before a step: %+v", h)
+	}
 	run(w, 4)
+	if h := must(w.Heading(nearAsTheCrowFlies)); h.Status != flow.Ready || h.Dir.Y < 0.9 {
+		t.Errorf("along the wall: %+v", h)
+	}
 	view := w.View()
 	if leader := view.IDs[slices.Index(view.Remaining, slices.Min(view.Remaining))]; leader != furthestAlong {
 		t.Errorf("remaining: %v", view.Remaining)

@@ -38,6 +38,7 @@ func (l *Link) routed() flow.Link {
 type links struct {
 	durations []linkDuration // by id
 	crossings []crossing     // by when they began
+	due       []crossing     // scratch
 }
 
 type linkDuration struct {
@@ -112,33 +113,92 @@ func (w *World) timeLink(id LinkID, seconds float32) {
 	w.links.durations[at].ticks = uint64(max(1, math.Round(float64(seconds/w.config.Dt))))
 }
 
-// enterLink takes an agent that stands at a link's entry out of space.
+// enterLinks is the stage that takes agents into links.
+func (w *World) enterLinks() func() {
+	detect := w.overRows(w.detectEntries)
+	return func() {
+		if len(w.links.durations) > 0 {
+			detect()
+			w.settleEvents()
+		}
+	}
+}
+
+// detectEntries looks at the agents that are slowed or have stopped. A crowd would wedge itself round
+// an entry if each centre had to reach it, so it is enough to be about to touch it.
+func (w *World) detectEntries(s span) {
+	a := &w.agents
+	speeds := a.maxSpeed.Rows()
+	for row := s.lo; row < s.hi; row++ {
+		slowed := a.vel(row).LenSq() < speeds[row]*speeds[row]/2
+		if !slowed && a.pref(row) != (geom.Vec2{}) || speeds[row] == 0 { // at an entry, the route has no direction
+			continue
+		}
+		if id, _, ok := w.linkBefore(row); ok {
+			event := w.eventAt(row, EventLinkEntered)
+			event.Link = id
+			w.raise(s, event)
+		}
+	}
+}
+
+// linkBefore returns the link that an agent's route takes from where it stands, or from just ahead.
+func (w *World) linkBefore(row int) (id LinkID, exit geom.Vec2, ok bool) {
+	a := &w.agents
+	route, pos := a.route.Rows()[row], a.pos(row)
+	if route == 0 || a.marks.Rows()[row]&(markSettled|markStraight|markBuried) != 0 {
+		return 0, pos, false
+	}
+	if id, exit, ok = w.router.LinkAt(route, pos); ok {
+		return id, exit, true
+	}
+	ahead := pos.Add(a.pref(row).Unit().Scale(a.radius.Rows()[row] + float32(w.config.Terrain.CellSize()/2)))
+	id, exit, ok = w.router.LinkAt(route, ahead)
+	return id, exit, ok && !w.config.Terrain.Crosses(a.class.Rows()[row], pos, ahead)
+}
+
+// enterLink takes an agent that is at a link's entry out of space.
 func (w *World) enterLink(row int) {
 	a := &w.agents
-	id, exit, _ := w.router.LinkAt(a.route.Rows()[row], a.pos(row))
+	id, exit, _ := w.linkBefore(row)
 	at, _ := w.links.find(id)
 	w.links.crossings = append(w.links.crossings, crossing{a.table.IDs()[row], id, exit, w.tick + w.links.durations[at].ticks})
 	a.flags.Rows()[row] |= flagSuspended
 	a.setVel(row, geom.Vec2{})
+	a.prefX.Rows()[row], a.prefY.Rows()[row] = 0, 0
 	w.setState(row, Crossing)
 	w.dropRoute(row)
 }
 
-// leaveLinks is the stage that brings agents out at the far ends of links.
+// leaveLinks is the stage that brings agents out at the far ends of links, where there is room for them.
 func (w *World) leaveLinks() {
-	w.links.crossings = slices.DeleteFunc(w.links.crossings, func(c crossing) bool {
-		if c.due > w.tick {
-			return false
+	l := &w.links
+	l.due = l.due[:0]
+	l.crossings = slices.DeleteFunc(l.crossings, func(c crossing) bool {
+		if c.due <= w.tick && w.Alive(c.agent) {
+			l.due = append(l.due, c)
 		}
-		if row, ok := w.Row(c.agent); ok {
-			w.endCrossing(row)
-			w.teleport(row, c.exit)
-			event := w.eventAt(row, EventLinkLeft)
-			event.Link = c.link
-			w.events = append(w.events, event)
-		}
-		return true
+		return c.due <= w.tick
 	})
+	if len(l.due) == 0 {
+		return
+	}
+	near := w.bystanders
+	near.areas = near.areas[:0]
+	for _, c := range l.due {
+		near.areas = append(near.areas, pointArea(c.exit).Grow(elbowRoom**w.agents.radius.Of(c.agent)))
+	}
+	near.gather()
+	for i, c := range l.due {
+		row, _ := w.Row(c.agent)
+		spot := w.roomNear(row, c.exit, i)
+		w.endCrossing(row)
+		w.teleport(row, spot)
+		near.rows = append(near.rows, row)
+		event := w.eventAt(row, EventLinkLeft)
+		event.Link = c.link
+		w.events = append(w.events, event)
+	}
 }
 
 func (w *World) endCrossing(row int) {

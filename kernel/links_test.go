@@ -94,3 +94,26 @@ func TestLinksAndLayersNeedRoutes(t *testing.T) {
 		t.Error("an endless plane took a link or a layer")
 	}
 }
+
+func TestNobodyComesOutOfALinkOnTopOfAnother(t *testing.T) {
+	w := dividedMap(t)
+	must(w.AddLink(door))
+	check(w.Move(spawnBlock(w, geom.V(12, 2), 8, 96), kernel.To(door.To.Add(geom.V(1, 0)))))
+	left := 0
+	for range 1200 {
+		for _, e := range ofKind(run(w, 1), kernel.EventLinkLeft) {
+			left++
+			view := w.View()
+			for row, id := range view.IDs {
+				if id != e.Agent && view.State[row].InSpace() && view.Pos(row).Sub(posOf(w, e.Agent)).Len() < 0.9 || e.Pos.X < 32 {
+					t.Fatalf("%+v is on top of %v at %v", e, id, view.Pos(row))
+				}
+			}
+		}
+		if left == 96 {
+			t.Log(w.Tick())
+			return
+		}
+	}
+	t.Errorf("only %d came through", left)
+}

@@ -120,13 +120,7 @@ func (w *World) pursue(s span, row int, h flow.Heading) (velocity geom.Vec2, rem
 		w.raise(s, w.eventAt(row, kind))
 	}
 	switch {
-	case h.Status == flow.AtLink && a.maxSpeed.Rows()[row] > 0:
-		event, ok := w.eventAt(row, EventLinkEntered), false
-		if event.Link, _, ok = w.router.LinkAt(a.route.Rows()[row], event.Pos); ok {
-			w.raise(s, event)
-		}
-		return geom.Vec2{}, h.Distance
-	case h.Status == flow.Stranded && *marks&markSettled != 0:
+	case h.Status == flow.AtLink, h.Status == flow.Stranded && *marks&markSettled != 0:
 		return geom.Vec2{}, h.Distance
 	case h.Status == flow.NoRoute, h.Status == flow.Ready && h.Dir == geom.Vec2{}:
 		way := w.aimAt(row).Sub(a.pos(row))

@@ -11,11 +11,12 @@ import (
 
 // planTick lists the built-in stages. The game's own go before the last.
 func (w *World) planTick() {
-	w.appendStage("links", w.leaveLinks)
+	w.appendStage("emerge", w.leaveLinks)
 	w.appendStage("orders", w.applyOrders())
 	w.appendStage("terrain", w.findBuried())
 	w.appendStage("route", w.route())
 	w.appendStage("prefer", w.prefer())
+	w.appendStage("enter", w.enterLinks())
 	w.appendStage("bin", w.motion.bin)
 	w.appendStage("avoid", w.motion.avoid)
 	w.appendStage("move", func() {

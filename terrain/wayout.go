@@ -15,7 +15,7 @@ func (m *Map) WayOut(class Class, center geom.Vec2, radius float32) geom.Vec2 {
 		return geom.Vec2{}
 	}
 	toEdge := m.toNearestWall(class, center, radius)
-	reach := 2 * (toEdge.Len() + radius)
+	reach := float32(2 * (toEdge.Len() + radius))
 	if depth <= radius {
 		step, _ := m.nearestFit(class, center, radius, reach)
 		return step
