@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"image"
-
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/terrain"
 )
@@ -12,29 +10,22 @@ const footing = 0.05
 
 // findBuried is the stage that marks the agents that edits of the terrain have built upon.
 func (w *World) findBuried() func() {
-	ground := w.config.Terrain
+	ground, near := w.config.Terrain, w.bystanders
 	seen := ground.Version()
 	var changes []terrain.Change
-	var changed geom.Rect
-	mark := w.overRows(func(s span) {
-		radii := w.agents.radius.Rows()
-		for row := s.lo; row < s.hi; row++ {
-			if changed.Grow(radii[row]).Contains(w.agents.pos(row)) {
-				w.checkFooting(row)
-			}
-		}
-	})
 	return func() {
 		if ground.Version() == seen {
 			return
 		}
 		changes, seen = ground.Changes(seen, changes[:0]), ground.Version()
-		var cells image.Rectangle
+		near.areas = near.areas[:0]
 		for _, change := range changes {
-			cells = cells.Union(change.Cells)
+			near.areas = append(near.areas, ground.Area(change.Cells))
 		}
-		changed = ground.Area(cells)
-		mark()
+		near.gather()
+		for _, row := range near.rows {
+			w.checkFooting(row)
+		}
 	}
 }
 

@@ -68,6 +68,8 @@ func (b *bystanders) gather() {
 	b.scan()
 	b.rows = b.rows[:0]
 	b.found.Drain(func(row int) { b.rows = append(b.rows, row) })
+	slices.Sort(b.rows)
+	b.rows = slices.Compact(b.rows) // areas may overlap
 }
 
 func (b *bystanders) scanRows(s span) {

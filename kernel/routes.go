@@ -28,7 +28,6 @@ type routing struct {
 	ownCount   int // routes to goals of agents' own
 	freshGoals int // such goals given since the last step
 	prepared   flow.Body
-	bystanders *bystanders
 	layers     []CostLayer
 	links      links
 	goals      []flow.Goal // scratch
@@ -54,7 +53,7 @@ type routeWish struct {
 
 func (w *World) startRouting() (err error) {
 	if w.config.Model == Crowd && !w.config.Terrain.Endless() {
-		w.wanted, w.bystanders = soa.NewOutbox[routeWish](w.config.Workers), newBystanders(w)
+		w.wanted = soa.NewOutbox[routeWish](w.config.Workers)
 		w.router, err = flow.NewRouter(w.config.Terrain, w.pool, flow.Config{
 			CacheBytes: w.config.RouteCache, Budget: w.config.RouteBudget,
 		})

@@ -35,11 +35,12 @@ type World struct {
 	pool   *workers.Pool
 	tick   uint64
 
-	agents    agents
-	orders    orders
-	relations relations
-	motion    *motion
-	buried    *soa.Outbox[ID] // the agents that are walking out of something solid in this tick
+	agents     agents
+	orders     orders
+	relations  relations
+	motion     *motion
+	buried     *soa.Outbox[ID] // the agents that are walking out of something solid in this tick
+	bystanders *bystanders
 	routing
 	influences influences
 
@@ -80,6 +81,7 @@ func New(config Config) (*World, error) {
 		raised:    soa.NewOutbox[Event](config.Workers),
 		commands:  soa.NewOutbox[command](config.Workers),
 	}
+	w.bystanders = newBystanders(w)
 	if err = w.startRouting(); err == nil {
 		w.motion, err = newMotion(w)
 	}
