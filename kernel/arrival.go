@@ -185,6 +185,9 @@ func (w *World) hasJoined(row int, o *order, t *target) bool {
 	if !within(pos, t.area.Clamp(pos), reach) || a.marks.Rows()[row]&markUnsure != 0 {
 		return false
 	}
+	if len(w.links.durations) > 0 && w.config.Terrain.Crosses(a.class.Rows()[row], pos, t.area.Clamp(pos)) {
+		return false // a link can make the route through a wall short
+	}
 	if len(o.weights) > 0 { // their costs hide how long the route is
 		return true
 	}

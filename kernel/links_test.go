@@ -111,7 +111,6 @@ func TestNobodyComesOutOfALinkOnTopOfAnother(t *testing.T) {
 			}
 		}
 		if left == 96 {
-			t.Log(w.Tick())
 			return
 		}
 	}

@@ -69,7 +69,7 @@ func (w *World) allowRouting() error {
 	return w.allow(inSerial)
 }
 
-func (r *routing) hash(h *soa.Hasher) {
+func (r *routing) hashRoutes(h *soa.Hasher) {
 	if r.router != nil {
 		soa.Hash(h, r.router.Hash(), uint64(r.freshGoals))
 		soa.Hash(h, r.links.durations...)

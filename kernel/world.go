@@ -133,7 +133,7 @@ func (w *World) Hash() uint64 {
 	w.agents.table.Hash(&h)
 	w.orders.hash(&h)
 	w.motion.hash(&h)
-	w.routing.hash(&h)
+	w.hashRoutes(&h)
 	w.influences.hash(&h)
 	return h.Sum64()
 }
