@@ -117,7 +117,10 @@ func (a *agents) setPos(row int, p geom.Vec2) { a.x.Rows()[row], a.y.Rows()[row]
 func (a *agents) setVel(row int, v geom.Vec2) { a.vx.Rows()[row], a.vy.Rows()[row] = v.X, v.Y }
 
 // permute makes the old row order[i] the new row i, in every column. order holds each row once.
-func (w *World) permute(order []uint32) { w.agents.table.Permute(w.pool, order) }
+func (w *World) permute(order []uint32) {
+	w.agents.table.Permute(w.pool, order)
+	w.agentIndex().Reset()
+}
 
 // View is the agents' columns themselves, by row. It is for reading only, and valid until the next
 // Step, Spawn or Remove. Those move rows, so only an ID names an agent for longer.

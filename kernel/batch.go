@@ -17,7 +17,7 @@ type Batch struct {
 	Tick   uint64 // how many steps were complete before this one
 	Worker int    // below Config.Workers: an index for scratch memory, which must not affect a result
 
-	world     *World
+	*finder
 	chunk     int
 	stageKey  uint64
 	source    rand.PCG

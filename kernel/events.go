@@ -76,8 +76,7 @@ func (w *World) apply(event Event) {
 	case EventArrived:
 		w.settle(row, Arrived)
 	case EventExited:
-		w.leaveOrder(row)
-		w.agents.table.Remove(event.Agent)
+		w.remove(row)
 	case EventUnreachable:
 		w.setState(row, Unreachable)
 	case EventReachable:

@@ -20,6 +20,7 @@ func (w *World) Lift(id terrain.FootprintID) error {
 	if err := w.checkFootprintEdit(id); err != nil {
 		return err
 	}
+	w.forgetFootprint(id)
 	return w.config.Terrain.Lift(id)
 }
 

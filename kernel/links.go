@@ -164,6 +164,7 @@ func (w *World) enterLink(row int) {
 	at, _ := w.links.find(id)
 	w.links.crossings = append(w.links.crossings, crossing{a.table.IDs()[row], id, exit, w.tick + w.links.durations[at].ticks})
 	a.flags.Rows()[row] |= flagSuspended
+	w.agentIndex().Changed(row)
 	a.setVel(row, geom.Vec2{})
 	a.prefX.Rows()[row], a.prefY.Rows()[row] = 0, 0
 	w.setState(row, Crossing)

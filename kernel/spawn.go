@@ -40,6 +40,7 @@ func (w *World) Spawn(agent Agent) (ID, error) {
 	if agent.Order != 0 {
 		w.enlist(row, agent.Order.slot())
 	}
+	w.agentIndex().Changed(row)
 	return id, nil
 }
 
@@ -49,9 +50,14 @@ func (w *World) Remove(id ID) error {
 	if err := cmp.Or(w.allow(inHandler), err); err != nil {
 		return err
 	}
-	w.leaveOrder(row)
-	w.agents.table.Remove(id)
+	w.remove(row)
 	return nil
+}
+
+func (w *World) remove(row int) {
+	w.leaveOrder(row)
+	w.agents.table.Remove(w.agents.table.IDs()[row])
+	w.agentIndex().Removed(row)
 }
 
 // Agent describes an agent as it is now.
@@ -86,6 +92,7 @@ func (w *World) Teleport(id ID, pos geom.Vec2) error {
 
 func (w *World) teleport(row int, pos geom.Vec2) {
 	w.agents.setPos(row, pos)
+	w.agentIndex().Changed(row)
 	w.agents.setVel(row, geom.Vec2{})
 	w.restart(row)
 	w.checkFooting(row)
@@ -154,6 +161,7 @@ func (w *World) change(id ID, valueErr error, edit func(row int)) error {
 		return err
 	}
 	edit(row)
+	w.agentIndex().Changed(row)
 	w.agents.flags.Rows()[row] &^= steer.Asleep
 	return nil
 }

@@ -49,7 +49,7 @@ func (w *World) gameStage(s Stage) func() {
 	soa.Hash(&key, w.config.Seed)
 	batches := make([]*Batch, w.config.Workers)
 	for i := range batches {
-		b := &Batch{Worker: i, world: w, stageKey: key.Sum64()}
+		b := &Batch{Worker: i, finder: w.finder, stageKey: key.Sum64()}
 		b.random = rand.New(&b.source)
 		batches[i] = b
 	}
@@ -58,7 +58,7 @@ func (w *World) gameStage(s Stage) func() {
 			s.Run(b)
 		}
 	}
-	run, during := w.overChunks(rowsPerBatch*int(min(every, 8)), serve), inParallel
+	run, during := w.anticipate(w.overChunks(rowsPerBatch*int(min(every, 8)), serve)), inParallel
 	if s.Serial {
 		run, during = func() { serve(span{hi: w.Len()}) }, inSerial
 	}

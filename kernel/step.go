@@ -39,6 +39,7 @@ func (w *World) Step() {
 	}
 	defer w.leaveStep(w.tick)
 	w.events = w.events[:0]
+	w.agentIndex().Moved() // no built-in stage makes a query
 	for i := range w.stages {
 		w.runStage(i)
 	}

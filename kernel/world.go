@@ -49,6 +49,9 @@ type World struct {
 	commands *soa.Outbox[command]
 	messages []func() // each delivers what was sent of one type
 
+	*finder
+	states []gameState
+
 	schedule
 	publishers []*Publisher
 	access     access
@@ -82,6 +85,7 @@ func New(config Config) (*World, error) {
 		commands:  soa.NewOutbox[command](config.Workers),
 	}
 	w.bystanders = newBystanders(w)
+	w.finder = newFinder(w)
 	if err = w.startRouting(); err == nil {
 		w.motion, err = newMotion(w)
 	}
@@ -135,5 +139,7 @@ func (w *World) Hash() uint64 {
 	w.motion.hash(&h)
 	w.hashRoutes(&h)
 	w.influences.hash(&h)
+	w.finder.footprints.hash(&h)
+	w.hashStates(&h)
 	return h.Sum64()
 }

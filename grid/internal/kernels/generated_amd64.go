@@ -11,6 +11,24 @@ import (
 
 var laneTables = lanes.NewTables()
 
+// Chase runs chase on a resolved back end.
+func (k *Hunt) Chase(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		chaseAVX512(k)
+	case isa.AVX2:
+		chaseAVX2(k)
+	default:
+		k.chase()
+	}
+}
+
+//go:noescape
+func chaseAVX512(args *Hunt)
+
+//go:noescape
+func chaseAVX2(args *Hunt)
+
 // Collect runs collect on a resolved back end.
 func (k *Search) Collect(set isa.Set) {
 	switch set {
@@ -100,3 +118,57 @@ func nearest32AVX512(args *Search)
 
 //go:noescape
 func nearest32AVX2(args *Search)
+
+// Enclose runs enclose on a resolved back end.
+func (k *Fit) Enclose(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		encloseAVX512(k)
+	case isa.AVX2:
+		encloseAVX2(k)
+	default:
+		k.enclose()
+	}
+}
+
+//go:noescape
+func encloseAVX512(args *Fit)
+
+//go:noescape
+func encloseAVX2(args *Fit)
+
+// Trace runs trace on a resolved back end.
+func (k *Curve) Trace(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		traceAVX512(k)
+	case isa.AVX2:
+		traceAVX2(k)
+	default:
+		k.trace()
+	}
+}
+
+//go:noescape
+func traceAVX512(args *Curve)
+
+//go:noescape
+func traceAVX2(args *Curve)
+
+// Advance runs advance on a resolved back end.
+func (k *Walk) Advance(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		advanceAVX512(k)
+	case isa.AVX2:
+		advanceAVX2(k)
+	default:
+		k.advance()
+	}
+}
+
+//go:noescape
+func advanceAVX512(args *Walk)
+
+//go:noescape
+func advanceAVX2(args *Walk)

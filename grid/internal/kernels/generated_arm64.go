@@ -11,6 +11,19 @@ import (
 
 var laneTables = lanes.NewTables()
 
+// Chase runs chase on a resolved back end.
+func (k *Hunt) Chase(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		chaseNEON(k)
+	default:
+		k.chase()
+	}
+}
+
+//go:noescape
+func chaseNEON(args *Hunt)
+
 // Collect runs collect on a resolved back end.
 func (k *Search) Collect(set isa.Set) {
 	switch set {
@@ -75,3 +88,42 @@ func (k *Search) Nearest32(set isa.Set) {
 
 //go:noescape
 func nearest32NEON(args *Search)
+
+// Enclose runs enclose on a resolved back end.
+func (k *Fit) Enclose(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		encloseNEON(k)
+	default:
+		k.enclose()
+	}
+}
+
+//go:noescape
+func encloseNEON(args *Fit)
+
+// Trace runs trace on a resolved back end.
+func (k *Curve) Trace(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		traceNEON(k)
+	default:
+		k.trace()
+	}
+}
+
+//go:noescape
+func traceNEON(args *Curve)
+
+// Advance runs advance on a resolved back end.
+func (k *Walk) Advance(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		advanceNEON(k)
+	default:
+		k.advance()
+	}
+}
+
+//go:noescape
+func advanceNEON(args *Walk)

@@ -6,6 +6,14 @@ package kernels
 
 import "github.com/throng/throng/isa"
 
+// Chase runs chase on a resolved back end.
+func (k *Hunt) Chase(set isa.Set) {
+	switch set {
+	default:
+		k.chase()
+	}
+}
+
 // Collect runs collect on a resolved back end.
 func (k *Search) Collect(set isa.Set) {
 	switch set {
@@ -43,5 +51,29 @@ func (k *Search) Nearest32(set isa.Set) {
 	switch set {
 	default:
 		k.nearest32()
+	}
+}
+
+// Enclose runs enclose on a resolved back end.
+func (k *Fit) Enclose(set isa.Set) {
+	switch set {
+	default:
+		k.enclose()
+	}
+}
+
+// Trace runs trace on a resolved back end.
+func (k *Curve) Trace(set isa.Set) {
+	switch set {
+	default:
+		k.trace()
+	}
+}
+
+// Advance runs advance on a resolved back end.
+func (k *Walk) Advance(set isa.Set) {
+	switch set {
+	default:
+		k.advance()
 	}
 }
