@@ -187,7 +187,8 @@ func (w *World) leaveLinks() {
 	near := w.bystanders
 	near.areas = near.areas[:0]
 	for _, c := range l.due {
-		near.areas = append(near.areas, pointArea(c.exit).Grow(elbowRoom**w.agents.radius.Of(c.agent)))
+		radius := *w.agents.radius.Of(c.agent)
+		near.areas = append(near.areas, pointArea(c.exit).Grow(float32(elbowRoom*radius)))
 	}
 	near.gather()
 	for i, c := range l.due {

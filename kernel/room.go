@@ -18,7 +18,7 @@ func (w *World) SpotsBeside(id terrain.FootprintID, like Agent, n int) ([]geom.V
 	if err := cmp.Or(w.allowRouting(), err, w.checkAgent(like), checkRange("the number of spots", n, 0, MaxPlaces)); err != nil {
 		return nil, err
 	}
-	w.bystanders.areas = append(w.bystanders.areas[:0], area.Grow(elbowRoom*like.Radius))
+	w.bystanders.areas = append(w.bystanders.areas[:0], area.Grow(float32(elbowRoom*like.Radius)))
 	w.bystanders.gather()
 	body := flow.Body{Radius: like.Radius, Class: like.Class}
 	free := func(spot geom.Vec2) bool { return w.hasRoom(body, spot, 0) }
@@ -75,8 +75,11 @@ func (b *bystanders) gather() {
 func (b *bystanders) scanRows(s span) {
 	a := &b.world.agents
 	x, y, radii, states := a.x.Rows()[s.lo:s.hi], a.y.Rows()[s.lo:s.hi], a.radius.Rows()[s.lo:s.hi], a.state.Rows()[s.lo:s.hi]
+	left, right := extent(x)
+	low, high := extent(y)
+	_, largest := extent(radii)
 	// Rows are in spatial order, so most chunks are far from most areas.
-	bounds := geom.R(slices.Min(x), slices.Min(y), slices.Max(x), slices.Max(y)).Grow(slices.Max(radii))
+	bounds := geom.R(left, low, right, high).Grow(largest)
 	for _, area := range b.areas {
 		if !bounds.Overlaps(area) {
 			continue
@@ -87,6 +90,19 @@ func (b *bystanders) scanRows(s span) {
 			}
 		}
 	}
+}
+
+// extent is several times faster than slices.Min and Max, which must look out for NaN.
+func extent(values []float32) (least, most float32) {
+	least, most = values[0], values[0]
+	for _, v := range values {
+		if v < least {
+			least = v
+		} else if v > most {
+			most = v
+		}
+	}
+	return least, most
 }
 
 // leaveFree reports whether a disc touches no agent. It widens one of the areas to hold the disc, if need be.

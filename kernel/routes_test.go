@@ -211,3 +211,16 @@ func TestRoutedOutcomeIsTheSameForAnyWorkers(t *testing.T) {
 		return w
 	}, 15)
 }
+
+func TestSteadyTickOnAMapAllocatesNothing(t *testing.T) {
+	w := onMap(t, 120, 60, image.Rect(60, 0, 62, 50))
+	must(w.AddLink(kernel.Link{From: geom.V(100, 5), To: geom.V(110, 5)}))
+	ids := spawnBlock(w, geom.V(2, 2), 10, 200)
+	check(w.Move(ids, kernel.To(geom.V(115, 55)).Breaching()))
+	check(w.Move(ids[:20], kernel.Chase(ids[199], 1)))
+	check(w.MoveEach(ids[20:22], []geom.Vec2{geom.V(90, 20), geom.V(90, 30)}))
+	run(w, 80)
+	if allocs := testing.AllocsPerRun(40, w.Step); allocs != 0 {
+		t.Errorf("%v allocations a tick", allocs)
+	}
+}
