@@ -10,21 +10,20 @@ const footing = 0.05
 
 // findBuried is the stage that marks the agents that edits of the terrain have built upon.
 func (w *World) findBuried() func() {
-	ground, near := w.config.Terrain, w.bystanders
+	ground := w.config.Terrain
 	seen := ground.Version()
 	var changes []terrain.Change
+	var covered []Hit
 	return func() {
 		if ground.Version() == seen {
 			return
 		}
 		changes, seen = ground.Changes(seen, changes[:0]), ground.Version()
-		near.areas = near.areas[:0]
 		for _, change := range changes {
-			near.areas = append(near.areas, ground.Area(change.Cells))
-		}
-		near.gather()
-		for _, row := range near.rows {
-			w.checkFooting(row)
+			covered = w.Find(Box(ground.Area(change.Cells)), Filter{}, covered[:0])
+			for _, hit := range covered {
+				w.checkFooting(hit.Row)
+			}
 		}
 	}
 }

@@ -38,7 +38,6 @@ func (l *Link) routed() flow.Link {
 type links struct {
 	durations []linkDuration // by id
 	crossings []crossing     // by when they began
-	due       []crossing     // scratch
 }
 
 type linkDuration struct {
@@ -173,34 +172,20 @@ func (w *World) enterLink(row int) {
 
 // leaveLinks is the stage that brings agents out at the far ends of links, where there is room for them.
 func (w *World) leaveLinks() {
-	l := &w.links
-	l.due = l.due[:0]
-	l.crossings = slices.DeleteFunc(l.crossings, func(c crossing) bool {
-		if c.due <= w.tick && w.Alive(c.agent) {
-			l.due = append(l.due, c)
+	w.links.crossings = slices.DeleteFunc(w.links.crossings, func(c crossing) bool {
+		if c.due > w.tick {
+			return false
 		}
-		return c.due <= w.tick
+		if row, ok := w.Row(c.agent); ok {
+			spot := w.roomNear(row, c.exit)
+			w.endCrossing(row)
+			w.teleport(row, spot)
+			event := w.eventAt(row, EventLinkLeft)
+			event.Link = c.link
+			w.events = append(w.events, event)
+		}
+		return true
 	})
-	if len(l.due) == 0 {
-		return
-	}
-	near := w.bystanders
-	near.areas = near.areas[:0]
-	for _, c := range l.due {
-		radius := *w.agents.radius.Of(c.agent)
-		near.areas = append(near.areas, pointArea(c.exit).Grow(float32(elbowRoom*radius)))
-	}
-	near.gather()
-	for i, c := range l.due {
-		row, _ := w.Row(c.agent)
-		spot := w.roomNear(row, c.exit, i)
-		w.endCrossing(row)
-		w.teleport(row, spot)
-		near.rows = append(near.rows, row)
-		event := w.eventAt(row, EventLinkLeft)
-		event.Link = c.link
-		w.events = append(w.events, event)
-	}
 }
 
 func (w *World) endCrossing(row int) {

@@ -83,7 +83,7 @@ var unknownTop = float32(math.Inf(1))
 
 // hunt is a choice of enemies that the workers share.
 type hunt struct {
-	finder  *finder
+	finder *finder
 	squads []squad // one for each worker, and then one for each worker's Batches
 
 	kinds     []targetKind

@@ -55,7 +55,7 @@ func (w *World) startRouting() (err error) {
 	if w.config.Model == Crowd && !w.config.Terrain.Endless() {
 		w.wanted = soa.NewOutbox[routeWish](w.config.Workers)
 		w.router, err = flow.NewRouter(w.config.Terrain, w.pool, flow.Config{
-			CacheBytes: w.config.RouteCache, Budget: w.config.RouteBudget,
+			CacheBytes: w.config.RouteCache, Budget: w.config.RouteBudget, ISA: w.config.ISA,
 		})
 	}
 	return err

@@ -22,6 +22,7 @@ func (w *World) planTick() {
 	w.appendStage("move", func() {
 		w.motion.move()
 		w.confineBuried()
+		w.agentIndex().Moved()
 	})
 	w.appendStage("arrive", w.arrive())
 	w.appendStage("publish", w.publishFrames)
@@ -39,7 +40,6 @@ func (w *World) Step() {
 	}
 	defer w.leaveStep(w.tick)
 	w.events = w.events[:0]
-	w.agentIndex().Moved() // no built-in stage makes a query
 	for i := range w.stages {
 		w.runStage(i)
 	}

@@ -35,12 +35,11 @@ type World struct {
 	pool   *workers.Pool
 	tick   uint64
 
-	agents     agents
-	orders     orders
-	relations  relations
-	motion     *motion
-	buried     *soa.Outbox[ID] // the agents that are walking out of something solid in this tick
-	bystanders *bystanders
+	agents    agents
+	orders    orders
+	relations relations
+	motion    *motion
+	buried    *soa.Outbox[ID] // the agents that are walking out of something solid in this tick
 	routing
 	influences influences
 
@@ -84,7 +83,6 @@ func New(config Config) (*World, error) {
 		raised:    soa.NewOutbox[Event](config.Workers),
 		commands:  soa.NewOutbox[command](config.Workers),
 	}
-	w.bystanders = newBystanders(w)
 	w.finder = newFinder(w)
 	if err = w.startRouting(); err == nil {
 		w.motion, err = newMotion(w)
