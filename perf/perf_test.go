@@ -145,6 +145,7 @@ func TestBadOptions(t *testing.T) {
 		"agents must be":            {Agents: []int{10, kernel.MaxAgents + 1}},
 		"workers must be":           {Workers: []int{0}},
 		"ticks must be":             {Ticks: -1},
+		"absent.map":                {Map: "absent.map"},
 		"cannot run":                {ISAs: []isa.Set{isa.AVX2, isa.NEON}},
 	} {
 		if err := Run(t.Context(), options, func(Result) { t.Error("it ran") }); err == nil || !strings.Contains(err.Error(), want) {

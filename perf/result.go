@@ -68,14 +68,14 @@ type Table struct{}
 
 // Header names the machine and the columns.
 func (Table) Header(m Machine) string {
-	return fmt.Sprintf("%s, %d cores, %s/%s, %s\n\n%-12s %-5s %8s %7s %-8s %13s %8s %8s %8s %6s %7s %6s",
+	return fmt.Sprintf("%s, %d cores, %s/%s, %s\n\n%-13s %-5s %8s %7s %-8s %13s %8s %8s %8s %6s %7s %6s",
 		m.CPU, m.Cores, m.OS, m.Arch, m.Go,
 		"benchmark", "model", "agents", "workers", "isa", "ns/agent-tick", "p50 ms", "p99 ms", "max ms", "serial", "B/agent", "allocs")
 }
 
 // Line is one row.
 func (Table) Line(r Result) string {
-	return fmt.Sprintf("%-12s %-5v %8d %7d %-8v %13.1f %8.3f %8.3f %8.3f %5.1f%% %7.0f %6.3g%s",
+	return fmt.Sprintf("%-13s %-5v %8d %7d %-8v %13.1f %8.3f %8.3f %8.3f %5.1f%% %7.0f %6.3g%s",
 		r.Name, r.Model, r.Agents, r.Workers, r.ISA, r.NsPerAgentTick, r.TickMs.P50, r.TickMs.P99, r.TickMs.Max,
 		100*r.SerialShare, r.BytesPerAgent, r.AllocsPerTick, r.figures("  ", 2))
 }

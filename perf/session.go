@@ -3,6 +3,7 @@ package perf
 import (
 	"cmp"
 	"context"
+	"runtime"
 
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/scenario"
@@ -24,6 +25,7 @@ type trial struct {
 	world         *kernel.World
 	warmup, ticks int
 	step          func() error // nil: just world.Step
+	after         func()       // if set, runs untimed after each tick
 }
 
 // measure builds a trial, warms it up, times it and closes it.
@@ -33,15 +35,18 @@ func (s *session) measure(setup Setup, build func() (trial, error)) (Result, err
 	}
 	heapBefore := liveHeap()
 	t, err := build()
+	if t.world != nil {
+		defer t.world.Close()
+	}
 	if err != nil {
 		return Result{}, err
 	}
-	defer t.world.Close()
+	runtime.GC() // The garbage of building is not the ticks' to collect.
 	if t.step == nil {
 		t.step = func() error { t.world.Step(); return nil }
 	}
 	setup.Agents, setup.Model = t.world.Len(), t.world.Config().Model
-	if err := s.repeat(t.warmup, t.step); err != nil {
+	if err := t.repeat(s.ctx, t.warmup, t.step); err != nil {
 		return Result{}, err
 	}
 	timing, err := s.time(setup, &t)
@@ -50,7 +55,6 @@ func (s *session) measure(setup Setup, build func() (trial, error)) (Result, err
 }
 
 func (s *session) time(setup Setup, t *trial) (Timing, error) {
-	liveHeap() // The garbage of building is not the ticks' to collect.
 	if s.Timed != nil {
 		stop, err := s.Timed(setup)
 		if err != nil {
@@ -59,14 +63,17 @@ func (s *session) time(setup Setup, t *trial) (Timing, error) {
 		defer stop()
 	}
 	var watch Stopwatch
-	err := s.repeat(cmp.Or(s.Ticks, t.ticks), func() error { return watch.Time(t.world, t.step) })
+	err := t.repeat(s.ctx, cmp.Or(s.Ticks, t.ticks), func() error { return watch.Time(t.world, t.step) })
 	return watch.Timing(), err
 }
 
-func (s *session) repeat(times int, do func() error) error {
-	for range times {
-		if err := cmp.Or(s.ctx.Err(), do()); err != nil {
+func (t *trial) repeat(ctx context.Context, ticks int, tick func() error) error {
+	for range ticks {
+		if err := cmp.Or(ctx.Err(), tick()); err != nil {
 			return err
+		}
+		if t.after != nil {
+			t.after()
 		}
 	}
 	return nil
@@ -113,12 +120,13 @@ func (s *session) measureScene(scene Scene, setup Setup, ticks int) (Result, err
 
 func (scene Scene) run(s *session, setup Setup) error {
 	const agentTicks, fewestTicks = 32_000_000, 32
-	return s.publish(s.measureScene(scene, setup, min(max(agentTicks/setup.Agents, fewestTicks), usualTicks)))
+	r, err := s.measureScene(scene, setup, min(max(agentTicks/setup.Agents, fewestTicks), usualTicks))
+	return s.publish(r, err)
 }
 
 // battle times the demo from the moment when the armies meet.
 func (s *session) battle(setup Setup) error {
-	return s.publish(s.measure(setup, func() (trial, error) {
+	r, err := s.measure(setup, func() (trial, error) {
 		demo, err := scenario.Builtin(scenario.Demo)
 		if err != nil {
 			return trial{}, err
@@ -128,5 +136,6 @@ func (s *session) battle(setup Setup) error {
 			return trial{}, err
 		}
 		return trial{world: run.World, warmup: demo.Ticks * 3 / 5, ticks: usualTicks, step: run.Step}, nil
-	}))
+	})
+	return s.publish(r, err)
 }

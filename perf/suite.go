@@ -11,6 +11,7 @@ import (
 
 	"github.com/throng/throng/isa"
 	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/terrain/movingai"
 )
 
 // Benchmark is one named part of the suite.
@@ -36,6 +37,8 @@ func Benchmarks() []Benchmark {
 		{Name: "stack", About: "every agent on one point", agents: []int{10_000, 100_000}, oneWorker: true, run: Stack.run},
 		{Name: "battle", About: "the demo: routing, avoidance and walls", run: (*session).battle},
 		{Name: "influence", About: "uniform in two teams, stamped and spread onto two 256 x 256 layers", agents: []int{100_000}, oneWorker: true, run: (*session).influence},
+		{Name: "orders", About: "armies on a large map: quiet, under 200 new orders, and under building", agents: []int{50_000}, run: (*session).orders},
+		{Name: "vast", About: "the memory that a 4096 x 4096 map takes", agents: []int{1000}, run: (*session).vast},
 		{Name: "fit", About: "how many agents of uniform fit a 60 Hz and a 30 Hz tick, by p99", run: (*session).fit},
 	}
 }
@@ -47,9 +50,10 @@ type Options struct {
 	Agents  []int
 	Workers []int
 	ISAs    []isa.Set
-	Crowd   bool // run the Scenes in the crowd model, and not as plain ORCA
-	Ticks   int  // to time in each run; 0 picks a number by its size
-	Count   int  // times to go through it all; 0 is once
+	Crowd   bool   // run the Scenes in the crowd model, and not as plain ORCA
+	Map     string // a Moving AI map for orders and vast, in place of a generated one
+	Ticks   int    // to time in each run; 0 picks a number by its size
+	Count   int    // times to go through it all; 0 is once
 
 	// Starting, if set, is told of each run before it is built.
 	Starting func(Setup)
@@ -70,6 +74,11 @@ func (o *Options) Check() error {
 	}
 	for _, set := range o.ISAs {
 		if _, err := set.Resolve(); err != nil {
+			return err
+		}
+	}
+	if o.Map != "" {
+		if _, err := movingai.Load(o.Map); err != nil {
 			return err
 		}
 	}

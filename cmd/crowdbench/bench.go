@@ -17,6 +17,7 @@ type benchCmd struct {
 	Workers    []int     `placeholder:"N" help:"Worker counts to sweep."`
 	ISA        []isa.Set `name:"isa" placeholder:"NAME" help:"Back ends to sweep: auto, avx512, avx2, neon or portable."`
 	Crowd      bool      `help:"Run the scenes on the plane in the crowd model, and not as plain ORCA."`
+	Map        string    `placeholder:"FILE.map" help:"A Moving AI map for orders and vast (default: a generated one)."`
 	Ticks      int       `placeholder:"N" help:"Ticks to time in each run (default: 100, or fewer of a large crowd)."`
 	Count      int       `placeholder:"N" help:"Go through it all N times, as benchstat needs."`
 	JSON       bool      `xor:"format" help:"Print one JSON object."`
@@ -36,7 +37,7 @@ func (*benchCmd) Help() string {
 
 func (c *benchCmd) Run(ctx context.Context, to *console) error {
 	options := perf.Options{
-		Names: c.Names, Agents: c.Agents, Workers: c.Workers, ISAs: c.ISA, Crowd: c.Crowd, Ticks: c.Ticks, Count: c.Count,
+		Names: c.Names, Agents: c.Agents, Workers: c.Workers, ISAs: c.ISA, Crowd: c.Crowd, Map: c.Map, Ticks: c.Ticks, Count: c.Count,
 	}
 	if err := options.Check(); err != nil {
 		return err
