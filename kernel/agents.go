@@ -40,6 +40,8 @@ func (s State) InSpace() bool { return s < Suspended }
 const (
 	flagSuspended = steer.Absent
 	flagHeld      = steer.Held
+	flagBlocked   = 1 << 6 // it has reported that it is blocked
+	flagGaveUp    = 1 << 7 // it has stopped short of a goal of its own
 )
 
 // The bits of the marks column, which follow an agent's progress towards its goal.

@@ -5,49 +5,24 @@ import (
 
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
-	"github.com/throng/throng/terrain"
+	"github.com/throng/throng/steer"
 )
 
 const (
 	// arrivalSlack is how near, as a share of its radius, an agent must come to count as touching its goal.
 	arrivalSlack = 0.1
-	// packing is the share of the ground that a group covers once it has gathered.
-	packing = 0.6
-	// detour is how much longer than the straight line the route to a gathering's middle may be.
-	// It keeps an agent from arriving on the wrong side of a wall.
-	detour = 1.5
+	// An agent gives up a goal of its own that is taken, after so many beats stalled within so many radii of it.
+	giveUpBeats, giveUpRadii = 60, 6
+	// blockedBeats is how long an agent is stalled against those it cannot push before it says so.
+	blockedBeats = 12
 )
-
-// gathering is the members of an order that have settled at one of its targets.
-type gathering struct {
-	count    int
-	radiusSq float64 // summed over them
-}
-
-// spread returns the radius of the disc that the gathering fills.
-func (g *gathering) spread() float32 { return geom.Sqrt(float32(max(g.radiusSq, 0) / packing)) }
-
-// countGathered adds a settled agent to its order's counts, or with a sign of -1 takes it out.
-func (w *World) countGathered(row, sign int) {
-	a, o := &w.agents, w.orderAt(row)
-	if o == nil || o.changed || a.marks.Rows()[row]&markSettled == 0 {
-		return
-	}
-	if a.state.Rows()[row] == Arrived {
-		o.arrived += sign
-	}
-	g, radius := &o.targets[a.target.Rows()[row]].gathered, float64(a.radius.Rows()[row])
-	g.radiusSq += float64(float64(sign) * radius * radius)
-	if g.count += sign; g.count == 0 {
-		*g = gathering{} // forgets rounding errors
-	}
-}
 
 // setState sets an agent's state, and has it no longer settled.
 func (w *World) setState(row int, state State) {
 	w.countGathered(row, -1)
 	w.agents.state.Rows()[row] = state
 	w.agents.marks.Rows()[row] &^= markSettled
+	w.agents.flags.Rows()[row] &^= flagGaveUp | steer.Asleep
 }
 
 // settle stops an agent at its goal, or as near to it as it can get.
@@ -57,6 +32,10 @@ func (w *World) settle(row int, state State) {
 	a.marks.Rows()[row] |= markSettled
 	if o := w.orderAt(row); o != nil {
 		a.target.Rows()[row] = uint16(o.nearest(a.pos(row), a.radius.Rows()[row]))
+		if t := &o.targets[a.target.Rows()[row]]; state == Arrived && !t.isThing() {
+			t.gathered.surge++
+			w.motion.surging = true
+		}
 	} else if state == Arrived {
 		w.dropRoute(row)
 	}
@@ -66,13 +45,19 @@ func (w *World) settle(row int, state State) {
 // resting reports whether an agent has arrived and has no reason to walk.
 func (w *World) resting(row int) bool {
 	a := &w.agents
-	return a.state.Rows()[row] == Arrived && (a.intent.Rows()[row] == onOrder || w.onOwnPoint(row))
+	return a.state.Rows()[row] == Arrived && (a.intent.Rows()[row] == onOrder || w.onOwnPoint(row) || a.flags.Rows()[row]&flagGaveUp != 0 && w.nearOwnPoint(row))
 }
 
-// onOwnPoint allows for a goal so near a wall that the body cannot stand on it.
-func (w *World) onOwnPoint(row int) bool {
+func (w *World) onOwnPoint(row int) bool { return w.onPoint(row, w.agents.goal.Rows()[row]) }
+
+func (w *World) nearOwnPoint(row int) bool {
+	return within(w.agents.pos(row), w.agents.goal.Rows()[row], giveUpRadii*w.agents.radius.Rows()[row])
+}
+
+// onPoint allows for a goal so near a wall that the body cannot stand on it.
+func (w *World) onPoint(row int, goal geom.Vec2) bool {
 	a := &w.agents
-	pos, goal, radius := a.pos(row), a.goal.Rows()[row], a.radius.Rows()[row]
+	pos, radius := a.pos(row), a.radius.Rows()[row]
 	slack := float32(arrivalSlack * radius)
 	if !within(pos, goal, slack+float32(2*radius)) {
 		return false
@@ -104,19 +89,21 @@ func (w *World) approachSpeed(row int, distance float32) float32 {
 // arrive is the stage that finds who has reached a goal or an exit.
 func (w *World) arrive() func() {
 	locate, detect := w.locateTargets(func(*order) {}), w.overRows(w.detectArrivals)
+	center := w.centerGatherings()
 	return func() {
 		if w.config.Model == Crowd || w.orders.exits > 0 {
 			locate()
 			detect()
 			w.settleEvents()
+			center()
 		}
 	}
 }
 
 func (w *World) detectArrivals(s span) {
-	intents, states := w.agents.intent.Rows(), w.agents.state.Rows()
+	intents, states, flags := w.agents.intent.Rows(), w.agents.state.Rows(), w.agents.flags.Rows()
 	for row := s.lo; row < s.hi; row++ {
-		if intents[row] < toOwnPoint || !states[row].InSpace() {
+		if intents[row] < toOwnPoint || !states[row].InSpace() || flags[row]&steer.Asleep != 0 && states[row] == Arrived && w.orders.tracking == 0 {
 			continue
 		}
 		kind := eventNone
@@ -125,13 +112,42 @@ func (w *World) detectArrivals(s span) {
 				w.reportBreach(s, row)
 			}
 			kind = w.progressOnOrder(row, o)
-		} else if states[row] != Arrived && w.onOwnPoint(row) {
-			kind = EventArrived
+		} else if w.config.Model == Crowd {
+			kind = w.progressAlone(row)
+		}
+		if kind == eventNone && w.config.Model == Crowd && w.becomesBlocked(row) {
+			kind = EventBlocked
 		}
 		if kind == EventExited || kind != eventNone && w.config.Model == Crowd {
 			w.raise(s, w.eventAt(row, kind))
 		}
 	}
+}
+
+// progressAlone returns what, if anything, has happened to an agent with a goal of its own.
+func (w *World) progressAlone(row int) EventKind {
+	a := &w.agents
+	if a.state.Rows()[row] != Arrived && w.onOwnPoint(row) {
+		return EventArrived
+	}
+	if w.motion.memory.Rows()[row].Stalled() > giveUpBeats &&
+		a.state.Rows()[row] != Unreachable && w.nearOwnPoint(row) {
+		return eventGaveUp
+	}
+	return eventNone
+}
+
+// becomesBlocked reports once that an agent is stuck against others that it may not push.
+func (w *World) becomesBlocked(row int) bool {
+	memory, flags := &w.motion.memory.Rows()[row], &w.agents.flags.Rows()[row]
+	if memory.Lag() < 0.25 {
+		*flags &^= flagBlocked
+	}
+	if *flags&flagBlocked != 0 || memory.Stalled() < blockedBeats || !memory.TouchesImmovable() {
+		return false
+	}
+	*flags |= flagBlocked
+	return true
 }
 
 // progressOnOrder returns what, if anything, has happened to a member of an order.
@@ -149,7 +165,7 @@ func (w *World) progressOnOrder(row int, o *order) EventKind {
 	case t.isThing() && w.inReach(row, t), state == Moving && w.hasJoined(row, o, t):
 		return EventArrived
 	case state == Unreachable:
-		return w.progressStranded(row, t)
+		return w.progressStranded(row, o, t)
 	}
 	return eventNone
 }
@@ -165,49 +181,15 @@ func (w *World) inReach(row int, t *target) bool {
 	return within(pos, t.area.Clamp(pos), t.girth+radius+gap)
 }
 
-// hasJoined reports whether an agent has met the gathering at a point or in an area.
-func (w *World) hasJoined(row int, o *order, t *target) bool {
-	a := &w.agents
-	pos := a.pos(row)
-	var reach float32
-	switch t.kind {
-	case placePoint:
-		reach = t.gathered.spread() + a.radius.Rows()[row]
-	case placeArea:
-		if t.area.Contains(pos) {
-			return true
-		}
-		size := t.area.Size()
-		reach = max(0, t.gathered.spread()-geom.Sqrt(size.X*size.Y/math.Pi))
-	default:
-		return false
-	}
-	if !within(pos, t.area.Clamp(pos), reach) || a.marks.Rows()[row]&markUnsure != 0 {
-		return false
-	}
-	if len(w.links.durations) > 0 && w.config.Terrain.Crosses(a.class.Rows()[row], pos, t.area.Clamp(pos)) {
-		return false // a link can make the route through a wall short
-	}
-	if len(o.weights) > 0 { // their costs hide how long the route is
-		return true
-	}
-	cost := terrain.Open
-	if ground := w.config.Terrain; w.router != nil {
-		cost = ground.Cost(a.class.Rows()[row], ground.CellAt(pos))
-	}
-	stride := float32(a.maxSpeed.Rows()[row] * w.config.Dt) // the distance was taken before it moved
-	return a.remaining.Rows()[row] <= (float32(detour*reach)+stride)*float32(cost)
-}
-
 // progressStranded gathers agents round the point nearest to a goal that they cannot reach,
 // and sends them on when an edit has moved that point away.
-func (w *World) progressStranded(row int, t *target) EventKind {
+func (w *World) progressStranded(row int, o *order, t *target) EventKind {
 	a := &w.agents
 	remaining, reach := a.remaining.Rows()[row], t.gathered.spread()+a.radius.Rows()[row]
 	switch settled := a.marks.Rows()[row]&markSettled != 0; {
-	case !settled && remaining <= reach:
+	case !settled && (remaining <= arrivalSlack*a.radius.Rows()[row] || o.members > 1 && remaining <= a.radius.Rows()[row] || w.meetsGathering(row, o, t, remaining)):
 		return eventStranded
-	case settled && remaining != flow.Far && remaining > 4*reach:
+	case settled && remaining != flow.Far && remaining > 4*reach*flow.JamCost:
 		return eventSetOut
 	}
 	return eventNone

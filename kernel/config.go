@@ -88,6 +88,9 @@ type Config struct {
 	RouteBudget int // the route work done in a tick, in nodes solved
 	RouteCache  int // the most memory that fields take, in bytes
 
+	// NoCongestion keeps routes from going round places where agents are stalled.
+	NoCongestion bool
+
 	// The rest affect speed and memory, never a result.
 	Workers  int     // the default is GOMAXPROCS
 	ISA      isa.Set // the default is the fastest that the CPU has

@@ -19,16 +19,18 @@ const (
 	EventBreach                       // a breachable footprint has come to stand in its way
 	EventLinkEntered                  // it has gone into a link
 	EventLinkLeft                     // it has come out at the far end
+	EventBlocked                      // it is stuck against agents that are held, or that it may not push
 
 	// The rest change an agent, but are not reported.
 	eventNone
 	eventStranded // it is as near as it can get to an unreachable goal
+	eventGaveUp   // its own goal is taken, and it stops beside it
 	eventSetOut   // it had settled, but must walk again
 )
 
 var eventNames = []string{
 	EventArrived: "arrived", EventExited: "exited", EventUnreachable: "unreachable", EventReachable: "reachable",
-	EventLost: "lost", EventSpawned: "spawned", EventBreach: "breach",
+	EventLost: "lost", EventSpawned: "spawned", EventBreach: "breach", EventBlocked: "blocked",
 	EventLinkEntered: "link entered", EventLinkLeft: "link left",
 }
 
@@ -85,6 +87,12 @@ func (w *World) apply(event Event) {
 		w.assign(row, idling, geom.Vec2{})
 	case EventLinkEntered:
 		w.enterLink(row)
+	case eventGaveUp:
+		if w.agents.state.Rows()[row] != Arrived {
+			w.events = append(w.events, w.eventAt(row, EventArrived))
+		}
+		w.settle(row, Arrived)
+		w.agents.flags.Rows()[row] |= flagGaveUp
 	case eventStranded:
 		w.settle(row, Unreachable)
 	case eventSetOut:

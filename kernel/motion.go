@@ -14,6 +14,7 @@ const resortTicks = 64
 type motion struct {
 	bin, avoid, move func() // its stages
 	census           census
+	surging          bool     // some gathering has been joined lately
 	order            []uint32 // scratch for resort
 	*crowd                    // nil in the ORCA model
 }

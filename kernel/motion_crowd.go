@@ -1,11 +1,11 @@
 package kernel
 
 import (
+	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/orca"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/steer"
-	"github.com/throng/throng/terrain"
 )
 
 // crowd is the columns and settings of the crowd model.
@@ -16,29 +16,21 @@ type crowd struct {
 	layered bool                       // some agent has had layers or a mask of its own
 	// noPushing is set for the relations between which agents may not push each other.
 	noPushing [Ally + 1]bool
-
-	edits       []terrain.Change
-	editsSeenTo uint64
 }
 
 func (m *motion) planCrowd(w *World, config orca.Config) error {
 	table := w.agents.table
 	m.crowd = &crowd{
-		traits:      soa.AddColumn[steer.Traits](table, "kernel.traits"),
-		memory:      soa.AddColumn[steer.Memory](table, "kernel.memory"),
-		purpose:     soa.AddLocalColumn[steer.Purpose](table, "kernel.purpose"),
-		noPushing:   [...]bool{Enemy: true, Neutral: false, Ally: false},
-		editsSeenTo: w.config.Terrain.Version(),
+		traits:    soa.AddColumn[steer.Traits](table, "kernel.traits"),
+		memory:    soa.AddColumn[steer.Memory](table, "kernel.memory"),
+		purpose:   soa.AddLocalColumn[steer.Purpose](table, "kernel.purpose"),
+		noPushing: [...]bool{Enemy: true, Neutral: false, Ally: false},
 	}
-	model, err := steer.NewCrowd(steer.Config{Config: config}, w.pool)
+	model, err := steer.NewCrowd(steer.Config{Config: config, Along: w.along}, w.pool)
 	var agents steer.Agents
-	explain, wakeAtEdits := w.overRows(w.explain), w.overRows(w.wakeAtEdits)
+	explain := w.overRows(w.explain)
 	m.bin = func() {
 		m.census.update()
-		if m.edits = w.config.Terrain.Changes(m.editsSeenTo, m.edits[:0]); len(m.edits) > 0 {
-			m.editsSeenTo = w.config.Terrain.Version()
-			wakeAtEdits()
-		}
 		agents = m.crowdAgents(w)
 		model.Bin(&agents)
 		m.resort(w, model.Index())
@@ -69,42 +61,35 @@ func (m *motion) crowdAgents(w *World) steer.Agents {
 	return agents
 }
 
-// wakeAtEdits lets sleepers step back from what has been built beside them.
-func (w *World) wakeAtEdits(s span) {
-	a := &w.agents
-	flags := a.flags.Rows()
-	for row := s.lo; row < s.hi; row++ {
-		if flags[row]&steer.Asleep == 0 {
-			continue
-		}
-		for _, edit := range w.motion.edits {
-			if w.config.Terrain.Area(edit.Cells).Grow(a.radius.Rows()[row]).Contains(a.pos(row)) {
-				flags[row] &^= steer.Asleep
-			}
-		}
+func (w *World) along(worker int, route uint32, p geom.Vec2) geom.Vec2 {
+	if w.router == nil {
+		return geom.Vec2{}
 	}
+	return w.router.Sample(worker, flow.Route(route), p).Dir
 }
 
 // explain tells the crowd model who belongs together, and who has the right of way.
 func (w *World) explain(s span) {
 	a := &w.agents
-	flags, intents, states, purposes := a.flags.Rows(), a.intent.Rows(), a.state.Rows(), w.motion.purpose.Rows()
+	flags, intents, marks, purposes := a.flags.Rows(), a.intent.Rows(), a.marks.Rows(), w.motion.purpose.Rows()
 	for row := s.lo; row < s.hi; row++ {
 		if flags[row]&steer.Asleep != 0 {
 			continue
 		}
-		flags[row] &^= steer.Gathered
+		if flags[row] &^= steer.Gathered; marks[row]&markSettled != 0 {
+			flags[row] |= steer.Gathered
+		}
 		switch intents[row] {
 		case onOrder:
-			slot := a.order.Rows()[row]
-			purposes[row] = steer.Purpose{Group: slot + 1, Rank: headings + 1 + slot}
-			if states[row] == Arrived {
-				flags[row] |= steer.Gathered
-			}
+			purposes[row] = steer.Purpose{Rank: headings + 1 + a.order.Rows()[row], Grouped: true}
 		case toOwnPoint:
 			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row].Sub(a.pos(row)))}
 		default:
 			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row])}
+		}
+		purposes[row].Route, purposes[row].Remaining = uint32(a.route.Rows()[row]), a.remaining.Rows()[row]
+		if intents[row] == driving {
+			purposes[row].Remaining = MaxCoord
 		}
 	}
 }

@@ -94,7 +94,7 @@ func (w *World) preferRouted(s span, scratch *sampling) {
 		case intents[i] < toOwnPoint:
 			pref = a.goal.Rows()[row].Limit(speeds[i]) // the driven velocity, or zero
 		case states[i] == Arrived && w.resting(row):
-			pref, remaining[i] = geom.Vec2{}, 0
+			pref, remaining[i] = w.drift(row), 0
 		default:
 			pref, remaining[i] = w.pursue(s, row, flow.Heading{Dir: pref, Distance: remaining[i], Status: status})
 		}

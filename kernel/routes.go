@@ -30,6 +30,7 @@ type routing struct {
 	prepared   flow.Body
 	layers     []CostLayer
 	links      links
+	traffic    traffic
 	goals      []flow.Goal // scratch
 }
 
@@ -72,6 +73,7 @@ func (w *World) allowRouting() error {
 func (r *routing) hashRoutes(h *soa.Hasher) {
 	if r.router != nil {
 		soa.Hash(h, r.router.Hash(), uint64(r.freshGoals))
+		r.traffic.hash(h)
 		soa.Hash(h, r.links.durations...)
 		soa.Hash(h, r.links.crossings...)
 	}
@@ -250,6 +252,7 @@ func (w *World) request(o *order, who traveller) flow.Request {
 
 // open can fail only while [flow.MaxRoutes] are open. The agent then heads straight, and asks again.
 func (w *World) open(request flow.Request) flow.Route {
+	request.Weights = w.traffic.weigh(request.Weights, request.Class)
 	route, _ := w.router.Open(request)
 	return route
 }

@@ -14,6 +14,7 @@ func (w *World) planTick() {
 	w.appendStage("emerge", w.leaveLinks)
 	w.appendStage("orders", w.applyOrders())
 	w.appendStage("terrain", w.findBuried())
+	w.appendStage("traffic", w.watchTraffic())
 	w.appendStage("route", w.route())
 	w.appendStage("prefer", w.prefer())
 	w.appendStage("enter", w.enterLinks())

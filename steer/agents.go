@@ -66,17 +66,19 @@ const MaxPriority = 8
 
 // Purpose is what the caller knows about why an agent has its preferred velocity.
 type Purpose struct {
-	// Group is shared by those who gather at one goal, and is 0 for others.
-	Group uint32
 	// Rank decides who has the right of way when agents block each other. Those who go the same
 	// way should share one. It is from 1 to MaxRank for an agent with a preferred velocity.
 	Rank uint32
 	// Route is what Config.Along needs to lead someone else the way that this agent goes.
 	Route uint32
+	// Remaining is how far it has to go. Near its goal it no longer joins streams.
+	Remaining float32
+	// Grouped is set if it shares its goal with the others of its Rank.
+	Grouped bool
 }
 
 // MaxRank is the greatest Purpose.Rank.
-const MaxRank = 1<<(31-kernels.HopBits) - 1
+const MaxRank = 1<<(31-kernels.HopBits) - 1 - shoveRanks
 
 // Memory is what an agent carries from tick to tick.
 type Memory struct {
@@ -91,11 +93,19 @@ type Memory struct {
 	idleTicks  uint16
 	waited     uint8 // ticks since its last decision
 	seen       uint8
+	confined   bool // walls leave no room for several lanes
+	_          [3]uint8
 }
 
 // Stalled returns for how long the agent has made little progress, in beats.
 // A beat is the time that it takes to go its own radius at full speed.
 func (m *Memory) Stalled() float32 { return m.stalled }
+
+// Lag returns how much of its preferred progress the agent has failed to make lately, from 0 to 1.
+func (m *Memory) Lag() float32 { return m.lag }
+
+// Jam is Lag, except where streams meet. Routing those round their own queue would lead them into the other's lane.
+func (m *Memory) Jam() float32 { return m.lag * max(1-float32(3*m.bias), 0) }
 
 // TouchesGathered reports whether it touches one of its group who has arrived.
 func (m *Memory) TouchesGathered() bool { return m.seen&kernels.SeenGathered != 0 }

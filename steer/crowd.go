@@ -54,6 +54,7 @@ type Crowd struct {
 	discs        []kernels.Disc
 	minds        []kernels.Mind
 	steps, spare []kernels.Step
+	claimRoutes  []uint32 // set only where there is a claim
 	layers       []uint32 // by row
 	// By block.
 	neighbors []int32
@@ -137,6 +138,7 @@ func (c *Crowd) Decide(agents *Agents, ground *terrain.Map, tick uint64) {
 	n, room := c.index.Len()+grid.Padding, len(agents.X)+grid.Padding
 	c.bodies, c.discs, c.minds = resized(c.bodies, n, room), resized(c.discs, n, room), resized(c.minds, n, room)
 	c.steps, c.spare = resized(c.steps, n, room), resized(c.spare, n, room)
+	c.claimRoutes = resized(c.claimRoutes, n, room)
 	room = soa.Chunks(room, orca.MaxBlock) * stride
 	c.limits, c.neighbors = resized(c.limits, room, 0), resized(c.neighbors, room*c.config.MaxNeighbors, 0)
 	c.run.For(soa.Chunks(c.index.Len(), gatherChunk), c.gatherJob)

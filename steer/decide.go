@@ -8,6 +8,9 @@ import (
 	"github.com/throng/throng/steer/internal/kernels"
 )
 
+// The default time horizons, in beats: in the open, in a crush or behind a leader, and for walls.
+const longHorizon, shortHorizon, wallHorizon = 4, 0.5, 1
+
 // decide finds a block's neighbours, lets those who are due choose, and proposes everyone's step.
 func (c *Crowd) decide(chunk, worker int) {
 	w, block := c.workers[worker], c.block(chunk)
@@ -48,6 +51,7 @@ func (c *Crowd) findNeighbors(w *worker, block *kernels.Block) {
 func (c *Crowd) chooseDeciders(w *worker, lo, hi int) (some bool) {
 	s, period := &w.survey, int64(c.period)
 	perStrip, phase := 1/float64(c.agents.StripHeight), int64(c.tick%uint64(period))
+	asIfTen := geom.Sqrt(10 / float32(c.config.MaxNeighbors))
 	clear(s.Due)
 	strip, turn := math.Inf(1), false
 	for i, row := range c.index.Rows()[lo:hi] {
@@ -62,9 +66,9 @@ func (c *Crowd) chooseDeciders(w *worker, lo, hi int) (some bool) {
 		}
 		// How near the last of its neighbours is tells how dense the crowd is.
 		spacing := w.query.Clear[i]/body.Radius + 2
-		s.Crowding[i] = lanes.Min(lanes.Max((7-spacing*geom.Sqrt(10/float32(c.config.MaxNeighbors)))/3, 0), 1)
+		s.Crowding[i] = clamp01((7 - float32(spacing*asIfTen)) / 3)
 		perBeat, fastest := body.MaxSpeed/body.Radius, 0.5/float32(c.config.Dt*float32(period))
-		s.Pressing[i], s.Relaxed[i] = lanes.Min(perBeat, fastest), lanes.Min(perBeat/6, fastest)
+		s.Pressing[i], s.Relaxed[i] = lanes.Min(perBeat/shortHorizon, fastest), lanes.Min(perBeat/longHorizon, fastest)
 		if c.config.TimeHorizon != 0 {
 			s.Relaxed[i] = 1 / c.config.TimeHorizon
 			s.Pressing[i] = lanes.Max(s.Pressing[i], s.Relaxed[i])
@@ -99,7 +103,7 @@ func (c *Crowd) fence(w *worker, lo, hi int) {
 	for i, row := range c.index.Rows()[lo:hi] {
 		b.WallReach[i], b.WallUrgency[i] = 0, 1
 		if body := &c.bodies[lo+i]; w.survey.Due[i] != 0 && c.minds[lo+i].Speed > 0 {
-			b.WallUrgency[i] = w.survey.Pressing[i]
+			b.WallUrgency[i] = lanes.Min(body.MaxSpeed/body.Radius/wallHorizon, w.survey.Pressing[i])
 			if c.config.ObstacleHorizon != 0 {
 				b.WallUrgency[i] = 1 / c.config.ObstacleHorizon
 			}

@@ -4,11 +4,16 @@ import (
 	"math"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/steer/internal/kernels"
 )
 
-const gatherChunk = 1024
+const (
+	gatherChunk = 1024
+	// How many times heavier an agent is while it moves, and again while it claims the way.
+	movingWeight, claimWeight = 4, 24
+)
 
 // gather copies what neighbours need to know of each other into the order of ranks.
 func (c *Crowd) gather(chunk, _ int) {
@@ -29,19 +34,33 @@ func (c *Crowd) gather(chunk, _ int) {
 		}
 		weight := traits.weight(radius)
 		mind.Way, mind.Speed = geom.Vec2{}, pref.Len()
+		mind.Rank = int32(purpose.Rank)
 		if mind.Speed > 0 {
-			bits, weight, mind.Way = bits|kernels.Moving, 4*weight, pref.Scale(1/mind.Speed)
-			if memory.yielding() {
-				mind.Way, weight = memory.retreat, weight/2
-			} else if memory.claim != 0 {
-				weight *= 4
+			bits, weight, mind.Way = bits|kernels.Moving, weight*purpose.drive(flags, radius), pref.Scale(1/mind.Speed)
+		}
+		if memory.claim != 0 {
+			if c.claimRoutes[lo+i] = memory.claimRoute; memory.yielding() {
+				mind.Way = memory.retreat
+			} else {
+				mind.Rank, weight = memory.claim>>kernels.HopBits, weight*claimWeight
 			}
 		}
 		body.Pos, body.Vel, body.Radius, body.MaxSpeed, body.Preferred = pos, geom.V(a.VX[row], a.VY[row]), radius, speed, pref
 		disc.Pos, disc.Radius, disc.Bits = pos, radius, bits
-		mind.Weight, mind.Bias, mind.Claim = weight, memory.bias, memory.claim
-		mind.Rank, mind.Group, mind.Route = int32(purpose.Rank), int32(purpose.Group), int32(memory.claimRoute)
+		mind.Weight, mind.Pace, mind.Bias, mind.Claim = weight, 1-memory.lag, memory.bias, memory.claim
 	}
+}
+
+// drive returns how many times heavier an agent is for wanting to move. Near a goal of its own
+// it is as light as an idle one, so that those with further to go get through a formation.
+func (p *Purpose) drive(flags uint8, radius float32) float32 {
+	switch {
+	case !p.Grouped:
+		return lanes.Min(1+0.7*p.Remaining/radius, movingWeight)
+	case flags&Gathered != 0:
+		return 0.6 * movingWeight
+	}
+	return movingWeight
 }
 
 func (t *Traits) layers() Layers { return max(t.Layers, 1) }

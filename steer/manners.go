@@ -1,94 +1,113 @@
 package steer
 
 import (
+	"math"
+
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/lanes"
-	"github.com/throng/throng/steer/internal/kernels"
 )
 
-// Times are in beats: see Memory.Stalled.
 const (
-	lagBeats    = 3 // over which progress is averaged
-	stalledLag  = 0.7
-	assertBeats = 12 // for which an agent claims the right of way
-	yieldBeats  = 3  // for which one gives way after it was last asked to
-	// bearing is the tangent of the angle by which an agent bears right when opposed.
-	bearing = 0.3
+	lagBeats   = 3 // over which progress is averaged: see Memory.Stalled
+	stalledLag = 0.6
+	// bearing is the tangent of the angle by which an agent bears right where streams meet.
+	bearing = 0.9
+	// In the open, a dense stream splits into lanes instead. Each stream has one in every
+	// lanePeriod radii, and steers for it by a tangent of up to laneBearing.
+	lanePeriod, laneBearing = 44, 1.5
+	// Within this many radii of its goal, an agent leaves its stream.
+	homeStretch = 28
+	// eagerness stretches the preferred velocity beyond the speed limit, so that avoidance
+	// would rather turn than slow down.
+	eagerness = 2.5
+	// backing is the most that an agent steps back to keep clear, as a share of its speed.
+	backing = 0.15
 )
+
+func clamp01(v float32) float32 { return lanes.Min(lanes.Max(v, 0), 1) }
 
 // reflect updates the memory of an agent that has made its survey, and its preferred velocity.
 func (c *Crowd) reflect(w *worker, i int, row uint32) {
-	s, m := &w.survey, &c.agents.Memory[row]
-	body, mind := &c.bodies[s.First+i], &c.minds[s.First+i]
+	s, m, purpose := &w.survey, &c.agents.Memory[row], &c.agents.Purpose[row]
+	body, speed := &c.bodies[s.First+i], c.minds[s.First+i].Speed
 	beats := float32(m.waited) * c.config.Dt * body.MaxSpeed / body.Radius
-	nudge := geom.V(s.NudgeX[i], s.NudgeY[i]).Limit(0.5)
-	if mind.Speed == 0 {
+	nudge := geom.V(s.NudgeX[i], s.NudgeY[i])
+	if speed == 0 {
 		*m = Memory{idleTicks: m.idleTicks, seen: uint8(s.Seen[i])}
-		body.Preferred = nudge.Scale(body.MaxSpeed)
+		body.Preferred = nudge.Limit(0.5).Scale(body.MaxSpeed)
 		return
 	}
-	m.waited, m.seen, m.bias = 0, uint8(s.Seen[i]), s.Bias[i]
-	if m.bias < 0.1 {
-		m.bias = 0
+	way := body.Preferred.Scale(1 / speed)
+	m.waited, m.seen = 0, uint8(s.Seen[i])
+	m.trackProgress(body.Vel.Dot(way)/speed, beats)
+	if m.claim != 0 || s.Claim[i] != 0 || m.lag > hemmedLag {
+		if c.settleRightOfWay(w, i, row, way, beats); m.yielding() {
+			m.bias, body.Preferred = s.Bias[i]/2, m.retreat.Scale(body.MaxSpeed)
+			return
+		}
 	}
-	way := body.Preferred.Scale(1 / mind.Speed)
-	lag := 1 - lanes.Min(lanes.Max(body.Vel.Dot(way)/mind.Speed, 0), 1)
-	if m.lag += float32((lag - m.lag) * lanes.Min(beats/lagBeats, 1)); m.lag < 1e-3 {
+	streaming := clamp01((purpose.Remaining/body.Radius - 2) / homeStretch)
+	course := way.Add(nudge.Scale(lanes.Max(streaming, 0.3)))
+	bias := s.Bias[i] * streaming
+	if m.claim != 0 {
+		bias /= 2
+	}
+	if bias < 0.1 || purpose.Grouped && c.agents.Flags[row]&Gathered != 0 {
+		bias = 0
+	} else {
+		course = course.Add(way.Right().Scale(bias * c.bearingOf(row, way, s.Crowding[i])))
+	}
+	if forward := course.Dot(way); forward < -backing {
+		course = course.Sub(way.Scale(forward + backing))
+	}
+	if speed > 0.99*body.MaxSpeed {
+		speed *= eagerness
+	}
+	m.bias, body.Preferred = bias, course.Limit(1).Scale(speed)
+}
+
+func (m *Memory) trackProgress(pace, beats float32) {
+	if m.lag += float32((1 - clamp01(pace) - m.lag) * lanes.Min(beats/lagBeats, 1)); m.lag < 1e-3 {
 		m.lag = 0
 	}
 	if m.stalled += float32(beats); m.lag < stalledLag {
 		m.stalled = 0
 	}
-	c.settleRightOfWay(w, i, row, way, beats)
-	if m.yielding() {
-		body.Preferred = m.retreat.Scale(body.MaxSpeed)
-		return
-	}
-	body.Preferred = way.Add(way.Right().Scale(bearing * m.bias)).Add(nudge).Unit().Scale(mind.Speed)
 }
 
-// settleRightOfWay lets an agent that is stuck against an opposer claim the way. Those of lower
-// rank give way, and pass the claim on to whoever is behind them.
-func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, beats float32) {
-	s, m, purpose := &w.survey, &c.agents.Memory[row], &c.agents.Purpose[row]
-	if m.claimBeats -= float32(beats); m.claimBeats <= 0 {
-		m.claim, m.claimBeats, m.retreat = 0, 0, geom.Vec2{}
+// bearingOf returns how hard an agent that is in a stream bears right, or if negative, left.
+func (c *Crowd) bearingOf(row uint32, way geom.Vec2, crowding float32) float32 {
+	const lookPeriod = 16 // decisions between looks for walls
+	m, a := &c.agents.Memory[row], &c.agents
+	if m.bias == 0 || (c.tick/uint64(c.period)+uint64(a.Key[row]))%lookPeriod == 0 {
+		aside := way.Left().Scale(lanePeriod / 2 * a.Radius[row])
+		m.confined = c.wallWithin(row, aside) || c.wallWithin(row, aside.Neg())
 	}
-	if s.Claim[i] != 0 {
-		claimer := &c.minds[s.Claimer[i]]
-		if m.yielding() || way.Dot(claimer.Way) < 0.3 {
-			m.claim, m.claimBeats, m.claimRoute = s.Claim[i]-1, yieldBeats, uint32(claimer.Route)
-			m.retreat = c.retreat(w, s.First+i, int(s.Claimer[i]), m.claimRoute)
-			return
-		}
+	if m.confined {
+		return bearing
 	}
-	if m.yielding() {
-		m.claim &^= 1<<kernels.HopBits - 1 // it no longer asks others to
-		return
-	}
-	if m.stalled > 0 && m.seen&kernels.SeenOpposer != 0 || m.claim != 0 && m.seen&kernels.SeenYielder != 0 {
-		m.claim, m.claimBeats, m.claimRoute = int32(purpose.Rank)<<kernels.HopBits|kernels.MaxHops, assertBeats, purpose.Route
-	}
+	// Lanes are fixed to the ground, along the nearest of eight directions, so that all agree on them.
+	// Turning the way round puts a stream's lanes between those of its opposite.
+	const sine = 0.38 // of a sixteenth of a turn
+	axis := geom.V(signBeyond(way.X, sine), signBeyond(way.Y, sine)).Unit()
+	periods := float64(geom.V(a.X[row], a.Y[row]).Dot(axis.Right()) / float32(lanePeriod*a.Radius[row]))
+	wave := float32(4*geom.Abs(float32(periods-math.Floor(periods))-0.5)) - 1
+	dense := clamp01(4 * crowding)
+	return float32((1-dense)*bearing/2) + float32(dense*laneBearing*wave)
 }
 
-// retreat returns the way in which an agent yields: aside where there is room,
-// and else ahead of the claimer along its route, as merely backing away deadlocks at a bend.
-func (c *Crowd) retreat(w *worker, rank, claimer int, route uint32) geom.Vec2 {
-	body, way := &c.bodies[rank], c.minds[claimer].Way
-	if c.config.Along != nil {
-		if along := c.config.Along(w.number, route, body.Pos); along != (geom.Vec2{}) {
-			way = along
-		}
+func signBeyond(v, threshold float32) float32 {
+	switch {
+	case v > threshold:
+		return 1
+	case v < -threshold:
+		return -1
 	}
-	aside := way.Left()
-	if aside.Dot(body.Pos.Sub(c.bodies[claimer].Pos)) < 0 {
-		aside = aside.Neg()
-	}
-	if c.ground != nil {
-		class, beside := c.agents.Class[c.index.Rows()[rank]], body.Pos.Add(aside.Scale(2*body.Radius))
-		if c.ground.Crosses(class, body.Pos, beside) {
-			return way
-		}
-	}
-	return aside.Add(way.Scale(0.5)).Unit()
+	return 0
+}
+
+// wallWithin reports whether a step would take an agent's centre through a wall.
+func (c *Crowd) wallWithin(row uint32, step geom.Vec2) bool {
+	pos := geom.V(c.agents.X[row], c.agents.Y[row])
+	return c.ground != nil && c.ground.Crosses(c.agents.Class[row], pos, pos.Add(step))
 }

@@ -28,11 +28,10 @@ type Set [Max]Plane
 // Violation returns how far v lies outside the half-plane.
 func (p Plane) Violation(v geom.Vec2) float32 { return p.Offset - p.Normal.Dot(v) }
 
-// Closest limits want to speed, and returns the nearest velocity within that speed that the first
+// Closest returns the velocity nearest to want that is no faster than speed and that the first
 // count planes permit. If there is none, met is less than count, and v is the answer for that many.
 func (s *Set) Closest(count int, speed float32, want geom.Vec2) (v geom.Vec2, met int32) {
-	want = want.Limit(speed)
-	return s.optimize(count, speed, want, want, false)
+	return s.optimize(count, speed, want.Limit(speed), want, false)
 }
 
 // optimize is the two-dimensional program, starting from v, the optimum with no planes. It looks

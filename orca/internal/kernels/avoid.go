@@ -63,7 +63,11 @@ func (b *Block) avoid() {
 			planes[count] = b.between(self, &b.Bodies[neighbor], neighbor-rank, urgency, lanes.Load(b.Shares, at))
 			count++
 		}
-		v, met := planes.Closest(count, self.MaxSpeed, self.Preferred)
+		want := self.Preferred
+		if b.Soft == 0 {
+			want = want.Limit(self.MaxSpeed)
+		}
+		v, met := planes.Closest(count, self.MaxSpeed, want)
 		lanes.Store(b.VX, i, v.X)
 		lanes.Store(b.VY, i, v.Y)
 		failed := exists && met < int32(count)

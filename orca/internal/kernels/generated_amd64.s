@@ -18,7 +18,7 @@ TEXT ·avoidAVX512(SB), $12736-8
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 12480(R13)
 	MOVQ         $+1065353216, AX
-	VPBROADCASTD AX, Z26
+	VPBROADCASTD AX, Z27
 	MOVQ         $+925353388, AX
 	VPBROADCASTD AX, Z12
 	MOVQ         $-1222130260, AX
@@ -98,7 +98,7 @@ l1:
 	VUNPCKLPS    Z6, Z8, Z1
 	VUNPCKLPS    Z2, Z4, Z0
 	VUNPCKLPD    Z0, Z1, Z31
-	VUNPCKHPD    Z0, Z1, Z27
+	VUNPCKHPD    Z0, Z1, Z26
 	VUNPCKHPS    Z6, Z8, Z1
 	VUNPCKHPS    Z2, Z4, Z0
 	VUNPCKLPD    Z0, Z1, Z24
@@ -234,7 +234,7 @@ l5:
 	MOVQ         88(DX), AX
 	VMOVUPS      (AX)(SI*4), Z17
 	VSUBPS       Z31, Z7, Z2
-	VSUBPS       Z27, Z8, Z3
+	VSUBPS       Z26, Z8, Z3
 	VSUBPS       Z5, Z24, Z15
 	VSUBPS       Z6, Z23, Z16
 	VADDPS       Z0, Z25, Z9
@@ -304,16 +304,16 @@ l8:
 	VADDPS    Z0, Z1, Z0
 	VSQRTPS   Z0, Z0
 	VCMPPS    $0x11, Z0, Z13, K2
-	VDIVPS    Z0, Z26, Z0
+	VDIVPS    Z0, Z27, Z0
 	VBLENDMPS Z0, Z13, K2, Z0
 	VMULPS    Z0, Z3, K1, Z6
 	VMULPS    Z0, Z2, K1, Z5
-	VBLENDMPS Z26, Z4, K1, Z4
+	VBLENDMPS Z27, Z4, K1, Z4
 	JMP       l10
 
 l9:
 l10:
-	VDIVPS Z4, Z26, Z0
+	VDIVPS Z4, Z27, Z0
 	VMULPS Z0, Z6, Z2
 	VMULPS Z0, Z5, Z3
 	VMULPS Z2, Z15, Z1
@@ -350,24 +350,40 @@ l12:
 	JMP       l5
 
 l6:
+	MOVQ    48(DX), AX
+	CMPQ    AX, $+0
+	JNE     l13
+	VMULPS  Z29, Z29, Z1
+	VMULPS  Z28, Z28, Z0
+	VADDPS  Z0, Z1, Z1
+	VMULPS  Z30, Z30, Z0
+	VCMPPS  $0x11, Z1, Z0, K1
+	VSQRTPS Z1, Z0
+	VDIVPS  Z0, Z30, Z0
+	VMULPS  Z0, Z29, K1, Z29
+	VMULPS  Z0, Z28, K1, Z28
+	JMP     l14
+
+l13:
+l14:
 	VMULPS       Z29, Z29, Z1
 	VMULPS       Z28, Z28, Z0
 	VADDPS       Z0, Z1, Z0
-	VMULPS       Z30, Z30, Z27
-	VCMPPS       $0x11, Z0, Z27, K1
+	VMULPS       Z30, Z30, Z26
+	VCMPPS       $0x11, Z0, Z26, K1
 	VSQRTPS      Z0, Z0
 	VDIVPS       Z0, Z30, Z0
-	VMULPS       Z0, Z29, K1, Z29
-	VMULPS       Z0, Z28, K1, Z28
-	VPBROADCASTD DI, Z25
 	VMOVUPS      Z29, Z23
+	VMULPS       Z0, Z23, K1, Z23
 	VMOVUPS      Z28, Z24
+	VMULPS       Z0, Z24, K1, Z24
+	VPBROADCASTD DI, Z25
 	VMOVUPS      Z25, Z22
 	MOVQ         $+0, CX
 
-l13:
+l15:
 	CMPQ     CX, DI
-	JGE      l14
+	JGE      l16
 	MOVQ     $+192, AX
 	IMULQ    CX, AX
 	VMOVUPS  (R13)(AX*1), Z17
@@ -380,7 +396,7 @@ l13:
 	VSUBPS   Z0, Z16, Z0
 	VCMPPS   $0x11, Z0, Z13, K1, K3
 	KORTESTW K3, K3
-	JEQ      l15
+	JEQ      l17
 	VXORPS   Z20, Z17, Z18
 	VMOVUPS  (R13)(AX*1), Z1
 	VMOVUPS  64(R13)(AX*1), Z8
@@ -389,16 +405,16 @@ l13:
 	VMULPS   Z0, Z1, Z10
 	VMULPS   Z0, Z8, Z9
 	VMULPS   Z0, Z0, Z0
-	VSUBPS   Z0, Z27, Z15
+	VSUBPS   Z0, Z26, Z15
 	VMAXPS   Z13, Z15, Z0
 	VSQRTPS  Z0, Z5
 	VXORPS   Z20, Z5, Z7
 	VMOVUPS  Z13, Z6
 	MOVQ     $+0, BX
 
-l16:
+l18:
 	CMPQ    BX, CX
-	JGE     l17
+	JGE     l19
 	MOVQ    $+192, AX
 	IMULQ   BX, AX
 	VMOVUPS (R13)(AX*1), Z0
@@ -422,9 +438,9 @@ l16:
 	VCMPPS  $0x12, Z12, Z0, K1
 	VMAXPS  Z1, Z6, K1, Z6
 	ADDQ    $+1, BX
-	JMP     l16
+	JMP     l18
 
-l17:
+l19:
 	VCMPPS       $0x12, Z15, Z13, K1
 	VCMPPS       $0x12, Z5, Z7, K1, K1
 	VMULPS       12416(R13), Z30, Z0
@@ -445,18 +461,18 @@ l17:
 	VPBROADCASTD CX, Z0
 	VBLENDMPS    Z0, Z22, K1, Z22
 
-l15:
+l17:
 	ADDQ $+1, CX
-	JMP  l13
+	JMP  l15
 
-l14:
+l16:
 	MOVQ          200(DX), AX
 	VMOVUPS       Z23, (AX)(R10*4)
 	MOVQ          224(DX), AX
 	VMOVUPS       Z24, (AX)(R10*4)
 	VPCMPGTD      Z22, Z25, K6, K1
 	KORTESTW      K1, K1
-	JEQ           l18
+	JEQ           l20
 	VMOVUPS       (R12), Z1
 	VMOVUPS       12608(R13), Z0
 	VPADDD        Z1, Z0, Z0
@@ -482,9 +498,9 @@ l14:
 	MOVQ          192(DX), R9
 	MOVQ          $+0, SI
 
-l20:
+l22:
 	CMPQ          SI, R9
-	JGE           l21
+	JGE           l23
 	MOVQ          $+816, CX
 	IMULQ         SI, CX
 	MOVQ          CX, BX
@@ -506,30 +522,30 @@ l20:
 	MOVQ          376(DX), AX
 	VMOVUPS       Z0, 2176(AX)(CX*4)
 	ADDQ          $+1, SI
-	JMP           l20
+	JMP           l22
 
-l21:
-l22:
+l23:
+l24:
 	MOVQ    56(DX), BX
 	MOVQ    R8, AX
 	ADDQ    BX, AX
 	CMPQ    DI, AX
-	JGE     l23
+	JGE     l25
 	MOVQ    $+192, AX
 	IMULQ   DI, AX
 	VMOVUPS Z13, (R13)(AX*1)
 	VMOVUPS Z13, 64(R13)(AX*1)
 	VMOVUPS Z13, 128(R13)(AX*1)
 	ADDQ    $+1, DI
-	JMP     l22
+	JMP     l24
 
-l23:
+l25:
 	MOVQ 56(DX), DI
 	MOVQ $+0, SI
 
-l24:
+l26:
 	CMPQ          SI, DI
-	JGE           l25
+	JGE           l27
 	MOVQ          192(DX), CX
 	ADDQ          SI, CX
 	MOVQ          R8, BX
@@ -552,16 +568,16 @@ l24:
 	MOVQ          376(DX), AX
 	VMOVUPS       Z0, 2176(AX)(BX*4)
 	ADDQ          $+1, SI
-	JMP           l24
+	JMP           l26
 
-l25:
+l27:
 	KMOVW   K1, AX
 	POPCNTL AX, AX
 	ADDQ    AX, R11
-	JMP     l19
+	JMP     l21
 
-l18:
-l19:
+l20:
+l21:
 	ADDQ $+16, R10
 	JMP  l1
 
@@ -572,7 +588,7 @@ l2:
 
 // func avoidAVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·avoidAVX2(SB), $7360-8
+TEXT ·avoidAVX2(SB), $7296-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $-2147483648, AX
@@ -678,20 +694,20 @@ l1:
 	VUNPCKHPS    Y9, Y10, Y2
 	VUNPCKHPS    Y6, Y8, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 7168(R13)
+	VMOVUPS      Y0, 6912(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 7200(R13)
+	VMOVUPS      Y0, 6880(R13)
 	VMOVUPS      (R12), Y1
 	VMOVD        R10, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 7232(R13)
-	VMOVUPS      7232(R13), Y0
+	VMOVUPS      Y0, 7168(R13)
+	VMOVUPS      7168(R13), Y0
 	VPADDD       Y1, Y0, Y1
 	MOVQ         32(DX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y0
-	VMOVUPS      Y0, 6880(R13)
+	VMOVUPS      Y0, 6848(R13)
 	MOVQ         $+0, CX
 
 l3:
@@ -727,12 +743,12 @@ l5:
 	MOVQ         64(DX), AX
 	VMOVUPS      (AX)(SI*4), Y0
 	VPCMPEQD     6656(R13), Y0, Y0
-	VANDNPS      6880(R13), Y0, Y0
+	VANDNPS      6848(R13), Y0, Y0
 	VTESTPS      Y0, Y0
 	JEQ          l6
 	MOVQ         64(DX), AX
 	VMOVUPS      (AX)(SI*4), Y2
-	VMOVUPS      6880(R13), Y0
+	VMOVUPS      6848(R13), Y0
 	VMOVUPS      6656(R13), Y1
 	VBLENDVPS    Y0, Y2, Y1, Y11
 	MOVQ         DI, AX
@@ -743,7 +759,7 @@ l5:
 	ADDQ         BX, CX
 	MOVQ         112(DX), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 7296(R13)
+	VMOVUPS      Y0, 7232(R13)
 	MOVQ         (DX), AX
 	VPSLLD       $0x02, Y11, Y0
 	VMOVUPS      Y0, 6176(R13)
@@ -803,11 +819,11 @@ l5:
 	VMULPS       Y14, Y14, Y9
 	VCMPPS       $0x12, Y9, Y15, Y11
 	VBROADCASTSS 40(DX), Y1
-	VMOVUPS      7296(R13), Y0
+	VMOVUPS      7232(R13), Y0
 	VBLENDVPS    Y11, Y1, Y0, Y0
-	VMOVUPS      Y0, 7264(R13)
-	VMULPS       7264(R13), Y4, Y1
-	VMULPS       7264(R13), Y5, Y2
+	VMOVUPS      Y0, 7200(R13)
+	VMULPS       7200(R13), Y4, Y1
+	VMULPS       7200(R13), Y5, Y2
 	VMOVUPS      6464(R13), Y0
 	VSUBPS       Y1, Y0, Y3
 	VMOVUPS      6496(R13), Y0
@@ -901,7 +917,7 @@ l10:
 
 l11:
 l12:
-	VMULPS    7264(R13), Y14, Y0
+	VMULPS    7200(R13), Y14, Y0
 	VSUBPS    Y10, Y0, Y0
 	VBLENDVPS Y8, Y0, Y1, Y2
 	VMULPS    6720(R13), Y4, Y1
@@ -926,43 +942,67 @@ l12:
 	JMP       l5
 
 l6:
-	VMOVUPS      7168(R13), Y0
-	VMULPS       7168(R13), Y0, Y1
-	VMOVUPS      7200(R13), Y0
-	VMULPS       7200(R13), Y0, Y0
+	MOVQ      48(DX), AX
+	CMPQ      AX, $+0
+	JNE       l13
+	VMOVUPS   6912(R13), Y0
+	VMULPS    6912(R13), Y0, Y1
+	VMOVUPS   6880(R13), Y0
+	VMULPS    6880(R13), Y0, Y0
+	VADDPS    Y0, Y1, Y1
+	VMOVUPS   6944(R13), Y0
+	VMULPS    6944(R13), Y0, Y0
+	VCMPPS    $0x11, Y1, Y0, Y3
+	VSQRTPS   Y1, Y1
+	VMOVUPS   6944(R13), Y0
+	VDIVPS    Y1, Y0, Y1
+	VMOVUPS   6912(R13), Y0
+	VMULPS    Y1, Y0, Y2
+	VMOVUPS   6880(R13), Y0
+	VMULPS    Y1, Y0, Y1
+	VMOVUPS   6912(R13), Y0
+	VBLENDVPS Y3, Y2, Y0, Y0
+	VMOVUPS   Y0, 6912(R13)
+	VMOVUPS   6880(R13), Y0
+	VBLENDVPS Y3, Y1, Y0, Y0
+	VMOVUPS   Y0, 6880(R13)
+	JMP       l14
+
+l13:
+l14:
+	VMOVUPS      6912(R13), Y0
+	VMULPS       6912(R13), Y0, Y1
+	VMOVUPS      6880(R13), Y0
+	VMULPS       6880(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y1
 	VMOVUPS      6944(R13), Y0
 	VMULPS       6944(R13), Y0, Y0
-	VMOVUPS      Y0, 6912(R13)
-	VMOVUPS      6912(R13), Y0
+	VMOVUPS      Y0, 6816(R13)
+	VMOVUPS      6816(R13), Y0
 	VCMPPS       $0x11, Y1, Y0, Y3
 	VSQRTPS      Y1, Y1
 	VMOVUPS      6944(R13), Y0
 	VDIVPS       Y1, Y0, Y1
-	VMOVUPS      7168(R13), Y0
+	VMOVUPS      6912(R13), Y0
 	VMULPS       Y1, Y0, Y2
-	VMOVUPS      7200(R13), Y0
+	VMOVUPS      6880(R13), Y0
 	VMULPS       Y1, Y0, Y1
-	VMOVUPS      7168(R13), Y0
+	VMOVUPS      6912(R13), Y0
 	VBLENDVPS    Y3, Y2, Y0, Y0
-	VMOVUPS      Y0, 6848(R13)
-	VMOVUPS      7200(R13), Y0
+	VMOVUPS      Y0, 6560(R13)
+	VMOVUPS      6880(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y0
-	VMOVUPS      Y0, 6816(R13)
+	VMOVUPS      Y0, 6592(R13)
 	VMOVD        DI, X0
 	VPBROADCASTD X0, Y0
 	VMOVUPS      Y0, 6752(R13)
-	VMOVUPS      6848(R13), Y0
-	VMOVUPS      Y0, 6560(R13)
-	VMOVUPS      6816(R13), Y0
-	VMOVUPS      Y0, 6592(R13)
 	VMOVUPS      6752(R13), Y0
 	VMOVUPS      Y0, 6528(R13)
 	MOVQ         $+0, CX
 
-l13:
+l15:
 	CMPQ     CX, DI
-	JGE      l14
+	JGE      l16
 	MOVQ     $+96, AX
 	IMULQ    CX, AX
 	VMOVUPS  (R13)(AX*1), Y0
@@ -981,7 +1021,7 @@ l13:
 	VCMPPS   $0x11, Y0, Y13, Y0
 	VANDPS   Y0, Y2, Y14
 	VTESTPS  Y14, Y14
-	JEQ      l15
+	JEQ      l17
 	VMOVUPS  6272(R13), Y0
 	VXORPS   6336(R13), Y0, Y0
 	VMOVUPS  Y0, 6368(R13)
@@ -992,7 +1032,7 @@ l13:
 	VMULPS   Y0, Y1, Y10
 	VMULPS   Y0, Y8, Y9
 	VMULPS   Y0, Y0, Y1
-	VMOVUPS  6912(R13), Y0
+	VMOVUPS  6816(R13), Y0
 	VSUBPS   Y1, Y0, Y0
 	VMOVUPS  Y0, 6208(R13)
 	VMOVUPS  6208(R13), Y0
@@ -1002,9 +1042,9 @@ l13:
 	VMOVUPS  Y13, Y5
 	MOVQ     $+0, BX
 
-l16:
+l18:
 	CMPQ      BX, CX
-	JGE       l17
+	JGE       l19
 	MOVQ      $+96, AX
 	IMULQ     BX, AX
 	VMOVUPS   (R13)(AX*1), Y0
@@ -1031,9 +1071,9 @@ l16:
 	VMAXPS    Y4, Y5, Y0
 	VBLENDVPS Y1, Y0, Y5, Y5
 	ADDQ      $+1, BX
-	JMP       l16
+	JMP       l18
 
-l17:
+l19:
 	VCMPPS       $0x12, 6208(R13), Y13, Y1
 	VCMPPS       $0x12, Y6, Y7, Y0
 	VANDPS       Y0, Y1, Y1
@@ -1041,9 +1081,9 @@ l17:
 	VMULPS       7072(R13), Y0, Y0
 	VCMPPS       $0x12, Y0, Y5, Y0
 	VANDPS       Y0, Y1, Y3
-	VMOVUPS      6848(R13), Y0
+	VMOVUPS      6912(R13), Y0
 	VMULPS       Y15, Y0, Y1
-	VMOVUPS      6816(R13), Y0
+	VMOVUPS      6880(R13), Y0
 	VMULPS       6368(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VMAXPS       Y7, Y0, Y0
@@ -1070,11 +1110,11 @@ l17:
 	VBLENDVPS    Y6, Y1, Y0, Y0
 	VMOVUPS      Y0, 6528(R13)
 
-l15:
+l17:
 	ADDQ $+1, CX
-	JMP  l13
+	JMP  l15
 
-l14:
+l16:
 	MOVQ         200(DX), AX
 	VMOVUPS      6560(R13), Y0
 	VMOVUPS      Y0, (AX)(R10*4)
@@ -1083,12 +1123,12 @@ l14:
 	VMOVUPS      Y0, (AX)(R10*4)
 	VMOVUPS      6752(R13), Y0
 	VPCMPGTD     6528(R13), Y0, Y1
-	VMOVUPS      6880(R13), Y0
+	VMOVUPS      6848(R13), Y0
 	VANDPS       Y1, Y0, Y4
 	VTESTPS      Y4, Y4
-	JEQ          l18
+	JEQ          l20
 	VMOVUPS      (R12), Y1
-	VMOVUPS      7232(R13), Y0
+	VMOVUPS      7168(R13), Y0
 	VPADDD       Y1, Y0, Y0
 	VMOVMSKPS    Y4, AX
 	VPMOVZXBD    336(R12)(AX*8), Y3
@@ -1116,9 +1156,9 @@ l14:
 	MOVQ         192(DX), R9
 	MOVQ         $+0, SI
 
-l20:
+l22:
 	CMPQ    SI, R9
-	JGE     l21
+	JGE     l23
 	MOVQ    $+816, CX
 	IMULQ   SI, CX
 	MOVQ    CX, BX
@@ -1140,30 +1180,30 @@ l20:
 	MOVQ    376(DX), AX
 	VMOVUPS Y0, 2176(AX)(CX*4)
 	ADDQ    $+1, SI
-	JMP     l20
+	JMP     l22
 
-l21:
-l22:
+l23:
+l24:
 	MOVQ    56(DX), BX
 	MOVQ    R8, AX
 	ADDQ    BX, AX
 	CMPQ    DI, AX
-	JGE     l23
+	JGE     l25
 	MOVQ    $+96, AX
 	IMULQ   DI, AX
 	VMOVUPS Y13, (R13)(AX*1)
 	VMOVUPS Y13, 32(R13)(AX*1)
 	VMOVUPS Y13, 64(R13)(AX*1)
 	ADDQ    $+1, DI
-	JMP     l22
+	JMP     l24
 
-l23:
+l25:
 	MOVQ 56(DX), DI
 	MOVQ $+0, SI
 
-l24:
+l26:
 	CMPQ    SI, DI
-	JGE     l25
+	JGE     l27
 	MOVQ    192(DX), CX
 	ADDQ    SI, CX
 	MOVQ    R8, BX
@@ -1186,16 +1226,16 @@ l24:
 	MOVQ    376(DX), AX
 	VMOVUPS Y0, 2176(AX)(BX*4)
 	ADDQ    $+1, SI
-	JMP     l24
+	JMP     l26
 
-l25:
+l27:
 	VMOVMSKPS Y4, AX
 	POPCNTL   AX, AX
 	ADDQ      AX, R11
-	JMP       l19
+	JMP       l21
 
-l18:
-l19:
+l20:
+l21:
 	ADDQ $+8, R10
 	JMP  l1
 

@@ -315,6 +315,27 @@ l12:
 	ADD R0, R3, R3
 	B l5
 l6:
+	MOVD 48(R4), R1
+	MOVD $0, R0
+	CMP R0, R1
+	BNE l13
+	WORD $0x6e3fdfe1 // fmul V1, V31, V31
+	WORD $0x6e3edfc0 // fmul V0, V30, V30
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	FMOVQ 3104(R26), F0
+	FMOVQ 3104(R26), F1
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x6ea0e443 // fcmgt V3, V2, V0
+	WORD $0x6ea1f841 // fsqrt V1, V2
+	FMOVQ 3104(R26), F0
+	WORD $0x6e21fc00 // fdiv V0, V0, V1
+	WORD $0x6e20dfe1 // fmul V1, V31, V0
+	WORD $0x6e20dfc0 // fmul V0, V30, V0
+	WORD $0x6ea31c3f // bit V31, V1, V3
+	WORD $0x6ea31c1e // bit V30, V0, V3
+	B l14
+l13:
+l14:
 	WORD $0x6e3fdfe1 // fmul V1, V31, V31
 	WORD $0x6e3edfc0 // fmul V0, V30, V30
 	WORD $0x4e20d422 // fadd V2, V1, V0
@@ -327,16 +348,16 @@ l6:
 	WORD $0x6e21fc00 // fdiv V0, V0, V1
 	WORD $0x6e20dfe1 // fmul V1, V31, V0
 	WORD $0x6e20dfc0 // fmul V0, V30, V0
-	WORD $0x6ea31c3f // bit V31, V1, V3
-	WORD $0x6ea31c1e // bit V30, V0, V3
-	WORD $0x4e040cba // dup V26, R5
-	WORD $0x4ebf1ff8 // mov V24, V31
+	WORD $0x4ebf1ff7 // mov V23, V31
+	WORD $0x6ea31c37 // bit V23, V1, V3
 	WORD $0x4ebe1fd9 // mov V25, V30
-	WORD $0x4eba1f57 // mov V23, V26
+	WORD $0x6ea31c19 // bit V25, V0, V3
+	WORD $0x4e040cba // dup V26, R5
+	WORD $0x4eba1f58 // mov V24, V26
 	MOVD $0, R3
-l13:
+l15:
 	CMP R5, R3
-	BGE l14
+	BGE l16
 	MOVD $48, R0
 	MUL R0, R3, R1
 	ADD R1<<0, R26, R0
@@ -345,8 +366,8 @@ l13:
 	FMOVQ 16(R0), F15
 	ADD R1<<0, R26, R0
 	FMOVQ 32(R0), F17
-	WORD $0x6eba8ee2 // cmeq V2, V23, V26
-	WORD $0x6e38de41 // fmul V1, V18, V24
+	WORD $0x6eba8f02 // cmeq V2, V24, V26
+	WORD $0x6e37de41 // fmul V1, V18, V23
 	WORD $0x6e39dde0 // fmul V0, V15, V25
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d620 // fsub V0, V17, V0
@@ -354,7 +375,7 @@ l13:
 	WORD $0x4e201c50 // and V16, V2, V0
 	WORD $0x6eb0aa00 // umaxv V0, V16
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l15
+	CBZ R0, l17
 	WORD $0x6e341e55 // eor V21, V18, V20
 	ADD R1<<0, R26, R0
 	FMOVQ 0(R0), F1
@@ -373,9 +394,9 @@ l13:
 	WORD $0x6e341ca6 // eor V6, V5, V20
 	WORD $0x4eac1d87 // mov V7, V12
 	MOVD $0, R2
-l16:
+l18:
 	CMP R3, R2
-	BGE l17
+	BGE l19
 	MOVD $48, R0
 	MUL R0, R2, R1
 	ADD R1<<0, R26, R0
@@ -411,8 +432,8 @@ l16:
 	WORD $0x6ea11c07 // bit V7, V0, V1
 	MOVD $1, R0
 	ADD R0, R2, R2
-	B l16
-l17:
+	B l18
+l19:
 	WORD $0x6e2ce5c1 // fcmge V1, V14, V12
 	WORD $0x6e26e4a0 // fcmge V0, V5, V6
 	WORD $0x4e201c22 // and V2, V1, V0
@@ -436,26 +457,26 @@ l17:
 	WORD $0x6e21dea1 // fmul V1, V21, V1
 	WORD $0x4e20d440 // fadd V0, V2, V0
 	WORD $0x4e21d481 // fadd V1, V4, V1
-	WORD $0x6ea31c18 // bit V24, V0, V3
+	WORD $0x6ea31c17 // bit V23, V0, V3
 	WORD $0x6ea31c39 // bit V25, V1, V3
 	WORD $0x4e040c60 // dup V0, R3
-	WORD $0x6ea51c17 // bit V23, V0, V5
-l15:
+	WORD $0x6ea51c18 // bit V24, V0, V5
+l17:
 	MOVD $1, R0
 	ADD R0, R3, R3
-	B l13
-l14:
+	B l15
+l16:
 	MOVD 200(R4), R0
 	ADD R8<<2, R0, R0
-	FMOVQ F24, 0(R0)
+	FMOVQ F23, 0(R0)
 	MOVD 224(R4), R0
 	ADD R8<<2, R0, R0
 	FMOVQ F25, 0(R0)
-	WORD $0x4eb73740 // cmgt V0, V26, V23
+	WORD $0x4eb83740 // cmgt V0, V26, V24
 	WORD $0x4e201f84 // and V4, V28, V0
 	WORD $0x6eb0a880 // umaxv V0, V4
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l18
+	CBZ R0, l20
 	FMOVQ 0(R10), F1
 	FMOVQ 3200(R26), F0
 	WORD $0x4ea18401 // add V1, V0, V1
@@ -472,7 +493,7 @@ l14:
 	MOVD 192(R4), R0
 	SUB R6, R0, R0
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x4ea086e0 // add V0, V23, V0
+	WORD $0x4ea08700 // add V0, V24, V0
 	WORD $0x4e020000 // tbl V0, V0, V2
 	MOVD 280(R4), R0
 	ADD R9<<2, R0, R0
@@ -482,7 +503,7 @@ l14:
 	MOVD 304(R4), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
-	WORD $0x4e020300 // tbl V0, V24, V2
+	WORD $0x4e0202e0 // tbl V0, V23, V2
 	MOVD 328(R4), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
@@ -492,9 +513,9 @@ l14:
 	FMOVQ F0, 0(R0)
 	MOVD 192(R4), R7
 	MOVD $0, R3
-l20:
+l22:
 	CMP R7, R3
-	BGE l21
+	BGE l23
 	MOVD $816, R0
 	MUL R0, R3, R2
 	ADD R8, R2, R1
@@ -522,13 +543,13 @@ l20:
 	FMOVQ F0, 2176(R0)
 	MOVD $1, R0
 	ADD R0, R3, R3
-	B l20
-l21:
-l22:
+	B l22
+l23:
+l24:
 	MOVD 56(R4), R0
 	ADD R0, R6, R0
 	CMP R0, R5
-	BGE l23
+	BGE l25
 	MOVD $48, R0
 	MUL R0, R5, R1
 	ADD R1<<0, R26, R0
@@ -539,13 +560,13 @@ l22:
 	FMOVQ F12, 32(R0)
 	MOVD $1, R0
 	ADD R0, R5, R5
-	B l22
-l23:
+	B l24
+l25:
 	MOVD 56(R4), R5
 	MOVD $0, R2
-l24:
+l26:
 	CMP R5, R2
-	BGE l25
+	BGE l27
 	MOVD 192(R4), R0
 	ADD R2, R0, R3
 	ADD R2, R6, R1
@@ -574,15 +595,15 @@ l24:
 	FMOVQ F0, 2176(R0)
 	MOVD $1, R0
 	ADD R0, R2, R2
-	B l24
-l25:
+	B l26
+l27:
 	WORD $0x4eb1b880 // addv V0, V4
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
 	ADD R0, R9, R9
-	B l19
-l18:
-l19:
+	B l21
+l20:
+l21:
 	MOVD $4, R0
 	ADD R0, R8, R8
 	B l1

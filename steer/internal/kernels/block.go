@@ -73,8 +73,6 @@ func (b *Block) mayPush(pusher, pushed int32) bool {
 
 func clamp(v, low, high float32) float32 { return lanes.Min(lanes.Max(v, low), high) }
 
-func loadVec(x, y []float32, i int) geom.Vec2 { return geom.V(lanes.Load(x, i), lanes.Load(y, i)) }
-
 func storeVec(x, y []float32, i int, v geom.Vec2) {
 	lanes.Store(x, i, v.X)
 	lanes.Store(y, i, v.Y)

@@ -1,0 +1,107 @@
+package flow
+
+import (
+	"image"
+	"slices"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/soa"
+)
+
+const (
+	patchSide = 8 // in squares
+	// JamCost is what ground costs beyond its own when it is wholly covered by stalled bodies.
+	JamCost = 8
+	// A square's cost moves this share of the way to what it is seen to be, once a round, and
+	// routes hear of it only when it has moved by costStep. So a crowd cannot swing between ways.
+	jamBlend, costStep = 0.2, 0.25
+)
+
+// Congestion is a cost layer that follows where bodies are stalled. Time passes in rounds of a
+// fixed number of ticks: report each stalled body once a round, and call Update once a tick.
+type Congestion struct {
+	Layer LayerID
+
+	router  *Router
+	step    float32 // the side of a square
+	round   int
+	across  int        // patches in a row of the map
+	index   []int32    // 1 + the place in patches, for each patch of the map
+	patches []jamPatch // those that have stalled bodies or costs
+}
+
+type jamPatch struct {
+	at                   int32
+	covered, level, told [patchSide * patchSide]float32
+}
+
+// NewCongestion returns a new layer whose squares are a number of cells wide.
+func (r *Router) NewCongestion(cells, roundTicks int) *Congestion {
+	side := cells * patchSide
+	across, down := soa.Chunks(r.terrain.Width(), side), soa.Chunks(r.terrain.Height(), side)
+	return &Congestion{
+		Layer: r.NewLayer(), router: r, step: float32(cells) * r.terrain.CellSize(), round: roundTicks,
+		across: across, index: make([]int32, across*down), patches: make([]jamPatch, 0, min(across*down, 512)),
+	}
+}
+
+// Report adds a stalled body of some area at p, shared among the four nearest squares.
+func (c *Congestion) Report(p geom.Vec2, area float32) {
+	p = c.router.terrain.Bounds().Clamp(p).Scale(1 / c.step).Sub(geom.V(0.5, 0.5))
+	first := image.Pt(floor(p.X), floor(p.Y))
+	part, share := p.Sub(vec(first)), area/float32(c.step*c.step)
+	for dy, wy := range [2]float32{1 - part.Y, part.Y} {
+		for dx, wx := range [2]float32{1 - part.X, part.X} {
+			c.cover(first.Add(image.Pt(dx, dy)), float32(share*wx*wy))
+		}
+	}
+}
+
+func (c *Congestion) cover(square image.Point, share float32) {
+	square.X = min(max(square.X, 0), c.across*patchSide-1)
+	square.Y = min(max(square.Y, 0), len(c.index)/c.across*patchSide-1)
+	at := square.Y/patchSide*c.across + square.X/patchSide
+	if c.index[at] == 0 {
+		c.patches = append(c.patches, jamPatch{at: int32(at)})
+		c.index[at] = int32(len(c.patches))
+	}
+	c.patches[c.index[at]-1].covered[square.Y%patchSide*patchSide+square.X%patchSide] += share
+}
+
+// Update refreshes the part of the layer whose turn it is. Patches of one sector share a turn.
+func (c *Congestion) Update(tick uint64) {
+	for i := range slices.Backward(c.patches) {
+		p := &c.patches[i]
+		origin := geom.V(float32(int(p.at)%c.across), float32(int(p.at)/c.across)).Scale(patchSide * c.step)
+		sector := c.router.terrain.CellAt(origin).Div(sectorSide)
+		if (tick+uint64(sector.X+7*sector.Y))%uint64(c.round) != 0 {
+			continue
+		}
+		changed, lively := p.blend()
+		if changed {
+			// The grid is well formed, and the layer is ours.
+			_ = c.router.SetLayer(c.Layer, Grid{Origin: origin, Step: c.step, Width: patchSide, Values: p.told[:]})
+		}
+		if last := len(c.patches) - 1; !lively {
+			c.index[c.patches[last].at], c.index[p.at] = int32(i+1), 0
+			*p, c.patches = c.patches[last], c.patches[:last]
+		}
+	}
+}
+
+func (p *jamPatch) blend() (changed, lively bool) {
+	for i, covered := range p.covered {
+		level := p.level[i] + float32(jamBlend*(float32(JamCost*min(covered, 1))-p.level[i]))
+		if covered == 0 && level < costStep {
+			level = 0
+		}
+		if geom.Abs(level-p.told[i]) >= costStep || level == 0 && p.told[i] != 0 {
+			p.told[i], changed = level, true
+		}
+		p.covered[i], p.level[i], lively = 0, level, lively || level > 0
+	}
+	return changed, lively
+}
+
+// Hash adds the state that the layer's future depends on.
+func (c *Congestion) Hash(h *soa.Hasher) { soa.Hash(h, c.patches...) }
