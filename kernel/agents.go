@@ -41,7 +41,6 @@ const (
 	flagSuspended = steer.Absent
 	flagHeld      = steer.Held
 	flagBlocked   = 1 << 6 // it has reported that it is blocked
-	flagGaveUp    = 1 << 7 // it has stopped short of a goal of its own
 )
 
 // The bits of the marks column, which follow an agent's progress towards its goal.

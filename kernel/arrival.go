@@ -11,8 +11,11 @@ import (
 const (
 	// arrivalSlack is how near, as a share of its radius, an agent must come to count as touching its goal.
 	arrivalSlack = 0.1
-	// An agent gives up a goal of its own that is taken, after so many beats stalled within so many radii of it.
-	giveUpBeats, giveUpRadii = 60, 6
+	// An agent stops short of a goal of its own that is taken or, failing that,
+	// after so many beats stalled within so many radii of it.
+	giveUpBeats, giveUpRadii = 240, 6
+	// Its target column then holds how far short it may stay, in these parts of its radius.
+	shortfallUnit = 16
 	// blockedBeats is how long an agent is stalled against those it cannot push before it says so.
 	blockedBeats = 12
 )
@@ -22,7 +25,7 @@ func (w *World) setState(row int, state State) {
 	w.countGathered(row, -1)
 	w.agents.state.Rows()[row] = state
 	w.agents.marks.Rows()[row] &^= markSettled
-	w.agents.flags.Rows()[row] &^= flagGaveUp | steer.Asleep
+	w.agents.flags.Rows()[row] &^= steer.Asleep
 }
 
 // settle stops an agent at its goal, or as near to it as it can get.
@@ -38,6 +41,9 @@ func (w *World) settle(row int, state State) {
 		}
 	} else if state == Arrived {
 		w.dropRoute(row)
+		if a.target.Rows()[row] = 0; !w.onOwnPoint(row) {
+			a.target.Rows()[row] = uint16(min(a.goal.Rows()[row].Sub(a.pos(row)).Len()/a.radius.Rows()[row]+1, 4000) * shortfallUnit)
+		}
 	}
 	w.countGathered(row, +1)
 }
@@ -45,13 +51,13 @@ func (w *World) settle(row int, state State) {
 // resting reports whether an agent has arrived and has no reason to walk.
 func (w *World) resting(row int) bool {
 	a := &w.agents
-	return a.state.Rows()[row] == Arrived && (a.intent.Rows()[row] == onOrder || w.onOwnPoint(row) || a.flags.Rows()[row]&flagGaveUp != 0 && w.nearOwnPoint(row))
+	return a.state.Rows()[row] == Arrived && (a.intent.Rows()[row] == onOrder || w.onOwnPoint(row) || w.nearOwnPoint(row, float32(a.target.Rows()[row])/shortfallUnit))
 }
 
 func (w *World) onOwnPoint(row int) bool { return w.onPoint(row, w.agents.goal.Rows()[row]) }
 
-func (w *World) nearOwnPoint(row int) bool {
-	return within(w.agents.pos(row), w.agents.goal.Rows()[row], giveUpRadii*w.agents.radius.Rows()[row])
+func (w *World) nearOwnPoint(row int, radii float32) bool {
+	return within(w.agents.pos(row), w.agents.goal.Rows()[row], radii*w.agents.radius.Rows()[row])
 }
 
 // onPoint allows for a goal so near a wall that the body cannot stand on it.
@@ -130,9 +136,14 @@ func (w *World) progressAlone(row int) EventKind {
 	if a.state.Rows()[row] != Arrived && w.onOwnPoint(row) {
 		return EventArrived
 	}
-	if w.motion.memory.Rows()[row].Stalled() > giveUpBeats &&
-		a.state.Rows()[row] != Unreachable && w.nearOwnPoint(row) {
-		return eventGaveUp
+	memory := &w.motion.memory.Rows()[row]
+	stuck := memory.Stalled() > giveUpBeats || memory.Stalled() > blockedBeats && memory.TouchesImmovable()
+	switch state := a.state.Rows()[row]; {
+	case !memory.TouchesGathered() && (!stuck || !w.nearOwnPoint(row, giveUpRadii)):
+	case state == Moving:
+		return EventArrived
+	case state == Arrived && !w.resting(row):
+		return eventResettled
 	}
 	return eventNone
 }
@@ -182,12 +193,12 @@ func (w *World) inReach(row int, t *target) bool {
 }
 
 // progressStranded gathers agents round the point nearest to a goal that they cannot reach,
-// and sends them on when an edit has moved that point away.
+// where the wall leaves them half a disc, and sends them on when an edit has moved that point away.
 func (w *World) progressStranded(row int, o *order, t *target) EventKind {
 	a := &w.agents
 	remaining, reach := a.remaining.Rows()[row], t.gathered.spread()+a.radius.Rows()[row]
 	switch settled := a.marks.Rows()[row]&markSettled != 0; {
-	case !settled && (remaining <= arrivalSlack*a.radius.Rows()[row] || o.members > 1 && remaining <= a.radius.Rows()[row] || w.meetsGathering(row, o, t, remaining)):
+	case !settled && (remaining <= arrivalSlack*a.radius.Rows()[row] || o.members > 1 && remaining <= a.radius.Rows()[row] || w.meetsGathering(row, o, t, remaining/math.Sqrt2)):
 		return eventStranded
 	case settled && remaining != flow.Far && remaining > 4*reach*flow.JamCost:
 		return eventSetOut

@@ -23,9 +23,9 @@ const (
 
 	// The rest change an agent, but are not reported.
 	eventNone
-	eventStranded // it is as near as it can get to an unreachable goal
-	eventGaveUp   // its own goal is taken, and it stops beside it
-	eventSetOut   // it had settled, but must walk again
+	eventStranded  // it is as near as it can get to an unreachable goal
+	eventResettled // it was pushed off its own goal, which is now taken
+	eventSetOut    // it had settled, but must walk again
 )
 
 var eventNames = []string{
@@ -75,7 +75,7 @@ func (w *World) settleEvents() {
 
 func (w *World) apply(event Event) {
 	switch row, _ := w.Row(event.Agent); event.Kind {
-	case EventArrived:
+	case EventArrived, eventResettled:
 		w.settle(row, Arrived)
 	case EventExited:
 		w.remove(row)
@@ -87,12 +87,6 @@ func (w *World) apply(event Event) {
 		w.assign(row, idling, geom.Vec2{})
 	case EventLinkEntered:
 		w.enterLink(row)
-	case eventGaveUp:
-		if w.agents.state.Rows()[row] != Arrived {
-			w.events = append(w.events, w.eventAt(row, EventArrived))
-		}
-		w.settle(row, Arrived)
-		w.agents.flags.Rows()[row] |= flagGaveUp
 	case eventStranded:
 		w.settle(row, Unreachable)
 	case eventSetOut:

@@ -66,6 +66,9 @@ func (w *World) meetsGathering(row int, o *order, t *target, distance float32) b
 	}
 	radius := w.agents.radius.Rows()[row]
 	room := t.gathered.room(o, radius)
+	if w.agents.state.Rows()[row] == Unreachable { // the stranded make no room
+		return distance <= room || memory.Stalled() > 0
+	}
 	return distance <= room || memory.Stalled() > patience+float32(0.4*room/radius)
 }
 

@@ -48,7 +48,7 @@ func (m *motion) crowdAgents(w *World) steer.Agents {
 	a := &w.agents
 	agents := steer.Agents{
 		Agents: m.bodies(w), Key: a.slot.Rows(), Flags: a.flags.Rows(), Team: a.team.Rows(),
-		Traits: m.traits.Rows(), Purpose: m.purpose.Rows(), Memory: m.memory.Rows(),
+		Traits: m.traits.Rows(), Purpose: m.purpose.Rows(), Memory: m.memory.Rows(), Goal: a.goal.Rows(),
 		Mixed: m.layered || m.census.smallest != m.census.largest, StripHeight: m.census.stripHeight,
 	}
 	for team := range agents.Unpushable {

@@ -35,7 +35,8 @@ type Agents struct {
 	Team    []Team
 	Traits  []Traits
 	Purpose []Purpose
-	Memory  []Memory // zero for a new agent
+	Goal    []geom.Vec2 // of those that are not Grouped
+	Memory  []Memory    // zero for a new agent
 
 	// Mixed must be set unless all have the same radius, and default layers and masks.
 	Mixed bool
@@ -82,19 +83,19 @@ const MaxRank = 1<<(31-kernels.HopBits) - 1 - shoveRanks
 
 // Memory is what an agent carries from tick to tick.
 type Memory struct {
-	dodge      geom.Vec2 // what its last decision added to its preferred velocity
-	retreat    geom.Vec2 // its way while it yields
-	lag        float32   // how much of its preferred progress it has failed to make lately, from 0 to 1
-	stalled    float32   // for how long it has made little, in beats
-	bias       float32
-	claim      int32
-	claimBeats float32 // how much longer the claim stands
-	claimRoute uint32
-	idleTicks  uint16
-	waited     uint8 // ticks since its last decision
-	seen       uint8
-	confined   bool // walls leave no room for several lanes
-	_          [3]uint8
+	wanted, chosen geom.Vec2 // its preferred velocity at its last decision, and the result
+	retreat        geom.Vec2 // its way while it yields
+	lag            float32   // how much of its preferred progress it has failed to make lately, from 0 to 1
+	stalled        float32   // for how long it has made little, in beats
+	bias           float32
+	claim          int32
+	claimBeats     float32 // how much longer the claim stands
+	claimRoute     uint32
+	idleTicks      uint16
+	waited         uint8 // ticks since its last decision
+	seen           uint8
+	confined       bool // walls leave no room for several lanes
+	_              [3]uint8
 }
 
 // Stalled returns for how long the agent has made little progress, in beats.
@@ -107,7 +108,8 @@ func (m *Memory) Lag() float32 { return m.lag }
 // Jam is Lag, except where streams meet. Routing those round their own queue would lead them into the other's lane.
 func (m *Memory) Jam() float32 { return m.lag * max(1-float32(3*m.bias), 0) }
 
-// TouchesGathered reports whether it touches one of its group who has arrived.
+// TouchesGathered reports whether it touches one who has arrived, and who is of its group
+// or has taken its own goal.
 func (m *Memory) TouchesGathered() bool { return m.seen&kernels.SeenGathered != 0 }
 
 // TouchesImmovable reports whether its way is barred by an agent that it may not push.

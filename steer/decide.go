@@ -47,7 +47,8 @@ func (c *Crowd) findNeighbors(w *worker, block *kernels.Block) {
 }
 
 // chooseDeciders reports whether any agent of the block decides in this tick. Whole strips take
-// turns, which keeps the lanes of a batch together; one that keeps changing strips has a deadline.
+// turns, which keeps the lanes of a batch together; one that keeps changing strips has a deadline,
+// and one whose wishes have changed much does not wait.
 func (c *Crowd) chooseDeciders(w *worker, lo, hi int) (some bool) {
 	s, period := &w.survey, int64(c.period)
 	perStrip, phase := 1/float64(c.agents.StripHeight), int64(c.tick%uint64(period))
@@ -61,7 +62,8 @@ func (c *Crowd) chooseDeciders(w *worker, lo, hi int) (some bool) {
 			turn = (int64(strip)+phase)%period == 0
 		}
 		memory.waited++
-		if body.MaxSpeed == 0 || !turn && int64(memory.waited) < period+(period+1)/2 {
+		changed := body.Preferred.Sub(memory.wanted).LenSq() > 0.5*memory.wanted.LenSq()
+		if body.MaxSpeed == 0 || !turn && !changed && int64(memory.waited) < period+(period+1)/2 {
 			continue
 		}
 		// How near the last of its neighbours is tells how dense the crowd is.
@@ -93,7 +95,8 @@ func (c *Crowd) avoid(w *worker, lo, hi int) {
 	b.Solve(c.config.Dt)
 	for i, row := range rows {
 		if s.Due[i] != 0 {
-			c.agents.Memory[row].dodge = geom.V(b.VX[i]-c.agents.PrefX[row], b.VY[i]-c.agents.PrefY[row])
+			m := &c.agents.Memory[row]
+			m.wanted, m.chosen = geom.V(c.agents.PrefX[row], c.agents.PrefY[row]), geom.V(b.VX[i], b.VY[i])
 		}
 	}
 }
@@ -118,7 +121,8 @@ func (c *Crowd) propose(w *worker, lo, hi int, limits []float32) {
 	for i, row := range c.index.Rows()[lo:hi] {
 		speed, step := c.bodies[lo+i].MaxSpeed, &c.steps[lo+i]
 		limits[i] = haste * speed * dt
-		step.By = geom.V(a.PrefX[row], a.PrefY[row]).Add(a.Memory[row].dodge).Limit(speed).Scale(dt)
+		m := &a.Memory[row] // between decisions it follows its route's small turns
+		step.By = geom.V(a.PrefX[row], a.PrefY[row]).Sub(m.wanted).Add(m.chosen).Limit(speed).Scale(dt)
 		step.Weight, step.Blind = c.minds[lo+i].Weight, lanes.Min(w.query.Clear[i], 2*limits[i])
 	}
 	clear(limits[hi-lo:])

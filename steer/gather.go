@@ -29,6 +29,9 @@ func (c *Crowd) gather(chunk, _ int) {
 		if flags&Gathered != 0 {
 			bits |= kernels.Gathered
 		}
+		if flags&Asleep != 0 {
+			bits |= kernels.Asleep
+		}
 		if flags&Held != 0 || speed == 0 {
 			bits, speed, pref = bits|kernels.Held, 0, geom.Vec2{}
 		}

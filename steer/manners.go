@@ -5,6 +5,7 @@ import (
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/steer/internal/kernels"
 )
 
 const (
@@ -33,12 +34,18 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 	beats := float32(m.waited) * c.config.Dt * body.MaxSpeed / body.Radius
 	nudge := geom.V(s.NudgeX[i], s.NudgeY[i])
 	if speed == 0 {
-		*m = Memory{idleTicks: m.idleTicks, seen: uint8(s.Seen[i])}
+		*m = Memory{idleTicks: m.idleTicks}
 		body.Preferred = nudge.Limit(0.5).Scale(body.MaxSpeed)
 		return
 	}
 	way := body.Preferred.Scale(1 / speed)
 	m.waited, m.seen = 0, uint8(s.Seen[i])
+	if !purpose.Grouped {
+		contested := m.seen&kernels.SeenAhead != 0 && purpose.Remaining < 2*body.Radius
+		if m.seen &^= kernels.SeenGathered; (contested || m.seen&kernels.SeenArrived != 0) && c.goalIsTaken(s, i, row) {
+			m.seen |= kernels.SeenGathered
+		}
+	}
 	m.trackProgress(body.Vel.Dot(way)/speed, beats)
 	if m.claim != 0 || s.Claim[i] != 0 || m.lag > hemmedLag {
 		if c.settleRightOfWay(w, i, row, way, beats); m.yielding() {
@@ -64,6 +71,25 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 		speed *= eagerness
 	}
 	m.bias, body.Preferred = bias, course.Limit(1).Scale(speed)
+}
+
+// goalIsTaken reports whether an agent touches one who is nearer to its goal and on it or
+// settled by it, and whose own goal leaves no room for both.
+func (c *Crowd) goalIsTaken(s *kernels.Survey, i int, row uint32) bool {
+	self, goal := &c.discs[s.First+i], c.agents.Goal[row]
+	for at := i; at < len(s.Neighbors); at += stride {
+		other, otherRow := &c.discs[s.Neighbors[at]], c.index.Rows()[s.Neighbors[at]]
+		radius := self.Radius + other.Radius
+		if other.Pos.Sub(self.Pos).Len() > 1.3*radius {
+			break
+		}
+		short := other.Pos.Sub(goal).Len()
+		if (other.Bits&kernels.Gathered != 0 || short < radius) && short < self.Pos.Sub(goal).Len() &&
+			!c.agents.Purpose[otherRow].Grouped && c.agents.Goal[otherRow].Sub(goal).Len() < 0.9*radius {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *Memory) trackProgress(pace, beats float32) {

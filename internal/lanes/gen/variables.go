@@ -117,7 +117,12 @@ func shape(t types.Type, leaf func(types.Type) value) value {
 }
 
 func (c *compiler) zero(t types.Type) value {
-	return shape(t, func(t types.Type) value { return c.constant(classOf(t), 0) })
+	return shape(t, func(t types.Type) value {
+		if isPointer(t) {
+			return nil // until its one assignment
+		}
+		return c.constant(classOf(t), 0)
+	})
 }
 
 func kindOf(t types.Type) types.BasicKind {

@@ -18,6 +18,7 @@ const (
 	Held      = 1 << 22
 	Gathered  = 1 << 23 // it has arrived at the goal of its group
 	Moving    = 1 << 24 // it wants to go somewhere
+	Asleep    = 1 << 25
 )
 
 // Disc is the body of an agent.

@@ -8,8 +8,8 @@ import (
 
 // Overlaps, as shares of a pair's two radii.
 const (
-	// restingOverlap is where contacts stop pushing, so that a packed group comes to exact rest.
-	restingOverlap = 0.01
+	// Contacts stop pushing here. Idle pairs tolerate more, so that a packed group soon comes to exact rest.
+	movingOverlap, restingOverlap = 0.01, 0.04
 	// MaxOverlap is what no pressure can exceed.
 	MaxOverlap = 0.06
 	// stacked is a depth that only a spawn or a teleport causes. Such pairs may pass through each other.
@@ -52,7 +52,11 @@ func (c *Contacts) push() {
 			}
 			p, other := c.pair(self, rank, neighbor), &c.Steps[neighbor]
 			near = neighbor != rank && p.gap < 2*limit
-			overlap := -p.gap - float32(restingOverlap*p.radius)
+			tolerated := float32(movingOverlap)
+			if (p.bits|self.Bits)&Moving == 0 {
+				tolerated = restingOverlap
+			}
+			overlap := -p.gap - float32(tolerated*p.radius)
 			excess := overlap + p.toward.Dot(own.By.Sub(other.By))
 			share := relaxation * other.Weight / (own.Weight + other.Weight)
 			if p.aloof {
@@ -61,7 +65,8 @@ func (c *Contacts) push() {
 			if !c.mayPush(p.bits, self.Bits) { // it gives up its own advance, and no more
 				excess = lanes.Min(excess, lanes.Max(p.toward.Dot(own.By), overlap-float32(MaxOverlap*p.radius)))
 			}
-			if near && excess > 0 {
+			// Sleepers are in balance, perhaps with others who have been left out of this tick.
+			if near && excess > 0 && p.bits&self.Bits&Asleep == 0 {
 				shove = shove.Add(p.toward.Scale(excess * share))
 			}
 		}

@@ -95,6 +95,9 @@ func (f *findings) note(m *meeting, neighbor int32) {
 		if m.opposed() {
 			f.seen |= SeenOpposer
 		}
+		if m.bits&Gathered != 0 {
+			f.seen |= SeenArrived
+		}
 		if !m.movable {
 			f.seen |= SeenImmovable
 		}

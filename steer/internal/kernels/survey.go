@@ -16,8 +16,9 @@ const (
 	SeenAhead     = 1 << iota // it is up against someone
 	SeenOpposer               // who comes the other way
 	SeenImmovable             // or whom it may not push
-	SeenYielder               // it is close behind one who gives way to it
+	SeenArrived               // or who has arrived somewhere
 	SeenGathered              // it touches one of its group who has arrived
+	SeenYielder               // it is close behind one who gives way to it
 )
 
 // Cosines that divide directions into the same, across and opposite.
