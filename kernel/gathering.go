@@ -61,11 +61,14 @@ func (w *World) meetsGathering(row int, o *order, t *target, distance float32) b
 		return false
 	}
 	memory := &w.motion.memory.Rows()[row]
-	if !memory.TouchesGathered() {
+	if !memory.TouchesGathered() && !memory.TouchesArrived() {
 		return false
 	}
 	radius := w.agents.radius.Rows()[row]
 	room := t.gathered.room(o, radius)
+	if !memory.TouchesGathered() { // another order has the same goal
+		return distance <= 2*room && memory.Stalled() > patience
+	}
 	if w.agents.state.Rows()[row] == Unreachable { // the stranded make no room
 		return distance <= room || memory.Stalled() > 0
 	}

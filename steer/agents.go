@@ -95,7 +95,8 @@ type Memory struct {
 	waited         uint8 // ticks since its last decision
 	seen           uint8
 	confined       bool // walls leave no room for several lanes
-	_              [3]uint8
+	shoved         bool // it moved in the last tick without wanting to
+	_              [2]uint8
 }
 
 // Stalled returns for how long the agent has made little progress, in beats.
@@ -111,6 +112,9 @@ func (m *Memory) Jam() float32 { return m.lag * max(1-float32(3*m.bias), 0) }
 // TouchesGathered reports whether it touches one who has arrived, and who is of its group
 // or has taken its own goal.
 func (m *Memory) TouchesGathered() bool { return m.seen&kernels.SeenGathered != 0 }
+
+// TouchesArrived reports whether its way is barred by one who has arrived at any goal.
+func (m *Memory) TouchesArrived() bool { return m.seen&kernels.SeenArrived != 0 }
 
 // TouchesImmovable reports whether its way is barred by an agent that it may not push.
 func (m *Memory) TouchesImmovable() bool { return m.seen&kernels.SeenImmovable != 0 }

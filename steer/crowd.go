@@ -147,8 +147,8 @@ func (c *Crowd) Decide(agents *Agents, ground *terrain.Map, tick uint64) {
 
 // Move settles contacts and walls, and then moves the agents and sets their velocities.
 func (c *Crowd) Move() {
-	const rounds = 2
-	for range rounds {
+	const roundsPerSecond = 40
+	for range int(min(max(float32(roundsPerSecond*c.config.Dt)+0.5, 2), 6)) {
 		c.run.For(c.blocks(), c.pushJob)
 		c.steps, c.spare = c.spare, c.steps
 	}

@@ -11,6 +11,10 @@ import (
 // The default time horizons, in beats: in the open, in a crush or behind a leader, and for walls.
 const longHorizon, shortHorizon, wallHorizon = 4, 0.5, 1
 
+// coastTime is about how many seconds a shoved agent slides on. Without that,
+// pressure would only seep through a packed group.
+const coastTime = 0.1
+
 // decide finds a block's neighbours, lets those who are due choose, and proposes everyone's step.
 func (c *Crowd) decide(chunk, worker int) {
 	w, block := c.workers[worker], c.block(chunk)
@@ -122,7 +126,11 @@ func (c *Crowd) propose(w *worker, lo, hi int, limits []float32) {
 		speed, step := c.bodies[lo+i].MaxSpeed, &c.steps[lo+i]
 		limits[i] = haste * speed * dt
 		m := &a.Memory[row] // between decisions it follows its route's small turns
-		step.By = geom.V(a.PrefX[row], a.PrefY[row]).Sub(m.wanted).Add(m.chosen).Limit(speed).Scale(dt)
+		v := geom.V(a.PrefX[row], a.PrefY[row]).Sub(m.wanted).Add(m.chosen)
+		if m.shoved && v == (geom.Vec2{}) {
+			v = c.bodies[lo+i].Vel.Scale(coastTime / (coastTime + dt))
+		}
+		step.By = v.Limit(speed).Scale(dt)
 		step.Weight, step.Blind = c.minds[lo+i].Weight, lanes.Min(w.query.Clear[i], 2*limits[i])
 	}
 	clear(limits[hi-lo:])

@@ -34,7 +34,7 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 	beats := float32(m.waited) * c.config.Dt * body.MaxSpeed / body.Radius
 	nudge := geom.V(s.NudgeX[i], s.NudgeY[i])
 	if speed == 0 {
-		*m = Memory{idleTicks: m.idleTicks}
+		*m = Memory{idleTicks: m.idleTicks, shoved: m.shoved}
 		body.Preferred = nudge.Limit(0.5).Scale(body.MaxSpeed)
 		return
 	}

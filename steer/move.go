@@ -9,7 +9,7 @@ const (
 	// sleepTime is how many seconds an agent rests before it falls asleep.
 	sleepTime = 0.5
 	// An idle agent ignores a push that is less than these shares of its longest step and its radius.
-	frictionOfStep, frictionOfRadius = 0.04, 0.01
+	frictionOfStep, frictionOfRadius = 0.08, 0.02
 )
 
 func (c *Crowd) aim(w *worker, chunk int) {
@@ -56,6 +56,7 @@ func (c *Crowd) move(chunk, worker int) {
 		}
 		a.X[row], a.Y[row] = body.Pos.X+step.X, body.Pos.Y+step.Y
 		a.VX[row], a.VY[row] = step.X*perStep, step.Y*perStep
+		m.shoved = idle && step != geom.Vec2{}
 		switch {
 		case !idle || step != geom.Vec2{}:
 			m.idleTicks = 0

@@ -9,7 +9,7 @@ import (
 // Overlaps, as shares of a pair's two radii.
 const (
 	// Contacts stop pushing here. Idle pairs tolerate more, so that a packed group soon comes to exact rest.
-	movingOverlap, restingOverlap = 0.01, 0.04
+	movingOverlap, restingOverlap = 0.01, 0.025
 	// MaxOverlap is what no pressure can exceed.
 	MaxOverlap = 0.06
 	// stacked is a depth that only a spawn or a teleport causes. Such pairs may pass through each other.
