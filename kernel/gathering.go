@@ -72,7 +72,10 @@ func (w *World) meetsGathering(row int, o *order, t *target, distance float32) b
 	if w.agents.state.Rows()[row] == Unreachable { // the stranded make no room
 		return distance <= room || memory.Stalled() > 0
 	}
-	return distance <= room || memory.Stalled() > patience+float32(0.4*room/radius)
+	// Bodies touch through a thin wall too.
+	pos := w.agents.pos(row)
+	inside := distance <= room && !w.config.Terrain.Crosses(w.agents.class.Rows()[row], pos, t.area.Clamp(pos))
+	return inside || memory.Stalled() > patience+float32(0.4*room/radius)
 }
 
 // hasJoined reports whether an agent has reached a point or an area, or met the gathering there.
