@@ -101,8 +101,9 @@ var teamZero [agentsPerChunk]uint8
 // the order of their rows, so how the map is divided cannot change a result.
 func (s *source) pileUp(part, _ int) {
 	m := s.layer.m
-	top, bottom := part*m.size.Y/s.parts, (part+1)*m.size.Y/s.parts
-	start, end := m.rowStart(top), m.rowStart(bottom)
+	first, last := part*m.bands()/s.parts, (part+1)*m.bands()/s.parts-1
+	start, _ := m.band(first)
+	_, end := m.band(last)
 	piles := s.piles[start:end]
 	clear(piles)
 	for chunk, r := range m.ranges {
@@ -120,17 +121,22 @@ func (s *source) pileUp(part, _ int) {
 			addStrengths(piles, start, m.homes[from:to], teams, &s.weights, s.strengths[from:])
 		}
 	}
-	for y := top; y < bottom; y++ {
-		k := kernels.Extent{Values: s.piles[m.rowStart(y):][:m.tiles*kernels.Tile]}
-		k.Measure(m.config.ISA)
-		s.extents[y] = extent{k.First, k.Last, k.Negative > 0}
+	for band := first; band <= last; band++ {
+		s.measure(band)
 	}
 }
 
-// extent is the columns between which a row has piles.
-type extent struct {
-	first, last int
-	negative    bool
+// measure notes where a band has piles, and whether any is below zero.
+func (s *source) measure(band int) {
+	m := s.layer.m
+	from, to := m.band(band)
+	s.negative[band] = false
+	for tile := range m.tiles {
+		k := kernels.Extent{Values: s.piles[from+tile*kernels.Tile:], Rows: (to - from) / m.stride, Stride: m.stride}
+		k.Measure(m.config.ISA)
+		s.occupied[band*m.tiles+tile] = ^uint64(0) << k.First & (1<<(k.Last+1) - 1)
+		s.negative[band] = s.negative[band] || k.Negative > 0
+	}
 }
 
 // teamWeights has a place for every uint8, which saves checking the team.

@@ -96,19 +96,21 @@ func (m *Map) newStencil(falloff *curve, radius float32) stencil {
 			open.Weights = append(open.Weights, weight(at)/float32(mirrors))
 		}
 	}
-	return stencil{reach, open, kernels.Walk{Links: m.links, Middle: falloff[0], Taps: m.appendTaps(nil, image.Point{}, 0, reach, weight)}}
+	taps := m.appendTaps(nil, image.Point{}, 0, reach, weight)
+	return stencil{reach, open, kernels.Walk{Links: m.bandLinks, Stride: m.stride, Middle: falloff[0], Taps: taps}}
 }
 
 // appendTaps appends the cells whose lines to the middle lead through parent, leaving out branches without weight.
 func (m *Map) appendTaps(taps []kernels.Tap, parent image.Point, level, reach int, weight func(image.Point) float32) []kernels.Tap {
-	for _, step := range steps {
+	for way, step := range steps {
 		at := parent.Add(step)
 		if level == reach || ring(at) != level+1 || inwards(at) != parent {
 			continue
 		}
 		own := len(taps)
 		taps = append(taps, kernels.Tap{
-			Offset: m.offset(at), Parent: m.offset(parent), Level: level * kernels.Tile, Link: linkTo(step), Weight: weight(at),
+			Offset: m.offset(at), Parent: m.offset(parent) + way/4*len(m.links), Level: level * lanes.MaxWidth,
+			Lift: 1 << (24 - way%4*8), Weight: weight(at),
 		})
 		taps = m.appendTaps(taps, at, level+1, reach, weight)
 		if taps[own].Descendants = len(taps) - own - 1; taps[own].Descendants == 0 && taps[own].Weight == 0 {

@@ -116,7 +116,7 @@ func New(ground *terrain.Map, config Config) (*Map, error) {
 	}
 	m.tiles = soa.Chunks(m.size.X, kernels.Tile)
 	m.stride = m.tiles*kernels.Tile + MaxReach
-	m.first = (MaxReach + 1) * m.stride
+	m.first = (MaxReach + bandRows) * m.stride
 	m.lattice = kernels.Lattice{
 		Origin: c.Bounds.Min, CellSize: c.CellSize, Size: vec(m.size), First: int32(m.first), Stride: int32(m.stride),
 	}
@@ -239,7 +239,7 @@ func (m *Map) hashPlanes(h *soa.Hasher, planes ...[]float32) {
 }
 
 // bandRows is the height of a parallel job. It ignores the number of workers, so that cannot change a result.
-const bandRows = 8
+const bandRows = kernels.Band
 
 func (m *Map) bands() int { return soa.Chunks(m.size.Y, bandRows) }
 

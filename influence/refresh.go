@@ -1,23 +1,25 @@
 package influence
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/throng/throng/influence/internal/kernels"
+	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/soa"
 )
 
 // scratch is one worker's memory.
 type scratch struct {
 	columns []float32
-	clear   []int32
+	through []int32
 	term    []float32
 }
 
 func (m *Map) newScratch() *scratch {
 	return &scratch{
 		columns: make([]float32, (MaxReach+kernels.Group)*(m.stride+kernels.Tile)),
-		clear:   make([]int32, (MaxReach+1)*kernels.Tile),
+		through: make([]int32, (MaxReach+1)*lanes.MaxWidth),
 		term:    make([]float32, bandRows*m.stride),
 	}
 }
@@ -72,7 +74,7 @@ func (s *source) begin(runner soa.Runner) {
 	s.parts = min(runner.Workers(), m.bands())
 	runner.For(s.parts, s.pileJob)
 	s.strengths = nil
-	s.signed = s.signed || slices.ContainsFunc(s.extents, func(e extent) bool { return e.negative })
+	s.signed = s.signed || slices.Contains(s.negative, true)
 }
 
 // signs returns how many waves spread.
@@ -128,43 +130,49 @@ func (s *source) stamp(band int, out []float32, scratch *scratch) {
 	m := s.layer.m
 	top, bottom := soa.Span(band, bandRows, m.size.Y)
 	above, below := max(top-s.reach, 0), min(bottom+s.reach, m.size.Y)
-	first, last := m.stride, -1
-	for _, e := range s.extents[above:below] {
-		first, last = min(first, e.first), max(last, e.last)
-	}
-	if first > last {
-		return
-	}
-	var walled [MaxSide/kernels.Tile + 2]uint64 // with a tile to spare at each end
+	reached := m.within(s.reach, s.occupied[above/bandRows*m.tiles:soa.Chunks(below, bandRows)*m.tiles])
+	var shadowed [maxTiles]uint64
 	if !s.OverWalls && s.reach > 0 {
-		for y := above; y < below; y++ {
-			for tile, cells := range m.walled[y*m.tiles:][:m.tiles] {
-				walled[tile+1] |= cells
-			}
-		}
-	}
-	shadowed := func(tile int) bool {
-		return walled[tile]>>(kernels.Tile-s.reach)|walled[tile+1]|walled[tile+2]<<(kernels.Tile-s.reach) != 0
+		shadowed = m.within(s.reach, m.walled[above*m.tiles:below*m.tiles])
 	}
 	open, walk := s.open, s.walk
 	open.Piles, open.Out, open.Columns = s.piles, out, scratch.columns
-	walk.Piles, walk.Out, walk.Clear = s.piles, out, scratch.clear
-	end := min((last+s.reach)/kernels.Tile+1, m.tiles)
-	for tile := max(first-s.reach, 0) / kernels.Tile; tile < end; {
-		run := 1
-		for tile+run < end && !shadowed(tile) && !shadowed(tile+run) {
-			run++
-		}
-		for y := top; y < bottom; y++ {
-			from := m.rowStart(y) + tile*kernels.Tile
-			if to := from + run*kernels.Tile; shadowed(tile) {
-				walk.From, walk.To = from, to
-				walk.Walk(m.config.ISA)
-			} else {
-				open.From, open.To = from, to
+	walk.Piles, walk.Out, walk.Through = s.piles, out, scratch.through
+	for tile := 0; tile < m.tiles; tile++ {
+		from, columns := m.rowStart(top)+tile*kernels.Tile, reached[tile]
+		switch {
+		case columns == 0:
+		case shadowed[tile] != 0:
+			walk.From, walk.To = from+bits.TrailingZeros64(columns)&^(lanes.MaxWidth-1), from+bits.Len64(columns)
+			walk.Walk(m.config.ISA)
+		default:
+			open.From, open.To = from, from+kernels.Tile
+			for ; tile+1 < m.tiles && reached[tile+1] != 0 && shadowed[tile+1] == 0; tile++ {
+				open.To += kernels.Tile
+			}
+			for range bottom - top {
 				open.Convolve(m.config.ISA)
+				open.From, open.To = open.From+m.stride, open.To+m.stride
 			}
 		}
-		tile += run
 	}
+}
+
+const maxTiles = MaxSide / kernels.Tile
+
+// within returns, for each tile, the columns that are within reach of one that is set in any of some rows.
+func (m *Map) within(reach int, rows []uint64) (near [maxTiles]uint64) {
+	var set [1 + maxTiles + 1]uint64
+	for row := range slices.Chunk(rows, m.tiles) {
+		for tile, columns := range row {
+			set[1+tile] |= columns
+		}
+	}
+	for tile := range m.tiles {
+		left, own, right := set[tile], set[tile+1], set[tile+2]
+		for by := range reach + 1 {
+			near[tile] |= own<<by | left>>(kernels.Tile-by) | own>>by | right<<(kernels.Tile-by)
+		}
+	}
+	return near
 }

@@ -69,7 +69,8 @@ type source struct {
 	stencil
 	spreading kernels.Spreading
 	settling  kernels.Settling
-	extents   []extent // of the piles
+	occupied  []uint64 // by band and tile, the columns from the first pile to the last
+	negative  []bool   // by band
 
 	strengths      []float32
 	parts          int
@@ -104,7 +105,7 @@ func (m *Map) AddSource(name string, config Source) (*Layer, error) {
 	s.layer, s.next = m.addLayer(name, s), newPlane[float32](m)
 	s.pileJob, s.doJob = s.pileUp, s.doBand
 	if !s.BeaconsOnly {
-		s.piles, s.extents = newPlane[float32](m), make([]extent, m.size.Y)
+		s.piles, s.occupied, s.negative = newPlane[float32](m), make([]uint64, m.bands()*m.tiles), make([]bool, m.bands())
 		s.stencil = m.newStencil(&s.falloff, s.Radius/size)
 	}
 	if s.Spread > 0 {

@@ -14,13 +14,14 @@ import (
 // connected piece of open plots, and gives each other piece to a neighbour that the piece opens onto.
 // So a wall that cuts through a cell holds, and a door that is narrower than one stays open.
 type walls struct {
-	scale    int
-	plotSize float32
-	plots    []plot // by rows
-	links    []int32
-	spots    []geom.Vec2 // where one can stand in each cell
-	walled   []uint64    // by row and tile, the cells that lack a link to a neighbour on the map
-	splits   int         // the cells that have more than one piece
+	scale     int
+	plotSize  float32
+	plots     []plot // by rows
+	links     []int32
+	bandLinks []int32     // the same as [kernels.Walk] wants them: a plane of straight links, and one of diagonals
+	spots     []geom.Vec2 // where one can stand in each cell
+	walled    []uint64    // by row and tile, the cells that lack a link to a neighbour on the map
+	splits    int         // the cells that have more than one piece
 
 	version uint64 // of the terrain
 	changes []terrain.Change
@@ -69,7 +70,7 @@ func (m *Map) startSurvey() {
 	}
 	m.plots = make([]plot, m.size.X*m.size.Y*m.scale*m.scale)
 	m.links, m.spots, m.walled = newPlane[int32](m), newPlane[geom.Vec2](m), make([]uint64, m.size.Y*m.tiles)
-	m.version = m.ground.Version()
+	m.bandLinks, m.version = make([]int32, 2*len(m.links)), m.ground.Version()
 	m.survey(m.cells())
 }
 
@@ -129,6 +130,18 @@ func (m *Map) survey(cells image.Rectangle) {
 	for cell := range points(changed) {
 		m.linkDiagonals(cell)
 	}
+	for y := changed.Max.Y - 1; y > changed.Min.Y-bandRows; y-- {
+		for i := m.rowStart(y) + changed.Min.X; i < m.rowStart(y)+changed.Max.X; i++ {
+			m.stackLinks(i, m.links[i])
+			m.stackLinks(i+len(m.links), m.links[i]>>4)
+		}
+	}
+}
+
+// stackLinks puts four of a cell's links on top of those of the cells below it, one in each byte.
+func (m *Map) stackLinks(i int, links int32) {
+	const lowBits = 0x01010101
+	m.bandLinks[i] = m.bandLinks[i+m.stride]<<1&^lowBits | links&1 | links&2<<7 | links&4<<14 | links&8<<21
 }
 
 func (m *Map) plotsOf(cell image.Point) image.Rectangle {

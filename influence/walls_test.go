@@ -61,7 +61,7 @@ func TestEditsGiveWhatAFreshSurveyDoes(t *testing.T) {
 			update(m, Agents{}, 1)
 			fresh := must(New(ground, Config{CellSize: m.config.CellSize}))
 			if !slices.Equal(m.links, fresh.links) || !slices.Equal(m.plots, fresh.plots) || !slices.Equal(m.spots, fresh.spots) ||
-				!slices.Equal(m.walled, fresh.walled) || m.splits != fresh.splits {
+				!slices.Equal(m.bandLinks, fresh.bandLinks) || !slices.Equal(m.walled, fresh.walled) || m.splits != fresh.splits {
 				t.Errorf("after an edit of %v", cells)
 			}
 		}

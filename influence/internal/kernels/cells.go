@@ -68,20 +68,25 @@ func (l *Locator) locate() {
 	l.Most = lanes.Shared(int32(lanes.Highest(float32(most))))
 }
 
-// Extent finds the first and the last value that is not zero. Without any, First is greater than Last.
+// Extent finds the first and the last column of a tile that hold something in a band of rows.
+// Without any, First is greater than Last.
 type Extent struct {
-	Values                []float32
+	Values                []float32 // from the tile's corner
+	Rows, Stride          int
 	First, Last, Negative int // Negative counts the lanes that met a value below zero
 }
 
 //lanes:kernel
 func (e *Extent) measure() {
-	first, last, least := int32(len(e.Values)), int32(-1), float32(0)
-	for i := 0; i < len(e.Values); i += lanes.Width() {
-		v := lanes.Load(e.Values, i)
-		least = lanes.Min(least, v)
-		if v != 0 {
-			first, last = min(first, lanes.Index(i)), lanes.Index(i)
+	first, last, least := int32(Tile), int32(-1), float32(0)
+	for x := 0; x < Tile; x += lanes.Width() {
+		var bits int32
+		for row := 0; row < e.Rows; row++ {
+			v := lanes.Load(e.Values, x+row*e.Stride)
+			least, bits = lanes.Min(least, v), bits|lanes.Bits(v)
+		}
+		if bits != 0 {
+			first, last = min(first, lanes.Index(x)), lanes.Index(x)
 		}
 	}
 	e.First = lanes.Shared(int32(lanes.Lowest(float32(first))))

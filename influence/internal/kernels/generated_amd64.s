@@ -186,56 +186,71 @@ l2:
 	RET
 
 // func measureAVX512(args *byte)
-// Requires: AVX, AVX512F, POPCNT
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
 TEXT ·measureAVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z6
-	MOVQ         $-1, AX
+	MOVQ         $+64, AX
 	VPBROADCASTD AX, Z4
-	MOVQ         ·laneTables+0(SB), CX
+	MOVQ         $-1, AX
+	VPBROADCASTD AX, Z5
+	MOVQ         ·laneTables+0(SB), DI
 	MOVQ         args+0(FP), DX
-	MOVQ         8(DX), AX
-	VPBROADCASTD AX, Z3
-	VMOVUPS      Z6, Z5
-	MOVQ         $+0, BX
+	VMOVUPS      Z6, Z2
+	MOVQ         $+0, SI
 
 l1:
-	MOVQ         8(DX), AX
-	CMPQ         BX, AX
-	JGE          l2
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Z0
-	VMINPS       Z0, Z5, Z5
-	VCMPPS       $0x00, Z6, Z0, K1
-	VMOVUPS      (CX), Z0
-	VPBROADCASTD BX, Z1
+	CMPQ    SI, $+64
+	JGE     l2
+	VMOVUPS Z6, Z1
+	MOVQ    $+0, CX
+
+l3:
+	MOVQ    24(DX), AX
+	CMPQ    CX, AX
+	JGE     l4
+	MOVQ    32(DX), AX
+	IMULQ   CX, AX
+	MOVQ    SI, BX
+	ADDQ    AX, BX
+	MOVQ    (DX), AX
+	VMOVUPS (AX)(BX*4), Z0
+	VMINPS  Z0, Z2, Z2
+	VORPS   Z0, Z1, Z1
+	ADDQ    $+1, CX
+	JMP     l3
+
+l4:
+	VPCMPEQD     Z6, Z1, K1
+	VMOVUPS      (DI), Z0
+	VPBROADCASTD SI, Z1
 	VPADDD       Z0, Z1, Z0
-	VPMINSD      Z0, Z3, Z2
-	VMOVUPS      (CX), Z0
+	VPMINSD      Z0, Z4, Z3
+	VMOVUPS      (DI), Z0
 	VPADDD       Z0, Z1, Z0
-	VBLENDMPS    Z3, Z2, K1, Z3
-	VBLENDMPS    Z4, Z0, K1, Z4
-	ADDQ         $+16, BX
+	VBLENDMPS    Z4, Z3, K1, Z4
+	VBLENDMPS    Z5, Z0, K1, Z5
+	ADDQ         $+16, SI
 	JMP          l1
 
 l2:
-	VCVTDQ2PS  Z3, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VMINPS     Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VMINPS     Z1, Z0, Z0
-	VPERMILPS  $0x4e, Z0, Z1
-	VMINPS     Z1, Z0, Z0
-	VPERMILPS  $0xb1, Z0, Z1
-	VMINPS     Z1, Z0, Z0
-	VCVTTPS2DQ Z0, Z0
-	VMOVD      X0, AX
-	MOVLQSX    AX, AX
-	MOVQ       AX, 24(DX)
 	VCVTDQ2PS  Z4, Z0
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VMINPS     Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VMINPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VMINPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VMINPS     Z1, Z0, Z0
+	VCVTTPS2DQ Z0, Z0
+	VMOVD      X0, AX
+	MOVLQSX    AX, AX
+	MOVQ       AX, 40(DX)
+	VCVTDQ2PS  Z5, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMAXPS     Z1, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
 	VMAXPS     Z1, Z0, Z0
@@ -246,11 +261,11 @@ l2:
 	VCVTTPS2DQ Z0, Z0
 	VMOVD      X0, AX
 	MOVLQSX    AX, AX
-	MOVQ       AX, 32(DX)
-	VCMPPS     $0x11, Z6, Z5, K1
+	MOVQ       AX, 48(DX)
+	VCMPPS     $0x11, Z6, Z2, K1
 	KMOVW      K1, AX
 	POPCNTL    AX, AX
-	MOVQ       AX, 40(DX)
+	MOVQ       AX, 56(DX)
 	VZEROUPPER
 	RET
 
@@ -262,51 +277,66 @@ TEXT ·measureAVX2(SB), $32-8
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y7
-	MOVQ         $-1, AX
+	MOVQ         $+64, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y5
-	MOVQ         ·laneTables+0(SB), CX
-	MOVQ         args+0(FP), DX
-	MOVQ         8(DX), AX
+	MOVQ         $-1, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y4
-	VMOVUPS      Y7, Y6
-	MOVQ         $+0, BX
+	VPBROADCASTD X0, Y6
+	MOVQ         ·laneTables+0(SB), DI
+	MOVQ         args+0(FP), DX
+	VMOVUPS      Y7, Y2
+	MOVQ         $+0, SI
 
 l1:
-	MOVQ         8(DX), AX
-	CMPQ         BX, AX
-	JGE          l2
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMINPS       Y0, Y6, Y6
-	VCMPPS       $0x00, Y7, Y0, Y3
-	VMOVUPS      (CX), Y2
-	VMOVD        BX, X0
+	CMPQ    SI, $+64
+	JGE     l2
+	VMOVUPS Y7, Y1
+	MOVQ    $+0, CX
+
+l3:
+	MOVQ    24(DX), AX
+	CMPQ    CX, AX
+	JGE     l4
+	MOVQ    32(DX), AX
+	IMULQ   CX, AX
+	MOVQ    SI, BX
+	ADDQ    AX, BX
+	MOVQ    (DX), AX
+	VMOVUPS (AX)(BX*4), Y0
+	VMINPS  Y0, Y2, Y2
+	VORPS   Y0, Y1, Y1
+	ADDQ    $+1, CX
+	JMP     l3
+
+l4:
+	VPCMPEQD     Y7, Y1, Y4
+	VMOVUPS      (DI), Y3
+	VMOVD        SI, X0
 	VPBROADCASTD X0, Y1
-	VPADDD       Y2, Y1, Y0
-	VPMINSD      Y0, Y4, Y2
-	VMOVUPS      (CX), Y0
+	VPADDD       Y3, Y1, Y0
+	VPMINSD      Y0, Y5, Y3
+	VMOVUPS      (DI), Y0
 	VPADDD       Y0, Y1, Y0
-	VBLENDVPS    Y3, Y4, Y2, Y4
-	VBLENDVPS    Y3, Y5, Y0, Y5
-	ADDQ         $+8, BX
+	VBLENDVPS    Y4, Y5, Y3, Y5
+	VBLENDVPS    Y4, Y6, Y0, Y6
+	ADDQ         $+8, SI
 	JMP          l1
 
 l2:
-	VCVTDQ2PS  Y4, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMINPS     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VMINPS     Y1, Y0, Y0
-	VPERMILPS  $0xb1, Y0, Y1
-	VMINPS     Y1, Y0, Y0
-	VCVTTPS2DQ Y0, Y0
-	VMOVD      X0, AX
-	MOVLQSX    AX, AX
-	MOVQ       AX, 24(DX)
 	VCVTDQ2PS  Y5, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMINPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VMINPS     Y1, Y0, Y0
+	VCVTTPS2DQ Y0, Y0
+	VMOVD      X0, AX
+	MOVLQSX    AX, AX
+	MOVQ       AX, 40(DX)
+	VCVTDQ2PS  Y6, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
@@ -315,11 +345,11 @@ l2:
 	VCVTTPS2DQ Y0, Y0
 	VMOVD      X0, AX
 	MOVLQSX    AX, AX
-	MOVQ       AX, 32(DX)
-	VCMPPS     $0x11, Y7, Y6, Y0
+	MOVQ       AX, 48(DX)
+	VCMPPS     $0x11, Y7, Y2, Y0
 	VMOVMSKPS  Y0, AX
 	POPCNTL    AX, AX
-	MOVQ       AX, 40(DX)
+	MOVQ       AX, 56(DX)
 	VZEROUPPER
 	RET
 
@@ -973,129 +1003,123 @@ l2:
 
 // func convolveAVX512(args *byte)
 // Requires: AVX, AVX512F
-TEXT ·convolveAVX512(SB), $64-8
+TEXT ·convolveAVX512(SB), $128-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z10
+	VPBROADCASTD AX, Z14
 	MOVQ         args+0(FP), BX
-	MOVQ         64(BX), R9
-	ADDQ         $+64, R9
-	MOVQ         48(BX), R12
-	MOVQ         80(BX), AX
-	SUBQ         AX, R12
-	MOVQ         R12, R11
+	MOVQ         64(BX), R8
+	MOVQ         64(BX), R10
+	ADDQ         $+64, R10
+	MOVQ         48(BX), AX
+	MOVQ         AX, (R13)
+	MOVQ         80(BX), CX
+	MOVQ         (R13), AX
+	SUBQ         CX, AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), R12
 
 l1:
 	MOVQ 56(BX), CX
 	MOVQ 80(BX), AX
 	ADDQ AX, CX
-	CMPQ R11, CX
+	CMPQ R12, CX
 	JGE  l2
-	MOVQ R11, R8
-	SUBQ R12, R8
+	MOVQ R12, R9
+	SUBQ (R13), R9
 	MOVQ $+0, CX
-	MOVQ $+0, R10
+	MOVQ $+0, R11
 
 l3:
 	MOVQ    96(BX), AX
-	CMPQ    R10, AX
+	CMPQ    R11, AX
 	JGE     l4
 	MOVQ    88(BX), DX
-	MOVQ    R10, AX
+	MOVQ    R11, AX
 	SHLQ    $0x03, AX
 	MOVQ    (DX)(AX*1), DI
-	VMOVUPS Z10, Z3
-	VMOVUPS Z10, Z5
-	VMOVUPS Z10, Z7
-	VMOVUPS Z10, Z9
-	VMOVUPS Z10, Z2
-	VMOVUPS Z10, Z4
-	VMOVUPS Z10, Z6
-	VMOVUPS Z10, Z8
-	MOVQ    R11, SI
-	MOVQ    R11, DX
+	VMOVUPS Z14, Z7
+	VMOVUPS Z14, Z9
+	VMOVUPS Z14, Z11
+	VMOVUPS Z14, Z13
+	VMOVUPS Z14, Z6
+	VMOVUPS Z14, Z8
+	VMOVUPS Z14, Z10
+	VMOVUPS Z14, Z12
+	MOVQ    R12, SI
+	MOVQ    R12, DX
 
 l5:
 	MOVQ         $+0, AX
 	CMPQ         AX, DI
 	JGE          l6
+	MOVQ         112(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z2
+	MOVQ         112(BX), AX
+	VBROADCASTSS 4(AX)(CX*4), Z3
+	MOVQ         112(BX), AX
+	VBROADCASTSS 8(AX)(CX*4), Z4
+	MOVQ         112(BX), AX
+	VBROADCASTSS 12(AX)(CX*4), Z5
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(SI*4), Z1
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(DX*4), Z0
 	VADDPS       Z0, Z1, Z1
-	MOVQ         112(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VMULPS       Z0, Z1, Z0
-	VADDPS       Z0, Z3, Z3
-	MOVQ         112(BX), AX
-	VBROADCASTSS 4(AX)(CX*4), Z0
-	VMULPS       Z0, Z1, Z0
-	VADDPS       Z0, Z5, Z5
-	MOVQ         112(BX), AX
-	VBROADCASTSS 8(AX)(CX*4), Z0
-	VMULPS       Z0, Z1, Z0
+	VMULPS       Z2, Z1, Z0
 	VADDPS       Z0, Z7, Z7
-	MOVQ         112(BX), AX
-	VBROADCASTSS 12(AX)(CX*4), Z0
-	VMULPS       Z0, Z1, Z0
+	VMULPS       Z3, Z1, Z0
 	VADDPS       Z0, Z9, Z9
+	VMULPS       Z4, Z1, Z0
+	VADDPS       Z0, Z11, Z11
+	VMULPS       Z5, Z1, Z0
+	VADDPS       Z0, Z13, Z13
 	MOVQ         (BX), AX
 	VMOVUPS      64(AX)(SI*4), Z1
 	MOVQ         (BX), AX
 	VMOVUPS      64(AX)(DX*4), Z0
 	VADDPS       Z0, Z1, Z1
-	MOVQ         112(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VMULPS       Z0, Z1, Z0
-	VADDPS       Z0, Z2, Z2
-	MOVQ         112(BX), AX
-	VBROADCASTSS 4(AX)(CX*4), Z0
-	VMULPS       Z0, Z1, Z0
-	VADDPS       Z0, Z4, Z4
-	MOVQ         112(BX), AX
-	VBROADCASTSS 8(AX)(CX*4), Z0
-	VMULPS       Z0, Z1, Z0
+	VMULPS       Z2, Z1, Z0
 	VADDPS       Z0, Z6, Z6
-	MOVQ         112(BX), AX
-	VBROADCASTSS 12(AX)(CX*4), Z0
-	VMULPS       Z0, Z1, Z0
+	VMULPS       Z3, Z1, Z0
 	VADDPS       Z0, Z8, Z8
-	MOVQ         64(BX), AX
-	SUBQ         AX, SI
-	MOVQ         64(BX), AX
-	ADDQ         AX, DX
+	VMULPS       Z4, Z1, Z0
+	VADDPS       Z0, Z10, Z10
+	VMULPS       Z5, Z1, Z0
+	VADDPS       Z0, Z12, Z12
+	SUBQ         R8, SI
+	ADDQ         R8, DX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DI
 	JMP          l5
 
 l6:
 	MOVQ    136(BX), AX
-	VMOVUPS Z3, (AX)(R8*4)
+	VMOVUPS Z7, (AX)(R9*4)
 	MOVQ    136(BX), AX
-	VMOVUPS Z2, 64(AX)(R8*4)
-	ADDQ    R9, R8
+	VMOVUPS Z6, 64(AX)(R9*4)
+	ADDQ    R10, R9
 	MOVQ    136(BX), AX
-	VMOVUPS Z5, (AX)(R8*4)
+	VMOVUPS Z9, (AX)(R9*4)
 	MOVQ    136(BX), AX
-	VMOVUPS Z4, 64(AX)(R8*4)
-	ADDQ    R9, R8
+	VMOVUPS Z8, 64(AX)(R9*4)
+	ADDQ    R10, R9
 	MOVQ    136(BX), AX
-	VMOVUPS Z7, (AX)(R8*4)
+	VMOVUPS Z11, (AX)(R9*4)
 	MOVQ    136(BX), AX
-	VMOVUPS Z6, 64(AX)(R8*4)
-	ADDQ    R9, R8
+	VMOVUPS Z10, 64(AX)(R9*4)
+	ADDQ    R10, R9
 	MOVQ    136(BX), AX
-	VMOVUPS Z9, (AX)(R8*4)
+	VMOVUPS Z13, (AX)(R9*4)
 	MOVQ    136(BX), AX
-	VMOVUPS Z8, 64(AX)(R8*4)
-	ADDQ    R9, R8
-	ADDQ    $+1, R10
+	VMOVUPS Z12, 64(AX)(R9*4)
+	ADDQ    R10, R9
+	ADDQ    $+1, R11
 	JMP     l3
 
 l4:
-	ADDQ $+32, R11
+	ADDQ $+32, R12
 	JMP  l1
 
 l2:
@@ -1106,11 +1130,11 @@ l7:
 	CMPQ    DI, AX
 	JGE     l8
 	MOVQ    DI, DX
-	SUBQ    R12, DX
-	VMOVUPS Z10, Z2
-	VMOVUPS Z10, Z3
-	VMOVUPS Z10, Z4
-	VMOVUPS Z10, Z5
+	SUBQ    (R13), DX
+	VMOVUPS Z14, Z2
+	VMOVUPS Z14, Z3
+	VMOVUPS Z14, Z4
+	VMOVUPS Z14, Z5
 	MOVQ    DX, CX
 	MOVQ    $+0, SI
 
@@ -1142,9 +1166,9 @@ l9:
 	VMOVUPS 192(AX)(DX*4), Z0
 	VADDPS  Z0, Z1, Z0
 	VADDPS  Z0, Z5, Z5
-	ADDQ    R9, CX
+	ADDQ    R10, CX
 	SUBQ    $+1, CX
-	ADDQ    R9, DX
+	ADDQ    R10, DX
 	ADDQ    $+1, DX
 	ADDQ    $+1, SI
 	JMP     l9
@@ -1179,130 +1203,124 @@ l8:
 
 // func convolveAVX2(args *byte)
 // Requires: AVX, AVX2
-TEXT ·convolveAVX2(SB), $32-8
+TEXT ·convolveAVX2(SB), $64-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y10
+	VPBROADCASTD X0, Y14
 	MOVQ         args+0(FP), BX
-	MOVQ         64(BX), R9
-	ADDQ         $+64, R9
-	MOVQ         48(BX), R12
-	MOVQ         80(BX), AX
-	SUBQ         AX, R12
-	MOVQ         R12, R11
+	MOVQ         64(BX), R8
+	MOVQ         64(BX), R10
+	ADDQ         $+64, R10
+	MOVQ         48(BX), AX
+	MOVQ         AX, (R13)
+	MOVQ         80(BX), CX
+	MOVQ         (R13), AX
+	SUBQ         CX, AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), R12
 
 l1:
 	MOVQ 56(BX), CX
 	MOVQ 80(BX), AX
 	ADDQ AX, CX
-	CMPQ R11, CX
+	CMPQ R12, CX
 	JGE  l2
-	MOVQ R11, R8
-	SUBQ R12, R8
+	MOVQ R12, R9
+	SUBQ (R13), R9
 	MOVQ $+0, CX
-	MOVQ $+0, R10
+	MOVQ $+0, R11
 
 l3:
 	MOVQ    96(BX), AX
-	CMPQ    R10, AX
+	CMPQ    R11, AX
 	JGE     l4
 	MOVQ    88(BX), DX
-	MOVQ    R10, AX
+	MOVQ    R11, AX
 	SHLQ    $0x03, AX
 	MOVQ    (DX)(AX*1), DI
-	VMOVUPS Y10, Y3
-	VMOVUPS Y10, Y5
-	VMOVUPS Y10, Y7
-	VMOVUPS Y10, Y9
-	VMOVUPS Y10, Y2
-	VMOVUPS Y10, Y4
-	VMOVUPS Y10, Y6
-	VMOVUPS Y10, Y8
-	MOVQ    R11, SI
-	MOVQ    R11, DX
+	VMOVUPS Y14, Y7
+	VMOVUPS Y14, Y9
+	VMOVUPS Y14, Y11
+	VMOVUPS Y14, Y13
+	VMOVUPS Y14, Y6
+	VMOVUPS Y14, Y8
+	VMOVUPS Y14, Y10
+	VMOVUPS Y14, Y12
+	MOVQ    R12, SI
+	MOVQ    R12, DX
 
 l5:
 	MOVQ         $+0, AX
 	CMPQ         AX, DI
 	JGE          l6
+	MOVQ         112(BX), AX
+	VBROADCASTSS (AX)(CX*4), Y2
+	MOVQ         112(BX), AX
+	VBROADCASTSS 4(AX)(CX*4), Y3
+	MOVQ         112(BX), AX
+	VBROADCASTSS 8(AX)(CX*4), Y4
+	MOVQ         112(BX), AX
+	VBROADCASTSS 12(AX)(CX*4), Y5
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(SI*4), Y1
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(DX*4), Y0
 	VADDPS       Y0, Y1, Y1
-	MOVQ         112(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VMULPS       Y0, Y1, Y0
-	VADDPS       Y0, Y3, Y3
-	MOVQ         112(BX), AX
-	VBROADCASTSS 4(AX)(CX*4), Y0
-	VMULPS       Y0, Y1, Y0
-	VADDPS       Y0, Y5, Y5
-	MOVQ         112(BX), AX
-	VBROADCASTSS 8(AX)(CX*4), Y0
-	VMULPS       Y0, Y1, Y0
+	VMULPS       Y2, Y1, Y0
 	VADDPS       Y0, Y7, Y7
-	MOVQ         112(BX), AX
-	VBROADCASTSS 12(AX)(CX*4), Y0
-	VMULPS       Y0, Y1, Y0
+	VMULPS       Y3, Y1, Y0
 	VADDPS       Y0, Y9, Y9
+	VMULPS       Y4, Y1, Y0
+	VADDPS       Y0, Y11, Y11
+	VMULPS       Y5, Y1, Y0
+	VADDPS       Y0, Y13, Y13
 	MOVQ         (BX), AX
 	VMOVUPS      32(AX)(SI*4), Y1
 	MOVQ         (BX), AX
 	VMOVUPS      32(AX)(DX*4), Y0
 	VADDPS       Y0, Y1, Y1
-	MOVQ         112(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VMULPS       Y0, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         112(BX), AX
-	VBROADCASTSS 4(AX)(CX*4), Y0
-	VMULPS       Y0, Y1, Y0
-	VADDPS       Y0, Y4, Y4
-	MOVQ         112(BX), AX
-	VBROADCASTSS 8(AX)(CX*4), Y0
-	VMULPS       Y0, Y1, Y0
+	VMULPS       Y2, Y1, Y0
 	VADDPS       Y0, Y6, Y6
-	MOVQ         112(BX), AX
-	VBROADCASTSS 12(AX)(CX*4), Y0
-	VMULPS       Y0, Y1, Y0
+	VMULPS       Y3, Y1, Y0
 	VADDPS       Y0, Y8, Y8
-	MOVQ         64(BX), AX
-	SUBQ         AX, SI
-	MOVQ         64(BX), AX
-	ADDQ         AX, DX
+	VMULPS       Y4, Y1, Y0
+	VADDPS       Y0, Y10, Y10
+	VMULPS       Y5, Y1, Y0
+	VADDPS       Y0, Y12, Y12
+	SUBQ         R8, SI
+	ADDQ         R8, DX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DI
 	JMP          l5
 
 l6:
 	MOVQ    136(BX), AX
-	VMOVUPS Y3, (AX)(R8*4)
+	VMOVUPS Y7, (AX)(R9*4)
 	MOVQ    136(BX), AX
-	VMOVUPS Y2, 32(AX)(R8*4)
-	ADDQ    R9, R8
+	VMOVUPS Y6, 32(AX)(R9*4)
+	ADDQ    R10, R9
 	MOVQ    136(BX), AX
-	VMOVUPS Y5, (AX)(R8*4)
+	VMOVUPS Y9, (AX)(R9*4)
 	MOVQ    136(BX), AX
-	VMOVUPS Y4, 32(AX)(R8*4)
-	ADDQ    R9, R8
+	VMOVUPS Y8, 32(AX)(R9*4)
+	ADDQ    R10, R9
 	MOVQ    136(BX), AX
-	VMOVUPS Y7, (AX)(R8*4)
+	VMOVUPS Y11, (AX)(R9*4)
 	MOVQ    136(BX), AX
-	VMOVUPS Y6, 32(AX)(R8*4)
-	ADDQ    R9, R8
+	VMOVUPS Y10, 32(AX)(R9*4)
+	ADDQ    R10, R9
 	MOVQ    136(BX), AX
-	VMOVUPS Y9, (AX)(R8*4)
+	VMOVUPS Y13, (AX)(R9*4)
 	MOVQ    136(BX), AX
-	VMOVUPS Y8, 32(AX)(R8*4)
-	ADDQ    R9, R8
-	ADDQ    $+1, R10
+	VMOVUPS Y12, 32(AX)(R9*4)
+	ADDQ    R10, R9
+	ADDQ    $+1, R11
 	JMP     l3
 
 l4:
-	ADDQ $+16, R11
+	ADDQ $+16, R12
 	JMP  l1
 
 l2:
@@ -1313,11 +1331,11 @@ l7:
 	CMPQ    DI, AX
 	JGE     l8
 	MOVQ    DI, DX
-	SUBQ    R12, DX
-	VMOVUPS Y10, Y2
-	VMOVUPS Y10, Y3
-	VMOVUPS Y10, Y4
-	VMOVUPS Y10, Y5
+	SUBQ    (R13), DX
+	VMOVUPS Y14, Y2
+	VMOVUPS Y14, Y3
+	VMOVUPS Y14, Y4
+	VMOVUPS Y14, Y5
 	MOVQ    DX, CX
 	MOVQ    $+0, SI
 
@@ -1349,9 +1367,9 @@ l9:
 	VMOVUPS 96(AX)(DX*4), Y0
 	VADDPS  Y0, Y1, Y0
 	VADDPS  Y0, Y5, Y5
-	ADDQ    R9, CX
+	ADDQ    R10, CX
 	SUBQ    $+1, CX
-	ADDQ    R9, DX
+	ADDQ    R10, DX
 	ADDQ    $+1, DX
 	ADDQ    $+1, SI
 	JMP     l9
@@ -1386,162 +1404,296 @@ l8:
 
 // func walkAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·walkAVX512(SB), $64-8
+TEXT ·walkAVX512(SB), $832-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
-	MOVQ         $-1, AX
-	VPBROADCASTD AX, Z6
+	MOVQ         $+255, AX
+	VPBROADCASTD AX, Z21
+	MOVQ         $+1, AX
+	VPBROADCASTD AX, Z19
+	MOVQ         $+2, AX
+	VPBROADCASTD AX, Z18
+	MOVQ         $+4, AX
+	VPBROADCASTD AX, Z17
+	MOVQ         $+8, AX
+	VPBROADCASTD AX, Z16
+	MOVQ         $+16, AX
+	VPBROADCASTD AX, Z15
+	MOVQ         $+32, AX
+	VPBROADCASTD AX, Z14
+	MOVQ         $+64, AX
+	VPBROADCASTD AX, Z13
+	MOVQ         $+128, AX
+	VPBROADCASTD AX, Z12
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z3
-	MOVQ         args+0(FP), CX
-	MOVQ         72(CX), R10
+	VPBROADCASTD AX, Z20
+	MOVQ         args+0(FP), DX
+	MOVQ         88(DX), R12
+	MOVQ         72(DX), R10
 
 l1:
-	MOVQ         80(CX), AX
+	MOVQ         80(DX), AX
 	CMPQ         R10, AX
 	JGE          l2
-	MOVQ         (CX), AX
+	MOVQ         (DX), AX
 	VMOVUPS      (AX)(R10*4), Z1
-	VBROADCASTSS 88(CX), Z0
+	VBROADCASTSS 96(DX), Z0
+	VMULPS       Z0, Z1, Z11
+	MOVQ         R10, 704(R13)
+	MOVQ         704(R13), AX
+	ADDQ         R12, AX
+	MOVQ         AX, 704(R13)
+	MOVQ         (DX), BX
+	MOVQ         704(R13), AX
+	VMOVUPS      (BX)(AX*4), Z1
+	VBROADCASTSS 96(DX), Z0
 	VMULPS       Z0, Z1, Z10
-	MOVQ         120(CX), AX
-	VMOVUPS      Z6, (AX)
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(R10*4), Z1
-	VBROADCASTSS 88(CX), Z0
+	MOVQ         R12, 256(R13)
+	MOVQ         256(R13), AX
+	SHLQ         $0x01, AX
+	MOVQ         AX, 256(R13)
+	MOVQ         R10, 640(R13)
+	MOVQ         640(R13), AX
+	ADDQ         256(R13), AX
+	MOVQ         AX, 640(R13)
+	MOVQ         (DX), BX
+	MOVQ         640(R13), AX
+	VMOVUPS      (BX)(AX*4), Z1
+	VBROADCASTSS 96(DX), Z0
 	VMULPS       Z0, Z1, Z9
-	MOVQ         120(CX), AX
-	VMOVUPS      Z6, 64(AX)
-	MOVQ         (CX), AX
-	VMOVUPS      128(AX)(R10*4), Z1
-	VBROADCASTSS 88(CX), Z0
+	MOVQ         $+3, AX
+	MOVQ         AX, 192(R13)
+	MOVQ         192(R13), AX
+	IMULQ        R12, AX
+	MOVQ         AX, 192(R13)
+	MOVQ         R10, 576(R13)
+	MOVQ         576(R13), AX
+	ADDQ         192(R13), AX
+	MOVQ         AX, 576(R13)
+	MOVQ         (DX), BX
+	MOVQ         576(R13), AX
+	VMOVUPS      (BX)(AX*4), Z1
+	VBROADCASTSS 96(DX), Z0
 	VMULPS       Z0, Z1, Z8
-	MOVQ         120(CX), AX
-	VMOVUPS      Z6, 128(AX)
-	MOVQ         (CX), AX
-	VMOVUPS      192(AX)(R10*4), Z1
-	VBROADCASTSS 88(CX), Z0
+	MOVQ         R12, 128(R13)
+	MOVQ         128(R13), AX
+	SHLQ         $0x02, AX
+	MOVQ         AX, 128(R13)
+	MOVQ         R10, 512(R13)
+	MOVQ         512(R13), AX
+	ADDQ         128(R13), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         (DX), BX
+	MOVQ         512(R13), AX
+	VMOVUPS      (BX)(AX*4), Z1
+	VBROADCASTSS 96(DX), Z0
 	VMULPS       Z0, Z1, Z7
-	MOVQ         120(CX), AX
-	VMOVUPS      Z6, 192(AX)
-	MOVQ         $+0, R9
+	MOVQ         $+5, AX
+	MOVQ         AX, 64(R13)
+	MOVQ         64(R13), AX
+	IMULQ        R12, AX
+	MOVQ         AX, 64(R13)
+	MOVQ         R10, 448(R13)
+	MOVQ         448(R13), AX
+	ADDQ         64(R13), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         (DX), BX
+	MOVQ         448(R13), AX
+	VMOVUPS      (BX)(AX*4), Z1
+	VBROADCASTSS 96(DX), Z0
+	VMULPS       Z0, Z1, Z6
+	MOVQ         $+6, AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), AX
+	IMULQ        R12, AX
+	MOVQ         AX, (R13)
+	MOVQ         R10, 384(R13)
+	MOVQ         384(R13), AX
+	ADDQ         (R13), AX
+	MOVQ         AX, 384(R13)
+	MOVQ         (DX), BX
+	MOVQ         384(R13), AX
+	VMOVUPS      (BX)(AX*4), Z1
+	VBROADCASTSS 96(DX), Z0
+	VMULPS       Z0, Z1, Z5
+	MOVQ         $+7, R11
+	IMULQ        R12, R11
+	MOVQ         R10, 320(R13)
+	MOVQ         320(R13), AX
+	ADDQ         R11, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         (DX), BX
+	MOVQ         320(R13), AX
+	VMOVUPS      (BX)(AX*4), Z1
+	VBROADCASTSS 96(DX), Z0
+	VMULPS       Z0, Z1, Z4
+	MOVQ         128(DX), AX
+	VMOVUPS      Z21, (AX)
+	MOVQ         $+0, R8
 
 l3:
-	MOVQ         104(CX), AX
-	CMPQ         R9, AX
+	MOVQ         112(DX), AX
+	CMPQ         R8, AX
 	JGE          l4
-	MOVQ         96(CX), BX
+	MOVQ         104(DX), BX
 	MOVQ         $+40, AX
-	IMULQ        R9, AX
-	MOVQ         (BX)(AX*1), R8
-	MOVQ         8(BX)(AX*1), DI
-	MOVQ         16(BX)(AX*1), DX
-	MOVQ         24(BX)(AX*1), R11
-	VBROADCASTSS 32(BX)(AX*1), Z4
-	VBROADCASTSS 36(BX)(AX*1), Z5
-	MOVQ         120(CX), AX
-	VMOVUPS      (AX)(DX*4), Z1
-	MOVQ         R10, SI
-	ADDQ         DI, SI
-	MOVQ         48(CX), AX
-	VMOVUPS      (AX)(SI*4), Z0
-	VANDPS       Z0, Z1, Z0
-	VANDPS       Z4, Z0, Z0
-	VPCMPEQD     Z3, Z0, K1
-	VBLENDMPS    Z3, Z6, K1, Z2
-	MOVQ         120(CX), AX
-	VMOVUPS      Z2, 256(AX)(DX*4)
+	IMULQ        R8, AX
+	MOVQ         (BX)(AX*1), DI
+	MOVQ         8(BX)(AX*1), SI
+	MOVQ         16(BX)(AX*1), CX
+	MOVQ         24(BX)(AX*1), R9
+	VBROADCASTSS 32(BX)(AX*1), Z3
+	VBROADCASTSS 36(BX)(AX*1), Z2
+	MOVQ         128(DX), AX
+	VMOVUPS      (AX)(CX*4), Z1
 	MOVQ         R10, BX
-	ADDQ         R8, BX
-	MOVQ         (CX), AX
+	ADDQ         SI, BX
+	MOVQ         48(DX), AX
 	VMOVUPS      (AX)(BX*4), Z0
-	VANDPS       Z2, Z0, Z0
-	VMULPS       Z5, Z0, Z0
-	VADDPS       Z0, Z10, Z10
-	MOVQ         120(CX), AX
-	VMOVUPS      64(AX)(DX*4), Z1
-	MOVQ         48(CX), AX
-	VMOVUPS      64(AX)(SI*4), Z0
-	VANDPS       Z0, Z1, Z0
-	VANDPS       Z4, Z0, Z0
-	VPCMPEQD     Z3, Z0, K1
-	VBLENDMPS    Z3, Z6, K1, Z1
-	MOVQ         120(CX), AX
-	VMOVUPS      Z1, 320(AX)(DX*4)
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(BX*4), Z0
-	VANDPS       Z1, Z0, Z0
-	VMULPS       Z5, Z0, Z0
-	VADDPS       Z0, Z9, Z9
-	VORPS        Z1, Z2, Z2
-	MOVQ         120(CX), AX
-	VMOVUPS      128(AX)(DX*4), Z1
-	MOVQ         48(CX), AX
-	VMOVUPS      128(AX)(SI*4), Z0
-	VANDPS       Z0, Z1, Z0
-	VANDPS       Z4, Z0, Z0
-	VPCMPEQD     Z3, Z0, K1
-	VBLENDMPS    Z3, Z6, K1, Z1
-	MOVQ         120(CX), AX
-	VMOVUPS      Z1, 384(AX)(DX*4)
-	MOVQ         (CX), AX
-	VMOVUPS      128(AX)(BX*4), Z0
-	VANDPS       Z1, Z0, Z0
-	VMULPS       Z5, Z0, Z0
-	VADDPS       Z0, Z8, Z8
-	VORPS        Z1, Z2, Z2
-	MOVQ         120(CX), AX
-	VMOVUPS      192(AX)(DX*4), Z1
-	MOVQ         48(CX), AX
-	VMOVUPS      192(AX)(SI*4), Z0
-	VANDPS       Z0, Z1, Z0
-	VANDPS       Z4, Z0, Z0
-	VPCMPEQD     Z3, Z0, K1
-	VBLENDMPS    Z3, Z6, K1, Z1
-	MOVQ         120(CX), AX
-	VMOVUPS      Z1, 448(AX)(DX*4)
-	MOVQ         (CX), AX
-	VMOVUPS      192(AX)(BX*4), Z0
-	VANDPS       Z1, Z0, Z0
-	VMULPS       Z5, Z0, Z0
-	VADDPS       Z0, Z7, Z7
-	VORPS        Z1, Z2, Z0
-	VPCMPEQD     Z3, Z0, K1
+	VPMULLD      Z3, Z0, Z0
+	VPSRAD       $0x18, Z0, Z0
+	VANDPS       Z0, Z1, Z1
+	MOVQ         128(DX), AX
+	VMOVUPS      Z1, 64(AX)(CX*4)
+	VANDPS       Z19, Z1, Z0
+	VPCMPEQD     Z19, Z0, K1
+	MOVQ         R10, CX
+	ADDQ         DI, CX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z11, K1, Z11
+	VANDPS       Z18, Z1, Z0
+	VPCMPEQD     Z18, Z0, K1
+	MOVQ         CX, BX
+	ADDQ         R12, BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z10, K1, Z10
+	VANDPS       Z17, Z1, Z0
+	VPCMPEQD     Z17, Z0, K1
+	MOVQ         CX, BX
+	ADDQ         256(R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z9, K1, Z9
+	VANDPS       Z16, Z1, Z0
+	VPCMPEQD     Z16, Z0, K1
+	MOVQ         CX, BX
+	ADDQ         192(R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z8, K1, Z8
+	VANDPS       Z15, Z1, Z0
+	VPCMPEQD     Z15, Z0, K1
+	MOVQ         CX, BX
+	ADDQ         128(R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z7, K1, Z7
+	VANDPS       Z14, Z1, Z0
+	VPCMPEQD     Z14, Z0, K1
+	MOVQ         CX, BX
+	ADDQ         64(R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z6, K1, Z6
+	VANDPS       Z13, Z1, Z0
+	VPCMPEQD     Z13, Z0, K1
+	MOVQ         CX, BX
+	ADDQ         (R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z5, K1, Z5
+	VANDPS       Z12, Z1, Z0
+	VPCMPEQD     Z12, Z0, K1
+	ADDQ         R11, CX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z4, K1, Z4
+	CMPQ         R9, $+12
+	JLT          l5
+	VPCMPEQD     Z20, Z1, K1
 	KNOTW        K1, K1
 	KMOVW        K1, AX
 	POPCNTL      AX, AX
 	CMPQ         AX, $+0
-	JNE          l5
-	ADDQ         R11, R9
-	JMP          l6
+	JNE          l7
+	ADDQ         R9, R8
+	JMP          l8
+
+l7:
+l8:
+	JMP l6
 
 l5:
 l6:
-	ADDQ $+1, R9
+	ADDQ $+1, R8
 	JMP  l3
 
 l4:
-	MOVQ    24(CX), AX
+	MOVQ    24(DX), AX
 	VMOVUPS (AX)(R10*4), Z0
-	VADDPS  Z10, Z0, Z0
-	MOVQ    24(CX), AX
+	VADDPS  Z11, Z0, Z0
+	MOVQ    24(DX), AX
 	VMOVUPS Z0, (AX)(R10*4)
-	MOVQ    24(CX), AX
-	VMOVUPS 64(AX)(R10*4), Z0
+	MOVQ    24(DX), BX
+	MOVQ    704(R13), AX
+	VMOVUPS (BX)(AX*4), Z0
+	VADDPS  Z10, Z0, Z0
+	MOVQ    24(DX), BX
+	MOVQ    704(R13), AX
+	VMOVUPS Z0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    640(R13), AX
+	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z9, Z0, Z0
-	MOVQ    24(CX), AX
-	VMOVUPS Z0, 64(AX)(R10*4)
-	MOVQ    24(CX), AX
-	VMOVUPS 128(AX)(R10*4), Z0
+	MOVQ    24(DX), BX
+	MOVQ    640(R13), AX
+	VMOVUPS Z0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    576(R13), AX
+	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z8, Z0, Z0
-	MOVQ    24(CX), AX
-	VMOVUPS Z0, 128(AX)(R10*4)
-	MOVQ    24(CX), AX
-	VMOVUPS 192(AX)(R10*4), Z0
+	MOVQ    24(DX), BX
+	MOVQ    576(R13), AX
+	VMOVUPS Z0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    512(R13), AX
+	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z7, Z0, Z0
-	MOVQ    24(CX), AX
-	VMOVUPS Z0, 192(AX)(R10*4)
-	ADDQ    $+64, R10
+	MOVQ    24(DX), BX
+	MOVQ    512(R13), AX
+	VMOVUPS Z0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    448(R13), AX
+	VMOVUPS (BX)(AX*4), Z0
+	VADDPS  Z6, Z0, Z0
+	MOVQ    24(DX), BX
+	MOVQ    448(R13), AX
+	VMOVUPS Z0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    384(R13), AX
+	VMOVUPS (BX)(AX*4), Z0
+	VADDPS  Z5, Z0, Z0
+	MOVQ    24(DX), BX
+	MOVQ    384(R13), AX
+	VMOVUPS Z0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    320(R13), AX
+	VMOVUPS (BX)(AX*4), Z0
+	VADDPS  Z4, Z0, Z0
+	MOVQ    24(DX), BX
+	MOVQ    320(R13), AX
+	VMOVUPS Z0, (BX)(AX*4)
+	ADDQ    $+16, R10
 	JMP     l1
 
 l2:
@@ -1550,164 +1702,325 @@ l2:
 
 // func walkAVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·walkAVX2(SB), $32-8
+TEXT ·walkAVX2(SB), $640-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
-	MOVQ         $-1, AX
+	MOVQ         $+255, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y6
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 576(R13)
+	MOVQ         $+1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 96(R13)
+	MOVQ         $+2, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 64(R13)
+	MOVQ         $+4, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 32(R13)
+	MOVQ         $+8, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, (R13)
+	MOVQ         $+16, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y15
+	MOVQ         $+32, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y14
+	MOVQ         $+64, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y13
+	MOVQ         $+128, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y12
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y3
-	MOVQ         args+0(FP), CX
-	MOVQ         72(CX), R10
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 320(R13)
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 288(R13)
+	MOVQ         args+0(FP), DX
+	MOVQ         88(DX), R12
+	MOVQ         72(DX), R10
 
 l1:
-	MOVQ         80(CX), AX
+	MOVQ         80(DX), AX
 	CMPQ         R10, AX
 	JGE          l2
-	MOVQ         (CX), AX
+	MOVQ         (DX), AX
 	VMOVUPS      (AX)(R10*4), Y1
-	VBROADCASTSS 88(CX), Y0
+	VBROADCASTSS 96(DX), Y0
+	VMULPS       Y0, Y1, Y11
+	MOVQ         R10, 544(R13)
+	MOVQ         544(R13), AX
+	ADDQ         R12, AX
+	MOVQ         AX, 544(R13)
+	MOVQ         (DX), BX
+	MOVQ         544(R13), AX
+	VMOVUPS      (BX)(AX*4), Y1
+	VBROADCASTSS 96(DX), Y0
 	VMULPS       Y0, Y1, Y10
-	MOVQ         120(CX), AX
-	VMOVUPS      Y6, (AX)
-	MOVQ         (CX), AX
-	VMOVUPS      32(AX)(R10*4), Y1
-	VBROADCASTSS 88(CX), Y0
+	MOVQ         R12, 256(R13)
+	MOVQ         256(R13), AX
+	SHLQ         $0x01, AX
+	MOVQ         AX, 256(R13)
+	MOVQ         R10, 512(R13)
+	MOVQ         512(R13), AX
+	ADDQ         256(R13), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         (DX), BX
+	MOVQ         512(R13), AX
+	VMOVUPS      (BX)(AX*4), Y1
+	VBROADCASTSS 96(DX), Y0
 	VMULPS       Y0, Y1, Y9
-	MOVQ         120(CX), AX
-	VMOVUPS      Y6, 32(AX)
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(R10*4), Y1
-	VBROADCASTSS 88(CX), Y0
+	MOVQ         $+3, AX
+	MOVQ         AX, 224(R13)
+	MOVQ         224(R13), AX
+	IMULQ        R12, AX
+	MOVQ         AX, 224(R13)
+	MOVQ         R10, 480(R13)
+	MOVQ         480(R13), AX
+	ADDQ         224(R13), AX
+	MOVQ         AX, 480(R13)
+	MOVQ         (DX), BX
+	MOVQ         480(R13), AX
+	VMOVUPS      (BX)(AX*4), Y1
+	VBROADCASTSS 96(DX), Y0
 	VMULPS       Y0, Y1, Y8
-	MOVQ         120(CX), AX
-	VMOVUPS      Y6, 64(AX)
-	MOVQ         (CX), AX
-	VMOVUPS      96(AX)(R10*4), Y1
-	VBROADCASTSS 88(CX), Y0
+	MOVQ         R12, 192(R13)
+	MOVQ         192(R13), AX
+	SHLQ         $0x02, AX
+	MOVQ         AX, 192(R13)
+	MOVQ         R10, 448(R13)
+	MOVQ         448(R13), AX
+	ADDQ         192(R13), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         (DX), BX
+	MOVQ         448(R13), AX
+	VMOVUPS      (BX)(AX*4), Y1
+	VBROADCASTSS 96(DX), Y0
 	VMULPS       Y0, Y1, Y7
-	MOVQ         120(CX), AX
-	VMOVUPS      Y6, 96(AX)
-	MOVQ         $+0, R9
+	MOVQ         $+5, AX
+	MOVQ         AX, 160(R13)
+	MOVQ         160(R13), AX
+	IMULQ        R12, AX
+	MOVQ         AX, 160(R13)
+	MOVQ         R10, 416(R13)
+	MOVQ         416(R13), AX
+	ADDQ         160(R13), AX
+	MOVQ         AX, 416(R13)
+	MOVQ         (DX), BX
+	MOVQ         416(R13), AX
+	VMOVUPS      (BX)(AX*4), Y1
+	VBROADCASTSS 96(DX), Y0
+	VMULPS       Y0, Y1, Y6
+	MOVQ         $+6, AX
+	MOVQ         AX, 128(R13)
+	MOVQ         128(R13), AX
+	IMULQ        R12, AX
+	MOVQ         AX, 128(R13)
+	MOVQ         R10, 384(R13)
+	MOVQ         384(R13), AX
+	ADDQ         128(R13), AX
+	MOVQ         AX, 384(R13)
+	MOVQ         (DX), BX
+	MOVQ         384(R13), AX
+	VMOVUPS      (BX)(AX*4), Y1
+	VBROADCASTSS 96(DX), Y0
+	VMULPS       Y0, Y1, Y5
+	MOVQ         $+7, R11
+	IMULQ        R12, R11
+	MOVQ         R10, 352(R13)
+	MOVQ         352(R13), AX
+	ADDQ         R11, AX
+	MOVQ         AX, 352(R13)
+	MOVQ         (DX), BX
+	MOVQ         352(R13), AX
+	VMOVUPS      (BX)(AX*4), Y1
+	VBROADCASTSS 96(DX), Y0
+	VMULPS       Y0, Y1, Y4
+	MOVQ         128(DX), AX
+	VMOVUPS      576(R13), Y0
+	VMOVUPS      Y0, (AX)
+	MOVQ         $+0, R8
 
 l3:
-	MOVQ         104(CX), AX
-	CMPQ         R9, AX
+	MOVQ         112(DX), AX
+	CMPQ         R8, AX
 	JGE          l4
-	MOVQ         96(CX), BX
+	MOVQ         104(DX), BX
 	MOVQ         $+40, AX
-	IMULQ        R9, AX
-	MOVQ         (BX)(AX*1), R8
-	MOVQ         8(BX)(AX*1), DI
-	MOVQ         16(BX)(AX*1), DX
-	MOVQ         24(BX)(AX*1), R11
-	VBROADCASTSS 32(BX)(AX*1), Y4
-	VBROADCASTSS 36(BX)(AX*1), Y5
-	MOVQ         120(CX), AX
-	VMOVUPS      (AX)(DX*4), Y1
-	MOVQ         R10, SI
-	ADDQ         DI, SI
-	MOVQ         48(CX), AX
-	VMOVUPS      (AX)(SI*4), Y0
-	VANDPS       Y0, Y1, Y0
-	VANDPS       Y4, Y0, Y0
-	VPCMPEQD     Y3, Y0, Y0
-	VBLENDVPS    Y0, Y3, Y6, Y2
-	MOVQ         120(CX), AX
-	VMOVUPS      Y2, 256(AX)(DX*4)
+	IMULQ        R8, AX
+	MOVQ         (BX)(AX*1), DI
+	MOVQ         8(BX)(AX*1), SI
+	MOVQ         16(BX)(AX*1), CX
+	MOVQ         24(BX)(AX*1), R9
+	VBROADCASTSS 32(BX)(AX*1), Y3
+	VBROADCASTSS 36(BX)(AX*1), Y2
+	MOVQ         128(DX), AX
+	VMOVUPS      (AX)(CX*4), Y1
 	MOVQ         R10, BX
-	ADDQ         R8, BX
-	MOVQ         (CX), AX
+	ADDQ         SI, BX
+	MOVQ         48(DX), AX
 	VMOVUPS      (AX)(BX*4), Y0
-	VANDPS       Y2, Y0, Y0
-	VMULPS       Y5, Y0, Y0
-	VADDPS       Y0, Y10, Y10
-	MOVQ         120(CX), AX
-	VMOVUPS      32(AX)(DX*4), Y1
-	MOVQ         48(CX), AX
-	VMOVUPS      32(AX)(SI*4), Y0
-	VANDPS       Y0, Y1, Y0
-	VANDPS       Y4, Y0, Y0
-	VPCMPEQD     Y3, Y0, Y0
-	VBLENDVPS    Y0, Y3, Y6, Y1
-	MOVQ         120(CX), AX
-	VMOVUPS      Y1, 288(AX)(DX*4)
-	MOVQ         (CX), AX
-	VMOVUPS      32(AX)(BX*4), Y0
-	VANDPS       Y1, Y0, Y0
-	VMULPS       Y5, Y0, Y0
-	VADDPS       Y0, Y9, Y9
-	VORPS        Y1, Y2, Y2
-	MOVQ         120(CX), AX
-	VMOVUPS      64(AX)(DX*4), Y1
-	MOVQ         48(CX), AX
-	VMOVUPS      64(AX)(SI*4), Y0
-	VANDPS       Y0, Y1, Y0
-	VANDPS       Y4, Y0, Y0
-	VPCMPEQD     Y3, Y0, Y0
-	VBLENDVPS    Y0, Y3, Y6, Y1
-	MOVQ         120(CX), AX
-	VMOVUPS      Y1, 320(AX)(DX*4)
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(BX*4), Y0
-	VANDPS       Y1, Y0, Y0
-	VMULPS       Y5, Y0, Y0
-	VADDPS       Y0, Y8, Y8
-	VORPS        Y1, Y2, Y2
-	MOVQ         120(CX), AX
-	VMOVUPS      96(AX)(DX*4), Y1
-	MOVQ         48(CX), AX
-	VMOVUPS      96(AX)(SI*4), Y0
-	VANDPS       Y0, Y1, Y0
-	VANDPS       Y4, Y0, Y0
-	VPCMPEQD     Y3, Y0, Y0
-	VBLENDVPS    Y0, Y3, Y6, Y1
-	MOVQ         120(CX), AX
-	VMOVUPS      Y1, 352(AX)(DX*4)
-	MOVQ         (CX), AX
-	VMOVUPS      96(AX)(BX*4), Y0
-	VANDPS       Y1, Y0, Y0
-	VMULPS       Y5, Y0, Y0
-	VADDPS       Y0, Y7, Y7
-	VORPS        Y1, Y2, Y0
-	VPCMPEQD     Y3, Y0, Y0
-	VXORPS       Y6, Y0, Y0
+	VPMULLD      Y3, Y0, Y0
+	VPSRAD       $0x18, Y0, Y0
+	VANDPS       Y0, Y1, Y1
+	MOVQ         128(DX), AX
+	VMOVUPS      Y1, 64(AX)(CX*4)
+	VANDPS       96(R13), Y1, Y0
+	VPCMPEQD     96(R13), Y0, Y3
+	MOVQ         R10, CX
+	ADDQ         DI, CX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y11, Y0
+	VBLENDVPS    Y3, Y0, Y11, Y11
+	VANDPS       64(R13), Y1, Y0
+	VPCMPEQD     64(R13), Y0, Y3
+	MOVQ         CX, BX
+	ADDQ         R12, BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y10, Y0
+	VBLENDVPS    Y3, Y0, Y10, Y10
+	VANDPS       32(R13), Y1, Y0
+	VPCMPEQD     32(R13), Y0, Y3
+	MOVQ         CX, BX
+	ADDQ         256(R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y9, Y0
+	VBLENDVPS    Y3, Y0, Y9, Y9
+	VANDPS       (R13), Y1, Y0
+	VPCMPEQD     (R13), Y0, Y3
+	MOVQ         CX, BX
+	ADDQ         224(R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y8, Y0
+	VBLENDVPS    Y3, Y0, Y8, Y8
+	VANDPS       Y15, Y1, Y0
+	VPCMPEQD     Y15, Y0, Y3
+	MOVQ         CX, BX
+	ADDQ         192(R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y7, Y0
+	VBLENDVPS    Y3, Y0, Y7, Y7
+	VANDPS       Y14, Y1, Y0
+	VPCMPEQD     Y14, Y0, Y3
+	MOVQ         CX, BX
+	ADDQ         160(R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y6, Y0
+	VBLENDVPS    Y3, Y0, Y6, Y6
+	VANDPS       Y13, Y1, Y0
+	VPCMPEQD     Y13, Y0, Y3
+	MOVQ         CX, BX
+	ADDQ         128(R13), BX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y5, Y0
+	VBLENDVPS    Y3, Y0, Y5, Y5
+	VANDPS       Y12, Y1, Y0
+	VPCMPEQD     Y12, Y0, Y3
+	ADDQ         R11, CX
+	MOVQ         (DX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y4, Y0
+	VBLENDVPS    Y3, Y0, Y4, Y4
+	CMPQ         R9, $+12
+	JLT          l5
+	VPCMPEQD     320(R13), Y1, Y0
+	VXORPS       288(R13), Y0, Y0
 	VMOVMSKPS    Y0, AX
 	POPCNTL      AX, AX
 	CMPQ         AX, $+0
-	JNE          l5
-	ADDQ         R11, R9
-	JMP          l6
+	JNE          l7
+	ADDQ         R9, R8
+	JMP          l8
+
+l7:
+l8:
+	JMP l6
 
 l5:
 l6:
-	ADDQ $+1, R9
+	ADDQ $+1, R8
 	JMP  l3
 
 l4:
-	MOVQ    24(CX), AX
+	MOVQ    24(DX), AX
 	VMOVUPS (AX)(R10*4), Y0
-	VADDPS  Y10, Y0, Y0
-	MOVQ    24(CX), AX
+	VADDPS  Y11, Y0, Y0
+	MOVQ    24(DX), AX
 	VMOVUPS Y0, (AX)(R10*4)
-	MOVQ    24(CX), AX
-	VMOVUPS 32(AX)(R10*4), Y0
+	MOVQ    24(DX), BX
+	MOVQ    544(R13), AX
+	VMOVUPS (BX)(AX*4), Y0
+	VADDPS  Y10, Y0, Y0
+	MOVQ    24(DX), BX
+	MOVQ    544(R13), AX
+	VMOVUPS Y0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    512(R13), AX
+	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y9, Y0, Y0
-	MOVQ    24(CX), AX
-	VMOVUPS Y0, 32(AX)(R10*4)
-	MOVQ    24(CX), AX
-	VMOVUPS 64(AX)(R10*4), Y0
+	MOVQ    24(DX), BX
+	MOVQ    512(R13), AX
+	VMOVUPS Y0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    480(R13), AX
+	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y8, Y0, Y0
-	MOVQ    24(CX), AX
-	VMOVUPS Y0, 64(AX)(R10*4)
-	MOVQ    24(CX), AX
-	VMOVUPS 96(AX)(R10*4), Y0
+	MOVQ    24(DX), BX
+	MOVQ    480(R13), AX
+	VMOVUPS Y0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    448(R13), AX
+	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y7, Y0, Y0
-	MOVQ    24(CX), AX
-	VMOVUPS Y0, 96(AX)(R10*4)
-	ADDQ    $+32, R10
+	MOVQ    24(DX), BX
+	MOVQ    448(R13), AX
+	VMOVUPS Y0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    416(R13), AX
+	VMOVUPS (BX)(AX*4), Y0
+	VADDPS  Y6, Y0, Y0
+	MOVQ    24(DX), BX
+	MOVQ    416(R13), AX
+	VMOVUPS Y0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    384(R13), AX
+	VMOVUPS (BX)(AX*4), Y0
+	VADDPS  Y5, Y0, Y0
+	MOVQ    24(DX), BX
+	MOVQ    384(R13), AX
+	VMOVUPS Y0, (BX)(AX*4)
+	MOVQ    24(DX), BX
+	MOVQ    352(R13), AX
+	VMOVUPS (BX)(AX*4), Y0
+	VADDPS  Y4, Y0, Y0
+	MOVQ    24(DX), BX
+	MOVQ    352(R13), AX
+	VMOVUPS Y0, (BX)(AX*4)
+	ADDQ    $+8, R10
 	JMP     l1
 
 l2:

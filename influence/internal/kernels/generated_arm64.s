@@ -100,64 +100,78 @@ TEXT ·measureNEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c07 // dup V7, R0
+	MOVD $64, R0
+	WORD $0x4e040c05 // dup V5, R0
 	MOVD $-1, R0
 	WORD $0x4e040c06 // dup V6, R0
-	MOVD ·laneTables(SB), R2
+	MOVD ·laneTables(SB), R5
 	MOVD args+0(FP), R3
-	MOVD 8(R3), R0
-	WORD $0x4e040c05 // dup V5, R0
-	WORD $0x4ea71ce1 // mov V1, V7
-	MOVD $0, R1
+	WORD $0x4ea71ce3 // mov V3, V7
+	MOVD $0, R4
 l1:
-	MOVD 8(R3), R0
-	CMP R0, R1
+	MOVD $64, R0
+	CMP R0, R4
 	BGE l2
+	WORD $0x4ea71ce2 // mov V2, V7
+	MOVD $0, R2
+l3:
+	MOVD 24(R3), R0
+	CMP R0, R2
+	BGE l4
+	MOVD 32(R3), R0
+	MUL R0, R2, R0
+	ADD R0, R4, R1
 	MOVD 0(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F0
-	WORD $0x6ea1e404 // fcmgt V4, V0, V1
-	WORD $0x6e601c24 // bsl V4, V1, V0
-	WORD $0x4e27e402 // fcmeq V2, V0, V7
-	FMOVQ 0(R2), F0
-	WORD $0x4e040c21 // dup V1, R1
+	WORD $0x6ea3e401 // fcmgt V1, V0, V3
+	WORD $0x6e601c61 // bsl V1, V3, V0
+	WORD $0x4ea01c42 // orr V2, V2, V0
+	MOVD $1, R0
+	ADD R0, R2, R2
+	WORD $0x4ea11c23 // mov V3, V1
+	B l3
+l4:
+	WORD $0x6ea78c44 // cmeq V4, V2, V7
+	FMOVQ 0(R5), F0
+	WORD $0x4e040c81 // dup V1, R4
 	WORD $0x4ea08420 // add V0, V1, V0
-	WORD $0x4ea06ca3 // smin V3, V5, V0
-	FMOVQ 0(R2), F0
+	WORD $0x4ea06ca2 // smin V2, V5, V0
+	FMOVQ 0(R5), F0
 	WORD $0x4ea08420 // add V0, V1, V0
-	WORD $0x6ea21ca3 // bit V3, V5, V2
-	WORD $0x6ea21cc0 // bit V0, V6, V2
+	WORD $0x6ea41ca2 // bit V2, V5, V4
+	WORD $0x6ea41cc0 // bit V0, V6, V4
 	MOVD $4, R0
-	ADD R0, R1, R1
-	WORD $0x4ea41c81 // mov V1, V4
-	WORD $0x4ea31c65 // mov V5, V3
+	ADD R0, R4, R4
+	WORD $0x4ea21c45 // mov V5, V2
 	WORD $0x4ea01c06 // mov V6, V0
 	B l1
 l2:
 	WORD $0x4e21d8a0 // scvtf V0, V5
-	WORD $0x6e004003 // ext V3, V0, V0
-	WORD $0x6ea0e462 // fcmgt V2, V3, V0
-	WORD $0x6e631c02 // bsl V2, V0, V3
-	WORD $0x4ea00840 // rev64 V0, V2
-	WORD $0x6ea2e403 // fcmgt V3, V0, V2
-	WORD $0x6e601c43 // bsl V3, V2, V0
-	WORD $0x4ea1b860 // fcvtzs V0, V3
+	WORD $0x6e004002 // ext V2, V0, V0
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x4ea00820 // rev64 V0, V1
+	WORD $0x6ea1e402 // fcmgt V2, V0, V1
+	WORD $0x6e601c22 // bsl V2, V1, V0
+	WORD $0x4ea1b840 // fcvtzs V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
-	MOVD R0, 24(R3)
+	MOVD R0, 40(R3)
 	WORD $0x4e21d8c0 // scvtf V0, V6
-	WORD $0x6e004003 // ext V3, V0, V0
-	WORD $0x6ea3e402 // fcmgt V2, V0, V3
-	WORD $0x6e631c02 // bsl V2, V0, V3
-	WORD $0x4ea00840 // rev64 V0, V2
-	WORD $0x6ea0e443 // fcmgt V3, V2, V0
-	WORD $0x6e601c43 // bsl V3, V2, V0
-	WORD $0x4ea1b860 // fcvtzs V0, V3
+	WORD $0x6e004002 // ext V2, V0, V0
+	WORD $0x6ea2e401 // fcmgt V1, V0, V2
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x4ea00820 // rev64 V0, V1
+	WORD $0x6ea0e422 // fcmgt V2, V1, V0
+	WORD $0x6e601c22 // bsl V2, V1, V0
+	WORD $0x4ea1b840 // fcvtzs V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
-	MOVD R0, 32(R3)
-	WORD $0x6ea1e4e0 // fcmgt V0, V7, V1
+	MOVD R0, 48(R3)
+	WORD $0x6ea3e4e0 // fcmgt V0, V7, V3
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
-	MOVD R0, 40(R3)
+	MOVD R0, 56(R3)
 	RET
 
 TEXT ·spreadNEON(SB), $32-8
@@ -505,46 +519,63 @@ l2:
 TEXT ·convolveNEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
-	WORD $0x4e040c0a // dup V10, R0
+	WORD $0x4e040c0e // dup V14, R0
 	MOVD args+0(FP), R1
+	MOVD 64(R1), R6
 	MOVD 64(R1), R2
 	MOVD $64, R0
-	ADD R0, R2, R7
+	ADD R0, R2, R8
 	MOVD 48(R1), R2
 	MOVD 80(R1), R0
-	SUB R0, R2, R10
-	MOVD R10, R9
+	SUB R0, R2, R11
+	MOVD R11, R10
 l1:
 	MOVD 56(R1), R2
 	MOVD 80(R1), R0
 	ADD R0, R2, R0
-	CMP R0, R9
+	CMP R0, R10
 	BGE l2
-	SUB R10, R9, R6
+	SUB R11, R10, R7
 	MOVD $0, R2
-	MOVD $0, R8
+	MOVD $0, R9
 l3:
 	MOVD 96(R1), R0
-	CMP R0, R8
+	CMP R0, R9
 	BGE l4
 	MOVD 88(R1), R3
-	LSL $3, R8, R0
+	LSL $3, R9, R0
 	ADD R0<<0, R3, R0
 	MOVD 0(R0), R5
-	WORD $0x4eaa1d43 // mov V3, V10
-	WORD $0x4eaa1d45 // mov V5, V10
-	WORD $0x4eaa1d47 // mov V7, V10
-	WORD $0x4eaa1d49 // mov V9, V10
-	WORD $0x4eaa1d42 // mov V2, V10
-	WORD $0x4eaa1d44 // mov V4, V10
-	WORD $0x4eaa1d46 // mov V6, V10
-	WORD $0x4eaa1d48 // mov V8, V10
-	MOVD R9, R4
-	MOVD R9, R3
+	WORD $0x4eae1dc7 // mov V7, V14
+	WORD $0x4eae1dc9 // mov V9, V14
+	WORD $0x4eae1dcb // mov V11, V14
+	WORD $0x4eae1dcd // mov V13, V14
+	WORD $0x4eae1dc6 // mov V6, V14
+	WORD $0x4eae1dc8 // mov V8, V14
+	WORD $0x4eae1dca // mov V10, V14
+	WORD $0x4eae1dcc // mov V12, V14
+	MOVD R10, R4
+	MOVD R10, R3
 l5:
 	MOVD $0, R0
 	CMP R5, R0
 	BGE l6
+	MOVD 112(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040405 // dup.lane V5, V0
+	MOVD 112(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 4(R0), F0
+	WORD $0x4e040404 // dup.lane V4, V0
+	MOVD 112(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 8(R0), F0
+	WORD $0x4e040403 // dup.lane V3, V0
+	MOVD 112(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVS 12(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
 	MOVD 0(R1), R0
 	ADD R4<<2, R0, R0
 	FMOVQ 0(R0), F1
@@ -552,30 +583,14 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
-	WORD $0x4e20d463 // fadd V3, V3, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 4(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
-	WORD $0x4e20d4a5 // fadd V5, V5, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 8(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6e25dc20 // fmul V0, V1, V5
 	WORD $0x4e20d4e7 // fadd V7, V7, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 12(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6e24dc20 // fmul V0, V1, V4
 	WORD $0x4e20d529 // fadd V9, V9, V0
+	WORD $0x6e23dc20 // fmul V0, V1, V3
+	WORD $0x4e20d56b // fadd V11, V11, V0
+	WORD $0x6e22dc20 // fmul V0, V1, V2
+	WORD $0x4e20d5ad // fadd V13, V13, V0
 	MOVD 0(R1), R0
 	ADD R4<<2, R0, R0
 	FMOVQ 16(R0), F1
@@ -583,34 +598,16 @@ l5:
 	ADD R3<<2, R0, R0
 	FMOVQ 16(R0), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
-	WORD $0x4e20d442 // fadd V2, V2, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 4(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
-	WORD $0x4e20d484 // fadd V4, V4, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 8(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6e25dc20 // fmul V0, V1, V5
 	WORD $0x4e20d4c6 // fadd V6, V6, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVS 12(R0), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6e24dc20 // fmul V0, V1, V4
 	WORD $0x4e20d508 // fadd V8, V8, V0
-	MOVD 64(R1), R0
-	SUB R0, R4, R4
-	MOVD 64(R1), R0
-	ADD R0, R3, R3
+	WORD $0x6e23dc20 // fmul V0, V1, V3
+	WORD $0x4e20d54a // fadd V10, V10, V0
+	WORD $0x6e22dc20 // fmul V0, V1, V2
+	WORD $0x4e20d58c // fadd V12, V12, V0
+	SUB R6, R4, R4
+	ADD R6, R3, R3
 	MOVD $4, R0
 	ADD R0, R2, R2
 	MOVD $1, R0
@@ -618,39 +615,39 @@ l5:
 	B l5
 l6:
 	MOVD 136(R1), R0
-	ADD R6<<2, R0, R0
-	FMOVQ F3, 0(R0)
-	MOVD 136(R1), R0
-	ADD R6<<2, R0, R0
-	FMOVQ F2, 16(R0)
-	ADD R7, R6, R3
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVQ F5, 0(R0)
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVQ F4, 16(R0)
-	ADD R7, R3, R3
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R7<<2, R0, R0
 	FMOVQ F7, 0(R0)
 	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R7<<2, R0, R0
 	FMOVQ F6, 16(R0)
-	ADD R7, R3, R3
+	ADD R8, R7, R3
 	MOVD 136(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVQ F9, 0(R0)
 	MOVD 136(R1), R0
 	ADD R3<<2, R0, R0
 	FMOVQ F8, 16(R0)
-	ADD R7, R3, R6
+	ADD R8, R3, R3
+	MOVD 136(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVQ F11, 0(R0)
+	MOVD 136(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVQ F10, 16(R0)
+	ADD R8, R3, R3
+	MOVD 136(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVQ F13, 0(R0)
+	MOVD 136(R1), R0
+	ADD R3<<2, R0, R0
+	FMOVQ F12, 16(R0)
+	ADD R8, R3, R7
 	MOVD $1, R0
-	ADD R0, R8, R8
+	ADD R0, R9, R9
 	B l3
 l4:
 	MOVD $8, R0
-	ADD R0, R9, R9
+	ADD R0, R10, R10
 	B l1
 l2:
 	MOVD 48(R1), R6
@@ -658,11 +655,11 @@ l7:
 	MOVD 56(R1), R0
 	CMP R0, R6
 	BGE l8
-	SUB R10, R6, R4
-	WORD $0x4eaa1d42 // mov V2, V10
-	WORD $0x4eaa1d43 // mov V3, V10
-	WORD $0x4eaa1d44 // mov V4, V10
-	WORD $0x4eaa1d45 // mov V5, V10
+	SUB R11, R6, R4
+	WORD $0x4eae1dc2 // mov V2, V14
+	WORD $0x4eae1dc3 // mov V3, V14
+	WORD $0x4eae1dc4 // mov V4, V14
+	WORD $0x4eae1dc5 // mov V5, V14
 	MOVD R4, R3
 	MOVD $0, R5
 l9:
@@ -701,10 +698,10 @@ l9:
 	FMOVQ 48(R0), F0
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4e20d4a5 // fadd V5, V5, V0
-	ADD R7, R3, R2
+	ADD R8, R3, R2
 	MOVD $1, R0
 	SUB R0, R2, R3
-	ADD R7, R4, R2
+	ADD R8, R4, R2
 	MOVD $1, R0
 	ADD R0, R2, R4
 	MOVD $1, R0
@@ -745,56 +742,110 @@ l10:
 l8:
 	RET
 
-TEXT ·walkNEON(SB), $32-8
+TEXT ·walkNEON(SB), $48-8
 	ADD $16, RSP, R26
-	MOVD $-1, R0
-	WORD $0x4e040c06 // dup V6, R0
+	MOVD $255, R0
+	WORD $0x4e040c15 // dup V21, R0
+	MOVD $1, R0
+	WORD $0x4e040c13 // dup V19, R0
+	MOVD $2, R0
+	WORD $0x4e040c12 // dup V18, R0
+	MOVD $4, R0
+	WORD $0x4e040c11 // dup V17, R0
+	MOVD $8, R0
+	WORD $0x4e040c10 // dup V16, R0
+	MOVD $16, R0
+	WORD $0x4e040c0f // dup V15, R0
+	MOVD $32, R0
+	WORD $0x4e040c0e // dup V14, R0
+	MOVD $64, R0
+	WORD $0x4e040c0d // dup V13, R0
+	MOVD $128, R0
+	WORD $0x4e040c0c // dup V12, R0
 	MOVD $0, R0
-	WORD $0x4e040c03 // dup V3, R0
+	WORD $0x4e040c14 // dup V20, R0
 	MOVD args+0(FP), R3
-	MOVD 72(R3), R8
+	MOVD 88(R3), R10
+	MOVD 72(R3), R9
 l1:
 	MOVD 80(R3), R0
-	CMP R0, R8
+	CMP R0, R9
 	BGE l2
 	MOVD 0(R3), R0
-	ADD R8<<2, R0, R0
+	ADD R9<<2, R0, R0
 	FMOVQ 0(R0), F1
-	FMOVS 88(R3), F0
+	FMOVS 96(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc2a // fmul V10, V1, V0
-	MOVD 120(R3), R0
-	FMOVQ F6, 0(R0)
-	MOVD 0(R3), R0
-	ADD R8<<2, R0, R0
-	FMOVQ 16(R0), F1
-	FMOVS 88(R3), F0
+	WORD $0x6e20dc2b // fmul V11, V1, V0
+	ADD R10, R9, R0
+	MOVD R0, 0(R26)
+	MOVD 0(R3), R1
+	MOVD 0(R26), R0
+	ADD R0<<2, R1, R0
+	FMOVQ 0(R0), F1
+	FMOVS 96(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc29 // fmul V9, V1, V0
-	MOVD 120(R3), R0
-	FMOVQ F6, 16(R0)
+	LSL $1, R10, R19
+	ADD R19, R9, R25
 	MOVD 0(R3), R0
-	ADD R8<<2, R0, R0
-	FMOVQ 32(R0), F1
-	FMOVS 88(R3), F0
+	ADD R25<<2, R0, R0
+	FMOVQ 0(R0), F1
+	FMOVS 96(R3), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6e20dc2a // fmul V10, V1, V0
+	MOVD $3, R0
+	MUL R0, R10, R15
+	ADD R15, R9, R24
+	MOVD 0(R3), R0
+	ADD R24<<2, R0, R0
+	FMOVQ 0(R0), F1
+	FMOVS 96(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc28 // fmul V8, V1, V0
-	MOVD 120(R3), R0
-	FMOVQ F6, 32(R0)
+	LSL $2, R10, R14
+	ADD R14, R9, R23
 	MOVD 0(R3), R0
-	ADD R8<<2, R0, R0
-	FMOVQ 48(R0), F1
-	FMOVS 88(R3), F0
+	ADD R23<<2, R0, R0
+	FMOVQ 0(R0), F1
+	FMOVS 96(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc27 // fmul V7, V1, V0
-	MOVD 120(R3), R0
-	FMOVQ F6, 48(R0)
+	MOVD $5, R0
+	MUL R0, R10, R13
+	ADD R13, R9, R22
+	MOVD 0(R3), R0
+	ADD R22<<2, R0, R0
+	FMOVQ 0(R0), F1
+	FMOVS 96(R3), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6e20dc26 // fmul V6, V1, V0
+	MOVD $6, R0
+	MUL R0, R10, R12
+	ADD R12, R9, R21
+	MOVD 0(R3), R0
+	ADD R21<<2, R0, R0
+	FMOVQ 0(R0), F1
+	FMOVS 96(R3), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6e20dc25 // fmul V5, V1, V0
+	MOVD $7, R0
+	MUL R0, R10, R11
+	ADD R11, R9, R20
+	MOVD 0(R3), R0
+	ADD R20<<2, R0, R0
+	FMOVQ 0(R0), F1
+	FMOVS 96(R3), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6e20dc24 // fmul V4, V1, V0
+	MOVD 128(R3), R0
+	FMOVQ F21, 0(R0)
 	MOVD $0, R5
 l3:
-	MOVD 104(R3), R0
+	MOVD 112(R3), R0
 	CMP R0, R5
 	BGE l4
-	MOVD 96(R3), R2
+	MOVD 104(R3), R2
 	MOVD $40, R0
 	MUL R0, R5, R0
 	ADD R0<<0, R2, R1
@@ -804,107 +855,113 @@ l3:
 	ADD R0<<0, R2, R1
 	MOVD 16(R1), R4
 	ADD R0<<0, R2, R1
-	MOVD 24(R1), R9
+	MOVD 24(R1), R8
 	ADD R0<<0, R2, R1
 	FMOVS 32(R1), F0
-	WORD $0x4e040404 // dup.lane V4, V0
+	WORD $0x4e040403 // dup.lane V3, V0
 	ADD R0<<0, R2, R0
 	FMOVS 36(R0), F0
-	WORD $0x4e040405 // dup.lane V5, V0
-	MOVD 120(R3), R0
+	WORD $0x4e040402 // dup.lane V2, V0
+	MOVD 128(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ 0(R0), F1
-	ADD R6, R8, R2
+	ADD R6, R9, R1
 	MOVD 48(R3), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F0
-	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4e241c00 // and V0, V0, V4
-	WORD $0x6ea38c00 // cmeq V0, V0, V3
-	WORD $0x4ea61cc2 // mov V2, V6
-	WORD $0x6ea01c62 // bit V2, V3, V0
-	MOVD 120(R3), R0
-	ADD R4<<2, R0, R0
-	FMOVQ F2, 256(R0)
-	ADD R7, R8, R1
-	MOVD 0(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F0
-	WORD $0x4e221c00 // and V0, V0, V2
-	WORD $0x6e25dc00 // fmul V0, V0, V5
-	WORD $0x4e20d54a // fadd V10, V10, V0
-	MOVD 120(R3), R0
+	WORD $0x4ea39c00 // mul V0, V0, V3
+	WORD $0x4f280400 // sshr V0, V0, $24
+	WORD $0x4e201c21 // and V1, V1, V0
+	MOVD 128(R3), R0
 	ADD R4<<2, R0, R0
-	FMOVQ 16(R0), F1
-	MOVD 48(R3), R0
+	FMOVQ F1, 64(R0)
+	WORD $0x4e331c20 // and V0, V1, V19
+	WORD $0x6eb38c03 // cmeq V3, V0, V19
+	ADD R7, R9, R2
+	MOVD 0(R3), R0
 	ADD R2<<2, R0, R0
-	FMOVQ 16(R0), F0
-	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4e241c00 // and V0, V0, V4
-	WORD $0x6ea38c00 // cmeq V0, V0, V3
-	WORD $0x4ea61cc1 // mov V1, V6
-	WORD $0x6ea01c61 // bit V1, V3, V0
-	MOVD 120(R3), R0
-	ADD R4<<2, R0, R0
-	FMOVQ F1, 272(R0)
+	FMOVQ 0(R0), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d560 // fadd V0, V11, V0
+	WORD $0x6ea31c0b // bit V11, V0, V3
+	WORD $0x4e321c20 // and V0, V1, V18
+	WORD $0x6eb28c03 // cmeq V3, V0, V18
+	ADD R10, R2, R1
 	MOVD 0(R3), R0
 	ADD R1<<2, R0, R0
-	FMOVQ 16(R0), F0
-	WORD $0x4e211c00 // and V0, V0, V1
-	WORD $0x6e25dc00 // fmul V0, V0, V5
-	WORD $0x4e20d529 // fadd V9, V9, V0
-	WORD $0x4ea11c42 // orr V2, V2, V1
-	MOVD 120(R3), R0
-	ADD R4<<2, R0, R0
-	FMOVQ 32(R0), F1
-	MOVD 48(R3), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 32(R0), F0
-	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4e241c00 // and V0, V0, V4
-	WORD $0x6ea38c00 // cmeq V0, V0, V3
-	WORD $0x4ea61cc1 // mov V1, V6
-	WORD $0x6ea01c61 // bit V1, V3, V0
-	MOVD 120(R3), R0
-	ADD R4<<2, R0, R0
-	FMOVQ F1, 288(R0)
+	FMOVQ 0(R0), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d520 // fadd V0, V9, V0
+	WORD $0x6ea31c09 // bit V9, V0, V3
+	WORD $0x4e311c20 // and V0, V1, V17
+	WORD $0x6eb18c03 // cmeq V3, V0, V17
+	ADD R19, R2, R1
 	MOVD 0(R3), R0
 	ADD R1<<2, R0, R0
-	FMOVQ 32(R0), F0
-	WORD $0x4e211c00 // and V0, V0, V1
-	WORD $0x6e25dc00 // fmul V0, V0, V5
-	WORD $0x4e20d508 // fadd V8, V8, V0
-	WORD $0x4ea11c42 // orr V2, V2, V1
-	MOVD 120(R3), R0
-	ADD R4<<2, R0, R0
-	FMOVQ 48(R0), F1
-	MOVD 48(R3), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 48(R0), F0
-	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4e241c00 // and V0, V0, V4
-	WORD $0x6ea38c00 // cmeq V0, V0, V3
-	WORD $0x4ea61cc1 // mov V1, V6
-	WORD $0x6ea01c61 // bit V1, V3, V0
-	MOVD 120(R3), R0
-	ADD R4<<2, R0, R0
-	FMOVQ F1, 304(R0)
+	FMOVQ 0(R0), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d540 // fadd V0, V10, V0
+	WORD $0x6ea31c0a // bit V10, V0, V3
+	WORD $0x4e301c20 // and V0, V1, V16
+	WORD $0x6eb08c03 // cmeq V3, V0, V16
+	ADD R15, R2, R1
 	MOVD 0(R3), R0
 	ADD R1<<2, R0, R0
-	FMOVQ 48(R0), F0
-	WORD $0x4e211c00 // and V0, V0, V1
-	WORD $0x6e25dc00 // fmul V0, V0, V5
-	WORD $0x4e20d4e7 // fadd V7, V7, V0
-	WORD $0x4ea11c40 // orr V0, V2, V1
-	WORD $0x6ea38c00 // cmeq V0, V0, V3
+	FMOVQ 0(R0), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x6ea31c08 // bit V8, V0, V3
+	WORD $0x4e2f1c20 // and V0, V1, V15
+	WORD $0x6eaf8c03 // cmeq V3, V0, V15
+	ADD R14, R2, R1
+	MOVD 0(R3), R0
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d4e0 // fadd V0, V7, V0
+	WORD $0x6ea31c07 // bit V7, V0, V3
+	WORD $0x4e2e1c20 // and V0, V1, V14
+	WORD $0x6eae8c03 // cmeq V3, V0, V14
+	ADD R13, R2, R1
+	MOVD 0(R3), R0
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d4c0 // fadd V0, V6, V0
+	WORD $0x6ea31c06 // bit V6, V0, V3
+	WORD $0x4e2d1c20 // and V0, V1, V13
+	WORD $0x6ead8c03 // cmeq V3, V0, V13
+	ADD R12, R2, R1
+	MOVD 0(R3), R0
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d4a0 // fadd V0, V5, V0
+	WORD $0x6ea31c05 // bit V5, V0, V3
+	WORD $0x4e2c1c20 // and V0, V1, V12
+	WORD $0x6eac8c03 // cmeq V3, V0, V12
+	ADD R11, R2, R1
+	MOVD 0(R3), R0
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d480 // fadd V0, V4, V0
+	WORD $0x6ea31c04 // bit V4, V0, V3
+	MOVD $12, R0
+	CMP R0, R8
+	BLT l5
+	WORD $0x6eb48c20 // cmeq V0, V1, V20
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R1
 	MOVD $0, R0
 	CMP R0, R1
-	BNE l5
-	ADD R9, R5, R5
+	BNE l7
+	ADD R8, R5, R5
+	B l8
+l7:
+l8:
 	B l6
 l5:
 l6:
@@ -913,35 +970,65 @@ l6:
 	B l3
 l4:
 	MOVD 24(R3), R0
-	ADD R8<<2, R0, R0
+	ADD R9<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e2bd400 // fadd V0, V0, V11
+	MOVD 24(R3), R0
+	ADD R9<<2, R0, R0
+	FMOVQ F0, 0(R0)
+	MOVD 24(R3), R1
+	MOVD 0(R26), R0
+	ADD R0<<2, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e29d400 // fadd V0, V0, V9
+	MOVD 24(R3), R1
+	MOVD 0(R26), R0
+	ADD R0<<2, R1, R0
+	FMOVQ F0, 0(R0)
+	MOVD 24(R3), R0
+	ADD R25<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e2ad400 // fadd V0, V0, V10
 	MOVD 24(R3), R0
-	ADD R8<<2, R0, R0
+	ADD R25<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	MOVD 24(R3), R0
-	ADD R8<<2, R0, R0
-	FMOVQ 16(R0), F0
-	WORD $0x4e29d400 // fadd V0, V0, V9
-	MOVD 24(R3), R0
-	ADD R8<<2, R0, R0
-	FMOVQ F0, 16(R0)
-	MOVD 24(R3), R0
-	ADD R8<<2, R0, R0
-	FMOVQ 32(R0), F0
+	ADD R24<<2, R0, R0
+	FMOVQ 0(R0), F0
 	WORD $0x4e28d400 // fadd V0, V0, V8
 	MOVD 24(R3), R0
-	ADD R8<<2, R0, R0
-	FMOVQ F0, 32(R0)
+	ADD R24<<2, R0, R0
+	FMOVQ F0, 0(R0)
 	MOVD 24(R3), R0
-	ADD R8<<2, R0, R0
-	FMOVQ 48(R0), F0
+	ADD R23<<2, R0, R0
+	FMOVQ 0(R0), F0
 	WORD $0x4e27d400 // fadd V0, V0, V7
 	MOVD 24(R3), R0
-	ADD R8<<2, R0, R0
-	FMOVQ F0, 48(R0)
-	MOVD $16, R0
-	ADD R0, R8, R8
+	ADD R23<<2, R0, R0
+	FMOVQ F0, 0(R0)
+	MOVD 24(R3), R0
+	ADD R22<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e26d400 // fadd V0, V0, V6
+	MOVD 24(R3), R0
+	ADD R22<<2, R0, R0
+	FMOVQ F0, 0(R0)
+	MOVD 24(R3), R0
+	ADD R21<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e25d400 // fadd V0, V0, V5
+	MOVD 24(R3), R0
+	ADD R21<<2, R0, R0
+	FMOVQ F0, 0(R0)
+	MOVD 24(R3), R0
+	ADD R20<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e24d400 // fadd V0, V0, V4
+	MOVD 24(R3), R0
+	ADD R20<<2, R0, R0
+	FMOVQ F0, 0(R0)
+	MOVD $4, R0
+	ADD R0, R9, R9
 	B l1
 l2:
 	RET

@@ -2,7 +2,7 @@ package kernels
 
 import "github.com/throng/throng/internal/lanes"
 
-// Tile is the number of cells in a row that the stamping kernels take at once on the widest back end.
+// Tile is the number of cells in a row that Convolution takes at once on the widest back end.
 const Tile = 4 * lanes.MaxWidth
 
 // Group is the number of a stencil's columns that Convolution sums in one pass.
@@ -26,20 +26,24 @@ type Convolution struct {
 
 //lanes:kernel
 func (c *Convolution) convolve() {
-	pitch, start := c.Stride+Tile, c.From-c.Halo
+	stride, pitch, start := c.Stride, c.Stride+Tile, c.From-c.Halo
 	for i := start; i < c.To+c.Halo; i += 2 * lanes.Width() {
 		weight, column := 0, i-start
 		for group := 0; group < len(c.Heights); group++ {
 			var sums [2 * Group]float32
 			above, below := i, i
 			for row := c.Heights[group]; row > 0; row-- {
+				var weights [Group]float32
+				for j := range Group {
+					weights[j] = c.Weights[weight+j]
+				}
 				for v := range 2 {
 					pair := lanes.Load(c.Piles, above+v*lanes.Width()) + lanes.Load(c.Piles, below+v*lanes.Width())
 					for j := range Group {
-						sums[v*Group+j] += float32(pair * c.Weights[weight+j])
+						sums[v*Group+j] += float32(pair * weights[j])
 					}
 				}
-				above, below, weight = above-c.Stride, below+c.Stride, weight+Group
+				above, below, weight = above-stride, below+stride, weight+Group
 			}
 			for j := range Group {
 				lanes.Store(c.Columns, column, sums[j])
@@ -65,51 +69,59 @@ func (c *Convolution) convolve() {
 
 func addTo(values []float32, i int, v float32) { lanes.Store(values, i, lanes.Load(values, i)+v) }
 
+// Band is the number of rows that Walk and Extent take at once.
+const Band = 8
+
 // Tap is a cell of a stencil, on a tree of lines that leads out from the middle.
 type Tap struct {
-	Offset, Parent int // from the middle, in memory
-	Level          int // its parent's distance from the middle in steps, times Tile
-	Descendants    int // the taps that follow it and hang from it
-	Link           int32
-	Weight         float32
+	Offset      int   // from the middle, among the piles
+	Parent      int   // likewise, to the word of Walk.Links that holds the link from its parent
+	Level       int   // its parent's distance from the middle in steps, times lanes.MaxWidth
+	Descendants int   // the taps that follow it and hang from it
+	Lift        int32 // the factor that brings that link's byte to the top of the word
+	Weight      float32
 }
 
-// Walk is Convolution for cells near walls: a pile counts only if the line to it is linked all the way.
+// Walk is Convolution for a band of cells near walls: a pile counts only if the line to it is linked
+// all the way. It follows the lines of all the band's rows at once, with a bit for each.
 type Walk struct {
-	Piles, Out []float32
-	Links      []int32
-	From, To   int // whole tiles
-	Middle     float32
-	Taps       []Tap   // depth first
-	Clear      []int32 // scratch: a Tile for each level, with all bits set where the line has come through
+	Piles, Out       []float32
+	Links            []int32 // each byte is one direction, in a cell and in those below it
+	From, To, Stride int
+	Middle           float32
+	Taps             []Tap   // depth first
+	Through          []int32 // scratch: for each level, the rows whose lines have come so far
 }
+
+// worthSkipping is the fewest taps that repay a branch that is hard to predict.
+const worthSkipping = 12
 
 //lanes:kernel
 func (w *Walk) walk() {
-	for i := w.From; i < w.To; i += 4 * lanes.Width() {
-		var sums [4]float32
-		for v := range 4 {
-			sums[v] = float32(lanes.Load(w.Piles, i+v*lanes.Width()) * w.Middle)
-			lanes.Store(w.Clear, v*lanes.Width(), -1)
+	stride := w.Stride
+	for i := w.From; i < w.To; i += lanes.Width() {
+		var sums [Band]float32
+		for row := range Band {
+			sums[row] = float32(lanes.Load(w.Piles, i+row*stride) * w.Middle)
 		}
+		lanes.Store(w.Through, 0, 1<<Band-1)
 		for t := 0; t < len(w.Taps); t++ {
-			tap, through := w.Taps[t], int32(0)
-			for v := range 4 {
-				lane, mask := v*lanes.Width(), int32(0)
-				if lanes.Load(w.Clear, tap.Level+lane)&lanes.Load(w.Links, i+tap.Parent+lane)&tap.Link != 0 {
-					mask = -1
+			tap := w.Taps[t]
+			through := lanes.Load(w.Through, tap.Level) & (lanes.Load(w.Links, i+tap.Parent) * tap.Lift >> (32 - Band))
+			lanes.Store(w.Through, tap.Level+lanes.MaxWidth, through)
+			for row := range Band {
+				if through&(1<<row) == 1<<row {
+					sums[row] += float32(lanes.Load(w.Piles, i+tap.Offset+row*stride) * tap.Weight)
 				}
-				lanes.Store(w.Clear, tap.Level+Tile+lane, mask)
-				pile := lanes.FromBits(lanes.Bits(lanes.Load(w.Piles, i+tap.Offset+lane)) & mask)
-				sums[v] += float32(pile * tap.Weight)
-				through |= mask
 			}
-			if lanes.Count(through != 0) == 0 {
-				t += tap.Descendants
+			if tap.Descendants >= worthSkipping {
+				if lanes.Count(through != 0) == 0 {
+					t += tap.Descendants
+				}
 			}
 		}
-		for v := range 4 {
-			addTo(w.Out, i+v*lanes.Width(), sums[v])
+		for row := range Band {
+			addTo(w.Out, i+row*stride, sums[row])
 		}
 	}
 }
