@@ -13,9 +13,9 @@ type Reach struct {
 }
 
 // ReachFrom returns where a body can get to from p, on foot and through the links that admit its team,
-// as of the last Update. That is nowhere for a body that is not prepared. The regions are listed in
-// storage, so nothing is allocated while it has room. It may run concurrently with sampling.
-func (r *Router) ReachFrom(body Body, team uint8, p geom.Vec2, storage []int32) Reach {
+// as of the last Update. That is nowhere for a body that is not prepared. It keeps its list in
+// regions, and allocates nothing while that has room. It may run concurrently with sampling.
+func (r *Router) ReachFrom(body Body, team uint8, p geom.Vec2, regions []int32) Reach {
 	g := r.prepared(body)
 	if g == nil || !p.Finite() {
 		return Reach{}
@@ -24,7 +24,7 @@ func (r *Router) ReachFrom(body Body, team uint8, p geom.Vec2, storage []int32) 
 	if !ok {
 		return Reach{}
 	}
-	regions := append(storage[:0], g.regionAt(start.home))
+	regions = append(regions[:0], g.regionAt(start.home))
 	for i := 0; i < len(regions); i++ {
 		for _, h := range g.hops {
 			if h.admits(team) && g.regionAt(h.from) == regions[i] && !slices.Contains(regions, g.regionAt(h.to)) {

@@ -121,7 +121,7 @@ func New(ground *terrain.Map, config Config) (*Map, error) {
 		Origin: c.Bounds.Min, CellSize: c.CellSize, Size: vec(m.size), First: int32(m.first), Stride: int32(m.stride),
 	}
 	c.Bounds.Max = c.Bounds.Min.Add(vec(m.size).Scale(c.CellSize))
-	m.census.locate = m.locateChunk
+	m.locate = m.locateChunk
 	m.startSurvey()
 	return m, nil
 }

@@ -64,7 +64,8 @@ func (w *World) AddInfluence(config influence.Config) (*influence.Map, error) {
 // Influence returns the World's influence maps, in the order they were added.
 func (w *World) Influence() []*influence.Map { return slices.Clone(w.influences.maps) }
 
-// AddPresence adds a source layer to one of the World's maps, whose weights follow the table of relations.
+// AddPresence adds a source layer to one of the World's maps, whose weights follow the table of relations
+// and not its SetWeights.
 func (w *World) AddPresence(m *influence.Map, name string, by Stance, source influence.Source) (*influence.Layer, error) {
 	if by == (Stance{Team: by.Team}) {
 		by.Ally, by.Enemy = 1, -1

@@ -127,6 +127,7 @@ func (l *loader) readRoot(t *table) {
 	l.obstacles = subs(t, "obstacle", "[[obstacle]]", readObstacle)
 	l.links = subs(t, "link", "[[link]]", readLink)
 	l.stamps = subs(t, "stamp", "[[stamp]]", readStamp)
+	l.readInfluence(t.sub("influence", "[influence]"))
 	l.groups = subs(t, "group", "[[group]]", l.readGroup)
 	if len(l.blocks) > 0 && !t.has("terrain") {
 		t.failf(l.blocks[0].line, "a [[block]] needs a [terrain]; on the endless plane, use an [[obstacle]]")
@@ -190,6 +191,7 @@ func (l *loader) readGroup(t *table) group {
 	g.template.radius = read(t, "radius", bodyRadius.number, 0.5)
 	g.template.maxSpeed = read(t, "max_speed", speed.number, 2)
 	g.class, g.team = read(t, "class", class, terrain.Ground), read(t, "team", team, 0)
+	g.strength = read(t, "strength", signedAmount.number, 1)
 	l.readStarts(t, &g)
 	g.order = readOrder(t)
 	g.expect = readGroupLimits(t.sub("expect", "[group.expect]"))

@@ -59,14 +59,19 @@ func readOrder(t *table) order {
 			t.failf(o.line, "any must list places, each with one of %q", placeKinds)
 		}
 	}
-	avoid := t.sub("avoid", "avoid = { layer = weight }")
-	for _, n := range avoid.items {
-		o.avoid = append(o.avoid, weight{n.line, n.key, read(avoid, n.key, extraCost.number, 0)})
-	}
+	o.avoid = readWeights(t, "avoid", extraCost)
 	if o.places == nil && (o.breach || o.avoid != nil) {
 		t.failf(max(t.lineOf("breach"), t.lineOf("avoid")), "breach and avoid need an order that is any, or one of %q", placeKinds)
 	}
 	return o
+}
+
+func readWeights(t *table, key string, legal span) (weights []weight) {
+	layers := t.sub(key, key+" = { layer = weight }")
+	for _, n := range layers.items {
+		weights = append(weights, weight{n.line, n.key, read(layers, n.key, legal.number, 0)})
+	}
+	return weights
 }
 
 func readPlace(t *table) place {
@@ -105,8 +110,8 @@ func (l *loader) resolve(own int) {
 		}
 	}
 	for _, w := range o.avoid {
-		if !slices.ContainsFunc(l.stamps, func(s stamp) bool { return s.layer == w.layer }) {
-			l.failf(w.line, "no [[stamp]] is on a layer named %q", w.layer)
+		if !hasLayer(l.influence.layers, w.layer) && !slices.ContainsFunc(l.stamps, func(s stamp) bool { return s.layer == w.layer }) {
+			l.failf(w.line, "no [[stamp]] is on a layer named %q, and no [[influence.layer]] has that name", w.layer)
 		}
 	}
 }
@@ -166,7 +171,11 @@ func (r *Run) goalOf(o order) (kernel.Goal, error) {
 		goal = goal.Breaching()
 	}
 	for _, w := range o.avoid {
-		goal = goal.Avoiding(r.layers[w.layer], w.scale)
+		costs, err := r.costLayer(w.layer)
+		if err != nil {
+			return goal, err
+		}
+		goal = goal.Avoiding(costs, w.scale)
 	}
 	return goal, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/influence"
 	"github.com/throng/throng/isa"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/terrain"
@@ -30,6 +31,7 @@ type Run struct {
 	footprints []terrain.FootprintID       // by block; zero while it is not there
 	breakable  map[terrain.FootprintID]int // the blocks that will fall once attacked
 	layers     map[string]kernel.CostLayer
+	influence  *influence.Map
 }
 
 // Start builds the World at tick 0. The caller must Close the Run.
@@ -98,6 +100,9 @@ func (r *Run) populate(centres [][]geom.Vec2, total int) error {
 				return &Error{g.source, int(a.line), err}
 			}
 		}
+	}
+	if err := r.planInfluence(); err != nil {
+		return err
 	}
 	if err := r.planRoutes(); err != nil {
 		return err

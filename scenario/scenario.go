@@ -25,6 +25,7 @@ type Scenario struct {
 	obstacles []obstacle
 	links     []link
 	stamps    []stamp
+	influence influenceMap
 	groups    []group
 	expect    limits
 }
@@ -46,6 +47,7 @@ type group struct {
 	template agent
 	class    terrain.Class
 	team     kernel.Team
+	strength float32 // on influence layers
 
 	count   int
 	listed  []agent // nil if they are to be placed in the area
