@@ -2,6 +2,7 @@ package flow
 
 import (
 	"image"
+	"slices"
 
 	"github.com/throng/throng/flow/kernels"
 	"github.com/throng/throng/geom"
@@ -20,10 +21,15 @@ type Batch struct {
 
 const blockSize = 256
 
+// quadRows runs from a quad's first node to its last.
+type quadRows [stride + 2]node
+
 // block is the kernel's arguments for one run of agents.
 type block struct {
 	kernels.Sampling
 	quads            [blockSize + lanes.MaxWidth]kernels.Quad
+	where            [blockSize]*quadRows
+	nowhere          quadRows
 	dirX, dirY, dist [blockSize + lanes.MaxWidth]float32
 	outcome          [blockSize + lanes.MaxWidth]int32
 }
@@ -74,20 +80,25 @@ func (r *Router) SampleAll(worker int, b *Batch) {
 	}
 }
 
-// fetch copies each agent's quad into the block. The loop is short, so that cache misses overlap.
+// fetch copies each agent's quad into the block.
 func (r *Router) fetch(worker int, c *cursor, k *block, routes []Route, xs, ys []float32) {
 	xs, ys, quads := xs[:len(routes)], ys[:len(routes)], k.quads[:len(routes)]
 	for i, handle := range routes {
 		x, y := c.local(xs[i], ys[i])
 		if handle != c.handle || !(x >= 0 && x < c.side && y >= 0 && y < c.side) {
 			if !r.seek(worker, c, k, i, handle, geom.V(xs[i], ys[i])) {
+				k.where[i] = &k.nowhere
 				continue
 			}
 			x, y = c.local(xs[i], ys[i])
 		}
 		q, column, row := &quads[i], int(x)&(sectorSide-1), int(y)&(sectorSide-1)
-		corners(q, c.field.nodes[:], stride, tileIndex(column, row))
+		k.where[i] = (*quadRows)(c.field.nodes[tileIndex(column, row):])
 		q.X, q.Y, q.Base, q.Home = x-float32(column), y-float32(row), c.slot.base, c.home
+	}
+	// In a loop of its own, so that many cache misses overlap.
+	for i, rows := range k.where[:len(quads)] {
+		corners(&quads[i], rows[:], stride, 0)
 	}
 }
 
@@ -119,7 +130,7 @@ func (r *Router) seek(worker int, c *cursor, k *block, i int, handle Route, p ge
 		c.sector, c.perUnit, c.shift, c.origin, c.side = s, g.perUnit, g.shift, vec(s.origin), 0
 		c.slot, c.field = r.fieldOf(worker, rt, s.id)
 		c.home = kernels.Nearest + int32(bit(s.polygons))
-		if c.field != nil && (c.slot.until >= rt.drift || c.sound() && rt.reachesAll(s)) {
+		if c.field != nil && (c.slot.until >= rt.drift || c.sound() && c.truthful()) {
 			c.side = sectorSide
 		}
 	}
@@ -144,12 +155,14 @@ func (r *Router) seek(worker int, c *cursor, k *block, i int, handle Route, p ge
 // sound reports whether an old field still has the right walls, and leads only to goals.
 func (c *cursor) sound() bool { return !c.field.stranded && c.sector.baked <= c.slot.began }
 
-// reachesAll reports whether a goal can be reached from every part of a sector.
-func (rt *route) reachesAll(s *sector) bool {
-	for _, region := range rt.ground.regionsOf(s) {
-		if !rt.reaching.has(region) {
-			return false
-		}
+// truthful reports whether a sound field leads on only from parts that can still reach a goal.
+func (c *cursor) truthful() bool {
+	rt, s := c.route, c.sector
+	if !slices.ContainsFunc(rt.ground.regionsOf(s), func(region int32) bool { return !rt.reaching.has(region) }) {
+		return true
 	}
-	return true
+	// A part is entered through a portal, unless it holds a goal.
+	return c.slot.base > 0 && !slices.ContainsFunc(s.gates, func(i uint16) bool {
+		return !rt.reaching.has(rt.ground.region(s, int(i))) && c.field.nodes[i].dist < Far
+	})
 }

@@ -200,3 +200,30 @@ func BenchmarkFootprintEveryTick(b *testing.B) {
 	}
 	reportP99(b, ticks)
 }
+
+// BenchmarkCongestion redraws a layer under all the agents once in twenty ticks.
+func BenchmarkCongestion(b *testing.B) {
+	a := newArmies(b)
+	layer, weighted := a.router.NewLayer(), map[flow.Route]flow.Route{}
+	for i, route := range a.Routes {
+		if weighted[route] == 0 {
+			goal, _ := a.router.Target(route, geom.V(a.X[i], a.Y[i]))
+			req := flow.Request{Body: soldier, Goals: []flow.Goal{flow.Point(goal)}, Weights: []flow.Weight{{Layer: layer, Scale: 1}}}
+			weighted[route] = must(a.router.Open(req))
+		}
+		a.Routes[i] = weighted[route]
+	}
+	grid := flow.Grid{Step: 4, Width: 256, Values: make([]float32, 256*256)}
+	var ticks []time.Duration
+	for k := 0; b.Loop(); k++ {
+		start := time.Now()
+		if k%20 == 0 {
+			for i := 0; i < len(a.X); i += 3 {
+				grid.Values[int(a.Y[i]/4)*256+int(a.X[i]/4)] = a.rng.Float32()
+			}
+			check(a.router.SetLayer(layer, grid))
+		}
+		ticks = append(ticks, time.Since(start)+a.tick())
+	}
+	reportP99(b, ticks)
+}

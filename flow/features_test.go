@@ -264,3 +264,38 @@ func TestInViewMeansNoWallOnTheLine(t *testing.T) {
 		t.Errorf("only %d clear lines", roomy)
 	}
 }
+
+// The oracle is a whole-map field over terrain that has the layer's costs.
+func TestRoutesThroughLayersAreNearTheCheapest(t *testing.T) {
+	var walked, cheapest float64
+	for seed := range uint64(*rounds / 4) {
+		rng := rand.New(rand.NewPCG(seed, 16))
+		m := clutter(rng, 120, 30, 10, 1)
+		r, dear := newRouter(m), m.Clone()
+		layer := r.NewLayer()
+		for range 25 {
+			cells, extra := randomCells(rng, m, 20), 1+rng.IntN(6)
+			for k := range cells.Dx() * cells.Dy() {
+				cell := cells.Min.Add(image.Pt(k%cells.Dx(), k/cells.Dx()))
+				if cost := dear.Cost(terrain.Ground, cell); cost != terrain.Blocked {
+					check(dear.Fill(0, image.Rectangle{cell, cell.Add(image.Pt(1, 1))}, cost+uint8(extra)))
+					check(r.Stamp(layer, m.CellCenter(cell), 0.1, float32(extra)))
+				}
+			}
+		}
+		goal := flow.Point(m.CellCenter(randomOpenCell(rng, m)))
+		route := must(r.Open(flow.Request{Body: soldier, Goals: []flow.Goal{goal}, Weights: []flow.Weight{{Layer: layer, Scale: 1}}}))
+		field := fieldTo(dear, soldier, goal)
+		for range 30 {
+			if path, arrived := r.Trace(route, m.CellCenter(randomOpenCell(rng, m)), nil); arrived {
+				cheapest += float64(field.At(path[0]).Distance)
+				for k, p := range path[1:] {
+					walked += float64(p.Sub(path[k]).Len()) * float64(dear.Cost(terrain.Ground, dear.CellAt(p)))
+				}
+			}
+		}
+	}
+	if t.Logf("%.3f of the cheapest", walked/cheapest); !(walked < 1.1*cheapest) {
+		t.Error("too dear")
+	}
+}

@@ -100,6 +100,16 @@ func (g *Ground) target(goal Goal) target {
 // nodes returns the nodes that may lie within the target's reach.
 func (t *target) nodes() image.Rectangle { return nodesIn(t.Area.Grow(t.Range + t.reach)) }
 
+// holds reports whether a whole sector is inside the target.
+func (t *target) holds(s *sector) bool {
+	for side := range 4 {
+		if t.Distance(vec(s.origin.Add(rimPoint(side*sectorSide)))) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // doorstep yields the nodes of a sector that head straight for t, with their distances.
 func (g *Ground) doorstep(s *sector, t *target) func(yield func(int, float32) bool) {
 	return func(yield func(int, float32) bool) {

@@ -54,11 +54,7 @@ func (r *Router) takeRequests() {
 		if part := uint16(req & (1<<partBits - 1)); part != 0 && rt.strand(s.point(slices.Index(s.part[:], part))) {
 			rt.drift += upheaval
 		}
-		if rt.slotOf[s.id] == 0 {
-			rt.slots = append(rt.slots, slot{sector: s.id})
-			rt.slotOf[s.id] = int32(len(rt.slots))
-		}
-		sl := rt.slot(s.id)
+		sl := rt.makeSlot(s.id)
 		f := r.cache.held(sl)
 		if f != nil {
 			f.used = max(f.used, r.now-1)

@@ -141,4 +141,13 @@ func (rt *route) slot(sector int32) *slot {
 	return nil
 }
 
+// makeSlot is slot, but adds one if there is none. Slots may move when it does.
+func (rt *route) makeSlot(sector int32) *slot {
+	if rt.slotOf[sector] == 0 {
+		rt.slots = append(rt.slots, slot{sector: sector})
+		rt.slotOf[sector] = int32(len(rt.slots))
+	}
+	return rt.slot(sector)
+}
+
 func (rt *route) stale() bool { return rt.search.drift != rt.drift }

@@ -27,7 +27,7 @@ func TestRoutesAreStraightAndSeamlessOnOpenGround(t *testing.T) {
 	points := pointsOn(rand.New(rand.NewPCG(1, 2)), m, 20_000)
 	for _, goal := range []flow.Goal{
 		flow.Point(geom.V(200.3, 199.1)), flow.Point(geom.V(31.5, 63.5)), flow.Point(geom.V(390, 17)),
-		flow.Area(geom.R(395, 0, 400, 400)), {Area: geom.R(100, 100, 110, 160), Range: 20},
+		flow.Area(geom.R(395, 0, 400, 400)), {Area: geom.R(100, 100, 110, 160), Range: 20}, flow.Area(geom.R(50, 70, 200, 220)),
 	} {
 		r := newRouter(m)
 		var worst, sum float64
@@ -254,6 +254,21 @@ func TestChaseKeepsDistantFields(t *testing.T) {
 	fresh := newRouter(m)
 	if !slices.Equal(settle(r, route, watchers...), settle(fresh, open(fresh, flow.Point(prey)), watchers...)) {
 		t.Error("with the prey at rest, the fields are not those of a fresh route")
+	}
+}
+
+func TestVeryLongRouteIsWalkedToItsEnd(t *testing.T) {
+	const side = 200
+	m := mapWith(side, side)
+	check(m.Fill(0, m.Cells(), terrain.MaxCost))
+	for y := 1; y < side-1; y += 2 {
+		check(m.Fill(0, image.Rect(y/2%2, y, side-1+y/2%2, y+1), terrain.Blocked))
+	}
+	r, from := newRouter(m), geom.V(0.5, side-1.5)
+	route := open(r, flow.Point(geom.V(0.5, 0.5)))
+	path, arrived := r.Trace(route, from, nil)
+	if cost := float64(r.Sample(0, route, from).Distance); !arrived || math.Abs(cost/254/length(path)-1) > 0.01 {
+		t.Errorf("ends at %v after %v, which was to cost %v", last(path), length(path), cost)
 	}
 }
 

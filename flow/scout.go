@@ -63,11 +63,15 @@ func (c *scout) signpost(rt *route) (work int) {
 		}
 	}
 	for _, k := range rt.wants {
-		sl := &rt.slots[k]
-		s := g.sectors[sl.sector]
-		for part := int32(1); part <= s.parts; part++ {
-			if v, post := &c.visits[g.firstPart[s.id]+part], sl.sign(s, uint16(part)); post != nil && v.round == c.round {
-				*post, work = c.lookAhead(rt, v), work+visitWork
+		s := g.sectors[rt.slots[k].sector]
+		for part := range s.parts {
+			// The next parts get theirs too, in case the agents are there before the search.
+			v := &c.visits[g.firstPart[s.id]+part+1]
+			for ahead := 0; ahead < 3 && v != nil && v.round == c.round; ahead, v = ahead+1, v.next {
+				there := g.sectors[v.sector]
+				if post := rt.makeSlot(v.sector).sign(there, there.part[v.post.node]); post != nil && post.node == 0 {
+					*post, work = c.lookAhead(rt, v), work+visitWork
+				}
 			}
 		}
 	}

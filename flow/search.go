@@ -116,7 +116,14 @@ func (w *workshop) restart(rt *route, now uint64) (work int) {
 		for s := range g.sectorsIn(x.targets[k].nodes()) {
 			if x.pages[s.id] == 0 {
 				x.touch(s)
-				work += w.leaveTargets(rt, s)
+				if !x.targets[k].holds(s) {
+					work += w.leaveTargets(rt, s)
+					continue
+				}
+				for gate := range s.gates {
+					x.offer(s, gate, label{0, ^int32(k), labelSourced | labelInward})
+				}
+				work += len(s.gates)
 			}
 		}
 	}

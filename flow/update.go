@@ -22,6 +22,7 @@ type jobs struct {
 	routes  []*route
 	fields  []fieldJob
 	work    []int // by chunk
+	slice   int   // the work that each search may do
 
 	survey, bake, toll, scout, pursue, plan, solve func(chunk, worker int)
 }
@@ -176,6 +177,7 @@ func (r *Router) searchRoutes(budget int) (spent int) {
 		if r.jobs.routes = batch; len(batch) == 0 {
 			break
 		}
+		r.jobs.slice = min(searchSlice, budget-spent)
 		spent += r.run(len(batch), r.jobs.pursue)
 	}
 	return spent
@@ -187,7 +189,7 @@ func (r *Router) pursue(w *workshop, rt *route) (work int) {
 		rt.patience = min(rt.patience+1, 12) * bit(rt.cutShort)
 		work, rt.draining = w.restart(rt, r.now), true
 	}
-	slice := min(searchSlice, r.config.Budget) << rt.patience
+	slice := r.jobs.slice << rt.patience
 	rt.searchedAt, rt.cutShort = r.now, false
 	for _, k := range rt.wants {
 		sl := &rt.slots[k]
