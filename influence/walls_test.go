@@ -40,6 +40,24 @@ func TestNoLinkCrossesBetweenRegions(t *testing.T) {
 	})
 }
 
+func TestCellsAreLinkedWhereTheGroundBetweenIsOpen(t *testing.T) {
+	forSeeds(t, 20, func(rng *rand.Rand) {
+		m := randomMap(rng, 8)
+		for cell := range points(m.cells()) {
+			for _, step := range steps {
+				next := cell.Add(step)
+				open := next.In(m.cells())
+				for at := range points(m.plotsOf(cell).Union(m.plotsOf(next)).Intersect(m.ground.Cells())) {
+					open = open && !m.ground.SolidCell(terrain.Ground, at)
+				}
+				if open && !m.linked(cell, step) {
+					t.Errorf("%v is not linked to %v", cell, next)
+				}
+			}
+		}
+	})
+}
+
 func TestEditsGiveWhatAFreshSurveyDoes(t *testing.T) {
 	forSeeds(t, 25, func(rng *rand.Rand) {
 		ground := must(terrain.New(90, 80, 1))
