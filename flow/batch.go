@@ -4,7 +4,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/throng/throng/flow/kernels"
+	"github.com/throng/throng/flow/internal/kernels"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/lanes"
 )

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/throng/throng/flow/kernels"
+	"github.com/throng/throng/flow/internal/kernels"
 	"github.com/throng/throng/geom"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/throng/throng/flow/kernels"
+	"github.com/throng/throng/flow/internal/kernels"
 	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/isa"
 )
