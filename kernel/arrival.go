@@ -16,6 +16,8 @@ const (
 	giveUpBeats, giveUpRadii = 240, 6
 	// Its target column then holds how far short it may stay, in these parts of its radius.
 	shortfallUnit = 16
+	// Beyond this many radii and cells from its goal, only another agent can stop an agent.
+	enRouteRadii = 8
 	// blockedBeats is how long an agent is stalled against those it cannot push before it says so.
 	blockedBeats = 12
 )
@@ -112,6 +114,9 @@ func (w *World) detectArrivals(s span) {
 		if intents[row] < toOwnPoint || !states[row].InSpace() || flags[row]&steer.Asleep != 0 && states[row] == Arrived && w.orders.tracking == 0 {
 			continue
 		}
+		if w.config.Model == Crowd && w.isEnRoute(row) {
+			continue
+		}
 		kind := eventNone
 		if o := w.orderAt(row); o != nil {
 			if o.breach && w.router != nil && states[row] != Arrived {
@@ -128,6 +133,16 @@ func (w *World) detectArrivals(s span) {
 			w.raise(s, w.eventAt(row, kind))
 		}
 	}
+}
+
+// isEnRoute is the quick test for most agents: far from a plain goal, with nothing in the way to report.
+func (w *World) isEnRoute(row int) bool {
+	a := &w.agents
+	o := w.orderAt(row)
+	return a.state.Rows()[row] == Moving && a.flags.Rows()[row]&flagBlocked == 0 && w.motion.memory.Rows()[row].Unhindered() &&
+		(o == nil || !o.breach && o.kinds == 1<<placePoint) &&
+		a.remaining.Rows()[row] > float32(enRouteRadii*a.radius.Rows()[row])+float32(2*a.maxSpeed.Rows()[row]*w.config.Dt) &&
+		a.remaining.Rows()[row] > enRouteRadii*w.config.Terrain.CellSize()
 }
 
 // progressAlone returns what, if anything, has happened to an agent with a goal of its own.

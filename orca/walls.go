@@ -2,6 +2,7 @@ package orca
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/halfplane"
@@ -11,15 +12,22 @@ import (
 	"github.com/throng/throng/terrain"
 )
 
+// spread is how many reaches apart lanes may be and share a list of walls.
+// A larger area would list many that no lane is near.
+const spread = 32
+
 // surroundings is the scratch for turning walls into half-planes.
 type surroundings struct {
 	kernels.Surroundings
-	reach [lanes.MaxWidth]float32
+	extents kernels.Extents
+	reach   [lanes.MaxWidth]float32 // of a group
 }
 
 func (s *surroundings) init(planes halfplane.Table, shrink float32) {
 	const usualWalls = 1024 // room for more is made when needed
-	s.Reach, s.Planes, s.Shrink, s.Walls = s.reach[:], planes, shrink, make([]terrain.Wall, 0, usualWalls)
+	e := &s.extents
+	e.Left, e.Right, e.Bottom, e.Top = make([]float32, Stride), make([]float32, Stride), make([]float32, Stride), make([]float32, Stride)
+	s.Planes, s.Shrink, s.Walls = planes, shrink, make([]terrain.Wall, 0, usualWalls)
 	s.fit()
 }
 
@@ -42,10 +50,34 @@ func (b *Block) Brush(ground *terrain.Map) halfplane.Walls {
 }
 
 func (b *Block) addWalls(ground *terrain.Map, kernel func(*kernels.Surroundings, isa.Set)) halfplane.Walls {
-	block, s := &b.kernel, &b.surroundings
-	for column := 0; ground != nil && column < block.Size; column += b.set.Lanes() {
+	block, s, e := &b.kernel, &b.surroundings, &b.surroundings.extents
+	if ground == nil {
+		return block.Walls
+	}
+	e.Bodies, e.First, e.Size, e.Reach = block.Bodies, block.First, block.Size, b.WallReach
+	e.Measure(b.set)
+	add := func(class terrain.Class, area geom.Rect, reach []float32) {
+		if s.Walls = ground.Walls(class, area, s.Walls[:0]); len(s.Walls) > 0 {
+			s.fit()
+			s.Reach = reach
+			kernel(&s.Surroundings, b.set)
+			block.Walls.Counts[s.Column] = max(block.Walls.Counts[s.Column], s.Count)
+			block.Walls.Most = max(block.Walls.Most, s.Count)
+		}
+	}
+	oneClass := slices.Equal(b.Class[:block.Size-1], b.Class[1:block.Size])
+	for column, width := 0, b.set.Lanes(); column < block.Size; column += width {
+		area := geom.R(e.Left[column], e.Bottom[column], e.Right[column], e.Top[column])
+		if area.Min.X > area.Max.X {
+			continue
+		}
 		s.Bodies, s.First, s.Column, s.Urgency = block.Bodies, block.First+column, column, b.WallUrgency[column:]
-		reach, waiting := b.WallReach[column:min(column+b.set.Lanes(), block.Size)], uint32(0)
+		reach := b.WallReach[column : column+width]
+		if size := area.Size(); oneClass && size.X+size.Y < 2*spread*s.Bodies[s.First].Radius {
+			add(b.Class[0], area, reach)
+			continue
+		}
+		var waiting uint32
 		for lane, r := range reach {
 			if r > 0 {
 				waiting |= 1 << lane
@@ -53,12 +85,7 @@ func (b *Block) addWalls(ground *terrain.Map, kernel func(*kernels.Surroundings,
 		}
 		for waiting != 0 {
 			class, area := s.nextGroup(&waiting, reach, b.Class[column:])
-			if s.Walls = ground.Walls(class, area, s.Walls[:0]); len(s.Walls) > 0 {
-				s.fit()
-				kernel(&s.Surroundings, b.set)
-				block.Walls.Counts[column] = max(block.Walls.Counts[column], s.Count)
-				block.Walls.Most = max(block.Walls.Most, s.Count)
-			}
+			add(class, area, s.reach[:])
 		}
 	}
 	return block.Walls
@@ -67,7 +94,6 @@ func (b *Block) addWalls(ground *terrain.Map, kernel func(*kernels.Surroundings,
 // nextGroup takes from the waiting lanes some that are of one class and close together,
 // sets their reach, and returns the area that they see.
 func (s *surroundings) nextGroup(waiting *uint32, reach []float32, classes []terrain.Class) (terrain.Class, geom.Rect) {
-	const spread = 32 // in reaches: a larger area would list many walls that no lane is near
 	s.reach = [lanes.MaxWidth]float32{}
 	leader, bodies := bits.TrailingZeros32(*waiting), s.Bodies[s.First:]
 	class, origin := classes[leader], bodies[leader].Pos

@@ -113,6 +113,11 @@ func (m *Memory) Jam() float32 { return m.lag * max(1-float32(3*m.bias), 0) }
 // or has taken its own goal.
 func (m *Memory) TouchesGathered() bool { return m.seen&kernels.SeenGathered != 0 }
 
+// Unhindered reports whether none of the three Touches methods holds.
+func (m *Memory) Unhindered() bool {
+	return m.seen&(kernels.SeenGathered|kernels.SeenArrived|kernels.SeenImmovable) == 0
+}
+
 // TouchesArrived reports whether its way is barred by one who has arrived at any goal.
 func (m *Memory) TouchesArrived() bool { return m.seen&kernels.SeenArrived != 0 }
 

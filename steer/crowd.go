@@ -18,9 +18,7 @@ const (
 	decisionTime = 0.1
 	// sink is the share of its radius by which a body may enter a wall.
 	// Without it, a gap of exactly one diameter wedges an agent for good.
-	sink = 0.03
-	// haste is how much faster than its own speed an agent can be pushed.
-	haste  = 1.24
+	sink   = 0.03
 	stride = orca.Stride
 )
 
@@ -58,9 +56,17 @@ type Crowd struct {
 	layers       []uint32 // by row
 	// By block.
 	neighbors []int32
-	limits    []float32
+	extras    []extra
 
 	gatherJob, decideJob, pushJob, moveJob func(chunk, worker int)
+}
+
+// extra is what the kernels need of a block's agents besides their ranks' rows: see kernels.Block.
+type extra struct {
+	radius, speed, limit, blind [stride]float32
+	mask                        [stride]int32
+	deciders                    []uint8 // those whose turn it is, in room
+	room                        [orca.MaxBlock]uint8
 }
 
 type worker struct {
@@ -106,9 +112,9 @@ func newWorker(number int, config Config) (w *worker, err error) {
 	}
 	floats := func() []float32 { return make([]float32, stride) }
 	ints := func() []int32 { return make([]int32, stride) }
-	w.query = grid.Query{K: k, Stride: stride, Range: floats(), Mask: ints(), Clear: floats()}
+	w.query = grid.Query{K: k, Stride: stride, Range: floats()}
 	w.survey = kernels.Survey{
-		Due: ints(), Crowding: floats(), Relaxed: floats(), Pressing: floats(),
+		Due: ints(), Range: w.query.Range, Crowding: floats(), WallUrgency: w.avoider.WallUrgency, WallReach: w.avoider.WallReach,
 		Avoided: w.avoider.Neighbors, Shares: w.avoider.Shares, Urgency: w.avoider.Urgency,
 		Bias: floats(), NudgeX: floats(), NudgeY: floats(), Seen: ints(), Claim: ints(), Claimer: ints(),
 	}
@@ -139,10 +145,30 @@ func (c *Crowd) Decide(agents *Agents, ground *terrain.Map, tick uint64) {
 	c.bodies, c.discs, c.minds = resized(c.bodies, n, room), resized(c.discs, n, room), resized(c.minds, n, room)
 	c.steps, c.spare = resized(c.steps, n, room), resized(c.spare, n, room)
 	c.claimRoutes = resized(c.claimRoutes, n, room)
-	room = soa.Chunks(room, orca.MaxBlock) * stride
-	c.limits, c.neighbors = resized(c.limits, room, 0), resized(c.neighbors, room*c.config.MaxNeighbors, 0)
-	c.run.For(soa.Chunks(c.index.Len(), gatherChunk), c.gatherJob)
+	room = soa.Chunks(room, orca.MaxBlock)
+	c.extras, c.neighbors = resized(c.extras, room, 0), resized(c.neighbors, room*stride*c.config.MaxNeighbors, 0)
+	for _, w := range c.workers {
+		w.survey.Settings = c.settings()
+	}
+	c.run.For(c.blocks(), c.gatherJob)
 	c.run.For(c.blocks(), c.decideJob)
+}
+
+func (c *Crowd) settings() kernels.Settings {
+	s := kernels.Settings{
+		NeighborDist: c.config.NeighborDist, MostUrgency: 0.5 / float32(c.config.Dt*float32(c.period)),
+		AsIfTen: geom.Sqrt(10 / float32(c.config.MaxNeighbors)), OwnRadii: 2,
+	}
+	if c.config.TimeHorizon != 0 {
+		s.AgentUrgency = 1 / c.config.TimeHorizon
+	}
+	if c.config.ObstacleHorizon != 0 {
+		s.ObstacleUrgency = 1 / c.config.ObstacleHorizon
+	}
+	if c.agents.Mixed {
+		s.OwnRadii = 1
+	}
+	return s
 }
 
 // Move settles contacts and walls, and then moves the agents and sets their velocities.
@@ -160,9 +186,10 @@ func (c *Crowd) blocks() int { return soa.Chunks(c.index.Len(), orca.MaxBlock) }
 // block describes a chunk to the kernels.
 func (c *Crowd) block(chunk int) kernels.Block {
 	lo, hi := soa.Span(chunk, orca.MaxBlock, c.index.Len())
-	k := c.config.MaxNeighbors
+	k, e := c.config.MaxNeighbors, &c.extras[chunk]
 	return kernels.Block{
 		Discs: c.discs, First: lo, Size: hi - lo, K: k, Neighbors: c.neighbors[chunk*k*stride:][:k*stride], Pushes: c.pushes,
+		Dt: c.config.Dt, Radius: e.radius[:], Speed: e.speed[:], Limit: e.limit[:], Blind: e.blind[:],
 	}
 }
 

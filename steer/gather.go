@@ -5,39 +5,40 @@ import (
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/orca"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/steer/internal/kernels"
 )
 
 const (
-	gatherChunk = 1024
 	// How many times heavier an agent is while it moves, and again while it claims the way.
 	movingWeight, claimWeight = 4, 24
+	// coastTime is about how many seconds a shoved agent slides on. Without that,
+	// pressure would only seep through a packed group.
+	coastTime = 0.1
 )
 
-// gather copies what neighbours need to know of each other into the order of ranks.
+// gather copies a block of agents into the order of ranks, finds whose turn it is to decide,
+// and proposes the steps of those who keep to their last decision.
 func (c *Crowd) gather(chunk, _ int) {
-	lo, hi := soa.Span(chunk, gatherChunk, c.index.Len())
-	a := &c.agents
-	bodies, discs, minds := c.bodies[lo:hi], c.discs[lo:hi], c.minds[lo:hi]
-	for i, row := range c.index.Rows()[lo:hi] {
-		body, disc, mind := &bodies[i], &discs[i], &minds[i]
-		traits, memory, purpose, flags := &a.Traits[row], &a.Memory[row], &a.Purpose[row], a.Flags[row]
-		pos, radius, speed := geom.V(a.X[row], a.Y[row]), a.Radius[row], a.MaxSpeed[row]
-		pref := geom.V(a.PrefX[row], a.PrefY[row])
-		bits := int32(traits.layers()) | int32(^traits.Ignores)<<kernels.MaskShift | int32(a.Team[row])<<kernels.TeamShift
-		if flags&Gathered != 0 {
-			bits |= kernels.Gathered
-		}
-		if flags&Asleep != 0 {
-			bits |= kernels.Asleep
-		}
+	lo, hi := soa.Span(chunk, orca.MaxBlock, c.index.Len())
+	a, rows, dt, extra := &c.agents, c.index.Rows()[lo:hi], c.config.Dt, &c.extras[chunk]
+	n, size := len(a.X), len(rows)
+	x, y, vx, vy, radii, speeds := a.X, a.Y[:n], a.VX[:n], a.VY[:n], a.Radius[:n], a.MaxSpeed[:n]
+	prefX, prefY, allFlags, teams := a.PrefX[:n], a.PrefY[:n], a.Flags[:n], a.Team[:n]
+	allTraits, memories, purposes := a.Traits[:n], a.Memory[:n], a.Purpose[:n]
+	bodies, discs, minds, steps := c.bodies[lo:][:size], c.discs[lo:][:size], c.minds[lo:][:size], c.steps[lo:][:size]
+	turns, deciders := c.newTurns(), extra.room[:0]
+	for i, row := range rows {
+		traits, memory, purpose, flags := &allTraits[row], &memories[row], &purposes[row], allFlags[row]
+		pos, radius, speed, pref := geom.V(x[row], y[row]), radii[row], speeds[row], geom.V(prefX[row], prefY[row])
+		bits := int32(traits.layers()) | int32(^traits.Ignores)<<kernels.MaskShift |
+			int32(teams[row])<<kernels.TeamShift | int32(flags&(Gathered|Asleep))<<kernels.FlagShift
 		if flags&Held != 0 || speed == 0 {
 			bits, speed, pref = bits|kernels.Held, 0, geom.Vec2{}
 		}
-		weight := traits.weight(radius)
-		mind.Way, mind.Speed = geom.Vec2{}, pref.Len()
-		mind.Rank = int32(purpose.Rank)
+		mind, weight := &minds[i], traits.weight(radius)
+		mind.Way, mind.Speed, mind.Rank = geom.Vec2{}, pref.Len(), int32(purpose.Rank)
 		if mind.Speed > 0 {
 			bits, weight, mind.Way = bits|kernels.Moving, weight*purpose.drive(flags, radius), pref.Scale(1/mind.Speed)
 		}
@@ -48,10 +49,57 @@ func (c *Crowd) gather(chunk, _ int) {
 				mind.Rank, weight = memory.claim>>kernels.HopBits, weight*claimWeight
 			}
 		}
-		body.Pos, body.Vel, body.Radius, body.MaxSpeed, body.Preferred = pos, geom.V(a.VX[row], a.VY[row]), radius, speed, pref
-		disc.Pos, disc.Radius, disc.Bits = pos, radius, bits
 		mind.Weight, mind.Pace, mind.Bias, mind.Claim = weight, 1-memory.lag, memory.bias, memory.claim
+		body, disc, step := &bodies[i], &discs[i], &steps[i]
+		body.Pos, body.Vel, body.Radius, body.MaxSpeed, body.Preferred = pos, geom.V(vx[row], vy[row]), radius, speed, pref
+		disc.Pos, disc.Radius, disc.Bits = pos, radius, bits
+
+		// Between decisions it follows its route's small turns; a large one does not wait.
+		change := pref.Sub(memory.wanted)
+		step.By, step.Weight = memory.carry(memory.chosen.Add(change), body.Vel, dt).Scale(dt), weight
+		memory.waited++
+		if speed > 0 && (turns.due(pos.Y, memory.waited) || change.LenSq() > 0.5*memory.wanted.LenSq()) {
+			deciders = append(deciders, uint8(i))
+		}
+		extra.radius[i], extra.speed[i], extra.mask[i] = radius, speed, int32(^traits.Ignores)
 	}
+	extra.deciders = deciders
+}
+
+// carry returns v, or if that is zero, what is left of a shove.
+func (m *Memory) carry(v, previous geom.Vec2, dt float32) geom.Vec2 {
+	if m.shoved && v == (geom.Vec2{}) {
+		return previous.Scale(coastTime / (coastTime + dt))
+	}
+	return v
+}
+
+// turns says who decides in this tick. Whole strips take turns, which keeps the lanes of a batch
+// together, and an agent that keeps changing strips has a deadline.
+type turns struct {
+	perStrip, strip float64
+	period, phase   int64
+	deadline        uint8
+	stripIsDue      bool
+}
+
+func (c *Crowd) newTurns() turns {
+	return turns{
+		perStrip: 1 / float64(c.agents.StripHeight), strip: math.Inf(1),
+		period: int64(c.period), phase: int64(c.tick % uint64(c.period)), deadline: uint8(c.period + (c.period+1)/2),
+	}
+}
+
+func (t *turns) due(y float32, waited uint8) bool {
+	if along := float64(float64(y) * t.perStrip); along < t.strip || along >= t.strip+1 {
+		t.enter(along)
+	}
+	return t.stripIsDue || waited >= t.deadline
+}
+
+func (t *turns) enter(along float64) {
+	t.strip = math.Floor(along)
+	t.stripIsDue = (int64(t.strip)+t.phase)%t.period == 0
 }
 
 // drive returns how many times heavier an agent is for wanting to move. Near a goal of its own

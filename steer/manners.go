@@ -39,7 +39,7 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 		return
 	}
 	way := body.Preferred.Scale(1 / speed)
-	m.waited, m.seen = 0, uint8(s.Seen[i])
+	m.waited, m.seen, m.idleTicks, m.shoved = 0, uint8(s.Seen[i]), 0, false
 	if !purpose.Grouped {
 		contested := m.seen&kernels.SeenAhead != 0 && purpose.Remaining < 2*body.Radius
 		if m.seen &^= kernels.SeenGathered; (contested || m.seen&kernels.SeenArrived != 0) && c.goalIsTaken(s, i, row) {

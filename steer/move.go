@@ -2,71 +2,61 @@ package steer
 
 import (
 	"github.com/throng/throng/geom"
-	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/steer/internal/kernels"
 )
 
-const (
-	// sleepTime is how many seconds an agent rests before it falls asleep.
-	sleepTime = 0.5
-	// An idle agent ignores a push that is less than these shares of its longest step and its radius.
-	frictionOfStep, frictionOfRadius = 0.08, 0.02
-)
-
-func (c *Crowd) aim(w *worker, chunk int) {
-	k := &w.contacts
-	k.Block, k.Steps, k.Limit = c.block(chunk), c.steps, c.limits[chunk*stride:][:stride]
-}
+// sleepTime is how many seconds an agent rests before it falls asleep.
+const sleepTime = 0.5
 
 func (c *Crowd) push(chunk, worker int) {
-	w := c.workers[worker]
-	c.aim(w, chunk)
-	k := &w.contacts
+	k := &c.workers[worker].contacts
+	k.Block, k.Steps = c.block(chunk), c.steps
 	k.Push(c.config.ISA)
-	from, to := c.steps[k.First:][:k.Size], c.spare[k.First:][:k.Size]
+	to := c.spare[k.First:][:k.Size]
+	from, x, y, blind := c.steps[k.First:][:len(to)], k.X[:len(to)], k.Y[:len(to)], k.Blind[:len(to)]
 	for i := range to {
-		to[i] = from[i]
-		to[i].By = geom.V(k.X[i], k.Y[i])
+		to[i] = kernels.Step{By: geom.V(x[i], y[i]), Weight: from[i].Weight, Blind: blind[i]}
 	}
 }
 
 func (c *Crowd) move(chunk, worker int) {
 	w, a := c.workers[worker], &c.agents
-	c.aim(w, chunk)
 	k, b := &w.contacts, w.avoider
+	k.Block, k.Steps, k.Bodies = c.block(chunk), c.steps, c.bodies
 	rows := c.index.Rows()[k.First:][:k.Size]
 	b.Begin(c.bodies, k.First, k.First+k.Size)
 	if c.ground != nil {
+		reach, class, radius, limit := b.WallReach[:len(rows)], b.Class[:len(rows)], k.Radius[:len(rows)], k.Limit[:len(rows)]
 		for i, row := range rows {
-			b.WallReach[i], b.Class[i] = c.discs[k.First+i].Radius+k.Limit[i], a.Class[row]
+			reach[i], class[i] = radius[i]+limit[i], a.Class[row]
 		}
 	}
 	k.Walls = b.Brush(c.ground)
 	k.Restrain(c.config.ISA)
-	perStep, drowsy := 1/c.config.Dt, uint16(min(sleepTime/c.config.Dt, 1<<15)+1)
+
+	n, perStep := len(a.X), 1/c.config.Dt
+	x, y, vx, vy, flags, memories := a.X, a.Y[:n], a.VX[:n], a.VY[:n], a.Flags[:n], a.Memory[:n]
+	discs, stepX, stepY := c.discs[k.First:][:len(rows)], k.X[:len(rows)], k.Y[:len(rows)]
 	for i, row := range rows {
-		body, m := &c.bodies[k.First+i], &a.Memory[row]
-		step, idle := geom.V(k.X[i], k.Y[i]), c.minds[k.First+i].Speed == 0
-		least := float32(1e-6 * body.Radius)
-		if idle {
-			least = lanes.Min(frictionOfStep*k.Limit[i], frictionOfRadius*body.Radius)
+		disc, step := &discs[i], geom.V(stepX[i], stepY[i])
+		x[row], y[row], vx[row], vy[row] = disc.Pos.X+step.X, disc.Pos.Y+step.Y, step.X*perStep, step.Y*perStep
+		if disc.Bits&kernels.Moving == 0 {
+			c.rest(&memories[row], &flags[row], step != geom.Vec2{})
 		}
-		// It stops before it turns back, so that it cannot shake. Standing still is always safe.
-		if step.LenSq() <= least*least || step.Dot(body.Vel) < 0 {
-			step = geom.Vec2{}
-		}
-		a.X[row], a.Y[row] = body.Pos.X+step.X, body.Pos.Y+step.Y
-		a.VX[row], a.VY[row] = step.X*perStep, step.Y*perStep
-		m.shoved = idle && step != geom.Vec2{}
-		switch {
-		case !idle || step != geom.Vec2{}:
-			m.idleTicks = 0
-			a.Flags[row] &^= Asleep
-		case a.Flags[row]&Asleep != 0:
-		case m.idleTicks < drowsy:
-			m.idleTicks++
-		default:
-			*m = Memory{}
-			a.Flags[row] |= Asleep
-		}
+	}
+}
+
+// rest follows an idle agent into sleep, or out of it.
+func (c *Crowd) rest(m *Memory, flags *uint8, shoved bool) {
+	switch m.shoved = shoved; {
+	case shoved:
+		m.idleTicks = 0
+		*flags &^= Asleep
+	case *flags&Asleep != 0:
+	case float32(m.idleTicks)*c.config.Dt < sleepTime && m.idleTicks < 1<<15:
+		m.idleTicks++
+	default:
+		*m = Memory{}
+		*flags |= Asleep
 	}
 }

@@ -18,7 +18,7 @@ type waking struct {
 	shift    int
 	perTile  float32
 	teams    atomic.Uint64 // those that have agents
-	sleepers atomic.Bool
+	sleepers atomic.Int64
 	sweeping atomic.Bool // someone reaches too many tiles to mark
 
 	countJob, markJob, hideJob func(chunk, worker int)
@@ -38,10 +38,10 @@ func (w *waking) markDormant() {
 		c.layers = resized(c.layers, n, 0)
 	}
 	w.teams.Store(0)
-	w.sleepers.Store(false)
+	w.sleepers.Store(0)
 	w.sweeping.Store(false)
 	c.run.For(chunks, w.countJob)
-	if w.sleepers.Load() {
+	if w.sleepers.Load() > int64(n/8) { // leaving out fewer would not repay the marking
 		clear(w.tiles)
 		c.run.For(chunks, w.markJob)
 		c.run.For(chunks, w.hideJob)
@@ -51,20 +51,22 @@ func (w *waking) markDormant() {
 func (w *waking) count(chunk, _ int) {
 	a := &w.crowd.agents
 	lo, hi := soa.Span(chunk, wakingChunk, len(a.X))
-	var all uint8
+	var sleepers int64
 	var teams uint64
 	flags := a.Flags[lo:hi]
 	prefX, prefY, team := a.PrefX[lo:][:len(flags)], a.PrefY[lo:][:len(flags)], a.Team[lo:][:len(flags)]
 	for i, f := range flags {
-		if f&Asleep != 0 && (math.Float32bits(prefX[i])|math.Float32bits(prefY[i]))<<1 != 0 {
-			flags[i] = f &^ Asleep
+		teams |= 1 << (team[i] % Teams)
+		if f&(Asleep|dormant) == 0 {
+			continue
 		}
-		all, teams = all|f, teams|1<<(team[i]%Teams)
+		if flags[i] = f &^ dormant; (math.Float32bits(prefX[i])|math.Float32bits(prefY[i]))<<1 != 0 {
+			flags[i] &^= Asleep
+		}
+		sleepers++
 	}
 	w.teams.Or(teams)
-	if all&(Asleep|dormant) != 0 {
-		w.sleepers.Store(true)
-	}
+	w.sleepers.Add(sleepers)
 	if a.Mixed {
 		for row := lo; row < hi; row++ {
 			w.crowd.layers[row] = uint32(a.Traits[row].layers())
@@ -121,12 +123,10 @@ func (w *waking) hide(chunk, _ int) {
 	flags := a.Flags[lo:hi]
 	x, y, radius := a.X[lo:][:len(flags)], a.Y[lo:][:len(flags)], a.Radius[lo:][:len(flags)]
 	for i, f := range flags {
-		f &^= dormant
 		if f&Asleep != 0 && radius[i] <= largest {
 			if word, bit := w.bit(w.tile(x[i]), w.tile(y[i])); word.Load()&bit == 0 {
-				f |= dormant
+				flags[i] = f | dormant
 			}
 		}
-		flags[i] = f
 	}
 }

@@ -47,6 +47,24 @@ func compromiseAVX512(args *Block)
 //go:noescape
 func compromiseAVX2(args *Block)
 
+// Measure runs measure on a resolved back end.
+func (k *Extents) Measure(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		measureAVX512(k)
+	case isa.AVX2:
+		measureAVX2(k)
+	default:
+		k.measure()
+	}
+}
+
+//go:noescape
+func measureAVX512(args *Extents)
+
+//go:noescape
+func measureAVX2(args *Extents)
+
 // Fence runs fence on a resolved back end.
 func (k *Surroundings) Fence(set isa.Set) {
 	switch set {

@@ -1896,6 +1896,253 @@ l2:
 	VZEROUPPER
 	RET
 
+// func measureAVX512(args *byte)
+// Requires: AVX, AVX512F
+TEXT ·measureAVX512(SB), $128-8
+	LEAQ         63(SP), R13
+	ANDQ         $-64, R13
+	MOVQ         $+1065361605, AX
+	VPBROADCASTD AX, Z7
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z5
+	MOVQ         $-8388609, AX
+	VPBROADCASTD AX, Z6
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), DX
+	MOVQ         $+0, CX
+
+l1:
+	MOVQ         32(DX), AX
+	CMPQ         CX, AX
+	JGE          l2
+	MOVQ         24(DX), AX
+	ADDQ         CX, AX
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z0
+	MOVQ         (DX), AX
+	VPSLLD       $0x02, Z0, Z0
+	VMOVUPS      Z0, (R13)
+	MOVLQSX      (R13), BX
+	VMOVUPS      (AX)(BX*8), X0
+	MOVLQSX      16(R13), BX
+	VINSERTF32X4 $0x01, (AX)(BX*8), Z0, Z0
+	MOVLQSX      32(R13), BX
+	VINSERTF32X4 $0x02, (AX)(BX*8), Z0, Z0
+	MOVLQSX      48(R13), BX
+	VINSERTF32X4 $0x03, (AX)(BX*8), Z0, Z3
+	MOVLQSX      4(R13), BX
+	VMOVUPS      (AX)(BX*8), X0
+	MOVLQSX      20(R13), BX
+	VINSERTF32X4 $0x01, (AX)(BX*8), Z0, Z0
+	MOVLQSX      36(R13), BX
+	VINSERTF32X4 $0x02, (AX)(BX*8), Z0, Z0
+	MOVLQSX      52(R13), BX
+	VINSERTF32X4 $0x03, (AX)(BX*8), Z0, Z1
+	MOVLQSX      8(R13), BX
+	VMOVUPS      (AX)(BX*8), X0
+	MOVLQSX      24(R13), BX
+	VINSERTF32X4 $0x01, (AX)(BX*8), Z0, Z0
+	MOVLQSX      40(R13), BX
+	VINSERTF32X4 $0x02, (AX)(BX*8), Z0, Z0
+	MOVLQSX      56(R13), BX
+	VINSERTF32X4 $0x03, (AX)(BX*8), Z0, Z2
+	MOVLQSX      12(R13), BX
+	VMOVUPS      (AX)(BX*8), X0
+	MOVLQSX      28(R13), BX
+	VINSERTF32X4 $0x01, (AX)(BX*8), Z0, Z0
+	MOVLQSX      44(R13), BX
+	VINSERTF32X4 $0x02, (AX)(BX*8), Z0, Z0
+	MOVLQSX      60(R13), BX
+	VINSERTF32X4 $0x03, (AX)(BX*8), Z0, Z0
+	VUNPCKLPS    Z1, Z3, Z1
+	VUNPCKLPS    Z0, Z2, Z0
+	VUNPCKLPD    Z0, Z1, Z3
+	VUNPCKHPD    Z0, Z1, Z4
+	MOVQ         40(DX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMULPS       Z7, Z0, Z2
+	VCMPPS       $0x00, Z5, Z2, K2
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD CX, Z0
+	VPADDD       Z1, Z0, Z1
+	MOVQ         32(DX), AX
+	VPBROADCASTD AX, Z0
+	VPCMPGTD     Z1, Z0, K1
+	KNOTW        K1, K1
+	KORW         K1, K2, K1
+	VBLENDMPS    Z6, Z2, K1, Z2
+	MOVQ         40(DX), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VBLENDMPS    Z5, Z0, K1, Z0
+	VMOVUPS      Z0, (AX)(CX*4)
+	VSUBPS       Z2, Z3, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	MOVQ         64(DX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VADDPS       Z2, Z3, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         88(DX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VSUBPS       Z2, Z4, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	MOVQ         112(DX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	VADDPS       Z2, Z4, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         136(DX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
+	ADDQ         $+16, CX
+	JMP          l1
+
+l2:
+	VZEROUPPER
+	RET
+
+// func measureAVX2(args *byte)
+// Requires: AVX, AVX2
+TEXT ·measureAVX2(SB), $64-8
+	LEAQ         31(SP), R13
+	ANDQ         $-32, R13
+	MOVQ         $+1065361605, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y9
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y6
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y8
+	MOVQ         $-8388609, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y7
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), DX
+	MOVQ         $+0, CX
+
+l1:
+	MOVQ         32(DX), AX
+	CMPQ         CX, AX
+	JGE          l2
+	MOVQ         24(DX), AX
+	ADDQ         CX, AX
+	VMOVUPS      (SI), Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y0
+	MOVQ         (DX), AX
+	VPSLLD       $0x02, Y0, Y0
+	VMOVUPS      Y0, (R13)
+	MOVLQSX      (R13), BX
+	VMOVUPS      (AX)(BX*8), X0
+	MOVLQSX      16(R13), BX
+	VINSERTF128  $0x01, (AX)(BX*8), Y0, Y3
+	MOVLQSX      4(R13), BX
+	VMOVUPS      (AX)(BX*8), X0
+	MOVLQSX      20(R13), BX
+	VINSERTF128  $0x01, (AX)(BX*8), Y0, Y1
+	MOVLQSX      8(R13), BX
+	VMOVUPS      (AX)(BX*8), X0
+	MOVLQSX      24(R13), BX
+	VINSERTF128  $0x01, (AX)(BX*8), Y0, Y2
+	MOVLQSX      12(R13), BX
+	VMOVUPS      (AX)(BX*8), X0
+	MOVLQSX      28(R13), BX
+	VINSERTF128  $0x01, (AX)(BX*8), Y0, Y0
+	VUNPCKLPS    Y1, Y3, Y1
+	VUNPCKLPS    Y0, Y2, Y0
+	VUNPCKLPD    Y0, Y1, Y4
+	VUNPCKHPD    Y0, Y1, Y5
+	MOVQ         40(DX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       Y9, Y0, Y2
+	VCMPPS       $0x00, Y6, Y2, Y3
+	VMOVUPS      (SI), Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	MOVQ         32(DX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VXORPS       Y8, Y0, Y0
+	VORPS        Y0, Y3, Y1
+	VBLENDVPS    Y1, Y7, Y2, Y2
+	MOVQ         40(DX), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VBLENDVPS    Y1, Y6, Y0, Y0
+	VMOVUPS      Y0, (AX)(CX*4)
+	VSUBPS       Y2, Y4, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	MOVQ         64(DX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VADDPS       Y2, Y4, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	MOVQ         88(DX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VSUBPS       Y2, Y5, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	MOVQ         112(DX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	VADDPS       Y2, Y5, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	MOVQ         136(DX), AX
+	VMOVUPS      Y0, (AX)(CX*4)
+	ADDQ         $+8, CX
+	JMP          l1
+
+l2:
+	VZEROUPPER
+	RET
+
 // func fenceAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·fenceAVX512(SB), $1600-8

@@ -37,6 +37,19 @@ func (k *Block) Compromise(set isa.Set) {
 //go:noescape
 func compromiseNEON(args *Block)
 
+// Measure runs measure on a resolved back end.
+func (k *Extents) Measure(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		measureNEON(k)
+	default:
+		k.measure()
+	}
+}
+
+//go:noescape
+func measureNEON(args *Extents)
+
 // Fence runs fence on a resolved back end.
 func (k *Surroundings) Fence(set isa.Set) {
 	switch set {

@@ -953,6 +953,111 @@ l8:
 l2:
 	RET
 
+TEXT ·measureNEON(SB), $48-8
+	ADD $16, RSP, R26
+	MOVD $1065361605, R0
+	WORD $0x4e040c08 // dup V8, R0
+	MOVD $0, R0
+	WORD $0x4e040c06 // dup V6, R0
+	MOVD $-8388609, R0
+	WORD $0x4e040c07 // dup V7, R0
+	MOVD ·laneTables(SB), R4
+	MOVD args+0(FP), R3
+	MOVD $0, R2
+l1:
+	MOVD 32(R3), R0
+	CMP R0, R2
+	BGE l2
+	MOVD 24(R3), R0
+	ADD R2, R0, R0
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea18400 // add V0, V0, V1
+	MOVD 0(R3), R1
+	WORD $0x4f225400 // shl V0, V0, $2
+	FMOVQ F0, 0(R26)
+	MOVW 0(R26), R0
+	ADD R0<<3, R1, R0
+	FMOVQ 0(R0), F3
+	MOVW 4(R26), R0
+	ADD R0<<3, R1, R0
+	FMOVQ 0(R0), F1
+	MOVW 8(R26), R0
+	ADD R0<<3, R1, R0
+	FMOVQ 0(R0), F2
+	MOVW 12(R26), R0
+	ADD R0<<3, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e813861 // zip1 V1, V3, V1
+	WORD $0x4e803840 // zip1 V0, V2, V0
+	WORD $0x4ec03824 // zip1.2d V4, V1, V0
+	WORD $0x4ec07825 // zip2.2d V5, V1, V0
+	MOVD 40(R3), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e28dc03 // fmul V3, V0, V8
+	WORD $0x4e26e462 // fcmeq V2, V3, V6
+	FMOVQ 0(R4), F1
+	WORD $0x4e040c40 // dup V0, R2
+	WORD $0x4ea18401 // add V1, V0, V1
+	MOVD 32(R3), R0
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4ea13400 // cmgt V0, V0, V1
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4ea01c41 // orr V1, V2, V0
+	WORD $0x6ea11ce3 // bit V3, V7, V1
+	MOVD 40(R3), R1
+	ADD R2<<2, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6ea11cc0 // bit V0, V6, V1
+	ADD R2<<2, R1, R0
+	FMOVQ F0, 0(R0)
+	WORD $0x4ea3d480 // fsub V0, V4, V3
+	WORD $0x6e004002 // ext V2, V0, V0
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x4ea00820 // rev64 V0, V1
+	WORD $0x6ea1e402 // fcmgt V2, V0, V1
+	WORD $0x6e601c22 // bsl V2, V1, V0
+	MOVD 64(R3), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4e23d480 // fadd V0, V4, V3
+	WORD $0x6e004002 // ext V2, V0, V0
+	WORD $0x6ea2e401 // fcmgt V1, V0, V2
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x4ea00820 // rev64 V0, V1
+	WORD $0x6ea0e422 // fcmgt V2, V1, V0
+	WORD $0x6e601c22 // bsl V2, V1, V0
+	MOVD 88(R3), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4ea3d4a0 // fsub V0, V5, V3
+	WORD $0x6e004002 // ext V2, V0, V0
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x4ea00820 // rev64 V0, V1
+	WORD $0x6ea1e402 // fcmgt V2, V0, V1
+	WORD $0x6e601c22 // bsl V2, V1, V0
+	MOVD 112(R3), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	WORD $0x4e23d4a0 // fadd V0, V5, V3
+	WORD $0x6e004002 // ext V2, V0, V0
+	WORD $0x6ea2e401 // fcmgt V1, V0, V2
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x4ea00820 // rev64 V0, V1
+	WORD $0x6ea0e422 // fcmgt V2, V1, V0
+	WORD $0x6e601c22 // bsl V2, V1, V0
+	MOVD 136(R3), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F2, 0(R0)
+	MOVD $4, R0
+	ADD R0, R2, R2
+	B l1
+l2:
+	RET
+
 TEXT ·fenceNEON(SB), $416-8
 	ADD $16, RSP, R26
 	MOVD $2139095039, R0

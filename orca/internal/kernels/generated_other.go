@@ -22,6 +22,14 @@ func (k *Block) Compromise(set isa.Set) {
 	}
 }
 
+// Measure runs measure on a resolved back end.
+func (k *Extents) Measure(set isa.Set) {
+	switch set {
+	default:
+		k.measure()
+	}
+}
+
 // Fence runs fence on a resolved back end.
 func (k *Surroundings) Fence(set isa.Set) {
 	switch set {

@@ -32,6 +32,30 @@ type Surroundings struct {
 	Count  int // how many half-planes the lanes needed at most
 }
 
+// Extents is the areas that the batches of a block see.
+type Extents struct {
+	Bodies      []Body
+	First, Size int
+	Reach       []float32
+	// At each batch's first agent: Left > Right if no lane has a reach.
+	Left, Right, Bottom, Top []float32
+}
+
+//lanes:kernel
+func (e *Extents) measure() {
+	for i := 0; i < e.Size; i += lanes.Width() {
+		pos, reach := e.Bodies[lanes.Index(e.First+i)].Pos, float32(lanes.Load(e.Reach, i)*1.001)
+		if reach == 0 || lanes.Index(i) >= int32(e.Size) {
+			reach = -never
+			lanes.Store(e.Reach, i, 0)
+		}
+		lanes.Store(e.Left, i, lanes.Lowest(pos.X-reach))
+		lanes.Store(e.Right, i, lanes.Highest(pos.X+reach))
+		lanes.Store(e.Bottom, i, lanes.Lowest(pos.Y-reach))
+		lanes.Store(e.Top, i, lanes.Highest(pos.Y+reach))
+	}
+}
+
 // fence finds the half-planes of velocities that meet no wall before the horizon.
 //
 //lanes:kernel

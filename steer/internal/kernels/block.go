@@ -16,8 +16,10 @@ const (
 	TeamShift = 16
 	Teams     = 64
 	Held      = 1 << 22
-	Gathered  = 1 << 23 // it has arrived at the goal of its group
-	Moving    = 1 << 24 // it wants to go somewhere
+	Moving    = 1 << 23 // it wants to go somewhere
+	// Two of package steer's flags are copied this far up.
+	FlagShift = 22
+	Gathered  = 1 << 24 // it has arrived
 	Asleep    = 1 << 25
 )
 
@@ -31,10 +33,14 @@ type Disc struct {
 // Block is what every kernel knows of the agents that it works on, which have consecutive ranks.
 // Slices here and in the kernels are indexed by rank - First unless they say otherwise.
 type Block struct {
-	Discs       []Disc // by rank, with padding
-	First, Size int
-	K           int
-	Neighbors   []int32 // K rows of ranks, nearest first; an agent's own stands for none
+	Discs         []Disc // by rank, with padding
+	First, Size   int
+	K             int
+	Neighbors     []int32 // K rows of ranks, nearest first; an agent's own stands for none
+	Dt            float32
+	Radius, Speed []float32 // its top speed
+	Limit         []float32 // the longest step that it may take; zero beyond Size
+	Blind         []float32 // the gap from which on it may be unaware of a neighbour
 	// Pushes[a*Teams+b] is 0 if team a may not push team b. It is empty if all may push all.
 	Pushes []int32
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/halfplane"
 	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/orca"
 )
 
 // Overlaps, as shares of a pair's two radii.
@@ -16,23 +17,24 @@ const (
 	stacked = 0.2
 
 	relaxation = 0.7
+	// An idle agent ignores a push that is less than these shares of its longest step and its radius.
+	frictionOfStep, frictionOfRadius = 0.08, 0.02
 )
 
 // Step is the move that an agent proposes for this tick.
 type Step struct {
 	By     geom.Vec2
 	Weight float32
-	// Blind is the gap from which on it may be unaware of a neighbour.
-	Blind float32
+	Blind  float32 // see Block.Blind; the first round of push sets it
 }
 
 // Contacts turns proposed steps into steps that keep bodies apart.
 type Contacts struct {
 	Block
-	Steps []Step    // by rank, with padding
-	Limit []float32 // the longest step that each agent may take; zero beyond Size
-	Walls halfplane.Walls
-	X, Y  []float32 // the new steps
+	Steps  []Step      // by rank, with padding
+	Bodies []orca.Body // by rank, with padding
+	Walls  halfplane.Walls
+	X, Y   []float32 // the new steps
 }
 
 // push is one round of Jacobi relaxation: each agent takes its share, by weight,
@@ -47,11 +49,8 @@ func (c *Contacts) push() {
 		near := limit > 0
 		for at := i; at < c.K*stride && lanes.Any(near); at += stride {
 			neighbor := lanes.Load(c.Neighbors, at)
-			if !near {
-				neighbor = rank
-			}
 			p, other := c.pair(self, rank, neighbor), &c.Steps[neighbor]
-			near = neighbor != rank && p.gap < 2*limit
+			near = near && neighbor != rank && p.gap < 2*limit
 			tolerated := float32(movingOverlap)
 			if (p.bits|self.Bits)&Moving == 0 {
 				tolerated = restingOverlap
@@ -97,11 +96,8 @@ func (c *Contacts) restrain() {
 		near := limit > 0
 		for at := i; at < c.K*stride && lanes.Any(near); at += stride {
 			neighbor := lanes.Load(c.Neighbors, at)
-			if !near {
-				neighbor = rank
-			}
 			p := c.pair(self, rank, neighbor)
-			near = neighbor != rank && p.gap < 2*limit
+			near = near && neighbor != rank && p.gap < 2*limit
 			plane := p.allowance(own, &c.Steps[neighbor])
 			if near && p.gap < -stacked*p.radius {
 				longest, plane = limit, halfplane.Plane{}
@@ -114,6 +110,14 @@ func (c *Contacts) restrain() {
 		}
 		step, met := planes.Closest(count, longest, want)
 		if met < int32(count) { // by rounding alone
+			step = geom.Vec2{}
+		}
+		least := 1e-6 * self.Radius
+		if self.Bits&Moving == 0 {
+			least = lanes.Min(frictionOfStep*limit, frictionOfRadius*self.Radius)
+		}
+		// It stops before it turns back, so that it cannot shake.
+		if step.LenSq() <= least*least || step.Dot(c.Bodies[rank].Vel) < 0 {
 			step = geom.Vec2{}
 		}
 		storeVec(c.X, c.Y, i, step)

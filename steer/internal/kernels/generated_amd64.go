@@ -47,6 +47,24 @@ func restrainAVX512(args *Contacts)
 //go:noescape
 func restrainAVX2(args *Contacts)
 
+// Reach runs reach on a resolved back end.
+func (k *Survey) Reach(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		reachAVX512(k)
+	case isa.AVX2:
+		reachAVX2(k)
+	default:
+		k.reach()
+	}
+}
+
+//go:noescape
+func reachAVX512(args *Survey)
+
+//go:noescape
+func reachAVX2(args *Survey)
+
 // Survey runs survey on a resolved back end.
 func (k *Survey) Survey(set isa.Set) {
 	switch set {

@@ -37,6 +37,19 @@ func (k *Contacts) Restrain(set isa.Set) {
 //go:noescape
 func restrainNEON(args *Contacts)
 
+// Reach runs reach on a resolved back end.
+func (k *Survey) Reach(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		reachNEON(k)
+	default:
+		k.reach()
+	}
+}
+
+//go:noescape
+func reachNEON(args *Survey)
+
 // Survey runs survey on a resolved back end.
 func (k *Survey) Survey(set isa.Set) {
 	switch set {

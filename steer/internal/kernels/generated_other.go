@@ -22,6 +22,14 @@ func (k *Contacts) Restrain(set isa.Set) {
 	}
 }
 
+// Reach runs reach on a resolved back end.
+func (k *Survey) Reach(set isa.Set) {
+	switch set {
+	default:
+		k.reach()
+	}
+}
+
 // Survey runs survey on a resolved back end.
 func (k *Survey) Survey(set isa.Set) {
 	switch set {

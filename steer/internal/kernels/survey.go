@@ -35,18 +35,35 @@ type Mind struct {
 	Rank   int32   // its standing when claims meet
 }
 
+// The default time horizons, in beats: in the open, in a crush or behind a leader, and for walls.
+const longHorizon, shortHorizon, wallHorizon = 4, 0.5, 1
+
+// haste is how much faster than its own speed an agent can be pushed.
+const haste = 1.24
+
+// Settings are the same for all agents. The first three are zero for their defaults.
+type Settings struct {
+	NeighborDist, AgentUrgency, ObstacleUrgency float32
+	MostUrgency                                 float32 // a horizon must span two decisions
+	AsIfTen                                     float32 // scales the distance of the K-th neighbour to that of a tenth
+	OwnRadii                                    float32 // how many of its radii the search's distances have in them, beyond the gap
+}
+
 // Survey is an agent's look round before it decides on a velocity.
 type Survey struct {
 	Block
 	Minds []Mind // by rank, with padding
 
-	Due               []int32   // not 0 for those who decide now
-	Crowding          []float32 // from 0, in the open, to 1
-	Relaxed, Pressing []float32 // 1 / the longest and the shortest time horizon
+	Settings
+
+	Due      []int32   // not 0 for those who decide now
+	Range    []float32 // within which each looks for neighbours
+	Crowding []float32 // from 0, in the open, to 1
 
 	// The terms of avoidance, as orca.Block takes them.
-	Avoided         []int32
-	Shares, Urgency []float32
+	Avoided                []int32
+	Shares, Urgency        []float32
+	WallUrgency, WallReach []float32
 
 	Bias           []float32
 	NudgeX, NudgeY []float32 // a change of velocity, in units of the agent's speed
@@ -70,21 +87,72 @@ type findings struct {
 	seen, claim, claimer int32
 }
 
+// reach sets Limit and Range, before the search.
+//
+//lanes:kernel
+func (s *Survey) reach() {
+	for i := 0; i < s.Size; i += lanes.Width() {
+		radius, stride := lanes.Load(s.Radius, i), float32(lanes.Load(s.Speed, i)*s.Dt)
+		if lanes.Index(i) >= int32(s.Size) {
+			stride = 0
+		}
+		reach := s.NeighborDist
+		if reach == 0 {
+			reach = 10 * radius
+		}
+		lanes.Store(s.Limit, i, haste*stride)
+		// Contacts must see whoever can be reached within a tick, whatever the setting.
+		lanes.Store(s.Range, i, lanes.Max(reach, float32(3*radius)+float32(4*stride)))
+	}
+}
+
+// survey expects the search's clear distances in Blind.
+//
 //lanes:kernel
 func (s *Survey) survey() {
 	for i := 0; i < s.Size; i += lanes.Width() {
-		rank, due := lanes.Index(s.First+i), lanes.Load(s.Due, i) != 0
+		rank, due, radius := lanes.Index(s.First+i), lanes.Load(s.Due, i) != 0, lanes.Load(s.Radius, i)
+		if lanes.Index(i) >= int32(s.Size) { // so that spare lanes can fetch like the others
+			for j := range s.K {
+				lanes.Store(s.Neighbors, i+j*stride, rank)
+			}
+		}
+		lastGap := lanes.Load(s.Blind, i) - float32(s.OwnRadii*radius)
+		lanes.Store(s.Blind, i, lanes.Min(lastGap, 2*lanes.Load(s.Limit, i)))
 		lanes.Store(s.Avoided, i, rank)
+		lanes.Store(s.WallReach, i, 0)
 		if lanes.Any(due) {
-			s.surveyBatch(i, rank, due)
+			// How near the last of its neighbours is tells how dense the crowd is.
+			crowding := clamp((7-float32((lastGap/radius+2)*s.AsIfTen))/3, 0, 1)
+			lanes.Store(s.Crowding, i, crowding)
+			s.surveyBatch(i, rank, due, crowding)
 		}
 	}
 }
 
-func (s *Survey) surveyBatch(i int, rank int32, due bool) {
-	self, own, crowding := &s.Discs[rank], &s.Minds[rank], lanes.Load(s.Crowding, i)
-	relaxed, pressing := lanes.Load(s.Relaxed, i), lanes.Load(s.Pressing, i)
+// urgencies sets the terms for walls, and returns 1 / the longest and the shortest horizon for agents.
+func (s *Survey) urgencies(i int, walking bool) (relaxed, pressing float32) {
+	radius, speed := lanes.Load(s.Radius, i), lanes.Load(s.Speed, i)
+	perBeat := speed / radius
+	relaxed, pressing = lanes.Min(perBeat*(1.0/longHorizon), s.MostUrgency), lanes.Min(perBeat*(1.0/shortHorizon), s.MostUrgency)
+	if s.AgentUrgency != 0 {
+		relaxed, pressing = s.AgentUrgency, lanes.Max(pressing, s.AgentUrgency)
+	}
+	forWalls := s.ObstacleUrgency
+	if forWalls == 0 {
+		forWalls = lanes.Min(perBeat*(1.0/wallHorizon), s.MostUrgency)
+	}
+	lanes.Store(s.WallUrgency, i, forWalls)
+	if walking {
+		lanes.Store(s.WallReach, i, speed/forWalls+radius)
+	}
+	return relaxed, pressing
+}
+
+func (s *Survey) surveyBatch(i int, rank int32, due bool, crowding float32) {
+	self, own := &s.Discs[rank], &s.Minds[rank]
 	idle := self.Bits&Moving == 0
+	relaxed, pressing := s.urgencies(i, due && !idle)
 	var found findings
 	for at := i; at < s.K*stride; at += stride {
 		neighbor := lanes.Load(s.Neighbors, at)
