@@ -101,6 +101,7 @@ func (c *compiler) intrinsic(name string, args []value) (result value, ok bool) 
 	case "lanes.Index":
 		numbers := c.produce(vector, inst{op: opLoad, mem: address{base: c.tables, offset: tableIndex}})
 		result = c.binary(opAdd, c.broadcast(arg(0)), numbers)
+		c.consecutive[result.(*reg)] = arg(0)
 	case "lanes.Load":
 		result = c.produce(vector, inst{op: opLoad, mem: args[0].(slice).at(c, arg(1))})
 	case "lanes.Store":

@@ -145,18 +145,46 @@ func (c *compiler) gather(s slice, index *reg) value {
 	})
 }
 
+// rowAddresses returns a function that gives the address of each lane's row. Where it can, it avoids
+// passing the indexes through the stack, as those loads would wait for a vector store.
+func (c *compiler) rowAddresses(start address, index *reg, size int64) func(lane int64) address {
+	if first, consecutive := c.consecutive[index]; consecutive {
+		start = c.indexed(start, first, size)
+		return func(lane int64) address { return start.plus(lane * size) }
+	}
+	var indexes address
+	if index.madeBy(opLoad) && c.undisturbedSince(index.def) {
+		indexes = index.def.mem
+	} else {
+		indexes = c.reserve(1)
+		c.emit(inst{op: opStore, mem: indexes, args: []*reg{index}})
+	}
+	return func(lane int64) address {
+		return c.indexed(start, c.produce(scalar, inst{op: opLoadInt32, mem: indexes.plus(4 * lane)}), size)
+	}
+}
+
+// undisturbedSince reports whether what a load read is certain to be there still.
+func (c *compiler) undisturbedSince(load *inst) bool {
+	for _, in := range slices.Backward(c.code) {
+		if in == load {
+			return true
+		}
+		if in.op == opStore && (in.mem.base == nil) == (load.mem.base == nil) || in.op == opLabel && in.depth > load.depth {
+			return false
+		}
+	}
+	return false
+}
+
 // gatherRows loads 16 bytes at a time and transposes, which beats one gather per field.
 func (c *compiler) gatherRows(start address, index *reg, words int64) (columns []*reg) {
-	const scale = 8 // the largest that an x86 address has
-	offsets := c.reserve(1)
-	scaled := c.binary(opMul, index, c.constant(vector, 4*words/scale))
-	c.emit(inst{op: opStore, mem: offsets, args: []*reg{scaled}})
+	rowOf := c.rowAddresses(start, index, 4*words)
 	rows := make([][4]*reg, (words+3)/4)
 	firstWord := func(piece int) int64 { return min(4*int64(piece), words-4) } // the last may overlap
 	for row := range int64(4) {
 		for block := range int64(c.width / 4) {
-			start.index = c.produce(scalar, inst{op: opLoadInt32, mem: offsets.plus(4 * (4*block + row))})
-			start.scale = scale
+			start := rowOf(4*block + row)
 			for piece := range rows {
 				load := inst{op: opLoadBlock, mem: start.plus(4 * firstWord(piece)), imm: block}
 				if block > 0 {

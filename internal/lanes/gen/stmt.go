@@ -29,17 +29,18 @@ type scope struct {
 type compiler struct {
 	*builder
 	scope
-	sources  map[*types.Func]function
-	lanes    *cell // the active ones
-	tables   *reg
-	cells    int
-	changes  []change
-	forks    int
-	position token.Pos
+	sources     map[*types.Func]function
+	lanes       *cell // the active ones
+	tables      *reg
+	consecutive map[*reg]*reg // the results of lanes.Index, and their arguments
+	cells       int
+	changes     []change
+	forks       int
+	position    token.Pos
 }
 
 func compile(files *token.FileSet, sources map[*types.Func]function, kernel *types.Func, width int) (b *builder, err error) {
-	c := &compiler{builder: newBuilder(width), sources: sources}
+	c := &compiler{builder: newBuilder(width), sources: sources, consecutive: map[*reg]*reg{}}
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v: %v", files.Position(c.position), cause)

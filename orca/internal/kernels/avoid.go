@@ -53,12 +53,16 @@ func (b *Block) avoid() {
 		for j := range walls {
 			planes[j] = b.Walls.Planes.Load(j, i)
 		}
-		count := walls
-		for at := i; count < walls+b.K && lanes.Any(exists && lanes.Load(b.Neighbors, at) != rank); at += stride {
-			neighbor := lanes.Load(b.Neighbors, at)
-			if !exists {
-				neighbor = rank
+		if lanes.Any(!exists) { // so that spare lanes can fetch like the others
+			for j := range b.K {
+				if !exists {
+					lanes.Store(b.Neighbors, i+j*stride, rank)
+				}
 			}
+		}
+		count := walls
+		for at := i; count < walls+b.K && lanes.Any(lanes.Load(b.Neighbors, at) != rank); at += stride {
+			neighbor := lanes.Load(b.Neighbors, at)
 			urgency := lanes.Load(b.Urgency, i+(count-walls)*b.UrgencyStride)
 			planes[count] = b.between(self, &b.Bodies[neighbor], neighbor-rank, urgency, lanes.Load(b.Shares, at))
 			count++

@@ -156,9 +156,6 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool, crowding float32) {
 	var found findings
 	for at := i; at < s.K*stride; at += stride {
 		neighbor := lanes.Load(s.Neighbors, at)
-		if !due {
-			neighbor = rank
-		}
 		p, other := s.pair(self, rank, neighbor), &s.Minds[neighbor]
 		m := meeting{
 			p, own, other, own.Way.Dot(p.toward), own.Way.Cross(p.toward), own.Way.Dot(other.Way),
@@ -173,7 +170,7 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool, crowding float32) {
 				found.makeWay(&m)
 			}
 		}
-		if idle {
+		if idle || !due {
 			neighbor = rank
 		}
 		urgency := relaxed + float32((pressing-relaxed)*crowding)
