@@ -40,7 +40,7 @@ func (c *Crowd) gather(chunk, _ int) {
 		mind, weight := &minds[i], traits.weight(radius)
 		mind.Way, mind.Speed, mind.Rank = geom.Vec2{}, pref.Len(), int32(purpose.Rank)
 		if mind.Speed > 0 {
-			bits, weight, mind.Way = bits|kernels.Moving, weight*purpose.drive(flags, radius), pref.Scale(1/mind.Speed)
+			bits, weight, mind.Way = bits|kernels.Moving, weight*purpose.drive(radius), pref.Scale(1/mind.Speed)
 		}
 		if memory.claim != 0 {
 			if c.claimRoutes[lo+i] = memory.claimRoute; memory.yielding() {
@@ -104,14 +104,11 @@ func (t *turns) enter(along float64) {
 
 // drive returns how many times heavier an agent is for wanting to move. Near a goal of its own
 // it is as light as an idle one, so that those with further to go get through a formation.
-func (p *Purpose) drive(flags uint8, radius float32) float32 {
-	switch {
-	case !p.Grouped:
-		return lanes.Min(1+0.7*p.Remaining/radius, movingWeight)
-	case flags&Gathered != 0:
-		return 0.6 * movingWeight
+func (p *Purpose) drive(radius float32) float32 {
+	if p.Grouped {
+		return movingWeight
 	}
-	return movingWeight
+	return lanes.Min(1+0.7*p.Remaining/radius, movingWeight)
 }
 
 func (t *Traits) layers() Layers { return max(t.Layers, 1) }
