@@ -46,6 +46,7 @@ func (c *census) update() {
 		c.tallies[i] = tally{smallest: math.Float32bits(MaxRadius)}
 	}
 	c.take()
+	c.world.recountLayers()
 	all := &c.tallies[0]
 	for i := range c.tallies[1:] {
 		t := &c.tallies[1+i]

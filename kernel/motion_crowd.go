@@ -13,7 +13,7 @@ type crowd struct {
 	traits  *soa.Column[steer.Traits]
 	memory  *soa.Column[steer.Memory]
 	purpose *soa.Column[steer.Purpose] // worked out afresh in every tick
-	layered bool                       // some agent has had layers or a mask of its own
+	layered bool                       // some agent has layers or a mask of its own
 	// noPushing is set for the relations between which agents may not push each other.
 	noPushing [Ally + 1]bool
 }
