@@ -2,17 +2,28 @@ package geom
 
 import "math"
 
+// taylor is the factors of Taylor's series in Horner's form. At pi, the first term left out is below 1e-10.
+var taylor = func() (terms [11]struct{ cos, sin float64 }) {
+	for i := range terms {
+		n := 2 * (len(terms) - i)
+		terms[i].cos, terms[i].sin = 1/float64(n*(n-1)), 1/float64(n*(n+1))
+	}
+	return terms
+}()
+
 // Direction returns the unit vector at an angle to the left of the x axis, in radians: its cosine and sine.
 // An angle that is not finite gives the zero vector.
 func Direction(angle float32) Vec2 {
 	if !Finite(angle) {
 		return Vec2{}
 	}
-	x := math.Remainder(float64(angle), 2*math.Pi) // exact, unlike math.Sin
-	// Taylor's series in Horner's form. At pi, the first term left out is below 1e-12.
+	x := float64(angle)
+	if math.Abs(x) > math.Pi {
+		x = math.Remainder(x, 2*math.Pi) // exact, unlike math.Sin
+	}
 	cos, sin, square := 1.0, 1.0, float64(x*x)
-	for n := 24.0; n > 0; n -= 2 {
-		cos, sin = 1-square*cos/(n*(n-1)), 1-square*sin/(n*(n+1))
+	for _, term := range &taylor {
+		cos, sin = 1-float64(square*term.cos*cos), 1-float64(square*term.sin*sin)
 	}
 	return Vec2{float32(cos), float32(x * sin)}
 }

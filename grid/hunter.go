@@ -17,6 +17,7 @@ type Hunter struct {
 	kernel         kernels.Hunt
 	stack          [kernels.StackSize]int32
 	pending        [kernels.MaxPending]int32
+	usual          float32 // how far the last few patches needed to look
 
 	curve curve
 	order []int32
@@ -69,7 +70,7 @@ func (h *Hunter) Len() int { return len(h.seekers) }
 func (h *Hunter) Hunt(t *Tree, priority []float32, top float32) {
 	t.mustBeFresh()
 	k, n := &h.kernel, len(h.seekers)
-	k.Tree, k.Root, k.Seekers, k.Stack, k.Pending = t.tree, t.root(), h.seekers, h.stack[:], h.pending[:]
+	k.Tree, k.Seekers, k.Stack, k.Pending = t.tree, h.seekers, h.stack[:], h.pending[:]
 	k.Rows, k.Gaps = resized(k.Rows, n+lanes.MaxWidth, 0), resized(k.Gaps, n+lanes.MaxWidth, 0)
 	k.Priority, k.Low, k.Top = priority, 0, 0
 	if priority != nil {
@@ -101,7 +102,10 @@ func (h *Hunter) chase(t *Tree, first, end int) bool {
 		low, high, layers = low|wanted.LowTeams, high|wanted.HighTeams, layers|wanted.Layers
 	}
 	k.Wanted = kernels.Kinds{LowTeams: low, HighTeams: high, Layers: layers}
+	k.Guess = h.usual * (1.25 + 0.4/float32(k.Size))
 	k.Chase(t.set)
+	needed := lanes.Max(lanes.FromBits(int32(k.Needed)), 1e-9)
+	h.usual = lanes.Min(h.usual+float32((needed-h.usual)/4), 2*needed)
 	return k.Lonely <= k.MaxLonely
 }
 

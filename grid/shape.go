@@ -176,6 +176,14 @@ func castAtBox(dir, low, high geom.Vec2) float32 {
 	return enter
 }
 
+// share returns roughly what part of the surroundings of its origin the shape takes in.
+func (s *Shape) share() float32 {
+	if s.kind != cone {
+		return 1
+	}
+	return geom.Sqrt(1.02-s.edge.X) * 0.6
+}
+
 // confine sets a walk's slabs round the shape.
 func (s *Shape) confine(w *kernels.Walk) {
 	switch {

@@ -43,7 +43,8 @@ type Tree struct {
 	// Entries below recent were sorted together. Newcomers go after them, and are sorted among themselves.
 	recent, tidy, used int // those below tidy are sorted
 	room, dead         int
-	sprawl             int64 // of the leaves below recent, when they were sorted
+	sprawl             int64   // of the leaves below recent, when they were sorted
+	leafSize           float32 // the width plus the height of a typical leaf
 
 	built, moved bool
 	order        []int32
@@ -136,7 +137,7 @@ func (t *Tree) vacate(row int) {
 func (t *Tree) suits(e int, core geom.Rect) bool {
 	leaf := t.box(t.item(1, e/fan))
 	size := leaf.Size()
-	leaf = leaf.Grow(max(size.X, size.Y) / 2)
+	leaf = leaf.Grow(float32(max(size.X, size.Y) / 2))
 	return leaf.Contains(core.Min) && leaf.Contains(core.Max)
 }
 
@@ -191,6 +192,7 @@ func (t *Tree) sortAll(run soa.Runner) {
 	t.recent = soa.Chunks(n, group) * group
 	t.sortInto(run, 0, t.room)
 	t.tidy, t.used, t.dead, t.sprawl = t.recent, t.recent, 0, t.measureSprawl()
+	t.leafSize = lanes.FromBits(int32(t.sprawl / int64(max(soa.Chunks(n, fan), 1))))
 }
 
 func (t *Tree) sortRecent(run soa.Runner) {

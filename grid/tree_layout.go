@@ -25,6 +25,7 @@ func (t *Tree) layOut(n int) {
 			break
 		}
 	}
+	t.tree.Root, t.tree.Height = t.starts[len(t.starts)-1], len(t.starts)-2
 	t.tree.Words = resized(t.tree.Words, end, 0)
 	clear(t.tree.Words)
 }
@@ -40,8 +41,6 @@ func (t *Tree) blockWords(level int) int {
 func (t *Tree) item(level, i int) int {
 	return t.starts[level] + int(uint(i)/fan)*t.blockWords(level) + int(uint(i)%fan)
 }
-
-func (t *Tree) root() int { return t.starts[len(t.starts)-1] }
 
 func (t *Tree) box(item int) geom.Rect {
 	w := t.tree.Words[item:]

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 
 	"github.com/throng/throng/geom"
@@ -30,14 +31,18 @@ type Batch struct {
 func (b *Batch) fill(s span, every uint32) bool {
 	w := b.world
 	b.View, b.Tick, b.chunk, b.randomRow = w.View(), w.tick, s.chunk, -1
-	rows, turn := b.Rows[:0], uint32(w.tick%uint64(every))
+	rows, n := resized(b.Rows, s.hi-s.lo), 0
+	// slot % every is turn if slot + every - turn is a multiple of every, which one product tells.
+	// Rows fall due in no pattern, so the loop does not branch.
+	inverse, shift := math.MaxUint64/uint64(every)+1, uint64(every)-w.tick%uint64(every)
 	for i, slot := range w.agents.slot.Rows()[s.lo:s.hi] {
-		if every == 1 || slot%every == turn {
-			rows = append(rows, s.lo+i)
+		rows[n] = s.lo + i
+		if (uint64(slot)+shift)*inverse <= inverse-1 {
+			n++
 		}
 	}
-	b.Rows = rows
-	return len(rows) > 0
+	b.Rows = rows[:n]
+	return n > 0
 }
 
 // Rand returns random numbers that depend only on the seed, the stage, the tick and the id in a row.

@@ -40,15 +40,39 @@ type Hit struct {
 // Found reports whether the Hit is an agent or a footprint.
 func (h Hit) Found() bool { return h.Agent != 0 || h.Footprint != 0 }
 
-// compareHits puts the nearer first; then agents, by row; then footprints, oldest first.
-func compareHits(a, b Hit) int {
-	switch {
-	case a.Distance < b.Distance:
-		return -1
-	case a.Distance > b.Distance:
-		return 1
+// before puts the nearer first; then agents, by row; then footprints, oldest first.
+func (h Hit) before(other Hit) bool {
+	if h.Distance != other.Distance {
+		return h.Distance < other.Distance
 	}
-	return cmp.Or(cmp.Compare(a.Footprint, b.Footprint), a.Row-b.Row)
+	return h.Footprint < other.Footprint || h.Footprint == other.Footprint && h.Row < other.Row
+}
+
+// mostToInsert is the longest list that is quicker to sort by insertion.
+const mostToInsert = 128
+
+func sortHits(hits []Hit) {
+	if len(hits) <= mostToInsert {
+		for i, hit := range hits {
+			insertHit(hits[:i+1], hit)
+		}
+		return
+	}
+	slices.SortFunc(hits, func(a, b Hit) int {
+		if a.before(b) {
+			return -1
+		}
+		return 1
+	})
+}
+
+// insertHit puts a hit into a sorted list whose last element is free.
+func insertHit(hits []Hit, hit Hit) {
+	i := len(hits) - 1
+	for ; i > 0 && hit.before(hits[i-1]); i-- {
+		hits[i] = hits[i-1]
+	}
+	hits[i] = hit
 }
 
 // Filter says what a query wants. The zero Filter takes every agent that is in space.
@@ -84,7 +108,7 @@ func (f *finder) Find(shape Shape, filter Filter, dst []Hit) []Hit {
 			}
 		})
 	}
-	slices.SortFunc(dst[first:], compareHits)
+	sortHits(dst[first:])
 	return dst
 }
 
@@ -92,8 +116,8 @@ func (f *finder) Find(shape Shape, filter Filter, dst []Hit) []Hit {
 func (f *finder) Nearest(shape Shape, filter Filter) (nearest Hit, found bool) {
 	for _, kind := range f.kinds(filter.Footprints) {
 		best := grid.Match{Row: -1}
-		kind.tree.FindNearest(&shape, uint64(^filter.Ignore), orAnyLayer(filter.Layers), func(m grid.Match) grid.Match {
-			if hit := kind.hit(m); (!found || compareHits(hit, nearest) < 0) && filter.takes(hit) {
+		kind.tree.FindNearest(&shape, uint64(^filter.Ignore), orAnyLayer(filter.Layers), 1, func(m grid.Match) grid.Match {
+			if hit := kind.hit(m); (!found || hit.before(nearest)) && filter.takes(hit) {
 				best, nearest, found = m, hit, true
 			}
 			return best
@@ -102,20 +126,36 @@ func (f *finder) Nearest(shape Shape, filter Filter) (nearest Hit, found bool) {
 	return nearest, found
 }
 
+// Any reports whether Find would find something, and stops as soon as it knows.
+func (f *finder) Any(shape Shape, filter Filter) (found bool) {
+	for _, kind := range f.kinds(filter.Footprints) {
+		kind.tree.FindNearest(&shape, uint64(^filter.Ignore), orAnyLayer(filter.Layers), 1, func(m grid.Match) grid.Match {
+			if found = found || filter.takes(kind.hit(m)); found {
+				return grid.Match{Distance: -2 * MaxCoord} // nothing is nearer
+			}
+			return grid.Match{Row: -1}
+		})
+	}
+	return found
+}
+
 // KNearest appends the first k that Find would, without finding the rest.
 func (f *finder) KNearest(shape Shape, filter Filter, k int, dst []Hit) []Hit {
-	const mostToInsert = 256 // beyond which keeping them in order takes longer than sorting all
 	first := len(dst)
 	if k <= 0 {
 		return dst
-	} else if k > mostToInsert {
+	} else if k > 4*mostToInsert {
 		dst = f.Find(shape, filter, dst)
 		return dst[:first+min(k, len(dst)-first)]
 	}
 	for _, kind := range f.kinds(filter.Footprints) {
-		kind.tree.FindNearest(&shape, uint64(^filter.Ignore), orAnyLayer(filter.Layers), func(m grid.Match) grid.Match {
-			if hit := kind.hit(m); filter.takes(hit) {
-				dst = keepNearest(dst, first, k, hit)
+		kind.tree.FindNearest(&shape, uint64(^filter.Ignore), orAnyLayer(filter.Layers), k, func(m grid.Match) grid.Match {
+			full := len(dst)-first == k
+			if hit := kind.hit(m); (!full || hit.before(dst[len(dst)-1])) && filter.takes(hit) {
+				if !full {
+					dst = append(dst, hit)
+				}
+				insertHit(dst[first:], hit)
 			}
 			if len(dst)-first < k {
 				return grid.Match{Row: -1}
@@ -128,19 +168,4 @@ func (f *finder) KNearest(shape Shape, filter Filter, k int, dst []Hit) []Hit {
 		})
 	}
 	return dst
-}
-
-// keepNearest inserts a hit into hits[first:], which is in order and holds at most k.
-func keepNearest(hits []Hit, first, k int, hit Hit) []Hit {
-	if len(hits)-first < k {
-		hits = append(hits, hit)
-	} else if compareHits(hit, hits[len(hits)-1]) > 0 {
-		return hits
-	}
-	i := len(hits) - 1
-	for ; i > first && compareHits(hit, hits[i-1]) < 0; i-- {
-		hits[i] = hits[i-1]
-	}
-	hits[i] = hit
-	return hits
 }

@@ -19,6 +19,7 @@ type finder struct {
 	world      *World
 	targets    [2]targetKind // agents, then footprints
 	footprints footprintTargets
+	skyline    *terrain.Skyline // nil until asked for
 
 	ready atomic.Bool
 	lock  sync.Mutex // held while an index is refreshed, and while hunt is used
@@ -107,6 +108,17 @@ func (f *finder) anticipate(stage func()) func() {
 		stage()
 		asked = f.ready.Load()
 	}
+}
+
+// Skyline returns what blocks sight on the terrain. Ask again after an edit. The first call builds it.
+func (f *finder) Skyline() *terrain.Skyline {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	if f.skyline == nil {
+		f.skyline = terrain.NewSkyline(f.world.config.Terrain)
+	}
+	f.skyline.Update()
+	return f.skyline
 }
 
 type agentBodies struct{ world *World }

@@ -116,7 +116,7 @@ func (s *skirmish) checkQuery(t *testing.T) (found int) {
 	if s.random.IntN(2) == 0 {
 		f.Accept = func(h kernel.Hit) bool { return h.Row%3 != 0 }
 	}
-	want, k := s.lookAtAll(shape, f), []int{0, 1, 2, 7, 300}[s.random.IntN(5)]
+	want, k := s.lookAtAll(shape, f), []int{0, 1, 2, 7, 600}[s.random.IntN(5)]
 	kept := []kernel.Hit{{Row: 77}}
 	if got := s.Find(shape, f, kept); !slices.Equal(got, slices.Concat(kept, want)) {
 		t.Fatalf("Find in %+v gave %v, want %v", shape, got, want)
@@ -126,6 +126,9 @@ func (s *skirmish) checkQuery(t *testing.T) (found int) {
 	}
 	if got, ok := s.Nearest(shape, f); ok != (len(want) > 0) || got != append(want, kernel.Hit{})[0] {
 		t.Fatalf("the nearest in %+v is %v, want the first of %v", shape, got, want)
+	}
+	if got := s.Any(shape, f); got != (len(want) > 0) {
+		t.Fatalf("Any in %+v is %v, with %v there", shape, got, want)
 	}
 	return len(want)
 }

@@ -19,6 +19,8 @@ type Stage struct {
 	// Serial makes Run be called exactly once a tick, with all the rows that are due, even if none are.
 	// It may then write any row, and call any method of the World that changes it but Spawn and Remove.
 	Serial bool
+	// NoRows is Serial for a stage that serves no agents: Rows stays empty, which saves listing them.
+	NoRows bool
 	// Run is otherwise called on several goroutines at once, each with some of the rows. It may write
 	// the game's columns in those rows, and read whatever no other call writes.
 	Run func(*Batch)
@@ -54,13 +56,16 @@ func (w *World) gameStage(s Stage) func() {
 		batches[i] = b
 	}
 	serve := func(rows span) {
-		if b := batches[rows.worker]; b.fill(rows, every) || s.Serial {
+		if b := batches[rows.worker]; b.fill(rows, every) || s.Serial || s.NoRows {
 			s.Run(b)
 		}
 	}
 	run, during := w.anticipate(w.overChunks(rowsPerBatch*int(min(every, 8)), serve)), inParallel
 	if s.Serial {
 		run, during = func() { serve(span{hi: w.Len()}) }, inSerial
+	}
+	if s.NoRows {
+		run, during = func() { serve(span{}) }, inSerial
 	}
 	return func() {
 		w.access = during

@@ -19,6 +19,8 @@ type Footprint struct {
 	// Breachable stops bodies whatever the cost, so that routes may lead up to the footprint but no further.
 	Breachable bool
 	Classes    Classes
+	// Height is how high it blocks sight. Zero means endlessly if it stops every surface class, and otherwise not at all.
+	Height float32
 }
 
 // Solid reports whether the footprint stops bodies.
@@ -33,11 +35,12 @@ var ErrNoFootprint = errors.New("no such footprint")
 // Place puts a footprint on the map, less any part that is off it.
 func (m *Map) Place(f Footprint) (FootprintID, error) {
 	cells, err := m.checkEdit(f.Classes, f.Cells)
-	if err != nil {
+	if err := cmp.Or(err, checkHeight(f.Height)); err != nil {
 		return 0, err
 	}
 	f.Cells, f.Cost, f.Classes = cells, cmp.Or(f.Cost, Blocked), f.Classes.orSurface()
 	m.lastFootprint++
+	m.heights.checksum += f.heightHash()
 	m.footprints[m.lastFootprint] = f
 	for tile := range tiles(cells) {
 		m.footprintsIn[tile] = append(m.footprintsIn[tile], m.lastFootprint)
@@ -53,6 +56,7 @@ func (m *Map) Lift(id FootprintID) error {
 		return fmt.Errorf("lifting footprint %d: %w", id, ErrNoFootprint)
 	}
 	delete(m.footprints, id)
+	m.heights.checksum -= f.heightHash()
 	for tile := range tiles(f.Cells) {
 		m.footprintsIn[tile] = slices.DeleteFunc(m.footprintsIn[tile], func(other FootprintID) bool { return other == id })
 	}

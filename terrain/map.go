@@ -42,6 +42,7 @@ type Map struct {
 	lastFootprint FootprintID
 
 	obstacles obstacleSet
+	heights   heights
 
 	version uint64
 	changes []Change // a ring of the latest edits
@@ -100,6 +101,7 @@ func (m *Map) Clone() *Map {
 		clone.footprintsIn[tile] = slices.Clone(ids)
 	}
 	clone.obstacles.all = slices.Clone(m.obstacles.all)
+	clone.heights.tiles = maps.Clone(m.heights.tiles)
 	clone.changes = slices.Clone(m.changes)
 	return &clone
 }
@@ -172,14 +174,14 @@ func floorWithin[F float32 | float64](x F, limit int) int {
 	return -1
 }
 
-// Checksum sums up the costs, solid cells and polygons in constant time.
+// Checksum sums up the costs, solid cells, polygons and heights in constant time.
 // Maps with equal content have equal checksums, whatever edits led there.
 func (m *Map) Checksum() uint64 {
 	sum := mix(uint64(m.size.X)<<48 | uint64(m.size.Y)<<32 | uint64(math.Float32bits(m.cellSize)))
 	for _, l := range m.layers {
 		sum = mix(sum + l.checksum)
 	}
-	return mix(sum + m.obstacles.checksum)
+	return mix(sum + m.obstacles.checksum + m.heights.checksum)
 }
 
 // mix is the output function of SplitMix64 (Steele, Lea and Flood, 2014).

@@ -21,7 +21,12 @@ const (
 // repeat its first point at the end, and must not cross itself. Two points make a thin wall.
 // Bodies meet its exact edges; routing keeps out of every cell that it reaches into.
 func (m *Map) AddObstacle(points []geom.Vec2, classes Classes) error {
-	if err := classes.check(); err != nil {
+	return m.AddLowObstacle(points, classes, 0)
+}
+
+// AddLowObstacle is AddObstacle for a polygon with a height, as in [Footprint].
+func (m *Map) AddLowObstacle(points []geom.Vec2, classes Classes, height float32) error {
+	if err := cmp.Or(classes.check(), checkHeight(height)); err != nil {
 		return err
 	}
 	shape, err := newOutline(points)
@@ -31,7 +36,7 @@ func (m *Map) AddObstacle(points []geom.Vec2, classes Classes) error {
 	if m.obstacles.points+len(shape) > MaxObstaclePoints {
 		return fmt.Errorf("the polygons of one map may have %d points in all", MaxObstaclePoints)
 	}
-	m.obstacles.add(obstacle{shape, classes.orSurface()})
+	m.obstacles.add(obstacle{shape, classes.orSurface(), height})
 	m.record(classes, m.blockRoutes(shape, classes))
 	return nil
 }
@@ -39,11 +44,13 @@ func (m *Map) AddObstacle(points []geom.Vec2, classes Classes) error {
 type obstacle struct {
 	outline outline
 	classes Classes
+	height  float32
 }
 
 type obstacleWall struct {
 	Wall
 	classes Classes
+	height  float32 // up to which it blocks sight
 }
 
 type obstacleSet struct {
@@ -62,7 +69,7 @@ type obstacleIndex struct {
 func (s *obstacleSet) add(o obstacle) {
 	s.all = append(s.all, o)
 	s.points += len(o.outline)
-	hash := uint64(o.classes)
+	hash := uint64(o.classes) | uint64(math.Float32bits(o.height))<<8
 	for _, p := range o.outline {
 		hash = mix(hash + uint64(math.Float32bits(p.X))<<32 + uint64(math.Float32bits(p.Y)))
 	}
@@ -81,7 +88,7 @@ func newObstacleIndex(all []obstacle) *obstacleIndex {
 	for _, o := range all {
 		for i := range o.outline {
 			w := o.outline.wall(i)
-			walls = append(walls, boxed[obstacleWall]{w.bounds(), obstacleWall{w, o.classes}})
+			walls = append(walls, boxed[obstacleWall]{w.bounds(), obstacleWall{w, o.classes, heightOf(o.height, true, o.classes)}})
 		}
 		if !o.outline.thin() {
 			polygons = append(polygons, boxed[obstacle]{o.outline.bounds(), o})

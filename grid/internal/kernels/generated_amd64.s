@@ -2,50 +2,57 @@
 
 // func chaseAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·chaseAVX512(SB), $704-8
+TEXT ·chaseAVX512(SB), $1536-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+16777216, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 320(R13)
-	MOVQ         $+16777215, AX
-	VPBROADCASTD AX, Z27
+	VMOVUPS      Z0, 1216(R13)
+	MOVQ         $+1073741824, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 1408(R13)
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z6
+	MOVQ         $+2147483647, AX
+	VPBROADCASTD AX, Z20
+	MOVQ         $+925353388, AX
+	VPBROADCASTD AX, Z19
+	MOVQ         $+16777215, AX
+	VPBROADCASTD AX, Z30
 	MOVQ         $+2067830734, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 448(R13)
+	VMOVUPS      Z0, 1024(R13)
 	MOVQ         $+1056964608, AX
-	VPBROADCASTD AX, Z13
+	VPBROADCASTD AX, Z14
 	MOVQ         $+1040187392, AX
-	VPBROADCASTD AX, Z18
-	MOVQ         $+507307272, AX
 	VPBROADCASTD AX, Z21
+	MOVQ         $+507307272, AX
+	VPBROADCASTD AX, Z24
 	MOVQ         $-16, AX
-	VPBROADCASTD AX, Z20
+	VPBROADCASTD AX, Z23
 	MOVQ         $+15, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 384(R13)
+	VMOVUPS      Z0, 960(R13)
 	MOVQ         $+1566444395, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 128(R13)
-	MOVQ         ·laneTables+0(SB), R8
+	VMOVUPS      Z0, 640(R13)
+	MOVQ         ·laneTables+0(SB), DI
 	MOVQ         args+0(FP), BX
 	MOVQ         24(BX), CX
 	MOVQ         $+96, AX
 	CMPQ         AX, CX
 	JGE          l1
-	MOVQ         72(BX), AX
-	VMOVUPS      (R8), Z1
+	MOVQ         80(BX), AX
+	VMOVUPS      (DI), Z1
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z1
-	MOVQ         72(BX), AX
-	MOVQ         80(BX), CX
+	MOVQ         80(BX), AX
+	MOVQ         88(BX), CX
 	ADDQ         CX, AX
 	SUBQ         $+1, AX
 	VPBROADCASTD AX, Z0
 	VPMINSD      Z0, Z1, Z0
-	MOVQ         48(BX), AX
+	MOVQ         56(BX), AX
 	VMOVUPS      Z0, (R13)
 	MOVLQSX      (R13), CX
 	SHLQ         $0x05, CX
@@ -113,156 +120,402 @@ TEXT ·chaseAVX512(SB), $704-8
 	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z4
 	VUNPCKLPS    Z2, Z9, Z1
 	VUNPCKLPS    Z3, Z5, Z0
-	VUNPCKLPD    Z0, Z1, Z25
-	VUNPCKHPD    Z0, Z1, Z24
+	VUNPCKLPD    Z0, Z1, Z28
+	VUNPCKHPD    Z0, Z1, Z27
 	VUNPCKHPS    Z2, Z9, Z2
 	VUNPCKHPS    Z3, Z5, Z1
 	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 576(R13)
-	VUNPCKHPD    Z1, Z2, Z30
-	VUNPCKLPS    Z8, Z10, Z1
-	VUNPCKLPS    Z4, Z7, Z0
-	VUNPCKLPD    Z0, Z1, Z29
-	VUNPCKHPD    Z0, Z1, Z28
+	VMOVUPS      Z0, 1152(R13)
+	VUNPCKHPD    Z1, Z2, Z0
+	VMOVUPS      Z0, 448(R13)
+	VUNPCKLPS    Z8, Z10, Z2
+	VUNPCKLPS    Z4, Z7, Z1
+	VUNPCKLPD    Z1, Z2, Z0
+	VMOVUPS      Z0, 384(R13)
+	VUNPCKHPD    Z1, Z2, Z0
+	VMOVUPS      Z0, 320(R13)
 	VUNPCKHPS    Z8, Z10, Z1
 	VUNPCKHPS    Z4, Z7, Z0
 	VUNPCKLPD    Z0, Z1, Z0
-	VMOVUPS      Z0, 256(R13)
-	VSHUFF32X4   $0x4e, Z25, Z25, Z3
-	VMINPS       Z3, Z25, Z0
+	VMOVUPS      Z0, 768(R13)
+	VSHUFF32X4   $0x4e, Z28, Z28, Z3
+	VMINPS       Z3, Z28, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMINPS       Z1, Z0, Z18
+	VSHUFF32X4   $0x4e, Z27, Z27, Z2
+	VMINPS       Z2, Z27, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMINPS       Z1, Z0, Z17
-	VSHUFF32X4   $0x4e, Z24, Z24, Z2
-	VMINPS       Z2, Z24, Z0
+	VMAXPS       Z3, Z28, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
-	VMINPS       Z1, Z0, Z0
+	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
-	VMINPS       Z1, Z0, Z0
+	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMINPS       Z1, Z0, Z16
-	VMAXPS       Z3, Z25, Z0
+	VMAXPS       Z1, Z0, Z16
+	VMAXPS       Z2, Z27, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z15
-	VMAXPS       Z2, Z24, Z0
-	VSHUFF32X4   $0xb1, Z0, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0x4e, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z14
-	VMOVUPS      576(R13), Z0
-	VMOVUPS      576(R13), Z1
+	VMOVUPS      1152(R13), Z0
+	VMOVUPS      1152(R13), Z1
 	VSHUFF32X4   $0x4e, Z0, Z1, Z1
-	VMOVUPS      576(R13), Z0
+	VMOVUPS      1152(R13), Z0
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z19
-	VBROADCASTSS 128(BX), Z26
-	MOVQ         40(BX), AX
-	VPBROADCASTD AX, Z0
-	MOVQ         152(BX), AX
-	VMOVUPS      Z0, (AX)
-	MOVQ         $+1, DI
-	MOVQ         $+0, R12
-	VMOVUPS      576(R13), Z22
-	VMOVUPS      320(R13), Z23
-	VMOVUPS      576(R13), Z31
+	VMAXPS       Z1, Z0, Z1
+	VBROADCASTSS 144(BX), Z0
+	VMINPS       Z0, Z1, Z22
+	VBROADCASTSS 136(BX), Z29
+	MOVQ         $+0, AX
+	MOVQ         AX, 168(BX)
+	VMOVUPS      1152(R13), Z25
+	VMOVUPS      1216(R13), Z26
+	MOVQ         $+2, AX
+	MOVQ         AX, 1344(R13)
 
 l3:
+	MOVQ          $+0, AX
+	CMPQ          AX, 1344(R13)
+	JGE           l4
+	VBROADCASTSS  144(BX), Z1
+	VMOVUPS       1408(R13), Z0
+	VMULPS        Z1, Z0, Z0
+	VCMPPS        $0x12, Z0, Z22, K1
+	MOVQ          $+0, R12
+	MOVQ          $+1, R8
+	MOVQ          $+1, R11
+	KORTESTW      K1, K1
+	JEQ           l5
+	VBROADCASTSS  96(BX), Z11
+	VBROADCASTSS  100(BX), Z10
+	VBROADCASTSS  104(BX), Z9
+	MOVQ          40(BX), AX
+	VPBROADCASTD  AX, Z0
+	MOVQ          $-1, AX
+	KMOVW         AX, K1
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          176(BX), AX
+	VMOVUPS       Z0, (AX)
+	MOVQ          48(BX), R11
+	MOVQ          $+1, R8
+	MOVQ          $+0, R12
+
+l7:
 	MOVQ $+0, AX
-	CMPQ AX, DI
-	JGE  l4
-	MOVQ 136(BX), AX
-	CMPQ AX, R12
-	JLT  l4
-	MOVQ $+0, R10
+	CMPQ AX, R11
+	JGE  l8
+	MOVQ R8, CX
+	SUBQ R12, CX
+	MOVQ $+6, AX
+	CMPQ AX, CX
+	JLT  l8
+	CMPQ R12, R8
+	JGE  l8
+	MOVQ R8, SI
+
+l9:
+	CMPQ    R12, R8
+	JGE     l10
+	MOVQ    176(BX), AX
+	MOVLQSX (AX)(R12*4), CX
+	MOVQ    (BX), AX
+	MOVLQSX 512(AX)(CX*4), R9
+	MOVQ    R9, CX
+
+l11:
+	MOVQ          R9, AX
+	ADDQ          $+16, AX
+	CMPQ          CX, AX
+	JGE           l12
+	MOVQ          (BX), AX
+	VMOVUPS       192(AX)(CX*4), Z3
+	MOVQ          (BX), AX
+	VMOVUPS       (AX)(CX*4), Z7
+	MOVQ          CX, DX
+	ADDQ          $+16, DX
+	MOVQ          (BX), AX
+	VMOVUPS       64(AX)(CX*4), Z8
+	MOVQ          (BX), AX
+	VMOVUPS       384(AX)(CX*4), Z4
+	MOVQ          (BX), AX
+	VMOVUPS       448(AX)(CX*4), Z5
+	MOVQ          (BX), AX
+	VMOVUPS       256(AX)(CX*4), Z1
+	MOVQ          (BX), AX
+	VMOVUPS       320(AX)(CX*4), Z0
+	MOVQ          (BX), AX
+	VMOVUPS       128(AX)(CX*4), Z2
+	VANDPS        Z11, Z1, Z1
+	VANDPS        Z10, Z0, Z0
+	VORPS         Z0, Z1, Z0
+	VPCMPEQD      Z6, Z0, K2
+	VANDPS        Z9, Z3, Z0
+	VPCMPEQD      Z6, Z0, K1
+	KNOTW         K1, K1
+	KANDNW        K1, K2, K1
+	VADDPS        Z2, Z22, Z1
+	VANDPS        Z20, Z22, Z0
+	VADDPS        Z2, Z0, Z0
+	VMULPS        Z19, Z0, Z0
+	VADDPS        Z0, Z1, Z3
+	VSUBPS        Z16, Z7, Z1
+	VSUBPS        Z4, Z18, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z6, Z0, Z2
+	VSUBPS        Z15, Z8, Z1
+	VSUBPS        Z5, Z17, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z6, Z0, Z0
+	VMULPS        Z2, Z2, Z1
+	VMULPS        Z0, Z0, Z0
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z3, Z3, Z0
+	VCMPPS        $0x12, Z0, Z1, K1, K1
+	VMOVUPS       (DI), Z1
+	VPBROADCASTD  CX, Z0
+	VPADDD        Z1, Z0, Z0
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          176(BX), AX
+	VMOVUPS       Z0, (AX)(SI*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, SI
+	MOVQ          DX, CX
+	JMP           l11
+
+l12:
+	ADDQ $+1, R12
+	JMP  l9
+
+l10:
+	SUBQ $+1, R11
+	MOVQ SI, R8
+	JMP  l7
+
+l8:
+	JMP l6
 
 l5:
-	MOVQ         $+0, AX
-	CMPQ         AX, DI
-	JGE          l6
+	MOVQ          40(BX), AX
+	VPBROADCASTD  AX, Z0
+	MOVQ          $-1, AX
+	KMOVW         AX, K1
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          176(BX), AX
+	VMOVUPS       Z0, (AX)
+
+l6:
+	MOVQ $+0, R10
+
+l13:
+	CMPQ         R11, $+0
+	JNE          l14
+	MOVQ         R8, CX
+	SUBQ         R12, CX
+	MOVQ         $+32, AX
+	CMPQ         AX, CX
+	JLT          l14
+	CMPQ         R12, R8
+	JGE          l14
+	MOVQ         176(BX), AX
+	MOVLQSX      (AX)(R12*4), CX
+	MOVQ         (BX), AX
+	MOVLQSX      512(AX)(CX*4), SI
+	VBROADCASTSS 96(BX), Z11
+	VBROADCASTSS 100(BX), Z10
+	VBROADCASTSS 104(BX), Z9
+	MOVQ         SI, CX
+
+l15:
+	MOVQ          SI, AX
+	ADDQ          $+16, AX
+	CMPQ          CX, AX
+	JGE           l16
+	MOVQ          (BX), AX
+	VMOVUPS       192(AX)(CX*4), Z3
+	MOVQ          (BX), AX
+	VMOVUPS       (AX)(CX*4), Z7
+	MOVQ          CX, DX
+	ADDQ          $+16, DX
+	MOVQ          (BX), AX
+	VMOVUPS       64(AX)(CX*4), Z8
+	MOVQ          (BX), AX
+	VMOVUPS       384(AX)(CX*4), Z4
+	MOVQ          (BX), AX
+	VMOVUPS       448(AX)(CX*4), Z5
+	MOVQ          (BX), AX
+	VMOVUPS       256(AX)(CX*4), Z1
+	MOVQ          (BX), AX
+	VMOVUPS       320(AX)(CX*4), Z0
+	MOVQ          (BX), AX
+	VMOVUPS       128(AX)(CX*4), Z2
+	VANDPS        Z11, Z1, Z1
+	VANDPS        Z10, Z0, Z0
+	VORPS         Z0, Z1, Z0
+	VPCMPEQD      Z6, Z0, K2
+	VANDPS        Z9, Z3, Z0
+	VPCMPEQD      Z6, Z0, K1
+	KNOTW         K1, K1
+	KANDNW        K1, K2, K1
+	VADDPS        Z2, Z22, Z1
+	VANDPS        Z20, Z22, Z0
+	VADDPS        Z2, Z0, Z0
+	VMULPS        Z19, Z0, Z0
+	VADDPS        Z0, Z1, Z3
+	VSUBPS        Z16, Z7, Z1
+	VSUBPS        Z4, Z18, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z6, Z0, Z2
+	VSUBPS        Z15, Z8, Z1
+	VSUBPS        Z5, Z17, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z6, Z0, Z0
+	VMULPS        Z2, Z2, Z1
+	VMULPS        Z0, Z0, Z0
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z3, Z3, Z0
+	VCMPPS        $0x12, Z0, Z1, K1, K1
+	VMOVUPS       (DI), Z1
+	VPBROADCASTD  CX, Z0
+	VPADDD        Z1, Z0, Z0
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          200(BX), AX
+	VMOVUPS       Z0, (AX)(R10*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, R10
+	MOVQ          DX, CX
+	JMP           l15
+
+l16:
+	ADDQ $+1, R12
+	JMP  l13
+
+l14:
+	MOVQ    168(BX), AX
+	MOVQ    AX, 576(R13)
+	VMOVUPS Z22, Z13
+
+l17:
+	MOVQ         R8, AX
+	SUBQ         R12, AX
+	ADDQ         R10, AX
+	MOVQ         $+0, CX
+	CMPQ         CX, AX
+	JGE          l18
+	MOVQ         160(BX), AX
+	CMPQ         AX, 576(R13)
+	JLT          l18
+	VBROADCASTSS 140(BX), Z0
+	VCMPPS       $0x12, Z29, Z0, K1
+	VMOVUPS      1152(R13), Z0
+	VBLENDMPS    Z25, Z0, K1, Z31
+	VMOVUPS      1216(R13), Z0
+	VBLENDMPS    Z26, Z0, K1, Z0
+	VMOVUPS      Z0, 896(R13)
+	VSHUFF32X4   $0x4e, Z31, Z31, Z0
+	VMAXPS       Z0, Z31, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VMINPS       Z0, Z13, Z13
+
+l19:
+	CMPQ         R12, R8
+	JGE          l20
 	CMPQ         R10, $+12
-	JGE          l6
-	SUBQ         $+1, DI
-	MOVQ         152(BX), AX
-	MOVLQSX      (AX)(DI*4), CX
+	JGE          l20
+	MOVQ         160(BX), AX
+	CMPQ         AX, 576(R13)
+	JLT          l20
+	SUBQ         $+1, R8
+	MOVQ         176(BX), AX
+	MOVLQSX      (AX)(R8*4), CX
 	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Z2
+	VBROADCASTSS 192(AX)(CX*4), Z5
 	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z5
+	VBROADCASTSS (AX)(CX*4), Z1
 	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Z8
+	VBROADCASTSS 64(AX)(CX*4), Z7
 	MOVQ         (BX), AX
-	VBROADCASTSS 384(AX)(CX*4), Z3
+	VBROADCASTSS 384(AX)(CX*4), Z0
 	MOVQ         (BX), AX
-	VBROADCASTSS 448(AX)(CX*4), Z4
+	VBROADCASTSS 448(AX)(CX*4), Z3
 	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Z1
+	VBROADCASTSS 256(AX)(CX*4), Z9
 	MOVQ         (BX), AX
-	VBROADCASTSS 320(AX)(CX*4), Z0
+	VBROADCASTSS 320(AX)(CX*4), Z8
 	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Z7
-	VANDPS       Z27, Z2, Z9
-	VANDPS       Z30, Z1, Z1
-	VANDPS       Z29, Z0, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z6, Z0, K2
-	VANDPS       Z28, Z2, Z0
-	VPCMPEQD     Z6, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K3
-	VSUBPS       Z25, Z5, Z1
-	VSUBPS       Z3, Z25, Z0
+	VBROADCASTSS 128(AX)(CX*4), Z4
+	VANDPS       Z30, Z5, Z10
+	VSUBPS       Z28, Z1, Z1
+	VSUBPS       Z0, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
-	VSUBPS       Z24, Z8, Z1
-	VSUBPS       Z4, Z24, Z0
+	VSUBPS       Z27, Z7, Z1
+	VSUBPS       Z3, Z27, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VSUBPS       Z7, Z0, Z0
-	VCMPPS       $0x11, Z31, Z0, K2
-	VCMPPS       $0x00, Z31, Z0, K1
-	VMOVUPS      320(R13), Z0
-	VPCMPGTD     Z9, Z0, K1, K1
+	VSUBPS       Z4, Z0, Z2
+	VANDPS       448(R13), Z9, Z1
+	VANDPS       384(R13), Z8, Z0
+	VORPS        Z0, Z1, Z0
+	VPCMPEQD     Z6, Z0, K2
+	VANDPS       320(R13), Z5, Z0
+	VPCMPEQD     Z6, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VCMPPS       $0x12, Z13, Z2, K1, K3
+	VCMPPS       $0x11, Z31, Z2, K2
+	VCMPPS       $0x00, Z31, Z2, K1
+	VMOVUPS      896(R13), Z0
+	VPCMPGTD     Z10, Z0, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KMOVW        K1, AX
 	POPCNTL      AX, R11
 	MOVQ         $+0, AX
 	CMPQ         AX, R11
-	JGE          l7
+	JGE          l21
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), R9
 	MOVQ         32(BX), AX
 	CMPQ         R9, AX
-	JLT          l9
-	MOVQ         DI, SI
-	VMOVUPS      448(R13), Z12
+	JLT          l23
+	MOVQ         R8, SI
+	VMOVUPS      1024(R13), Z12
 	MOVQ         $+0, DX
 
-l11:
+l25:
 	CMPQ          DX, $+16
-	JGE           l12
+	JGE           l26
 	MOVQ          R9, CX
 	ADDQ          DX, CX
 	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z5
+	VMOVUPS       192(AX)(CX*4), Z11
 	MOVQ          (BX), AX
 	VMOVUPS       (AX)(CX*4), Z9
 	MOVQ          (BX), AX
@@ -274,58 +527,62 @@ l11:
 	MOVQ          (BX), AX
 	VMOVUPS       256(AX)(CX*4), Z1
 	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z4
+	VMOVUPS       320(AX)(CX*4), Z5
 	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z11
-	VBROADCASTSS  88(BX), Z0
-	VBROADCASTSS  92(BX), Z2
-	VBROADCASTSS  96(BX), Z3
+	VMOVUPS       128(AX)(CX*4), Z4
+	VBROADCASTSS  96(BX), Z0
+	VBROADCASTSS  100(BX), Z2
+	VBROADCASTSS  104(BX), Z3
 	VANDPS        Z0, Z1, Z1
-	VANDPS        Z2, Z4, Z0
+	VANDPS        Z2, Z5, Z0
 	VORPS         Z0, Z1, Z0
 	VPCMPEQD      Z6, Z0, K2
-	VANDPS        Z3, Z5, Z0
+	VANDPS        Z3, Z11, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
 	KANDNW        K1, K2, K1
-	VSUBPS        Z15, Z9, Z1
-	VSUBPS        Z7, Z17, Z0
+	VADDPS        Z4, Z13, Z1
+	VANDPS        Z20, Z13, Z0
+	VADDPS        Z4, Z0, Z0
+	VMULPS        Z19, Z0, Z0
+	VADDPS        Z0, Z1, Z3
+	VSUBPS        Z16, Z9, Z1
+	VSUBPS        Z7, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
-	VSUBPS        Z14, Z10, Z1
-	VSUBPS        Z8, Z16, Z0
+	VSUBPS        Z15, Z10, Z1
+	VSUBPS        Z8, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
 	VMULPS        Z0, Z0, Z0
-	VADDPS        Z0, Z1, Z0
-	VSQRTPS       Z0, Z0
-	VSUBPS        Z11, Z0, Z0
-	VCMPPS        $0x12, Z19, Z0, K1, K1
-	VMOVUPS       (R8), Z1
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z3, Z3, Z0
+	VCMPPS        $0x12, Z0, Z1, K1, K1
+	VMOVUPS       (DI), Z1
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          152(BX), AX
+	MOVQ          176(BX), AX
 	VMOVUPS       Z0, (AX)(SI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, SI
-	VADDPS        Z15, Z17, Z0
-	VADDPS        Z14, Z16, Z1
-	VMULPS        Z13, Z0, Z2
-	VMULPS        Z13, Z1, Z3
-	VMOVUPS       (R8), Z1
+	VADDPS        Z16, Z18, Z0
+	VADDPS        Z15, Z17, Z1
+	VMULPS        Z14, Z0, Z2
+	VMULPS        Z14, Z1, Z3
+	VMOVUPS       (DI), Z1
 	VPBROADCASTD  DX, Z0
 	VPADDD        Z1, Z0, Z11
 	VADDPS        Z7, Z9, Z0
 	VADDPS        Z8, Z10, Z1
-	VMULPS        Z13, Z0, Z0
-	VMULPS        Z13, Z1, Z1
+	VMULPS        Z14, Z0, Z0
+	VMULPS        Z14, Z1, Z1
 	VSUBPS        Z2, Z0, Z0
 	VSUBPS        Z3, Z1, Z1
-	VMULPS        Z18, Z0, Z4
-	VMULPS        Z18, Z1, Z5
+	VMULPS        Z21, Z0, Z4
+	VMULPS        Z21, Z1, Z5
 	VSUBPS        Z2, Z9, Z1
 	VSUBPS        Z7, Z2, Z0
 	VMAXPS        Z0, Z1, Z0
@@ -341,18 +598,18 @@ l11:
 	VMULPS        Z5, Z5, Z0
 	VADDPS        Z0, Z1, Z0
 	VADDPS        Z0, Z2, Z0
-	VADDPS        Z21, Z0, Z0
-	VANDPS        Z20, Z0, Z0
+	VADDPS        Z24, Z0, Z0
+	VANDPS        Z23, Z0, Z0
 	VORPS         Z11, Z0, Z0
 	VMINPS        Z0, Z12, K1, Z12
 	ADDQ          $+16, DX
-	JMP           l11
+	JMP           l25
 
-l12:
-	MOVQ         DI, AX
+l26:
+	MOVQ         R8, AX
 	ADDQ         $+1, AX
 	CMPQ         AX, SI
-	JGE          l13
+	JGE          l27
 	VPBROADCASTD R9, Z2
 	VSHUFF32X4   $0x4e, Z12, Z12, Z0
 	VMINPS       Z0, Z12, Z0
@@ -362,131 +619,137 @@ l12:
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMINPS       Z1, Z0, Z0
-	VANDPS       384(R13), Z0, Z0
+	VANDPS       960(R13), Z0, Z0
 	VPADDD       Z0, Z2, Z3
-	MOVQ         DI, CX
+	MOVQ         R8, CX
 
-l15:
-	CMPQ          DI, SI
-	JGE           l16
-	MOVQ          152(BX), AX
-	VMOVUPS       (AX)(DI*4), Z2
-	VMOVUPS       (R8), Z1
-	VPBROADCASTD  DI, Z0
+l29:
+	CMPQ          R8, SI
+	JGE           l30
+	MOVQ          176(BX), AX
+	VMOVUPS       (AX)(R8*4), Z2
+	VMOVUPS       (DI), Z1
+	VPBROADCASTD  R8, Z0
 	VPADDD        Z1, Z0, Z1
 	VPBROADCASTD  SI, Z0
 	VPCMPGTD      Z1, Z0, K2
 	VPCMPEQD      Z3, Z2, K1
 	KANDNW        K2, K1, K1
 	VCOMPRESSPS.Z Z2, K1, Z0
-	MOVQ          152(BX), AX
+	MOVQ          176(BX), AX
 	VMOVUPS       Z0, (AX)(CX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, CX
-	ADDQ          $+16, DI
-	JMP           l15
+	ADDQ          $+16, R8
+	JMP           l29
 
-l16:
-	MOVQ    152(BX), AX
+l30:
+	MOVQ    176(BX), AX
 	VMOVUPS Z3, (AX)(CX*4)
-	JMP     l14
+	JMP     l28
 
-l13:
-l14:
-	MOVQ SI, DI
-	JMP  l10
+l27:
+l28:
+	MOVQ SI, R8
+	JMP  l24
 
-l9:
-	MOVQ R9, CX
+l23:
+	VBROADCASTSS 96(BX), Z11
+	VBROADCASTSS 100(BX), Z10
+	VBROADCASTSS 104(BX), Z9
+	MOVQ         R9, CX
 
-l17:
+l31:
 	MOVQ          R9, AX
 	ADDQ          $+16, AX
 	CMPQ          CX, AX
-	JGE           l18
+	JGE           l32
 	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z8
+	VMOVUPS       192(AX)(CX*4), Z3
 	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z10
+	VMOVUPS       (AX)(CX*4), Z7
 	MOVQ          CX, DX
 	ADDQ          $+16, DX
 	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z11
+	VMOVUPS       64(AX)(CX*4), Z8
 	MOVQ          (BX), AX
-	VMOVUPS       384(AX)(CX*4), Z5
+	VMOVUPS       384(AX)(CX*4), Z4
 	MOVQ          (BX), AX
-	VMOVUPS       448(AX)(CX*4), Z7
+	VMOVUPS       448(AX)(CX*4), Z5
 	MOVQ          (BX), AX
 	VMOVUPS       256(AX)(CX*4), Z1
 	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z4
+	VMOVUPS       320(AX)(CX*4), Z0
 	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z9
-	VBROADCASTSS  88(BX), Z0
-	VBROADCASTSS  92(BX), Z2
-	VBROADCASTSS  96(BX), Z3
-	VANDPS        Z0, Z1, Z1
-	VANDPS        Z2, Z4, Z0
+	VMOVUPS       128(AX)(CX*4), Z2
+	VANDPS        Z11, Z1, Z1
+	VANDPS        Z10, Z0, Z0
 	VORPS         Z0, Z1, Z0
 	VPCMPEQD      Z6, Z0, K2
-	VANDPS        Z3, Z8, Z0
+	VANDPS        Z9, Z3, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
 	KANDNW        K1, K2, K1
-	VSUBPS        Z15, Z10, Z1
-	VSUBPS        Z5, Z17, Z0
+	VADDPS        Z2, Z13, Z1
+	VANDPS        Z20, Z13, Z0
+	VADDPS        Z2, Z0, Z0
+	VMULPS        Z19, Z0, Z0
+	VADDPS        Z0, Z1, Z3
+	VSUBPS        Z16, Z7, Z1
+	VSUBPS        Z4, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
-	VSUBPS        Z14, Z11, Z1
-	VSUBPS        Z7, Z16, Z0
+	VSUBPS        Z15, Z8, Z1
+	VSUBPS        Z5, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
 	VMULPS        Z0, Z0, Z0
-	VADDPS        Z0, Z1, Z0
-	VSQRTPS       Z0, Z0
-	VSUBPS        Z9, Z0, Z0
-	VCMPPS        $0x12, Z19, Z0, K1, K1
-	VMOVUPS       (R8), Z1
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z3, Z3, Z0
+	VCMPPS        $0x12, Z0, Z1, K1, K1
+	VMOVUPS       (DI), Z1
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          200(BX), AX
 	VMOVUPS       Z0, (AX)(R10*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, R10
 	MOVQ          DX, CX
-	JMP           l17
+	JMP           l31
 
-l18:
-l10:
+l32:
+l24:
 	MOVQ $+2, AX
 	CMPQ AX, R11
-	JLT  l19
-	ADDQ $+1, R12
-	JMP  l20
+	JLT  l33
+	MOVQ 576(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 576(R13)
+	JMP  l34
 
-l19:
+l33:
+l34:
+	JMP l22
+
+l21:
+l22:
+	JMP l19
+
 l20:
-	JMP l8
-
-l7:
-l8:
-	JMP l5
-
-l6:
-	MOVQ 112(BX), CX
+	MOVQ 120(BX), CX
 	MOVQ $+0, AX
 	CMPQ AX, CX
-	JGE  l21
+	JGE  l35
 	MOVQ $+0, DX
 
-l23:
+l37:
 	CMPQ         DX, R10
-	JGE          l24
-	MOVQ         176(BX), AX
+	JGE          l38
+	MOVQ         200(BX), AX
 	MOVLQSX      (AX)(DX*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Z2
@@ -504,61 +767,61 @@ l23:
 	VBROADCASTSS 320(CX)(AX*4), Z0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Z8
-	VANDPS       Z27, Z2, Z3
-	VANDPS       Z30, Z1, Z1
-	VANDPS       Z29, Z0, Z0
+	VANDPS       Z30, Z2, Z3
+	VANDPS       448(R13), Z1, Z1
+	VANDPS       384(R13), Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       Z28, Z2, Z0
+	VANDPS       320(R13), Z2, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
-	VPCMPEQD     256(R13), Z3, K1
+	VPCMPEQD     768(R13), Z3, K1
 	KANDNW       K2, K1, K1
-	VSUBPS       Z25, Z7, Z1
-	VSUBPS       Z4, Z25, Z0
+	VSUBPS       Z28, Z7, Z1
+	VSUBPS       Z4, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
-	VSUBPS       Z24, Z9, Z1
-	VSUBPS       Z5, Z24, Z0
+	VSUBPS       Z27, Z9, Z1
+	VSUBPS       Z5, Z27, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z1
-	VMOVUPS      128(R13), Z0
+	VMOVUPS      640(R13), Z0
 	VSUBPS       Z8, Z1, K1, Z0
 	VMOVD        X3, AX
 	MOVLQSX      AX, CX
-	MOVQ         104(BX), AX
+	MOVQ         112(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VCMPPS       $0x12, 576(R13), Z0, K5
-	VCMPPS       $0x11, Z1, Z26, K4
-	VCMPPS       $0x00, Z26, Z1, K3
-	VCMPPS       $0x11, Z22, Z0, K2
-	VCMPPS       $0x00, Z22, Z0, K1
-	VPCMPGTD     Z3, Z23, K1, K1
+	VCMPPS       $0x12, 1152(R13), Z0, K5
+	VCMPPS       $0x11, Z1, Z29, K4
+	VCMPPS       $0x00, Z29, Z1, K3
+	VCMPPS       $0x11, Z25, Z0, K2
+	VCMPPS       $0x00, Z25, Z0, K1
+	VPCMPGTD     Z3, Z26, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KORW         K1, K4, K1
 	KANDW        K1, K5, K1
-	VBLENDMPS    Z0, Z22, K1, Z22
-	VBLENDMPS    Z3, Z23, K1, Z23
-	VBLENDMPS    Z1, Z26, K1, Z26
+	VBLENDMPS    Z0, Z25, K1, Z25
+	VBLENDMPS    Z3, Z26, K1, Z26
+	VBLENDMPS    Z1, Z29, K1, Z29
 	ADDQ         $+1, DX
-	JMP          l23
+	JMP          l37
 
-l24:
-	JMP l22
+l38:
+	JMP l36
 
-l21:
+l35:
 	MOVQ $+0, DX
 
-l25:
+l39:
 	CMPQ         DX, R10
-	JGE          l26
-	MOVQ         176(BX), AX
+	JGE          l40
+	MOVQ         200(BX), AX
 	MOVLQSX      (AX)(DX*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Z2
@@ -576,79 +839,98 @@ l25:
 	VBROADCASTSS 320(CX)(AX*4), Z0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Z8
-	VANDPS       Z27, Z2, Z3
-	VANDPS       Z30, Z1, Z1
-	VANDPS       Z29, Z0, Z0
+	VANDPS       Z30, Z2, Z3
+	VANDPS       448(R13), Z1, Z1
+	VANDPS       384(R13), Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       Z28, Z2, Z0
+	VANDPS       320(R13), Z2, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
-	VPCMPEQD     256(R13), Z3, K1
+	VPCMPEQD     768(R13), Z3, K1
 	KANDNW       K2, K1, K1
-	VSUBPS       Z25, Z7, Z1
-	VSUBPS       Z4, Z25, Z0
+	VSUBPS       Z28, Z7, Z1
+	VSUBPS       Z4, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
-	VSUBPS       Z24, Z9, Z1
-	VSUBPS       Z5, Z24, Z0
+	VSUBPS       Z27, Z9, Z1
+	VSUBPS       Z5, Z27, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z1
-	VMOVUPS      128(R13), Z0
+	VMOVUPS      640(R13), Z0
 	VSUBPS       Z8, Z1, K1, Z0
-	VCMPPS       $0x00, Z22, Z0, K1
-	VPMINSD      Z3, Z23, K1, Z23
-	VCMPPS       $0x11, Z22, Z0, K1
-	VBLENDMPS    Z3, Z23, K1, Z23
-	VMINPS       Z22, Z0, Z22
+	VCMPPS       $0x00, Z25, Z0, K1
+	VPMINSD      Z3, Z26, K1, Z26
+	VCMPPS       $0x11, Z25, Z0, K1
+	VBLENDMPS    Z3, Z26, K1, Z26
+	VMINPS       Z25, Z0, Z25
 	ADDQ         $+1, DX
-	JMP          l25
+	JMP          l39
 
-l26:
-l22:
-	VBROADCASTSS 132(BX), Z0
-	VCMPPS       $0x12, Z26, Z0, K1
-	VBLENDMPS    Z22, Z31, K1, Z31
-	VMOVUPS      320(R13), Z0
-	VBLENDMPS    Z23, Z0, K1, Z0
-	VMOVUPS      Z0, 320(R13)
-	VSHUFF32X4   $0x4e, Z31, Z31, Z0
-	VMAXPS       Z0, Z31, Z0
+l40:
+l36:
+	MOVQ $+0, R10
+	JMP  l17
+
+l18:
+	MOVQ         576(R13), AX
+	MOVQ         AX, 168(BX)
+	VBROADCASTSS 140(BX), Z0
+	VCMPPS       $0x12, Z29, Z0, K1
+	VMOVUPS      1152(R13), Z0
+	VBLENDMPS    Z25, Z0, K1, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z19
-	JMP          l3
+	VMAXPS       Z1, Z0, Z0
+	VCMPPS       $0x12, Z22, Z0, K1
+	KORTESTW     K1, K1
+	JEQ          l41
+	MOVQ         $+0, AX
+	MOVQ         AX, 1344(R13)
+	JMP          l42
+
+l41:
+l42:
+	VMOVD   X0, AX
+	MOVLQSX AX, AX
+	MOVQ    AX, 152(BX)
+	MOVQ    1344(R13), AX
+	SUBQ    $+1, AX
+	MOVQ    AX, 1344(R13)
+	VMOVUPS Z0, Z22
+	JMP     l3
 
 l4:
-	MOVQ    R12, 144(BX)
-	MOVQ    72(BX), CX
-	MOVQ    200(BX), AX
-	VMOVUPS Z23, (AX)(CX*4)
-	MOVQ    72(BX), CX
+	MOVQ    80(BX), CX
 	MOVQ    224(BX), AX
-	VMOVUPS Z22, (AX)(CX*4)
+	VMOVUPS Z26, (AX)(CX*4)
+	MOVQ    80(BX), CX
+	MOVQ    248(BX), AX
+	VMOVUPS Z25, (AX)(CX*4)
 	JMP     l2
 
 l1:
-	MOVQ         72(BX), AX
-	VMOVUPS      (R8), Z1
+	MOVQ         80(BX), AX
+	VMOVUPS      (DI), Z1
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z1
-	MOVQ         72(BX), AX
-	MOVQ         80(BX), CX
+	MOVQ         80(BX), AX
+	MOVQ         88(BX), CX
 	ADDQ         CX, AX
 	SUBQ         $+1, AX
 	VPBROADCASTD AX, Z0
 	VPMINSD      Z0, Z1, Z0
-	MOVQ         48(BX), AX
+	MOVQ         56(BX), AX
 	VMOVUPS      Z0, 64(R13)
 	MOVLQSX      64(R13), CX
 	SHLQ         $0x05, CX
@@ -716,156 +998,398 @@ l1:
 	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z4
 	VUNPCKLPS    Z2, Z9, Z1
 	VUNPCKLPS    Z3, Z5, Z0
-	VUNPCKLPD    Z0, Z1, Z26
-	VUNPCKHPD    Z0, Z1, Z25
+	VUNPCKLPD    Z0, Z1, Z29
+	VUNPCKHPD    Z0, Z1, Z28
 	VUNPCKHPS    Z2, Z9, Z2
 	VUNPCKHPS    Z3, Z5, Z1
 	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 512(R13)
-	VUNPCKHPD    Z1, Z2, Z30
-	VUNPCKLPS    Z8, Z10, Z1
-	VUNPCKLPS    Z4, Z7, Z0
-	VUNPCKLPD    Z0, Z1, Z29
-	VUNPCKHPD    Z0, Z1, Z28
+	VMOVUPS      Z0, 1088(R13)
+	VUNPCKHPD    Z1, Z2, Z0
+	VMOVUPS      Z0, 256(R13)
+	VUNPCKLPS    Z8, Z10, Z2
+	VUNPCKLPS    Z4, Z7, Z1
+	VUNPCKLPD    Z1, Z2, Z0
+	VMOVUPS      Z0, 192(R13)
+	VUNPCKHPD    Z1, Z2, Z0
+	VMOVUPS      Z0, 128(R13)
 	VUNPCKHPS    Z8, Z10, Z1
 	VUNPCKHPS    Z4, Z7, Z0
 	VUNPCKLPD    Z0, Z1, Z0
-	VMOVUPS      Z0, 192(R13)
-	VSHUFF32X4   $0x4e, Z26, Z26, Z3
-	VMINPS       Z3, Z26, Z0
+	VMOVUPS      Z0, 704(R13)
+	VSHUFF32X4   $0x4e, Z29, Z29, Z3
+	VMINPS       Z3, Z29, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMINPS       Z1, Z0, Z18
+	VSHUFF32X4   $0x4e, Z28, Z28, Z2
+	VMINPS       Z2, Z28, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMINPS       Z1, Z0, Z17
-	VSHUFF32X4   $0x4e, Z25, Z25, Z2
-	VMINPS       Z2, Z25, Z0
+	VMAXPS       Z3, Z29, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
-	VMINPS       Z1, Z0, Z0
+	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
-	VMINPS       Z1, Z0, Z0
+	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMINPS       Z1, Z0, Z16
-	VMAXPS       Z3, Z26, Z0
+	VMAXPS       Z1, Z0, Z16
+	VMAXPS       Z2, Z28, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z15
-	VMAXPS       Z2, Z25, Z0
-	VSHUFF32X4   $0xb1, Z0, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0x4e, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z14
-	VMOVUPS      512(R13), Z0
-	VMOVUPS      512(R13), Z1
+	VMOVUPS      1088(R13), Z0
+	VMOVUPS      1088(R13), Z1
 	VSHUFF32X4   $0x4e, Z0, Z1, Z1
-	VMOVUPS      512(R13), Z0
+	VMOVUPS      1088(R13), Z0
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z19
-	VBROADCASTSS 128(BX), Z24
-	MOVQ         40(BX), AX
-	VPBROADCASTD AX, Z0
-	MOVQ         152(BX), AX
-	VMOVUPS      Z0, (AX)
-	MOVQ         $+1, DI
-	MOVQ         $+0, R12
-	VMOVUPS      512(R13), Z22
-	VMOVUPS      320(R13), Z23
-	VMOVUPS      512(R13), Z31
+	VMAXPS       Z1, Z0, Z1
+	VBROADCASTSS 144(BX), Z0
+	VMINPS       Z0, Z1, Z22
+	VBROADCASTSS 136(BX), Z27
+	MOVQ         $+0, AX
+	MOVQ         AX, 168(BX)
+	VMOVUPS      1088(R13), Z25
+	VMOVUPS      1216(R13), Z26
+	MOVQ         $+2, AX
+	MOVQ         AX, 1280(R13)
 
-l27:
+l43:
+	MOVQ          $+0, AX
+	CMPQ          AX, 1280(R13)
+	JGE           l44
+	VBROADCASTSS  144(BX), Z1
+	VMOVUPS       1408(R13), Z0
+	VMULPS        Z1, Z0, Z0
+	VCMPPS        $0x12, Z0, Z22, K1
+	MOVQ          $+0, R12
+	MOVQ          $+1, R8
+	MOVQ          $+1, R11
+	KORTESTW      K1, K1
+	JEQ           l45
+	VBROADCASTSS  96(BX), Z11
+	VBROADCASTSS  100(BX), Z10
+	VBROADCASTSS  104(BX), Z9
+	MOVQ          40(BX), AX
+	VPBROADCASTD  AX, Z0
+	MOVQ          $-1, AX
+	KMOVW         AX, K1
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          176(BX), AX
+	VMOVUPS       Z0, (AX)
+	MOVQ          48(BX), R11
+	MOVQ          $+1, R8
+	MOVQ          $+0, R12
+
+l47:
 	MOVQ $+0, AX
-	CMPQ AX, DI
-	JGE  l28
-	MOVQ 136(BX), AX
-	CMPQ AX, R12
-	JLT  l28
+	CMPQ AX, R11
+	JGE  l48
+	MOVQ R8, CX
+	SUBQ R12, CX
+	MOVQ $+6, AX
+	CMPQ AX, CX
+	JLT  l48
+	CMPQ R12, R8
+	JGE  l48
+	MOVQ R8, SI
+
+l49:
+	CMPQ    R12, R8
+	JGE     l50
+	MOVQ    176(BX), AX
+	MOVLQSX (AX)(R12*4), CX
+	MOVQ    (BX), AX
+	MOVLQSX 512(AX)(CX*4), R9
+	MOVQ    R9, CX
+
+l51:
+	MOVQ          R9, AX
+	ADDQ          $+16, AX
+	CMPQ          CX, AX
+	JGE           l52
+	MOVQ          (BX), AX
+	VMOVUPS       192(AX)(CX*4), Z3
+	MOVQ          (BX), AX
+	VMOVUPS       (AX)(CX*4), Z7
+	MOVQ          CX, DX
+	ADDQ          $+16, DX
+	MOVQ          (BX), AX
+	VMOVUPS       64(AX)(CX*4), Z8
+	MOVQ          (BX), AX
+	VMOVUPS       384(AX)(CX*4), Z4
+	MOVQ          (BX), AX
+	VMOVUPS       448(AX)(CX*4), Z5
+	MOVQ          (BX), AX
+	VMOVUPS       256(AX)(CX*4), Z1
+	MOVQ          (BX), AX
+	VMOVUPS       320(AX)(CX*4), Z0
+	MOVQ          (BX), AX
+	VMOVUPS       128(AX)(CX*4), Z2
+	VANDPS        Z11, Z1, Z1
+	VANDPS        Z10, Z0, Z0
+	VORPS         Z0, Z1, Z0
+	VPCMPEQD      Z6, Z0, K2
+	VANDPS        Z9, Z3, Z0
+	VPCMPEQD      Z6, Z0, K1
+	KNOTW         K1, K1
+	KANDNW        K1, K2, K1
+	VADDPS        Z2, Z22, Z1
+	VANDPS        Z20, Z22, Z0
+	VADDPS        Z2, Z0, Z0
+	VMULPS        Z19, Z0, Z0
+	VADDPS        Z0, Z1, Z3
+	VSUBPS        Z16, Z7, Z1
+	VSUBPS        Z4, Z18, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z6, Z0, Z2
+	VSUBPS        Z15, Z8, Z1
+	VSUBPS        Z5, Z17, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z6, Z0, Z0
+	VMULPS        Z2, Z2, Z1
+	VMULPS        Z0, Z0, Z0
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z3, Z3, Z0
+	VCMPPS        $0x12, Z0, Z1, K1, K1
+	VMOVUPS       (DI), Z1
+	VPBROADCASTD  CX, Z0
+	VPADDD        Z1, Z0, Z0
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          176(BX), AX
+	VMOVUPS       Z0, (AX)(SI*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, SI
+	MOVQ          DX, CX
+	JMP           l51
+
+l52:
+	ADDQ $+1, R12
+	JMP  l49
+
+l50:
+	SUBQ $+1, R11
+	MOVQ SI, R8
+	JMP  l47
+
+l48:
+	JMP l46
+
+l45:
+	MOVQ          40(BX), AX
+	VPBROADCASTD  AX, Z0
+	MOVQ          $-1, AX
+	KMOVW         AX, K1
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          176(BX), AX
+	VMOVUPS       Z0, (AX)
+
+l46:
 	MOVQ $+0, R10
 
-l29:
-	MOVQ         $+0, AX
-	CMPQ         AX, DI
-	JGE          l30
+l53:
+	CMPQ         R11, $+0
+	JNE          l54
+	MOVQ         R8, CX
+	SUBQ         R12, CX
+	MOVQ         $+32, AX
+	CMPQ         AX, CX
+	JLT          l54
+	CMPQ         R12, R8
+	JGE          l54
+	MOVQ         176(BX), AX
+	MOVLQSX      (AX)(R12*4), CX
+	MOVQ         (BX), AX
+	MOVLQSX      512(AX)(CX*4), SI
+	VBROADCASTSS 96(BX), Z9
+	VBROADCASTSS 100(BX), Z8
+	VBROADCASTSS 104(BX), Z7
+	MOVQ         SI, CX
+
+l55:
+	MOVQ          SI, AX
+	ADDQ          $+16, AX
+	CMPQ          CX, AX
+	JGE           l56
+	MOVQ          (BX), AX
+	VMOVUPS       192(AX)(CX*4), Z3
+	MOVQ          (BX), AX
+	VMOVUPS       (AX)(CX*4), Z4
+	MOVQ          CX, DX
+	ADDQ          $+16, DX
+	MOVQ          (BX), AX
+	VMOVUPS       64(AX)(CX*4), Z5
+	MOVQ          (BX), AX
+	VMOVUPS       256(AX)(CX*4), Z1
+	MOVQ          (BX), AX
+	VMOVUPS       320(AX)(CX*4), Z0
+	MOVQ          (BX), AX
+	VMOVUPS       128(AX)(CX*4), Z2
+	VANDPS        Z9, Z1, Z1
+	VANDPS        Z8, Z0, Z0
+	VORPS         Z0, Z1, Z0
+	VPCMPEQD      Z6, Z0, K2
+	VANDPS        Z7, Z3, Z0
+	VPCMPEQD      Z6, Z0, K1
+	KNOTW         K1, K1
+	KANDNW        K1, K2, K1
+	VADDPS        Z2, Z22, Z1
+	VANDPS        Z20, Z22, Z0
+	VADDPS        Z2, Z0, Z0
+	VMULPS        Z19, Z0, Z0
+	VADDPS        Z0, Z1, Z3
+	VSUBPS        Z16, Z4, Z1
+	VSUBPS        Z4, Z18, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z6, Z0, Z2
+	VSUBPS        Z15, Z5, Z1
+	VSUBPS        Z5, Z17, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z6, Z0, Z0
+	VMULPS        Z2, Z2, Z1
+	VMULPS        Z0, Z0, Z0
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z3, Z3, Z0
+	VCMPPS        $0x12, Z0, Z1, K1, K1
+	VMOVUPS       (DI), Z1
+	VPBROADCASTD  CX, Z0
+	VPADDD        Z1, Z0, Z0
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          200(BX), AX
+	VMOVUPS       Z0, (AX)(R10*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, R10
+	MOVQ          DX, CX
+	JMP           l55
+
+l56:
+	ADDQ $+1, R12
+	JMP  l53
+
+l54:
+	MOVQ    168(BX), AX
+	MOVQ    AX, 512(R13)
+	VMOVUPS Z22, Z13
+
+l57:
+	MOVQ         R8, AX
+	SUBQ         R12, AX
+	ADDQ         R10, AX
+	MOVQ         $+0, CX
+	CMPQ         CX, AX
+	JGE          l58
+	MOVQ         160(BX), AX
+	CMPQ         AX, 512(R13)
+	JLT          l58
+	VBROADCASTSS 140(BX), Z0
+	VCMPPS       $0x12, Z27, Z0, K1
+	VMOVUPS      1088(R13), Z0
+	VBLENDMPS    Z25, Z0, K1, Z31
+	VMOVUPS      1216(R13), Z0
+	VBLENDMPS    Z26, Z0, K1, Z0
+	VMOVUPS      Z0, 832(R13)
+	VSHUFF32X4   $0x4e, Z31, Z31, Z0
+	VMAXPS       Z0, Z31, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VMINPS       Z0, Z13, Z13
+
+l59:
+	CMPQ         R12, R8
+	JGE          l60
 	CMPQ         R10, $+12
-	JGE          l30
-	SUBQ         $+1, DI
-	MOVQ         152(BX), AX
-	MOVLQSX      (AX)(DI*4), CX
+	JGE          l60
+	MOVQ         160(BX), AX
+	CMPQ         AX, 512(R13)
+	JLT          l60
+	SUBQ         $+1, R8
+	MOVQ         176(BX), AX
+	MOVLQSX      (AX)(R8*4), CX
 	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Z2
+	VBROADCASTSS 192(AX)(CX*4), Z5
 	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z5
+	VBROADCASTSS (AX)(CX*4), Z1
 	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Z8
+	VBROADCASTSS 64(AX)(CX*4), Z7
 	MOVQ         (BX), AX
-	VBROADCASTSS 384(AX)(CX*4), Z3
+	VBROADCASTSS 384(AX)(CX*4), Z0
 	MOVQ         (BX), AX
-	VBROADCASTSS 448(AX)(CX*4), Z4
+	VBROADCASTSS 448(AX)(CX*4), Z3
 	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Z1
+	VBROADCASTSS 256(AX)(CX*4), Z9
 	MOVQ         (BX), AX
-	VBROADCASTSS 320(AX)(CX*4), Z0
+	VBROADCASTSS 320(AX)(CX*4), Z8
 	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Z7
-	VANDPS       Z27, Z2, Z9
-	VANDPS       Z30, Z1, Z1
-	VANDPS       Z29, Z0, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z6, Z0, K2
-	VANDPS       Z28, Z2, Z0
-	VPCMPEQD     Z6, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K3
-	VSUBPS       Z26, Z5, Z1
-	VSUBPS       Z3, Z26, Z0
+	VBROADCASTSS 128(AX)(CX*4), Z4
+	VANDPS       Z30, Z5, Z10
+	VSUBPS       Z29, Z1, Z1
+	VSUBPS       Z0, Z29, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
-	VSUBPS       Z25, Z8, Z1
-	VSUBPS       Z4, Z25, Z0
+	VSUBPS       Z28, Z7, Z1
+	VSUBPS       Z3, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VSUBPS       Z7, Z0, Z0
-	VCMPPS       $0x11, Z31, Z0, K2
-	VCMPPS       $0x00, Z31, Z0, K1
-	VMOVUPS      320(R13), Z0
-	VPCMPGTD     Z9, Z0, K1, K1
+	VSUBPS       Z4, Z0, Z2
+	VANDPS       256(R13), Z9, Z1
+	VANDPS       192(R13), Z8, Z0
+	VORPS        Z0, Z1, Z0
+	VPCMPEQD     Z6, Z0, K2
+	VANDPS       128(R13), Z5, Z0
+	VPCMPEQD     Z6, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VCMPPS       $0x12, Z13, Z2, K1, K3
+	VCMPPS       $0x11, Z31, Z2, K2
+	VCMPPS       $0x00, Z31, Z2, K1
+	VMOVUPS      832(R13), Z0
+	VPCMPGTD     Z10, Z0, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KMOVW        K1, AX
 	POPCNTL      AX, R11
 	MOVQ         $+0, AX
 	CMPQ         AX, R11
-	JGE          l31
+	JGE          l61
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), R9
 	MOVQ         32(BX), AX
 	CMPQ         R9, AX
-	JLT          l33
-	MOVQ         DI, SI
-	VMOVUPS      448(R13), Z12
+	JLT          l63
+	MOVQ         R8, SI
+	VMOVUPS      1024(R13), Z12
 	MOVQ         $+0, DX
 
-l35:
+l65:
 	CMPQ          DX, $+16
-	JGE           l36
+	JGE           l66
 	MOVQ          R9, CX
 	ADDQ          DX, CX
 	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z5
+	VMOVUPS       192(AX)(CX*4), Z11
 	MOVQ          (BX), AX
 	VMOVUPS       (AX)(CX*4), Z9
 	MOVQ          (BX), AX
@@ -877,58 +1401,62 @@ l35:
 	MOVQ          (BX), AX
 	VMOVUPS       256(AX)(CX*4), Z1
 	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z4
+	VMOVUPS       320(AX)(CX*4), Z5
 	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z11
-	VBROADCASTSS  88(BX), Z0
-	VBROADCASTSS  92(BX), Z2
-	VBROADCASTSS  96(BX), Z3
+	VMOVUPS       128(AX)(CX*4), Z4
+	VBROADCASTSS  96(BX), Z0
+	VBROADCASTSS  100(BX), Z2
+	VBROADCASTSS  104(BX), Z3
 	VANDPS        Z0, Z1, Z1
-	VANDPS        Z2, Z4, Z0
+	VANDPS        Z2, Z5, Z0
 	VORPS         Z0, Z1, Z0
 	VPCMPEQD      Z6, Z0, K2
-	VANDPS        Z3, Z5, Z0
+	VANDPS        Z3, Z11, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
 	KANDNW        K1, K2, K1
-	VSUBPS        Z15, Z9, Z1
-	VSUBPS        Z7, Z17, Z0
+	VADDPS        Z4, Z13, Z1
+	VANDPS        Z20, Z13, Z0
+	VADDPS        Z4, Z0, Z0
+	VMULPS        Z19, Z0, Z0
+	VADDPS        Z0, Z1, Z3
+	VSUBPS        Z16, Z9, Z1
+	VSUBPS        Z7, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
-	VSUBPS        Z14, Z10, Z1
-	VSUBPS        Z8, Z16, Z0
+	VSUBPS        Z15, Z10, Z1
+	VSUBPS        Z8, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
 	VMULPS        Z0, Z0, Z0
-	VADDPS        Z0, Z1, Z0
-	VSQRTPS       Z0, Z0
-	VSUBPS        Z11, Z0, Z0
-	VCMPPS        $0x12, Z19, Z0, K1, K1
-	VMOVUPS       (R8), Z1
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z3, Z3, Z0
+	VCMPPS        $0x12, Z0, Z1, K1, K1
+	VMOVUPS       (DI), Z1
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          152(BX), AX
+	MOVQ          176(BX), AX
 	VMOVUPS       Z0, (AX)(SI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, SI
-	VADDPS        Z15, Z17, Z0
-	VADDPS        Z14, Z16, Z1
-	VMULPS        Z13, Z0, Z2
-	VMULPS        Z13, Z1, Z3
-	VMOVUPS       (R8), Z1
+	VADDPS        Z16, Z18, Z0
+	VADDPS        Z15, Z17, Z1
+	VMULPS        Z14, Z0, Z2
+	VMULPS        Z14, Z1, Z3
+	VMOVUPS       (DI), Z1
 	VPBROADCASTD  DX, Z0
 	VPADDD        Z1, Z0, Z11
 	VADDPS        Z7, Z9, Z0
 	VADDPS        Z8, Z10, Z1
-	VMULPS        Z13, Z0, Z0
-	VMULPS        Z13, Z1, Z1
+	VMULPS        Z14, Z0, Z0
+	VMULPS        Z14, Z1, Z1
 	VSUBPS        Z2, Z0, Z0
 	VSUBPS        Z3, Z1, Z1
-	VMULPS        Z18, Z0, Z4
-	VMULPS        Z18, Z1, Z5
+	VMULPS        Z21, Z0, Z4
+	VMULPS        Z21, Z1, Z5
 	VSUBPS        Z2, Z9, Z1
 	VSUBPS        Z7, Z2, Z0
 	VMAXPS        Z0, Z1, Z0
@@ -944,18 +1472,18 @@ l35:
 	VMULPS        Z5, Z5, Z0
 	VADDPS        Z0, Z1, Z0
 	VADDPS        Z0, Z2, Z0
-	VADDPS        Z21, Z0, Z0
-	VANDPS        Z20, Z0, Z0
+	VADDPS        Z24, Z0, Z0
+	VANDPS        Z23, Z0, Z0
 	VORPS         Z11, Z0, Z0
 	VMINPS        Z0, Z12, K1, Z12
 	ADDQ          $+16, DX
-	JMP           l35
+	JMP           l65
 
-l36:
-	MOVQ         DI, AX
+l66:
+	MOVQ         R8, AX
 	ADDQ         $+1, AX
 	CMPQ         AX, SI
-	JGE          l37
+	JGE          l67
 	VPBROADCASTD R9, Z2
 	VSHUFF32X4   $0x4e, Z12, Z12, Z0
 	VMINPS       Z0, Z12, Z0
@@ -965,127 +1493,133 @@ l36:
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMINPS       Z1, Z0, Z0
-	VANDPS       384(R13), Z0, Z0
+	VANDPS       960(R13), Z0, Z0
 	VPADDD       Z0, Z2, Z3
-	MOVQ         DI, CX
+	MOVQ         R8, CX
 
-l39:
-	CMPQ          DI, SI
-	JGE           l40
-	MOVQ          152(BX), AX
-	VMOVUPS       (AX)(DI*4), Z2
-	VMOVUPS       (R8), Z1
-	VPBROADCASTD  DI, Z0
+l69:
+	CMPQ          R8, SI
+	JGE           l70
+	MOVQ          176(BX), AX
+	VMOVUPS       (AX)(R8*4), Z2
+	VMOVUPS       (DI), Z1
+	VPBROADCASTD  R8, Z0
 	VPADDD        Z1, Z0, Z1
 	VPBROADCASTD  SI, Z0
 	VPCMPGTD      Z1, Z0, K2
 	VPCMPEQD      Z3, Z2, K1
 	KANDNW        K2, K1, K1
 	VCOMPRESSPS.Z Z2, K1, Z0
-	MOVQ          152(BX), AX
+	MOVQ          176(BX), AX
 	VMOVUPS       Z0, (AX)(CX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, CX
-	ADDQ          $+16, DI
-	JMP           l39
+	ADDQ          $+16, R8
+	JMP           l69
 
-l40:
-	MOVQ    152(BX), AX
+l70:
+	MOVQ    176(BX), AX
 	VMOVUPS Z3, (AX)(CX*4)
-	JMP     l38
+	JMP     l68
 
-l37:
-l38:
-	MOVQ SI, DI
-	JMP  l34
+l67:
+l68:
+	MOVQ SI, R8
+	JMP  l64
 
-l33:
-	MOVQ R9, CX
+l63:
+	VBROADCASTSS 96(BX), Z9
+	VBROADCASTSS 100(BX), Z8
+	VBROADCASTSS 104(BX), Z7
+	MOVQ         R9, CX
 
-l41:
+l71:
 	MOVQ          R9, AX
 	ADDQ          $+16, AX
 	CMPQ          CX, AX
-	JGE           l42
+	JGE           l72
 	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z8
+	VMOVUPS       192(AX)(CX*4), Z3
 	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z5
+	VMOVUPS       (AX)(CX*4), Z4
 	MOVQ          CX, DX
 	ADDQ          $+16, DX
 	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z7
+	VMOVUPS       64(AX)(CX*4), Z5
 	MOVQ          (BX), AX
 	VMOVUPS       256(AX)(CX*4), Z1
 	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z4
+	VMOVUPS       320(AX)(CX*4), Z0
 	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z9
-	VBROADCASTSS  88(BX), Z0
-	VBROADCASTSS  92(BX), Z2
-	VBROADCASTSS  96(BX), Z3
-	VANDPS        Z0, Z1, Z1
-	VANDPS        Z2, Z4, Z0
+	VMOVUPS       128(AX)(CX*4), Z2
+	VANDPS        Z9, Z1, Z1
+	VANDPS        Z8, Z0, Z0
 	VORPS         Z0, Z1, Z0
 	VPCMPEQD      Z6, Z0, K2
-	VANDPS        Z3, Z8, Z0
+	VANDPS        Z7, Z3, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
 	KANDNW        K1, K2, K1
-	VSUBPS        Z15, Z5, Z1
-	VSUBPS        Z5, Z17, Z0
+	VADDPS        Z2, Z13, Z1
+	VANDPS        Z20, Z13, Z0
+	VADDPS        Z2, Z0, Z0
+	VMULPS        Z19, Z0, Z0
+	VADDPS        Z0, Z1, Z3
+	VSUBPS        Z16, Z4, Z1
+	VSUBPS        Z4, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
-	VSUBPS        Z14, Z7, Z1
-	VSUBPS        Z7, Z16, Z0
+	VSUBPS        Z15, Z5, Z1
+	VSUBPS        Z5, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
 	VMULPS        Z0, Z0, Z0
-	VADDPS        Z0, Z1, Z0
-	VSQRTPS       Z0, Z0
-	VSUBPS        Z9, Z0, Z0
-	VCMPPS        $0x12, Z19, Z0, K1, K1
-	VMOVUPS       (R8), Z1
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z3, Z3, Z0
+	VCMPPS        $0x12, Z0, Z1, K1, K1
+	VMOVUPS       (DI), Z1
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          200(BX), AX
 	VMOVUPS       Z0, (AX)(R10*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, R10
 	MOVQ          DX, CX
-	JMP           l41
+	JMP           l71
 
-l42:
-l34:
+l72:
+l64:
 	MOVQ $+2, AX
 	CMPQ AX, R11
-	JLT  l43
-	ADDQ $+1, R12
-	JMP  l44
+	JLT  l73
+	MOVQ 512(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 512(R13)
+	JMP  l74
 
-l43:
-l44:
-	JMP l32
+l73:
+l74:
+	JMP l62
 
-l31:
-l32:
-	JMP l29
+l61:
+l62:
+	JMP l59
 
-l30:
-	MOVQ 112(BX), CX
+l60:
+	MOVQ 120(BX), CX
 	MOVQ $+0, AX
 	CMPQ AX, CX
-	JGE  l45
+	JGE  l75
 	MOVQ $+0, DX
 
-l47:
+l77:
 	CMPQ         DX, R10
-	JGE          l48
-	MOVQ         176(BX), AX
+	JGE          l78
+	MOVQ         200(BX), AX
 	MOVLQSX      (AX)(DX*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Z2
@@ -1099,55 +1633,55 @@ l47:
 	VBROADCASTSS 320(CX)(AX*4), Z0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Z5
-	VANDPS       Z27, Z2, Z3
-	VANDPS       Z30, Z1, Z1
-	VANDPS       Z29, Z0, Z0
+	VANDPS       Z30, Z2, Z3
+	VANDPS       256(R13), Z1, Z1
+	VANDPS       192(R13), Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       Z28, Z2, Z0
+	VANDPS       128(R13), Z2, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
-	VPCMPEQD     192(R13), Z3, K1
+	VPCMPEQD     704(R13), Z3, K1
 	KANDNW       K2, K1, K1
-	VSUBPS       Z26, Z7, Z0
-	VSUBPS       Z25, Z4, Z1
+	VSUBPS       Z29, Z7, Z0
+	VSUBPS       Z28, Z4, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z0
 	VSQRTPS      Z0, Z1
-	VMOVUPS      128(R13), Z0
+	VMOVUPS      640(R13), Z0
 	VSUBPS       Z5, Z1, K1, Z0
 	VMOVD        X3, AX
 	MOVLQSX      AX, CX
-	MOVQ         104(BX), AX
+	MOVQ         112(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
-	VCMPPS       $0x12, 512(R13), Z0, K5
-	VCMPPS       $0x11, Z1, Z24, K4
-	VCMPPS       $0x00, Z24, Z1, K3
-	VCMPPS       $0x11, Z22, Z0, K2
-	VCMPPS       $0x00, Z22, Z0, K1
-	VPCMPGTD     Z3, Z23, K1, K1
+	VCMPPS       $0x12, 1088(R13), Z0, K5
+	VCMPPS       $0x11, Z1, Z27, K4
+	VCMPPS       $0x00, Z27, Z1, K3
+	VCMPPS       $0x11, Z25, Z0, K2
+	VCMPPS       $0x00, Z25, Z0, K1
+	VPCMPGTD     Z3, Z26, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KORW         K1, K4, K1
 	KANDW        K1, K5, K1
-	VBLENDMPS    Z0, Z22, K1, Z22
-	VBLENDMPS    Z3, Z23, K1, Z23
-	VBLENDMPS    Z1, Z24, K1, Z24
+	VBLENDMPS    Z0, Z25, K1, Z25
+	VBLENDMPS    Z3, Z26, K1, Z26
+	VBLENDMPS    Z1, Z27, K1, Z27
 	ADDQ         $+1, DX
-	JMP          l47
+	JMP          l77
 
-l48:
-	JMP l46
+l78:
+	JMP l76
 
-l45:
+l75:
 	MOVQ $+0, DX
 
-l49:
+l79:
 	CMPQ         DX, R10
-	JGE          l50
-	MOVQ         176(BX), AX
+	JGE          l80
+	MOVQ         200(BX), AX
 	MOVLQSX      (AX)(DX*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Z2
@@ -1161,59 +1695,78 @@ l49:
 	VBROADCASTSS 320(CX)(AX*4), Z0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Z5
-	VANDPS       Z27, Z2, Z3
-	VANDPS       Z30, Z1, Z1
-	VANDPS       Z29, Z0, Z0
+	VANDPS       Z30, Z2, Z3
+	VANDPS       256(R13), Z1, Z1
+	VANDPS       192(R13), Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       Z28, Z2, Z0
+	VANDPS       128(R13), Z2, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
-	VPCMPEQD     192(R13), Z3, K1
+	VPCMPEQD     704(R13), Z3, K1
 	KANDNW       K2, K1, K1
-	VSUBPS       Z26, Z7, Z0
-	VSUBPS       Z25, Z4, Z1
+	VSUBPS       Z29, Z7, Z0
+	VSUBPS       Z28, Z4, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z0
 	VSQRTPS      Z0, Z1
-	VMOVUPS      128(R13), Z0
+	VMOVUPS      640(R13), Z0
 	VSUBPS       Z5, Z1, K1, Z0
-	VCMPPS       $0x00, Z22, Z0, K1
-	VPMINSD      Z3, Z23, K1, Z23
-	VCMPPS       $0x11, Z22, Z0, K1
-	VBLENDMPS    Z3, Z23, K1, Z23
-	VMINPS       Z22, Z0, Z22
+	VCMPPS       $0x00, Z25, Z0, K1
+	VPMINSD      Z3, Z26, K1, Z26
+	VCMPPS       $0x11, Z25, Z0, K1
+	VBLENDMPS    Z3, Z26, K1, Z26
+	VMINPS       Z25, Z0, Z25
 	ADDQ         $+1, DX
-	JMP          l49
+	JMP          l79
 
-l50:
-l46:
-	VBROADCASTSS 132(BX), Z0
-	VCMPPS       $0x12, Z24, Z0, K1
-	VBLENDMPS    Z22, Z31, K1, Z31
-	VMOVUPS      320(R13), Z0
-	VBLENDMPS    Z23, Z0, K1, Z0
-	VMOVUPS      Z0, 320(R13)
-	VSHUFF32X4   $0x4e, Z31, Z31, Z0
-	VMAXPS       Z0, Z31, Z0
+l80:
+l76:
+	MOVQ $+0, R10
+	JMP  l57
+
+l58:
+	MOVQ         512(R13), AX
+	MOVQ         AX, 168(BX)
+	VBROADCASTSS 140(BX), Z0
+	VCMPPS       $0x12, Z27, Z0, K1
+	VMOVUPS      1088(R13), Z0
+	VBLENDMPS    Z25, Z0, K1, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z19
-	JMP          l27
+	VMAXPS       Z1, Z0, Z0
+	VCMPPS       $0x12, Z22, Z0, K1
+	KORTESTW     K1, K1
+	JEQ          l81
+	MOVQ         $+0, AX
+	MOVQ         AX, 1280(R13)
+	JMP          l82
 
-l28:
-	MOVQ    R12, 144(BX)
-	MOVQ    72(BX), CX
-	MOVQ    200(BX), AX
-	VMOVUPS Z23, (AX)(CX*4)
-	MOVQ    72(BX), CX
+l81:
+l82:
+	VMOVD   X0, AX
+	MOVLQSX AX, AX
+	MOVQ    AX, 152(BX)
+	MOVQ    1280(R13), AX
+	SUBQ    $+1, AX
+	MOVQ    AX, 1280(R13)
+	VMOVUPS Z0, Z22
+	JMP     l43
+
+l44:
+	MOVQ    80(BX), CX
 	MOVQ    224(BX), AX
-	VMOVUPS Z22, (AX)(CX*4)
+	VMOVUPS Z26, (AX)(CX*4)
+	MOVQ    80(BX), CX
+	MOVQ    248(BX), AX
+	VMOVUPS Z25, (AX)(CX*4)
 
 l2:
 	VZEROUPPER
@@ -1221,69 +1774,82 @@ l2:
 
 // func chaseAVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·chaseAVX2(SB), $1376-8
+TEXT ·chaseAVX2(SB), $1696-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+16777216, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1184(R13)
-	MOVQ         $+16777215, AX
+	VMOVUPS      Y0, 1536(R13)
+	MOVQ         $+1073741824, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 800(R13)
+	VMOVUPS      Y0, 1632(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y6
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y15
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 64(R13)
+	MOVQ         $+2147483647, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 224(R13)
+	MOVQ         $+925353388, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 160(R13)
+	MOVQ         $+16777215, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 832(R13)
 	MOVQ         $+2067830734, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1248(R13)
+	VMOVUPS      Y0, 1440(R13)
 	MOVQ         $+1056964608, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y14
+	VPBROADCASTD X0, Y15
 	MOVQ         $+1040187392, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 320(R13)
+	VMOVUPS      Y0, 416(R13)
 	MOVQ         $+507307272, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 448(R13)
+	VMOVUPS      Y0, 544(R13)
 	MOVQ         $-16, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 416(R13)
+	VMOVUPS      Y0, 512(R13)
 	MOVQ         $+15, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1216(R13)
+	VMOVUPS      Y0, 1408(R13)
 	MOVQ         $+1566444395, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1088(R13)
-	MOVQ         ·laneTables+0(SB), SI
+	VMOVUPS      Y0, 1216(R13)
+	MOVQ         ·laneTables+0(SB), DX
 	MOVQ         args+0(FP), BX
 	MOVQ         24(BX), CX
 	MOVQ         $+96, AX
 	CMPQ         AX, CX
 	JGE          l1
-	MOVQ         72(BX), AX
-	VMOVUPS      (SI), Y1
+	MOVQ         80(BX), AX
+	VMOVUPS      (DX), Y1
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	MOVQ         72(BX), AX
-	MOVQ         80(BX), CX
+	MOVQ         80(BX), AX
+	MOVQ         88(BX), CX
 	ADDQ         CX, AX
 	SUBQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPMINSD      Y0, Y1, Y0
-	MOVQ         48(BX), AX
+	MOVQ         56(BX), AX
 	VMOVUPS      Y0, (R13)
 	MOVLQSX      (R13), CX
 	SHLQ         $0x05, CX
@@ -1320,171 +1886,436 @@ TEXT ·chaseAVX2(SB), $1376-8
 	VUNPCKLPS    Y7, Y9, Y2
 	VUNPCKLPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 640(R13)
+	VMOVUPS      Y0, 736(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 608(R13)
+	VMOVUPS      Y0, 704(R13)
 	VUNPCKHPS    Y7, Y9, Y2
 	VUNPCKHPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1312(R13)
+	VMOVUPS      Y0, 1504(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 992(R13)
+	VMOVUPS      Y0, 1152(R13)
 	VUNPCKLPS    Y10, Y11, Y2
 	VUNPCKLPS    Y5, Y8, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 960(R13)
+	VMOVUPS      Y0, 1120(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      Y0, 1088(R13)
 	VUNPCKHPS    Y10, Y11, Y1
 	VUNPCKHPS    Y5, Y8, Y0
 	VUNPCKLPD    Y0, Y1, Y0
-	VMOVUPS      Y0, 1152(R13)
-	VMOVUPS      640(R13), Y0
-	VMOVUPS      640(R13), Y1
+	VMOVUPS      Y0, 1312(R13)
+	VMOVUPS      736(R13), Y0
+	VMOVUPS      736(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y3
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      736(R13), Y0
 	VMINPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 288(R13)
-	VMOVUPS      608(R13), Y0
-	VMOVUPS      608(R13), Y1
+	VMOVUPS      Y0, 384(R13)
+	VMOVUPS      704(R13), Y0
+	VMOVUPS      704(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y2
-	VMOVUPS      608(R13), Y0
+	VMOVUPS      704(R13), Y0
 	VMINPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 256(R13)
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      Y0, 352(R13)
+	VMOVUPS      736(R13), Y0
 	VMAXPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 224(R13)
-	VMOVUPS      608(R13), Y0
+	VMOVUPS      Y0, 320(R13)
+	VMOVUPS      704(R13), Y0
 	VMAXPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 192(R13)
-	VMOVUPS      1312(R13), Y0
-	VMOVUPS      1312(R13), Y1
+	VMOVUPS      Y0, 288(R13)
+	VMOVUPS      1504(R13), Y0
+	VMOVUPS      1504(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      1312(R13), Y0
+	VMOVUPS      1504(R13), Y0
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y1
+	VBROADCASTSS 144(BX), Y0
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 480(R13)
+	VBROADCASTSS 136(BX), Y0
+	VMOVUPS      Y0, 800(R13)
+	MOVQ         $+0, AX
+	MOVQ         AX, 168(BX)
+	VMOVUPS      1504(R13), Y0
+	VMOVUPS      Y0, 608(R13)
+	VMOVUPS      1536(R13), Y0
+	VMOVUPS      Y0, 672(R13)
+	MOVQ         $+2, AX
+	MOVQ         AX, 1600(R13)
+
+l3:
+	MOVQ         $+0, AX
+	CMPQ         AX, 1600(R13)
+	JGE          l4
+	VBROADCASTSS 144(BX), Y1
+	VMOVUPS      1632(R13), Y0
+	VMULPS       Y1, Y0, Y1
+	VMOVUPS      480(R13), Y0
+	VCMPPS       $0x12, Y1, Y0, Y0
+	MOVQ         $+0, R12
+	MOVQ         $+1, R8
+	MOVQ         $+1, R9
+	VTESTPS      Y0, Y0
+	JEQ          l5
+	VBROADCASTSS 96(BX), Y12
+	VBROADCASTSS 100(BX), Y11
+	VBROADCASTSS 104(BX), Y10
+	MOVQ         40(BX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVMSKPS    Y0, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         176(BX), AX
+	VMOVUPS      Y0, (AX)
+	MOVQ         48(BX), R9
+	MOVQ         $+1, R8
+	MOVQ         $+0, R12
+
+l7:
+	MOVQ $+0, AX
+	CMPQ AX, R9
+	JGE  l8
+	MOVQ R8, CX
+	SUBQ R12, CX
+	MOVQ $+6, AX
+	CMPQ AX, CX
+	JLT  l8
+	CMPQ R12, R8
+	JGE  l8
+	MOVQ R8, SI
+
+l9:
+	CMPQ    R12, R8
+	JGE     l10
+	MOVQ    176(BX), AX
+	MOVLQSX (AX)(R12*4), CX
+	MOVQ    (BX), AX
+	MOVLQSX 512(AX)(CX*4), DI
+	MOVQ    DI, CX
+
+l11:
+	MOVQ         DI, AX
+	ADDQ         $+16, AX
+	CMPQ         CX, AX
+	JGE          l12
+	MOVQ         (BX), AX
+	VMOVUPS      192(AX)(CX*4), Y3
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Y7
+	MOVQ         (BX), AX
+	VMOVUPS      64(AX)(CX*4), Y9
+	MOVQ         (BX), AX
+	VMOVUPS      384(AX)(CX*4), Y5
+	MOVQ         (BX), AX
+	VMOVUPS      448(AX)(CX*4), Y8
+	MOVQ         (BX), AX
+	VMOVUPS      256(AX)(CX*4), Y1
+	MOVQ         (BX), AX
+	VMOVUPS      320(AX)(CX*4), Y0
+	MOVQ         (BX), AX
+	VMOVUPS      128(AX)(CX*4), Y2
+	VANDPS       Y12, Y1, Y1
+	VANDPS       Y11, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       Y10, Y3, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VMOVUPS      480(R13), Y0
+	VADDPS       Y2, Y0, Y1
+	VMOVUPS      480(R13), Y0
+	VANDPS       224(R13), Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       320(R13), Y7, Y1
+	VMOVUPS      384(R13), Y0
+	VSUBPS       Y5, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       288(R13), Y9, Y2
+	VMOVUPS      352(R13), Y0
+	VSUBPS       Y8, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y4, Y2
+	VMOVUPS      (DX), Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y2, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         176(BX), AX
+	VMOVUPS      Y0, (AX)(SI*4)
+	VMOVMSKPS    Y2, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, SI
+	ADDQ         $+8, CX
+	JMP          l11
+
+l12:
+	ADDQ $+1, R12
+	JMP  l9
+
+l10:
+	SUBQ $+1, R9
+	MOVQ SI, R8
+	JMP  l7
+
+l8:
+	JMP l6
+
+l5:
+	MOVQ         40(BX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVMSKPS    Y0, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         176(BX), AX
+	VMOVUPS      Y0, (AX)
+
+l6:
+	MOVQ $+0, R10
+
+l13:
+	CMPQ         R9, $+0
+	JNE          l14
+	MOVQ         R8, CX
+	SUBQ         R12, CX
+	MOVQ         $+32, AX
+	CMPQ         AX, CX
+	JLT          l14
+	CMPQ         R12, R8
+	JGE          l14
+	MOVQ         176(BX), AX
+	MOVLQSX      (AX)(R12*4), CX
+	MOVQ         (BX), AX
+	MOVLQSX      512(AX)(CX*4), SI
+	VBROADCASTSS 96(BX), Y12
+	VBROADCASTSS 100(BX), Y11
+	VBROADCASTSS 104(BX), Y10
+	MOVQ         SI, CX
+
+l15:
+	MOVQ         SI, AX
+	ADDQ         $+16, AX
+	CMPQ         CX, AX
+	JGE          l16
+	MOVQ         (BX), AX
+	VMOVUPS      192(AX)(CX*4), Y3
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Y7
+	MOVQ         (BX), AX
+	VMOVUPS      64(AX)(CX*4), Y9
+	MOVQ         (BX), AX
+	VMOVUPS      384(AX)(CX*4), Y5
+	MOVQ         (BX), AX
+	VMOVUPS      448(AX)(CX*4), Y8
+	MOVQ         (BX), AX
+	VMOVUPS      256(AX)(CX*4), Y1
+	MOVQ         (BX), AX
+	VMOVUPS      320(AX)(CX*4), Y0
+	MOVQ         (BX), AX
+	VMOVUPS      128(AX)(CX*4), Y2
+	VANDPS       Y12, Y1, Y1
+	VANDPS       Y11, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       Y10, Y3, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VMOVUPS      480(R13), Y0
+	VADDPS       Y2, Y0, Y1
+	VMOVUPS      480(R13), Y0
+	VANDPS       224(R13), Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       320(R13), Y7, Y1
+	VMOVUPS      384(R13), Y0
+	VSUBPS       Y5, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       288(R13), Y9, Y2
+	VMOVUPS      352(R13), Y0
+	VSUBPS       Y8, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y4, Y2
+	VMOVUPS      (DX), Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y2, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         200(BX), AX
+	VMOVUPS      Y0, (AX)(R10*4)
+	VMOVMSKPS    Y2, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, R10
+	ADDQ         $+8, CX
+	JMP          l15
+
+l16:
+	ADDQ $+1, R12
+	JMP  l13
+
+l14:
+	MOVQ    168(BX), AX
+	MOVQ    AX, 1248(R13)
+	VMOVUPS 480(R13), Y14
+
+l17:
+	MOVQ         R8, AX
+	SUBQ         R12, AX
+	ADDQ         R10, AX
+	MOVQ         $+0, CX
+	CMPQ         CX, AX
+	JGE          l18
+	MOVQ         160(BX), AX
+	CMPQ         AX, 1248(R13)
+	JLT          l18
+	VBROADCASTSS 140(BX), Y0
+	VCMPPS       $0x12, 800(R13), Y0, Y1
+	VMOVUPS      1504(R13), Y0
+	VBLENDVPS    Y1, 608(R13), Y0, Y0
+	VMOVUPS      Y0, 960(R13)
+	VMOVUPS      1536(R13), Y0
+	VBLENDVPS    Y1, 672(R13), Y0, Y0
+	VMOVUPS      Y0, 1376(R13)
+	VMOVUPS      960(R13), Y0
+	VMOVUPS      960(R13), Y1
+	VPERM2F128   $0x01, Y0, Y1, Y1
+	VMOVUPS      960(R13), Y0
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 384(R13)
-	VBROADCASTSS 128(BX), Y0
-	VMOVUPS      Y0, 704(R13)
-	MOVQ         40(BX), AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         152(BX), AX
-	VMOVUPS      Y0, (AX)
-	MOVQ         $+1, R8
-	MOVQ         $+0, R12
-	VMOVUPS      1312(R13), Y0
-	VMOVUPS      Y0, 512(R13)
-	VMOVUPS      1184(R13), Y0
-	VMOVUPS      Y0, 576(R13)
-	VMOVUPS      1312(R13), Y0
-	VMOVUPS      Y0, 1056(R13)
+	VMINPS       Y0, Y14, Y14
 
-l3:
-	MOVQ $+0, AX
-	CMPQ AX, R8
-	JGE  l4
-	MOVQ 136(BX), AX
-	CMPQ AX, R12
-	JLT  l4
-	MOVQ $+0, R10
-
-l5:
-	MOVQ         $+0, AX
-	CMPQ         AX, R8
-	JGE          l6
+l19:
+	CMPQ         R12, R8
+	JGE          l20
 	CMPQ         R10, $+12
-	JGE          l6
+	JGE          l20
+	MOVQ         160(BX), AX
+	CMPQ         AX, 1248(R13)
+	JLT          l20
 	SUBQ         $+1, R8
-	MOVQ         152(BX), AX
+	MOVQ         176(BX), AX
 	MOVLQSX      (AX)(R8*4), CX
 	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Y2
+	VBROADCASTSS 192(AX)(CX*4), Y4
 	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y4
+	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Y9
+	VBROADCASTSS 64(AX)(CX*4), Y7
 	MOVQ         (BX), AX
-	VBROADCASTSS 384(AX)(CX*4), Y3
+	VBROADCASTSS 384(AX)(CX*4), Y2
 	MOVQ         (BX), AX
-	VBROADCASTSS 448(AX)(CX*4), Y7
+	VBROADCASTSS 448(AX)(CX*4), Y3
 	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Y1
+	VBROADCASTSS 256(AX)(CX*4), Y9
 	MOVQ         (BX), AX
-	VBROADCASTSS 320(AX)(CX*4), Y0
+	VBROADCASTSS 320(AX)(CX*4), Y8
 	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Y8
-	VANDPS       800(R13), Y2, Y10
-	VANDPS       992(R13), Y1, Y1
-	VANDPS       960(R13), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       928(R13), Y2, Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
-	VANDNPS      Y0, Y1, Y5
-	VSUBPS       640(R13), Y4, Y1
-	VMOVUPS      640(R13), Y0
-	VSUBPS       Y3, Y0, Y0
+	VBROADCASTSS 128(AX)(CX*4), Y5
+	VANDPS       832(R13), Y4, Y10
+	VSUBPS       736(R13), Y0, Y1
+	VMOVUPS      736(R13), Y0
+	VSUBPS       Y2, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       608(R13), Y9, Y2
-	VMOVUPS      608(R13), Y0
-	VSUBPS       Y7, Y0, Y0
+	VSUBPS       704(R13), Y7, Y2
+	VMOVUPS      704(R13), Y0
+	VSUBPS       Y3, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y8, Y0, Y0
-	VCMPPS       $0x11, 1056(R13), Y0, Y2
-	VCMPPS       $0x00, 1056(R13), Y0, Y1
-	VMOVUPS      1184(R13), Y0
+	VSUBPS       Y5, Y0, Y2
+	VANDPS       1152(R13), Y9, Y1
+	VANDPS       1120(R13), Y8, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       1088(R13), Y4, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y1
+	VCMPPS       $0x12, Y14, Y2, Y0
+	VANDPS       Y0, Y1, Y4
+	VCMPPS       $0x11, 960(R13), Y2, Y3
+	VCMPPS       $0x00, 960(R13), Y2, Y1
+	VMOVUPS      1376(R13), Y0
 	VPCMPGTD     Y10, Y0, Y0
 	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y2, Y0
-	VANDPS       Y0, Y5, Y0
+	VORPS        Y0, Y3, Y0
+	VANDPS       Y0, Y4, Y0
 	VMOVMSKPS    Y0, AX
 	POPCNTL      AX, R11
 	MOVQ         $+0, AX
 	CMPQ         AX, R11
-	JGE          l7
+	JGE          l21
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), R9
 	MOVQ         32(BX), AX
 	CMPQ         R9, AX
-	JLT          l9
+	JLT          l23
 	MOVQ         R8, DI
-	VMOVUPS      1248(R13), Y13
-	MOVQ         $+0, DX
+	VMOVUPS      1440(R13), Y13
+	MOVQ         $+0, SI
 
-l11:
-	CMPQ         DX, $+16
-	JGE          l12
+l25:
+	CMPQ         SI, $+16
+	JGE          l26
 	MOVQ         R9, CX
-	ADDQ         DX, CX
+	ADDQ         SI, CX
 	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y5
+	VMOVUPS      192(AX)(CX*4), Y7
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(CX*4), Y10
 	MOVQ         (BX), AX
@@ -1496,67 +2327,71 @@ l11:
 	MOVQ         (BX), AX
 	VMOVUPS      256(AX)(CX*4), Y1
 	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y4
+	VMOVUPS      320(AX)(CX*4), Y5
 	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y7
-	VBROADCASTSS 88(BX), Y0
-	VBROADCASTSS 92(BX), Y2
-	VBROADCASTSS 96(BX), Y3
+	VMOVUPS      128(AX)(CX*4), Y4
+	VBROADCASTSS 96(BX), Y0
+	VBROADCASTSS 100(BX), Y2
+	VBROADCASTSS 104(BX), Y3
 	VANDPS       Y0, Y1, Y1
-	VANDPS       Y2, Y4, Y0
+	VANDPS       Y2, Y5, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y3, Y5, Y0
+	VANDPS       Y3, Y7, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
-	VANDNPS      Y0, Y1, Y3
-	VSUBPS       224(R13), Y10, Y1
-	VMOVUPS      288(R13), Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y5
+	VADDPS       Y4, Y14, Y1
+	VANDPS       224(R13), Y14, Y0
+	VADDPS       Y4, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       320(R13), Y10, Y1
+	VMOVUPS      384(R13), Y0
 	VSUBPS       Y8, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       192(R13), Y11, Y2
-	VMOVUPS      256(R13), Y0
+	VSUBPS       288(R13), Y11, Y2
+	VMOVUPS      352(R13), Y0
 	VSUBPS       Y9, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VSQRTPS      Y0, Y0
-	VSUBPS       Y7, Y0, Y0
-	VCMPPS       $0x12, 384(R13), Y0, Y0
-	VANDPS       Y0, Y3, Y7
-	VMOVUPS      (SI), Y1
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y5, Y7
+	VMOVUPS      (DX), Y1
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVMSKPS    Y7, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         152(BX), AX
+	MOVQ         176(BX), AX
 	VMOVUPS      Y0, (AX)(DI*4)
 	VMOVMSKPS    Y7, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, DI
-	VMOVUPS      288(R13), Y0
-	VADDPS       224(R13), Y0, Y1
-	VMOVUPS      256(R13), Y0
-	VADDPS       192(R13), Y0, Y0
-	VMULPS       Y14, Y1, Y2
-	VMULPS       Y14, Y0, Y3
-	VMOVUPS      (SI), Y1
-	VMOVD        DX, X0
+	VMOVUPS      384(R13), Y0
+	VADDPS       320(R13), Y0, Y1
+	VMOVUPS      352(R13), Y0
+	VADDPS       288(R13), Y0, Y0
+	VMULPS       Y15, Y1, Y2
+	VMULPS       Y15, Y0, Y3
+	VMOVUPS      (DX), Y1
+	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y12
 	VADDPS       Y8, Y10, Y0
 	VADDPS       Y9, Y11, Y1
-	VMULPS       Y14, Y0, Y0
-	VMULPS       Y14, Y1, Y1
+	VMULPS       Y15, Y0, Y0
+	VMULPS       Y15, Y1, Y1
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
-	VMULPS       320(R13), Y0, Y4
-	VMULPS       320(R13), Y1, Y5
+	VMULPS       416(R13), Y0, Y4
+	VMULPS       416(R13), Y1, Y5
 	VSUBPS       Y2, Y10, Y1
 	VSUBPS       Y8, Y2, Y0
 	VMAXPS       Y0, Y1, Y0
@@ -1572,19 +2407,19 @@ l11:
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       448(R13), Y0, Y0
-	VANDPS       416(R13), Y0, Y0
+	VADDPS       544(R13), Y0, Y0
+	VANDPS       512(R13), Y0, Y0
 	VORPS        Y12, Y0, Y0
 	VMINPS       Y0, Y13, Y0
 	VBLENDVPS    Y7, Y0, Y13, Y13
-	ADDQ         $+8, DX
-	JMP          l11
+	ADDQ         $+8, SI
+	JMP          l25
 
-l12:
+l26:
 	MOVQ         R8, AX
 	ADDQ         $+1, AX
 	CMPQ         AX, DI
-	JGE          l13
+	JGE          l27
 	VMOVD        R9, X0
 	VPBROADCASTD X0, Y2
 	VPERM2F128   $0x01, Y13, Y13, Y0
@@ -1593,16 +2428,16 @@ l12:
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VANDPS       1216(R13), Y0, Y0
+	VANDPS       1408(R13), Y0, Y0
 	VPADDD       Y0, Y2, Y3
 	MOVQ         R8, CX
 
-l15:
+l29:
 	CMPQ         R8, DI
-	JGE          l16
-	MOVQ         152(BX), AX
+	JGE          l30
+	MOVQ         176(BX), AX
 	VMOVUPS      (AX)(R8*4), Y2
-	VMOVUPS      (SI), Y1
+	VMOVUPS      (DX), Y1
 	VMOVD        R8, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
@@ -1612,121 +2447,127 @@ l15:
 	VPCMPEQD     Y3, Y2, Y0
 	VANDNPS      Y1, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         152(BX), AX
+	MOVQ         176(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, CX
 	ADDQ         $+8, R8
-	JMP          l15
+	JMP          l29
 
-l16:
-	MOVQ    152(BX), AX
+l30:
+	MOVQ    176(BX), AX
 	VMOVUPS Y3, (AX)(CX*4)
-	JMP     l14
+	JMP     l28
 
-l13:
-l14:
+l27:
+l28:
 	MOVQ DI, R8
-	JMP  l10
+	JMP  l24
 
-l9:
-	MOVQ R9, CX
+l23:
+	VBROADCASTSS 96(BX), Y12
+	VBROADCASTSS 100(BX), Y11
+	VBROADCASTSS 104(BX), Y10
+	MOVQ         R9, CX
 
-l17:
+l31:
 	MOVQ         R9, AX
 	ADDQ         $+16, AX
 	CMPQ         CX, AX
-	JGE          l18
+	JGE          l32
 	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y5
+	VMOVUPS      192(AX)(CX*4), Y3
 	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y8
+	VMOVUPS      (AX)(CX*4), Y7
 	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y11
+	VMOVUPS      64(AX)(CX*4), Y9
 	MOVQ         (BX), AX
-	VMOVUPS      384(AX)(CX*4), Y7
+	VMOVUPS      384(AX)(CX*4), Y5
 	MOVQ         (BX), AX
-	VMOVUPS      448(AX)(CX*4), Y9
+	VMOVUPS      448(AX)(CX*4), Y8
 	MOVQ         (BX), AX
 	VMOVUPS      256(AX)(CX*4), Y1
 	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y4
+	VMOVUPS      320(AX)(CX*4), Y0
 	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y10
-	VBROADCASTSS 88(BX), Y0
-	VBROADCASTSS 92(BX), Y2
-	VBROADCASTSS 96(BX), Y3
-	VANDPS       Y0, Y1, Y1
-	VANDPS       Y2, Y4, Y0
+	VMOVUPS      128(AX)(CX*4), Y2
+	VANDPS       Y12, Y1, Y1
+	VANDPS       Y11, Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y3, Y5, Y0
+	VANDPS       Y10, Y3, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
-	VANDNPS      Y0, Y1, Y3
-	VSUBPS       224(R13), Y8, Y1
-	VMOVUPS      288(R13), Y0
-	VSUBPS       Y7, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VADDPS       Y2, Y14, Y1
+	VANDPS       224(R13), Y14, Y0
+	VADDPS       Y2, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       320(R13), Y7, Y1
+	VMOVUPS      384(R13), Y0
+	VSUBPS       Y5, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       192(R13), Y11, Y2
-	VMOVUPS      256(R13), Y0
-	VSUBPS       Y9, Y0, Y0
+	VSUBPS       288(R13), Y9, Y2
+	VMOVUPS      352(R13), Y0
+	VSUBPS       Y8, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VSQRTPS      Y0, Y0
-	VSUBPS       Y10, Y0, Y0
-	VCMPPS       $0x12, 384(R13), Y0, Y0
-	VANDPS       Y0, Y3, Y2
-	VMOVUPS      (SI), Y1
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y4, Y2
+	VMOVUPS      (DX), Y1
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVMSKPS    Y2, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         200(BX), AX
 	VMOVUPS      Y0, (AX)(R10*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, R10
 	ADDQ         $+8, CX
-	JMP          l17
+	JMP          l31
 
-l18:
-l10:
+l32:
+l24:
 	MOVQ $+2, AX
 	CMPQ AX, R11
-	JLT  l19
-	ADDQ $+1, R12
-	JMP  l20
+	JLT  l33
+	MOVQ 1248(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 1248(R13)
+	JMP  l34
 
-l19:
+l33:
+l34:
+	JMP l22
+
+l21:
+l22:
+	JMP l19
+
 l20:
-	JMP l8
-
-l7:
-l8:
-	JMP l5
-
-l6:
-	MOVQ 112(BX), CX
+	MOVQ 120(BX), CX
 	MOVQ $+0, AX
 	CMPQ AX, CX
-	JGE  l21
-	MOVQ $+0, DX
+	JGE  l35
+	MOVQ $+0, SI
 
-l23:
-	CMPQ         DX, R10
-	JGE          l24
-	MOVQ         176(BX), AX
-	MOVLQSX      (AX)(DX*4), AX
+l37:
+	CMPQ         SI, R10
+	JGE          l38
+	MOVQ         200(BX), AX
+	MOVLQSX      (AX)(SI*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Y2
 	MOVQ         (BX), CX
@@ -1743,24 +2584,24 @@ l23:
 	VBROADCASTSS 320(CX)(AX*4), Y0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Y9
-	VANDPS       800(R13), Y2, Y7
-	VANDPS       992(R13), Y1, Y1
-	VANDPS       960(R13), Y0, Y0
+	VANDPS       832(R13), Y2, Y7
+	VANDPS       1152(R13), Y1, Y1
+	VANDPS       1120(R13), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       928(R13), Y2, Y0
+	VANDPS       1088(R13), Y2, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
-	VPCMPEQD     1152(R13), Y7, Y0
+	VPCMPEQD     1312(R13), Y7, Y0
 	VANDNPS      Y1, Y0, Y3
-	VSUBPS       640(R13), Y5, Y1
-	VMOVUPS      640(R13), Y0
+	VSUBPS       736(R13), Y5, Y1
+	VMOVUPS      736(R13), Y0
 	VSUBPS       Y4, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       608(R13), Y10, Y2
-	VMOVUPS      608(R13), Y0
+	VSUBPS       704(R13), Y10, Y2
+	VMOVUPS      704(R13), Y0
 	VSUBPS       Y8, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
@@ -1769,48 +2610,48 @@ l23:
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y9, Y0, Y1
-	VMOVUPS      1088(R13), Y0
+	VMOVUPS      1216(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
 	VMOVD        X7, AX
 	MOVLQSX      AX, CX
-	MOVQ         104(BX), AX
+	MOVQ         112(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y4
-	VCMPPS       $0x12, 1312(R13), Y2, Y9
-	VMOVUPS      704(R13), Y0
+	VCMPPS       $0x12, 1504(R13), Y2, Y9
+	VMOVUPS      800(R13), Y0
 	VCMPPS       $0x11, Y4, Y0, Y8
-	VCMPPS       $0x00, 704(R13), Y4, Y5
-	VCMPPS       $0x11, 512(R13), Y2, Y3
-	VCMPPS       $0x00, 512(R13), Y2, Y1
-	VMOVUPS      576(R13), Y0
+	VCMPPS       $0x00, 800(R13), Y4, Y5
+	VCMPPS       $0x11, 608(R13), Y2, Y3
+	VCMPPS       $0x00, 608(R13), Y2, Y1
+	VMOVUPS      672(R13), Y0
 	VPCMPGTD     Y7, Y0, Y0
 	VANDPS       Y0, Y1, Y0
 	VORPS        Y0, Y3, Y0
 	VANDPS       Y0, Y5, Y0
 	VORPS        Y0, Y8, Y0
 	VANDPS       Y0, Y9, Y1
-	VMOVUPS      512(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VMOVUPS      Y0, 512(R13)
-	VMOVUPS      576(R13), Y0
+	VMOVUPS      Y0, 608(R13)
+	VMOVUPS      672(R13), Y0
 	VBLENDVPS    Y1, Y7, Y0, Y0
-	VMOVUPS      Y0, 576(R13)
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      Y0, 672(R13)
+	VMOVUPS      800(R13), Y0
 	VBLENDVPS    Y1, Y4, Y0, Y0
-	VMOVUPS      Y0, 704(R13)
-	ADDQ         $+1, DX
-	JMP          l23
+	VMOVUPS      Y0, 800(R13)
+	ADDQ         $+1, SI
+	JMP          l37
 
-l24:
-	JMP l22
+l38:
+	JMP l36
 
-l21:
-	MOVQ $+0, DX
+l35:
+	MOVQ $+0, SI
 
-l25:
-	CMPQ         DX, R10
-	JGE          l26
-	MOVQ         176(BX), AX
-	MOVLQSX      (AX)(DX*4), AX
+l39:
+	CMPQ         SI, R10
+	JGE          l40
+	MOVQ         200(BX), AX
+	MOVLQSX      (AX)(SI*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Y2
 	MOVQ         (BX), CX
@@ -1827,24 +2668,24 @@ l25:
 	VBROADCASTSS 320(CX)(AX*4), Y0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Y9
-	VANDPS       800(R13), Y2, Y4
-	VANDPS       992(R13), Y1, Y1
-	VANDPS       960(R13), Y0, Y0
+	VANDPS       832(R13), Y2, Y4
+	VANDPS       1152(R13), Y1, Y1
+	VANDPS       1120(R13), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       928(R13), Y2, Y0
+	VANDPS       1088(R13), Y2, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
-	VPCMPEQD     1152(R13), Y4, Y0
+	VPCMPEQD     1312(R13), Y4, Y0
 	VANDNPS      Y1, Y0, Y3
-	VSUBPS       640(R13), Y7, Y1
-	VMOVUPS      640(R13), Y0
+	VSUBPS       736(R13), Y7, Y1
+	VMOVUPS      736(R13), Y0
 	VSUBPS       Y5, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       608(R13), Y10, Y2
-	VMOVUPS      608(R13), Y0
+	VSUBPS       704(R13), Y10, Y2
+	VMOVUPS      704(R13), Y0
 	VSUBPS       Y8, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
@@ -1853,69 +2694,82 @@ l25:
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y9, Y0, Y1
-	VMOVUPS      1088(R13), Y0
+	VMOVUPS      1216(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
-	VCMPPS       $0x00, 512(R13), Y2, Y3
-	VMOVUPS      576(R13), Y0
+	VCMPPS       $0x00, 608(R13), Y2, Y3
+	VMOVUPS      672(R13), Y0
 	VPMINSD      Y4, Y0, Y1
-	VMOVUPS      576(R13), Y0
+	VMOVUPS      672(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y1
-	VCMPPS       $0x11, 512(R13), Y2, Y0
+	VCMPPS       $0x11, 608(R13), Y2, Y0
 	VBLENDVPS    Y0, Y4, Y1, Y0
-	VMOVUPS      Y0, 576(R13)
-	VMINPS       512(R13), Y2, Y0
-	VMOVUPS      Y0, 512(R13)
-	ADDQ         $+1, DX
-	JMP          l25
+	VMOVUPS      Y0, 672(R13)
+	VMINPS       608(R13), Y2, Y0
+	VMOVUPS      Y0, 608(R13)
+	ADDQ         $+1, SI
+	JMP          l39
 
-l26:
-l22:
-	VBROADCASTSS 132(BX), Y0
-	VCMPPS       $0x12, 704(R13), Y0, Y1
-	VMOVUPS      1056(R13), Y0
-	VBLENDVPS    Y1, 512(R13), Y0, Y0
-	VMOVUPS      Y0, 1056(R13)
-	VMOVUPS      1184(R13), Y0
-	VBLENDVPS    Y1, 576(R13), Y0, Y0
-	VMOVUPS      Y0, 1184(R13)
-	VMOVUPS      1056(R13), Y0
-	VMOVUPS      1056(R13), Y1
-	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      1056(R13), Y0
+l40:
+l36:
+	MOVQ $+0, R10
+	JMP  l17
+
+l18:
+	MOVQ         1248(R13), AX
+	MOVQ         AX, 168(BX)
+	VBROADCASTSS 140(BX), Y0
+	VCMPPS       $0x12, 800(R13), Y0, Y1
+	VMOVUPS      1504(R13), Y0
+	VBLENDVPS    Y1, 608(R13), Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 384(R13)
-	JMP          l3
+	VMAXPS       Y1, Y0, Y1
+	VCMPPS       $0x12, 480(R13), Y1, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l41
+	MOVQ         $+0, AX
+	MOVQ         AX, 1600(R13)
+	JMP          l42
+
+l41:
+l42:
+	VMOVD   X1, AX
+	MOVLQSX AX, AX
+	MOVQ    AX, 152(BX)
+	MOVQ    1600(R13), AX
+	SUBQ    $+1, AX
+	MOVQ    AX, 1600(R13)
+	VMOVUPS Y1, 480(R13)
+	JMP     l3
 
 l4:
-	MOVQ    R12, 144(BX)
-	MOVQ    72(BX), CX
-	MOVQ    200(BX), AX
-	VMOVUPS 576(R13), Y0
-	VMOVUPS Y0, (AX)(CX*4)
-	MOVQ    72(BX), CX
+	MOVQ    80(BX), CX
 	MOVQ    224(BX), AX
-	VMOVUPS 512(R13), Y0
+	VMOVUPS 672(R13), Y0
+	VMOVUPS Y0, (AX)(CX*4)
+	MOVQ    80(BX), CX
+	MOVQ    248(BX), AX
+	VMOVUPS 608(R13), Y0
 	VMOVUPS Y0, (AX)(CX*4)
 	JMP     l2
 
 l1:
-	MOVQ         72(BX), AX
-	VMOVUPS      (SI), Y1
+	MOVQ         80(BX), AX
+	VMOVUPS      (DX), Y1
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	MOVQ         72(BX), AX
-	MOVQ         80(BX), CX
+	MOVQ         80(BX), AX
+	MOVQ         88(BX), CX
 	ADDQ         CX, AX
 	SUBQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPMINSD      Y0, Y1, Y0
-	MOVQ         48(BX), AX
+	MOVQ         56(BX), AX
 	VMOVUPS      Y0, 32(R13)
 	MOVLQSX      32(R13), CX
 	SHLQ         $0x05, CX
@@ -1952,171 +2806,432 @@ l1:
 	VUNPCKLPS    Y7, Y9, Y2
 	VUNPCKLPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      Y0, 896(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      Y0, 864(R13)
 	VUNPCKHPS    Y7, Y9, Y2
 	VUNPCKHPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1280(R13)
+	VMOVUPS      Y0, 1472(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 896(R13)
+	VMOVUPS      Y0, 1056(R13)
 	VUNPCKLPS    Y10, Y11, Y2
 	VUNPCKLPS    Y5, Y8, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 864(R13)
+	VMOVUPS      Y0, 1024(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 832(R13)
+	VMOVUPS      Y0, 992(R13)
 	VUNPCKHPS    Y10, Y11, Y1
 	VUNPCKHPS    Y5, Y8, Y0
 	VUNPCKLPD    Y0, Y1, Y0
-	VMOVUPS      Y0, 1120(R13)
-	VMOVUPS      768(R13), Y0
-	VMOVUPS      768(R13), Y1
+	VMOVUPS      Y0, 1280(R13)
+	VMOVUPS      896(R13), Y0
+	VMOVUPS      896(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y3
-	VMOVUPS      768(R13), Y0
+	VMOVUPS      896(R13), Y0
 	VMINPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 160(R13)
-	VMOVUPS      736(R13), Y0
-	VMOVUPS      736(R13), Y1
+	VMOVUPS      Y0, 256(R13)
+	VMOVUPS      864(R13), Y0
+	VMOVUPS      864(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y2
-	VMOVUPS      736(R13), Y0
+	VMOVUPS      864(R13), Y0
 	VMINPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 128(R13)
-	VMOVUPS      768(R13), Y0
+	VMOVUPS      Y0, 192(R13)
+	VMOVUPS      896(R13), Y0
 	VMAXPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 96(R13)
-	VMOVUPS      736(R13), Y0
+	VMOVUPS      Y0, 128(R13)
+	VMOVUPS      864(R13), Y0
 	VMAXPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 64(R13)
-	VMOVUPS      1280(R13), Y0
-	VMOVUPS      1280(R13), Y1
+	VMOVUPS      Y0, 96(R13)
+	VMOVUPS      1472(R13), Y0
+	VMOVUPS      1472(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      1280(R13), Y0
+	VMOVUPS      1472(R13), Y0
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y1
+	VBROADCASTSS 144(BX), Y0
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 448(R13)
+	VBROADCASTSS 136(BX), Y0
+	VMOVUPS      Y0, 768(R13)
+	MOVQ         $+0, AX
+	MOVQ         AX, 168(BX)
+	VMOVUPS      1472(R13), Y0
+	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      1536(R13), Y0
+	VMOVUPS      Y0, 640(R13)
+	MOVQ         $+2, AX
+	MOVQ         AX, 1568(R13)
+
+l43:
+	MOVQ         $+0, AX
+	CMPQ         AX, 1568(R13)
+	JGE          l44
+	VBROADCASTSS 144(BX), Y1
+	VMOVUPS      1632(R13), Y0
+	VMULPS       Y1, Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VCMPPS       $0x12, Y1, Y0, Y0
+	MOVQ         $+0, R12
+	MOVQ         $+1, R8
+	MOVQ         $+1, R9
+	VTESTPS      Y0, Y0
+	JEQ          l45
+	VBROADCASTSS 96(BX), Y12
+	VBROADCASTSS 100(BX), Y11
+	VBROADCASTSS 104(BX), Y10
+	MOVQ         40(BX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVMSKPS    Y0, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         176(BX), AX
+	VMOVUPS      Y0, (AX)
+	MOVQ         48(BX), R9
+	MOVQ         $+1, R8
+	MOVQ         $+0, R12
+
+l47:
+	MOVQ $+0, AX
+	CMPQ AX, R9
+	JGE  l48
+	MOVQ R8, CX
+	SUBQ R12, CX
+	MOVQ $+6, AX
+	CMPQ AX, CX
+	JLT  l48
+	CMPQ R12, R8
+	JGE  l48
+	MOVQ R8, SI
+
+l49:
+	CMPQ    R12, R8
+	JGE     l50
+	MOVQ    176(BX), AX
+	MOVLQSX (AX)(R12*4), CX
+	MOVQ    (BX), AX
+	MOVLQSX 512(AX)(CX*4), DI
+	MOVQ    DI, CX
+
+l51:
+	MOVQ         DI, AX
+	ADDQ         $+16, AX
+	CMPQ         CX, AX
+	JGE          l52
+	MOVQ         (BX), AX
+	VMOVUPS      192(AX)(CX*4), Y3
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Y7
+	MOVQ         (BX), AX
+	VMOVUPS      64(AX)(CX*4), Y9
+	MOVQ         (BX), AX
+	VMOVUPS      384(AX)(CX*4), Y5
+	MOVQ         (BX), AX
+	VMOVUPS      448(AX)(CX*4), Y8
+	MOVQ         (BX), AX
+	VMOVUPS      256(AX)(CX*4), Y1
+	MOVQ         (BX), AX
+	VMOVUPS      320(AX)(CX*4), Y0
+	MOVQ         (BX), AX
+	VMOVUPS      128(AX)(CX*4), Y2
+	VANDPS       Y12, Y1, Y1
+	VANDPS       Y11, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       Y10, Y3, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VMOVUPS      448(R13), Y0
+	VADDPS       Y2, Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VANDPS       224(R13), Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       128(R13), Y7, Y1
+	VMOVUPS      256(R13), Y0
+	VSUBPS       Y5, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       96(R13), Y9, Y2
+	VMOVUPS      192(R13), Y0
+	VSUBPS       Y8, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y4, Y2
+	VMOVUPS      (DX), Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y2, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         176(BX), AX
+	VMOVUPS      Y0, (AX)(SI*4)
+	VMOVMSKPS    Y2, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, SI
+	ADDQ         $+8, CX
+	JMP          l51
+
+l52:
+	ADDQ $+1, R12
+	JMP  l49
+
+l50:
+	SUBQ $+1, R9
+	MOVQ SI, R8
+	JMP  l47
+
+l48:
+	JMP l46
+
+l45:
+	MOVQ         40(BX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVMSKPS    Y0, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         176(BX), AX
+	VMOVUPS      Y0, (AX)
+
+l46:
+	MOVQ $+0, R10
+
+l53:
+	CMPQ         R9, $+0
+	JNE          l54
+	MOVQ         R8, CX
+	SUBQ         R12, CX
+	MOVQ         $+32, AX
+	CMPQ         AX, CX
+	JLT          l54
+	CMPQ         R12, R8
+	JGE          l54
+	MOVQ         176(BX), AX
+	MOVLQSX      (AX)(R12*4), CX
+	MOVQ         (BX), AX
+	MOVLQSX      512(AX)(CX*4), SI
+	VBROADCASTSS 96(BX), Y10
+	VBROADCASTSS 100(BX), Y9
+	VBROADCASTSS 104(BX), Y8
+	MOVQ         SI, CX
+
+l55:
+	MOVQ         SI, AX
+	ADDQ         $+16, AX
+	CMPQ         CX, AX
+	JGE          l56
+	MOVQ         (BX), AX
+	VMOVUPS      192(AX)(CX*4), Y3
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Y4
+	MOVQ         (BX), AX
+	VMOVUPS      64(AX)(CX*4), Y5
+	MOVQ         (BX), AX
+	VMOVUPS      256(AX)(CX*4), Y1
+	MOVQ         (BX), AX
+	VMOVUPS      320(AX)(CX*4), Y0
+	MOVQ         (BX), AX
+	VMOVUPS      128(AX)(CX*4), Y2
+	VANDPS       Y10, Y1, Y1
+	VANDPS       Y9, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       Y8, Y3, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y7
+	VMOVUPS      448(R13), Y0
+	VADDPS       Y2, Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VANDPS       224(R13), Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       128(R13), Y4, Y1
+	VMOVUPS      256(R13), Y0
+	VSUBPS       Y4, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       96(R13), Y5, Y2
+	VMOVUPS      192(R13), Y0
+	VSUBPS       Y5, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y7, Y2
+	VMOVUPS      (DX), Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y2, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         200(BX), AX
+	VMOVUPS      Y0, (AX)(R10*4)
+	VMOVMSKPS    Y2, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, R10
+	ADDQ         $+8, CX
+	JMP          l55
+
+l56:
+	ADDQ $+1, R12
+	JMP  l53
+
+l54:
+	MOVQ    168(BX), AX
+	MOVQ    AX, 1184(R13)
+	VMOVUPS 448(R13), Y14
+
+l57:
+	MOVQ         R8, AX
+	SUBQ         R12, AX
+	ADDQ         R10, AX
+	MOVQ         $+0, CX
+	CMPQ         CX, AX
+	JGE          l58
+	MOVQ         160(BX), AX
+	CMPQ         AX, 1184(R13)
+	JLT          l58
+	VBROADCASTSS 140(BX), Y0
+	VCMPPS       $0x12, 768(R13), Y0, Y1
+	VMOVUPS      1472(R13), Y0
+	VBLENDVPS    Y1, 576(R13), Y0, Y0
+	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      1536(R13), Y0
+	VBLENDVPS    Y1, 640(R13), Y0, Y0
+	VMOVUPS      Y0, 1344(R13)
+	VMOVUPS      928(R13), Y0
+	VMOVUPS      928(R13), Y1
+	VPERM2F128   $0x01, Y0, Y1, Y1
+	VMOVUPS      928(R13), Y0
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 352(R13)
-	VBROADCASTSS 128(BX), Y0
-	VMOVUPS      Y0, 672(R13)
-	MOVQ         40(BX), AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         152(BX), AX
-	VMOVUPS      Y0, (AX)
-	MOVQ         $+1, R8
-	MOVQ         $+0, R12
-	VMOVUPS      1280(R13), Y0
-	VMOVUPS      Y0, 480(R13)
-	VMOVUPS      1184(R13), Y0
-	VMOVUPS      Y0, 544(R13)
-	VMOVUPS      1280(R13), Y0
-	VMOVUPS      Y0, 1024(R13)
+	VMINPS       Y0, Y14, Y14
 
-l27:
-	MOVQ $+0, AX
-	CMPQ AX, R8
-	JGE  l28
-	MOVQ 136(BX), AX
-	CMPQ AX, R12
-	JLT  l28
-	MOVQ $+0, R10
-
-l29:
-	MOVQ         $+0, AX
-	CMPQ         AX, R8
-	JGE          l30
+l59:
+	CMPQ         R12, R8
+	JGE          l60
 	CMPQ         R10, $+12
-	JGE          l30
+	JGE          l60
+	MOVQ         160(BX), AX
+	CMPQ         AX, 1184(R13)
+	JLT          l60
 	SUBQ         $+1, R8
-	MOVQ         152(BX), AX
+	MOVQ         176(BX), AX
 	MOVLQSX      (AX)(R8*4), CX
 	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Y2
+	VBROADCASTSS 192(AX)(CX*4), Y4
 	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y4
+	VBROADCASTSS (AX)(CX*4), Y0
 	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Y9
+	VBROADCASTSS 64(AX)(CX*4), Y7
 	MOVQ         (BX), AX
-	VBROADCASTSS 384(AX)(CX*4), Y3
+	VBROADCASTSS 384(AX)(CX*4), Y2
 	MOVQ         (BX), AX
-	VBROADCASTSS 448(AX)(CX*4), Y7
+	VBROADCASTSS 448(AX)(CX*4), Y3
 	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Y1
+	VBROADCASTSS 256(AX)(CX*4), Y9
 	MOVQ         (BX), AX
-	VBROADCASTSS 320(AX)(CX*4), Y0
+	VBROADCASTSS 320(AX)(CX*4), Y8
 	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Y8
-	VANDPS       800(R13), Y2, Y10
-	VANDPS       896(R13), Y1, Y1
-	VANDPS       864(R13), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       832(R13), Y2, Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
-	VANDNPS      Y0, Y1, Y5
-	VSUBPS       768(R13), Y4, Y1
-	VMOVUPS      768(R13), Y0
-	VSUBPS       Y3, Y0, Y0
+	VBROADCASTSS 128(AX)(CX*4), Y5
+	VANDPS       832(R13), Y4, Y10
+	VSUBPS       896(R13), Y0, Y1
+	VMOVUPS      896(R13), Y0
+	VSUBPS       Y2, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       736(R13), Y9, Y2
-	VMOVUPS      736(R13), Y0
-	VSUBPS       Y7, Y0, Y0
+	VSUBPS       864(R13), Y7, Y2
+	VMOVUPS      864(R13), Y0
+	VSUBPS       Y3, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y8, Y0, Y0
-	VCMPPS       $0x11, 1024(R13), Y0, Y2
-	VCMPPS       $0x00, 1024(R13), Y0, Y1
-	VMOVUPS      1184(R13), Y0
+	VSUBPS       Y5, Y0, Y2
+	VANDPS       1056(R13), Y9, Y1
+	VANDPS       1024(R13), Y8, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       992(R13), Y4, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y1
+	VCMPPS       $0x12, Y14, Y2, Y0
+	VANDPS       Y0, Y1, Y4
+	VCMPPS       $0x11, 928(R13), Y2, Y3
+	VCMPPS       $0x00, 928(R13), Y2, Y1
+	VMOVUPS      1344(R13), Y0
 	VPCMPGTD     Y10, Y0, Y0
 	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y2, Y0
-	VANDPS       Y0, Y5, Y0
+	VORPS        Y0, Y3, Y0
+	VANDPS       Y0, Y4, Y0
 	VMOVMSKPS    Y0, AX
 	POPCNTL      AX, R11
 	MOVQ         $+0, AX
 	CMPQ         AX, R11
-	JGE          l31
+	JGE          l61
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), R9
 	MOVQ         32(BX), AX
 	CMPQ         R9, AX
-	JLT          l33
+	JLT          l63
 	MOVQ         R8, DI
-	VMOVUPS      1248(R13), Y13
-	MOVQ         $+0, DX
+	VMOVUPS      1440(R13), Y13
+	MOVQ         $+0, SI
 
-l35:
-	CMPQ         DX, $+16
-	JGE          l36
+l65:
+	CMPQ         SI, $+16
+	JGE          l66
 	MOVQ         R9, CX
-	ADDQ         DX, CX
+	ADDQ         SI, CX
 	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y5
+	VMOVUPS      192(AX)(CX*4), Y7
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(CX*4), Y10
 	MOVQ         (BX), AX
@@ -2128,67 +3243,71 @@ l35:
 	MOVQ         (BX), AX
 	VMOVUPS      256(AX)(CX*4), Y1
 	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y4
+	VMOVUPS      320(AX)(CX*4), Y5
 	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y7
-	VBROADCASTSS 88(BX), Y0
-	VBROADCASTSS 92(BX), Y2
-	VBROADCASTSS 96(BX), Y3
+	VMOVUPS      128(AX)(CX*4), Y4
+	VBROADCASTSS 96(BX), Y0
+	VBROADCASTSS 100(BX), Y2
+	VBROADCASTSS 104(BX), Y3
 	VANDPS       Y0, Y1, Y1
-	VANDPS       Y2, Y4, Y0
+	VANDPS       Y2, Y5, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y3, Y5, Y0
+	VANDPS       Y3, Y7, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
-	VANDNPS      Y0, Y1, Y3
-	VSUBPS       96(R13), Y10, Y1
-	VMOVUPS      160(R13), Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y5
+	VADDPS       Y4, Y14, Y1
+	VANDPS       224(R13), Y14, Y0
+	VADDPS       Y4, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       128(R13), Y10, Y1
+	VMOVUPS      256(R13), Y0
 	VSUBPS       Y8, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       64(R13), Y11, Y2
-	VMOVUPS      128(R13), Y0
+	VSUBPS       96(R13), Y11, Y2
+	VMOVUPS      192(R13), Y0
 	VSUBPS       Y9, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VSQRTPS      Y0, Y0
-	VSUBPS       Y7, Y0, Y0
-	VCMPPS       $0x12, 352(R13), Y0, Y0
-	VANDPS       Y0, Y3, Y7
-	VMOVUPS      (SI), Y1
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y5, Y7
+	VMOVUPS      (DX), Y1
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVMSKPS    Y7, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         152(BX), AX
+	MOVQ         176(BX), AX
 	VMOVUPS      Y0, (AX)(DI*4)
 	VMOVMSKPS    Y7, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, DI
-	VMOVUPS      160(R13), Y0
-	VADDPS       96(R13), Y0, Y1
-	VMOVUPS      128(R13), Y0
-	VADDPS       64(R13), Y0, Y0
-	VMULPS       Y14, Y1, Y2
-	VMULPS       Y14, Y0, Y3
-	VMOVUPS      (SI), Y1
-	VMOVD        DX, X0
+	VMOVUPS      256(R13), Y0
+	VADDPS       128(R13), Y0, Y1
+	VMOVUPS      192(R13), Y0
+	VADDPS       96(R13), Y0, Y0
+	VMULPS       Y15, Y1, Y2
+	VMULPS       Y15, Y0, Y3
+	VMOVUPS      (DX), Y1
+	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y12
 	VADDPS       Y8, Y10, Y0
 	VADDPS       Y9, Y11, Y1
-	VMULPS       Y14, Y0, Y0
-	VMULPS       Y14, Y1, Y1
+	VMULPS       Y15, Y0, Y0
+	VMULPS       Y15, Y1, Y1
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
-	VMULPS       320(R13), Y0, Y4
-	VMULPS       320(R13), Y1, Y5
+	VMULPS       416(R13), Y0, Y4
+	VMULPS       416(R13), Y1, Y5
 	VSUBPS       Y2, Y10, Y1
 	VSUBPS       Y8, Y2, Y0
 	VMAXPS       Y0, Y1, Y0
@@ -2204,19 +3323,19 @@ l35:
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       448(R13), Y0, Y0
-	VANDPS       416(R13), Y0, Y0
+	VADDPS       544(R13), Y0, Y0
+	VANDPS       512(R13), Y0, Y0
 	VORPS        Y12, Y0, Y0
 	VMINPS       Y0, Y13, Y0
 	VBLENDVPS    Y7, Y0, Y13, Y13
-	ADDQ         $+8, DX
-	JMP          l35
+	ADDQ         $+8, SI
+	JMP          l65
 
-l36:
+l66:
 	MOVQ         R8, AX
 	ADDQ         $+1, AX
 	CMPQ         AX, DI
-	JGE          l37
+	JGE          l67
 	VMOVD        R9, X0
 	VPBROADCASTD X0, Y2
 	VPERM2F128   $0x01, Y13, Y13, Y0
@@ -2225,16 +3344,16 @@ l36:
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VANDPS       1216(R13), Y0, Y0
+	VANDPS       1408(R13), Y0, Y0
 	VPADDD       Y0, Y2, Y3
 	MOVQ         R8, CX
 
-l39:
+l69:
 	CMPQ         R8, DI
-	JGE          l40
-	MOVQ         152(BX), AX
+	JGE          l70
+	MOVQ         176(BX), AX
 	VMOVUPS      (AX)(R8*4), Y2
-	VMOVUPS      (SI), Y1
+	VMOVUPS      (DX), Y1
 	VMOVD        R8, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
@@ -2244,117 +3363,123 @@ l39:
 	VPCMPEQD     Y3, Y2, Y0
 	VANDNPS      Y1, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         152(BX), AX
+	MOVQ         176(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, CX
 	ADDQ         $+8, R8
-	JMP          l39
+	JMP          l69
 
-l40:
-	MOVQ    152(BX), AX
+l70:
+	MOVQ    176(BX), AX
 	VMOVUPS Y3, (AX)(CX*4)
-	JMP     l38
+	JMP     l68
 
-l37:
-l38:
+l67:
+l68:
 	MOVQ DI, R8
-	JMP  l34
+	JMP  l64
 
-l33:
-	MOVQ R9, CX
+l63:
+	VBROADCASTSS 96(BX), Y10
+	VBROADCASTSS 100(BX), Y9
+	VBROADCASTSS 104(BX), Y8
+	MOVQ         R9, CX
 
-l41:
+l71:
 	MOVQ         R9, AX
 	ADDQ         $+16, AX
 	CMPQ         CX, AX
-	JGE          l42
+	JGE          l72
 	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y8
+	VMOVUPS      192(AX)(CX*4), Y3
 	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y5
+	VMOVUPS      (AX)(CX*4), Y4
 	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y7
+	VMOVUPS      64(AX)(CX*4), Y5
 	MOVQ         (BX), AX
 	VMOVUPS      256(AX)(CX*4), Y1
 	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y4
+	VMOVUPS      320(AX)(CX*4), Y0
 	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y9
-	VBROADCASTSS 88(BX), Y0
-	VBROADCASTSS 92(BX), Y2
-	VBROADCASTSS 96(BX), Y3
-	VANDPS       Y0, Y1, Y1
-	VANDPS       Y2, Y4, Y0
+	VMOVUPS      128(AX)(CX*4), Y2
+	VANDPS       Y10, Y1, Y1
+	VANDPS       Y9, Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y3, Y8, Y0
+	VANDPS       Y8, Y3, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
-	VANDNPS      Y0, Y1, Y3
-	VSUBPS       96(R13), Y5, Y1
-	VMOVUPS      160(R13), Y0
-	VSUBPS       Y5, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y7
+	VADDPS       Y2, Y14, Y1
+	VANDPS       224(R13), Y14, Y0
+	VADDPS       Y2, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       128(R13), Y4, Y1
+	VMOVUPS      256(R13), Y0
+	VSUBPS       Y4, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       64(R13), Y7, Y2
-	VMOVUPS      128(R13), Y0
-	VSUBPS       Y7, Y0, Y0
+	VSUBPS       96(R13), Y5, Y2
+	VMOVUPS      192(R13), Y0
+	VSUBPS       Y5, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VSQRTPS      Y0, Y0
-	VSUBPS       Y9, Y0, Y0
-	VCMPPS       $0x12, 352(R13), Y0, Y0
-	VANDPS       Y0, Y3, Y2
-	VMOVUPS      (SI), Y1
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y7, Y2
+	VMOVUPS      (DX), Y1
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVMSKPS    Y2, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         200(BX), AX
 	VMOVUPS      Y0, (AX)(R10*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, R10
 	ADDQ         $+8, CX
-	JMP          l41
+	JMP          l71
 
-l42:
-l34:
+l72:
+l64:
 	MOVQ $+2, AX
 	CMPQ AX, R11
-	JLT  l43
-	ADDQ $+1, R12
-	JMP  l44
+	JLT  l73
+	MOVQ 1184(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 1184(R13)
+	JMP  l74
 
-l43:
-l44:
-	JMP l32
+l73:
+l74:
+	JMP l62
 
-l31:
-l32:
-	JMP l29
+l61:
+l62:
+	JMP l59
 
-l30:
-	MOVQ 112(BX), CX
+l60:
+	MOVQ 120(BX), CX
 	MOVQ $+0, AX
 	CMPQ AX, CX
-	JGE  l45
-	MOVQ $+0, DX
+	JGE  l75
+	MOVQ $+0, SI
 
-l47:
-	CMPQ         DX, R10
-	JGE          l48
-	MOVQ         176(BX), AX
-	MOVLQSX      (AX)(DX*4), AX
+l77:
+	CMPQ         SI, R10
+	JGE          l78
+	MOVQ         200(BX), AX
+	MOVLQSX      (AX)(SI*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Y2
 	MOVQ         (BX), CX
@@ -2367,66 +3492,66 @@ l47:
 	VBROADCASTSS 320(CX)(AX*4), Y0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Y4
-	VANDPS       800(R13), Y2, Y5
-	VANDPS       896(R13), Y1, Y1
-	VANDPS       864(R13), Y0, Y0
+	VANDPS       832(R13), Y2, Y5
+	VANDPS       1056(R13), Y1, Y1
+	VANDPS       1024(R13), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       832(R13), Y2, Y0
+	VANDPS       992(R13), Y2, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
-	VPCMPEQD     1120(R13), Y5, Y0
+	VPCMPEQD     1280(R13), Y5, Y0
 	VANDNPS      Y1, Y0, Y3
-	VSUBPS       768(R13), Y8, Y0
-	VSUBPS       736(R13), Y7, Y1
+	VSUBPS       896(R13), Y8, Y0
+	VSUBPS       864(R13), Y7, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y4, Y0, Y1
-	VMOVUPS      1088(R13), Y0
+	VMOVUPS      1216(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
 	VMOVD        X5, AX
 	MOVLQSX      AX, CX
-	MOVQ         104(BX), AX
+	MOVQ         112(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y4
-	VCMPPS       $0x12, 1280(R13), Y2, Y9
-	VMOVUPS      672(R13), Y0
+	VCMPPS       $0x12, 1472(R13), Y2, Y9
+	VMOVUPS      768(R13), Y0
 	VCMPPS       $0x11, Y4, Y0, Y8
-	VCMPPS       $0x00, 672(R13), Y4, Y7
-	VCMPPS       $0x11, 480(R13), Y2, Y3
-	VCMPPS       $0x00, 480(R13), Y2, Y1
-	VMOVUPS      544(R13), Y0
+	VCMPPS       $0x00, 768(R13), Y4, Y7
+	VCMPPS       $0x11, 576(R13), Y2, Y3
+	VCMPPS       $0x00, 576(R13), Y2, Y1
+	VMOVUPS      640(R13), Y0
 	VPCMPGTD     Y5, Y0, Y0
 	VANDPS       Y0, Y1, Y0
 	VORPS        Y0, Y3, Y0
 	VANDPS       Y0, Y7, Y0
 	VORPS        Y0, Y8, Y0
 	VANDPS       Y0, Y9, Y1
-	VMOVUPS      480(R13), Y0
+	VMOVUPS      576(R13), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VMOVUPS      Y0, 480(R13)
-	VMOVUPS      544(R13), Y0
+	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      640(R13), Y0
 	VBLENDVPS    Y1, Y5, Y0, Y0
-	VMOVUPS      Y0, 544(R13)
-	VMOVUPS      672(R13), Y0
+	VMOVUPS      Y0, 640(R13)
+	VMOVUPS      768(R13), Y0
 	VBLENDVPS    Y1, Y4, Y0, Y0
-	VMOVUPS      Y0, 672(R13)
-	ADDQ         $+1, DX
-	JMP          l47
+	VMOVUPS      Y0, 768(R13)
+	ADDQ         $+1, SI
+	JMP          l77
 
-l48:
-	JMP l46
+l78:
+	JMP l76
 
-l45:
-	MOVQ $+0, DX
+l75:
+	MOVQ $+0, SI
 
-l49:
-	CMPQ         DX, R10
-	JGE          l50
-	MOVQ         176(BX), AX
-	MOVLQSX      (AX)(DX*4), AX
+l79:
+	CMPQ         SI, R10
+	JGE          l80
+	MOVQ         200(BX), AX
+	MOVLQSX      (AX)(SI*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Y2
 	MOVQ         (BX), CX
@@ -2439,70 +3564,83 @@ l49:
 	VBROADCASTSS 320(CX)(AX*4), Y0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Y5
-	VANDPS       800(R13), Y2, Y4
-	VANDPS       896(R13), Y1, Y1
-	VANDPS       864(R13), Y0, Y0
+	VANDPS       832(R13), Y2, Y4
+	VANDPS       1056(R13), Y1, Y1
+	VANDPS       1024(R13), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       832(R13), Y2, Y0
+	VANDPS       992(R13), Y2, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y15, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
-	VPCMPEQD     1120(R13), Y4, Y0
+	VPCMPEQD     1280(R13), Y4, Y0
 	VANDNPS      Y1, Y0, Y3
-	VSUBPS       768(R13), Y8, Y0
-	VSUBPS       736(R13), Y7, Y1
+	VSUBPS       896(R13), Y8, Y0
+	VSUBPS       864(R13), Y7, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y5, Y0, Y1
-	VMOVUPS      1088(R13), Y0
+	VMOVUPS      1216(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
-	VCMPPS       $0x00, 480(R13), Y2, Y3
-	VMOVUPS      544(R13), Y0
+	VCMPPS       $0x00, 576(R13), Y2, Y3
+	VMOVUPS      640(R13), Y0
 	VPMINSD      Y4, Y0, Y1
-	VMOVUPS      544(R13), Y0
+	VMOVUPS      640(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y1
-	VCMPPS       $0x11, 480(R13), Y2, Y0
+	VCMPPS       $0x11, 576(R13), Y2, Y0
 	VBLENDVPS    Y0, Y4, Y1, Y0
-	VMOVUPS      Y0, 544(R13)
-	VMINPS       480(R13), Y2, Y0
-	VMOVUPS      Y0, 480(R13)
-	ADDQ         $+1, DX
-	JMP          l49
+	VMOVUPS      Y0, 640(R13)
+	VMINPS       576(R13), Y2, Y0
+	VMOVUPS      Y0, 576(R13)
+	ADDQ         $+1, SI
+	JMP          l79
 
-l50:
-l46:
-	VBROADCASTSS 132(BX), Y0
-	VCMPPS       $0x12, 672(R13), Y0, Y1
-	VMOVUPS      1024(R13), Y0
-	VBLENDVPS    Y1, 480(R13), Y0, Y0
-	VMOVUPS      Y0, 1024(R13)
-	VMOVUPS      1184(R13), Y0
-	VBLENDVPS    Y1, 544(R13), Y0, Y0
-	VMOVUPS      Y0, 1184(R13)
-	VMOVUPS      1024(R13), Y0
-	VMOVUPS      1024(R13), Y1
-	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      1024(R13), Y0
+l80:
+l76:
+	MOVQ $+0, R10
+	JMP  l57
+
+l58:
+	MOVQ         1184(R13), AX
+	MOVQ         AX, 168(BX)
+	VBROADCASTSS 140(BX), Y0
+	VCMPPS       $0x12, 768(R13), Y0, Y1
+	VMOVUPS      1472(R13), Y0
+	VBLENDVPS    Y1, 576(R13), Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 352(R13)
-	JMP          l27
+	VMAXPS       Y1, Y0, Y1
+	VCMPPS       $0x12, 448(R13), Y1, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l81
+	MOVQ         $+0, AX
+	MOVQ         AX, 1568(R13)
+	JMP          l82
 
-l28:
-	MOVQ    R12, 144(BX)
-	MOVQ    72(BX), CX
-	MOVQ    200(BX), AX
-	VMOVUPS 544(R13), Y0
-	VMOVUPS Y0, (AX)(CX*4)
-	MOVQ    72(BX), CX
+l81:
+l82:
+	VMOVD   X1, AX
+	MOVLQSX AX, AX
+	MOVQ    AX, 152(BX)
+	MOVQ    1568(R13), AX
+	SUBQ    $+1, AX
+	MOVQ    AX, 1568(R13)
+	VMOVUPS Y1, 448(R13)
+	JMP     l43
+
+l44:
+	MOVQ    80(BX), CX
 	MOVQ    224(BX), AX
-	VMOVUPS 480(R13), Y0
+	VMOVUPS 640(R13), Y0
+	VMOVUPS Y0, (AX)(CX*4)
+	MOVQ    80(BX), CX
+	MOVQ    248(BX), AX
+	VMOVUPS 576(R13), Y0
 	VMOVUPS Y0, (AX)(CX*4)
 
 l2:
@@ -10858,11 +11996,11 @@ TEXT ·encloseAVX512(SB), $64-8
 	VPBROADCASTD AX, Z10
 	MOVQ         ·laneTables+0(SB), R8
 	MOVQ         args+0(FP), DX
-	MOVQ         56(DX), BX
+	MOVQ         72(DX), BX
 	MOVQ         $+96, AX
 	CMPQ         AX, BX
 	JGE          l1
-	MOVQ         48(DX), SI
+	MOVQ         64(DX), SI
 	MOVQ         $+0, R9
 
 l3:
@@ -10949,25 +12087,25 @@ l8:
 	VMINPS       Z12, Z5, K1, Z17
 	VMAXPS       Z6, Z3, K1, Z18
 	VMAXPS       Z4, Z2, K1, Z19
-	MOVQ         56(DX), AX
+	MOVQ         72(DX), AX
 	ADDQ         AX, SI
 	ADDQ         $+1, DI
 	JMP          l5
 
 l6:
-	MOVQ    40(DX), BX
+	MOVQ    56(DX), BX
 	ADDQ    R9, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z16, (AX)(BX*4)
-	MOVQ    40(DX), BX
+	MOVQ    56(DX), BX
 	ADDQ    R9, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z17, 64(AX)(BX*4)
-	MOVQ    40(DX), BX
+	MOVQ    56(DX), BX
 	ADDQ    R9, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z18, 384(AX)(BX*4)
-	MOVQ    40(DX), BX
+	MOVQ    56(DX), BX
 	ADDQ    R9, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z19, 448(AX)(BX*4)
@@ -10978,7 +12116,7 @@ l4:
 	JMP l2
 
 l1:
-	MOVQ 48(DX), SI
+	MOVQ 64(DX), SI
 	MOVQ $+0, R9
 
 l9:
@@ -11061,25 +12199,25 @@ l14:
 	VMINPS       Z11, Z5, K1, Z16
 	VMAXPS       Z6, Z3, K1, Z17
 	VMAXPS       Z4, Z2, K1, Z18
-	MOVQ         56(DX), AX
+	MOVQ         72(DX), AX
 	ADDQ         AX, SI
 	ADDQ         $+1, DI
 	JMP          l11
 
 l12:
-	MOVQ    40(DX), BX
+	MOVQ    56(DX), BX
 	ADDQ    R9, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z13, (AX)(BX*4)
-	MOVQ    40(DX), BX
+	MOVQ    56(DX), BX
 	ADDQ    R9, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z16, 64(AX)(BX*4)
-	MOVQ    40(DX), BX
+	MOVQ    56(DX), BX
 	ADDQ    R9, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z17, 384(AX)(BX*4)
-	MOVQ    40(DX), BX
+	MOVQ    56(DX), BX
 	ADDQ    R9, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z18, 448(AX)(BX*4)
@@ -11110,11 +12248,11 @@ TEXT ·encloseAVX2(SB), $96-8
 	VPBROADCASTD X0, Y10
 	MOVQ         ·laneTables+0(SB), DI
 	MOVQ         args+0(FP), CX
-	MOVQ         56(CX), BX
+	MOVQ         72(CX), BX
 	MOVQ         $+96, AX
 	CMPQ         AX, BX
 	JGE          l1
-	MOVQ         48(CX), DX
+	MOVQ         64(CX), DX
 	MOVQ         $+0, R8
 
 l3:
@@ -11198,25 +12336,25 @@ l8:
 	VMOVUPS      32(R13), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VMOVUPS      Y0, 32(R13)
-	MOVQ         56(CX), AX
+	MOVQ         72(CX), AX
 	ADDQ         AX, DX
 	ADDQ         $+1, SI
 	JMP          l5
 
 l6:
-	MOVQ    40(CX), BX
+	MOVQ    56(CX), BX
 	ADDQ    R8, BX
 	MOVQ    (CX), AX
 	VMOVUPS Y13, (AX)(BX*4)
-	MOVQ    40(CX), BX
+	MOVQ    56(CX), BX
 	ADDQ    R8, BX
 	MOVQ    (CX), AX
 	VMOVUPS Y14, 64(AX)(BX*4)
-	MOVQ    40(CX), BX
+	MOVQ    56(CX), BX
 	ADDQ    R8, BX
 	MOVQ    (CX), AX
 	VMOVUPS Y15, 384(AX)(BX*4)
-	MOVQ    40(CX), AX
+	MOVQ    56(CX), AX
 	ADDQ    R8, AX
 	MOVQ    (CX), BX
 	VMOVUPS 32(R13), Y0
@@ -11228,7 +12366,7 @@ l4:
 	JMP l2
 
 l1:
-	MOVQ 48(CX), DX
+	MOVQ 64(CX), DX
 	MOVQ $+0, R8
 
 l9:
@@ -11308,25 +12446,25 @@ l14:
 	VMOVUPS      (R13), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y0
 	VMOVUPS      Y0, (R13)
-	MOVQ         56(CX), AX
+	MOVQ         72(CX), AX
 	ADDQ         AX, DX
 	ADDQ         $+1, SI
 	JMP          l11
 
 l12:
-	MOVQ    40(CX), BX
+	MOVQ    56(CX), BX
 	ADDQ    R8, BX
 	MOVQ    (CX), AX
 	VMOVUPS Y13, (AX)(BX*4)
-	MOVQ    40(CX), BX
+	MOVQ    56(CX), BX
 	ADDQ    R8, BX
 	MOVQ    (CX), AX
 	VMOVUPS Y14, 64(AX)(BX*4)
-	MOVQ    40(CX), BX
+	MOVQ    56(CX), BX
 	ADDQ    R8, BX
 	MOVQ    (CX), AX
 	VMOVUPS Y15, 384(AX)(BX*4)
-	MOVQ    40(CX), AX
+	MOVQ    56(CX), AX
 	ADDQ    R8, AX
 	MOVQ    (CX), BX
 	VMOVUPS (R13), Y0
@@ -11734,249 +12872,368 @@ l2:
 // func advanceAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F, POPCNT
 TEXT ·advanceAVX512(SB), $64-8
-	LEAQ         63(SP), R13
-	ANDQ         $-64, R13
-	MOVQ         $+16777215, AX
-	VPBROADCASTD AX, Z22
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z13
-	MOVQ         $+2067830734, AX
-	VPBROADCASTD AX, Z27
-	MOVQ         $+1056964608, AX
-	VPBROADCASTD AX, Z6
-	MOVQ         $+2147483647, AX
-	VPBROADCASTD AX, Z7
-	MOVQ         $+925353388, AX
-	VPBROADCASTD AX, Z21
-	MOVQ         $+1040187392, AX
-	VPBROADCASTD AX, Z23
-	MOVQ         $+507307272, AX
-	VPBROADCASTD AX, Z25
-	MOVQ         $-16, AX
-	VPBROADCASTD AX, Z24
-	MOVQ         $+15, AX
-	VPBROADCASTD AX, Z26
-	MOVQ         ·laneTables+0(SB), R9
-	MOVQ         args+0(FP), AX
-	MOVQ         136(AX), R10
-	MOVQ         $+0, R8
+	LEAQ          63(SP), R13
+	ANDQ          $-64, R13
+	MOVQ          $+0, AX
+	VPBROADCASTD  AX, Z8
+	MOVQ          $+2147483647, AX
+	VPBROADCASTD  AX, Z10
+	MOVQ          $+925353388, AX
+	VPBROADCASTD  AX, Z19
+	MOVQ          $+16777215, AX
+	VPBROADCASTD  AX, Z22
+	MOVQ          $+2067830734, AX
+	VPBROADCASTD  AX, Z27
+	MOVQ          $+1056964608, AX
+	VPBROADCASTD  AX, Z11
+	MOVQ          $+1040187392, AX
+	VPBROADCASTD  AX, Z23
+	MOVQ          $+507307272, AX
+	VPBROADCASTD  AX, Z25
+	MOVQ          $-16, AX
+	VPBROADCASTD  AX, Z24
+	MOVQ          $+15, AX
+	VPBROADCASTD  AX, Z26
+	MOVQ          ·laneTables+0(SB), R8
+	MOVQ          args+0(FP), CX
+	MOVQ          152(CX), R12
+	MOVQ          160(CX), AX
+	MOVQ          AX, R10
+	CMPQ          AX, $+0
+	JNE           l1
+	VBROADCASTSS  56(CX), Z18
+	VBROADCASTSS  60(CX), Z17
+	VBROADCASTSS  56(CX), Z16
+	VBROADCASTSS  60(CX), Z15
+	VBROADCASTSS  64(CX), Z9
+	VBROADCASTSS  72(CX), Z14
+	VBROADCASTSS  76(CX), Z13
+	VBROADCASTSS  80(CX), Z12
+	MOVQ          40(CX), AX
+	VPBROADCASTD  AX, Z0
+	MOVQ          $-1, AX
+	KMOVW         AX, K1
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          128(CX), AX
+	VMOVUPS       Z0, (AX)
+	MOVQ          48(CX), R9
+	MOVQ          $+1, R10
+	MOVQ          $+0, R12
+
+l3:
+	MOVQ $+0, AX
+	CMPQ AX, R9
+	JGE  l4
+	MOVQ R10, BX
+	SUBQ R12, BX
+	MOVQ $+6, AX
+	CMPQ AX, BX
+	JLT  l4
+	CMPQ R12, R10
+	JGE  l4
+	MOVQ R10, SI
+
+l5:
+	CMPQ    R12, R10
+	JGE     l6
+	MOVQ    128(CX), AX
+	MOVLQSX (AX)(R12*4), BX
+	MOVQ    (CX), AX
+	MOVLQSX 512(AX)(BX*4), DI
+	MOVQ    DI, BX
+
+l7:
+	MOVQ          DI, AX
+	ADDQ          $+16, AX
+	CMPQ          BX, AX
+	JGE           l8
+	MOVQ          (CX), AX
+	VMOVUPS       192(AX)(BX*4), Z3
+	MOVQ          (CX), AX
+	VMOVUPS       (AX)(BX*4), Z6
+	MOVQ          BX, DX
+	ADDQ          $+16, DX
+	MOVQ          (CX), AX
+	VMOVUPS       64(AX)(BX*4), Z7
+	MOVQ          (CX), AX
+	VMOVUPS       384(AX)(BX*4), Z4
+	MOVQ          (CX), AX
+	VMOVUPS       448(AX)(BX*4), Z5
+	MOVQ          (CX), AX
+	VMOVUPS       256(AX)(BX*4), Z1
+	MOVQ          (CX), AX
+	VMOVUPS       320(AX)(BX*4), Z0
+	MOVQ          (CX), AX
+	VMOVUPS       128(AX)(BX*4), Z2
+	VANDPS        Z14, Z1, Z1
+	VANDPS        Z13, Z0, Z0
+	VORPS         Z0, Z1, Z0
+	VPCMPEQD      Z8, Z0, K2
+	VANDPS        Z12, Z3, Z0
+	VPCMPEQD      Z8, Z0, K1
+	KNOTW         K1, K1
+	KANDNW        K1, K2, K1
+	VADDPS        Z2, Z9, Z1
+	VANDPS        Z10, Z9, Z0
+	VADDPS        Z2, Z0, Z0
+	VMULPS        Z19, Z0, Z0
+	VADDPS        Z0, Z1, Z3
+	VSUBPS        Z16, Z6, Z1
+	VSUBPS        Z4, Z18, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z8, Z0, Z2
+	VSUBPS        Z15, Z7, Z1
+	VSUBPS        Z5, Z17, Z0
+	VMAXPS        Z0, Z1, Z0
+	VMAXPS        Z8, Z0, Z0
+	VMULPS        Z2, Z2, Z1
+	VMULPS        Z0, Z0, Z0
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z3, Z3, Z0
+	VCMPPS        $0x12, Z0, Z1, K1, K1
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  BX, Z0
+	VPADDD        Z1, Z0, Z0
+	VCOMPRESSPS.Z Z0, K1, Z0
+	MOVQ          128(CX), AX
+	VMOVUPS       Z0, (AX)(SI*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, SI
+	MOVQ          DX, BX
+	JMP           l7
+
+l8:
+	ADDQ $+1, R12
+	JMP  l5
+
+l6:
+	SUBQ $+1, R9
+	MOVQ SI, R10
+	JMP  l3
+
+l4:
+	JMP l2
 
 l1:
-	MOVQ         $+0, BX
-	CMPQ         BX, R10
-	JGE          l2
-	MOVQ         200(AX), BX
-	CMPQ         R8, BX
-	JGE          l2
+l2:
+	MOVQ $+0, R9
+
+l9:
+	CMPQ         R12, R10
+	JGE          l10
+	MOVQ         224(CX), AX
+	CMPQ         R9, AX
+	JGE          l10
 	SUBQ         $+1, R10
-	MOVQ         112(AX), BX
-	MOVLQSX      (BX)(R10*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS 192(BX)(CX*4), Z0
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
-	MOVQ         (AX), BX
-	VBROADCASTSS 64(BX)(CX*4), Z5
-	MOVQ         (AX), BX
-	VBROADCASTSS 384(BX)(CX*4), Z2
-	MOVQ         (AX), BX
-	VBROADCASTSS 448(BX)(CX*4), Z4
-	MOVQ         (AX), BX
-	VBROADCASTSS 128(BX)(CX*4), Z8
-	VANDPS       Z22, Z0, Z9
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z3
+	MOVQ         128(CX), AX
+	MOVLQSX      (AX)(R10*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS 192(AX)(BX*4), Z0
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	MOVQ         (CX), AX
+	VBROADCASTSS 64(AX)(BX*4), Z5
+	MOVQ         (CX), AX
+	VBROADCASTSS 384(AX)(BX*4), Z2
+	MOVQ         (CX), AX
+	VBROADCASTSS 448(AX)(BX*4), Z4
+	MOVQ         (CX), AX
+	VBROADCASTSS 128(AX)(BX*4), Z6
+	VANDPS       Z22, Z0, Z7
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z3
 	VSUBPS       Z0, Z1, Z1
 	VSUBPS       Z2, Z0, Z0
 	VMAXPS       Z0, Z1, Z0
-	VMAXPS       Z13, Z0, Z2
+	VMAXPS       Z8, Z0, Z2
 	VSUBPS       Z3, Z5, Z1
 	VSUBPS       Z4, Z3, Z0
 	VMAXPS       Z0, Z1, Z0
-	VMAXPS       Z13, Z0, Z0
+	VMAXPS       Z8, Z0, Z0
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VSUBPS       Z8, Z0, Z1
-	VBROADCASTSS 48(AX), Z0
-	VBROADCASTSS 52(AX), Z2
+	VSUBPS       Z6, Z0, Z1
+	VBROADCASTSS 64(CX), Z0
+	VBROADCASTSS 68(CX), Z2
 	VCMPPS       $0x11, Z0, Z1, K2
 	VCMPPS       $0x00, Z0, Z1, K1
-	VPCMPGTD     Z9, Z2, K1, K1
+	VPCMPGTD     Z7, Z2, K1, K1
 	KORW         K1, K2, K1
 	KORTESTW     K1, K1
-	JEQ          l3
-	MOVQ         (AX), BX
-	MOVLQSX      512(BX)(CX*4), R11
-	MOVQ         32(AX), BX
-	CMPQ         R11, BX
-	JLT          l5
+	JEQ          l11
+	MOVQ         (CX), AX
+	MOVLQSX      512(AX)(BX*4), R11
+	MOVQ         32(CX), AX
+	CMPQ         R11, AX
+	JLT          l13
 	MOVQ         R10, DI
-	VMOVUPS      Z27, Z20
+	VMOVUPS      Z27, Z21
 	MOVQ         $+0, SI
 
-l7:
+l15:
 	CMPQ         SI, $+16
-	JGE          l8
+	JGE          l16
 	MOVQ         R11, DX
 	ADDQ         SI, DX
-	MOVQ         (AX), BX
-	VMOVUPS      192(BX)(DX*4), Z5
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(DX*4), Z16
-	MOVQ         (AX), BX
-	VMOVUPS      64(BX)(DX*4), Z17
-	MOVQ         (AX), BX
-	VMOVUPS      384(BX)(DX*4), Z14
-	MOVQ         (AX), BX
-	VMOVUPS      448(BX)(DX*4), Z15
-	MOVQ         (AX), BX
-	VMOVUPS      256(BX)(DX*4), Z9
-	MOVQ         (AX), BX
-	VMOVUPS      320(BX)(DX*4), Z8
-	MOVQ         (AX), BX
-	VMOVUPS      128(BX)(DX*4), Z10
-	VANDPS       Z22, Z5, Z11
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z3
+	MOVQ         (CX), AX
+	VMOVUPS      192(AX)(DX*4), Z5
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(DX*4), Z16
+	MOVQ         (CX), AX
+	VMOVUPS      64(AX)(DX*4), Z17
+	MOVQ         (CX), AX
+	VMOVUPS      384(AX)(DX*4), Z14
+	MOVQ         (CX), AX
+	VMOVUPS      448(AX)(DX*4), Z15
+	MOVQ         (CX), AX
+	VMOVUPS      256(AX)(DX*4), Z7
+	MOVQ         (CX), AX
+	VMOVUPS      320(AX)(DX*4), Z6
+	MOVQ         (CX), AX
+	VMOVUPS      128(AX)(DX*4), Z9
+	VANDPS       Z22, Z5, Z12
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z3
 	VSUBPS       Z0, Z16, Z1
 	VSUBPS       Z14, Z0, Z0
 	VMAXPS       Z0, Z1, Z0
-	VMAXPS       Z13, Z0, Z2
+	VMAXPS       Z8, Z0, Z2
 	VSUBPS       Z3, Z17, Z1
 	VSUBPS       Z15, Z3, Z0
 	VMAXPS       Z0, Z1, Z0
-	VMAXPS       Z13, Z0, Z0
+	VMAXPS       Z8, Z0, Z0
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VSUBPS       Z10, Z0, Z4
-	VBROADCASTSS 56(AX), Z0
-	VBROADCASTSS 60(AX), Z2
-	VBROADCASTSS 64(AX), Z3
-	VANDPS       Z0, Z9, Z1
-	VANDPS       Z2, Z8, Z0
+	VSUBPS       Z9, Z0, Z4
+	VBROADCASTSS 72(CX), Z0
+	VBROADCASTSS 76(CX), Z2
+	VBROADCASTSS 80(CX), Z3
+	VANDPS       Z0, Z7, Z1
+	VANDPS       Z2, Z6, Z0
 	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z13, Z0, K2
+	VPCMPEQD     Z8, Z0, K2
 	VANDPS       Z3, Z5, Z0
-	VPCMPEQD     Z13, Z0, K1
+	VPCMPEQD     Z8, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K3
-	VBROADCASTSS 48(AX), Z0
-	VBROADCASTSS 52(AX), Z1
+	VBROADCASTSS 64(CX), Z0
+	VBROADCASTSS 68(CX), Z1
 	VCMPPS       $0x11, Z0, Z4, K2
 	VCMPPS       $0x00, Z0, Z4, K1
-	VPCMPGTD     Z11, Z1, K1, K1
+	VPCMPGTD     Z12, Z1, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K2
-	MOVQ         72(AX), CX
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l9
-	VBROADCASTSS 80(AX), Z11
-	VBROADCASTSS 84(AX), Z12
-	VBROADCASTSS 88(AX), Z18
-	VBROADCASTSS 92(AX), Z19
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z1
+	MOVQ         88(CX), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l17
+	VBROADCASTSS 96(CX), Z12
+	VBROADCASTSS 100(CX), Z13
+	VBROADCASTSS 104(CX), Z18
+	VBROADCASTSS 108(CX), Z20
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z1
 	VSUBPS       Z0, Z16, Z4
 	VSUBPS       Z1, Z17, Z5
 	VSUBPS       Z0, Z14, Z2
 	VSUBPS       Z1, Z15, Z3
 	VADDPS       Z2, Z4, Z0
 	VADDPS       Z3, Z5, Z1
-	VMULPS       Z6, Z0, Z8
-	VMULPS       Z6, Z1, Z9
+	VMULPS       Z11, Z0, Z6
+	VMULPS       Z11, Z1, Z7
 	VSUBPS       Z4, Z2, Z0
 	VSUBPS       Z5, Z3, Z1
-	VMULPS       Z6, Z0, Z2
-	VMULPS       Z6, Z1, Z3
-	VANDPS       Z7, Z8, Z1
-	VANDPS       Z7, Z9, Z0
+	VMULPS       Z11, Z0, Z2
+	VMULPS       Z11, Z1, Z3
+	VANDPS       Z10, Z6, Z1
+	VANDPS       Z10, Z7, Z0
 	VADDPS       Z0, Z1, Z0
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z3, Z0, Z0
-	VADDPS       Z10, Z0, Z4
-	VANDPS       Z7, Z11, Z0
-	VANDPS       Z7, Z12, Z1
+	VADDPS       Z9, Z0, Z4
+	VANDPS       Z10, Z12, Z0
+	VANDPS       Z10, Z13, Z1
 	VMULPS       Z2, Z0, Z2
 	VMULPS       Z3, Z1, Z0
 	VADDPS       Z0, Z2, Z0
-	VADDPS       Z10, Z0, Z1
-	VMULPS       Z21, Z4, Z0
+	VADDPS       Z9, Z0, Z1
+	VMULPS       Z19, Z4, Z0
 	VADDPS       Z0, Z1, Z2
-	VMULPS       Z8, Z11, Z1
-	VMULPS       Z9, Z12, Z0
+	VMULPS       Z6, Z12, Z1
+	VMULPS       Z7, Z13, Z0
 	VADDPS       Z0, Z1, Z1
 	VADDPS       Z2, Z1, Z0
 	VCMPPS       $0x12, Z0, Z18, K1
 	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z19, Z0, K1, K1
+	VCMPPS       $0x12, Z20, Z0, K1, K1
 	KANDW        K1, K2, K2
-	VBROADCASTSS 96(AX), Z11
-	VBROADCASTSS 100(AX), Z12
-	VBROADCASTSS 104(AX), Z18
-	VBROADCASTSS 108(AX), Z19
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z1
+	VBROADCASTSS 112(CX), Z12
+	VBROADCASTSS 116(CX), Z13
+	VBROADCASTSS 120(CX), Z18
+	VBROADCASTSS 124(CX), Z20
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z1
 	VSUBPS       Z0, Z16, Z4
 	VSUBPS       Z1, Z17, Z5
 	VSUBPS       Z0, Z14, Z2
 	VSUBPS       Z1, Z15, Z3
 	VADDPS       Z2, Z4, Z0
 	VADDPS       Z3, Z5, Z1
-	VMULPS       Z6, Z0, Z8
-	VMULPS       Z6, Z1, Z9
+	VMULPS       Z11, Z0, Z6
+	VMULPS       Z11, Z1, Z7
 	VSUBPS       Z4, Z2, Z0
 	VSUBPS       Z5, Z3, Z1
-	VMULPS       Z6, Z0, Z2
-	VMULPS       Z6, Z1, Z3
-	VANDPS       Z7, Z8, Z1
-	VANDPS       Z7, Z9, Z0
+	VMULPS       Z11, Z0, Z2
+	VMULPS       Z11, Z1, Z3
+	VANDPS       Z10, Z6, Z1
+	VANDPS       Z10, Z7, Z0
 	VADDPS       Z0, Z1, Z0
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z3, Z0, Z0
-	VADDPS       Z10, Z0, Z4
-	VANDPS       Z7, Z11, Z0
-	VANDPS       Z7, Z12, Z1
+	VADDPS       Z9, Z0, Z4
+	VANDPS       Z10, Z12, Z0
+	VANDPS       Z10, Z13, Z1
 	VMULPS       Z2, Z0, Z2
 	VMULPS       Z3, Z1, Z0
 	VADDPS       Z0, Z2, Z0
-	VADDPS       Z10, Z0, Z1
-	VMULPS       Z21, Z4, Z0
+	VADDPS       Z9, Z0, Z1
+	VMULPS       Z19, Z4, Z0
 	VADDPS       Z0, Z1, Z2
-	VMULPS       Z8, Z11, Z1
-	VMULPS       Z9, Z12, Z0
+	VMULPS       Z6, Z12, Z1
+	VMULPS       Z7, Z13, Z0
 	VADDPS       Z0, Z1, Z1
 	VADDPS       Z2, Z1, Z0
 	VCMPPS       $0x12, Z0, Z18, K1
 	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z19, Z0, K1, K1
+	VCMPPS       $0x12, Z20, Z0, K1, K1
 	KANDW        K1, K2, K2
-	JMP          l10
+	JMP          l18
 
-l9:
-l10:
-	VMOVUPS       (R9), Z1
+l17:
+l18:
+	VMOVUPS       (R8), Z1
 	VPBROADCASTD  DX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K2, Z0
-	MOVQ          112(AX), BX
-	VMOVUPS       Z0, (BX)(DI*4)
-	KMOVW         K2, BX
-	POPCNTL       BX, BX
-	ADDQ          BX, DI
-	VBROADCASTSS  40(AX), Z2
-	VBROADCASTSS  44(AX), Z3
-	VMOVUPS       (R9), Z1
+	MOVQ          128(CX), AX
+	VMOVUPS       Z0, (AX)(DI*4)
+	KMOVW         K2, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DI
+	VBROADCASTSS  56(CX), Z2
+	VBROADCASTSS  60(CX), Z3
+	VMOVUPS       (R8), Z1
 	VPBROADCASTD  SI, Z0
-	VPADDD        Z1, Z0, Z8
+	VPADDD        Z1, Z0, Z6
 	VADDPS        Z14, Z16, Z0
 	VADDPS        Z15, Z17, Z1
-	VMULPS        Z6, Z0, Z0
-	VMULPS        Z6, Z1, Z1
+	VMULPS        Z11, Z0, Z0
+	VMULPS        Z11, Z1, Z1
 	VSUBPS        Z2, Z0, Z0
 	VSUBPS        Z3, Z1, Z1
 	VMULPS        Z23, Z0, Z4
@@ -11984,11 +13241,11 @@ l10:
 	VSUBPS        Z2, Z16, Z1
 	VSUBPS        Z14, Z2, Z0
 	VMAXPS        Z0, Z1, Z0
-	VMAXPS        Z13, Z0, Z2
+	VMAXPS        Z8, Z0, Z2
 	VSUBPS        Z3, Z17, Z1
 	VSUBPS        Z15, Z3, Z0
 	VMAXPS        Z0, Z1, Z0
-	VMAXPS        Z13, Z0, Z0
+	VMAXPS        Z8, Z0, Z0
 	VMULPS        Z2, Z2, Z1
 	VMULPS        Z0, Z0, Z0
 	VADDPS        Z0, Z1, Z2
@@ -11998,22 +13255,22 @@ l10:
 	VADDPS        Z0, Z2, Z0
 	VADDPS        Z25, Z0, Z0
 	VANDPS        Z24, Z0, Z0
-	VORPS         Z8, Z0, Z0
-	VMINPS        Z0, Z20, K2, Z20
+	VORPS         Z6, Z0, Z0
+	VMINPS        Z0, Z21, K2, Z21
 	ADDQ          $+16, SI
-	JMP           l7
+	JMP           l15
 
-l8:
-	MOVQ         200(AX), BX
-	CMPQ         BX, $+1
-	JNE          l11
-	MOVQ         R10, BX
-	ADDQ         $+1, BX
-	CMPQ         BX, DI
-	JGE          l13
+l16:
+	MOVQ         224(CX), AX
+	CMPQ         AX, $+1
+	JNE          l19
+	MOVQ         R10, AX
+	ADDQ         $+1, AX
+	CMPQ         AX, DI
+	JGE          l21
 	VPBROADCASTD R11, Z2
-	VSHUFF32X4   $0x4e, Z20, Z20, Z0
-	VMINPS       Z0, Z20, Z0
+	VSHUFF32X4   $0x4e, Z21, Z21, Z0
+	VMINPS       Z0, Z21, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
@@ -12022,14 +13279,14 @@ l8:
 	VMINPS       Z1, Z0, Z0
 	VANDPS       Z26, Z0, Z0
 	VPADDD       Z0, Z2, Z3
-	MOVQ         R10, CX
+	MOVQ         R10, BX
 
-l15:
+l23:
 	CMPQ          R10, DI
-	JGE           l16
-	MOVQ          112(AX), BX
-	VMOVUPS       (BX)(R10*4), Z2
-	VMOVUPS       (R9), Z1
+	JGE           l24
+	MOVQ          128(CX), AX
+	VMOVUPS       (AX)(R10*4), Z2
+	VMOVUPS       (R8), Z1
 	VPBROADCASTD  R10, Z0
 	VPADDD        Z1, Z0, Z1
 	VPBROADCASTD  DI, Z0
@@ -12037,718 +13294,850 @@ l15:
 	VPCMPEQD      Z3, Z2, K1
 	KANDNW        K2, K1, K1
 	VCOMPRESSPS.Z Z2, K1, Z0
-	MOVQ          112(AX), BX
-	VMOVUPS       Z0, (BX)(CX*4)
-	KMOVW         K1, BX
-	POPCNTL       BX, BX
-	ADDQ          BX, CX
+	MOVQ          128(CX), AX
+	VMOVUPS       Z0, (AX)(BX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, BX
 	ADDQ          $+16, R10
-	JMP           l15
+	JMP           l23
 
-l16:
-	MOVQ    112(AX), BX
-	VMOVUPS Z3, (BX)(CX*4)
-	JMP     l14
+l24:
+	MOVQ    128(CX), AX
+	VMOVUPS Z3, (AX)(BX*4)
+	JMP     l22
+
+l21:
+l22:
+	JMP l20
+
+l19:
+l20:
+	MOVQ DI, R10
+	JMP  l14
 
 l13:
+	MOVQ 24(CX), BX
+	MOVQ $+96, AX
+	CMPQ AX, BX
+	JGE  l25
+	MOVQ R11, DX
+
+l27:
+	MOVQ         R11, AX
+	ADDQ         $+16, AX
+	CMPQ         DX, AX
+	JGE          l28
+	MOVQ         (CX), AX
+	VMOVUPS      192(AX)(DX*4), Z4
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(DX*4), Z17
+	MOVQ         DX, SI
+	ADDQ         $+16, SI
+	MOVQ         (CX), AX
+	VMOVUPS      64(AX)(DX*4), Z16
+	MOVQ         (CX), AX
+	VMOVUPS      384(AX)(DX*4), Z15
+	MOVQ         (CX), AX
+	VMOVUPS      448(AX)(DX*4), Z14
+	MOVQ         (CX), AX
+	VMOVUPS      256(AX)(DX*4), Z6
+	MOVQ         (CX), AX
+	VMOVUPS      320(AX)(DX*4), Z5
+	MOVQ         (CX), AX
+	VMOVUPS      128(AX)(DX*4), Z9
+	VANDPS       Z22, Z4, Z7
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z3
+	VSUBPS       Z0, Z17, Z1
+	VSUBPS       Z15, Z0, Z0
+	VMAXPS       Z0, Z1, Z0
+	VMAXPS       Z8, Z0, Z2
+	VSUBPS       Z3, Z16, Z1
+	VSUBPS       Z14, Z3, Z0
+	VMAXPS       Z0, Z1, Z0
+	VMAXPS       Z8, Z0, Z0
+	VMULPS       Z2, Z2, Z1
+	VMULPS       Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSQRTPS      Z0, Z0
+	VSUBPS       Z9, Z0, Z18
+	VBROADCASTSS 72(CX), Z0
+	VBROADCASTSS 76(CX), Z2
+	VBROADCASTSS 80(CX), Z3
+	VANDPS       Z0, Z6, Z1
+	VANDPS       Z2, Z5, Z0
+	VORPS        Z0, Z1, Z0
+	VPCMPEQD     Z8, Z0, K2
+	VANDPS       Z3, Z4, Z0
+	VPCMPEQD     Z8, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K3
+	VBROADCASTSS 64(CX), Z0
+	VBROADCASTSS 68(CX), Z1
+	VCMPPS       $0x11, Z0, Z18, K2
+	VCMPPS       $0x00, Z0, Z18, K1
+	VPCMPGTD     Z7, Z1, K1, K1
+	KORW         K1, K2, K1
+	KANDW        K1, K3, K2
+	MOVQ         88(CX), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l29
+	VBROADCASTSS 96(CX), Z12
+	VBROADCASTSS 100(CX), Z13
+	VBROADCASTSS 104(CX), Z20
+	VBROADCASTSS 108(CX), Z21
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z1
+	VSUBPS       Z0, Z17, Z4
+	VSUBPS       Z1, Z16, Z5
+	VSUBPS       Z0, Z15, Z2
+	VSUBPS       Z1, Z14, Z3
+	VADDPS       Z2, Z4, Z0
+	VADDPS       Z3, Z5, Z1
+	VMULPS       Z11, Z0, Z6
+	VMULPS       Z11, Z1, Z7
+	VSUBPS       Z4, Z2, Z0
+	VSUBPS       Z5, Z3, Z1
+	VMULPS       Z11, Z0, Z2
+	VMULPS       Z11, Z1, Z3
+	VANDPS       Z10, Z6, Z1
+	VANDPS       Z10, Z7, Z0
+	VADDPS       Z0, Z1, Z0
+	VADDPS       Z2, Z0, Z0
+	VADDPS       Z3, Z0, Z0
+	VADDPS       Z9, Z0, Z4
+	VANDPS       Z10, Z12, Z0
+	VANDPS       Z10, Z13, Z1
+	VMULPS       Z2, Z0, Z2
+	VMULPS       Z3, Z1, Z0
+	VADDPS       Z0, Z2, Z0
+	VADDPS       Z9, Z0, Z1
+	VMULPS       Z19, Z4, Z0
+	VADDPS       Z0, Z1, Z2
+	VMULPS       Z6, Z12, Z1
+	VMULPS       Z7, Z13, Z0
+	VADDPS       Z0, Z1, Z1
+	VADDPS       Z2, Z1, Z0
+	VCMPPS       $0x12, Z0, Z20, K1
+	VSUBPS       Z2, Z1, Z0
+	VCMPPS       $0x12, Z21, Z0, K1, K1
+	KANDW        K1, K2, K2
+	VBROADCASTSS 112(CX), Z12
+	VBROADCASTSS 116(CX), Z13
+	VBROADCASTSS 120(CX), Z20
+	VBROADCASTSS 124(CX), Z21
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z1
+	VSUBPS       Z0, Z17, Z4
+	VSUBPS       Z1, Z16, Z5
+	VSUBPS       Z0, Z15, Z2
+	VSUBPS       Z1, Z14, Z3
+	VADDPS       Z2, Z4, Z0
+	VADDPS       Z3, Z5, Z1
+	VMULPS       Z11, Z0, Z6
+	VMULPS       Z11, Z1, Z7
+	VSUBPS       Z4, Z2, Z0
+	VSUBPS       Z5, Z3, Z1
+	VMULPS       Z11, Z0, Z2
+	VMULPS       Z11, Z1, Z3
+	VANDPS       Z10, Z6, Z1
+	VANDPS       Z10, Z7, Z0
+	VADDPS       Z0, Z1, Z0
+	VADDPS       Z2, Z0, Z0
+	VADDPS       Z3, Z0, Z0
+	VADDPS       Z9, Z0, Z4
+	VANDPS       Z10, Z12, Z0
+	VANDPS       Z10, Z13, Z1
+	VMULPS       Z2, Z0, Z2
+	VMULPS       Z3, Z1, Z0
+	VADDPS       Z0, Z2, Z0
+	VADDPS       Z9, Z0, Z1
+	VMULPS       Z19, Z4, Z0
+	VADDPS       Z0, Z1, Z2
+	VMULPS       Z6, Z12, Z1
+	VMULPS       Z7, Z13, Z0
+	VADDPS       Z0, Z1, Z1
+	VADDPS       Z2, Z1, Z0
+	VCMPPS       $0x12, Z0, Z20, K1
+	VSUBPS       Z2, Z1, Z0
+	VCMPPS       $0x12, Z21, Z0, K1, K1
+	KANDW        K1, K2, K2
+	JMP          l30
+
+l29:
+l30:
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  DX, Z0
+	VPADDD        Z1, Z0, Z0
+	VCOMPRESSPS.Z Z0, K2, Z0
+	MOVQ          168(CX), AX
+	VMOVUPS       Z0, (AX)(R9*4)
+	VCOMPRESSPS.Z Z18, K2, Z0
+	MOVQ          192(CX), AX
+	VMOVUPS       Z0, (AX)(R9*4)
+	KMOVW         K2, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, R9
+	MOVQ          SI, DX
+	JMP           l27
+
+l28:
+	JMP l26
+
+l25:
+	MOVQ R11, DX
+
+l31:
+	MOVQ         R11, AX
+	ADDQ         $+16, AX
+	CMPQ         DX, AX
+	JGE          l32
+	MOVQ         (CX), AX
+	VMOVUPS      192(AX)(DX*4), Z4
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(DX*4), Z14
+	MOVQ         DX, SI
+	ADDQ         $+16, SI
+	MOVQ         (CX), AX
+	VMOVUPS      64(AX)(DX*4), Z13
+	MOVQ         (CX), AX
+	VMOVUPS      256(AX)(DX*4), Z6
+	MOVQ         (CX), AX
+	VMOVUPS      320(AX)(DX*4), Z5
+	MOVQ         (CX), AX
+	VMOVUPS      128(AX)(DX*4), Z7
+	VANDPS       Z22, Z4, Z9
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z1
+	VSUBPS       Z0, Z14, Z0
+	VSUBPS       Z1, Z13, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z0
+	VSQRTPS      Z0, Z0
+	VSUBPS       Z7, Z0, Z15
+	VBROADCASTSS 72(CX), Z0
+	VBROADCASTSS 76(CX), Z2
+	VBROADCASTSS 80(CX), Z3
+	VANDPS       Z0, Z6, Z1
+	VANDPS       Z2, Z5, Z0
+	VORPS        Z0, Z1, Z0
+	VPCMPEQD     Z8, Z0, K2
+	VANDPS       Z3, Z4, Z0
+	VPCMPEQD     Z8, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K3
+	VBROADCASTSS 64(CX), Z0
+	VBROADCASTSS 68(CX), Z1
+	VCMPPS       $0x11, Z0, Z15, K2
+	VCMPPS       $0x00, Z0, Z15, K1
+	VPCMPGTD     Z9, Z1, K1, K1
+	KORW         K1, K2, K1
+	KANDW        K1, K3, K2
+	MOVQ         88(CX), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l33
+	VBROADCASTSS 96(CX), Z9
+	VBROADCASTSS 100(CX), Z12
+	VBROADCASTSS 104(CX), Z16
+	VBROADCASTSS 108(CX), Z17
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z1
+	VSUBPS       Z0, Z14, Z0
+	VSUBPS       Z1, Z13, Z1
+	VADDPS       Z0, Z0, Z2
+	VADDPS       Z1, Z1, Z3
+	VMULPS       Z11, Z2, Z5
+	VMULPS       Z11, Z3, Z6
+	VSUBPS       Z0, Z0, Z0
+	VSUBPS       Z1, Z1, Z1
+	VMULPS       Z11, Z0, Z2
+	VMULPS       Z11, Z1, Z3
+	VANDPS       Z10, Z5, Z1
+	VANDPS       Z10, Z6, Z0
+	VADDPS       Z0, Z1, Z0
+	VADDPS       Z2, Z0, Z0
+	VADDPS       Z3, Z0, Z0
+	VADDPS       Z7, Z0, Z4
+	VANDPS       Z10, Z9, Z0
+	VANDPS       Z10, Z12, Z1
+	VMULPS       Z2, Z0, Z2
+	VMULPS       Z3, Z1, Z0
+	VADDPS       Z0, Z2, Z0
+	VADDPS       Z7, Z0, Z1
+	VMULPS       Z19, Z4, Z0
+	VADDPS       Z0, Z1, Z2
+	VMULPS       Z5, Z9, Z1
+	VMULPS       Z6, Z12, Z0
+	VADDPS       Z0, Z1, Z1
+	VADDPS       Z2, Z1, Z0
+	VCMPPS       $0x12, Z0, Z16, K1
+	VSUBPS       Z2, Z1, Z0
+	VCMPPS       $0x12, Z17, Z0, K1, K1
+	KANDW        K1, K2, K2
+	VBROADCASTSS 112(CX), Z9
+	VBROADCASTSS 116(CX), Z12
+	VBROADCASTSS 120(CX), Z16
+	VBROADCASTSS 124(CX), Z17
+	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 60(CX), Z1
+	VSUBPS       Z0, Z14, Z0
+	VSUBPS       Z1, Z13, Z1
+	VADDPS       Z0, Z0, Z2
+	VADDPS       Z1, Z1, Z3
+	VMULPS       Z11, Z2, Z5
+	VMULPS       Z11, Z3, Z6
+	VSUBPS       Z0, Z0, Z0
+	VSUBPS       Z1, Z1, Z1
+	VMULPS       Z11, Z0, Z2
+	VMULPS       Z11, Z1, Z3
+	VANDPS       Z10, Z5, Z1
+	VANDPS       Z10, Z6, Z0
+	VADDPS       Z0, Z1, Z0
+	VADDPS       Z2, Z0, Z0
+	VADDPS       Z3, Z0, Z0
+	VADDPS       Z7, Z0, Z4
+	VANDPS       Z10, Z9, Z0
+	VANDPS       Z10, Z12, Z1
+	VMULPS       Z2, Z0, Z2
+	VMULPS       Z3, Z1, Z0
+	VADDPS       Z0, Z2, Z0
+	VADDPS       Z7, Z0, Z1
+	VMULPS       Z19, Z4, Z0
+	VADDPS       Z0, Z1, Z2
+	VMULPS       Z5, Z9, Z1
+	VMULPS       Z6, Z12, Z0
+	VADDPS       Z0, Z1, Z1
+	VADDPS       Z2, Z1, Z0
+	VCMPPS       $0x12, Z0, Z16, K1
+	VSUBPS       Z2, Z1, Z0
+	VCMPPS       $0x12, Z17, Z0, K1, K1
+	KANDW        K1, K2, K2
+	JMP          l34
+
+l33:
+l34:
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  DX, Z0
+	VPADDD        Z1, Z0, Z0
+	VCOMPRESSPS.Z Z0, K2, Z0
+	MOVQ          168(CX), AX
+	VMOVUPS       Z0, (AX)(R9*4)
+	VCOMPRESSPS.Z Z15, K2, Z0
+	MOVQ          192(CX), AX
+	VMOVUPS       Z0, (AX)(R9*4)
+	KMOVW         K2, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, R9
+	MOVQ          SI, DX
+	JMP           l31
+
+l32:
+l26:
 l14:
 	JMP l12
 
 l11:
 l12:
-	MOVQ DI, R10
-	JMP  l6
+	JMP l9
 
-l5:
-	MOVQ 24(AX), CX
-	MOVQ $+96, BX
-	CMPQ BX, CX
-	JGE  l17
-	MOVQ R11, DX
-
-l19:
-	MOVQ         R11, BX
-	ADDQ         $+16, BX
-	CMPQ         DX, BX
-	JGE          l20
-	MOVQ         (AX), BX
-	VMOVUPS      192(BX)(DX*4), Z4
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(DX*4), Z17
-	MOVQ         DX, SI
-	ADDQ         $+16, SI
-	MOVQ         (AX), BX
-	VMOVUPS      64(BX)(DX*4), Z16
-	MOVQ         (AX), BX
-	VMOVUPS      384(BX)(DX*4), Z15
-	MOVQ         (AX), BX
-	VMOVUPS      448(BX)(DX*4), Z14
-	MOVQ         (AX), BX
-	VMOVUPS      256(BX)(DX*4), Z8
-	MOVQ         (AX), BX
-	VMOVUPS      320(BX)(DX*4), Z5
-	MOVQ         (AX), BX
-	VMOVUPS      128(BX)(DX*4), Z10
-	VANDPS       Z22, Z4, Z9
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z3
-	VSUBPS       Z0, Z17, Z1
-	VSUBPS       Z15, Z0, Z0
-	VMAXPS       Z0, Z1, Z0
-	VMAXPS       Z13, Z0, Z2
-	VSUBPS       Z3, Z16, Z1
-	VSUBPS       Z14, Z3, Z0
-	VMAXPS       Z0, Z1, Z0
-	VMAXPS       Z13, Z0, Z0
-	VMULPS       Z2, Z2, Z1
-	VMULPS       Z0, Z0, Z0
-	VADDPS       Z0, Z1, Z0
-	VSQRTPS      Z0, Z0
-	VSUBPS       Z10, Z0, Z18
-	VBROADCASTSS 56(AX), Z0
-	VBROADCASTSS 60(AX), Z2
-	VBROADCASTSS 64(AX), Z3
-	VANDPS       Z0, Z8, Z1
-	VANDPS       Z2, Z5, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z13, Z0, K2
-	VANDPS       Z3, Z4, Z0
-	VPCMPEQD     Z13, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K3
-	VBROADCASTSS 48(AX), Z0
-	VBROADCASTSS 52(AX), Z1
-	VCMPPS       $0x11, Z0, Z18, K2
-	VCMPPS       $0x00, Z0, Z18, K1
-	VPCMPGTD     Z9, Z1, K1, K1
-	KORW         K1, K2, K1
-	KANDW        K1, K3, K2
-	MOVQ         72(AX), CX
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l21
-	VBROADCASTSS 80(AX), Z11
-	VBROADCASTSS 84(AX), Z12
-	VBROADCASTSS 88(AX), Z19
-	VBROADCASTSS 92(AX), Z20
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z1
-	VSUBPS       Z0, Z17, Z4
-	VSUBPS       Z1, Z16, Z5
-	VSUBPS       Z0, Z15, Z2
-	VSUBPS       Z1, Z14, Z3
-	VADDPS       Z2, Z4, Z0
-	VADDPS       Z3, Z5, Z1
-	VMULPS       Z6, Z0, Z8
-	VMULPS       Z6, Z1, Z9
-	VSUBPS       Z4, Z2, Z0
-	VSUBPS       Z5, Z3, Z1
-	VMULPS       Z6, Z0, Z2
-	VMULPS       Z6, Z1, Z3
-	VANDPS       Z7, Z8, Z1
-	VANDPS       Z7, Z9, Z0
-	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z10, Z0, Z4
-	VANDPS       Z7, Z11, Z0
-	VANDPS       Z7, Z12, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VADDPS       Z10, Z0, Z1
-	VMULPS       Z21, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z8, Z11, Z1
-	VMULPS       Z9, Z12, Z0
-	VADDPS       Z0, Z1, Z1
-	VADDPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z0, Z19, K1
-	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z20, Z0, K1, K1
-	KANDW        K1, K2, K2
-	VBROADCASTSS 96(AX), Z11
-	VBROADCASTSS 100(AX), Z12
-	VBROADCASTSS 104(AX), Z19
-	VBROADCASTSS 108(AX), Z20
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z1
-	VSUBPS       Z0, Z17, Z4
-	VSUBPS       Z1, Z16, Z5
-	VSUBPS       Z0, Z15, Z2
-	VSUBPS       Z1, Z14, Z3
-	VADDPS       Z2, Z4, Z0
-	VADDPS       Z3, Z5, Z1
-	VMULPS       Z6, Z0, Z8
-	VMULPS       Z6, Z1, Z9
-	VSUBPS       Z4, Z2, Z0
-	VSUBPS       Z5, Z3, Z1
-	VMULPS       Z6, Z0, Z2
-	VMULPS       Z6, Z1, Z3
-	VANDPS       Z7, Z8, Z1
-	VANDPS       Z7, Z9, Z0
-	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z10, Z0, Z4
-	VANDPS       Z7, Z11, Z0
-	VANDPS       Z7, Z12, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VADDPS       Z10, Z0, Z1
-	VMULPS       Z21, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z8, Z11, Z1
-	VMULPS       Z9, Z12, Z0
-	VADDPS       Z0, Z1, Z1
-	VADDPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z0, Z19, K1
-	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z20, Z0, K1, K1
-	KANDW        K1, K2, K2
-	JMP          l22
-
-l21:
-l22:
-	VMOVUPS       (R9), Z1
-	VPBROADCASTD  DX, Z0
-	VPADDD        Z1, Z0, Z0
-	VCOMPRESSPS.Z Z0, K2, Z0
-	MOVQ          144(AX), BX
-	VMOVUPS       Z0, (BX)(R8*4)
-	VCOMPRESSPS.Z Z18, K2, Z0
-	MOVQ          168(AX), BX
-	VMOVUPS       Z0, (BX)(R8*4)
-	KMOVW         K2, BX
-	POPCNTL       BX, BX
-	ADDQ          BX, R8
-	MOVQ          SI, DX
-	JMP           l19
-
-l20:
-	JMP l18
-
-l17:
-	MOVQ R11, DX
-
-l23:
-	MOVQ         R11, BX
-	ADDQ         $+16, BX
-	CMPQ         DX, BX
-	JGE          l24
-	MOVQ         (AX), BX
-	VMOVUPS      192(BX)(DX*4), Z4
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(DX*4), Z14
-	MOVQ         DX, SI
-	ADDQ         $+16, SI
-	MOVQ         (AX), BX
-	VMOVUPS      64(BX)(DX*4), Z12
-	MOVQ         (AX), BX
-	VMOVUPS      256(BX)(DX*4), Z8
-	MOVQ         (AX), BX
-	VMOVUPS      320(BX)(DX*4), Z5
-	MOVQ         (AX), BX
-	VMOVUPS      128(BX)(DX*4), Z9
-	VANDPS       Z22, Z4, Z10
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z1
-	VSUBPS       Z0, Z14, Z0
-	VSUBPS       Z1, Z12, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VSQRTPS      Z0, Z0
-	VSUBPS       Z9, Z0, Z15
-	VBROADCASTSS 56(AX), Z0
-	VBROADCASTSS 60(AX), Z2
-	VBROADCASTSS 64(AX), Z3
-	VANDPS       Z0, Z8, Z1
-	VANDPS       Z2, Z5, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z13, Z0, K2
-	VANDPS       Z3, Z4, Z0
-	VPCMPEQD     Z13, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K3
-	VBROADCASTSS 48(AX), Z0
-	VBROADCASTSS 52(AX), Z1
-	VCMPPS       $0x11, Z0, Z15, K2
-	VCMPPS       $0x00, Z0, Z15, K1
-	VPCMPGTD     Z10, Z1, K1, K1
-	KORW         K1, K2, K1
-	KANDW        K1, K3, K2
-	MOVQ         72(AX), CX
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l25
-	VBROADCASTSS 80(AX), Z10
-	VBROADCASTSS 84(AX), Z11
-	VBROADCASTSS 88(AX), Z16
-	VBROADCASTSS 92(AX), Z17
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z1
-	VSUBPS       Z0, Z14, Z0
-	VSUBPS       Z1, Z12, Z1
-	VADDPS       Z0, Z0, Z2
-	VADDPS       Z1, Z1, Z3
-	VMULPS       Z6, Z2, Z5
-	VMULPS       Z6, Z3, Z8
-	VSUBPS       Z0, Z0, Z0
-	VSUBPS       Z1, Z1, Z1
-	VMULPS       Z6, Z0, Z2
-	VMULPS       Z6, Z1, Z3
-	VANDPS       Z7, Z5, Z1
-	VANDPS       Z7, Z8, Z0
-	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z9, Z0, Z4
-	VANDPS       Z7, Z10, Z0
-	VANDPS       Z7, Z11, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VADDPS       Z9, Z0, Z1
-	VMULPS       Z21, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z5, Z10, Z1
-	VMULPS       Z8, Z11, Z0
-	VADDPS       Z0, Z1, Z1
-	VADDPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z0, Z16, K1
-	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z17, Z0, K1, K1
-	KANDW        K1, K2, K2
-	VBROADCASTSS 96(AX), Z10
-	VBROADCASTSS 100(AX), Z11
-	VBROADCASTSS 104(AX), Z16
-	VBROADCASTSS 108(AX), Z17
-	VBROADCASTSS 40(AX), Z0
-	VBROADCASTSS 44(AX), Z1
-	VSUBPS       Z0, Z14, Z0
-	VSUBPS       Z1, Z12, Z1
-	VADDPS       Z0, Z0, Z2
-	VADDPS       Z1, Z1, Z3
-	VMULPS       Z6, Z2, Z5
-	VMULPS       Z6, Z3, Z8
-	VSUBPS       Z0, Z0, Z0
-	VSUBPS       Z1, Z1, Z1
-	VMULPS       Z6, Z0, Z2
-	VMULPS       Z6, Z1, Z3
-	VANDPS       Z7, Z5, Z1
-	VANDPS       Z7, Z8, Z0
-	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z9, Z0, Z4
-	VANDPS       Z7, Z10, Z0
-	VANDPS       Z7, Z11, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
-	VADDPS       Z0, Z2, Z0
-	VADDPS       Z9, Z0, Z1
-	VMULPS       Z21, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z5, Z10, Z1
-	VMULPS       Z8, Z11, Z0
-	VADDPS       Z0, Z1, Z1
-	VADDPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z0, Z16, K1
-	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z17, Z0, K1, K1
-	KANDW        K1, K2, K2
-	JMP          l26
-
-l25:
-l26:
-	VMOVUPS       (R9), Z1
-	VPBROADCASTD  DX, Z0
-	VPADDD        Z1, Z0, Z0
-	VCOMPRESSPS.Z Z0, K2, Z0
-	MOVQ          144(AX), BX
-	VMOVUPS       Z0, (BX)(R8*4)
-	VCOMPRESSPS.Z Z15, K2, Z0
-	MOVQ          168(AX), BX
-	VMOVUPS       Z0, (BX)(R8*4)
-	KMOVW         K2, BX
-	POPCNTL       BX, BX
-	ADDQ          BX, R8
-	MOVQ          SI, DX
-	JMP           l23
-
-l24:
-l18:
-l6:
-	JMP l4
-
-l3:
-l4:
-	JMP l1
-
-l2:
-	MOVQ R10, 136(AX)
-	MOVQ R8, 192(AX)
+l10:
+	MOVQ R12, 152(CX)
+	MOVQ R10, 160(CX)
+	MOVQ R9, 216(CX)
 	VZEROUPPER
 	RET
 
 // func advanceAVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·advanceAVX2(SB), $960-8
+TEXT ·advanceAVX2(SB), $1088-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
-	MOVQ         $+16777215, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 704(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y14
-	MOVQ         $+2067830734, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 896(R13)
+	VPBROADCASTD X0, Y10
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 736(R13)
-	MOVQ         $+1056964608, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y5
+	VMOVUPS      Y0, 352(R13)
 	MOVQ         $+2147483647, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y7
+	VPBROADCASTD X0, Y11
 	MOVQ         $+925353388, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 672(R13)
-	MOVQ         $+1040187392, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 768(R13)
-	MOVQ         $+507307272, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 832(R13)
-	MOVQ         $-16, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 800(R13)
-	MOVQ         $+15, AX
+	VMOVUPS      Y0, 128(R13)
+	MOVQ         $+16777215, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VMOVUPS      Y0, 864(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), AX
-	MOVQ         136(AX), R10
-	MOVQ         $+0, R9
+	MOVQ         $+2067830734, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1024(R13)
+	MOVQ         $+1056964608, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y12
+	MOVQ         $+1040187392, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 896(R13)
+	MOVQ         $+507307272, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 960(R13)
+	MOVQ         $-16, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 928(R13)
+	MOVQ         $+15, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 992(R13)
+	MOVQ         ·laneTables+0(SB), DI
+	MOVQ         args+0(FP), CX
+	MOVQ         152(CX), R12
+	MOVQ         160(CX), AX
+	MOVQ         AX, R10
+	CMPQ         AX, $+0
+	JNE          l1
+	VBROADCASTSS 56(CX), Y0
+	VMOVUPS      Y0, 96(R13)
+	VBROADCASTSS 60(CX), Y0
+	VMOVUPS      Y0, 64(R13)
+	VBROADCASTSS 56(CX), Y0
+	VMOVUPS      Y0, 32(R13)
+	VBROADCASTSS 60(CX), Y0
+	VMOVUPS      Y0, (R13)
+	VBROADCASTSS 64(CX), Y9
+	VBROADCASTSS 72(CX), Y15
+	VBROADCASTSS 76(CX), Y14
+	VBROADCASTSS 80(CX), Y13
+	MOVQ         40(CX), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVMSKPS    Y0, AX
+	VPMOVZXBD    336(DI)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         128(CX), AX
+	VMOVUPS      Y0, (AX)
+	MOVQ         48(CX), R8
+	MOVQ         $+1, R10
+	MOVQ         $+0, R12
+
+l3:
+	MOVQ $+0, AX
+	CMPQ AX, R8
+	JGE  l4
+	MOVQ R10, BX
+	SUBQ R12, BX
+	MOVQ $+6, AX
+	CMPQ AX, BX
+	JLT  l4
+	CMPQ R12, R10
+	JGE  l4
+	MOVQ R10, DX
+
+l5:
+	CMPQ    R12, R10
+	JGE     l6
+	MOVQ    128(CX), AX
+	MOVLQSX (AX)(R12*4), BX
+	MOVQ    (CX), AX
+	MOVLQSX 512(AX)(BX*4), SI
+	MOVQ    SI, BX
+
+l7:
+	MOVQ         SI, AX
+	ADDQ         $+16, AX
+	CMPQ         BX, AX
+	JGE          l8
+	MOVQ         (CX), AX
+	VMOVUPS      192(AX)(BX*4), Y3
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(BX*4), Y6
+	MOVQ         (CX), AX
+	VMOVUPS      64(AX)(BX*4), Y8
+	MOVQ         (CX), AX
+	VMOVUPS      384(AX)(BX*4), Y5
+	MOVQ         (CX), AX
+	VMOVUPS      448(AX)(BX*4), Y7
+	MOVQ         (CX), AX
+	VMOVUPS      256(AX)(BX*4), Y1
+	MOVQ         (CX), AX
+	VMOVUPS      320(AX)(BX*4), Y0
+	MOVQ         (CX), AX
+	VMOVUPS      128(AX)(BX*4), Y2
+	VANDPS       Y15, Y1, Y1
+	VANDPS       Y14, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y10, Y0, Y1
+	VANDPS       Y13, Y3, Y0
+	VPCMPEQD     Y10, Y0, Y0
+	VXORPS       352(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VADDPS       Y2, Y9, Y1
+	VANDPS       Y11, Y9, Y0
+	VADDPS       Y2, Y0, Y0
+	VMULPS       128(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       32(R13), Y6, Y1
+	VMOVUPS      96(R13), Y0
+	VSUBPS       Y5, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y10, Y0, Y1
+	VSUBPS       (R13), Y8, Y2
+	VMOVUPS      64(R13), Y0
+	VSUBPS       Y7, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y10, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y4, Y2
+	VMOVUPS      (DI), Y1
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y2, AX
+	VPMOVZXBD    336(DI)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         128(CX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVMSKPS    Y2, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, DX
+	ADDQ         $+8, BX
+	JMP          l7
+
+l8:
+	ADDQ $+1, R12
+	JMP  l5
+
+l6:
+	SUBQ $+1, R8
+	MOVQ DX, R10
+	JMP  l3
+
+l4:
+	JMP l2
 
 l1:
-	MOVQ         $+0, BX
-	CMPQ         BX, R10
-	JGE          l2
-	MOVQ         200(AX), BX
-	CMPQ         R9, BX
-	JGE          l2
+l2:
+	MOVQ $+0, R9
+
+l9:
+	CMPQ         R12, R10
+	JGE          l10
+	MOVQ         224(CX), AX
+	CMPQ         R9, AX
+	JGE          l10
 	SUBQ         $+1, R10
-	MOVQ         112(AX), BX
-	MOVLQSX      (BX)(R10*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS 192(BX)(CX*4), Y0
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Y1
-	MOVQ         (AX), BX
-	VBROADCASTSS 64(BX)(CX*4), Y6
-	MOVQ         (AX), BX
-	VBROADCASTSS 384(BX)(CX*4), Y2
-	MOVQ         (AX), BX
-	VBROADCASTSS 448(BX)(CX*4), Y4
-	MOVQ         (AX), BX
-	VBROADCASTSS 128(BX)(CX*4), Y8
-	VANDPS       704(R13), Y0, Y9
-	VBROADCASTSS 40(AX), Y0
-	VBROADCASTSS 44(AX), Y3
+	MOVQ         128(CX), AX
+	MOVLQSX      (AX)(R10*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS 192(AX)(BX*4), Y0
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	MOVQ         (CX), AX
+	VBROADCASTSS 64(AX)(BX*4), Y5
+	MOVQ         (CX), AX
+	VBROADCASTSS 384(AX)(BX*4), Y2
+	MOVQ         (CX), AX
+	VBROADCASTSS 448(AX)(BX*4), Y4
+	MOVQ         (CX), AX
+	VBROADCASTSS 128(AX)(BX*4), Y6
+	VANDPS       864(R13), Y0, Y7
+	VBROADCASTSS 56(CX), Y0
+	VBROADCASTSS 60(CX), Y3
 	VSUBPS       Y0, Y1, Y1
 	VSUBPS       Y2, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y14, Y0, Y2
-	VSUBPS       Y3, Y6, Y1
+	VMAXPS       Y10, Y0, Y2
+	VSUBPS       Y3, Y5, Y1
 	VSUBPS       Y4, Y3, Y0
 	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y14, Y0, Y0
+	VMAXPS       Y10, Y0, Y0
 	VMULPS       Y2, Y2, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y8, Y0, Y1
-	VBROADCASTSS 48(AX), Y0
-	VBROADCASTSS 52(AX), Y2
+	VSUBPS       Y6, Y0, Y1
+	VBROADCASTSS 64(CX), Y0
+	VBROADCASTSS 68(CX), Y2
 	VCMPPS       $0x11, Y0, Y1, Y3
 	VCMPPS       $0x00, Y0, Y1, Y1
-	VPCMPGTD     Y9, Y2, Y0
+	VPCMPGTD     Y7, Y2, Y0
 	VANDPS       Y0, Y1, Y0
 	VORPS        Y0, Y3, Y0
 	VTESTPS      Y0, Y0
-	JEQ          l3
-	MOVQ         (AX), BX
-	MOVLQSX      512(BX)(CX*4), R11
-	MOVQ         32(AX), BX
-	CMPQ         R11, BX
-	JLT          l5
+	JEQ          l11
+	MOVQ         (CX), AX
+	MOVLQSX      512(AX)(BX*4), R11
+	MOVQ         32(CX), AX
+	CMPQ         R11, AX
+	JLT          l13
 	MOVQ         R10, R8
-	VMOVUPS      896(R13), Y0
-	VMOVUPS      Y0, 640(R13)
-	MOVQ         $+0, DI
+	VMOVUPS      1024(R13), Y0
+	VMOVUPS      Y0, 832(R13)
+	MOVQ         $+0, SI
 
-l7:
-	CMPQ         DI, $+16
-	JGE          l8
+l15:
+	CMPQ         SI, $+16
+	JGE          l16
 	MOVQ         R11, DX
-	ADDQ         DI, DX
-	MOVQ         (AX), BX
-	VMOVUPS      192(BX)(DX*4), Y6
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(DX*4), Y0
-	VMOVUPS      Y0, 32(R13)
-	MOVQ         (AX), BX
-	VMOVUPS      64(BX)(DX*4), Y0
-	VMOVUPS      Y0, 64(R13)
-	MOVQ         (AX), BX
-	VMOVUPS      384(BX)(DX*4), Y15
-	MOVQ         (AX), BX
-	VMOVUPS      448(BX)(DX*4), Y0
-	VMOVUPS      Y0, (R13)
-	MOVQ         (AX), BX
-	VMOVUPS      256(BX)(DX*4), Y9
-	MOVQ         (AX), BX
-	VMOVUPS      320(BX)(DX*4), Y8
-	MOVQ         (AX), BX
-	VMOVUPS      128(BX)(DX*4), Y11
-	VANDPS       704(R13), Y6, Y10
-	VBROADCASTSS 40(AX), Y1
-	VBROADCASTSS 44(AX), Y3
-	VMOVUPS      32(R13), Y0
+	ADDQ         SI, DX
+	MOVQ         (CX), AX
+	VMOVUPS      192(AX)(DX*4), Y5
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(DX*4), Y0
+	VMOVUPS      Y0, 192(R13)
+	MOVQ         (CX), AX
+	VMOVUPS      64(AX)(DX*4), Y0
+	VMOVUPS      Y0, 224(R13)
+	MOVQ         (CX), AX
+	VMOVUPS      384(AX)(DX*4), Y15
+	MOVQ         (CX), AX
+	VMOVUPS      448(AX)(DX*4), Y0
+	VMOVUPS      Y0, 160(R13)
+	MOVQ         (CX), AX
+	VMOVUPS      256(AX)(DX*4), Y7
+	MOVQ         (CX), AX
+	VMOVUPS      320(AX)(DX*4), Y6
+	MOVQ         (CX), AX
+	VMOVUPS      128(AX)(DX*4), Y9
+	VANDPS       864(R13), Y5, Y8
+	VBROADCASTSS 56(CX), Y1
+	VBROADCASTSS 60(CX), Y3
+	VMOVUPS      192(R13), Y0
 	VSUBPS       Y1, Y0, Y2
 	VSUBPS       Y15, Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y14, Y0, Y2
-	VMOVUPS      64(R13), Y0
+	VMAXPS       Y10, Y0, Y2
+	VMOVUPS      224(R13), Y0
 	VSUBPS       Y3, Y0, Y1
-	VSUBPS       (R13), Y3, Y0
+	VSUBPS       160(R13), Y3, Y0
 	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y14, Y0, Y0
+	VMAXPS       Y10, Y0, Y0
 	VMULPS       Y2, Y2, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y11, Y0, Y4
-	VBROADCASTSS 56(AX), Y0
-	VBROADCASTSS 60(AX), Y2
-	VBROADCASTSS 64(AX), Y3
-	VANDPS       Y0, Y9, Y1
-	VANDPS       Y2, Y8, Y0
+	VSUBPS       Y9, Y0, Y4
+	VBROADCASTSS 72(CX), Y0
+	VBROADCASTSS 76(CX), Y2
+	VBROADCASTSS 80(CX), Y3
+	VANDPS       Y0, Y7, Y1
+	VANDPS       Y2, Y6, Y0
 	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y14, Y0, Y1
-	VANDPS       Y3, Y6, Y0
-	VPCMPEQD     Y14, Y0, Y0
-	VXORPS       736(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y6
-	VBROADCASTSS 48(AX), Y0
-	VBROADCASTSS 52(AX), Y2
+	VPCMPEQD     Y10, Y0, Y1
+	VANDPS       Y3, Y5, Y0
+	VPCMPEQD     Y10, Y0, Y0
+	VXORPS       352(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y5
+	VBROADCASTSS 64(CX), Y0
+	VBROADCASTSS 68(CX), Y2
 	VCMPPS       $0x11, Y0, Y4, Y3
 	VCMPPS       $0x00, Y0, Y4, Y1
-	VPCMPGTD     Y10, Y2, Y0
+	VPCMPGTD     Y8, Y2, Y0
 	VANDPS       Y0, Y1, Y0
 	VORPS        Y0, Y3, Y0
-	VANDPS       Y0, Y6, Y10
-	MOVQ         72(AX), CX
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l9
-	VBROADCASTSS 80(AX), Y12
-	VBROADCASTSS 84(AX), Y13
-	VBROADCASTSS 88(AX), Y0
-	VMOVUPS      Y0, 352(R13)
-	VBROADCASTSS 92(AX), Y0
-	VMOVUPS      Y0, 416(R13)
-	VBROADCASTSS 40(AX), Y1
-	VBROADCASTSS 44(AX), Y2
-	VMOVUPS      32(R13), Y0
-	VSUBPS       Y1, Y0, Y6
-	VMOVUPS      64(R13), Y0
+	VANDPS       Y0, Y5, Y8
+	MOVQ         88(CX), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l17
+	VBROADCASTSS 96(CX), Y13
+	VBROADCASTSS 100(CX), Y14
+	VBROADCASTSS 104(CX), Y0
+	VMOVUPS      Y0, 544(R13)
+	VBROADCASTSS 108(CX), Y0
+	VMOVUPS      Y0, 608(R13)
+	VBROADCASTSS 56(CX), Y1
+	VBROADCASTSS 60(CX), Y2
+	VMOVUPS      192(R13), Y0
+	VSUBPS       Y1, Y0, Y5
+	VMOVUPS      224(R13), Y0
 	VSUBPS       Y2, Y0, Y4
 	VSUBPS       Y1, Y15, Y3
-	VMOVUPS      (R13), Y0
+	VMOVUPS      160(R13), Y0
 	VSUBPS       Y2, Y0, Y2
-	VADDPS       Y3, Y6, Y0
+	VADDPS       Y3, Y5, Y0
 	VADDPS       Y2, Y4, Y1
-	VMULPS       Y5, Y0, Y8
-	VMULPS       Y5, Y1, Y9
-	VSUBPS       Y6, Y3, Y0
+	VMULPS       Y12, Y0, Y6
+	VMULPS       Y12, Y1, Y7
+	VSUBPS       Y5, Y3, Y0
 	VSUBPS       Y4, Y2, Y1
-	VMULPS       Y5, Y0, Y2
-	VMULPS       Y5, Y1, Y3
-	VANDPS       Y7, Y8, Y1
-	VANDPS       Y7, Y9, Y0
+	VMULPS       Y12, Y0, Y2
+	VMULPS       Y12, Y1, Y3
+	VANDPS       Y11, Y6, Y1
+	VANDPS       Y11, Y7, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y0, Y0
-	VADDPS       Y11, Y0, Y4
-	VANDPS       Y7, Y12, Y0
-	VANDPS       Y7, Y13, Y1
+	VADDPS       Y9, Y0, Y4
+	VANDPS       Y11, Y13, Y0
+	VANDPS       Y11, Y14, Y1
 	VMULPS       Y2, Y0, Y2
 	VMULPS       Y3, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       Y11, Y0, Y1
-	VMULPS       672(R13), Y4, Y0
+	VADDPS       Y9, Y0, Y1
+	VMULPS       128(R13), Y4, Y0
 	VADDPS       Y0, Y1, Y3
-	VMULPS       Y8, Y12, Y1
-	VMULPS       Y9, Y13, Y0
+	VMULPS       Y6, Y13, Y1
+	VMULPS       Y7, Y14, Y0
 	VADDPS       Y0, Y1, Y1
 	VADDPS       Y3, Y1, Y2
-	VMOVUPS      352(R13), Y0
+	VMOVUPS      544(R13), Y0
 	VCMPPS       $0x12, Y2, Y0, Y2
 	VSUBPS       Y3, Y1, Y0
-	VCMPPS       $0x12, 416(R13), Y0, Y0
+	VCMPPS       $0x12, 608(R13), Y0, Y0
 	VANDPS       Y0, Y2, Y0
-	VANDPS       Y0, Y10, Y0
-	VMOVUPS      Y0, 576(R13)
-	VBROADCASTSS 96(AX), Y10
-	VBROADCASTSS 100(AX), Y12
-	VBROADCASTSS 104(AX), Y13
-	VBROADCASTSS 108(AX), Y0
-	VMOVUPS      Y0, 448(R13)
-	VBROADCASTSS 40(AX), Y1
-	VBROADCASTSS 44(AX), Y2
-	VMOVUPS      32(R13), Y0
-	VSUBPS       Y1, Y0, Y6
-	VMOVUPS      64(R13), Y0
+	VANDPS       Y0, Y8, Y0
+	VMOVUPS      Y0, 768(R13)
+	VBROADCASTSS 112(CX), Y8
+	VBROADCASTSS 116(CX), Y13
+	VBROADCASTSS 120(CX), Y14
+	VBROADCASTSS 124(CX), Y0
+	VMOVUPS      Y0, 640(R13)
+	VBROADCASTSS 56(CX), Y1
+	VBROADCASTSS 60(CX), Y2
+	VMOVUPS      192(R13), Y0
+	VSUBPS       Y1, Y0, Y5
+	VMOVUPS      224(R13), Y0
 	VSUBPS       Y2, Y0, Y4
 	VSUBPS       Y1, Y15, Y3
-	VMOVUPS      (R13), Y0
+	VMOVUPS      160(R13), Y0
 	VSUBPS       Y2, Y0, Y2
-	VADDPS       Y3, Y6, Y0
+	VADDPS       Y3, Y5, Y0
 	VADDPS       Y2, Y4, Y1
-	VMULPS       Y5, Y0, Y8
-	VMULPS       Y5, Y1, Y9
-	VSUBPS       Y6, Y3, Y0
+	VMULPS       Y12, Y0, Y6
+	VMULPS       Y12, Y1, Y7
+	VSUBPS       Y5, Y3, Y0
 	VSUBPS       Y4, Y2, Y1
-	VMULPS       Y5, Y0, Y2
-	VMULPS       Y5, Y1, Y3
-	VANDPS       Y7, Y8, Y1
-	VANDPS       Y7, Y9, Y0
+	VMULPS       Y12, Y0, Y2
+	VMULPS       Y12, Y1, Y3
+	VANDPS       Y11, Y6, Y1
+	VANDPS       Y11, Y7, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y0, Y0
-	VADDPS       Y11, Y0, Y4
-	VANDPS       Y7, Y10, Y0
-	VANDPS       Y7, Y12, Y1
+	VADDPS       Y9, Y0, Y4
+	VANDPS       Y11, Y8, Y0
+	VANDPS       Y11, Y13, Y1
 	VMULPS       Y2, Y0, Y2
 	VMULPS       Y3, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       Y11, Y0, Y1
-	VMULPS       672(R13), Y4, Y0
+	VADDPS       Y9, Y0, Y1
+	VMULPS       128(R13), Y4, Y0
 	VADDPS       Y0, Y1, Y2
-	VMULPS       Y8, Y10, Y1
-	VMULPS       Y9, Y12, Y0
+	VMULPS       Y6, Y8, Y1
+	VMULPS       Y7, Y13, Y0
 	VADDPS       Y0, Y1, Y1
 	VADDPS       Y2, Y1, Y0
-	VCMPPS       $0x12, Y0, Y13, Y3
+	VCMPPS       $0x12, Y0, Y14, Y3
 	VSUBPS       Y2, Y1, Y0
-	VCMPPS       $0x12, 448(R13), Y0, Y0
+	VCMPPS       $0x12, 640(R13), Y0, Y0
 	VANDPS       Y0, Y3, Y1
-	VMOVUPS      576(R13), Y0
-	VANDPS       Y1, Y0, Y10
-	JMP          l10
+	VMOVUPS      768(R13), Y0
+	VANDPS       Y1, Y0, Y8
+	JMP          l18
 
-l9:
-l10:
-	VMOVUPS      (SI), Y1
+l17:
+l18:
+	VMOVUPS      (DI), Y1
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y10, BX
-	VPMOVZXBD    336(SI)(BX*8), Y0
+	VMOVMSKPS    Y8, AX
+	VPMOVZXBD    336(DI)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         112(AX), BX
-	VMOVUPS      Y0, (BX)(R8*4)
-	VMOVMSKPS    Y10, BX
-	POPCNTL      BX, BX
-	ADDQ         BX, R8
-	VBROADCASTSS 40(AX), Y2
-	VBROADCASTSS 44(AX), Y3
-	VMOVUPS      (SI), Y1
-	VMOVD        DI, X0
+	MOVQ         128(CX), AX
+	VMOVUPS      Y0, (AX)(R8*4)
+	VMOVMSKPS    Y8, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, R8
+	VBROADCASTSS 56(CX), Y2
+	VBROADCASTSS 60(CX), Y3
+	VMOVUPS      (DI), Y1
+	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y8
-	VMOVUPS      32(R13), Y0
+	VPADDD       Y1, Y0, Y6
+	VMOVUPS      192(R13), Y0
 	VADDPS       Y15, Y0, Y1
-	VMOVUPS      64(R13), Y0
-	VADDPS       (R13), Y0, Y0
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y0, Y0
+	VMOVUPS      224(R13), Y0
+	VADDPS       160(R13), Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMULPS       Y12, Y0, Y0
 	VSUBPS       Y2, Y1, Y1
 	VSUBPS       Y3, Y0, Y0
-	VMULPS       768(R13), Y1, Y4
-	VMULPS       768(R13), Y0, Y6
-	VMOVUPS      32(R13), Y0
+	VMULPS       896(R13), Y1, Y4
+	VMULPS       896(R13), Y0, Y5
+	VMOVUPS      192(R13), Y0
 	VSUBPS       Y2, Y0, Y1
 	VSUBPS       Y15, Y2, Y0
 	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y14, Y0, Y2
-	VMOVUPS      64(R13), Y0
+	VMAXPS       Y10, Y0, Y2
+	VMOVUPS      224(R13), Y0
 	VSUBPS       Y3, Y0, Y1
-	VSUBPS       (R13), Y3, Y0
+	VSUBPS       160(R13), Y3, Y0
 	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y14, Y0, Y0
+	VMAXPS       Y10, Y0, Y0
 	VMULPS       Y2, Y2, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y2
 	VMULPS       Y4, Y4, Y1
-	VMULPS       Y6, Y6, Y0
+	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       832(R13), Y0, Y0
-	VANDPS       800(R13), Y0, Y0
-	VORPS        Y8, Y0, Y1
-	VMOVUPS      640(R13), Y0
+	VADDPS       960(R13), Y0, Y0
+	VANDPS       928(R13), Y0, Y0
+	VORPS        Y6, Y0, Y1
+	VMOVUPS      832(R13), Y0
 	VMINPS       Y1, Y0, Y1
-	VMOVUPS      640(R13), Y0
-	VBLENDVPS    Y10, Y1, Y0, Y0
-	VMOVUPS      Y0, 640(R13)
-	ADDQ         $+8, DI
-	JMP          l7
+	VMOVUPS      832(R13), Y0
+	VBLENDVPS    Y8, Y1, Y0, Y0
+	VMOVUPS      Y0, 832(R13)
+	ADDQ         $+8, SI
+	JMP          l15
 
-l8:
-	MOVQ         200(AX), BX
-	CMPQ         BX, $+1
-	JNE          l11
-	MOVQ         R10, BX
-	ADDQ         $+1, BX
-	CMPQ         BX, R8
-	JGE          l13
+l16:
+	MOVQ         224(CX), AX
+	CMPQ         AX, $+1
+	JNE          l19
+	MOVQ         R10, AX
+	ADDQ         $+1, AX
+	CMPQ         AX, R8
+	JGE          l21
 	VMOVD        R11, X0
 	VPBROADCASTD X0, Y2
-	VMOVUPS      640(R13), Y0
-	VMOVUPS      640(R13), Y1
+	VMOVUPS      832(R13), Y0
+	VMOVUPS      832(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      832(R13), Y0
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VANDPS       864(R13), Y0, Y0
+	VANDPS       992(R13), Y0, Y0
 	VPADDD       Y0, Y2, Y3
-	MOVQ         R10, CX
+	MOVQ         R10, BX
 
-l15:
+l23:
 	CMPQ         R10, R8
-	JGE          l16
-	MOVQ         112(AX), BX
-	VMOVUPS      (BX)(R10*4), Y2
-	VMOVUPS      (SI), Y1
+	JGE          l24
+	MOVQ         128(CX), AX
+	VMOVUPS      (AX)(R10*4), Y2
+	VMOVUPS      (DI), Y1
 	VMOVD        R10, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
@@ -12757,398 +14146,399 @@ l15:
 	VPCMPGTD     Y1, Y0, Y1
 	VPCMPEQD     Y3, Y2, Y0
 	VANDNPS      Y1, Y0, Y1
-	VMOVMSKPS    Y1, BX
-	VPMOVZXBD    336(SI)(BX*8), Y0
+	VMOVMSKPS    Y1, AX
+	VPMOVZXBD    336(DI)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         112(AX), BX
-	VMOVUPS      Y0, (BX)(CX*4)
-	VMOVMSKPS    Y1, BX
-	POPCNTL      BX, BX
-	ADDQ         BX, CX
+	MOVQ         128(CX), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVMSKPS    Y1, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, BX
 	ADDQ         $+8, R10
-	JMP          l15
+	JMP          l23
 
-l16:
-	MOVQ    112(AX), BX
-	VMOVUPS Y3, (BX)(CX*4)
-	JMP     l14
+l24:
+	MOVQ    128(CX), AX
+	VMOVUPS Y3, (AX)(BX*4)
+	JMP     l22
 
-l13:
-l14:
-	JMP l12
-
-l11:
-l12:
-	MOVQ R8, R10
-	JMP  l6
-
-l5:
-	MOVQ 24(AX), CX
-	MOVQ $+96, BX
-	CMPQ BX, CX
-	JGE  l17
-	MOVQ R11, DX
+l21:
+l22:
+	JMP l20
 
 l19:
-	MOVQ         R11, BX
-	ADDQ         $+16, BX
-	CMPQ         DX, BX
-	JGE          l20
-	MOVQ         (AX), BX
-	VMOVUPS      192(BX)(DX*4), Y4
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(DX*4), Y0
-	VMOVUPS      Y0, 160(R13)
-	MOVQ         (AX), BX
-	VMOVUPS      64(BX)(DX*4), Y0
-	VMOVUPS      Y0, 128(R13)
-	MOVQ         (AX), BX
-	VMOVUPS      384(BX)(DX*4), Y0
-	VMOVUPS      Y0, 96(R13)
-	MOVQ         (AX), BX
-	VMOVUPS      448(BX)(DX*4), Y15
-	MOVQ         (AX), BX
-	VMOVUPS      256(BX)(DX*4), Y8
-	MOVQ         (AX), BX
-	VMOVUPS      320(BX)(DX*4), Y6
-	MOVQ         (AX), BX
-	VMOVUPS      128(BX)(DX*4), Y11
-	VANDPS       704(R13), Y4, Y9
-	VBROADCASTSS 40(AX), Y1
-	VBROADCASTSS 44(AX), Y3
-	VMOVUPS      160(R13), Y0
+l20:
+	MOVQ R8, R10
+	JMP  l14
+
+l13:
+	MOVQ 24(CX), BX
+	MOVQ $+96, AX
+	CMPQ AX, BX
+	JGE  l25
+	MOVQ R11, DX
+
+l27:
+	MOVQ         R11, AX
+	ADDQ         $+16, AX
+	CMPQ         DX, AX
+	JGE          l28
+	MOVQ         (CX), AX
+	VMOVUPS      192(AX)(DX*4), Y4
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(DX*4), Y0
+	VMOVUPS      Y0, 320(R13)
+	MOVQ         (CX), AX
+	VMOVUPS      64(AX)(DX*4), Y0
+	VMOVUPS      Y0, 288(R13)
+	MOVQ         (CX), AX
+	VMOVUPS      384(AX)(DX*4), Y0
+	VMOVUPS      Y0, 256(R13)
+	MOVQ         (CX), AX
+	VMOVUPS      448(AX)(DX*4), Y15
+	MOVQ         (CX), AX
+	VMOVUPS      256(AX)(DX*4), Y6
+	MOVQ         (CX), AX
+	VMOVUPS      320(AX)(DX*4), Y5
+	MOVQ         (CX), AX
+	VMOVUPS      128(AX)(DX*4), Y9
+	VANDPS       864(R13), Y4, Y7
+	VBROADCASTSS 56(CX), Y1
+	VBROADCASTSS 60(CX), Y3
+	VMOVUPS      320(R13), Y0
 	VSUBPS       Y1, Y0, Y2
-	VSUBPS       96(R13), Y1, Y0
+	VSUBPS       256(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y14, Y0, Y2
-	VMOVUPS      128(R13), Y0
+	VMAXPS       Y10, Y0, Y2
+	VMOVUPS      288(R13), Y0
 	VSUBPS       Y3, Y0, Y1
 	VSUBPS       Y15, Y3, Y0
 	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y14, Y0, Y0
+	VMAXPS       Y10, Y0, Y0
 	VMULPS       Y2, Y2, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y11, Y0, Y0
-	VMOVUPS      Y0, 224(R13)
-	VBROADCASTSS 56(AX), Y0
-	VBROADCASTSS 60(AX), Y2
-	VBROADCASTSS 64(AX), Y3
-	VANDPS       Y0, Y8, Y1
-	VANDPS       Y2, Y6, Y0
+	VSUBPS       Y9, Y0, Y0
+	VMOVUPS      Y0, 416(R13)
+	VBROADCASTSS 72(CX), Y0
+	VBROADCASTSS 76(CX), Y2
+	VBROADCASTSS 80(CX), Y3
+	VANDPS       Y0, Y6, Y1
+	VANDPS       Y2, Y5, Y0
 	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y14, Y0, Y1
+	VPCMPEQD     Y10, Y0, Y1
 	VANDPS       Y3, Y4, Y0
-	VPCMPEQD     Y14, Y0, Y0
-	VXORPS       736(R13), Y0, Y0
+	VPCMPEQD     Y10, Y0, Y0
+	VXORPS       352(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y4
-	VBROADCASTSS 48(AX), Y1
-	VBROADCASTSS 52(AX), Y2
-	VMOVUPS      224(R13), Y0
+	VBROADCASTSS 64(CX), Y1
+	VBROADCASTSS 68(CX), Y2
+	VMOVUPS      416(R13), Y0
 	VCMPPS       $0x11, Y1, Y0, Y3
-	VMOVUPS      224(R13), Y0
+	VMOVUPS      416(R13), Y0
 	VCMPPS       $0x00, Y1, Y0, Y1
-	VPCMPGTD     Y9, Y2, Y0
+	VPCMPGTD     Y7, Y2, Y0
 	VANDPS       Y0, Y1, Y0
 	VORPS        Y0, Y3, Y0
-	VANDPS       Y0, Y4, Y10
-	MOVQ         72(AX), CX
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l21
-	VBROADCASTSS 80(AX), Y12
-	VBROADCASTSS 84(AX), Y13
-	VBROADCASTSS 88(AX), Y0
-	VMOVUPS      Y0, 384(R13)
-	VBROADCASTSS 92(AX), Y0
-	VMOVUPS      Y0, 480(R13)
-	VBROADCASTSS 40(AX), Y1
-	VBROADCASTSS 44(AX), Y3
-	VMOVUPS      160(R13), Y0
-	VSUBPS       Y1, Y0, Y6
-	VMOVUPS      128(R13), Y0
+	VANDPS       Y0, Y4, Y8
+	MOVQ         88(CX), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l29
+	VBROADCASTSS 96(CX), Y13
+	VBROADCASTSS 100(CX), Y14
+	VBROADCASTSS 104(CX), Y0
+	VMOVUPS      Y0, 576(R13)
+	VBROADCASTSS 108(CX), Y0
+	VMOVUPS      Y0, 672(R13)
+	VBROADCASTSS 56(CX), Y1
+	VBROADCASTSS 60(CX), Y3
+	VMOVUPS      320(R13), Y0
+	VSUBPS       Y1, Y0, Y5
+	VMOVUPS      288(R13), Y0
 	VSUBPS       Y3, Y0, Y4
-	VMOVUPS      96(R13), Y0
+	VMOVUPS      256(R13), Y0
 	VSUBPS       Y1, Y0, Y2
 	VSUBPS       Y3, Y15, Y3
-	VADDPS       Y2, Y6, Y0
+	VADDPS       Y2, Y5, Y0
 	VADDPS       Y3, Y4, Y1
-	VMULPS       Y5, Y0, Y8
-	VMULPS       Y5, Y1, Y9
-	VSUBPS       Y6, Y2, Y0
+	VMULPS       Y12, Y0, Y6
+	VMULPS       Y12, Y1, Y7
+	VSUBPS       Y5, Y2, Y0
 	VSUBPS       Y4, Y3, Y1
-	VMULPS       Y5, Y0, Y2
-	VMULPS       Y5, Y1, Y3
-	VANDPS       Y7, Y8, Y1
-	VANDPS       Y7, Y9, Y0
+	VMULPS       Y12, Y0, Y2
+	VMULPS       Y12, Y1, Y3
+	VANDPS       Y11, Y6, Y1
+	VANDPS       Y11, Y7, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y0, Y0
-	VADDPS       Y11, Y0, Y4
-	VANDPS       Y7, Y12, Y0
-	VANDPS       Y7, Y13, Y1
+	VADDPS       Y9, Y0, Y4
+	VANDPS       Y11, Y13, Y0
+	VANDPS       Y11, Y14, Y1
 	VMULPS       Y2, Y0, Y2
 	VMULPS       Y3, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       Y11, Y0, Y1
-	VMULPS       672(R13), Y4, Y0
+	VADDPS       Y9, Y0, Y1
+	VMULPS       128(R13), Y4, Y0
 	VADDPS       Y0, Y1, Y3
-	VMULPS       Y8, Y12, Y1
-	VMULPS       Y9, Y13, Y0
+	VMULPS       Y6, Y13, Y1
+	VMULPS       Y7, Y14, Y0
 	VADDPS       Y0, Y1, Y1
 	VADDPS       Y3, Y1, Y2
+	VMOVUPS      576(R13), Y0
+	VCMPPS       $0x12, Y2, Y0, Y2
+	VSUBPS       Y3, Y1, Y0
+	VCMPPS       $0x12, 672(R13), Y0, Y0
+	VANDPS       Y0, Y2, Y0
+	VANDPS       Y0, Y8, Y0
+	VMOVUPS      Y0, 800(R13)
+	VBROADCASTSS 112(CX), Y8
+	VBROADCASTSS 116(CX), Y13
+	VBROADCASTSS 120(CX), Y14
+	VBROADCASTSS 124(CX), Y0
+	VMOVUPS      Y0, 704(R13)
+	VBROADCASTSS 56(CX), Y1
+	VBROADCASTSS 60(CX), Y3
+	VMOVUPS      320(R13), Y0
+	VSUBPS       Y1, Y0, Y5
+	VMOVUPS      288(R13), Y0
+	VSUBPS       Y3, Y0, Y4
+	VMOVUPS      256(R13), Y0
+	VSUBPS       Y1, Y0, Y2
+	VSUBPS       Y3, Y15, Y3
+	VADDPS       Y2, Y5, Y0
+	VADDPS       Y3, Y4, Y1
+	VMULPS       Y12, Y0, Y6
+	VMULPS       Y12, Y1, Y7
+	VSUBPS       Y5, Y2, Y0
+	VSUBPS       Y4, Y3, Y1
+	VMULPS       Y12, Y0, Y2
+	VMULPS       Y12, Y1, Y3
+	VANDPS       Y11, Y6, Y1
+	VANDPS       Y11, Y7, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y9, Y0, Y4
+	VANDPS       Y11, Y8, Y0
+	VANDPS       Y11, Y13, Y1
+	VMULPS       Y2, Y0, Y2
+	VMULPS       Y3, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y9, Y0, Y1
+	VMULPS       128(R13), Y4, Y0
+	VADDPS       Y0, Y1, Y2
+	VMULPS       Y6, Y8, Y1
+	VMULPS       Y7, Y13, Y0
+	VADDPS       Y0, Y1, Y1
+	VADDPS       Y2, Y1, Y0
+	VCMPPS       $0x12, Y0, Y14, Y3
+	VSUBPS       Y2, Y1, Y0
+	VCMPPS       $0x12, 704(R13), Y0, Y0
+	VANDPS       Y0, Y3, Y1
+	VMOVUPS      800(R13), Y0
+	VANDPS       Y1, Y0, Y8
+	JMP          l30
+
+l29:
+l30:
+	VMOVUPS      (DI), Y1
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y8, AX
+	VPMOVZXBD    336(DI)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y1
+	MOVQ         168(CX), AX
+	VMOVUPS      Y1, (AX)(R9*4)
+	VPERMPS      416(R13), Y0, Y0
+	MOVQ         192(CX), AX
+	VMOVUPS      Y0, (AX)(R9*4)
+	VMOVMSKPS    Y8, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
+	ADDQ         $+8, DX
+	JMP          l27
+
+l28:
+	JMP l26
+
+l25:
+	MOVQ R11, DX
+
+l31:
+	MOVQ         R11, AX
+	ADDQ         $+16, AX
+	CMPQ         DX, AX
+	JGE          l32
+	MOVQ         (CX), AX
+	VMOVUPS      192(AX)(DX*4), Y4
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(DX*4), Y15
+	MOVQ         (CX), AX
+	VMOVUPS      64(AX)(DX*4), Y14
+	MOVQ         (CX), AX
+	VMOVUPS      256(AX)(DX*4), Y6
+	MOVQ         (CX), AX
+	VMOVUPS      320(AX)(DX*4), Y5
+	MOVQ         (CX), AX
+	VMOVUPS      128(AX)(DX*4), Y8
+	VANDPS       864(R13), Y4, Y7
+	VBROADCASTSS 56(CX), Y0
+	VBROADCASTSS 60(CX), Y1
+	VSUBPS       Y0, Y15, Y0
+	VSUBPS       Y1, Y14, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VSQRTPS      Y0, Y0
+	VSUBPS       Y8, Y0, Y0
+	VMOVUPS      Y0, 384(R13)
+	VBROADCASTSS 72(CX), Y0
+	VBROADCASTSS 76(CX), Y2
+	VBROADCASTSS 80(CX), Y3
+	VANDPS       Y0, Y6, Y1
+	VANDPS       Y2, Y5, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y10, Y0, Y1
+	VANDPS       Y3, Y4, Y0
+	VPCMPEQD     Y10, Y0, Y0
+	VXORPS       352(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VBROADCASTSS 64(CX), Y1
+	VBROADCASTSS 68(CX), Y2
 	VMOVUPS      384(R13), Y0
+	VCMPPS       $0x11, Y1, Y0, Y3
+	VMOVUPS      384(R13), Y0
+	VCMPPS       $0x00, Y1, Y0, Y1
+	VPCMPGTD     Y7, Y2, Y0
+	VANDPS       Y0, Y1, Y0
+	VORPS        Y0, Y3, Y0
+	VANDPS       Y0, Y4, Y7
+	MOVQ         88(CX), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l33
+	VBROADCASTSS 96(CX), Y9
+	VBROADCASTSS 100(CX), Y13
+	VBROADCASTSS 104(CX), Y0
+	VMOVUPS      Y0, 448(R13)
+	VBROADCASTSS 108(CX), Y0
+	VMOVUPS      Y0, 480(R13)
+	VBROADCASTSS 56(CX), Y0
+	VBROADCASTSS 60(CX), Y1
+	VSUBPS       Y0, Y15, Y0
+	VSUBPS       Y1, Y14, Y1
+	VADDPS       Y0, Y0, Y2
+	VADDPS       Y1, Y1, Y3
+	VMULPS       Y12, Y2, Y5
+	VMULPS       Y12, Y3, Y6
+	VSUBPS       Y0, Y0, Y0
+	VSUBPS       Y1, Y1, Y1
+	VMULPS       Y12, Y0, Y2
+	VMULPS       Y12, Y1, Y3
+	VANDPS       Y11, Y5, Y1
+	VANDPS       Y11, Y6, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y8, Y0, Y4
+	VANDPS       Y11, Y9, Y0
+	VANDPS       Y11, Y13, Y1
+	VMULPS       Y2, Y0, Y2
+	VMULPS       Y3, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y8, Y0, Y1
+	VMULPS       128(R13), Y4, Y0
+	VADDPS       Y0, Y1, Y3
+	VMULPS       Y5, Y9, Y1
+	VMULPS       Y6, Y13, Y0
+	VADDPS       Y0, Y1, Y1
+	VADDPS       Y3, Y1, Y2
+	VMOVUPS      448(R13), Y0
 	VCMPPS       $0x12, Y2, Y0, Y2
 	VSUBPS       Y3, Y1, Y0
 	VCMPPS       $0x12, 480(R13), Y0, Y0
 	VANDPS       Y0, Y2, Y0
-	VANDPS       Y0, Y10, Y0
-	VMOVUPS      Y0, 608(R13)
-	VBROADCASTSS 96(AX), Y10
-	VBROADCASTSS 100(AX), Y12
-	VBROADCASTSS 104(AX), Y13
-	VBROADCASTSS 108(AX), Y0
+	VANDPS       Y0, Y7, Y0
+	VMOVUPS      Y0, 736(R13)
+	VBROADCASTSS 112(CX), Y7
+	VBROADCASTSS 116(CX), Y9
+	VBROADCASTSS 120(CX), Y13
+	VBROADCASTSS 124(CX), Y0
 	VMOVUPS      Y0, 512(R13)
-	VBROADCASTSS 40(AX), Y1
-	VBROADCASTSS 44(AX), Y3
-	VMOVUPS      160(R13), Y0
-	VSUBPS       Y1, Y0, Y6
-	VMOVUPS      128(R13), Y0
-	VSUBPS       Y3, Y0, Y4
-	VMOVUPS      96(R13), Y0
-	VSUBPS       Y1, Y0, Y2
-	VSUBPS       Y3, Y15, Y3
-	VADDPS       Y2, Y6, Y0
-	VADDPS       Y3, Y4, Y1
-	VMULPS       Y5, Y0, Y8
-	VMULPS       Y5, Y1, Y9
-	VSUBPS       Y6, Y2, Y0
-	VSUBPS       Y4, Y3, Y1
-	VMULPS       Y5, Y0, Y2
-	VMULPS       Y5, Y1, Y3
-	VANDPS       Y7, Y8, Y1
-	VANDPS       Y7, Y9, Y0
+	VBROADCASTSS 56(CX), Y0
+	VBROADCASTSS 60(CX), Y1
+	VSUBPS       Y0, Y15, Y0
+	VSUBPS       Y1, Y14, Y1
+	VADDPS       Y0, Y0, Y2
+	VADDPS       Y1, Y1, Y3
+	VMULPS       Y12, Y2, Y5
+	VMULPS       Y12, Y3, Y6
+	VSUBPS       Y0, Y0, Y0
+	VSUBPS       Y1, Y1, Y1
+	VMULPS       Y12, Y0, Y2
+	VMULPS       Y12, Y1, Y3
+	VANDPS       Y11, Y5, Y1
+	VANDPS       Y11, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y0, Y0
-	VADDPS       Y11, Y0, Y4
-	VANDPS       Y7, Y10, Y0
-	VANDPS       Y7, Y12, Y1
+	VADDPS       Y8, Y0, Y4
+	VANDPS       Y11, Y7, Y0
+	VANDPS       Y11, Y9, Y1
 	VMULPS       Y2, Y0, Y2
 	VMULPS       Y3, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       Y11, Y0, Y1
-	VMULPS       672(R13), Y4, Y0
+	VADDPS       Y8, Y0, Y1
+	VMULPS       128(R13), Y4, Y0
 	VADDPS       Y0, Y1, Y2
-	VMULPS       Y8, Y10, Y1
-	VMULPS       Y9, Y12, Y0
+	VMULPS       Y5, Y7, Y1
+	VMULPS       Y6, Y9, Y0
 	VADDPS       Y0, Y1, Y1
 	VADDPS       Y2, Y1, Y0
 	VCMPPS       $0x12, Y0, Y13, Y3
 	VSUBPS       Y2, Y1, Y0
 	VCMPPS       $0x12, 512(R13), Y0, Y0
 	VANDPS       Y0, Y3, Y1
-	VMOVUPS      608(R13), Y0
-	VANDPS       Y1, Y0, Y10
-	JMP          l22
+	VMOVUPS      736(R13), Y0
+	VANDPS       Y1, Y0, Y7
+	JMP          l34
 
-l21:
-l22:
-	VMOVUPS      (SI), Y1
+l33:
+l34:
+	VMOVUPS      (DI), Y1
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y10, BX
-	VPMOVZXBD    336(SI)(BX*8), Y0
+	VMOVMSKPS    Y7, AX
+	VPMOVZXBD    336(DI)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y1
-	MOVQ         144(AX), BX
-	VMOVUPS      Y1, (BX)(R9*4)
-	VPERMPS      224(R13), Y0, Y0
-	MOVQ         168(AX), BX
-	VMOVUPS      Y0, (BX)(R9*4)
-	VMOVMSKPS    Y10, BX
-	POPCNTL      BX, BX
-	ADDQ         BX, R9
+	MOVQ         168(CX), AX
+	VMOVUPS      Y1, (AX)(R9*4)
+	VPERMPS      384(R13), Y0, Y0
+	MOVQ         192(CX), AX
+	VMOVUPS      Y0, (AX)(R9*4)
+	VMOVMSKPS    Y7, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
 	ADDQ         $+8, DX
-	JMP          l19
+	JMP          l31
 
-l20:
-	JMP l18
-
-l17:
-	MOVQ R11, DX
-
-l23:
-	MOVQ         R11, BX
-	ADDQ         $+16, BX
-	CMPQ         DX, BX
-	JGE          l24
-	MOVQ         (AX), BX
-	VMOVUPS      192(BX)(DX*4), Y4
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(DX*4), Y15
-	MOVQ         (AX), BX
-	VMOVUPS      64(BX)(DX*4), Y13
-	MOVQ         (AX), BX
-	VMOVUPS      256(BX)(DX*4), Y8
-	MOVQ         (AX), BX
-	VMOVUPS      320(BX)(DX*4), Y6
-	MOVQ         (AX), BX
-	VMOVUPS      128(BX)(DX*4), Y10
-	VANDPS       704(R13), Y4, Y9
-	VBROADCASTSS 40(AX), Y0
-	VBROADCASTSS 44(AX), Y1
-	VSUBPS       Y0, Y15, Y0
-	VSUBPS       Y1, Y13, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VSQRTPS      Y0, Y0
-	VSUBPS       Y10, Y0, Y0
-	VMOVUPS      Y0, 192(R13)
-	VBROADCASTSS 56(AX), Y0
-	VBROADCASTSS 60(AX), Y2
-	VBROADCASTSS 64(AX), Y3
-	VANDPS       Y0, Y8, Y1
-	VANDPS       Y2, Y6, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y14, Y0, Y1
-	VANDPS       Y3, Y4, Y0
-	VPCMPEQD     Y14, Y0, Y0
-	VXORPS       736(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y4
-	VBROADCASTSS 48(AX), Y1
-	VBROADCASTSS 52(AX), Y2
-	VMOVUPS      192(R13), Y0
-	VCMPPS       $0x11, Y1, Y0, Y3
-	VMOVUPS      192(R13), Y0
-	VCMPPS       $0x00, Y1, Y0, Y1
-	VPCMPGTD     Y9, Y2, Y0
-	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y3, Y0
-	VANDPS       Y0, Y4, Y9
-	MOVQ         72(AX), CX
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l25
-	VBROADCASTSS 80(AX), Y11
-	VBROADCASTSS 84(AX), Y12
-	VBROADCASTSS 88(AX), Y0
-	VMOVUPS      Y0, 256(R13)
-	VBROADCASTSS 92(AX), Y0
-	VMOVUPS      Y0, 288(R13)
-	VBROADCASTSS 40(AX), Y0
-	VBROADCASTSS 44(AX), Y1
-	VSUBPS       Y0, Y15, Y0
-	VSUBPS       Y1, Y13, Y1
-	VADDPS       Y0, Y0, Y2
-	VADDPS       Y1, Y1, Y3
-	VMULPS       Y5, Y2, Y6
-	VMULPS       Y5, Y3, Y8
-	VSUBPS       Y0, Y0, Y0
-	VSUBPS       Y1, Y1, Y1
-	VMULPS       Y5, Y0, Y2
-	VMULPS       Y5, Y1, Y3
-	VANDPS       Y7, Y6, Y1
-	VANDPS       Y7, Y8, Y0
-	VADDPS       Y0, Y1, Y0
-	VADDPS       Y2, Y0, Y0
-	VADDPS       Y3, Y0, Y0
-	VADDPS       Y10, Y0, Y4
-	VANDPS       Y7, Y11, Y0
-	VANDPS       Y7, Y12, Y1
-	VMULPS       Y2, Y0, Y2
-	VMULPS       Y3, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       Y10, Y0, Y1
-	VMULPS       672(R13), Y4, Y0
-	VADDPS       Y0, Y1, Y3
-	VMULPS       Y6, Y11, Y1
-	VMULPS       Y8, Y12, Y0
-	VADDPS       Y0, Y1, Y1
-	VADDPS       Y3, Y1, Y2
-	VMOVUPS      256(R13), Y0
-	VCMPPS       $0x12, Y2, Y0, Y2
-	VSUBPS       Y3, Y1, Y0
-	VCMPPS       $0x12, 288(R13), Y0, Y0
-	VANDPS       Y0, Y2, Y0
-	VANDPS       Y0, Y9, Y0
-	VMOVUPS      Y0, 544(R13)
-	VBROADCASTSS 96(AX), Y9
-	VBROADCASTSS 100(AX), Y11
-	VBROADCASTSS 104(AX), Y12
-	VBROADCASTSS 108(AX), Y0
-	VMOVUPS      Y0, 320(R13)
-	VBROADCASTSS 40(AX), Y0
-	VBROADCASTSS 44(AX), Y1
-	VSUBPS       Y0, Y15, Y0
-	VSUBPS       Y1, Y13, Y1
-	VADDPS       Y0, Y0, Y2
-	VADDPS       Y1, Y1, Y3
-	VMULPS       Y5, Y2, Y6
-	VMULPS       Y5, Y3, Y8
-	VSUBPS       Y0, Y0, Y0
-	VSUBPS       Y1, Y1, Y1
-	VMULPS       Y5, Y0, Y2
-	VMULPS       Y5, Y1, Y3
-	VANDPS       Y7, Y6, Y1
-	VANDPS       Y7, Y8, Y0
-	VADDPS       Y0, Y1, Y0
-	VADDPS       Y2, Y0, Y0
-	VADDPS       Y3, Y0, Y0
-	VADDPS       Y10, Y0, Y4
-	VANDPS       Y7, Y9, Y0
-	VANDPS       Y7, Y11, Y1
-	VMULPS       Y2, Y0, Y2
-	VMULPS       Y3, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       Y10, Y0, Y1
-	VMULPS       672(R13), Y4, Y0
-	VADDPS       Y0, Y1, Y2
-	VMULPS       Y6, Y9, Y1
-	VMULPS       Y8, Y11, Y0
-	VADDPS       Y0, Y1, Y1
-	VADDPS       Y2, Y1, Y0
-	VCMPPS       $0x12, Y0, Y12, Y3
-	VSUBPS       Y2, Y1, Y0
-	VCMPPS       $0x12, 320(R13), Y0, Y0
-	VANDPS       Y0, Y3, Y1
-	VMOVUPS      544(R13), Y0
-	VANDPS       Y1, Y0, Y9
-	JMP          l26
-
-l25:
+l32:
 l26:
-	VMOVUPS      (SI), Y1
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y9, BX
-	VPMOVZXBD    336(SI)(BX*8), Y0
-	VPERMPS      Y1, Y0, Y1
-	MOVQ         144(AX), BX
-	VMOVUPS      Y1, (BX)(R9*4)
-	VPERMPS      192(R13), Y0, Y0
-	MOVQ         168(AX), BX
-	VMOVUPS      Y0, (BX)(R9*4)
-	VMOVMSKPS    Y9, BX
-	POPCNTL      BX, BX
-	ADDQ         BX, R9
-	ADDQ         $+8, DX
-	JMP          l23
+l14:
+	JMP l12
 
-l24:
-l18:
-l6:
-	JMP l4
+l11:
+l12:
+	JMP l9
 
-l3:
-l4:
-	JMP l1
-
-l2:
-	MOVQ R10, 136(AX)
-	MOVQ R9, 192(AX)
+l10:
+	MOVQ R12, 152(CX)
+	MOVQ R10, 160(CX)
+	MOVQ R9, 216(CX)
 	VZEROUPPER
 	RET

@@ -8,8 +8,10 @@ import (
 const (
 	// batch is how many candidates are collected before they are compared, which draws in the search.
 	batch = 12
+	// few is the most leaves whose candidates are all collected at once.
+	few = 32
 	// MaxPending is the room that Hunt.Pending needs.
-	MaxPending = batch + Fan + lanes.MaxWidth
+	MaxPending = few*Fan + lanes.MaxWidth
 	// MaxLonely is how many blocks may be opened for only a lane or two, before a patch counts as scattered.
 	MaxLonely = 40
 )
@@ -26,13 +28,14 @@ type Seeker struct {
 // Hunt is the search of a tree by a patch of seekers who stand close together, one in each lane.
 type Hunt struct {
 	Tree        Tree
-	Root        int
 	Seekers     []Seeker
 	First, Size int
 	Wanted      Kinds // by any of them
 
 	Priority  []float32 // by row; empty if all are equal
 	Low, Top  float32   // no priority is outside these
+	Guess     float32   // how far to look first; it never affects an answer
+	Needed    int       // the bits of the guess that would have been enough
 	MaxLonely int
 	Lonely    int // if it ends above MaxLonely, the search was given up
 
@@ -47,12 +50,6 @@ type choice struct {
 	priority float32
 }
 
-// patch is what the seekers of a Hunt have in common.
-type patch struct {
-	low, high geom.Vec2
-	reach     float32
-}
-
 //lanes:kernel
 func (h *Hunt) chase() {
 	if h.Tree.LeafWords > MaxX {
@@ -62,29 +59,65 @@ func (h *Hunt) chase() {
 	}
 }
 
+// search looks as far as the guess, and again if that was not enough for everyone.
 func (h *Hunt) search(boxed bool) {
 	s := h.Seekers[min(lanes.Index(h.First), int32(h.First+h.Size-1))]
-	all := patch{
+	all := region{
 		geom.V(lanes.Lowest(s.Pos.X), lanes.Lowest(s.Pos.Y)),
 		geom.V(lanes.Highest(s.Pos.X), lanes.Highest(s.Pos.Y)),
-		lanes.Highest(s.Range),
+		lanes.Min(lanes.Highest(s.Range), h.Guess),
 	}
-	limit := Place{s.Range, NoRow}
-	best := choice{limit, h.Low}
-	lanes.Store(h.Stack, 0, int32(h.Root))
-	depth, pending, lonely := 1, 0, 0
-	for depth > 0 && lonely <= h.MaxLonely {
-		for depth > 0 && pending < batch {
+	best := choice{Place{s.Range, NoRow}, h.Low}
+	h.Lonely = 0
+	for passes := 2; passes > 0; passes-- {
+		base, depth, height := 0, 1, 1
+		if lanes.Any(all.reach <= 2*h.Guess) {
+			base, depth, height = h.Tree.sweep(h.Stack, all, h.Wanted)
+		} else {
+			lanes.Pack(h.Stack, 0, true, int32(h.Tree.Root))
+		}
+		pending := 0
+		for height == 0 && depth-base <= few && base < depth {
+			pending = h.Tree.collect(h.Pending, pending, lanes.Shared(h.Tree.Words[lanes.Shared(h.Stack[base])+Child]), all, h.Wanted, boxed)
+			base++
+		}
+		best = h.descend(s, best, all, base, depth, pending, boxed)
+		needed := lanes.Highest(h.limit(s, best).Gap)
+		if lanes.Any(needed <= all.reach) {
+			passes = 0
+		}
+		all.reach, h.Needed = needed, lanes.Shared(lanes.Bits(needed))
+	}
+	lanes.Store(h.Rows, h.First, best.place.Row)
+	lanes.Store(h.Gaps, h.First, best.place.Gap)
+}
+
+// limit returns the place that a body must come before, to be a better choice.
+func (h *Hunt) limit(s Seeker, best choice) Place {
+	if best.priority >= h.Top {
+		return best.place
+	}
+	return Place{s.Range, NoRow}
+}
+
+// descend considers the pending bodies and those beneath the nodes in Stack[base:top], depth first.
+func (h *Hunt) descend(s Seeker, start choice, whole region, base, top, found int, boxed bool) choice {
+	best, all, depth, pending, lonely := start, whole, top, found, h.Lonely
+	for depth-base+pending > 0 && lonely <= h.MaxLonely {
+		limit := h.limit(s, best)
+		all.reach = lanes.Min(all.reach, lanes.Highest(limit.Gap))
+		for depth > base && pending < batch && lonely <= h.MaxLonely {
 			depth--
 			at := lanes.Shared(h.Stack[depth])
 			node := h.Tree.item(at, true, true)
-			keen := lanes.Count(node.kinds.meets(s.Wanted) && Place{node.gapFrom(s.Pos, true), node.row}.Before(limit))
+			gap := node.gapFrom(s.Pos, true)
+			keen := lanes.Count(node.kinds.meets(s.Wanted) && gap <= all.reach && Place{gap, node.row}.Before(limit))
 			if keen > 0 {
 				block := lanes.Shared(h.Tree.Words[at+Child])
 				if block >= h.Tree.Nodes {
 					depth = h.open(block, depth, all)
 				} else {
-					pending = h.pick(block, pending, all, boxed)
+					pending = h.Tree.collect(h.Pending, pending, block, all, h.Wanted, boxed)
 				}
 				if keen <= 2 {
 					lonely++
@@ -96,21 +129,17 @@ func (h *Hunt) search(boxed bool) {
 		} else {
 			best.place = h.compare(s, best.place, pending, boxed)
 		}
-		if best.priority >= h.Top {
-			limit = best.place
-		}
-		all.reach, pending = lanes.Highest(limit.Gap), 0
+		pending = 0
 	}
 	h.Lonely = lonely
-	lanes.Store(h.Rows, h.First, best.place.Row)
-	lanes.Store(h.Gaps, h.First, best.place.Gap)
+	return best
 }
 
-func (h *Hunt) open(block, from int, all patch) int {
+func (h *Hunt) open(block, from int, all region) int {
 	depth, promise := from, float32(huge*huge)
 	for lane := 0; lane < Fan; lane += lanes.Width() {
 		node := h.Tree.item(block+lane, false, true)
-		near := node.kinds.meets(h.Wanted) && node.gap(all.low, all.high) <= all.reach
+		near := node.kinds.meets(h.Wanted) && all.touches(node)
 		lanes.Pack(h.Stack, depth, near, lanes.Index(block+lane))
 		depth += lanes.Count(near)
 		if near {
@@ -121,17 +150,6 @@ func (h *Hunt) open(block, from int, all patch) int {
 		raise(h.Stack, from, depth, block, promise)
 	}
 	return depth
-}
-
-func (h *Hunt) pick(block, from int, all patch, boxed bool) int {
-	pending := from
-	for at := block; at < block+Fan; at += lanes.Width() {
-		body := h.Tree.item(at, false, boxed)
-		near := body.kinds.meets(h.Wanted) && body.gap(all.low, all.high) <= all.reach
-		lanes.Pack(h.Pending, pending, near, lanes.Index(at))
-		pending += lanes.Count(near)
-	}
-	return pending
 }
 
 // candidate returns the place of a pending body, which is out of all range if the seeker does not want it.

@@ -38,6 +38,8 @@ type Tree struct {
 	Words     []int32
 	LeafWords int // the size of a leaf: MaxX for discs, and otherwise Child
 	Nodes     int // where the leaves end
+	Root      int
+	Height    int // how many levels of nodes lie beneath the root
 }
 
 // Kinds is a set of teams and a set of layers, the latter placed as in a Tag.
@@ -85,16 +87,59 @@ func (i item) apart(low, high geom.Vec2) geom.Vec2 {
 	)
 }
 
-// gap returns the distance from a box to an item's surface. Each step of it rounds monotonically,
+// gapFrom returns the distance from a point to an item's surface. Each step of it rounds monotonically,
 // so a node's gap is never more than that of a body beneath it, and pruning needs no slack.
-func (i item) gap(low, high geom.Vec2) float32 { return i.apart(low, high).Len() - i.radius }
-
-// gapFrom is gap from a point, with the same bits.
 func (i item) gapFrom(p geom.Vec2, boxed bool) float32 {
 	if boxed {
-		return i.gap(p, p)
+		return i.apart(p, p).Len() - i.radius
 	}
 	return i.low.Sub(p).Len() - i.radius
+}
+
+// region is the points within reach of a box.
+type region struct {
+	low, high geom.Vec2
+	reach     float32
+}
+
+// touches may err towards yes.
+func (r region) touches(i item) bool {
+	reach := r.reach + i.radius + float32((geom.Abs(r.reach)+i.radius)*1e-5)
+	return i.apart(r.low, r.high).LenSq() <= reach*reach
+}
+
+// wide is the most nodes that sweep opens on one level.
+const wide = 6
+
+// StackSize is enough for 1 << RowBits bodies and their spare room, which make seven levels of nodes.
+const StackSize = 6*Fan + wide*Fan + 1 + lanes.MaxWidth
+
+// sweep starts a search. It goes down a level at a time, which lets the CPU work on several blocks
+// at once, and stops at the nodes of leaves or where there are too many. It leaves those that touch
+// a region in stack[from:to], and height is how far they are above the nodes of leaves.
+func (t *Tree) sweep(stack []int32, r region, wanted Kinds) (from, to, height int) {
+	lanes.Pack(stack, 0, true, int32(t.Root))
+	from, to, height = 0, 1, t.Height
+	for height > 0 && to-from <= wide && to > from {
+		end := to
+		for ; from < end; from++ {
+			to = t.collect(stack, to, lanes.Shared(t.Words[lanes.Shared(stack[from])+Child]), r, wanted, true)
+		}
+		height--
+	}
+	return from, to, height
+}
+
+// collect appends to list[:count] those items of a block that touch a region, and returns the new count.
+func (t *Tree) collect(list []int32, count, block int, r region, wanted Kinds, boxed bool) int {
+	end := count
+	for at := block; at < block+Fan; at += lanes.Width() {
+		i := t.item(at, false, boxed)
+		near := i.kinds.meets(wanted) && r.touches(i)
+		lanes.Pack(list, end, near, lanes.Index(at))
+		end += lanes.Count(near)
+	}
+	return end
 }
 
 // Place is where a body comes among those found: by gap, and then by row.

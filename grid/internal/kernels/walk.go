@@ -5,9 +5,6 @@ import (
 	"github.com/throng/throng/internal/lanes"
 )
 
-// StackSize is enough for a tree of 1 << RowBits bodies and its spare room: seven levels of nodes, and padding.
-const StackSize = 7*(Fan-1) + 1 + lanes.MaxWidth
-
 // Slab is the points, taken from the origin of a Walk, whose product with Normal is from Low to High.
 type Slab struct {
 	Normal    geom.Vec2 // of length 1
@@ -34,8 +31,8 @@ type Walk struct {
 	Slabs  int // 2 if A and B count, and otherwise 0
 	A, B   Slab
 
-	Stack []int32 // the nodes still to visit
-	Depth int
+	Stack       []int32 // from Base to Depth, the nodes still to visit
+	Base, Depth int     // a Depth of zero starts the walk with a sweep
 
 	Items         []int32 // with room for Enough + Fan, and padding
 	Gaps          []float32
@@ -44,8 +41,11 @@ type Walk struct {
 
 //lanes:kernel
 func (w *Walk) advance() {
-	depth, count := w.Depth, 0
-	for depth > 0 && count < w.Enough {
+	base, depth, count := w.Base, w.Depth, 0
+	if depth == 0 {
+		base, depth, _ = w.Tree.sweep(w.Stack, region{w.Origin, w.Origin, w.Limit.Gap}, w.Wanted)
+	}
+	for depth > base && count < w.Enough {
 		depth--
 		at := lanes.Shared(w.Stack[depth])
 		node := w.Tree.item(at, true, true)
@@ -60,7 +60,7 @@ func (w *Walk) advance() {
 			}
 		}
 	}
-	w.Depth, w.Count = depth, count
+	w.Base, w.Depth, w.Count = base, depth, count
 }
 
 func (w *Walk) admits(i item, gap float32) bool {
