@@ -19,6 +19,7 @@ func (r *Router) Clone(m *terrain.Map, runner soa.Runner) (*Router, error) {
 	twin := newRouter(m, runner, r.config)
 	twin.now, twin.version, twin.debt, twin.stats, twin.links = r.now, r.version, r.debt, r.stats, r.links
 	twin.links.links, twin.vacant, twin.asked = slices.Clone(r.links.links), slices.Clone(r.vacant), slices.Clone(r.asked)
+	twin.behind = slices.Clone(r.behind)
 	twin.shared, twin.cache = maps.Clone(r.shared), r.cache.clone()
 	for _, l := range r.layers {
 		twin.layers = append(twin.layers, l.clone())
@@ -31,7 +32,7 @@ func (r *Router) Clone(m *terrain.Map, runner soa.Runner) (*Router, error) {
 			for k := range between {
 				between[k] = slices.Clone(between[k])
 			}
-			other.tolls = append(other.tolls, &tolls{twin.layers[slices.Index(r.layers, t.layer)], t.users, between})
+			other.tolls = append(other.tolls, &tolls{layer: twin.layers[slices.Index(r.layers, t.layer)], users: t.users, between: between})
 		}
 		twin.grounds = append(twin.grounds, other)
 	}

@@ -4,7 +4,7 @@ package flow
 // cache, links and layers. Two Routers that were used alike agree, whatever their workers.
 func (r *Router) Hash() uint64 {
 	r.gatherRequests()
-	hash := mix(mix(mix(r.now, r.version), uint64(r.debt)), uint64(r.cache.hand))
+	hash := mix(mix(mix(r.now, r.version), uint64(r.debt[0])<<32+uint64(r.debt[1])), uint64(r.cache.hand))
 	for _, req := range r.asked {
 		hash = mix(hash, uint64(req))
 	}
@@ -13,6 +13,9 @@ func (r *Router) Hash() uint64 {
 	}
 	for _, rt := range r.busy {
 		hash = mix(hash, uint64(rt.handle))
+	}
+	for _, handle := range r.behind {
+		hash = mix(hash, uint64(handle))
 	}
 	for _, index := range r.vacant {
 		hash = mix(hash, uint64(index))
@@ -38,7 +41,7 @@ func (rt *route) hash(hash uint64) uint64 {
 	if rt.users == 0 {
 		return hash
 	}
-	flags := uint64(rt.patience<<4 | bit(rt.scouted)<<3 | bit(rt.draining)<<2 | bit(rt.cutShort)<<1 | bit(x.broken))
+	flags := uint64(rt.patience<<5 | bit(rt.leisurely)<<4 | bit(rt.scouted)<<3 | bit(rt.draining)<<2 | bit(rt.cutShort)<<1 | bit(x.broken))
 	for _, word := range [...]uint64{rt.digest(), uint64(rt.drift), rt.restsAt, rt.servedAt, flags, uint64(x.drift), x.began, uint64(x.settled)} {
 		hash = mix(hash, word)
 	}

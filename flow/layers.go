@@ -31,6 +31,7 @@ type Grid struct {
 type layer struct {
 	sheets  []*sheet // by sector
 	spare   []*sheet
+	made    int     // sheets, spare or not
 	touched []int32 // sectors written since the last commit
 	changed []int32 // sectors that the last commit found different
 }
@@ -42,7 +43,7 @@ type sheet struct {
 }
 
 // NewLayer returns an empty cost layer, for such things as congestion or danger. Routes that weigh
-// it follow its changes, within the budget.
+// it follow its changes in turn, on a small share of the budget.
 func (r *Router) NewLayer() LayerID {
 	size := sectorsOf(r.terrain)
 	k := slices.Index(r.layers, nil)
@@ -179,7 +180,9 @@ func (l *layer) write(sector int) *sheet {
 	if s == nil {
 		if len(l.spare) == 0 {
 			// Several at once, so that a spreading crowd seldom allocates.
-			slab := make([]sheet, min(16, len(l.sheets)))
+			slab := make([]sheet, min(max(l.made, 16), len(l.sheets)-l.made))
+			l.made += len(slab)
+			l.spare = slices.Grow(l.spare, l.made)
 			for i := range slab {
 				l.spare = append(l.spare, &slab[i])
 			}

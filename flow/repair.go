@@ -25,14 +25,10 @@ func (r *Router) absorbEdits() (work int) {
 		}
 		slices.Sort(j.sectors)
 		j.ground, j.sectors = g, slices.Compact(j.sectors)
-		work += r.run(len(j.sectors), j.toll)
+		work += r.levy()
 	}
 	r.links.changed = false
-	for _, rt := range r.routes {
-		if rt.users > 0 && slices.ContainsFunc(rt.tolls, func(t weightedTolls) bool { return len(t.layer.changed) > 0 }) {
-			rt.drift += upheaval
-		}
-	}
+	r.noteLayerChanges()
 	return work
 }
 
@@ -61,9 +57,7 @@ func (r *Router) repair(g *Ground) (work int, changed bool) {
 	}
 	r.stats.SectorsBuilt += int64(len(j.sectors))
 	work += r.run(len(j.sectors), j.bake)
-	if len(g.tolls) > 0 {
-		work += r.run(len(j.sectors), j.toll)
-	}
+	work += r.levy()
 	g.joinRegions()
 	return work + 8*len(g.sectors), true
 }
@@ -74,7 +68,7 @@ func (r *Router) disturb(g *Ground) {
 		if rt.users == 0 || rt.ground != g {
 			continue
 		}
-		rt.drift += upheaval
+		rt.drift, rt.leisurely = rt.drift+upheaval, false
 		rt.retarget()
 		if x := &rt.search; x.drift != 0 {
 			x.broken = x.broken || slices.ContainsFunc(r.jobs.sectors, func(id int32) bool { return x.pages[id] != 0 })

@@ -52,7 +52,7 @@ func (r *Router) takeRequests() {
 		}
 		s := rt.ground.sectors[uint32(req)>>partBits]
 		if part := uint16(req & (1<<partBits - 1)); part != 0 && rt.strand(s.point(slices.Index(s.part[:], part))) {
-			rt.drift += upheaval
+			rt.drift, rt.leisurely = rt.drift+upheaval, false
 		}
 		sl := rt.makeSlot(s.id)
 		f := r.cache.held(sl)

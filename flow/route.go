@@ -69,7 +69,10 @@ type route struct {
 	servedAt   uint64 // the last update in which it had wants
 	searchedAt uint64 // the last update in which its search was seen to
 
-	listed bool    // among the Router's busy routes
+	listed    bool // among the Router's busy routes
+	behind    bool // it waits for its turn to catch up with its layers
+	leisurely bool // it is out of date only through its layers
+
 	slotOf []int32 // by sector: an index into slots, plus 1
 	slots  []slot
 	wants  []int32 // indices of slots, oldest first

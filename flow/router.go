@@ -42,6 +42,7 @@ type Router struct {
 	vacant  []int32          // indices of routes that were released
 	shared  map[uint64]Route // by the digest of the request
 	busy    []*route         // the routes that have wants
+	behind  []Route          // those that wait to catch up with their layers, in turn
 	cache   cache
 	asked   []request // merged from the inboxes
 	links   linkTable
@@ -49,7 +50,7 @@ type Router struct {
 
 	now     uint64 // updates so far
 	version uint64
-	debt    int // work done beyond the budget
+	debt    [2]int // work done beyond the budget: urgent, and leisurely
 	stats   Stats
 
 	inboxes   []inbox
@@ -65,7 +66,7 @@ type Stats struct {
 	FieldsSolved int64
 	FieldsReused int64 // found in the cache
 	Routes       int   // open now
-	Waiting      int   // sectors that are waiting for a field
+	Waiting      int   // sectors that wait for a field, and routes that wait to catch up with a layer
 	CacheBytes   int
 }
 
@@ -244,6 +245,7 @@ func (r *Router) MoveGoal(handle Route, index int, goal Goal) error {
 	if old := rt.Goals[index]; goal != old {
 		moved := max(goal.Area.Min.Sub(old.Area.Min).Len(), goal.Area.Max.Sub(old.Area.Max).Len()) + geom.Abs(goal.Range-old.Range)
 		rt.Goals[index], rt.restsAt = goal, r.now+restAfter
+		rt.leisurely = false
 		rt.drift += int64(floor(moved*rt.ground.perUnit*driftScale)) + 1
 		rt.retarget()
 	}
@@ -258,6 +260,7 @@ func (r *Router) Version() uint64 { return r.version }
 func (r *Router) Stats() Stats {
 	stats := r.stats
 	stats.Routes, stats.CacheBytes = len(r.routes)-len(r.vacant), len(r.cache.fields)*fieldBytes+r.searchBytes()
+	stats.Waiting = len(r.behind)
 	for _, rt := range r.busy {
 		stats.Waiting += len(rt.wants)
 	}

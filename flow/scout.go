@@ -86,7 +86,7 @@ func (c *scout) lookAhead(rt *route, v *visit) signpost {
 	g, post := rt.ground, v.post
 	s := g.sectors[v.sector]
 	from := s.origin.Add(image.Pt(sectorSide/2, sectorSide/2))
-	if s.part[s.index(from)] != s.part[post.node] || len(rt.tolls) > 0 {
+	if s.part[s.index(from)] != s.part[post.node] || rt.tolled(s) {
 		return post
 	}
 	for k := 0; k < exits && v.next != nil; k++ {

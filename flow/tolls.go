@@ -9,6 +9,7 @@ type tolls struct {
 	layer   *layer
 	users   int
 	between [][]float32 // by sector, laid out like its own; empty where the layer has no costs
+	slab    []float32   // storage for more of those
 }
 
 type weightedTolls struct {
@@ -23,6 +24,7 @@ func (r *Router) tollsFor(g *Ground, id LayerID) *tolls {
 	if k < 0 {
 		k, g.tolls = len(g.tolls), append(g.tolls, &tolls{layer: l, between: make([][]float32, len(g.sectors))})
 		for _, s := range g.sectors {
+			g.tolls[k].reserve(s)
 			g.tolls[k].levy(s)
 		}
 	}
@@ -33,6 +35,27 @@ func (r *Router) tollsFor(g *Ground, id LayerID) *tolls {
 func (g *Ground) release(t *tolls) {
 	if t.users--; t.users == 0 {
 		g.tolls = slices.DeleteFunc(g.tolls, func(other *tolls) bool { return other == t })
+	}
+}
+
+// levy brings the tolls of the sectors in r.jobs up to date.
+func (r *Router) levy() (work int) {
+	j := &r.jobs
+	for _, t := range j.ground.tolls {
+		for _, id := range j.sectors {
+			t.reserve(j.ground.sectors[id])
+		}
+	}
+	return r.run(len(j.sectors)*bit(len(j.ground.tolls) > 0), j.toll)
+}
+
+// reserve makes room for a sector's tolls, from slabs so that a crowd on the move seldom allocates.
+func (t *tolls) reserve(s *sector) {
+	if n := len(s.between); t.layer.sheets[s.id] != nil && cap(t.between[s.id]) < n {
+		if len(t.slab) < n {
+			t.slab = make([]float32, max(n, min(64*len(t.between), 1<<16)))
+		}
+		t.between[s.id], t.slab = t.slab[:0:n], t.slab[n:]
 	}
 }
 

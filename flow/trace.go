@@ -48,7 +48,7 @@ const maxCellCost = float32(terrain.MaxCost)
 // await samples a route, and updates until nothing is missing.
 func (r *Router) await(route Route, p geom.Vec2) Heading {
 	for {
-		if h := r.Sample(0, route, p); len(r.inboxes[0].requests)+len(r.asked)+len(r.busy) == 0 {
+		if h := r.Sample(0, route, p); len(r.inboxes[0].requests)+len(r.asked)+len(r.busy)+len(r.behind) == 0 {
 			return h
 		}
 		r.Update()

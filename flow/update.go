@@ -86,35 +86,56 @@ func (r *Router) Update() {
 	repairs := r.absorbEdits()
 	for _, rt := range r.routes {
 		if rt.restsAt == r.now {
-			rt.drift += upheaval
+			rt.drift, rt.leisurely = rt.drift+upheaval, false
 		}
 	}
+	r.catchUp()
+	slices.SortStableFunc(r.busy, func(a, b *route) int { return cmp.Compare(a.search.began, b.search.began) })
 	budget := r.config.Budget
 	if !slices.ContainsFunc(r.busy, r.lacksField) {
 		budget /= 2 // everyone has a field to go on with
 	}
 	// Repairs cannot wait, but they never take the whole budget from the routes.
-	left := max(budget-repairs, budget/2+1) - r.debt
-	spent := 0
+	left := max(budget-repairs, budget/2+1) - r.debt[0]
+	// Scouts go first, because each gets a whole order under way. Then come the fields that
+	// earlier searches have made possible, which leave some of the budget for new ones.
+	spent := r.scoutRoutes(left - left/8)
+	spent += r.buildFields(left-left/8-spent, missing)
+	spent += r.buildFields((left-spent)/2, outdated)
+	spent += r.searchRoutes(left-spent, false)
+	spent += r.buildFields(left-spent, missing)
+	spent += r.buildFields(left-spent, outdated)
+
+	leisure := r.config.Budget/leisureShare + 1 - r.debt[1]
+	idled := r.searchRoutes(leisure, true)
+	idled += r.buildFields(leisure-idled, behindLayers)
+
+	r.debt = [2]int{max(spent-left, 0), max(idled-leisure, 0)}
+	r.stats.Work += int64(repairs + spent + idled)
 	if len(r.busy) > 0 {
-		slices.SortStableFunc(r.busy, func(a, b *route) int { return cmp.Compare(a.search.began, b.search.began) })
-		// Scouts go first, because each gets a whole order under way. Then come the fields that
-		// earlier searches have made possible, which leave some of the budget for new ones.
-		spent = r.scoutRoutes(left - left/8)
-		spent += r.buildFields(left-left/8-spent, false)
-		spent += r.buildFields((left-spent)/2, true)
-		spent += r.searchRoutes(left - spent)
-		spent += r.buildFields(left-spent, false)
-		spent += r.buildFields(left-spent, true)
 		r.retireWants()
 		r.trimSearches()
 	}
-	r.debt = max(spent-left, 0)
-	r.stats.Work += int64(repairs + spent)
+}
+
+// need says why a sector wants a field.
+type need uint8
+
+const (
+	missing need = iota
+	outdated
+	behindLayers
+)
+
+func (r *Router) needOf(rt *route, sl *slot) need {
+	if r.cache.held(sl) == nil {
+		return missing
+	}
+	return outdated + need(bit(rt.leisurely))
 }
 
 func (r *Router) lacksField(rt *route) bool {
-	return slices.ContainsFunc(rt.wants, func(k int32) bool { return r.cache.held(&rt.slots[k]) == nil })
+	return slices.ContainsFunc(rt.wants, func(k int32) bool { return rt.slots[k].wanted && r.cache.held(&rt.slots[k]) == nil })
 }
 
 // hasField reports whether a slot has the field that the route's present search would give it.
@@ -148,7 +169,7 @@ func (r *Router) mustRestart(rt *route) bool {
 	return !rt.draining || !toCover && !toBuild
 }
 
-func (r *Router) searchRoutes(budget int) (spent int) {
+func (r *Router) searchRoutes(budget int, leisurely bool) (spent int) {
 	for spent < budget {
 		// Searches that are in use cannot be dropped, so others wait until there is room for them.
 		held := 0
@@ -162,6 +183,9 @@ func (r *Router) searchRoutes(budget int) (spent int) {
 					break
 				}
 				if rt.cutShort != resumed || rt.searchedAt == r.now && !resumed || !rt.draining && rt.stale() && held > r.config.CacheBytes/4 {
+					continue
+				}
+				if (rt.leisurely && !r.lacksField(rt)) != leisurely {
 					continue
 				}
 				if toCover, _ := r.progress(rt); r.mustRestart(rt) {
@@ -208,8 +232,8 @@ func (r *Router) pursue(w *workshop, rt *route) (work int) {
 	return work
 }
 
-// buildFields gives fields to the wanted sectors that have none, or else to those that have an old one.
-func (r *Router) buildFields(budget int, replace bool) (spent int) {
+// buildFields gives fields to the wanted sectors that have one kind of need.
+func (r *Router) buildFields(budget int, kind need) (spent int) {
 	for spent < budget {
 		n, room := 0, min(max((budget-spent)/fieldWork, 1), maxBatch)
 		for _, rt := range r.busy {
@@ -218,7 +242,7 @@ func (r *Router) buildFields(budget int, replace bool) (spent int) {
 					break
 				}
 				sl := &rt.slots[k]
-				if !sl.wanted || sl.covered != rt.search.round || !rt.usable(sl) || r.hasField(rt, sl) || (r.cache.held(sl) != nil) != replace {
+				if !sl.wanted || sl.covered != rt.search.round || !rt.usable(sl) || r.hasField(rt, sl) || r.needOf(rt, sl) != kind {
 					continue
 				}
 				if n == len(r.jobs.fields) {
@@ -277,7 +301,7 @@ func (r *Router) retireWants() {
 		if len(wants) > 0 {
 			busy = append(busy, rt)
 		} else {
-			rt.listed, rt.draining, rt.cutShort = false, false, false
+			rt.listed, rt.draining, rt.cutShort, rt.leisurely = false, false, false, rt.leisurely && rt.stale()
 		}
 	}
 	r.busy = busy
