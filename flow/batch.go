@@ -53,6 +53,9 @@ type cursor struct {
 	home           int32
 }
 
+// cursors holds one for each of a few routes, since armies mingle.
+type cursors [16]cursor
+
 // SampleAll is Sample for many agents, with the same results. It is fastest when neighbours in
 // the columns are neighbours on the map and share a route. The worker may not be Onlooker.
 func (r *Router) SampleAll(worker int, b *Batch) {
@@ -60,10 +63,10 @@ func (r *Router) SampleAll(worker int, b *Batch) {
 	k.Sampling = kernels.Sampling{
 		CellSize: r.terrain.CellSize(), Quads: k.quads[:], DirX: k.dirX[:], DirY: k.dirY[:], Dist: k.dist[:], Outcome: k.outcome[:],
 	}
-	var c cursor
+	var cursors cursors
 	for lo := 0; lo < len(b.Routes); lo += blockSize {
 		hi := min(lo+blockSize, len(b.Routes))
-		r.fetch(worker, &c, k, b.Routes[lo:hi], b.X[lo:hi], b.Y[lo:hi])
+		r.fetch(worker, &cursors, k, b.Routes[lo:hi], b.X[lo:hi], b.Y[lo:hi])
 		k.Size = hi - lo
 		k.Sample(r.config.ISA)
 		statuses := b.Status[lo:hi]
@@ -81,9 +84,10 @@ func (r *Router) SampleAll(worker int, b *Batch) {
 }
 
 // fetch copies each agent's quad into the block.
-func (r *Router) fetch(worker int, c *cursor, k *block, routes []Route, xs, ys []float32) {
+func (r *Router) fetch(worker int, cursors *cursors, k *block, routes []Route, xs, ys []float32) {
 	xs, ys, quads := xs[:len(routes)], ys[:len(routes)], k.quads[:len(routes)]
 	for i, handle := range routes {
+		c := &cursors[handle%Route(len(cursors))]
 		x, y := c.local(xs[i], ys[i])
 		if handle != c.handle || !(x >= 0 && x < c.side && y >= 0 && y < c.side) {
 			if !r.seek(worker, c, k, i, handle, geom.V(xs[i], ys[i])) {

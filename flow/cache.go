@@ -27,6 +27,7 @@ type cached struct {
 	links    []linkEntry
 	next     int32
 	lent     bool // its nodes and links are shared with a clone
+	tolled   bool // it has the costs of a layer
 	stranded bool // some of it leads to a stand-in
 }
 
@@ -51,9 +52,10 @@ func (c *cache) claim(key, now uint64) (index int32, blank bool) {
 			}
 		}
 	}
-	if len(c.fields) < c.limit {
+	full := len(c.fields) == c.limit
+	if index = c.evict(now, full); index < 0 && !full {
 		index = c.grow()
-	} else if index = c.evict(now); index < 0 {
+	} else if index < 0 {
 		return -1, false
 	}
 	f := &c.fields[index]
@@ -91,12 +93,14 @@ func (c *cache) grow() int32 {
 
 // evict drops the longest unused of the next few fields. One that is in use is safe for a while,
 // so that a cache too small for its users lets each get somewhere in turn.
-func (c *cache) evict(now uint64) int32 {
+// While there is room, it drops only idle fields of layers, which are unlikely to come again.
+func (c *cache) evict(now uint64, full bool) int32 {
 	const candidates, lease = 16, 128
 	victim, oldest := int32(-1), now
-	for seen := 0; seen < len(c.fields) && (seen < candidates || victim < 0); seen++ {
+	for seen := 0; seen < len(c.fields) && (seen < candidates || full && victim < 0); seen++ {
 		c.hand = (c.hand + 1) % len(c.fields)
-		if f := &c.fields[c.hand]; f.used < oldest && (f.used+2*touchEvery < now || f.born+lease < now) {
+		f := &c.fields[c.hand]
+		if idle := f.used+2*touchEvery < now; f.used < oldest && (idle && f.tolled || full && (idle || f.born+lease < now)) {
 			victim, oldest = int32(c.hand), f.used
 		}
 	}
@@ -120,11 +124,11 @@ func (x *search) bytes() int {
 	if x.queue == nil {
 		return 0
 	}
-	return x.peak + 4*len(x.pages) + 4*queueWindow
+	return x.peak + 4*len(x.pages) + 12*queueWindow + 4096
 }
 
 func (x *search) notePeak() {
-	const perLabel, perHome = 20, 8 * perimeter // with slack, and the queue's entries
+	const perLabel, perHome = 24, 8 * perimeter // with slack, and the queue's entries
 	x.peak = max(x.peak, len(x.labels)*perLabel+len(x.homes)*perHome)
 }
 

@@ -2,16 +2,21 @@ package flow
 
 import (
 	"image"
+	"math"
 	"slices"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/soa"
+	"github.com/throng/throng/terrain"
 )
 
 const (
 	patchSide = 8 // in squares
 	// JamCost is what ground costs beyond its own when it is wholly covered by stalled bodies.
 	JamCost = 8
+	// jamReach is how far a stalled body is felt, in radii.
+	jamReach = 3
 	// A square's cost moves this share of the way to what it is seen to be, once a round, and
 	// routes hear of it only when it has moved by costStep. So a crowd cannot swing between ways.
 	jamBlend, costStep = 0.2, 0.25
@@ -25,7 +30,8 @@ type Congestion struct {
 	router  *Router
 	step    float32 // the side of a square
 	round   int
-	across  int        // patches in a row of the map
+	across  int // patches in a row of the map
+	down    int
 	index   []int32    // 1 + the place in patches, for each patch of the map
 	patches []jamPatch // those that have stalled bodies or costs
 }
@@ -36,36 +42,43 @@ type jamPatch struct {
 }
 
 // NewCongestion returns a new layer whose squares are a number of cells wide.
+// Both numbers count as at least 1.
 func (r *Router) NewCongestion(cells, roundTicks int) *Congestion {
+	cells, roundTicks = min(max(cells, 1), terrain.MaxSide), max(roundTicks, 1)
 	side := cells * patchSide
 	across, down := soa.Chunks(r.terrain.Width(), side), soa.Chunks(r.terrain.Height(), side)
 	return &Congestion{
 		Layer: r.NewLayer(), router: r, step: float32(cells) * r.terrain.CellSize(), round: roundTicks,
-		across: across, index: make([]int32, across*down), patches: make([]jamPatch, 0, min(across*down, 512)),
+		across: across, down: down, index: make([]int32, across*down), patches: make([]jamPatch, 0, min(across*down, 512)),
 	}
 }
 
-// Report adds a stalled body of some area at p, shared among the four nearest squares.
-func (c *Congestion) Report(p geom.Vec2, area float32) {
-	p = c.router.terrain.Bounds().Clamp(p).Scale(1 / c.step).Sub(geom.V(0.5, 0.5))
-	first := image.Pt(floor(p.X), floor(p.Y))
-	part, share := p.Sub(vec(first)), area/float32(c.step*c.step)
-	for dy, wy := range [2]float32{1 - part.Y, part.Y} {
-		for dx, wx := range [2]float32{1 - part.X, part.X} {
-			c.cover(first.Add(image.Pt(dx, dy)), float32(share*wx*wy))
+// Report adds a body at p that is stalled to some degree, from 0 to 1. Its area is spread evenly
+// round it, over at least a square, so the cost has the scale of the bodies and not of the cells.
+func (c *Congestion) Report(p geom.Vec2, radius, stalled float32) {
+	if !p.Finite() || !(radius > 0 && stalled > 0) {
+		return
+	}
+	radius = min(radius, MaxRadius*c.router.terrain.CellSize()) / c.step
+	half := max(float32(jamReach*radius), 0.5)
+	p = c.router.terrain.Bounds().Clamp(p).Scale(1 / c.step)
+	box, share := geom.Rect{Min: p, Max: p}.Grow(half), math.Pi/4*radius*radius*min(stalled, 1)/(half*half)
+	for y := floor(box.Min.Y); float32(y) < box.Max.Y; y++ {
+		height := lanes.Min(float32(y+1), box.Max.Y) - lanes.Max(float32(y), box.Min.Y)
+		for x := floor(box.Min.X); float32(x) < box.Max.X; x++ {
+			c.cover(image.Pt(x, y), float32(share*height*(lanes.Min(float32(x+1), box.Max.X)-lanes.Max(float32(x), box.Min.X))))
 		}
 	}
 }
 
 func (c *Congestion) cover(square image.Point, share float32) {
-	square.X = min(max(square.X, 0), c.across*patchSide-1)
-	square.Y = min(max(square.Y, 0), len(c.index)/c.across*patchSide-1)
-	at := square.Y/patchSide*c.across + square.X/patchSide
+	x, y := uint(min(max(square.X, 0), c.across*patchSide-1)), uint(min(max(square.Y, 0), c.down*patchSide-1))
+	at := y/patchSide*uint(c.across) + x/patchSide
 	if c.index[at] == 0 {
 		c.patches = append(c.patches, jamPatch{at: int32(at)})
 		c.index[at] = int32(len(c.patches))
 	}
-	c.patches[c.index[at]-1].covered[square.Y%patchSide*patchSide+square.X%patchSide] += share
+	c.patches[c.index[at]-1].covered[y%patchSide*patchSide+x%patchSide] += share
 }
 
 // Update refreshes the part of the layer whose turn it is. Patches of one sector share a turn.
@@ -101,6 +114,13 @@ func (p *jamPatch) blend() (changed, lively bool) {
 		p.covered[i], p.level[i], lively = 0, level, lively || level > 0
 	}
 	return changed, lively
+}
+
+// Clone returns the same congestion on a Clone of its Router.
+func (c *Congestion) Clone(r *Router) *Congestion {
+	twin := *c
+	twin.router, twin.index, twin.patches = r, slices.Clone(c.index), slices.Clone(c.patches)
+	return &twin
 }
 
 // Hash adds the state that the layer's future depends on.

@@ -118,6 +118,14 @@ func mixFloats(hash uint64, a, b float32) uint64 {
 	return mix(hash, uint64(math.Float32bits(a))<<32|uint64(math.Float32bits(b)))
 }
 
+// roomFor returns s with room for n more. It doubles however large s is, so as to allocate seldom.
+func roomFor[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, 2*(len(s)+n)+16), s...)
+}
+
 // resize returns n zero elements, in the storage of s if they fit.
 func resize[T any](s []T, n int) []T {
 	if n > cap(s) {

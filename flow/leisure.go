@@ -6,7 +6,7 @@ import (
 
 // Layers such as congestion change all the time, and a field that is some seconds behind them is
 // still a good one. So routes catch up with layers in turn, on a small share of the budget.
-const leisureShare = 12
+const leisureShare = 16
 
 // noteLayerChanges finds the routes whose searches have met a sector where a layer just changed.
 func (r *Router) noteLayerChanges() {

@@ -1,6 +1,9 @@
 package flow
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 const queueWindow = 512
 
@@ -24,7 +27,8 @@ type deferred struct {
 }
 
 func (q *queue) reset() {
-	*q = queue{entries: append(q.entries[:0], entry{}), later: q.later[:0], start: -1 << 40}
+	const usual = 256
+	*q = queue{entries: append(slices.Grow(q.entries[:0], 2*usual), entry{}), later: slices.Grow(q.later[:0], usual), start: -1 << 40}
 }
 
 // push adds an item. A key below the last one popped counts as equal to it.

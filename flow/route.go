@@ -147,7 +147,8 @@ func (rt *route) slot(sector int32) *slot {
 // makeSlot is slot, but adds one if there is none. Slots may move when it does.
 func (rt *route) makeSlot(sector int32) *slot {
 	if rt.slotOf[sector] == 0 {
-		rt.slots = append(rt.slots, slot{sector: sector})
+		rt.slots = append(roomFor(rt.slots, 1), slot{sector: sector})
+		rt.wants = slices.Grow(rt.wants, cap(rt.slots)-len(rt.wants))
 		rt.slotOf[sector] = int32(len(rt.slots))
 	}
 	return rt.slot(sector)

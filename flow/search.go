@@ -84,6 +84,7 @@ func (x *search) page(s *sector) []label {
 func (x *search) touch(s *sector) []label {
 	if x.pages[s.id] == 0 {
 		x.pages[s.id] = int32(len(x.labels) + 1)
+		x.labels = roomFor(x.labels, len(s.gates))
 		for range s.gates {
 			x.labels = append(x.labels, label{dist: Far})
 		}

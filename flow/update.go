@@ -275,6 +275,7 @@ func (r *Router) assign(job *fieldJob) bool {
 	if f := &r.cache.fields[index]; blank {
 		job.nodes, f.links = f.nodes, append(f.links[:0], job.recipe.links...)
 		f.stranded = slices.ContainsFunc(job.recipe.seeds, func(s seed) bool { return s.mark&markStranded != 0 })
+		f.tolled = job.route.tolled(job.sector())
 		r.stats.FieldsSolved++
 	} else {
 		r.stats.FieldsReused++

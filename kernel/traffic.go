@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"math"
 	"slices"
 
 	"github.com/throng/throng/flow"
@@ -82,8 +81,7 @@ func (w *World) countStalled() func() {
 		}
 	})
 	report := func(row int) {
-		radius := a.radius.Rows()[row]
-		w.traffic.congestion.Report(a.pos(row), math.Pi*radius*radius*w.motion.memory.Rows()[row].Jam())
+		w.traffic.congestion.Report(a.pos(row), a.radius.Rows()[row], w.motion.memory.Rows()[row].Jam())
 	}
 	return func() {
 		find()
