@@ -54,7 +54,7 @@ func BenchmarkMap(b *testing.B) {
 	c := must(m.AddConflict("red", allies, enemies))
 	update(m, Agents{}, 1)
 	p, spots := geom.V(500, 500), make([]Spot, 0, 10)
-	threats := []geom.Vec2{geom.V(470, 520)}
+	threats := []Threat{{Pos: geom.V(470, 520)}}
 	for _, job := range []struct {
 		name string
 		run  func()

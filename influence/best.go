@@ -26,10 +26,18 @@ type Query struct {
 	// Apart is the least distance between the spots. Each is then the best that is so far from those before it.
 	Apart float32
 
-	// Cover keeps to spots that are hidden from all of these threats.
-	Cover []geom.Vec2
+	// Cover keeps to spots where a body of the given Height is hidden from all of these threats,
+	// on the terrain as of the last Update.
+	Cover  []Threat
+	Height float32
 	// Accept, if set, has the last word. It is asked only about spots that would otherwise be chosen at the time.
 	Accept func(spot geom.Vec2) bool
+}
+
+// Threat is an eye, at a height above the ground. One that stands on a footprint looks out from its edge.
+type Threat struct {
+	Pos    geom.Vec2
+	Height float32
 }
 
 // Spot is a cell that Best chose.
@@ -49,9 +57,10 @@ func (q *Query) check() error {
 	err := cmp.Or(checkValues("a coordinate", q.From.X, q.From.Y, q.Area.Min.X, q.Area.Min.Y),
 		checkRange("the Area's greater x", q.Area.Max.X, q.Area.Min.X, MaxValue),
 		checkRange("the Area's greater y", q.Area.Max.Y, q.Area.Min.Y, MaxValue),
-		checkRange("Radius", q.Radius, 0, MaxValue), checkRange("Apart", q.Apart, 0, MaxValue), checkValues("DistanceCost", q.DistanceCost))
+		checkRange("Radius", q.Radius, 0, MaxValue), checkRange("Apart", q.Apart, 0, MaxValue), checkValues("DistanceCost", q.DistanceCost),
+		checkRange("Height", q.Height, 0, MaxValue))
 	for _, threat := range q.Cover {
-		err = cmp.Or(err, checkValues("a threat's position", threat.X, threat.Y))
+		err = cmp.Or(err, checkValues("a threat's position", threat.Pos.X, threat.Pos.Y), checkRange("a threat's height", threat.Height, 0, MaxValue))
 	}
 	return err
 }
@@ -113,8 +122,23 @@ func (l *Layer) rank(q *Query, k int, dst []Spot, taken int) []Spot {
 
 func (m *Map) admits(q *Query, pos geom.Vec2, taken []Spot) bool {
 	crowds := func(other Spot) bool { return other.Pos == pos || other.Pos.Sub(pos).LenSq() < q.Apart*q.Apart }
-	sees := func(threat geom.Vec2) bool { return !m.ground.Crosses(terrain.Hover, threat, pos) }
+	sees := func(threat Threat) bool {
+		return m.skyline.Sees(m.lookout(threat.Pos, pos), threat.Height, pos, q.Height)
+	}
 	return q.Area.Contains(pos) && !slices.ContainsFunc(taken, crowds) && !slices.ContainsFunc(q.Cover, sees) && (q.Accept == nil || q.Accept(pos))
+}
+
+// lookout returns where a threat looks from, so that a tower's own walls hide nothing from it.
+func (m *Map) lookout(threat, target geom.Vec2) geom.Vec2 {
+	if m.ground.Endless() {
+		return threat
+	}
+	threat = m.ground.Bounds().Clamp(threat)
+	id, _ := m.ground.FootprintAt(terrain.Ground, m.ground.CellAt(threat))
+	if tower, ok := m.ground.Footprint(id); ok && tower.Solid() {
+		return m.ground.Area(tower.Cells).Grow(-m.plotSize / 2).Clamp(target)
+	}
+	return threat
 }
 
 func replaceWorst(heap []Spot, spot Spot) {

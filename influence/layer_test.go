@@ -101,7 +101,7 @@ func randomQuery(rng *rand.Rand, m *Map) Query {
 		q.Area = geom.Rect{Min: corner, Max: corner}.Include(anywhere())
 	}
 	for range rng.IntN(3) {
-		q.Cover = append(q.Cover, randomPoint(rng, m.config.Bounds))
+		q.Cover = append(q.Cover, Threat{Pos: randomPoint(rng, m.ground.Bounds())})
 	}
 	if rng.IntN(2) == 0 {
 		q.Accept = func(p geom.Vec2) bool { return int(p.X+p.Y)%3 != 0 }
@@ -118,7 +118,7 @@ func TestBestMatchesSortingAllCells(t *testing.T) {
 		var all, want []Spot
 		for cell := range points(m.cells()) {
 			p := m.spots[m.index(cell)]
-			seen := slices.ContainsFunc(q.Cover, func(threat geom.Vec2) bool { return !m.ground.Crosses(terrain.Hover, threat, p) })
+			seen := slices.ContainsFunc(q.Cover, func(threat Threat) bool { return m.skyline.Sees(threat.Pos, 0, p, 0) })
 			if !seen && !m.ground.Solid(terrain.Ground, p) && (q.Area == geom.Rect{} || q.Area.Contains(p)) &&
 				(q.Radius == 0 || p.Sub(q.From).Len() <= q.Radius) && (q.Accept == nil || q.Accept(p)) {
 				all = append(all, Spot{Cell: cell, Pos: p, Value: l.Row(cell.Y)[cell.X]})
@@ -146,6 +146,26 @@ func TestBestMatchesSortingAllCells(t *testing.T) {
 	})
 	if found < 100 {
 		t.Errorf("the queries found only %d spots", found)
+	}
+}
+
+func TestCoverMindsHeightsAndTowers(t *testing.T) {
+	ground := must(terrain.New(40, 20, 1))
+	m := must(New(ground, Config{}))
+	l := must(m.AddPainted("flat"))
+	must(ground.Place(terrain.Footprint{Cells: image.Rect(0, 8, 4, 12)}))                       // the tower
+	check(ground.Fill(terrain.Only(terrain.Ground), image.Rect(8, 0, 12, 20), terrain.Blocked)) // a river
+	must(ground.Place(terrain.Footprint{Cells: image.Rect(20, 0, 21, 20), Height: 1}))
+	update(m, Agents{}, 1)
+	for _, c := range []struct {
+		eye, body float32
+		columns   int // that are hidden behind the low wall
+	}{{1, 0.5, 5}, {1, 1.5, 0}, {3, 0.5, 1}, {30, 0.5, 0}} {
+		q := Query{Area: geom.R(4, 0, 40, 20), Cover: []Threat{{geom.V(2, 10), c.eye}}, Height: c.body}
+		spots := must(l.Best(q, 100, nil))
+		if len(spots) != 5*c.columns || slices.ContainsFunc(spots, func(s Spot) bool { return s.Cell.X < 5 || s.Cell.X >= 5+c.columns }) {
+			t.Errorf("%+v: cover at %v", c, spots)
+		}
 	}
 }
 

@@ -230,7 +230,7 @@ func TestUpdatesAndQueriesAllocateNothing(t *testing.T) {
 		update(m, agents, 1)
 		p := geom.V(l.At(geom.V(5, 5)), 0).Add(l.Gradient(geom.V(5, 5))).Limit(9)
 		check(m.Layer("unseen").See(func(spot geom.Vec2) bool { return spot.X < p.X }))
-		must(l.Best(Query{Radius: 60, Apart: 4, Cover: []geom.Vec2{p}, Accept: func(spot geom.Vec2) bool { return spot != p }}, 5, spots))
+		must(l.Best(Query{Radius: 60, Apart: 4, Cover: []Threat{{Pos: p}}, Accept: func(spot geom.Vec2) bool { return spot != p }}, 5, spots))
 	})
 	if allocs != 0 {
 		t.Errorf("%v allocations", allocs)

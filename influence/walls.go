@@ -23,6 +23,7 @@ type walls struct {
 	walled    []uint64    // by row and tile, the cells that lack a link to a neighbour on the map
 	splits    int         // the cells that have more than one piece
 
+	skyline *terrain.Skyline
 	version uint64 // of the terrain
 	changes []terrain.Change
 	stack   []image.Point
@@ -70,7 +71,7 @@ func (m *Map) startSurvey() {
 	}
 	m.plots = make([]plot, m.size.X*m.size.Y*m.scale*m.scale)
 	m.links, m.spots, m.walled = newPlane[int32](m), newPlane[geom.Vec2](m), make([]uint64, m.size.Y*m.tiles)
-	m.bandLinks, m.version = make([]int32, 2*len(m.links)), m.ground.Version()
+	m.bandLinks, m.skyline, m.version = make([]int32, 2*len(m.links)), terrain.NewSkyline(m.ground), m.ground.Version()
 	m.survey(m.cells())
 }
 
@@ -79,6 +80,7 @@ func (m *Map) followEdits() {
 	if m.version == m.ground.Version() {
 		return
 	}
+	m.skyline.Update()
 	m.changes, m.version = m.ground.Changes(m.version, m.changes[:0]), m.ground.Version()
 	edited := func(c terrain.Change) image.Rectangle {
 		if !c.Classes.Has(m.config.Class) {
