@@ -6,7 +6,6 @@ import (
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/grid"
-	"github.com/throng/throng/steer"
 	"github.com/throng/throng/terrain"
 )
 
@@ -77,10 +76,10 @@ func insertHit(hits []Hit, hit Hit) {
 
 // Filter says what a query wants. The zero Filter takes every agent that is in space.
 type Filter struct {
-	Ignore     Teams        // the teams to leave out
-	Layers     steer.Layers // a target must be on one of these; zero means any
-	Except     ID           // an agent to leave out, such as the one that asks
-	Footprints bool         // also find those given to [World.SetFootprintTarget]
+	Ignore     Teams  // the teams to leave out
+	Layers     Layers // a target must be on one of these; zero means any
+	Except     ID     // an agent to leave out, such as the one that asks
+	Footprints bool   // also find those given to [World.SetFootprintTarget]
 	// Accept, if set, has the last word. It must change nothing, since the order of its calls is not
 	// fixed, and nor is whether it is asked about a target that turns out not to be among the nearest.
 	Accept func(Hit) bool
@@ -92,7 +91,7 @@ func Among(teams Teams) Filter { return Filter{Ignore: ^teams} }
 // Enemies returns a Filter for the present enemies of a team.
 func (f *finder) Enemies(of Team) Filter { return Among(f.world.Related(of, Enemy)) }
 
-func orAnyLayer(layers steer.Layers) uint8 { return uint8(cmp.Or(layers, ^steer.Layers(0))) }
+func orAnyLayer(layers Layers) uint8 { return uint8(cmp.Or(layers, ^Layers(0))) }
 
 func (f *Filter) takes(hit Hit) bool {
 	return (hit.Agent != f.Except || hit.Agent == 0) && (f.Accept == nil || f.Accept(hit))

@@ -6,7 +6,6 @@ import (
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/grid"
 	"github.com/throng/throng/soa"
-	"github.com/throng/throng/steer"
 )
 
 // Targeting says how seekers choose an enemy. Its slices are by row, as [soa.Column.Rows] gives them.
@@ -16,8 +15,8 @@ type Targeting struct {
 	Range  float32
 	Ranges []float32
 	// Layers are those that seekers can hit; zero means all. LayersOf, if set, takes its place.
-	Layers   steer.Layers
-	LayersOf []steer.Layers
+	Layers   Layers
+	LayersOf []Layers
 	// Priority, if set, ranks the targets: a seeker takes the highest in range, and of those the nearest.
 	Priority []float32
 	// Footprints lets those given to [World.SetFootprintTarget] be chosen too.
@@ -27,8 +26,8 @@ type Targeting struct {
 // Tower is a seeker that is no agent.
 type Tower struct {
 	Pos    geom.Vec2
-	Range  float32      // zero means the Targeting's
-	Layers steer.Layers // likewise
+	Range  float32 // zero means the Targeting's
+	Layers Layers  // likewise
 	Team   Team
 }
 

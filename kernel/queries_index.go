@@ -9,7 +9,6 @@ import (
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/grid"
 	"github.com/throng/throng/soa"
-	"github.com/throng/throng/steer"
 	"github.com/throng/throng/terrain"
 )
 
@@ -129,11 +128,11 @@ func (b agentBodies) Positions() (x, y []float32) {
 
 func (b agentBodies) Body(row int) grid.Body {
 	a := &b.world.agents
-	pos, layers := a.pos(row), steer.Layers(1)
+	pos, layers := a.pos(row), usualLayers(a.class.Rows()[row])
 	if a.flags.Rows()[row]&flagSuspended != 0 {
 		layers = 0
 	} else if crowd := b.world.motion.crowd; crowd != nil {
-		layers = max(crowd.traits.Rows()[row].Layers, 1)
+		layers = cmp.Or(crowd.traits.Rows()[row].Layers, layers)
 	}
 	return grid.Body{Core: geom.Rect{Min: pos, Max: pos}, Radius: a.radius.Rows()[row], Team: uint8(a.team.Rows()[row]), Layers: uint8(layers)}
 }
@@ -141,8 +140,8 @@ func (b agentBodies) Body(row int) grid.Body {
 // FootprintTarget is how queries see a footprint.
 type FootprintTarget struct {
 	Team     Team
-	Layers   steer.Layers // zero means the first
-	Priority float32      // counts where a [Targeting] has priorities
+	Layers   Layers  // zero means GroundLayer
+	Priority float32 // counts where a [Targeting] has priorities
 }
 
 // footprintTargets is columns in the order of the footprints' ids.
@@ -188,7 +187,7 @@ func (w *World) SetFootprintTarget(id terrain.FootprintID, target FootprintTarge
 		t.list, t.priority = slices.Insert(t.list, row, footprintTarget{}), slices.Insert(t.priority, row, 0)
 		t.x, t.y = slices.Insert(t.x, row, area.Min.X), slices.Insert(t.y, row, area.Min.Y)
 	}
-	t.list[row] = footprintTarget{id, grid.Body{Core: area, Team: uint8(target.Team), Layers: uint8(max(target.Layers, 1))}}
+	t.list[row] = footprintTarget{id, grid.Body{Core: area, Team: uint8(target.Team), Layers: uint8(cmp.Or(target.Layers, GroundLayer))}}
 	t.priority[row] = target.Priority
 	w.footprintIndex().Changed(row)
 	return nil

@@ -50,7 +50,7 @@ func (s *skirmish) spawn() {
 }
 
 func (s *skirmish) edit() {
-	switch id := s.View().IDs[s.random.IntN(s.Len())]; s.random.IntN(10) {
+	switch id := s.View().IDs[s.random.IntN(s.Len())]; s.random.IntN(11) {
 	case 0:
 		check(s.Remove(id))
 	case 1:
@@ -67,6 +67,10 @@ func (s *skirmish) edit() {
 		check(s.Move([]kernel.ID{id}, kernel.Exit(geom.R(0, 0, skirmishSide, 40))))
 	case 7:
 		s.build()
+	case 8:
+		if s.Config().Model == kernel.Crowd {
+			check(s.SetTraits(id, kernel.Traits{Layers: kernel.Layers(s.random.IntN(4))}))
+		}
 	default:
 		s.spawn()
 	}
@@ -89,7 +93,8 @@ func (s *skirmish) lookAtAll(shape kernel.Shape, f kernel.Filter) (hits []kernel
 	view := s.View()
 	for row, id := range view.IDs {
 		distance, ok := shape.Touches(geom.Rect{Min: view.Pos(row), Max: view.Pos(row)}, view.Radius[row])
-		if ok && view.State[row].InSpace() && !f.Ignore.Has(view.Team[row]) && f.Layers != 2 && id != f.Except {
+		ok = ok && (f.Layers == 0 || f.Layers&cmp.Or(must(s.Agent(id)).Traits.Layers, kernel.GroundLayer) != 0)
+		if ok && view.State[row].InSpace() && !f.Ignore.Has(view.Team[row]) && id != f.Except {
 			hits = append(hits, kernel.Hit{Agent: id, Row: row, Distance: distance})
 		}
 	}
@@ -110,9 +115,7 @@ func (s *skirmish) checkQuery(t *testing.T) (found int) {
 	}[s.random.IntN(4)]
 	f := s.Enemies(s.team())
 	f.Except, f.Footprints = s.View().IDs[s.random.IntN(s.Len())], s.random.IntN(3) > 0
-	for range s.random.IntN(3) {
-		f.Layers++
-	}
+	f.Layers = kernel.Layers(s.random.IntN(3))
 	if s.random.IntN(2) == 0 {
 		f.Accept = func(h kernel.Hit) bool { return h.Row%3 != 0 }
 	}
@@ -135,7 +138,10 @@ func (s *skirmish) checkQuery(t *testing.T) (found int) {
 
 func (s *skirmish) choice(pos geom.Vec2, team kernel.Team, self kernel.ID, reach float32, t kernel.Targeting) (best kernel.Hit) {
 	f := s.Enemies(team)
-	f.Except, f.Footprints = self, t.Footprints
+	f.Except, f.Footprints, f.Layers = self, t.Footprints, t.Layers
+	if row, ok := s.Row(self); ok && t.LayersOf != nil {
+		f.Layers = t.LayersOf[row]
+	}
 	top := float32(-1)
 	for _, hit := range s.lookAtAll(kernel.Circle(pos, reach), f) {
 		var priority float32
@@ -152,12 +158,12 @@ func (s *skirmish) choice(pos geom.Vec2, team kernel.Team, self kernel.ID, reach
 }
 
 func (s *skirmish) targeting() kernel.Targeting {
-	t := kernel.Targeting{Footprints: s.random.IntN(2) == 0}
+	t := kernel.Targeting{Footprints: s.random.IntN(2) == 0, Layers: kernel.Layers(s.random.IntN(2))}
 	ranked := s.random.IntN(2) == 0
 	for range s.Len() {
 		t.Ranges = append(t.Ranges, float32(s.random.IntN(12)-1))
 		if ranked {
-			t.Priority = append(t.Priority, float32(s.random.IntN(3)))
+			t.Priority, t.LayersOf = append(t.Priority, float32(s.random.IntN(3))), append(t.LayersOf, kernel.Layers(s.random.IntN(3)))
 		}
 	}
 	return t

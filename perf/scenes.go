@@ -86,10 +86,12 @@ func lattice(count int, spacing float32) (points []geom.Vec2, side float32) {
 	return points, float32(across) * spacing
 }
 
+const uniformDensity = 0.3
+
 func uniform(agents int) (starts, goals []geom.Vec2) {
-	const density, jitter = 0.3, 0.35
+	const jitter = 0.35
 	random := rand.New(rand.NewPCG(1, 1))
-	starts, side := lattice(agents, 1/geom.Sqrt(density))
+	starts, side := lattice(agents, 1/geom.Sqrt(uniformDensity))
 	goals = make([]geom.Vec2, agents)
 	for i := range starts {
 		starts[i] = starts[i].Add(geom.V(random.Float32()-0.5, random.Float32()-0.5).Scale(2 * jitter))
@@ -124,8 +126,10 @@ func shuffled(agents int) (starts, goals []geom.Vec2) {
 	return starts, goals
 }
 
-func apart(agents int) (starts, goals []geom.Vec2) {
-	away := geom.V(8e5, 6e5)
+func apart(agents int) (starts, goals []geom.Vec2) { return twice(agents, geom.V(8e5, 6e5)) }
+
+// twice is two Uniform crowds, the second shifted away.
+func twice(agents int, away geom.Vec2) (starts, goals []geom.Vec2) {
 	starts, goals = uniform(agents - agents/2)
 	for i := range agents / 2 {
 		starts, goals = append(starts, starts[i].Add(away)), append(goals, goals[i].Add(away))

@@ -126,16 +126,17 @@ func (scene Scene) run(s *session, setup Setup) error {
 
 // battle times the demo from the moment when the armies meet.
 func (s *session) battle(setup Setup) error {
-	r, err := s.measure(setup, func() (trial, error) {
-		demo, err := scenario.Builtin(scenario.Demo)
-		if err != nil {
-			return trial{}, err
-		}
-		run, err := demo.Start(scenario.Options{Workers: setup.Workers, ISA: setup.ISA})
-		if err != nil {
-			return trial{}, err
-		}
-		return trial{world: run.World, warmup: demo.Ticks * 3 / 5, ticks: usualTicks, step: run.Step}, nil
-	})
-	return s.publish(r, err)
+	return s.publish(s.measure(setup, func() (trial, error) { return demoTrial(setup) }))
+}
+
+func demoTrial(setup Setup) (trial, error) {
+	demo, err := scenario.Builtin(scenario.Demo)
+	if err != nil {
+		return trial{}, err
+	}
+	run, err := demo.Start(scenario.Options{Workers: setup.Workers, ISA: setup.ISA})
+	if err != nil {
+		return trial{}, err
+	}
+	return trial{world: run.World, warmup: demo.Ticks * 3 / 5, ticks: usualTicks, step: run.Step}, nil
 }

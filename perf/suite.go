@@ -28,7 +28,7 @@ type Benchmark struct {
 
 // Benchmarks lists the suite in the order in which it runs.
 func Benchmarks() []Benchmark {
-	sizes := []int{1000, 10_000, 100_000}
+	sizes, army := []int{1000, 10_000, 100_000}, []int{50_000}
 	return []Benchmark{
 		{Name: "uniform", About: "an even crowd with random goals", agents: sizes, oneWorker: true, swept: true, run: Uniform.run},
 		{Name: "cross", About: "two blocks marching through each other", agents: sizes, oneWorker: true, swept: true, run: Cross.run},
@@ -37,6 +37,12 @@ func Benchmarks() []Benchmark {
 		{Name: "stack", About: "every agent on one point", agents: []int{10_000, 100_000}, oneWorker: true, run: Stack.run},
 		{Name: "battle", About: "the demo: routing, avoidance and walls", run: (*session).battle},
 		{Name: "influence", About: "uniform in two teams, stamped and spread onto two 256 x 256 layers", agents: []int{100_000}, oneWorker: true, run: (*session).influence},
+		{Name: "target-mixed", About: "every agent's nearest enemy, with two teams mixed", agents: army, oneWorker: true, run: mixed.target},
+		{Name: "target-apart", About: "the same with the teams far apart", agents: army, oneWorker: true, run: farApart.target},
+		{Name: "sight-mixed", About: "sight on every fourth tick, with two teams mixed", agents: army, oneWorker: true, run: mixed.sight},
+		{Name: "sight-apart", About: "the same with the teams far apart", agents: army, oneWorker: true, run: farApart.sight},
+		{Name: "sight-battle", About: "the same in the demo, among walls", oneWorker: true, run: inBattle.sight},
+		{Name: "fog", About: "fog of war in the demo", oneWorker: true, run: inBattle.fog},
 		{Name: "orders", About: "armies on a large map: quiet, under 200 new orders, and under building", agents: []int{50_000}, run: (*session).orders},
 		{Name: "vast", About: "the memory that a 4096 x 4096 map takes", agents: []int{1000}, run: (*session).vast},
 		{Name: "fit", About: "how many agents of uniform fit a 60 Hz and a 30 Hz tick, by p99", run: (*session).fit},
