@@ -142,9 +142,11 @@ func (s *source) measure(band int) {
 // teamWeights has a place for every uint8, which saves checking the team.
 type teamWeights [256]float32
 
+// addWeights and addStrengths stay out of line, where their loops have the registers to themselves.
+//
 //go:noinline
 func addWeights(piles []float32, start int, homes []int32, teams []uint8, weights *teamWeights) {
-	teams = teams[:len(homes)]
+	teams, _ = teams[:len(homes)], *weights // takes the checks out of the loop
 	for i, home := range homes {
 		if cell := uint(int(home) - start); cell < uint(len(piles)) {
 			piles[cell] += weights[teams[i]]
@@ -154,7 +156,7 @@ func addWeights(piles []float32, start int, homes []int32, teams []uint8, weight
 
 //go:noinline
 func addStrengths(piles []float32, start int, homes []int32, teams []uint8, weights *teamWeights, strengths []float32) {
-	teams, strengths = teams[:len(homes)], strengths[:len(homes)]
+	teams, strengths, _ = teams[:len(homes)], strengths[:len(homes)], *weights
 	for i, home := range homes {
 		if cell := uint(int(home) - start); cell < uint(len(piles)) {
 			piles[cell] += float32(weights[teams[i]] * bounded(strengths[i]))

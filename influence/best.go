@@ -136,7 +136,7 @@ func (m *Map) lookout(threat, target geom.Vec2) geom.Vec2 {
 	threat = m.ground.Bounds().Clamp(threat)
 	id, _ := m.ground.FootprintAt(terrain.Ground, m.ground.CellAt(threat))
 	if tower, ok := m.ground.Footprint(id); ok && tower.Solid() {
-		return m.ground.Area(tower.Cells).Grow(-m.plotSize / 2).Clamp(target)
+		return m.ground.Area(tower.Cells).Grow(float32(-m.plotSize / 2)).Clamp(target)
 	}
 	return threat
 }

@@ -110,7 +110,8 @@ func (s *source) doBand(chunk, worker int) {
 	sides := [2][]float32{stamped}
 	for sign := range s.signs() {
 		k := s.spreading
-		k.From, k.To, k.Old, k.New, k.Sign = from, to, s.waves[sign].old, s.waves[sign].next, float32(1-2*sign)
+		k.From, k.To, k.Sign = from, to, float32(1-2*sign)
+		k.Stamped, k.Old, k.New = stamped, s.waves[sign].old, s.waves[sign].next
 		k.Spread(m.config.ISA)
 		sides[sign] = k.New
 	}

@@ -61,8 +61,8 @@ type source struct {
 	beacons []Beacon
 	progress
 
-	piles, glow []float32 // what agents have put in each cell, and what beacons shed on it
-	stamped     []float32
+	piles, glow []float32                        // what agents have put in each cell, and what beacons shed on it
+	stamped     []float32                        // only if it must outlast the first pass
 	waves       [2]struct{ old, next []float32 } // what has spread: above zero, and below
 	next        []float32                        // the values that are being made
 
@@ -108,10 +108,12 @@ func (m *Map) AddSource(name string, config Source) (*Layer, error) {
 		s.piles, s.occupied, s.negative = newPlane[float32](m), make([]uint64, m.bands()*m.tiles), make([]bool, m.bands())
 		s.stencil = m.newStencil(&s.falloff, s.Radius/size)
 	}
-	if s.Spread > 0 {
+	if s.Steps > 1 {
 		s.stamped = newPlane[float32](m)
+	}
+	if s.Spread > 0 {
 		s.spreading = kernels.Spreading{
-			Stride: m.stride, Links: m.links, Stamped: s.stamped, Straight: left(size, s.Spread), Diagonal: left(size*math.Sqrt2, s.Spread),
+			Stride: m.stride, Links: m.links, Straight: left(size, s.Spread), Diagonal: left(size*math.Sqrt2, s.Spread),
 		}
 		for sign := range s.waves {
 			s.waves[sign].old, s.waves[sign].next = newPlane[float32](m), newPlane[float32](m)
