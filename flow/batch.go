@@ -46,6 +46,9 @@ type cursor struct {
 	sector *sector
 	slot   *slot
 	field  *cached
+	post   *signpost // with no field, the signpost of one part
+	part   uint16
+	status Status
 
 	perUnit, shift float32
 	origin         geom.Vec2 // of the sector
@@ -137,18 +140,29 @@ func (r *Router) seek(worker int, c *cursor, k *block, i int, handle Route, p ge
 		if c.field != nil && (c.slot.until >= rt.drift || c.sound() && c.truthful()) {
 			c.side = sectorSide
 		}
+		if c.post = nil; c.field == nil && c.slot != nil && c.slot.sign.node != 0 {
+			if i := int(c.slot.sign.node); s.part[i] != 0 && rt.serves(g.region(s, i)) {
+				c.post, c.part, c.status = &c.slot.sign, s.part[i], [2]Status{Stranded, Coarse}[bit(rt.reaching.has(g.region(s, i)))]
+			}
+		}
 	}
 	if c.side != 0 {
 		return true
 	}
 	// There is no field, or an old one that may be wrong about who can reach the goal.
 	at := place{q: q, quad: quad, home: nearestCorner(q, quad), sector: s}
-	if home := s.index(at.home); at.plain() && rt.reaching.has(g.region(s, home)) {
-		if c.field != nil && c.sound() {
+	home := s.index(at.home)
+	if c.post != nil && s.ways[home] == 0xff && (s.parts == 1 || s.part[home] == c.part) && rimOf[home] == offRim {
+		k.answer(i, c.post.heading(q, 0xff, k.CellSize, c.status))
+		return false
+	}
+	if at.plain() && rt.serves(g.region(s, home)) {
+		stranded := !rt.reaching.has(g.region(s, home))
+		if c.field != nil && c.sound() && !stranded {
 			return true
 		}
 		if c.field == nil && rimOf[home] == offRim {
-			k.answer(i, rt.guess(c.slot, &at))
+			k.answer(i, r.guess(worker, rt, c.slot, &at, stranded))
 			return false
 		}
 	}

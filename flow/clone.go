@@ -74,6 +74,7 @@ func (rt *route) clone(g *Ground) *route {
 	twin.Goals, twin.Weights, twin.targets = slices.Clone(rt.Goals), slices.Clone(rt.Weights), slices.Clone(rt.targets)
 	twin.reaching, twin.stranded, twin.witnesses = slices.Clone(rt.reaching), slices.Clone(rt.stranded), slices.Clone(rt.witnesses)
 	twin.slotOf, twin.slots, twin.wants = slices.Clone(rt.slotOf), slices.Clone(rt.slots), slices.Clone(rt.wants)
+	twin.moreSigns = slices.Clone(rt.moreSigns)
 	x := &twin.search
 	x.targets, x.pages, x.labels, x.homes = slices.Clone(x.targets), slices.Clone(x.pages), slices.Clone(x.labels), slices.Clone(x.homes)
 	if x.queue != nil {

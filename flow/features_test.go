@@ -185,8 +185,8 @@ func TestHordeGoesForTheWeakestWall(t *testing.T) {
 }
 
 func TestWouldCutAndPreviewAgreeWithDoingIt(t *testing.T) {
-	cuts := 0
-	for seed := range uint64(*rounds) {
+	cuts, towers := 0, max(*rounds, 40) // few of them cut
+	for seed := range uint64(towers) {
 		rng := rand.New(rand.NewPCG(seed, 9))
 		m := clutter(rng, 70, 90, 10, 1)
 		r, goal, spawn := newRouter(m), flow.Point(m.CellCenter(randomOpenCell(rng, m))), m.CellCenter(randomOpenCell(rng, m))
@@ -215,8 +215,8 @@ func TestWouldCutAndPreviewAgreeWithDoingIt(t *testing.T) {
 			cuts++
 		}
 	}
-	if cuts == 0 || cuts == *rounds {
-		t.Errorf("%d of %d towers cut the way", cuts, *rounds)
+	if cuts == 0 || cuts == towers {
+		t.Errorf("%d of %d towers cut the way", cuts, towers)
 	}
 }
 

@@ -41,7 +41,7 @@ func (rt *route) hash(hash uint64) uint64 {
 	if rt.users == 0 {
 		return hash
 	}
-	flags := uint64(rt.patience<<5 | bit(rt.leisurely)<<4 | bit(rt.scouted)<<3 | bit(rt.draining)<<2 | bit(rt.cutShort)<<1 | bit(x.broken))
+	flags := uint64(rt.patience<<5 | bit(rt.leisurely)<<4 | bit(rt.lost)<<3 | bit(rt.draining)<<2 | bit(rt.cutShort)<<1 | bit(x.broken))
 	for _, word := range [...]uint64{rt.digest(), uint64(rt.drift), rt.restsAt, rt.servedAt, flags, uint64(x.drift), x.began, uint64(x.settled)} {
 		hash = mix(hash, word)
 	}
@@ -53,7 +53,7 @@ func (rt *route) hash(hash uint64) uint64 {
 	}
 	for i := range rt.slots {
 		sl := &rt.slots[i]
-		hash = mixFloats(mix(hash, sl.key+uint64(sl.until)+uint64(sl.sector)<<40), sl.base, sl.signs[0].dist)
+		hash = mixFloats(mix(hash, sl.key+uint64(sl.until)+uint64(sl.sector)<<40+uint64(sl.lost)<<8), sl.base, sl.sign.dist)
 	}
 	return hash
 }

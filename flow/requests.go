@@ -3,7 +3,7 @@ package flow
 import "slices"
 
 // request says that someone asked a route the way in a sector: the route's handle, the sector,
-// and the part of the sector if it has no way to the goal and no stand-in yet.
+// and the part of the sector if it has no signpost, or no way to the goal and no stand-in.
 type request uint64
 
 const (
@@ -51,10 +51,14 @@ func (r *Router) takeRequests() {
 			continue
 		}
 		s := rt.ground.sectors[uint32(req)>>partBits]
-		if part := uint16(req & (1<<partBits - 1)); part != 0 && rt.strand(s.point(slices.Index(s.part[:], part))) {
+		part := uint16(req & (1<<partBits - 1))
+		if part != 0 && !rt.serves(rt.ground.regionsOf(s)[part-1]) && rt.strand(s.point(slices.Index(s.part[:], part))) {
 			rt.drift, rt.leisurely = rt.drift+upheaval, false
 		}
 		sl := rt.makeSlot(s.id)
+		if part != 0 && sl.lost&partBit(part) == 0 {
+			sl.lost, rt.lost = sl.lost|partBit(part), true
+		}
 		f := r.cache.held(sl)
 		if f != nil {
 			f.used = max(f.used, r.now-1)

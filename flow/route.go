@@ -63,7 +63,7 @@ type route struct {
 
 	search     search
 	draining   bool   // the search began for the present wants, and serves them even if out of date
-	scouted    bool   // its wants have had a quick look
+	lost       bool   // someone has no signpost, and no scout has looked since
 	cutShort   bool   // the last slice of work ended before the search had covered the wants
 	patience   int    // doublings of the slice, for searches that edits keep breaking
 	servedAt   uint64 // the last update in which it had wants
@@ -73,9 +73,10 @@ type route struct {
 	behind    bool // it waits for its turn to catch up with its layers
 	leisurely bool // it is out of date only through its layers
 
-	slotOf []int32 // by sector: an index into slots, plus 1
-	slots  []slot
-	wants  []int32 // indices of slots, oldest first
+	slotOf    []int32 // by sector: an index into slots, plus 1
+	slots     []slot
+	moreSigns []signpost
+	wants     []int32 // indices of slots, oldest first
 }
 
 // slot is what a route has for one sector.
@@ -91,7 +92,8 @@ type slot struct {
 
 	// The way on while there is no field.
 	covered uint32 // the round of the last search that covered the sector
-	signs   [3]signpost
+	lost    uint32 // the parts, by partBit, from which the way was asked with no signpost
+	sign    signpost
 }
 
 // begin makes a vacant route serve a request, keeping its storage.
@@ -100,7 +102,7 @@ func (rt *route) begin(g *Ground, req Request) {
 	*rt = route{
 		Request: req, handle: rt.handle, users: 1, listed: rt.listed, ground: g, tolls: rt.tolls[:0],
 		targets: rt.targets, reaching: rt.reaching[:0], spare: rt.spare, stranded: rt.stranded, witnesses: rt.witnesses[:0],
-		drift: upheaval, search: rt.search, slotOf: resize(rt.slotOf, len(g.sectors)), slots: rt.slots, wants: rt.wants,
+		drift: upheaval, search: rt.search, slotOf: resize(rt.slotOf, len(g.sectors)), slots: rt.slots, moreSigns: rt.moreSigns[:0], wants: rt.wants,
 	}
 	rt.search.drift, rt.search.began, rt.search.targets = 0, 0, rt.search.targets[:0]
 	rt.retarget()
@@ -133,6 +135,18 @@ func (rt *route) strand(at image.Point) bool {
 	rt.witnesses = append(rt.witnesses, at)
 	return true
 }
+
+// allTargets returns the route's targets and their stand-ins, in the storage of targets.
+func (rt *route) allTargets(targets []target) (_ []target, work int) {
+	targets = append(targets[:0], rt.targets...)
+	for _, witness := range rt.witnesses {
+		stand, cost := rt.ground.standIn(witness, rt.targets)
+		targets, work = append(targets, stand), work+cost
+	}
+	return targets, work
+}
+
+func partBit(part uint16) uint32 { return 1 << (part % 32) }
 
 func (rt *route) serves(region int32) bool { return rt.reaching.has(region) || rt.stranded.has(region) }
 

@@ -12,7 +12,7 @@ import (
 // Defaults and limits of a Router.
 const (
 	DefaultCacheBytes = 128 << 20
-	DefaultBudget     = 120_000
+	DefaultBudget     = 100_000
 	MinCacheBytes     = 128 << 10
 	MaxRoutes         = 1<<routeBits - 1
 )
@@ -259,7 +259,7 @@ func (r *Router) Version() uint64 { return r.version }
 // Stats returns the Router's counters.
 func (r *Router) Stats() Stats {
 	stats := r.stats
-	stats.Routes, stats.CacheBytes = len(r.routes)-len(r.vacant), len(r.cache.fields)*fieldBytes+r.searchBytes()
+	stats.Routes, stats.CacheBytes = len(r.routes)-len(r.vacant), (len(r.cache.fields)+len(r.cache.tiles))*fieldBytes+r.searchBytes()
 	stats.Waiting = len(r.behind)
 	for _, rt := range r.busy {
 		stats.Waiting += len(rt.wants)

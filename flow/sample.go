@@ -34,10 +34,10 @@ func (r *Router) Sample(worker int, route Route, p geom.Vec2) Heading {
 		}
 	}
 	if f == nil || f.nodes[home].dist >= Far || (f.nodes[home].mark()&markStranded != 0) != stranded {
-		if stranded {
-			return Heading{Distance: Far, Status: Stranded}
+		if stranded && f != nil {
+			return Heading{Distance: Far, Status: Stranded} // the signposts lead to the goal
 		}
-		return rt.guess(sl, &at)
+		return r.guess(worker, rt, sl, &at, stranded)
 	}
 	h := g.follow(f.nodes[:], stride, home, sl.base, &at)
 	if s.baked > sl.began && !at.astray && s.ways[home] != f.nodes[home].ways() {

@@ -11,10 +11,11 @@ import (
 // It is weighted A* from the goals towards the agents that enters each part of a sector only once.
 // That takes a quarter of the time of a search, and is good enough for signposts.
 type scout struct {
-	queue  queue
-	visits []visit // by part, as numbered for regions
-	round  uint32
-	lure   Goal
+	queue   queue
+	visits  []visit // by part, as numbered for regions
+	round   uint32
+	lure    Goal
+	targets []target
 }
 
 type visit struct {
@@ -27,18 +28,20 @@ type visit struct {
 }
 
 const (
-	eagerness = 1.4
-	visitWork = 16
-	scoutWork = 600 * visitWork // what a scout is expected to take
+	eagerness  = 1.6
+	visitWork  = 18
+	scoutLimit = 3 * searchSlice // a scout cannot pause, so it gives up here
+	scoutWork  = 500 * visitWork // what a scout is expected to take
 )
 
 func (r *Router) scoutRoutes(budget int) (spent int) {
-	if len(r.busy)*searchSlice <= r.config.Budget {
+	const perSector = 3 * settleWork // of a usual search, over the whole map
+	if size := sectorsOf(r.terrain); len(r.busy)*size.X*size.Y*perSector <= r.config.Budget {
 		return 0
 	}
 	fresh := r.jobs.routes[:0]
 	for _, rt := range r.busy {
-		if rt.search.drift == 0 && !rt.scouted && len(rt.wants) > 0 {
+		if rt.lost && len(rt.wants) > 0 && (rt.search.drift == 0 || rt.cutShort) {
 			fresh = append(fresh, rt)
 		}
 	}
@@ -54,29 +57,52 @@ func (r *Router) scoutRoutes(budget int) (spent int) {
 // signpost gives signposts to the sectors that a route wants.
 func (c *scout) signpost(rt *route) (work int) {
 	g := rt.ground
-	c.start(rt)
-	for _, k := range rt.wants {
-		// Slivers behind walls can be far away by route, and seldom hold anyone.
-		part := rt.mainPart(g.sectors[rt.slots[k].sector])
-		for part >= 0 && c.visits[part].round != c.round && work < searchSlice && c.queue.ready() {
-			work += c.expand(rt, &c.visits[c.queue.pop()])
-		}
-	}
+	work = c.start(rt)
 	for _, k := range rt.wants {
 		s := g.sectors[rt.slots[k].sector]
-		for part := range s.parts {
-			// The next parts get theirs too, in case the agents are there before the search.
-			v := &c.visits[g.firstPart[s.id]+part+1]
-			for ahead := 0; ahead < 3 && v != nil && v.round == c.round; ahead, v = ahead+1, v.next {
-				there := g.sectors[v.sector]
-				if post := rt.makeSlot(v.sector).sign(there, there.part[v.post.node]); post != nil && post.node == 0 {
-					*post, work = c.lookAhead(rt, v), work+visitWork
+		for part, region := range g.regionsOf(s) {
+			if rt.slots[k].lost&partBit(uint16(part+1)) == 0 || !rt.serves(region) {
+				continue
+			}
+			v := &c.visits[g.firstPart[s.id]+int32(part)+1]
+			for v.round != c.round && work < scoutLimit && c.queue.ready() {
+				work += c.expand(rt, &c.visits[c.queue.pop()])
+			}
+		}
+	}
+	// The next parts get signposts too, in case the agents are there before the search.
+	for ahead := range 3 {
+		for _, k := range rt.wants {
+			s := g.sectors[rt.slots[k].sector]
+			for part := range s.parts {
+				if rt.slots[k].lost&partBit(uint16(part+1)) != 0 {
+					work += c.post(rt, &c.visits[g.firstPart[s.id]+part+1], ahead)
 				}
 			}
 		}
 	}
-	rt.scouted = true
+	rt.lost = false
 	return work + visitWork
+}
+
+// post gives a signpost to the part that lies some way ahead of a visit, if it has none.
+func (c *scout) post(rt *route, v *visit, ahead int) (work int) {
+	for ; ahead > 0 && v != nil; ahead-- {
+		if v.round != c.round {
+			return 0
+		}
+		v = v.next
+	}
+	if v == nil || v.round != c.round {
+		return 0
+	}
+	s := rt.ground.sectors[v.sector]
+	last, found := rt.sign(rt.makeSlot(s.id), s.part[v.post.node])
+	if found {
+		return 0
+	}
+	rt.raise(last, c.lookAhead(rt, v))
+	return visitWork
 }
 
 // lookAhead returns a signpost to the furthest of the next few exits that is in view. Without
@@ -103,20 +129,7 @@ func (c *scout) lookAhead(rt *route, v *visit) signpost {
 	return post
 }
 
-// mainPart returns the part of a sector that has the most portals and reaches a goal, or -1.
-func (rt *route) mainPart(s *sector) int32 {
-	var gates [64]int
-	main, most := int32(-1), 0
-	for _, i := range s.gates {
-		count := &gates[s.part[i]%64]
-		if *count++; *count > most && rt.reaching.has(rt.ground.region(s, int(i))) {
-			main, most = rt.ground.firstPart[s.id]+int32(s.part[i]), *count
-		}
-	}
-	return main
-}
-
-func (c *scout) start(rt *route) {
+func (c *scout) start(rt *route) (work int) {
 	g := rt.ground
 	if c.round++; len(c.visits) < len(g.regions) || c.round == 0 {
 		c.visits, c.round = make([]visit, len(g.regions)+len(g.regions)/8), 1
@@ -124,17 +137,21 @@ func (c *scout) start(rt *route) {
 	c.queue.reset()
 	var box image.Rectangle
 	for _, k := range rt.wants {
-		box = box.Union(g.sectors[rt.slots[k].sector].nodes())
+		if sl := &rt.slots[k]; sl.lost != 0 {
+			box = box.Union(g.sectors[sl.sector].nodes())
+		}
 	}
 	c.lure = Area(geom.Rect{Min: vec(box.Min), Max: vec(box.Max)})
-	for k := range rt.targets {
-		t := &rt.targets[k]
+	c.targets, work = rt.allTargets(c.targets)
+	for k := range c.targets {
+		t := &c.targets[k]
 		for s := range g.sectorsIn(t.nodes()) {
 			for i, d := range g.doorstep(s, t) {
-				c.offer(g, s, nil, d, signpost{t.Nearest(vec(s.point(i))), 0, uint16(i)})
+				c.offer(g, s, nil, d, signpost{aim: t.Nearest(vec(s.point(i))), node: uint16(i)})
 			}
 		}
 	}
+	return work
 }
 
 func (c *scout) offer(g *Ground, s *sector, next *visit, dist float32, post signpost) {
@@ -180,8 +197,8 @@ func (c *scout) expand(rt *route, v *visit) (work int) {
 			}
 		}
 		for _, h := range g.hopsTo(s, at) {
-			if entry := g.sectorAt(h.from); h.admits(rt.Team) {
-				c.offer(g, entry, nil, dist+h.cost, signpost{vec(h.from), dist + h.cost, uint16(entry.index(h.from))})
+			if entry := g.sectorAt(h.from); h.admits(rt.Team) && rt.reaching.has(g.region(s, int(i))) {
+				c.offer(g, entry, nil, dist+h.cost, signpost{aim: vec(h.from), dist: dist + h.cost, node: uint16(entry.index(h.from))})
 			}
 		}
 	}

@@ -55,7 +55,7 @@ const (
 	gateBits    = 11
 	stepPortals = 16 // settled between looks at whether a sector is covered
 	stepWork    = stepPortals * settleWork
-	settleWork  = 12 // settling a portal takes about as long as solving this many nodes
+	settleWork  = 16 // settling a portal takes about as long as solving this many nodes
 )
 
 // A source is a node, packed, or the complement of a target's index.
@@ -108,11 +108,7 @@ func (w *workshop) restart(rt *route, now uint64) (work int) {
 	x.queue.reset()
 	x.drift, x.began, x.round, x.broken, x.settled = rt.drift, now, x.round+1, false, 0
 	x.pages, x.labels, x.homes = resize(x.pages, len(g.sectors)), x.labels[:0], x.homes[:0]
-	x.targets = append(x.targets[:0], rt.targets...)
-	for _, witness := range rt.witnesses {
-		stand, cost := g.standIn(witness, rt.targets)
-		x.targets, work = append(x.targets, stand), work+cost
-	}
+	x.targets, work = rt.allTargets(x.targets)
 	for k := range x.targets {
 		for s := range g.sectorsIn(x.targets[k].nodes()) {
 			if x.pages[s.id] == 0 {

@@ -300,16 +300,17 @@ func TestEveryBackEndSamplesLikeSample(t *testing.T) {
 
 func TestScoutsSetEveryoneOffTheRightWay(t *testing.T) {
 	// The goals lie straight east, but the only way there is round the south end of a wall.
-	m := mapWith(400, 400, image.Rect(200, 0, 204, 370))
+	// Half of them lie in the wall's far side, and so cannot be reached.
+	m := mapWith(400, 400, image.Rect(200, 0, 204, 370), image.Rect(200, 0, 305, 30))
 	r, b := must(flow.NewRouter(m, nil, flow.Config{Budget: 30_000})), batchOf(40)
 	for i := range b.X {
 		b.Routes[i], b.X[i], b.Y[i] = open(r, flow.Point(geom.V(300, float32(10+i)))), float32(140+i), float32(20+i)
 	}
-	for range 5 {
+	for range 6 {
 		r.Update()
 		r.SampleAll(0, &b)
 	}
-	if slices.Min(b.Status) < flow.Coarse || slices.Min(b.DirY) < 0.5 || r.Stats().Searches > 20 {
+	if slices.Min(b.Status) < flow.Coarse || slices.Min(b.DirY) < 0.5 || !slices.Contains(b.Status, flow.Stranded) || r.Stats().Searches > 20 {
 		t.Errorf("%v, southwards by %v, %+v", b.Status, b.DirY, r.Stats())
 	}
 }

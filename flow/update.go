@@ -99,8 +99,8 @@ func (r *Router) Update() {
 	left := max(budget-repairs, budget/2+1) - r.debt[0]
 	// Scouts go first, because each gets a whole order under way. Then come the fields that
 	// earlier searches have made possible, which leave some of the budget for new ones.
-	spent := r.scoutRoutes(left - left/8)
-	spent += r.buildFields(left-left/8-spent, missing)
+	spent := r.scoutRoutes(left - left/16)
+	spent += r.buildFields(left-left/16-spent, missing)
 	spent += r.buildFields((left-spent)/2, outdated)
 	spent += r.searchRoutes(left-spent, false)
 	spent += r.buildFields(left-spent, missing)
