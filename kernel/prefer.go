@@ -80,8 +80,8 @@ func (w *World) preferRouted(s span, scratch *sampling) {
 	speeds, radii := a.maxSpeed.Rows()[s.lo:][:n], a.radius.Rows()[s.lo:][:n]
 	for i, status := range scratch.status[:n] {
 		pref := geom.V(prefX[i], prefY[i])
-		// Most agents are far along a finished field, with nothing to report.
-		if status == flow.Ready && states[i] == Moving && marks[i]&^markLooking == 0 &&
+		// Most agents are far along a route, with nothing to report.
+		if (status == flow.Ready || status == flow.Coarse) && states[i] == Moving && marks[i]&^markLooking == 0 &&
 			remaining[i] > radii[i]+float32(speeds[i]*w.config.Dt) {
 			prefX[i], prefY[i] = pref.X*speeds[i], pref.Y*speeds[i]
 			continue
