@@ -1752,7 +1752,7 @@ l1:
 	VBROADCASTSS 24(CX), Z0
 	VPADDD       Z0, Z8, Z3
 	VBROADCASTSS 24(CX), Z0
-	VPSUBD       Z0, Z8, Z4
+	VPSUBD       Z0, Z8, Z6
 	VPADDD       Z9, Z8, Z0
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
@@ -1775,7 +1775,7 @@ l1:
 	VPSRAD       $0x1f, Z0, Z0
 	VANDNPS      Z10, Z0, Z0
 	VORPS        Z0, Z1, Z0
-	VPMINSD      Z0, Z2, Z6
+	VPMINSD      Z0, Z2, Z4
 	VPSUBD       Z9, Z8, Z1
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
@@ -1793,14 +1793,14 @@ l1:
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z4*4), K1, Z0
+	VGATHERDPS   (BX)(Z6*4), K1, Z0
 	VORPS        Z12, Z0, Z1
 	VPSLLD       $0x0c, Z5, Z0
 	VPSRAD       $0x1f, Z0, Z0
 	VANDNPS      Z10, Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPMINSD      Z0, Z2, Z0
-	VPMINSD      Z0, Z6, Z11
+	VPMINSD      Z0, Z4, Z11
 	VPADDD       Z9, Z3, Z0
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
@@ -1825,7 +1825,7 @@ l1:
 	VANDNPS      Z10, Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPMINSD      Z0, Z2, Z3
-	VPSUBD       Z9, Z4, Z1
+	VPSUBD       Z9, Z6, Z1
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
@@ -1837,7 +1837,7 @@ l1:
 	VPSRAD       $0x1f, Z0, Z0
 	VANDNPS      Z10, Z0, Z0
 	VORPS        Z0, Z1, Z2
-	VPADDD       Z9, Z4, Z1
+	VPADDD       Z9, Z6, Z1
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
@@ -2033,9 +2033,9 @@ l1:
 	VPBROADCASTD X0, Y5
 	VGATHERDPS   Y1, (BX)(Y2*4), Y5
 	VBROADCASTSS 24(CX), Y0
-	VPADDD       Y0, Y8, Y4
+	VPADDD       Y0, Y8, Y6
 	VBROADCASTSS 24(CX), Y0
-	VPSUBD       Y0, Y8, Y6
+	VPSUBD       Y0, Y8, Y7
 	VPADDD       Y9, Y8, Y3
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
@@ -2056,7 +2056,7 @@ l1:
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (BX)(Y4*4), Y0
+	VGATHERDPS   Y1, (BX)(Y6*4), Y0
 	VORPS        Y15, Y0, Y1
 	VPSLLD       $0x0e, Y5, Y0
 	VPSRAD       $0x1f, Y0, Y0
@@ -2084,7 +2084,7 @@ l1:
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (BX)(Y6*4), Y0
+	VGATHERDPS   Y1, (BX)(Y7*4), Y0
 	VORPS        Y12, Y0, Y1
 	VPSLLD       $0x0c, Y5, Y0
 	VPSRAD       $0x1f, Y0, Y0
@@ -2092,7 +2092,7 @@ l1:
 	VORPS        Y0, Y1, Y0
 	VPMINSD      Y0, Y2, Y0
 	VPMINSD      Y0, Y3, Y11
-	VPADDD       Y9, Y4, Y3
+	VPADDD       Y9, Y6, Y3
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2105,7 +2105,7 @@ l1:
 	VPSRAD       $0x1f, Y0, Y0
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y3
-	VPSUBD       Y9, Y4, Y2
+	VPSUBD       Y9, Y6, Y2
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2120,7 +2120,7 @@ l1:
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPMINSD      Y0, Y3, Y4
-	VPSUBD       Y9, Y6, Y2
+	VPSUBD       Y9, Y7, Y2
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2134,7 +2134,7 @@ l1:
 	VPSRAD       $0x1f, Y0, Y0
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y3
-	VPADDD       Y9, Y6, Y2
+	VPADDD       Y9, Y7, Y2
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0

@@ -70,13 +70,25 @@ func (m *machine) allocate() {
 	})
 }
 
+// badGatherIndex is the vector register that QEMU 7.2 takes for "no index", as that number means
+// among the general registers. Real CPUs do not mind, but a hash must hold under emulation too.
+const badGatherIndex = 4
+
+func (m *machine) indexesGather(r *reg) bool {
+	return r.class == vector && slices.ContainsFunc(m.insts, func(in machineInst) bool {
+		return slices.ContainsFunc(in.operands, func(o operand) bool { return o.mem != nil && o.mem.index == r })
+	})
+}
+
 func (m *machine) assign(lifetimes []*lifetime) (spilled map[*reg]address) {
 	m.assigned, spilled = map[*reg]int{}, map[*reg]address{}
 	var busy [mask + 1][32]big.Int
 	for _, l := range lifetimes {
 		bank := m.bank(l.reg.class)
 		choices := m.registers(bank)
-		free := slices.IndexFunc(choices, func(n int) bool { return !l.meets(&busy[bank][n]) })
+		free := slices.IndexFunc(choices, func(n int) bool {
+			return !l.meets(&busy[bank][n]) && (n != badGatherIndex || !m.indexesGather(l.reg))
+		})
 		if free < 0 {
 			spilled[l.reg] = m.reserve(1)
 			continue
