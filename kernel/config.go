@@ -38,11 +38,13 @@ const (
 	// ORCA is the algorithm of van den Berg et al. (2011) and nothing else.
 	// Agents head straight for their goals, and never arrive.
 	ORCA
+	// Boids is flocking alone: see [World.NewFlock]. Goals are as for ORCA, and bodies may overlap.
+	Boids
 )
 
-var modelNames = []string{Crowd: "crowd", ORCA: "orca"}
+var modelNames = []string{Crowd: "crowd", ORCA: "orca", Boids: "boids"}
 
-// String returns "crowd" or "orca".
+// String returns "crowd", "orca" or "boids".
 func (m Model) String() string { return nameOf(modelNames, m) }
 
 // MarshalText writes the model's name.
@@ -108,7 +110,7 @@ func (c Config) resolve() (Config, error) {
 	}
 	return c, errors.Join(
 		isaErr,
-		checkRange("Model", c.Model, Crowd, ORCA),
+		checkRange("Model", c.Model, Crowd, Boids),
 		checkRange("Dt", c.Dt, MinTime, MaxTime),
 		checkRange("NeighborDist", c.NeighborDist, 0, MaxCoord),
 		checkRange("MaxNeighbors", c.MaxNeighbors, 0, MaxNeighbors),

@@ -16,7 +16,8 @@ type motion struct {
 	census           census
 	surging          bool     // some gathering has been joined lately
 	order            []uint32 // scratch for resort
-	*crowd                    // nil in the ORCA model
+	flocks           flocks
+	*crowd           // nil in the other models
 }
 
 func newMotion(w *World) (*motion, error) {
@@ -27,10 +28,8 @@ func newMotion(w *World) (*motion, error) {
 	}
 	m := &motion{}
 	m.census.init(w)
-	if c.Model == ORCA {
-		return m, m.planORCA(w, config)
-	}
-	return m, m.planCrowd(w, config)
+	plans := [...]func(*World, orca.Config) error{Crowd: m.planCrowd, ORCA: m.planORCA, Boids: m.planBoids}
+	return m, plans[c.Model](w, config)
 }
 
 func (m *motion) planORCA(w *World, config orca.Config) error {
@@ -91,6 +90,9 @@ func (m *motion) resort(w *World, index *grid.Index) {
 
 // hash adds what motion remembers from tick to tick, other than in columns.
 func (m *motion) hash(h *soa.Hasher) {
+	if m.flocks.rules != nil {
+		soa.Hash(h, m.flocks.rules...)
+	}
 	if m.crowd != nil {
 		soa.Hash(h, m.noPushing)
 	}

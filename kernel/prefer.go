@@ -7,14 +7,15 @@ import (
 
 // prefer is the stage that works out the velocity each agent would take if it were alone.
 func (w *World) prefer() func() {
-	if w.config.Model == ORCA {
-		return w.overRows(w.preferStraight)
+	steer := w.overRows(w.preferStraight)
+	if w.config.Model == Crowd {
+		samples := make([]sampling, w.config.Workers)
+		steer = w.overRows(func(s span) { w.preferRouted(s, &samples[s.worker]) })
 	}
-	samples := make([]sampling, w.config.Workers)
-	steer := w.overRows(func(s span) { w.preferRouted(s, &samples[s.worker]) })
 	return func() {
 		steer()
 		w.settleEvents()
+		w.preferFlocking()
 	}
 }
 

@@ -17,6 +17,7 @@ type Agent struct {
 	MaxSpeed float32 // in world units per second
 	Team     Team
 	Class    terrain.Class
+	Flock    Flock
 	Traits   Traits
 	Order    Order // the order that it follows, such as a rally point's
 }
@@ -37,6 +38,7 @@ func (w *World) Spawn(agent Agent) (ID, error) {
 	a.radius.Rows()[row], a.maxSpeed.Rows()[row] = agent.Radius, agent.MaxSpeed
 	a.slot.Rows()[row], a.team.Rows()[row], a.class.Rows()[row] = id.Slot(), agent.Team, agent.Class
 	w.setTraits(row, agent.Traits)
+	w.setFlock(row, agent.Flock)
 	w.survey(row)
 	w.checkFooting(row)
 	if agent.Order != 0 {
@@ -71,7 +73,8 @@ func (w *World) Agent(id ID) (Agent, error) {
 	a := &w.agents
 	return Agent{
 		Pos: a.pos(row), Vel: a.vel(row), Radius: a.radius.Rows()[row], MaxSpeed: a.maxSpeed.Rows()[row],
-		Team: a.team.Rows()[row], Class: a.class.Rows()[row], Traits: w.traitsAt(row), Order: w.handleAt(row),
+		Team: a.team.Rows()[row], Class: a.class.Rows()[row], Order: w.handleAt(row),
+		Flock: w.flockAt(row), Traits: w.traitsAt(row),
 	}, nil
 }
 
@@ -192,7 +195,7 @@ func (w *World) checkAgent(a Agent) error {
 	}
 	return cmp.Or(
 		w.checkPosition(a.Pos), checkVelocity(a.Vel), w.checkRadius(a.Radius), checkSpeed(a.MaxSpeed),
-		checkTeam(a.Team), checkClass(a.Class), w.checkTraits(a.Traits), orderErr,
+		checkTeam(a.Team), checkClass(a.Class), w.checkFlock(a.Flock), w.checkTraits(a.Traits), orderErr,
 	)
 }
 
