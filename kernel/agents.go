@@ -69,7 +69,7 @@ type agents struct {
 	state  *soa.Column[State]
 	team   *soa.Column[Team]
 	intent *soa.Column[intent]
-	goal   *soa.Column[geom.Vec2] // the point for toOwnPoint, the velocity for driving
+	goal   *soa.Column[geom.Vec2] // the point for toOwnPoint and guided, the velocity for driving
 	order  *soa.Column[uint32]    // the order's slot, for onOrder
 
 	marks     *soa.Column[uint8]
@@ -116,6 +116,8 @@ func (a *agents) pref(row int) geom.Vec2 { return geom.V(a.prefX.Rows()[row], a.
 
 func (a *agents) setPos(row int, p geom.Vec2) { a.x.Rows()[row], a.y.Rows()[row] = p.X, p.Y }
 func (a *agents) setVel(row int, v geom.Vec2) { a.vx.Rows()[row], a.vy.Rows()[row] = v.X, v.Y }
+
+func (a *agents) setPref(row int, v geom.Vec2) { a.prefX.Rows()[row], a.prefY.Rows()[row] = v.X, v.Y }
 
 // permute makes the old row order[i] the new row i, in every column. order holds each row once.
 func (w *World) permute(order []uint32) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/throng/throng/boids"
+	"github.com/throng/throng/geom"
 	"github.com/throng/throng/grid"
 	"github.com/throng/throng/orca"
 	"github.com/throng/throng/soa"
@@ -179,7 +180,7 @@ func (w *World) adoptFlocking(s span) {
 	a, f := &w.agents, &w.motion.flocks
 	for row := s.lo; row < s.hi; row++ {
 		if f.apart[row] == 0 {
-			a.prefX.Rows()[row], a.prefY.Rows()[row] = f.vx.Rows()[row], f.vy.Rows()[row]
+			a.setPref(row, geom.V(f.vx.Rows()[row], f.vy.Rows()[row]))
 		}
 	}
 }

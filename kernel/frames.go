@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -14,7 +15,7 @@ type Frame struct {
 	Tick      uint64 // how many steps were complete
 	IDs       []ID
 	Prev, Pos []geom.Vec2 // where each was a tick earlier, and where it is
-	Heading   []geom.Vec2 // the unit direction in which it last moved; along x until it has
+	Heading   []geom.Vec2 // the unit direction that it faces: without a turn rate, that of its last move, and along x before
 	Radius    []float32
 	State     []State // draw only those that are [State.InSpace]
 	Jumped    []bool  // it was spawned, teleported or resumed since the last frame, so Prev is Pos
@@ -101,7 +102,8 @@ func (p *Publisher) fillRows(s span) {
 		if !t.known {
 			t.pos = pos
 		}
-		if heading := a.vel(row).Unit(); heading != (geom.Vec2{}) {
+		_, faced := p.world.handlingAt(row)
+		if heading := cmp.Or(faced, a.vel(row).Unit()); heading != (geom.Vec2{}) {
 			t.heading = heading
 		} else if t.heading == heading {
 			t.heading = geom.V(1, 0)

@@ -14,8 +14,9 @@ const resortTicks = 64
 type motion struct {
 	bin, avoid, move func() // its stages
 	census           census
-	surging          bool     // some gathering has been joined lately
-	order            []uint32 // scratch for resort
+	surging          bool      // some gathering has been joined lately
+	order            []uint32  // scratch for resort
+	handling         *handling // nil until it is needed
 	flocks           flocks
 	*crowd           // nil in the other models
 }
@@ -90,6 +91,9 @@ func (m *motion) resort(w *World, index *grid.Index) {
 
 // hash adds what motion remembers from tick to tick, other than in columns.
 func (m *motion) hash(h *soa.Hasher) {
+	if m.handling != nil {
+		soa.Hash(h, m.handling.drag)
+	}
 	if m.flocks.rules != nil {
 		soa.Hash(h, m.flocks.rules...)
 	}

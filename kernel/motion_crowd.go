@@ -31,6 +31,10 @@ func (m *motion) planCrowd(w *World, config orca.Config) error {
 	explain := w.overRows(w.explain)
 	m.bin = func() {
 		m.census.update()
+		if h := m.handling; h != nil {
+			h.guiding.Store(false)
+			h.prepare()
+		}
 		agents = m.crowdAgents(w)
 		model.Bin(&agents)
 		m.resort(w, model.Index())
@@ -40,7 +44,11 @@ func (m *motion) planCrowd(w *World, config orca.Config) error {
 		agents = m.crowdAgents(w)
 		model.Decide(&agents, w.walls(), w.tick)
 	}
-	m.move = func() { model.Move() }
+	m.move = func() {
+		if model.Move(); m.handling != nil && m.handling.guiding.Load() {
+			m.handling.place()
+		}
+	}
 	return err
 }
 
@@ -50,6 +58,10 @@ func (m *motion) crowdAgents(w *World) steer.Agents {
 		Agents: m.bodies(w), Key: a.slot.Rows(), Flags: a.flags.Rows(), Team: a.team.Rows(),
 		Traits: m.traits.Rows(), Purpose: m.purpose.Rows(), Memory: m.memory.Rows(), Goal: a.goal.Rows(),
 		Mixed: m.layered || m.census.smallest != m.census.largest, StripHeight: m.census.stripHeight,
+	}
+	if h := m.handling; h != nil {
+		agents.Handling, agents.Course, agents.MaxSpeed, agents.Traits = h.of.Rows(), h.courses.Rows(), h.speeds.Rows(), h.traits.Rows()
+		agents.Mixed = agents.Mixed || h.guiding.Load()
 	}
 	for team := range agents.Unpushable {
 		for relation, forbidden := range m.noPushing {

@@ -24,6 +24,7 @@ const (
 	idling intent = iota
 	holding
 	driving
+	guided
 	toOwnPoint
 	onOrder
 )
@@ -260,7 +261,7 @@ func (w *World) restart(row int) {
 		*flags |= flagHeld
 	}
 	if !state.InSpace() || state == Held {
-		w.agents.setVel(row, geom.Vec2{})
+		w.setMotion(row, geom.Vec2{})
 	}
 	w.setState(row, state)
 	w.agents.marks.Rows()[row] &= markBuried

@@ -17,9 +17,13 @@ type Agent struct {
 	MaxSpeed float32 // in world units per second
 	Team     Team
 	Class    terrain.Class
-	Flock    Flock
-	Traits   Traits
 	Order    Order // the order that it follows, such as a rally point's
+	Flock    Flock
+
+	// The rest are for the Crowd model.
+	Traits   Traits
+	Handling Handling
+	Heading  geom.Vec2 // only with a turn rate; by default the way that it moves, or along x
 }
 
 // Spawn adds an agent, in constant time.
@@ -39,6 +43,7 @@ func (w *World) Spawn(agent Agent) (ID, error) {
 	a.slot.Rows()[row], a.team.Rows()[row], a.class.Rows()[row] = id.Slot(), agent.Team, agent.Class
 	w.setTraits(row, agent.Traits)
 	w.setFlock(row, agent.Flock)
+	w.setHandling(row, agent.Handling, agent.Heading)
 	w.survey(row)
 	w.checkFooting(row)
 	if agent.Order != 0 {
@@ -71,10 +76,11 @@ func (w *World) Agent(id ID) (Agent, error) {
 		return Agent{}, err
 	}
 	a := &w.agents
+	handling, heading := w.handlingAt(row)
 	return Agent{
 		Pos: a.pos(row), Vel: a.vel(row), Radius: a.radius.Rows()[row], MaxSpeed: a.maxSpeed.Rows()[row],
 		Team: a.team.Rows()[row], Class: a.class.Rows()[row], Order: w.handleAt(row),
-		Flock: w.flockAt(row), Traits: w.traitsAt(row),
+		Flock: w.flockAt(row), Traits: w.traitsAt(row), Handling: handling, Heading: heading,
 	}, nil
 }
 
@@ -98,7 +104,9 @@ func (w *World) Teleport(id ID, pos geom.Vec2) error {
 func (w *World) teleport(row int, pos geom.Vec2) {
 	w.agents.setPos(row, pos)
 	w.agentIndex().Changed(row)
-	w.agents.setVel(row, geom.Vec2{})
+	if w.setMotion(row, geom.Vec2{}); w.agents.intent.Rows()[row] == guided {
+		w.agents.goal.Rows()[row] = pos
+	}
 	w.restart(row)
 	w.checkFooting(row)
 	for _, p := range w.publishers {
@@ -130,7 +138,7 @@ func (w *World) Resume(id ID, pos geom.Vec2) error {
 func (w *World) SetVelocity(id ID, velocity geom.Vec2) error {
 	return w.change(id, checkVelocity(velocity), func(row int) {
 		if w.agents.flags.Rows()[row]&(flagHeld|flagSuspended) == 0 {
-			w.agents.setVel(row, velocity)
+			w.setMotion(row, velocity)
 		}
 	})
 }
@@ -143,6 +151,7 @@ func (w *World) SetRadius(id ID, radius float32) error {
 		w.countGathered(row, +1)
 		w.survey(row)
 		w.dropRoute(row)
+		w.checkFooting(row)
 	})
 }
 
@@ -195,7 +204,8 @@ func (w *World) checkAgent(a Agent) error {
 	}
 	return cmp.Or(
 		w.checkPosition(a.Pos), checkVelocity(a.Vel), w.checkRadius(a.Radius), checkSpeed(a.MaxSpeed),
-		checkTeam(a.Team), checkClass(a.Class), w.checkFlock(a.Flock), w.checkTraits(a.Traits), orderErr,
+		checkTeam(a.Team), checkClass(a.Class), orderErr,
+		w.checkFlock(a.Flock), w.checkTraits(a.Traits), w.checkHandling(a.Handling), checkHeading(a.Heading, a.Handling),
 	)
 }
 

@@ -146,3 +146,15 @@ func TestTraitsAreKeptCheckedAndHashed(t *testing.T) {
 		t.Errorf("plain ORCA took traits or pushing: %v", err)
 	}
 }
+func TestLightMakesWayForHeavy(t *testing.T) {
+	for name, pair := range map[string][2]kernel.Traits{
+		"mass":               {{Mass: 20}, {Mass: 1}},
+		"priority":           {{Priority: 2}, {}},
+		"priority over mass": {{Mass: 1, Priority: 4}, {Mass: 10}},
+	} {
+		swerves, overlap := meet(t, walkerWith(pair[0]), walkerWith(pair[1]))
+		if swerves[0] > swerves[1]/4 || overlap > 0.07 {
+			t.Errorf("%s: the heavy one swerved %v and the light one %v; overlap %v", name, swerves[0], swerves[1], overlap)
+		}
+	}
+}

@@ -37,8 +37,10 @@ func (s *surroundings) fit() {
 	}
 }
 
-// Fence makes Solve avoid the walls. Here and in Brush, ground may be nil.
-func (b *Block) Fence(ground *terrain.Map) { b.addWalls(ground, (*kernels.Surroundings).Fence) }
+// Fence makes Solve avoid the walls, and returns their half-planes. Here and in Brush, ground may be nil.
+func (b *Block) Fence(ground *terrain.Map) halfplane.Walls {
+	return b.addWalls(ground, (*kernels.Surroundings).Fence)
+}
 
 // Brush returns the half-planes of steps that keep the bodies out of the walls. An offset
 // is positive only where a body is in a wall already. It overwrites WallUrgency.

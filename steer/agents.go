@@ -37,6 +37,9 @@ type Agents struct {
 	Purpose []Purpose
 	Goal    []geom.Vec2 // of those that are not Grouped
 	Memory  []Memory    // zero for a new agent
+	// Handling and Course are both nil or both set.
+	Handling []Handling
+	Course   []Course
 
 	// Mixed must be set unless all have the same radius, and default layers and masks.
 	Mixed bool

@@ -70,12 +70,14 @@ type extra struct {
 }
 
 type worker struct {
-	number   int
-	avoider  *orca.Block
-	searcher *grid.Searcher
-	query    grid.Query
-	survey   kernels.Survey
-	contacts kernels.Contacts
+	number    int
+	avoider   *orca.Block
+	searcher  *grid.Searcher
+	query     grid.Query
+	survey    kernels.Survey
+	contacts  kernels.Contacts
+	following kernels.Following
+	sampling  kernels.Sampling
 }
 
 // NewCrowd returns a Crowd that works on run.
@@ -119,6 +121,11 @@ func newWorker(number int, config Config) (w *worker, err error) {
 		Bias: floats(), NudgeX: floats(), NudgeY: floats(), Seen: ints(), Claim: ints(), Claimer: ints(),
 	}
 	w.contacts = kernels.Contacts{X: floats(), Y: floats()}
+	w.following = kernels.Following{Headway: floats()}
+	w.sampling = kernels.Sampling{
+		Shares: w.avoider.Shares, Candidates: kernels.Candidates(), Horizon: floats(), HeadingX: floats(), HeadingY: floats(),
+		VX: w.avoider.VX, VY: w.avoider.VY,
+	}
 	return w, nil
 }
 

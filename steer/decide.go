@@ -20,6 +20,9 @@ func (c *Crowd) decide(chunk, worker int) {
 	if len(extra.deciders) > 0 {
 		c.avoid(w, q.Lo, q.Hi, extra.deciders)
 	}
+	if c.agents.Handling != nil {
+		c.handle(w, &block)
+	}
 }
 
 // avoid turns the survey's findings into a preferred velocity, and that into an admissible one.
@@ -31,8 +34,10 @@ func (c *Crowd) avoid(w *worker, lo, hi int, deciders []uint8) {
 		b.Class[i] = a.Class[row]
 	}
 	b.Begin(c.bodies, lo, hi)
-	b.Fence(c.ground)
-	b.Solve(dt)
+	w.sampling.Walls = b.Fence(c.ground)
+	if b.Solve(dt); a.Handling != nil {
+		c.sample(w, deciders)
+	}
 	for _, i := range deciders {
 		row, rank := rows[i], lo+int(i)
 		m := &a.Memory[row]

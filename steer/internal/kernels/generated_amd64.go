@@ -47,6 +47,42 @@ func restrainAVX512(args *Contacts)
 //go:noescape
 func restrainAVX2(args *Contacts)
 
+// Follow runs follow on a resolved back end.
+func (k *Following) Follow(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		followAVX512(k)
+	case isa.AVX2:
+		followAVX2(k)
+	default:
+		k.follow()
+	}
+}
+
+//go:noescape
+func followAVX512(args *Following)
+
+//go:noescape
+func followAVX2(args *Following)
+
+// Sample runs sample on a resolved back end.
+func (k *Sampling) Sample(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		sampleAVX512(k)
+	case isa.AVX2:
+		sampleAVX2(k)
+	default:
+		k.sample()
+	}
+}
+
+//go:noescape
+func sampleAVX512(args *Sampling)
+
+//go:noescape
+func sampleAVX2(args *Sampling)
+
 // Reach runs reach on a resolved back end.
 func (k *Survey) Reach(set isa.Set) {
 	switch set {

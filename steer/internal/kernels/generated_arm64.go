@@ -37,6 +37,32 @@ func (k *Contacts) Restrain(set isa.Set) {
 //go:noescape
 func restrainNEON(args *Contacts)
 
+// Follow runs follow on a resolved back end.
+func (k *Following) Follow(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		followNEON(k)
+	default:
+		k.follow()
+	}
+}
+
+//go:noescape
+func followNEON(args *Following)
+
+// Sample runs sample on a resolved back end.
+func (k *Sampling) Sample(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		sampleNEON(k)
+	default:
+		k.sample()
+	}
+}
+
+//go:noescape
+func sampleNEON(args *Sampling)
+
 // Reach runs reach on a resolved back end.
 func (k *Survey) Reach(set isa.Set) {
 	switch set {

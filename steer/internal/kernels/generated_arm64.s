@@ -876,6 +876,624 @@ l10:
 l2:
 	RET
 
+TEXT ·followNEON(SB), $32-8
+	ADD $16, RSP, R26
+	MOVD $1566444395, R0
+	WORD $0x4e040c1c // dup V28, R0
+	MOVD $507307272, R0
+	WORD $0x4e040c13 // dup V19, R0
+	MOVD $1065353216, R0
+	WORD $0x4e040c12 // dup V18, R0
+	MOVD $730643660, R0
+	WORD $0x4e040c1b // dup V27, R0
+	MOVD $-2147483648, R0
+	WORD $0x4e040c1a // dup V26, R0
+	MOVD $2147483647, R0
+	WORD $0x4e040c11 // dup V17, R0
+	MOVD $1077936128, R0
+	WORD $0x4e040c19 // dup V25, R0
+	MOVD $0, R0
+	WORD $0x4e040c0b // dup V11, R0
+	MOVD $-1097229926, R0
+	WORD $0x4e040c18 // dup V24, R0
+	MOVD $8388608, R0
+	WORD $0x4e040c17 // dup V23, R0
+	MOVD ·laneTables(SB), R6
+	MOVD args+0(FP), R4
+	MOVD $0, R5
+l1:
+	MOVD 32(R4), R0
+	CMP R0, R5
+	BGE l2
+	MOVD 24(R4), R0
+	ADD R5, R0, R3
+	FMOVQ 0(R6), F1
+	WORD $0x4e040c60 // dup V0, R3
+	WORD $0x4ea18410 // add V16, V0, V1
+	MOVD 0(R4), R2
+	LSL $4, R3, R1
+	ADD R1<<0, R2, R0
+	FMOVQ 0(R0), F5
+	ADD R1<<0, R2, R0
+	FMOVQ 16(R0), F4
+	ADD R1<<0, R2, R0
+	FMOVQ 32(R0), F3
+	ADD R1<<0, R2, R0
+	FMOVQ 48(R0), F2
+	WORD $0x4e8438a1 // zip1 V1, V5, V4
+	WORD $0x4e823860 // zip1 V0, V3, V2
+	WORD $0x4ec03836 // zip1.2d V22, V1, V0
+	WORD $0x4ec07835 // zip2.2d V21, V1, V0
+	WORD $0x4e8478a1 // zip2 V1, V5, V4
+	WORD $0x4e827860 // zip2 V0, V3, V2
+	WORD $0x4ec03834 // zip1.2d V20, V1, V0
+	MOVD 200(R4), R2
+	LSL $5, R3, R1
+	ADD R1<<0, R2, R0
+	FMOVQ 0(R0), F3
+	ADD R1<<0, R2, R0
+	FMOVQ 32(R0), F1
+	ADD R1<<0, R2, R0
+	FMOVQ 64(R0), F2
+	ADD R1<<0, R2, R0
+	FMOVQ 96(R0), F0
+	WORD $0x4e813861 // zip1 V1, V3, V1
+	WORD $0x4e803840 // zip1 V0, V2, V0
+	WORD $0x4ec0382d // zip1.2d V13, V1, V0
+	WORD $0x4ec0782c // zip2.2d V12, V1, V0
+	WORD $0x4ebc1f8e // mov V14, V28
+	MOVD R5, R3
+l3:
+	MOVD 40(R4), R1
+	MOVD $272, R0
+	MUL R0, R1, R0
+	CMP R0, R3
+	BGE l4
+	MOVD 48(R4), R2
+	ADD R3<<2, R2, R0
+	FMOVQ 0(R0), F10
+	MOVD 0(R4), R1
+	ADD R3<<2, R2, R0
+	MOVW 0(R0), R0
+	LSL $4, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F7
+	ADD R3<<2, R2, R0
+	MOVW 4(R0), R0
+	LSL $4, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F4
+	ADD R3<<2, R2, R0
+	MOVW 8(R0), R0
+	LSL $4, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F3
+	ADD R3<<2, R2, R0
+	MOVW 12(R0), R0
+	LSL $4, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F2
+	WORD $0x4e8438e1 // zip1 V1, V7, V4
+	WORD $0x4e823860 // zip1 V0, V3, V2
+	WORD $0x4ec03825 // zip1.2d V5, V1, V0
+	WORD $0x4ec07826 // zip2.2d V6, V1, V0
+	WORD $0x4e8478e1 // zip2 V1, V7, V4
+	WORD $0x4e827860 // zip2 V0, V3, V2
+	WORD $0x4ec03824 // zip1.2d V4, V1, V0
+	WORD $0x4ec0782f // zip2.2d V15, V1, V0
+	WORD $0x4eb6d4a2 // fsub V2, V5, V22
+	WORD $0x4eb5d4c3 // fsub V3, V6, V21
+	WORD $0x4e24d689 // fadd V9, V20, V4
+	WORD $0x6e22dc41 // fmul V1, V2, V2
+	WORD $0x6e23dc60 // fmul V0, V3, V3
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6ea1f806 // fsqrt V6, V0
+	WORD $0x6eb3e4c0 // fcmgt V0, V6, V19
+	WORD $0x6e731cc0 // bsl V0, V6, V19
+	WORD $0x6e20fe40 // fdiv V0, V18, V0
+	WORD $0x6e20dc47 // fmul V7, V2, V0
+	WORD $0x6e20dc68 // fmul V8, V3, V0
+	WORD $0x6ea6e761 // fcmgt V1, V27, V6
+	WORD $0x6eb08d40 // cmeq V0, V10, V16
+	WORD $0x4e601c25 // bic V5, V1, V0
+	WORD $0x6eb0a8a0 // umaxv V0, V5
+	WORD $0x4e042c00 // smov R0, V0, $0
+	CBZ R0, l5
+	WORD $0x6eaa8600 // sub V0, V16, V10
+	WORD $0x4e21d800 // scvtf V0, V0
+	WORD $0x6e3a1c03 // eor V3, V0, V26
+	WORD $0x4e311c01 // and V1, V0, V17
+	WORD $0x4ea1d721 // fsub V1, V25, V1
+	WORD $0x6e21dc02 // fmul V2, V0, V1
+	WORD $0x6e23dc61 // fmul V1, V3, V3
+	WORD $0x6e22dc40 // fmul V0, V2, V2
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	WORD $0x6eabe404 // fcmgt V4, V0, V11
+	WORD $0x6e20fe41 // fdiv V1, V18, V0
+	WORD $0x4eab1d60 // mov V0, V11
+	WORD $0x6ea41c20 // bit V0, V1, V4
+	WORD $0x6e20dc61 // fmul V1, V3, V0
+	WORD $0x6e20dc40 // fmul V0, V2, V0
+	WORD $0x6ea51c27 // bit V7, V1, V5
+	WORD $0x6ea51c08 // bit V8, V0, V5
+	B l6
+l5:
+l6:
+	WORD $0x4ea9d4c6 // fsub V6, V6, V9
+	MOVD 200(R4), R1
+	ADD R3<<2, R2, R0
+	MOVW 0(R0), R0
+	LSL $5, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F3
+	ADD R3<<2, R2, R0
+	MOVW 4(R0), R0
+	LSL $5, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F1
+	ADD R3<<2, R2, R0
+	MOVW 8(R0), R0
+	LSL $5, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F2
+	ADD R3<<2, R2, R0
+	MOVW 12(R0), R0
+	LSL $5, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e813861 // zip1 V1, V3, V1
+	WORD $0x4e803840 // zip1 V0, V2, V0
+	WORD $0x4ec03822 // zip1.2d V2, V1, V0
+	WORD $0x4ec07824 // zip2.2d V4, V1, V0
+	WORD $0x6e27dda1 // fmul V1, V13, V7
+	WORD $0x6e28dd80 // fmul V0, V12, V8
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6eabe403 // fcmgt V3, V0, V11
+	WORD $0x6e28dda1 // fmul V1, V13, V8
+	WORD $0x6e27dd80 // fmul V0, V12, V7
+	WORD $0x4ea0d420 // fsub V0, V1, V0
+	WORD $0x4e311c01 // and V1, V0, V17
+	WORD $0x4e29d4c0 // fadd V0, V6, V9
+	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6ea0e520 // fcmgt V0, V9, V0
+	WORD $0x4e201c65 // and V5, V3, V0
+	WORD $0x6e22dda1 // fmul V1, V13, V2
+	WORD $0x6e24dd80 // fmul V0, V12, V4
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6eb8e403 // fcmgt V3, V0, V24
+	WORD $0x4e22d5a0 // fadd V0, V13, V2
+	WORD $0x4e24d581 // fadd V1, V12, V4
+	WORD $0x6e27dc02 // fmul V2, V0, V7
+	WORD $0x6e28dc20 // fmul V0, V1, V8
+	WORD $0x4e20d440 // fadd V0, V2, V0
+	WORD $0x6eabe400 // fcmgt V0, V0, V11
+	WORD $0x4e201c60 // and V0, V3, V0
+	WORD $0x4e201ca1 // and V1, V5, V0
+	WORD $0x4e371de0 // and V0, V15, V23
+	WORD $0x6eab8c00 // cmeq V0, V0, V11
+	WORD $0x4e601c21 // bic V1, V1, V0
+	WORD $0x6eaee4c0 // fcmgt V0, V6, V14
+	WORD $0x6e661dc0 // bsl V0, V14, V6
+	WORD $0x6ea11c0e // bit V14, V0, V1
+	MOVD $272, R0
+	ADD R0, R3, R3
+	B l3
+l4:
+	MOVD 224(R4), R0
+	ADD R5<<2, R0, R0
+	FMOVQ F14, 0(R0)
+	MOVD $4, R0
+	ADD R0, R5, R5
+	B l1
+l2:
+	RET
+
+TEXT ·sampleNEON(SB), $5152-8
+	ADD $16, RSP, R26
+	MOVD $0, R0
+	WORD $0x4e040c09 // dup V9, R0
+	MOVD $1066611507, R0
+	WORD $0x4e040c1d // dup V29, R0
+	MOVD $16777216, R0
+	WORD $0x4e040c1c // dup V28, R0
+	MOVD $1028443341, R0
+	WORD $0x4e040c1b // dup V27, R0
+	MOVD $507307272, R0
+	WORD $0x4e040c1e // dup V30, R0
+	MOVD $1065353216, R0
+	WORD $0x4e040c10 // dup V16, R0
+	MOVD $1566444395, R0
+	WORD $0x4e040c1f // dup V31, R0
+	MOVD $-2147483648, R0
+	WORD $0x4e040c1a // dup V26, R0
+	MOVD $1053609165, R0
+	WORD $0x4e040c19 // dup V25, R0
+	MOVD $1058642330, R0
+	WORD $0x4e040c18 // dup V24, R0
+	MOVD $1069547520, R0
+	WORD $0x4e040c17 // dup V23, R0
+	MOVD args+0(FP), R3
+	MOVD $0, R6
+l1:
+	MOVD 32(R3), R0
+	CMP R0, R6
+	BGE l2
+	MOVD 352(R3), R0
+	ADD R6<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6ea9e400 // fcmgt V0, V0, V9
+	WORD $0x6eb0a800 // umaxv V0, V0
+	WORD $0x4e042c00 // smov R0, V0, $0
+	CBZ R0, l3
+	MOVD 24(R3), R0
+	ADD R6, R0, R1
+	MOVD 352(R3), R0
+	ADD R6<<2, R0, R0
+	FMOVQ 0(R0), F21
+	MOVD 200(R3), R0
+	LSL $5, R1, R1
+	ADD R1<<0, R0, R2
+	FMOVQ 0(R2), F7
+	ADD R1<<0, R0, R2
+	FMOVQ 16(R2), F6
+	ADD R1<<0, R0, R2
+	FMOVQ 32(R2), F1
+	ADD R1<<0, R0, R2
+	FMOVQ 48(R2), F4
+	ADD R1<<0, R0, R2
+	FMOVQ 64(R2), F5
+	ADD R1<<0, R0, R2
+	FMOVQ 80(R2), F3
+	ADD R1<<0, R0, R2
+	FMOVQ 96(R2), F0
+	ADD R1<<0, R0, R0
+	FMOVQ 112(R0), F2
+	WORD $0x4e8138e1 // zip1 V1, V7, V1
+	WORD $0x4e8038a0 // zip1 V0, V5, V0
+	WORD $0x4ec03834 // zip1.2d V20, V1, V0
+	WORD $0x4ec07833 // zip2.2d V19, V1, V0
+	WORD $0x4e8438c1 // zip1 V1, V6, V4
+	WORD $0x4e823860 // zip1 V0, V3, V2
+	WORD $0x4ec03832 // zip1.2d V18, V1, V0
+	WORD $0x4e8478c1 // zip2 V1, V6, V4
+	WORD $0x4e827860 // zip2 V0, V3, V2
+	WORD $0x4ec0382f // zip1.2d V15, V1, V0
+	WORD $0x4ec0782e // zip2.2d V14, V1, V0
+	MOVD 224(R3), R2
+	ADD R1<<0, R2, R0
+	FMOVQ 16(R0), F5
+	ADD R1<<0, R2, R0
+	FMOVQ 48(R0), F4
+	ADD R1<<0, R2, R0
+	FMOVQ 80(R0), F3
+	ADD R1<<0, R2, R0
+	FMOVQ 112(R0), F2
+	WORD $0x4e8438a1 // zip1 V1, V5, V4
+	WORD $0x4e823860 // zip1 V0, V3, V2
+	WORD $0x4ec03836 // zip1.2d V22, V1, V0
+	WORD $0x4e8478a1 // zip2 V1, V5, V4
+	WORD $0x4e827860 // zip2 V0, V3, V2
+	WORD $0x4ec07831 // zip2.2d V17, V1, V0
+	MOVD 40(R3), R8
+	MOVD $0, R7
+l5:
+	CMP R8, R7
+	BGE l6
+	MOVD $272, R0
+	MUL R0, R7, R0
+	ADD R0, R6, R4
+	MOVD 48(R3), R5
+	MOVD 200(R3), R2
+	ADD R4<<2, R5, R0
+	MOVW 0(R0), R0
+	LSL $5, R0, R1
+	ADD R1<<0, R2, R0
+	FMOVQ 0(R0), F8
+	ADD R1<<0, R2, R0
+	FMOVQ 16(R0), F12
+	ADD R4<<2, R5, R0
+	MOVW 4(R0), R0
+	LSL $5, R0, R1
+	ADD R1<<0, R2, R0
+	FMOVQ 0(R0), F6
+	ADD R1<<0, R2, R0
+	FMOVQ 16(R0), F11
+	ADD R4<<2, R5, R0
+	MOVW 8(R0), R0
+	LSL $5, R0, R1
+	ADD R1<<0, R2, R0
+	FMOVQ 0(R0), F3
+	ADD R1<<0, R2, R0
+	FMOVQ 16(R0), F10
+	ADD R4<<2, R5, R0
+	MOVW 12(R0), R0
+	LSL $5, R0, R1
+	ADD R1<<0, R2, R0
+	FMOVQ 0(R0), F2
+	ADD R1<<0, R2, R0
+	FMOVQ 16(R0), F7
+	WORD $0x4e863901 // zip1 V1, V8, V6
+	WORD $0x4e823860 // zip1 V0, V3, V2
+	WORD $0x4ec03824 // zip1.2d V4, V1, V0
+	WORD $0x4ec07825 // zip2.2d V5, V1, V0
+	WORD $0x4e867901 // zip2 V1, V8, V6
+	WORD $0x4e827860 // zip2 V0, V3, V2
+	WORD $0x4ec03828 // zip1.2d V8, V1, V0
+	WORD $0x4ec0782d // zip2.2d V13, V1, V0
+	WORD $0x4e8b3981 // zip1 V1, V12, V11
+	WORD $0x4e873940 // zip1 V0, V10, V7
+	WORD $0x4ec03820 // zip1.2d V0, V1, V0
+	WORD $0x4eb4d484 // fsub V4, V4, V20
+	WORD $0x4eb3d4a5 // fsub V5, V5, V19
+	WORD $0x4e20d640 // fadd V0, V18, V0
+	WORD $0x6e20dfa3 // fmul V3, V29, V0
+	MOVD 0(R3), R1
+	ADD R4<<2, R5, R0
+	MOVW 0(R0), R0
+	LSL $4, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F6
+	ADD R4<<2, R5, R0
+	MOVW 4(R0), R0
+	LSL $4, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F1
+	ADD R4<<2, R5, R0
+	MOVW 8(R0), R0
+	LSL $4, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F2
+	ADD R4<<2, R5, R0
+	MOVW 12(R0), R0
+	LSL $4, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e8178c1 // zip2 V1, V6, V1
+	WORD $0x4e807840 // zip2 V0, V2, V0
+	WORD $0x4ec07820 // zip2.2d V0, V1, V0
+	WORD $0x4e3c1c00 // and V0, V0, V28
+	WORD $0x6ea98c07 // cmeq V7, V0, V9
+	MOVD 224(R3), R1
+	ADD R4<<2, R5, R0
+	MOVW 0(R0), R0
+	LSL $5, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 16(R0), F6
+	ADD R4<<2, R5, R0
+	MOVW 4(R0), R0
+	LSL $5, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 16(R0), F1
+	ADD R4<<2, R5, R0
+	MOVW 8(R0), R0
+	LSL $5, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 16(R0), F2
+	ADD R4<<2, R5, R0
+	MOVW 12(R0), R0
+	LSL $5, R0, R0
+	ADD R0<<0, R1, R0
+	FMOVQ 16(R0), F0
+	WORD $0x4e8178c1 // zip2 V1, V6, V1
+	WORD $0x4e807840 // zip2 V0, V2, V0
+	WORD $0x4ec07820 // zip2.2d V0, V1, V0
+	WORD $0x6eb18c00 // cmeq V0, V0, V17
+	WORD $0x4e671c01 // bic V1, V0, V7
+	MOVD 248(R3), R0
+	ADD R4<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6ea0e520 // fcmgt V0, V9, V0
+	WORD $0x4ea01c20 // orr V0, V1, V0
+	WORD $0x6ea01d24 // bit V4, V9, V0
+	WORD $0x6ea01d25 // bit V5, V9, V0
+	WORD $0x6e24dc81 // fmul V1, V4, V4
+	WORD $0x6e25dca0 // fmul V0, V5, V5
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x6e23dc60 // fmul V0, V3, V3
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	WORD $0x6e23df60 // fmul V0, V27, V3
+	WORD $0x6e23dc00 // fmul V0, V0, V3
+	WORD $0x6ea0e422 // fcmgt V2, V1, V0
+	WORD $0x6e601c22 // bsl V2, V1, V0
+	MOVD $80, R0
+	MUL R0, R7, R0
+	ADD R0<<0, R26, R1
+	FMOVQ F4, 0(R1)
+	ADD R0<<0, R26, R1
+	FMOVQ F5, 16(R1)
+	ADD R0<<0, R26, R1
+	FMOVQ F8, 32(R1)
+	ADD R0<<0, R26, R1
+	FMOVQ F13, 48(R1)
+	ADD R0<<0, R26, R0
+	FMOVQ F2, 64(R0)
+	MOVD $1, R0
+	ADD R0, R7, R7
+	B l5
+l6:
+	WORD $0x6e2fdde1 // fmul V1, V15, V15
+	WORD $0x6e2eddc0 // fmul V0, V14, V14
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x6e36dec0 // fmul V0, V22, V22
+	WORD $0x6ea0e422 // fcmgt V2, V1, V0
+	WORD $0x6ea1f820 // fsqrt V0, V1
+	WORD $0x6e20fec0 // fdiv V0, V22, V0
+	WORD $0x6e20dde1 // fmul V1, V15, V0
+	WORD $0x6e20ddc0 // fmul V0, V14, V0
+	WORD $0x6ea21c2f // bit V15, V1, V2
+	WORD $0x6ea21c0e // bit V14, V0, V2
+	MOVD 376(R3), R0
+	ADD R6<<2, R0, R0
+	FMOVQ 0(R0), F18
+	MOVD 400(R3), R0
+	ADD R6<<2, R0, R0
+	FMOVQ 0(R0), F17
+	WORD $0x6ebee6c0 // fcmgt V0, V22, V30
+	WORD $0x6e7e1ec0 // bsl V0, V22, V30
+	WORD $0x6e20fe0d // fdiv V13, V16, V0
+	MOVD 336(R3), R7
+	WORD $0x4ea91d2b // mov V11, V9
+	WORD $0x4ea91d2c // mov V12, V9
+	WORD $0x4ebf1fea // mov V10, V31
+	MOVD $0, R5
+l7:
+	CMP R7, R5
+	BGE l8
+	MOVD 328(R3), R2
+	LSL $3, R5, R1
+	ADD R1<<0, R2, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	ADD R1<<0, R2, R0
+	FMOVS 4(R0), F0
+	WORD $0x4e040402 // dup.lane V2, V0
+	WORD $0x6e21dde3 // fmul V3, V15, V1
+	WORD $0x6e21ddc4 // fmul V4, V14, V1
+	WORD $0x6e3a1dc0 // eor V0, V14, V26
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x6e22dde1 // fmul V1, V15, V2
+	WORD $0x4e20d466 // fadd V6, V3, V0
+	WORD $0x4e21d487 // fadd V7, V4, V1
+	MOVD 296(R3), R1
+	LSL $3, R6, R0
+	ADD R0<<0, R1, R0
+	MOVD 0(R0), R4
+	MOVD $0, R2
+l9:
+	CMP R4, R2
+	BGE l10
+	MOVD $816, R0
+	MUL R0, R2, R0
+	ADD R6, R0, R1
+	MOVD 272(R3), R0
+	ADD R1<<2, R0, R0
+	FMOVQ 0(R0), F4
+	MOVD 272(R3), R0
+	ADD R1<<2, R0, R0
+	FMOVQ 1088(R0), F3
+	MOVD 272(R3), R0
+	ADD R1<<2, R0, R0
+	FMOVQ 2176(R0), F2
+	WORD $0x6e26dc81 // fmul V1, V4, V6
+	WORD $0x6e27dc60 // fmul V0, V3, V7
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x4ea0d440 // fsub V0, V2, V0
+	WORD $0x6ea9e402 // fcmgt V2, V0, V9
+	WORD $0x6e20dc81 // fmul V1, V4, V0
+	WORD $0x6e20dc60 // fmul V0, V3, V0
+	WORD $0x4e21d4c1 // fadd V1, V6, V1
+	WORD $0x4e20d4e0 // fadd V0, V7, V0
+	WORD $0x6ea21c26 // bit V6, V1, V2
+	WORD $0x6ea21c07 // bit V7, V0, V2
+	MOVD $1, R0
+	ADD R0, R2, R2
+	B l9
+l10:
+	MOVD 40(R3), R4
+	WORD $0x4ea91d28 // mov V8, V9
+	MOVD $0, R2
+l11:
+	CMP R4, R2
+	BGE l12
+	MOVD $80, R0
+	MUL R0, R2, R0
+	ADD R0<<0, R26, R1
+	FMOVQ 0(R1), F3
+	ADD R0<<0, R26, R1
+	FMOVQ 16(R1), F4
+	ADD R0<<0, R26, R1
+	FMOVQ 32(R1), F1
+	ADD R0<<0, R26, R1
+	FMOVQ 48(R1), F0
+	ADD R0<<0, R26, R0
+	FMOVQ 64(R0), F5
+	WORD $0x4ea1d4c1 // fsub V1, V6, V1
+	WORD $0x4ea0d4e2 // fsub V2, V7, V0
+	WORD $0x6e23dc23 // fmul V3, V1, V3
+	WORD $0x6e24dc40 // fmul V0, V2, V4
+	WORD $0x4e20d463 // fadd V3, V3, V0
+	WORD $0x6e23dc64 // fmul V4, V3, V3
+	WORD $0x6e21dc21 // fmul V1, V1, V1
+	WORD $0x6e22dc40 // fmul V0, V2, V2
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6e25dc00 // fmul V0, V0, V5
+	WORD $0x4ea0d481 // fsub V1, V4, V0
+	WORD $0x6ea9e462 // fcmgt V2, V3, V9
+	WORD $0x6ea9e420 // fcmgt V0, V1, V9
+	WORD $0x4e201c42 // and V2, V2, V0
+	WORD $0x6ea1f820 // fsqrt V0, V1
+	WORD $0x4e20d460 // fadd V0, V3, V0
+	WORD $0x6e25fc01 // fdiv V1, V0, V5
+	WORD $0x4ea91d20 // mov V0, V9
+	WORD $0x6ea21c20 // bit V0, V1, V2
+	WORD $0x6ea0e501 // fcmgt V1, V8, V0
+	WORD $0x6e601d01 // bsl V1, V8, V0
+	MOVD $1, R0
+	ADD R0, R2, R2
+	WORD $0x4ea11c28 // mov V8, V1
+	B l11
+l12:
+	WORD $0x6e26dcc1 // fmul V1, V6, V6
+	WORD $0x6e27dce0 // fmul V0, V7, V7
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6ea1f803 // fsqrt V3, V0
+	WORD $0x4eafd4c0 // fsub V0, V6, V15
+	WORD $0x4eaed4e1 // fsub V1, V7, V14
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d440 // fadd V0, V2, V0
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	WORD $0x6e20de04 // fmul V4, V16, V0
+	WORD $0x6e23de40 // fmul V0, V18, V3
+	WORD $0x6e23de21 // fmul V1, V17, V3
+	WORD $0x4ea0d4c0 // fsub V0, V6, V0
+	WORD $0x4ea1d4e1 // fsub V1, V7, V1
+	WORD $0x6e20dc02 // fmul V2, V0, V0
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d440 // fadd V0, V2, V0
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	WORD $0x6e20df20 // fmul V0, V25, V0
+	WORD $0x4e20d481 // fadd V1, V4, V0
+	WORD $0x6e23df00 // fmul V0, V24, V3
+	WORD $0x4ea0d420 // fsub V0, V1, V0
+	WORD $0x6e2ddc02 // fmul V2, V0, V13
+	WORD $0x6e35dd00 // fmul V0, V8, V21
+	WORD $0x4eb0d400 // fsub V0, V0, V16
+	WORD $0x6ea9e401 // fcmgt V1, V0, V9
+	WORD $0x6e691c01 // bsl V1, V0, V9
+	WORD $0x6e21dee0 // fmul V0, V23, V1
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	WORD $0x6ea1e540 // fcmgt V0, V10, V1
+	WORD $0x6ea01ccb // bit V11, V6, V0
+	WORD $0x6ea01cec // bit V12, V7, V0
+	WORD $0x6ea01c2a // bit V10, V1, V0
+	MOVD $1, R0
+	ADD R0, R5, R5
+	B l7
+l8:
+	WORD $0x6ea9e6a1 // fcmgt V1, V21, V9
+	MOVD 424(R3), R1
+	ADD R6<<2, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6ea11d60 // bit V0, V11, V1
+	ADD R6<<2, R1, R0
+	FMOVQ F0, 0(R0)
+	MOVD 448(R3), R1
+	ADD R6<<2, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6ea11d80 // bit V0, V12, V1
+	ADD R6<<2, R1, R0
+	FMOVQ F0, 0(R0)
+	B l4
+l3:
+l4:
+	MOVD $4, R0
+	ADD R0, R6, R6
+	B l1
+l2:
+	RET
+
 TEXT ·reachNEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
@@ -935,7 +1553,7 @@ l1:
 l2:
 	RET
 
-TEXT ·surveyNEON(SB), $992-8
+TEXT ·surveyNEON(SB), $1024-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c06 // dup V6, R0
@@ -944,10 +1562,10 @@ TEXT ·surveyNEON(SB), $992-8
 	FMOVQ F0, 480(R26)
 	MOVD $1088421888, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 928(R26)
+	FMOVQ F0, 960(R26)
 	MOVD $1077936128, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 576(R26)
+	FMOVQ F0, 592(R26)
 	MOVD $1065353216, R0
 	WORD $0x4e040c12 // dup V18, R0
 	MOVD $8388608, R0
@@ -955,28 +1573,31 @@ TEXT ·surveyNEON(SB), $992-8
 	FMOVQ F0, 384(R26)
 	MOVD $1048576000, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 912(R26)
+	FMOVQ F0, 944(R26)
 	MOVD $507307272, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 448(R26)
 	MOVD $730643660, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 896(R26)
+	FMOVQ F0, 928(R26)
 	MOVD $-2147483648, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 80(R26)
 	MOVD $2147483647, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 176(R26)
+	FMOVQ F0, 192(R26)
 	MOVD $4194304, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 880(R26)
+	FMOVQ F0, 912(R26)
 	MOVD $255, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 864(R26)
+	FMOVQ F0, 896(R26)
 	MOVD $63, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 160(R26)
+	FMOVQ F0, 176(R26)
+	MOVD $1082130432, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 880(R26)
 	MOVD $-1097229926, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 288(R26)
@@ -985,10 +1606,10 @@ TEXT ·surveyNEON(SB), $992-8
 	FMOVQ F0, 432(R26)
 	MOVD $1050253722, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 16(R26)
+	FMOVQ F0, 32(R26)
 	MOVD $-1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 848(R26)
+	FMOVQ F0, 864(R26)
 	MOVD $1056964608, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 0(R26)
@@ -997,61 +1618,61 @@ TEXT ·surveyNEON(SB), $992-8
 	FMOVQ F0, 272(R26)
 	MOVD $1061997773, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 832(R26)
+	FMOVQ F0, 848(R26)
 	MOVD $1051931443, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 816(R26)
+	FMOVQ F0, 832(R26)
 	MOVD $1045220557, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 416(R26)
 	MOVD $1072064102, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 800(R26)
+	FMOVQ F0, 816(R26)
 	MOVD $1, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 784(R26)
+	FMOVQ F0, 800(R26)
 	MOVD $2, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 768(R26)
+	FMOVQ F0, 784(R26)
 	MOVD $8, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 752(R26)
+	FMOVQ F0, 768(R26)
 	MOVD $4, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 736(R26)
+	FMOVQ F0, 752(R26)
 	MOVD $16, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 720(R26)
+	FMOVQ F0, 736(R26)
 	MOVD $32, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 704(R26)
+	FMOVQ F0, 720(R26)
 	MOVD $31, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 688(R26)
+	FMOVQ F0, 704(R26)
 	MOVD $1064514355, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 672(R26)
+	FMOVQ F0, 688(R26)
 	MOVD $-1090519040, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 656(R26)
+	FMOVQ F0, 672(R26)
 	MOVD $1090519040, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 640(R26)
+	FMOVQ F0, 656(R26)
 	MOVD $-1082130432, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 256(R26)
 	MOVD $1055286886, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 624(R26)
+	FMOVQ F0, 640(R26)
 	MOVD $1022739087, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 400(R26)
 	MOVD $1060320051, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 608(R26)
+	FMOVQ F0, 624(R26)
 	MOVD $1068708659, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 592(R26)
+	FMOVQ F0, 608(R26)
 	MOVD ·laneTables(SB), R8
 	MOVD args+0(FP), R5
 	MOVD $0, R6
@@ -1064,7 +1685,7 @@ l1:
 	FMOVQ 0(R8), F1
 	WORD $0x4e040ce0 // dup V0, R7
 	WORD $0x4ea18400 // add V0, V0, V1
-	FMOVQ F0, 128(R26)
+	FMOVQ F0, 144(R26)
 	MOVD 248(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F0
@@ -1096,7 +1717,7 @@ l4:
 	MOVD 48(R5), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F1
-	FMOVQ 128(R26), F0
+	FMOVQ 144(R26), F0
 	WORD $0x6ea21c20 // bit V0, V1, V2
 	ADD R2<<2, R1, R0
 	FMOVQ F0, 0(R0)
@@ -1124,7 +1745,7 @@ l3:
 	FMOVQ F1, 0(R0)
 	MOVD 320(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ 128(R26), F0
+	FMOVQ 144(R26), F0
 	FMOVQ F0, 0(R0)
 	MOVD 416(R5), R0
 	ADD R6<<2, R0, R0
@@ -1138,20 +1759,20 @@ l3:
 	FMOVS 240(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 928(R26), F0
+	FMOVQ 960(R26), F0
 	WORD $0x4ea1d401 // fsub V1, V0, V1
-	FMOVQ 576(R26), F0
+	FMOVQ 592(R26), F0
 	WORD $0x6e20fc20 // fdiv V0, V1, V0
 	WORD $0x6ea6e401 // fcmgt V1, V0, V6
 	WORD $0x6e661c01 // bsl V1, V0, V6
 	WORD $0x6ea1e640 // fcmgt V0, V18, V1
-	FMOVQ F0, 208(R26)
-	FMOVQ 208(R26), F0
+	FMOVQ F0, 224(R26)
+	FMOVQ 224(R26), F0
 	WORD $0x6e721c20 // bsl V0, V1, V18
-	FMOVQ F0, 208(R26)
+	FMOVQ F0, 224(R26)
 	MOVD 296(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ 208(R26), F0
+	FMOVQ 224(R26), F0
 	FMOVQ F0, 0(R0)
 	MOVD 0(R5), R2
 	LSL $4, R7, R1
@@ -1166,15 +1787,15 @@ l3:
 	WORD $0x4e8538e2 // zip1 V2, V7, V5
 	WORD $0x4e833881 // zip1 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 560(R26)
+	FMOVQ F0, 576(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 544(R26)
+	FMOVQ F0, 560(R26)
 	WORD $0x4e8578e2 // zip2 V2, V7, V5
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 528(R26)
+	FMOVQ F0, 544(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 224(R26)
+	FMOVQ F0, 240(R26)
 	MOVD 200(R5), R1
 	LSL $5, R7, R0
 	ADD R0<<0, R1, R2
@@ -1196,30 +1817,32 @@ l3:
 	WORD $0x4e853902 // zip1 V2, V8, V5
 	WORD $0x4e833881 // zip1 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 48(R26)
+	FMOVQ F0, 64(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 32(R26)
+	FMOVQ F0, 48(R26)
 	WORD $0x4e857902 // zip2 V2, V8, V5
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 240(R26)
+	FMOVQ F0, 128(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 512(R26)
+	FMOVQ F0, 528(R26)
 	WORD $0x4e8a3962 // zip1 V2, V11, V10
 	WORD $0x4e873921 // zip1 V1, V9, V7
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 496(R26)
+	FMOVQ F0, 512(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
 	FMOVQ F0, 368(R26)
-	WORD $0x4e8a7961 // zip2 V1, V11, V10
-	WORD $0x4e877920 // zip2 V0, V9, V7
-	WORD $0x4ec07839 // zip2.2d V25, V1, V0
-	FMOVQ 224(R26), F0
+	WORD $0x4e8a7962 // zip2 V2, V11, V10
+	WORD $0x4e877921 // zip2 V1, V9, V7
+	WORD $0x4ec13840 // zip1.2d V0, V2, V1
+	FMOVQ F0, 496(R26)
+	WORD $0x4ec1785a // zip2.2d V26, V2, V1
+	FMOVQ 240(R26), F0
 	FMOVQ 384(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea68c00 // cmeq V0, V0, V6
-	FMOVQ F0, 192(R26)
-	FMOVQ 192(R26), F0
+	FMOVQ F0, 208(R26)
+	FMOVQ 208(R26), F0
 	WORD $0x6e205801 // not V1, V0
 	FMOVQ 352(R26), F0
 	WORD $0x4e601c29 // bic V9, V1, V0
@@ -1230,7 +1853,7 @@ l3:
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F7
 	WORD $0x6e28fce5 // fdiv V5, V7, V8
-	FMOVQ 912(R26), F0
+	FMOVQ 944(R26), F0
 	WORD $0x6e20dca1 // fmul V1, V5, V0
 	FMOVS 236(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
@@ -1281,9 +1904,9 @@ l3:
 	WORD $0x6ea91c20 // bit V0, V1, V9
 	ADD R6<<2, R1, R0
 	FMOVQ F0, 0(R0)
-	FMOVQ F6, 96(R26)
+	FMOVQ F6, 112(R26)
+	WORD $0x4ea61cde // mov V30, V6
 	WORD $0x4ea61cdf // mov V31, V6
-	FMOVQ F6, 944(R26)
 	WORD $0x4ea61ccd // mov V13, V6
 	FMOVQ F6, 320(R26)
 	FMOVQ F6, 464(R26)
@@ -1296,7 +1919,7 @@ l8:
 	BGE l9
 	MOVD 48(R5), R3
 	ADD R4<<2, R3, R0
-	FMOVQ 0(R0), F27
+	FMOVQ 0(R0), F28
 	MOVD 0(R5), R1
 	ADD R4<<2, R3, R0
 	MOVW 0(R0), R0
@@ -1326,12 +1949,12 @@ l8:
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03824 // zip1.2d V4, V1, V0
 	WORD $0x4ec07831 // zip2.2d V17, V1, V0
-	FMOVQ 560(R26), F0
+	FMOVQ 576(R26), F0
 	WORD $0x4ea0d4a3 // fsub V3, V5, V0
-	FMOVQ 544(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x4ea0d4e2 // fsub V2, V7, V0
-	FMOVQ 528(R26), F0
-	WORD $0x4e24d409 // fadd V9, V0, V4
+	FMOVQ 544(R26), F0
+	WORD $0x4e24d40a // fadd V10, V0, V4
 	WORD $0x6e23dc61 // fmul V1, V3, V3
 	WORD $0x6e22dc40 // fmul V0, V2, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
@@ -1343,23 +1966,23 @@ l8:
 	WORD $0x6e21fe40 // fdiv V0, V18, V1
 	WORD $0x6e20dc6f // fmul V15, V3, V0
 	WORD $0x6e20dc50 // fmul V16, V2, V0
-	FMOVQ 896(R26), F0
+	FMOVQ 928(R26), F0
 	WORD $0x6ea8e401 // fcmgt V1, V0, V8
-	FMOVQ 128(R26), F0
-	WORD $0x6ea08f67 // cmeq V7, V27, V0
+	FMOVQ 144(R26), F0
+	WORD $0x6ea08f87 // cmeq V7, V28, V0
 	WORD $0x6e2058f6 // not V22, V7
 	WORD $0x4e671c25 // bic V5, V1, V7
 	WORD $0x6eb0a8a0 // umaxv V0, V5
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l10
-	FMOVQ 128(R26), F0
-	WORD $0x6ebb8400 // sub V0, V0, V27
+	FMOVQ 144(R26), F0
+	WORD $0x6ebc8400 // sub V0, V0, V28
 	WORD $0x4e21d801 // scvtf V1, V0
 	FMOVQ 80(R26), F0
 	WORD $0x6e201c24 // eor V4, V1, V0
-	FMOVQ 176(R26), F0
+	FMOVQ 192(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 576(R26), F0
+	FMOVQ 592(R26), F0
 	WORD $0x4ea2d400 // fsub V0, V0, V2
 	WORD $0x6e20dc22 // fmul V2, V1, V0
 	WORD $0x6e24dc81 // fmul V1, V4, V4
@@ -1377,25 +2000,25 @@ l8:
 	B l11
 l10:
 l11:
-	FMOVQ 880(R26), F0
+	FMOVQ 912(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
 	WORD $0x6ea68c00 // cmeq V0, V0, V6
 	WORD $0x6e205802 // not V2, V0
 	WORD $0x4f380621 // sshr V1, V17, $8
-	FMOVQ 224(R26), F0
+	FMOVQ 240(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVQ 864(R26), F0
+	FMOVQ 896(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x6ea68c00 // cmeq V0, V0, V6
 	WORD $0x4ea01c40 // orr V0, V2, V0
-	FMOVQ F0, 144(R26)
-	WORD $0x4ea9d50e // fsub V14, V8, V9
+	FMOVQ F0, 160(R26)
+	WORD $0x4eaad50e // fsub V14, V8, V10
 	MOVD 200(R5), R2
 	ADD R4<<2, R3, R0
 	MOVW 0(R0), R0
 	LSL $5, R0, R1
 	ADD R1<<0, R2, R0
-	FMOVQ 0(R0), F10
+	FMOVQ 0(R0), F9
 	ADD R1<<0, R2, R0
 	FMOVQ 16(R0), F12
 	ADD R4<<2, R3, R0
@@ -1419,51 +2042,52 @@ l11:
 	FMOVQ 0(R0), F2
 	ADD R1<<0, R2, R0
 	FMOVQ 16(R0), F4
-	WORD $0x4e853941 // zip1 V1, V10, V5
+	WORD $0x4e853921 // zip1 V1, V9, V5
 	WORD $0x4e823860 // zip1 V0, V3, V2
 	WORD $0x4ec03834 // zip1.2d V20, V1, V0
 	WORD $0x4ec07835 // zip2.2d V21, V1, V0
-	WORD $0x4e857941 // zip2 V1, V10, V5
+	WORD $0x4e857921 // zip2 V1, V9, V5
 	WORD $0x4e827860 // zip2 V0, V3, V2
-	WORD $0x4ec0383c // zip1.2d V28, V1, V0
-	WORD $0x4ec0783e // zip2.2d V30, V1, V0
+	WORD $0x4ec03839 // zip1.2d V25, V1, V0
+	WORD $0x4ec07820 // zip2.2d V0, V1, V0
+	FMOVQ F0, 976(R26)
 	WORD $0x4e8b3982 // zip1 V2, V12, V11
 	WORD $0x4e843901 // zip1 V1, V8, V4
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 64(R26)
+	FMOVQ F0, 96(R26)
 	WORD $0x4ec17845 // zip2.2d V5, V2, V1
 	WORD $0x4e8b7981 // zip2 V1, V12, V11
 	WORD $0x4e847900 // zip2 V0, V8, V4
 	WORD $0x4ec03837 // zip1.2d V23, V1, V0
 	WORD $0x4ec0783d // zip2.2d V29, V1, V0
-	FMOVQ 48(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x6e2fdc01 // fmul V1, V0, V15
-	FMOVQ 32(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x6e30dc00 // fmul V0, V0, V16
 	WORD $0x4e20d433 // fadd V19, V1, V0
-	FMOVQ 48(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x6e30dc01 // fmul V1, V0, V16
-	FMOVQ 32(R26), F0
-	WORD $0x6e2fdc00 // fmul V0, V0, V15
-	WORD $0x4ea0d42b // fsub V11, V1, V0
 	FMOVQ 48(R26), F0
+	WORD $0x6e2fdc00 // fmul V0, V0, V15
+	WORD $0x4ea0d428 // fsub V8, V1, V0
+	FMOVQ 64(R26), F0
 	WORD $0x6e34dc01 // fmul V1, V0, V20
-	FMOVQ 32(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x6e35dc00 // fmul V0, V0, V21
-	WORD $0x4e20d42c // fadd V12, V1, V0
+	WORD $0x4e20d42b // fadd V11, V1, V0
 	MOVD 184(R5), R1
 	MOVD $-1, R0
 	WORD $0x4e040c01 // dup V1, R0
 	MOVD $0, R0
 	CMP R1, R0
 	BGE l12
-	FMOVQ 224(R26), F0
+	FMOVQ 240(R26), F0
 	WORD $0x4f300401 // sshr V1, V0, $16
-	FMOVQ 160(R26), F0
+	FMOVQ 176(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4f265402 // shl V2, V0, $6
 	WORD $0x4f300621 // sshr V1, V17, $16
-	FMOVQ 160(R26), F0
+	FMOVQ 176(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4ea08441 // add V1, V2, V0
 	MOVD 176(R5), R1
@@ -1484,111 +2108,121 @@ l11:
 	B l13
 l12:
 l13:
-	FMOVQ 144(R26), F0
+	FMOVQ 160(R26), F0
 	WORD $0x4e601c20 // bic V0, V1, V0
-	FMOVQ F0, 112(R26)
+	FMOVQ F0, 16(R26)
 	WORD $0x6eb0aac0 // umaxv V0, V22
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l14
-	WORD $0x4e29d5c0 // fadd V0, V14, V9
-	WORD $0x6e20dd68 // fmul V8, V11, V0
+	WORD $0x4e2ad5c0 // fadd V0, V14, V10
+	WORD $0x6e20dd0c // fmul V12, V8, V0
+	FMOVQ 880(R26), F0
+	WORD $0x6e39dc01 // fmul V1, V0, V25
+	FMOVQ 128(R26), F0
+	WORD $0x6ea1e401 // fcmgt V1, V0, V1
+	FMOVQ 496(R26), F0
+	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x4e201c21 // and V1, V1, V0
+	FMOVQ 16(R26), F0
+	WORD $0x4e201c22 // and V2, V1, V0
 	FMOVQ 288(R26), F0
-	WORD $0x6eace401 // fcmgt V1, V0, V12
-	WORD $0x6ebd8f20 // cmeq V0, V25, V29
-	WORD $0x4e601c3a // bic V26, V1, V0
+	WORD $0x6eabe401 // fcmgt V1, V0, V11
+	WORD $0x6ebd8f40 // cmeq V0, V26, V29
+	WORD $0x4e601c3b // bic V27, V1, V0
+	WORD $0x4e621f61 // bic V1, V27, V2
 	FMOVQ 432(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
 	WORD $0x6ea68c16 // cmeq V22, V0, V6
-	WORD $0x4e361f41 // and V1, V26, V22
-	FMOVQ 16(R26), F0
+	WORD $0x4e361c21 // and V1, V1, V22
+	FMOVQ 32(R26), F0
 	WORD $0x6ea0e678 // fcmgt V24, V19, V0
 	WORD $0x4e381c21 // and V1, V1, V24
-	FMOVQ 848(R26), F0
-	WORD $0x6e29dc00 // fmul V0, V0, V9
-	WORD $0x6ea0e500 // fcmgt V0, V8, V0
+	FMOVQ 864(R26), F0
+	WORD $0x6e2adc00 // fmul V0, V0, V10
+	WORD $0x6ea0e580 // fcmgt V0, V12, V0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
-	FMOVQ 96(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6ea11e40 // bit V0, V18, V1
-	FMOVQ F0, 96(R26)
+	FMOVQ F0, 112(R26)
 	FMOVQ 0(R26), F0
-	WORD $0x6ea0e584 // fcmgt V4, V12, V0
+	WORD $0x6ea0e564 // fcmgt V4, V11, V0
 	WORD $0x4e381c80 // and V0, V4, V24
 	WORD $0x4e671c03 // bic V3, V0, V7
 	FMOVQ 272(R26), F0
 	WORD $0x6e25dc01 // fmul V1, V0, V5
-	FMOVQ 96(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
-	FMOVQ 96(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6e611c02 // bsl V2, V0, V1
-	FMOVQ 96(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6ea31c40 // bit V0, V2, V3
-	FMOVQ F0, 96(R26)
-	WORD $0x6e29fdc0 // fdiv V0, V14, V9
+	FMOVQ F0, 112(R26)
+	WORD $0x6e2afdc0 // fdiv V0, V14, V10
 	WORD $0x4ea0d640 // fsub V0, V18, V0
-	WORD $0x6ea6e40a // fcmgt V10, V0, V6
-	WORD $0x6e661c0a // bsl V10, V0, V6
+	WORD $0x6ea6e409 // fcmgt V9, V0, V6
+	WORD $0x6e661c09 // bsl V9, V0, V6
 	FMOVQ 0(R26), F0
 	WORD $0x6ea0e665 // fcmgt V5, V19, V0
-	FMOVQ 176(R26), F0
-	WORD $0x4e201d00 // and V0, V8, V0
-	WORD $0x6ea0e520 // fcmgt V0, V9, V0
+	FMOVQ 192(R26), F0
+	WORD $0x4e201d80 // and V0, V12, V0
+	WORD $0x6ea0e540 // fcmgt V0, V10, V0
 	WORD $0x4e201ca1 // and V1, V5, V0
 	FMOVQ 288(R26), F0
-	WORD $0x6e20e580 // fcmge V0, V12, V0
+	WORD $0x6e20e560 // fcmge V0, V11, V0
 	WORD $0x4e201c23 // and V3, V1, V0
-	FMOVQ 64(R26), F0
-	WORD $0x6e20dd82 // fmul V2, V12, V0
-	FMOVQ 832(R26), F0
-	FMOVQ 496(R26), F1
+	FMOVQ 96(R26), F0
+	WORD $0x6e20dd62 // fmul V2, V11, V0
+	FMOVQ 848(R26), F0
+	FMOVQ 512(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea2e400 // fcmgt V0, V0, V2
 	WORD $0x4e201c63 // and V3, V3, V0
-	FMOVQ 208(R26), F0
+	FMOVQ 224(R26), F0
 	WORD $0x4ea0d641 // fsub V1, V18, V0
-	FMOVQ 816(R26), F0
+	FMOVQ 832(R26), F0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x4ea61cc2 // mov V2, V6
 	WORD $0x6ea31c02 // bit V2, V0, V3
-	FMOVQ 176(R26), F0
-	WORD $0x4e201d61 // and V1, V11, V0
+	FMOVQ 192(R26), F0
+	WORD $0x4e201d01 // and V1, V8, V0
 	FMOVQ 416(R26), F0
 	WORD $0x6e21dc01 // fmul V1, V0, V1
 	FMOVQ 480(R26), F0
-	WORD $0x6e2adc00 // fmul V0, V0, V10
+	WORD $0x6e29dc00 // fmul V0, V0, V9
 	WORD $0x4eb2d400 // fsub V0, V0, V18
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	WORD $0x6e601c41 // bsl V1, V2, V0
 	WORD $0x6ea41c22 // bit V2, V1, V4
-	WORD $0x6eabe4c1 // fcmgt V1, V6, V11
+	WORD $0x6ea8e4c1 // fcmgt V1, V6, V8
 	FMOVQ 80(R26), F0
 	WORD $0x6e201c40 // eor V0, V2, V0
 	WORD $0x6ea11c02 // bit V2, V0, V1
 	WORD $0x4e241ca3 // and V3, V5, V4
 	FMOVQ 0(R26), F0
-	WORD $0x6e2bdc01 // fmul V1, V0, V11
+	WORD $0x6e28dc01 // fmul V1, V0, V8
 	FMOVQ 368(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	FMOVQ 976(R26), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
-	WORD $0x6e3edc00 // fmul V0, V0, V30
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6ea31c02 // bit V2, V0, V3
-	FMOVQ 48(R26), F0
+	FMOVQ 64(R26), F0
 	FMOVQ 80(R26), F1
 	WORD $0x6e211c01 // eor V1, V0, V1
-	FMOVQ 32(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x6e22dc21 // fmul V1, V1, V2
-	WORD $0x4e20d7e8 // fadd V8, V31, V0
-	FMOVQ 944(R26), F0
-	WORD $0x4e21d405 // fadd V5, V0, V1
+	WORD $0x4e20d7c5 // fadd V5, V30, V0
+	WORD $0x4e21d7e8 // fadd V8, V31, V1
+	WORD $0x6ea71fc5 // bit V5, V30, V7
 	WORD $0x6ea71fe8 // bit V8, V31, V7
-	FMOVQ 944(R26), F0
-	WORD $0x6ea71c05 // bit V5, V0, V7
-	FMOVQ 16(R26), F0
-	WORD $0x6ea0e583 // fcmgt V3, V12, V0
-	FMOVQ 800(R26), F0
-	WORD $0x6e3edc00 // fmul V0, V0, V30
+	FMOVQ 32(R26), F0
+	WORD $0x6ea0e563 // fcmgt V3, V11, V0
+	FMOVQ 816(R26), F0
+	FMOVQ 976(R26), F1
+	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x4ea0d640 // fsub V0, V18, V0
 	WORD $0x6ea6e401 // fcmgt V1, V0, V6
 	WORD $0x6e661c01 // bsl V1, V0, V6
@@ -1601,41 +2235,41 @@ l13:
 	WORD $0x4e601c80 // bic V0, V4, V0
 	WORD $0x4e671c03 // bic V3, V0, V7
 	WORD $0x6e33dc40 // fmul V0, V2, V19
-	WORD $0x6e2adc01 // fmul V1, V0, V10
+	WORD $0x6e29dc01 // fmul V1, V0, V9
 	FMOVQ 368(R26), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6e20dde1 // fmul V1, V15, V0
 	WORD $0x6e20de00 // fmul V0, V16, V0
-	WORD $0x4ea1d501 // fsub V1, V8, V1
-	WORD $0x4ea0d4a0 // fsub V0, V5, V0
-	WORD $0x6ea31c28 // bit V8, V1, V3
-	WORD $0x6ea31c05 // bit V5, V0, V3
-	FMOVQ 16(R26), F0
-	WORD $0x6e29dc00 // fmul V0, V0, V9
+	WORD $0x4ea1d4a1 // fsub V1, V5, V1
+	WORD $0x4ea0d500 // fsub V0, V8, V0
+	WORD $0x6ea31c25 // bit V5, V1, V3
+	WORD $0x6ea31c08 // bit V8, V0, V3
+	FMOVQ 32(R26), F0
+	WORD $0x6e2adc00 // fmul V0, V0, V10
 	WORD $0x6eaee403 // fcmgt V3, V0, V14
 	WORD $0x4e241c60 // and V0, V3, V4
 	WORD $0x4e671c01 // bic V1, V0, V7
-	FMOVQ 784(R26), F0
+	FMOVQ 800(R26), F0
 	WORD $0x4ea01da0 // orr V0, V13, V0
 	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x4e3a1c22 // and V2, V1, V26
-	FMOVQ 768(R26), F0
+	WORD $0x4e3b1c22 // and V2, V1, V27
+	FMOVQ 784(R26), F0
 	WORD $0x4ea01da0 // orr V0, V13, V0
 	WORD $0x6ea21c0d // bit V13, V0, V2
 	WORD $0x4e761c22 // bic V2, V1, V22
-	FMOVQ 752(R26), F0
+	FMOVQ 768(R26), F0
 	WORD $0x4ea01da0 // orr V0, V13, V0
 	WORD $0x6ea21c0d // bit V13, V0, V2
-	FMOVQ 112(R26), F0
+	FMOVQ 16(R26), F0
 	WORD $0x4e601c21 // bic V1, V1, V0
-	FMOVQ 736(R26), F0
+	FMOVQ 752(R26), F0
 	WORD $0x4ea01da0 // orr V0, V13, V0
 	WORD $0x6ea11c0d // bit V13, V0, V1
 	WORD $0x4e761c60 // bic V0, V3, V22
-	WORD $0x6eb98fa3 // cmeq V3, V29, V25
+	WORD $0x6eba8fa3 // cmeq V3, V29, V26
 	WORD $0x4e231c00 // and V0, V0, V3
 	WORD $0x4e671c01 // bic V1, V0, V7
-	FMOVQ 720(R26), F0
+	FMOVQ 736(R26), F0
 	WORD $0x4ea01da0 // orr V0, V13, V0
 	WORD $0x6ea11c0d // bit V13, V0, V1
 	WORD $0x6ea68ee0 // cmeq V0, V23, V6
@@ -1644,19 +2278,19 @@ l13:
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l15
-	WORD $0x6e29de40 // fmul V0, V18, V9
+	WORD $0x6e2ade40 // fmul V0, V18, V10
 	WORD $0x6eaee404 // fcmgt V4, V0, V14
 	WORD $0x4e381c81 // and V1, V4, V24
 	WORD $0x4f3b06e2 // sshr V2, V23, $5
-	WORD $0x6eb98c40 // cmeq V0, V2, V25
+	WORD $0x6eba8c40 // cmeq V0, V2, V26
 	WORD $0x4e631c00 // bic V0, V0, V3
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
-	FMOVQ 704(R26), F0
+	FMOVQ 720(R26), F0
 	WORD $0x4ea01da0 // orr V0, V13, V0
 	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x4eb93441 // cmgt V1, V2, V25
-	FMOVQ 688(R26), F0
+	WORD $0x4eba3441 // cmgt V1, V2, V26
+	FMOVQ 704(R26), F0
 	WORD $0x4e201ee0 // and V0, V23, V0
 	WORD $0x4ea63400 // cmgt V0, V0, V6
 	WORD $0x4e201c22 // and V2, V1, V0
@@ -1675,21 +2309,21 @@ l13:
 	WORD $0x6ea11ee0 // bit V0, V23, V1
 	FMOVQ F0, 320(R26)
 	FMOVQ 464(R26), F0
-	WORD $0x6ea11f60 // bit V0, V27, V1
+	WORD $0x6ea11f80 // bit V0, V28, V1
 	FMOVQ F0, 464(R26)
 	B l16
 l15:
 l16:
+	WORD $0x4ea51cbe // mov V30, V5
 	WORD $0x4ea81d1f // mov V31, V8
-	FMOVQ F5, 944(R26)
 l14:
-	FMOVQ 192(R26), F0
+	FMOVQ 208(R26), F0
 	FMOVQ 352(R26), F1
 	WORD $0x4e611c00 // bic V0, V0, V1
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l17
-	FMOVQ 192(R26), F0
+	FMOVQ 208(R26), F0
 	WORD $0x4e671c03 // bic V3, V0, V7
 	MOVD 184(R5), R1
 	MOVD $-1, R0
@@ -1698,12 +2332,12 @@ l14:
 	CMP R1, R0
 	BGE l19
 	WORD $0x4f300621 // sshr V1, V17, $16
-	FMOVQ 160(R26), F0
+	FMOVQ 176(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4f265402 // shl V2, V0, $6
-	FMOVQ 224(R26), F0
+	FMOVQ 240(R26), F0
 	WORD $0x4f300401 // sshr V1, V0, $16
-	FMOVQ 160(R26), F0
+	FMOVQ 176(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4ea08441 // add V1, V2, V0
 	MOVD 176(R5), R1
@@ -1735,22 +2369,22 @@ l20:
 	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 80(R26), F0
 	WORD $0x6e201c24 // eor V4, V1, V0
-	FMOVQ 16(R26), F0
+	FMOVQ 32(R26), F0
 	WORD $0x6ea0e442 // fcmgt V2, V2, V0
-	FMOVQ 176(R26), F0
+	FMOVQ 192(R26), F0
 	WORD $0x4e201c81 // and V1, V4, V0
-	WORD $0x4e29d5c0 // fadd V0, V14, V9
+	WORD $0x4e2ad5c0 // fadd V0, V14, V10
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 672(R26), F0
-	WORD $0x6e29dc00 // fmul V0, V0, V9
+	FMOVQ 688(R26), F0
+	WORD $0x6e2adc00 // fmul V0, V0, V10
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c41 // and V1, V2, V0
 	FMOVQ 0(R26), F0
-	WORD $0x6e29dc00 // fmul V0, V0, V9
+	WORD $0x6e2adc00 // fmul V0, V0, V10
 	WORD $0x6eaee400 // fcmgt V0, V0, V14
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVQ 240(R26), F0
-	WORD $0x6ea0e780 // fcmgt V0, V28, V0
+	FMOVQ 128(R26), F0
+	WORD $0x6ea0e720 // fcmgt V0, V25, V0
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 432(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
@@ -1759,60 +2393,57 @@ l20:
 	WORD $0x4e201c63 // and V3, V3, V0
 	WORD $0x6ea4e4c2 // fcmgt V2, V6, V4
 	FMOVQ 0(R26), F1
-	FMOVQ 656(R26), F0
+	FMOVQ 672(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	FMOVQ 80(R26), F0
 	WORD $0x6e201ea0 // eor V0, V21, V0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6e21de81 // fmul V1, V20, V1
-	WORD $0x4e20d7e2 // fadd V2, V31, V0
-	FMOVQ 944(R26), F0
-	WORD $0x4e21d401 // fadd V1, V0, V1
-	WORD $0x6ea31c5f // bit V31, V2, V3
-	FMOVQ 944(R26), F0
-	WORD $0x6ea31c20 // bit V0, V1, V3
-	FMOVQ F0, 944(R26)
+	WORD $0x4e20d7c0 // fadd V0, V30, V0
+	WORD $0x4e21d7e1 // fadd V1, V31, V1
+	WORD $0x6ea31c1e // bit V30, V0, V3
+	WORD $0x6ea31c3f // bit V31, V1, V3
 	B l18
 l17:
 l18:
-	FMOVQ 192(R26), F0
+	FMOVQ 208(R26), F0
 	FMOVQ 352(R26), F1
 	WORD $0x4ea11c01 // orr V1, V0, V1
-	FMOVQ 128(R26), F0
-	WORD $0x6ea11c1b // bit V27, V0, V1
+	FMOVQ 144(R26), F0
+	WORD $0x6ea11c1c // bit V28, V0, V1
 	FMOVQ 304(R26), F0
 	FMOVQ 336(R26), F1
 	WORD $0x4ea1d401 // fsub V1, V0, V1
-	FMOVQ 208(R26), F0
+	FMOVQ 224(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
 	FMOVQ 336(R26), F0
 	WORD $0x4e21d408 // fadd V8, V0, V1
 	FMOVQ 0(R26), F0
-	WORD $0x6ea0e581 // fcmgt V1, V12, V0
+	WORD $0x6ea0e561 // fcmgt V1, V11, V0
 	FMOVQ 304(R26), F0
 	WORD $0x6ea11c08 // bit V8, V0, V1
 	MOVD 320(R5), R0
 	ADD R4<<2, R0, R0
-	FMOVQ F27, 0(R0)
-	FMOVQ 240(R26), F0
-	WORD $0x4e3cd400 // fadd V0, V0, V28
-	WORD $0x6e20ff87 // fdiv V7, V28, V0
-	FMOVQ 16(R26), F0
-	WORD $0x6ea0e582 // fcmgt V2, V12, V0
-	WORD $0x6ebd8f21 // cmeq V1, V25, V29
+	FMOVQ F28, 0(R0)
+	FMOVQ 128(R26), F0
+	WORD $0x4e39d400 // fadd V0, V0, V25
+	WORD $0x6e20ff27 // fdiv V7, V25, V0
+	FMOVQ 32(R26), F0
+	WORD $0x6ea0e562 // fcmgt V2, V11, V0
+	WORD $0x6ebd8f41 // cmeq V1, V26, V29
 	FMOVQ 384(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
 	WORD $0x6ea68c05 // cmeq V5, V0, V6
 	WORD $0x4e651c20 // bic V0, V1, V5
 	WORD $0x4ea01c44 // orr V4, V2, V0
-	FMOVQ 48(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x4e34d401 // fadd V1, V0, V20
-	FMOVQ 32(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x4e35d400 // fadd V0, V0, V21
 	WORD $0x6e2fdc21 // fmul V1, V1, V15
 	WORD $0x6e30dc00 // fmul V0, V0, V16
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 640(R26), F0
+	FMOVQ 656(R26), F0
 	WORD $0x6e21dc02 // fmul V2, V0, V1
 	FMOVQ 256(R26), F0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
@@ -1822,7 +2453,7 @@ l18:
 	WORD $0x6e721c20 // bsl V0, V1, V18
 	WORD $0x4ea61cc3 // mov V3, V6
 	WORD $0x6ea41c03 // bit V3, V0, V4
-	FMOVQ 624(R26), F0
+	FMOVQ 640(R26), F0
 	WORD $0x6e23dc00 // fmul V0, V0, V3
 	WORD $0x4e20d4e2 // fadd V2, V7, V0
 	FMOVQ 400(R26), F0
@@ -1833,37 +2464,37 @@ l18:
 	WORD $0x6ea1e404 // fcmgt V4, V0, V1
 	FMOVQ 272(R26), F0
 	WORD $0x6e601c24 // bsl V4, V1, V0
-	FMOVQ 144(R26), F0
+	FMOVQ 160(R26), F0
 	WORD $0x4ea51c00 // orr V0, V0, V5
 	WORD $0x6ea01e44 // bit V4, V18, V0
 	WORD $0x6ea3e4c1 // fcmgt V1, V6, V3
 	FMOVQ 416(R26), F0
-	WORD $0x6e29dc00 // fmul V0, V0, V9
+	WORD $0x6e2adc00 // fmul V0, V0, V10
 	WORD $0x6eaee400 // fcmgt V0, V0, V14
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 608(R26), F0
-	FMOVQ 512(R26), F1
+	FMOVQ 624(R26), F0
+	FMOVQ 528(R26), F1
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c43 // and V3, V2, V0
-	FMOVQ 592(R26), F0
-	WORD $0x6e3cdc01 // fmul V1, V0, V28
-	FMOVQ 240(R26), F0
+	FMOVQ 608(R26), F0
+	WORD $0x6e39dc01 // fmul V1, V0, V25
+	FMOVQ 128(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
-	FMOVQ 208(R26), F0
-	FMOVQ 16(R26), F1
+	FMOVQ 224(R26), F0
+	FMOVQ 32(R26), F1
 	WORD $0x6ea1e401 // fcmgt V1, V0, V1
 	FMOVQ 0(R26), F0
-	WORD $0x6e29dc00 // fmul V0, V0, V9
+	WORD $0x6e2adc00 // fmul V0, V0, V10
 	WORD $0x6eaee400 // fcmgt V0, V0, V14
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea01c62 // orr V2, V3, V0
 	WORD $0x4f3b06e0 // sshr V0, V23, $5
-	WORD $0x6eb98c01 // cmeq V1, V0, V25
-	WORD $0x6eb98fa0 // cmeq V0, V29, V25
+	WORD $0x6eba8c01 // cmeq V1, V0, V26
+	WORD $0x6eba8fa0 // cmeq V0, V29, V26
 	WORD $0x4e601c20 // bic V0, V1, V0
 	WORD $0x4ea01c41 // orr V1, V2, V0
-	FMOVQ 112(R26), F0
+	FMOVQ 16(R26), F0
 	WORD $0x4e211c01 // and V1, V0, V1
 	FMOVQ 256(R26), F0
 	WORD $0x6ea11c04 // bit V4, V0, V1
@@ -1879,15 +2510,14 @@ l18:
 l9:
 	MOVD 440(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ 96(R26), F0
+	FMOVQ 112(R26), F0
 	FMOVQ F0, 0(R0)
 	MOVD 464(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ F31, 0(R0)
+	FMOVQ F30, 0(R0)
 	MOVD 488(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ 944(R26), F0
-	FMOVQ F0, 0(R0)
+	FMOVQ F31, 0(R0)
 	MOVD 512(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ F13, 0(R0)

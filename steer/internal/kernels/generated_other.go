@@ -22,6 +22,22 @@ func (k *Contacts) Restrain(set isa.Set) {
 	}
 }
 
+// Follow runs follow on a resolved back end.
+func (k *Following) Follow(set isa.Set) {
+	switch set {
+	default:
+		k.follow()
+	}
+}
+
+// Sample runs sample on a resolved back end.
+func (k *Sampling) Sample(set isa.Set) {
+	switch set {
+	default:
+		k.sample()
+	}
+}
+
 // Reach runs reach on a resolved back end.
 func (k *Survey) Reach(set isa.Set) {
 	switch set {

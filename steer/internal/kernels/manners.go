@@ -52,8 +52,9 @@ func (f *findings) keepStream(m *meeting, crowding float32) {
 		separation = 0.2
 		following  = 0.5
 	)
-	aside := m.left * (m.gap + m.radius) // how far left of the agent's path the other is
-	if m.opposed() && m.bits&Gathered == 0 && m.ahead > 0.3 && aside > -2*m.radius {
+	aside := m.left * (m.gap + m.radius)                                          // how far left of the agent's path the other is
+	keepsLine := m.own.Weight > 4*m.other.Weight && m.own.Claim == 0 && m.movable // which takes mass or priority
+	if m.opposed() && !keepsLine && m.bits&Gathered == 0 && m.ahead > 0.3 && aside > -2*m.radius {
 		f.bias = 1
 	}
 	if m.alike > along && m.ahead > 0.3 {

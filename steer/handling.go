@@ -1,0 +1,141 @@
+package steer
+
+import (
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/steer/internal/kernels"
+)
+
+// Handling is how an agent drives. The zero value starts, stops and turns at once.
+// The limits bind its own motion: a collision still stops or shoves it.
+type Handling struct {
+	// Accel is the most that its velocity changes in a second; with a TurnRate, its speed.
+	Accel float32
+	// TurnRate, in radians a second, gives it a heading. It only drives forwards, and can turn on the spot.
+	TurnRate float32
+	// TimeGap is how many seconds it stays behind whoever it follows, as people do.
+	TimeGap float32
+	// Sampled avoids others by scoring candidate velocities instead of by ORCA.
+	// That looks further ahead and turns less, which suits vehicles.
+	Sampled bool
+	_       [3]uint8
+}
+
+// Course is the motion of an agent that has a Handling, or that outside forces move.
+type Course struct {
+	Heading geom.Vec2 // a unit vector, if it has a TurnRate
+	Own     geom.Vec2 // the velocity at which it last drove
+	Knock   geom.Vec2 // is added to that. Agents.MaxSpeed must include its length
+	// Guided agents propose their preferred velocity, whatever is in the way.
+	Guided bool
+	_      [3]uint8
+}
+
+// handle changes the steps that a block's agents have proposed to what they can do.
+func (c *Crowd) handle(w *worker, block *kernels.Block) {
+	a, dt, rows := &c.agents, c.config.Dt, c.index.Rows()[block.First:][:block.Size]
+	steps, looked := c.steps[block.First:][:len(rows)], false
+	for i, row := range rows {
+		h, course := &a.Handling[row], &a.Course[row]
+		knocked := course.Knock != geom.Vec2{}
+		if *h == (Handling{}) && !knocked && !course.Guided {
+			continue
+		}
+		body, m, mind := &c.bodies[block.First+i], &a.Memory[row], &c.minds[block.First+i]
+		if course.Guided {
+			steps[i].By = geom.V(a.PrefX[row], a.PrefY[row]).Scale(dt)
+			continue
+		}
+		limited := h.Accel > 0 || h.TurnRate > 0
+		want := steps[i].By.Scale(1 / dt)
+		if mind.Speed == 0 && (limited || knocked) {
+			want = m.chosen // without the slide after a shove
+		}
+		speed := lanes.Max(body.MaxSpeed-course.Knock.Len(), 0)
+		if h.TimeGap > 0 && mind.Speed > 0 {
+			if !looked {
+				c.findHeadways(w, block)
+				looked = true
+			}
+			speed = lanes.Min(speed, lanes.Max(w.following.Headway[i]/h.TimeGap, creep*speed))
+		}
+		want = want.Limit(speed)
+		if limited {
+			if !knocked { // A collision takes speed away, but gives none.
+				course.Own = course.Own.Limit(body.Vel.Len())
+			}
+			if mind.Speed > 0 && m.seen&kernels.SeenAhead == 0 { // To be slow off the mark is not to be held up.
+				m.lag = lanes.Min(m.lag, clamp01(1-want.Dot(mind.Way)/mind.Speed))
+			}
+			want = h.drive(course, want, dt)
+		}
+		course.Own, steps[i].By = want, want.Add(course.Knock).Scale(dt)
+	}
+}
+
+// creep is the share of its speed below which no time gap slows an agent, so that no queue locks.
+const creep = 0.1
+
+func (c *Crowd) findHeadways(w *worker, block *kernels.Block) {
+	w.following.Block, w.following.Minds = *block, c.minds
+	w.following.Follow(c.config.ISA)
+}
+
+// drive returns the velocity nearest to want that the limits allow, and turns the heading.
+func (h *Handling) drive(course *Course, want geom.Vec2, dt float32) geom.Vec2 {
+	most := float32(h.Accel * dt)
+	if h.TurnRate == 0 {
+		return course.Own.Add(want.Sub(course.Own).Limit(most))
+	}
+	if want.LenSq() > 1e-30 {
+		course.Heading = turn(course.Heading, want.Unit(), float32(h.TurnRate*dt))
+	}
+	speed := lanes.Max(want.Dot(course.Heading), 0)
+	if last := course.Own.Len(); most > 0 {
+		speed = lanes.Min(lanes.Max(speed, last-most), last+most)
+	}
+	return course.Heading.Scale(speed)
+}
+
+// turn turns one unit vector towards another, by at most an angle.
+func turn(from, to geom.Vec2, angle float32) geom.Vec2 {
+	half := angle / 2
+	tangent := half + half*half*half/3 // never more than the true one
+	by := geom.V(1-float32(tangent*tangent), 2*tangent).Unit()
+	if from.Dot(to) > 0 && geom.Abs(from.Cross(to)) <= by.Y && by.X > 0 || by.X <= 0 && from.Dot(to) >= by.X {
+		return to
+	}
+	if from.Cross(to) < 0 {
+		by.Y = -by.Y
+	}
+	return from.Turn(by).Unit()
+}
+
+// sample replaces ORCA's choice for those who avoid by sampling. They leave it to ORCA
+// and its manners while they are held up, and on the last few radii to their goals.
+func (c *Crowd) sample(w *worker, deciders []uint8) {
+	const heldUp, lastRadii, leastBeats = 0.5, 4, 6
+	a, s, some := &c.agents, &w.sampling, false
+	s.Block = w.survey.Block
+	clear(s.Horizon)
+	for _, i := range deciders {
+		rank := s.First + int(i)
+		row, body := c.index.Rows()[rank], &c.bodies[rank]
+		h, m, remaining := &a.Handling[row], &a.Memory[row], a.Purpose[row].Remaining
+		if !h.Sampled || c.minds[rank].Speed == 0 || m.lag > heldUp || m.claim != 0 || remaining < lastRadii*body.Radius {
+			continue
+		}
+		horizon, heading := leastBeats*body.Radius/body.MaxSpeed, body.Vel.Unit()
+		if h.Accel > 0 {
+			horizon = max(horizon, body.MaxSpeed/h.Accel)
+		}
+		if h.TurnRate > 0 {
+			horizon, heading = max(horizon, 1/h.TurnRate), a.Course[row].Heading
+		}
+		s.Horizon[i], s.HeadingX[i], s.HeadingY[i], some = min(horizon, remaining/body.MaxSpeed), heading.X, heading.Y, true
+	}
+	if some {
+		s.Bodies, s.Minds = c.bodies, c.minds
+		s.Sample(c.config.ISA)
+	}
+}
