@@ -66,6 +66,8 @@ const (
 	commandMoveTo
 	commandJoin
 	commandTeleport
+	commandGuide
+	commandImpulse
 	commandRemove
 	commandSpawn // from here on, a command names no agent
 	commandPlan
@@ -96,6 +98,16 @@ func (b *Batch) Join(order Order, id ID) error {
 // Teleport is a deferred [World.Teleport].
 func (b *Batch) Teleport(id ID, pos geom.Vec2) error {
 	return b.queue(command{kind: commandTeleport, id: id, agent: Agent{Pos: pos}}, b.world.checkPosition(pos))
+}
+
+// Guide is a deferred [World.Guide].
+func (b *Batch) Guide(id ID, pos geom.Vec2) error {
+	return b.queue(command{kind: commandGuide, id: id, agent: Agent{Pos: pos}}, b.world.checkGuide(pos))
+}
+
+// Impulse is a deferred [World.Impulse].
+func (b *Batch) Impulse(id ID, velocity geom.Vec2) error {
+	return b.queue(command{kind: commandImpulse, id: id, agent: Agent{Vel: velocity}}, b.world.checkImpulse(velocity))
 }
 
 // Remove is a deferred [World.Remove].
@@ -132,6 +144,10 @@ func (w *World) obey(c command) {
 		_ = w.Join(c.agent.Order, c.id)
 	case commandTeleport:
 		_ = w.Teleport(c.id, c.agent.Pos)
+	case commandGuide:
+		_ = w.Guide(c.id, c.agent.Pos)
+	case commandImpulse:
+		_ = w.Impulse(c.id, c.agent.Vel)
 	case commandRemove:
 		_ = w.Remove(c.id)
 	case commandPlan:

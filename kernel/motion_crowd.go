@@ -96,6 +96,8 @@ func (w *World) explain(s span) {
 			purposes[row] = steer.Purpose{Rank: headings + 1 + a.order.Rows()[row], Grouped: true}
 		case toOwnPoint:
 			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row].Sub(a.pos(row)))}
+		case guided: // It contests no goal.
+			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.pref(row)), Grouped: true}
 		default:
 			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row])}
 		}

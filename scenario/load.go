@@ -50,7 +50,7 @@ func Parse(name, text string) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := loader{Scenario: &Scenario{Name: name}, reader: &reader{file: name}}
+	l := loader{Scenario: &Scenario{Name: name}, reader: &reader{file: name}, layerNames: []string{"ground", "air"}}
 	l.readRoot(l.open(root, "at the top of the file"))
 	if err := l.err(); err != nil {
 		return nil, err
@@ -88,8 +88,9 @@ func readText(path string, limit int64) (string, error) {
 type loader struct {
 	*Scenario
 	*reader
-	agents int
-	later  []func() error // work on other files, done once this one is known to be sound
+	agents     int
+	layerNames []string       // by bit
+	later      []func() error // work on other files, done once this one is known to be sound
 }
 
 // path finds a file that the scenario names, with either kind of slash.
@@ -119,6 +120,7 @@ func (l *loader) readRoot(t *table) {
 		l.readTerrain(ground)
 	}
 	l.readAvoidance(t.sub("avoidance", "[avoidance]"))
+	l.readPushing(t.sub("pushing", "[pushing]"))
 	routing := t.sub("routing", "[routing]")
 	l.config.RouteBudget = read(routing, "budget", whole(1, math.MaxInt32), 0)
 	l.config.RouteCache = read(routing, "cache_bytes", whole(flow.MinCacheBytes, math.MaxInt), 0)
@@ -155,6 +157,7 @@ func (l *loader) readTerrain(t *table) {
 	cellSize := read(t, "cell_size", positive.number, 1)
 	generate := read(t, "generate", choice("battlefield"), "")
 	seed := read(t, "seed", whole[int64](math.MinInt64, math.MaxInt64), 1)
+	l.readDrag(t.sub("drag", "drag = { class = share }"))
 	source := t.oneOf("file", "size")
 	t.oneOf("file", "generate")
 	if source == "" {
@@ -177,9 +180,7 @@ func (l *loader) readTerrain(t *table) {
 }
 
 func (l *loader) readAvoidance(t *table) {
-	if read(t, "model", choice("crowd", "orca"), "crowd") == "orca" {
-		l.config.Model = kernel.ORCA
-	}
+	l.config.Model = read(t, "model", named(kernel.Crowd, kernel.ORCA, kernel.Boids), kernel.Crowd)
 	l.config.NeighborDist = read(t, "neighbor_dist", positive.number, 0)
 	l.config.MaxNeighbors = read(t, "max_neighbors", whole(1, kernel.MaxNeighbors), 0)
 	l.config.TimeHorizon = read(t, "time_horizon", duration.number, 0)
@@ -188,10 +189,12 @@ func (l *loader) readAvoidance(t *table) {
 
 func (l *loader) readGroup(t *table) group {
 	g := group{name: read(t, "name", text, ""), source: l.Name}
-	g.template.radius = read(t, "radius", bodyRadius.number, 0.5)
-	g.template.maxSpeed = read(t, "max_speed", speed.number, 2)
+	preset := readPreset(t)
+	g.template.radius = read(t, "radius", bodyRadius.number, preset.Radius)
+	g.template.maxSpeed = read(t, "max_speed", speed.number, preset.MaxSpeed)
 	g.class, g.team = read(t, "class", class, terrain.Ground), read(t, "team", team, 0)
 	g.strength = read(t, "strength", signedAmount.number, 1)
+	g.manner = l.readManner(t, preset.Handling, g.template.radius)
 	l.readStarts(t, &g)
 	g.order = readOrder(t)
 	g.expect = readGroupLimits(t.sub("expect", "[group.expect]"))

@@ -78,7 +78,7 @@ type Monitor struct {
 	tally
 	tick, from int
 	version    uint64 // of the terrain, at the last look
-	edited     bool   // since the look before
+	edited     bool   // the map, or an agent's place or size, since the look before
 	freeing    bool   // agents are being freed, which lifts the speed rule
 
 	finder      pairFinder
@@ -90,9 +90,9 @@ type Monitor struct {
 // Watch returns a Monitor that has seen tick 0. Call it before the first Step.
 func (r *Run) Watch() *Monitor {
 	s := r.scenario
-	m := &Monitor{run: r, from: s.tickFrom(s.expect.from), closest: pair{ratio: 1}}
-	// Plain ORCA promises nothing, and is what gets timed: leave its caches alone if possible.
-	if s.config.Model == kernel.ORCA && !s.expectsAnything() {
+	m := &Monitor{run: r, from: s.tickFrom(s.expect.from), closest: pair{ratio: 1}, finder: pairFinder{counts: r.collide}}
+	// The other models promise nothing, and are what gets timed: leave their caches alone if possible.
+	if s.config.Model != kernel.Crowd && !s.expectsAnything() {
 		return m
 	}
 	m.tracks = make([]track, len(r.groupOf))
@@ -119,6 +119,7 @@ func (m *Monitor) Observe() {
 	}
 	version := m.run.ground.Version()
 	m.edited, m.version = m.tick == 0 || version != m.version, version
+	m.edited = m.edited || slices.ContainsFunc(m.run.upsets, func(u upset) bool { return u.jumped == m.tick || u.reshaped == m.tick })
 	m.freeing = m.freeing || m.edited
 	for _, e := range m.run.World.Events() {
 		m.observeEvent(e)
@@ -170,12 +171,17 @@ func (m *Monitor) observeAgent(t *tally, view *kernel.View, row int) {
 	}
 	m.discs[row] = disc{pos.X, pos.Y, radius, int32(agent)}
 	g, track := &m.run.scenario.groups[m.run.groupOf[agent]], &m.tracks[agent]
+	upset := &m.run.upsets[m.run.groupOf[agent]]
+	if upset.jumped == m.tick && m.tick > 0 {
+		track.jump(pos, m.tick)
+	}
 	from := m.follow(g, track, pos)
 	if track.away = !view.State[row].InSpace(); track.away {
 		t.anyAway = true
 		return
 	}
-	if pos != from || m.edited || track.clear == 0 {
+	guided := g.order.kind == "guide" // Walls and speed are then the game's affair.
+	if !guided && (pos != from || m.edited || track.clear == 0) {
 		m.sound(track, g.class, pos.Sub(from).Len(), radius)
 	}
 	t.inWall = t.inWall || track.depth > trapped
@@ -186,14 +192,14 @@ func (m *Monitor) observeAgent(t *tally, view *kernel.View, row int) {
 		(g.expect.within == nil || m.run.distanceLeft(view.IDs[row]) <= *g.expect.within) {
 		track.arrivedAt = int32(m.tick)
 	}
-	if pos == from {
+	if pos == from || guided {
 		track.step, track.reversed, track.shakes = geom.Vec2{}, false, track.shakes<<1
 		return
 	}
 	if g.order.kind == "hold" {
 		m.note(t, heldMoved, 1, agent)
 	}
-	m.observeStep(t, agent, g.class, from, view.MaxSpeed[row]*m.run.scenario.Dt())
+	m.observeStep(t, agent, g.class, from, (view.MaxSpeed[row]+upset.knock)*m.run.scenario.Dt())
 }
 
 // sound updates how deep in a wall an agent is. In the open it looks well ahead, and
@@ -255,10 +261,14 @@ func (m *Monitor) observeEvent(e kernel.Event) {
 			track.arrivedAt = int32(m.tick)
 		}
 	case kernel.EventLinkLeft: // a jump, perhaps onto others
-		track.pos, track.step, track.clear, track.movedAt = e.Pos, geom.Vec2{}, 0, int32(m.tick)
+		track.jump(e.Pos, m.tick)
 		m.freeing = true
 	default:
 	}
+}
+
+func (t *track) jump(to geom.Vec2, tick int) {
+	t.pos, t.step, t.clear, t.movedAt = to, geom.Vec2{}, 0, int32(tick)
 }
 
 // follow moves a track to pos, notes the rects on the way, and returns where it was.

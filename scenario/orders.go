@@ -13,7 +13,7 @@ import (
 type order struct {
 	kind   string
 	line   int
-	vector geom.Vec2 // of shift and drive
+	vector geom.Vec2 // of shift, drive and guide
 	places []place   // of the orders that go somewhere; several for any
 	breach bool
 	avoid  []weight
@@ -38,7 +38,7 @@ type weight struct {
 var placeKinds = []string{"goal", "into", "exit", "near", "chase"}
 
 func readOrder(t *table) order {
-	kinds := append(slices.Clone(placeKinds), "any", "shift", "drive")
+	kinds := append(slices.Clone(placeKinds), "any", "shift", "drive", "guide")
 	if read(t, "hold", boolean, false) {
 		kinds = append(kinds, "hold")
 	}
@@ -51,7 +51,7 @@ func readOrder(t *table) order {
 		if p.kind != "" {
 			o.places = []place{p}
 		}
-	case "shift", "drive":
+	case "shift", "drive", "guide":
 		o.vector = read(t, o.kind, point, o.vector)
 	case "any":
 		o.places = subs(t, "any", "any = [{ ... }]", readPlace)

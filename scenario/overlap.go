@@ -53,6 +53,7 @@ type pairFinder struct {
 	starts  []int32 // of each bucket in sorted
 	mask    uint32
 	perCell float64
+	counts  func(a, b int32) bool // whether a pair does; nil if all do
 }
 
 // sizeClass is the exponent of a radius: radii of a class differ by less than a factor of two.
@@ -128,7 +129,7 @@ func (f *pairFinder) scan(discs []disc, best pair, enough float32, binned bool) 
 			d := discs[i]
 			col, row := f.cellOf(d)
 			if own := cellKey(col, row) & f.mask; binned && own < f.mask {
-				best = d.nearest(f.sorted[i+1:f.starts[own+2]], best)
+				best = f.nearest(d, f.sorted[i+1:f.starts[own+2]], best)
 			} else {
 				best = f.scanRow(d, col, row, f.scanRow(d, col, row-1, best))
 			}
@@ -147,17 +148,17 @@ func (f *pairFinder) scan(discs []disc, best pair, enough float32, binned bool) 
 func (f *pairFinder) scanRow(d disc, col, row int64, best pair) pair {
 	first := cellKey(col-1, row) & f.mask
 	if first+2 > f.mask { // They wrap round the table's end.
-		best = d.nearest(f.sorted[:f.starts[2]], best)
+		best = f.nearest(d, f.sorted[:f.starts[2]], best)
 	}
-	return d.nearest(f.sorted[f.starts[first]:f.starts[min(first+2, f.mask)+1]], best)
+	return f.nearest(d, f.sorted[f.starts[first]:f.starts[min(first+2, f.mask)+1]], best)
 }
 
-func (d disc) nearest(others []disc, best pair) pair {
+func (f *pairFinder) nearest(d disc, others []disc, best pair) pair {
 	for _, o := range others {
 		dx, dy, reach := o.x-d.x, o.y-d.y, best.ratio*(d.radius+o.radius)
 		if distSq := float32(dx*dx) + float32(dy*dy); distSq < reach*reach && o.id != d.id {
 			ratio := float32(math.Sqrt(float64(distSq))) / (d.radius + o.radius)
-			if ratio < best.ratio {
+			if ratio < best.ratio && (f.counts == nil || f.counts(d.id, o.id)) {
 				best = pair{ratio, min(d.id, o.id), max(d.id, o.id)}
 			}
 		}

@@ -30,6 +30,8 @@ type Run struct {
 	edits      []edit                      // those still to come, in order
 	footprints []terrain.FootprintID       // by block; zero while it is not there
 	breakable  map[terrain.FootprintID]int // the blocks that will fall once attacked
+	flocks     []kernel.Flock              // by group
+	upsets     []upset                     // likewise
 	layers     map[string]kernel.CostLayer
 	influence  *influence.Map
 }
@@ -78,12 +80,18 @@ func (r *Run) Step() error {
 	if err := r.applyEdits(r.Tick()); err != nil {
 		return err
 	}
+	if err := r.guide(); err != nil {
+		return err
+	}
 	r.World.Step()
 	r.planBreaks()
 	return nil
 }
 
 func (r *Run) populate(centres [][]geom.Vec2, total int) error {
+	if err := r.planManners(); err != nil {
+		return err
+	}
 	groups := r.scenario.groups
 	r.members = make([][]kernel.ID, len(groups))
 	r.groupOf, r.targets = make([]int32, 0, total), make([]geom.Vec2, 0, total)
@@ -120,11 +128,16 @@ func (r *Run) spawn(group int, a agent) error {
 		return fmt.Errorf("the agent at %v is outside the terrain, which ends at %v", a.pos, r.ground.Bounds().Max)
 	}
 	g := &r.scenario.groups[group]
-	id, err := r.World.Spawn(kernel.Agent{Pos: a.pos, Vel: a.vel, Radius: a.radius, MaxSpeed: a.maxSpeed, Team: g.team, Class: g.class})
+	body := g.kind()
+	body.Pos, body.Vel, body.Radius, body.MaxSpeed, body.Flock = a.pos, a.vel, a.radius, a.maxSpeed, r.flocks[group]
+	id, err := r.World.Spawn(body)
 	if err != nil {
 		return err
 	}
 	target := a.pos
+	if g.order.kind == "guide" {
+		target = a.pos.Add(g.order.vector)
+	}
 	if g.order.kind == "shift" {
 		a.goal, a.ownGoal = a.pos.Add(g.order.vector), true
 	}

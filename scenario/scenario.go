@@ -21,6 +21,7 @@ type Scenario struct {
 	Warnings []error
 
 	config    kernel.Config // its Terrain is the bare map, of which each run gets a copy
+	physics   physics
 	blocks    []block
 	obstacles []obstacle
 	links     []link
@@ -48,6 +49,7 @@ type group struct {
 	class    terrain.Class
 	team     kernel.Team
 	strength float32 // on influence layers
+	manner
 
 	count   int
 	listed  []agent // nil if they are to be placed in the area

@@ -161,7 +161,7 @@ var (
 	team      = whole[kernel.Team](0, kernel.MaxTeams-1)
 	class     = named(terrain.Ground, terrain.Hover, terrain.Water, terrain.Air)
 	eventKind = named(kernel.EventArrived, kernel.EventExited, kernel.EventUnreachable, kernel.EventReachable,
-		kernel.EventLost, kernel.EventBreach, kernel.EventLinkEntered, kernel.EventLinkLeft)
+		kernel.EventLost, kernel.EventBreach, kernel.EventLinkEntered, kernel.EventLinkLeft, kernel.EventBlocked)
 )
 
 // list is from low to high items of one form.

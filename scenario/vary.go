@@ -93,6 +93,8 @@ func (s *Scenario) flip(f flip) (err error) {
 	s.stamps = changed(s.stamps, func(s *stamp) { movePoint(&s.center) })
 	s.groups = changed(s.groups, func(g *group) {
 		g.area, g.order.vector = f.rect(g.area), f.vector(g.order.vector)
+		g.heading = f.vector(g.heading)
+		g.changes = changed(g.changes, func(c *change) { c.impulse, c.jump = f.vector(c.impulse), f.vector(c.jump) })
 		g.order.places = changed(g.order.places, func(p *place) { p.area = f.rect(p.area) })
 		g.listed = changed(g.listed, func(a *agent) { a.pos, a.vel, a.goal = f.point(a.pos), f.vector(a.vel), f.point(a.goal) })
 		g.expect.via = changed(g.expect.via, func(v *via) { v.rect = f.rect(v.rect) })

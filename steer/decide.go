@@ -9,7 +9,9 @@ func (c *Crowd) decide(chunk, worker int) {
 	w, block, extra := c.workers[worker], c.block(chunk), &c.extras[chunk]
 	s, q := &w.survey, &w.query
 	s.Block, s.Minds = block, c.minds
-	s.Reach(c.config.ISA)
+	if s.Reach(c.config.ISA); c.agents.Handling != nil {
+		c.lookFurther(w, block.First, extra.deciders)
+	}
 	q.Lo, q.Hi, q.Found, q.Mask, q.Clear = block.First, block.First+block.Size, block.Neighbors, extra.mask[:], block.Blind
 	w.searcher.Nearest(&c.index, *q)
 	clear(s.Due)

@@ -1,8 +1,11 @@
 package steer
 
 import (
+	"cmp"
+
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/orca"
 	"github.com/throng/throng/steer/internal/kernels"
 )
 
@@ -97,12 +100,13 @@ func (h *Handling) drive(course *Course, want geom.Vec2, dt float32) geom.Vec2 {
 	return course.Heading.Scale(speed)
 }
 
-// turn turns one unit vector towards another, by at most an angle.
+// turn turns one unit vector towards another, by at most an angle. That stays
+// under a right angle, since an agent that turned further would be stopped as shaking.
 func turn(from, to geom.Vec2, angle float32) geom.Vec2 {
-	half := angle / 2
+	half := min(angle, 1.5) / 2
 	tangent := half + half*half*half/3 // never more than the true one
 	by := geom.V(1-float32(tangent*tangent), 2*tangent).Unit()
-	if from.Dot(to) > 0 && geom.Abs(from.Cross(to)) <= by.Y && by.X > 0 || by.X <= 0 && from.Dot(to) >= by.X {
+	if from.Dot(to) > 0 && geom.Abs(from.Cross(to)) <= by.Y {
 		return to
 	}
 	if from.Cross(to) < 0 {
@@ -111,10 +115,33 @@ func turn(from, to geom.Vec2, angle float32) geom.Vec2 {
 	return from.Turn(by).Unit()
 }
 
+// horizon returns how many seconds ahead one who samples looks: long enough to stop, or to turn aside.
+func (h *Handling) horizon(body *orca.Body) float32 {
+	const leastBeats, mostBeats = 6, 60
+	beat := body.Radius / body.MaxSpeed
+	horizon := leastBeats * beat
+	if h.Accel > 0 {
+		horizon = max(horizon, body.MaxSpeed/h.Accel)
+	}
+	if h.TurnRate > 0 {
+		horizon = max(horizon, 1/h.TurnRate)
+	}
+	return min(horizon, mostBeats*beat)
+}
+
+// lookFurther lets those who sample see whoever they could meet within their horizon.
+func (c *Crowd) lookFurther(w *worker, first int, deciders []uint8) {
+	for _, i := range deciders {
+		if h, body := &c.agents.Handling[c.index.Rows()[first+int(i)]], &c.bodies[first+int(i)]; h.Sampled && c.config.NeighborDist == 0 {
+			w.query.Range[i] = max(w.query.Range[i], 2*(body.Radius+float32(body.MaxSpeed*h.horizon(body))))
+		}
+	}
+}
+
 // sample replaces ORCA's choice for those who avoid by sampling. They leave it to ORCA
 // and its manners while they are held up, and on the last few radii to their goals.
 func (c *Crowd) sample(w *worker, deciders []uint8) {
-	const heldUp, lastRadii, leastBeats = 0.5, 4, 6
+	const heldUp, lastRadii = 0.5, 4
 	a, s, some := &c.agents, &w.sampling, false
 	s.Block = w.survey.Block
 	clear(s.Horizon)
@@ -125,13 +152,7 @@ func (c *Crowd) sample(w *worker, deciders []uint8) {
 		if !h.Sampled || c.minds[rank].Speed == 0 || m.lag > heldUp || m.claim != 0 || remaining < lastRadii*body.Radius {
 			continue
 		}
-		horizon, heading := leastBeats*body.Radius/body.MaxSpeed, body.Vel.Unit()
-		if h.Accel > 0 {
-			horizon = max(horizon, body.MaxSpeed/h.Accel)
-		}
-		if h.TurnRate > 0 {
-			horizon, heading = max(horizon, 1/h.TurnRate), a.Course[row].Heading
-		}
+		horizon, heading := h.horizon(body), cmp.Or(a.Course[row].Heading, body.Vel.Unit())
 		s.Horizon[i], s.HeadingX[i], s.HeadingY[i], some = min(horizon, remaining/body.MaxSpeed), heading.X, heading.Y, true
 	}
 	if some {
