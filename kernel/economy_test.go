@@ -1,6 +1,7 @@
 package kernel_test
 
 import (
+	"fmt"
 	"image"
 	"slices"
 	"testing"
@@ -39,14 +40,14 @@ func shuttle(t *testing.T, pass, minutes int) []int {
 }
 
 func TestHarvestersKeepTheirThroughput(t *testing.T) {
-	for pass, least := range map[int]int{60: 200, 6: 100, 3: 50} {
-		t.Run("", func(t *testing.T) {
+	// Unhindered, they would deliver 270 loads a minute.
+	for pass, least := range map[int]int{60: 200, 8: 180, 3: 70} {
+		t.Run(fmt.Sprint("pass of ", pass), func(t *testing.T) {
 			t.Parallel()
 			loads := shuttle(t, pass, 10)
-			t.Log(pass, loads)
 			early, late := loads[1]+loads[2]+loads[3], loads[7]+loads[8]+loads[9]
-			if late < early*9/10 || late < 3*least || slices.Min(loads[1:]) < least/2 {
-				t.Errorf("through a pass of %d, the loads of each minute were %v", pass, loads)
+			if min(early, late) < 3*least || slices.Min(loads[1:]) < least/2 {
+				t.Errorf("the loads of each minute were %v", loads)
 			}
 		})
 	}
@@ -82,7 +83,6 @@ func TestRecruitsJoinARestingGroupAtItsEdge(t *testing.T) {
 		}
 	}
 	// A disc that holds them all has a radius of 6.
-	t.Log(stirred, furthest)
 	if stirred > 1.5 || furthest > 9 {
 		t.Errorf("a recruit moved a member by %v, and the furthest stands %v from the rally point", stirred, furthest)
 	}

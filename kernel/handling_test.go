@@ -91,7 +91,6 @@ func TestSamplingKeepsVehiclesFromTouching(t *testing.T) {
 		return count
 	}
 	with, without := bumps(true), bumps(false)
-	t.Log(with, without)
 	if with > without/4 || without == 0 {
 		t.Errorf("pairs touched for %d ticks with sampling, and %d without", with, without)
 	}

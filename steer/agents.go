@@ -82,7 +82,7 @@ type Purpose struct {
 }
 
 // MaxRank is the greatest Purpose.Rank.
-const MaxRank = 1<<(31-kernels.HopBits) - 1 - shoveRanks
+const MaxRank = (1<<(31-kernels.HopBits) - 1 - shoveRanks) / 2
 
 // Memory is what an agent carries from tick to tick.
 type Memory struct {

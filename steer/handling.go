@@ -90,11 +90,14 @@ func (h *Handling) drive(course *Course, want geom.Vec2, dt float32) geom.Vec2 {
 	if h.TurnRate == 0 {
 		return course.Own.Add(want.Sub(course.Own).Limit(most))
 	}
-	if want.LenSq() > 1e-30 {
+	last := course.Own.Len()
+	// Having overshot, it brakes in a straight line, and does not circle its goal.
+	overshot := most > 0 && want.Dot(course.Heading) < 0 && last > want.Len()+most
+	if want.LenSq() > 1e-30 && !overshot {
 		course.Heading = turn(course.Heading, want.Unit(), float32(h.TurnRate*dt))
 	}
 	speed := lanes.Max(want.Dot(course.Heading), 0)
-	if last := course.Own.Len(); most > 0 {
+	if most > 0 {
 		speed = lanes.Min(lanes.Max(speed, last-most), last+most)
 	}
 	return course.Heading.Scale(speed)

@@ -15,7 +15,12 @@ const (
 	// One with a goal of its own that is stalled for one to two times shoveAfter
 	// outweighs everyone for shoveBeats.
 	shoveAfter, shoveBeats = 12, 6
-	shoveRanks             = 256 // those above MaxRank
+	shoveRanks             = 256 // the highest ranks
+	// One that is stalled for leaveAfter against a group that is nearly at its goal adds leaving to its rank.
+	// Else those who have been served at a building would be pinned to it by those who wait.
+	leaveAfter, leaving = 4, MaxRank
+	nearlyThere         = 10 // radii
+	shoving             = MaxRank + leaving
 )
 
 // settleRightOfWay lets an agent that is stuck against an opposer claim the way. Those of lower
@@ -28,6 +33,9 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, be
 	luck := c.agents.Key[row] * 0x9e3779b1 >> 24
 	switch {
 	case purpose.Grouped && c.agents.Flags[row]&Gathered != 0:
+	case max(m.claim, s.Claim[i])>>kernels.HopBits <= leaving && m.stalled > leaveAfter && m.seen&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
+		m.claim, m.claimBeats, m.claimRoute = int32(leaving+purpose.Rank)<<kernels.HopBits|maxHops, claimBeats, purpose.Route
+		m.retreat = geom.Vec2{}
 	case s.Claim[i] != 0 && (m.yielding() || way.Dot(c.minds[s.Claimer[i]].Way) < 0.3):
 		m.claim, m.claimBeats, m.claimRoute = s.Claim[i]-1, yieldBeats, c.claimRoutes[s.Claimer[i]]
 		m.retreat = c.retreat(w, row, int(s.Claimer[i]))
@@ -35,11 +43,27 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, be
 		m.claim &^= kernels.HopMask // no one asks it any more, so it asks no one
 	case m.claim>>kernels.HopBits > MaxRank:
 	case !purpose.Grouped && m.claim == 0 && m.seen&kernels.SeenAhead != 0 && m.stalled > shoveAfter*(1+float32(float32(luck)/shoveRanks)):
-		m.claim, m.claimBeats = int32(MaxRank+1+luck)<<kernels.HopBits, shoveBeats
+		m.claim, m.claimBeats = int32(shoving+1+luck)<<kernels.HopBits, shoveBeats
 	case m.claim != 0 && m.seen&kernels.SeenYielder != 0,
 		m.seen&kernels.SeenOpposer != 0 && (m.stalled > deadlockBeats || m.lag > hemmedLag && c.hemmedIn(row, way)):
 		m.claim, m.claimBeats, m.claimRoute = int32(purpose.Rank)<<kernels.HopBits|maxHops, claimBeats, purpose.Route
 	}
+}
+
+// isLeaving reports whether an agent with far to go touches one of another group who has little.
+func (c *Crowd) isLeaving(s *kernels.Survey, i int, row uint32) bool {
+	self, own := &c.discs[s.First+i], &c.agents.Purpose[row]
+	for at := i; at < len(s.Neighbors); at += stride {
+		other, theirs := &c.discs[s.Neighbors[at]], &c.agents.Purpose[c.index.Rows()[s.Neighbors[at]]]
+		if other.Pos.Sub(self.Pos).Len() > 1.3*(self.Radius+other.Radius) {
+			break
+		}
+		if theirs.Grouped && theirs.Rank != own.Rank && other.Bits&(kernels.Moving|kernels.Gathered) == kernels.Moving &&
+			theirs.Remaining < min(nearlyThere*other.Radius, own.Remaining/3) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *Crowd) hemmedIn(row uint32, way geom.Vec2) bool {
