@@ -93,13 +93,13 @@ func (w *World) explain(s span) {
 		}
 		switch intents[row] {
 		case onOrder:
-			purposes[row] = steer.Purpose{Rank: headings + 1 + a.order.Rows()[row], Grouped: true}
+			purposes[row] = steer.Purpose{Rank: headings + 1 + a.order.Rows()[row], Grouped: true, Pressing: w.orderAt(row).breach}
 		case toOwnPoint:
 			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row].Sub(a.pos(row)))}
 		case guided: // It contests no goal.
 			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.pref(row)), Grouped: true}
 		default:
-			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row])}
+			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row]), Pressing: true}
 		}
 		purposes[row].Route, purposes[row].Remaining = uint32(a.route.Rows()[row]), a.remaining.Rows()[row]
 		if intents[row] == driving {

@@ -79,10 +79,12 @@ type Purpose struct {
 	Remaining float32
 	// Grouped is set if it shares its goal with the others of its Rank.
 	Grouped bool
+	// Pressing is set if it means to stay pressed against whatever stops it.
+	Pressing bool
 }
 
 // MaxRank is the greatest Purpose.Rank.
-const MaxRank = (1<<(31-kernels.HopBits) - 1 - shoveRanks) / 2
+const MaxRank = 1<<(30-kernels.HopBits) - 1 - luckyRanks
 
 // Memory is what an agent carries from tick to tick.
 type Memory struct {
@@ -93,6 +95,7 @@ type Memory struct {
 	bias           float32
 	claim          int32
 	claimBeats     float32 // how much longer the claim stands
+	frozen         float32 // for how many beats it has hardly moved, forwards or in yielding
 	claimRoute     uint32
 	idleTicks      uint16
 	waited         uint8 // ticks since its last decision

@@ -47,7 +47,7 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 		}
 	}
 	m.trackProgress(body.Vel.Dot(way)/speed, beats)
-	if m.claim != 0 || s.Claim[i] != 0 || m.lag > hemmedLag {
+	if m.claim != 0 || s.Claim[i] != 0 || m.lag > hemmedLag || m.frozen > 0 {
 		if c.settleRightOfWay(w, i, row, way, beats); m.yielding() {
 			m.bias, body.Preferred = s.Bias[i]/2, m.retreat.Scale(body.MaxSpeed)
 			return
@@ -73,8 +73,8 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 	m.bias, body.Preferred = bias, course.Limit(1).Scale(speed)
 }
 
-// goalIsTaken reports whether an agent touches one who is nearer to its goal and on it or
-// settled by it, and whose own goal leaves no room for both.
+// goalIsTaken reports whether an agent touches one who is on its goal or settled by it,
+// who is nearer to it or will not be moved, and whose own goal leaves no room for both.
 func (c *Crowd) goalIsTaken(s *kernels.Survey, i int, row uint32) bool {
 	self, goal := &c.discs[s.First+i], c.agents.Goal[row]
 	for at := i; at < len(s.Neighbors); at += stride {
@@ -84,7 +84,8 @@ func (c *Crowd) goalIsTaken(s *kernels.Survey, i int, row uint32) bool {
 			break
 		}
 		short := other.Pos.Sub(goal).Len()
-		if (other.Bits&kernels.Gathered != 0 || short < radius) && short < self.Pos.Sub(goal).Len() &&
+		first := short < self.Pos.Sub(goal).Len() || c.agents.Memory[row].stalled > 0
+		if (other.Bits&kernels.Gathered != 0 || short < radius) && first &&
 			!c.agents.Purpose[otherRow].Grouped && c.agents.Goal[otherRow].Sub(goal).Len() < 0.9*radius {
 			return true
 		}

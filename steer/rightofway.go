@@ -2,52 +2,98 @@ package steer
 
 import (
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/orca"
 	"github.com/throng/throng/steer/internal/kernels"
 )
 
-// Times are in beats: see Memory.Stalled.
+// Times are in beats: see Memory.Stalled. Where agents would all act at once,
+// each waits between one and two times as long, by the luck of its key.
 const (
 	// Against an opposer, an agent claims the way as soon as it lags in a passage that is too
 	// narrow for two. Elsewhere it waits for lanes to form, which claims would break up.
-	hemmedLag, hemmedRadii, deadlockBeats = 0.3, 4, 50
-	claimBeats, yieldBeats                = 12, 3
-	maxHops                               = 12
-	// One with a goal of its own that is stalled for one to two times shoveAfter
-	// outweighs everyone for shoveBeats.
-	shoveAfter, shoveBeats = 12, 6
-	shoveRanks             = 256 // the highest ranks
-	// One that is stalled for leaveAfter against a group that is nearly at its goal adds leaving to its rank.
+	hemmedLag, deadlockBeats = 0.3, 50
+	// A passage is narrow if both walls are within so many radii. In a tight one it waits a little.
+	narrowRadii, tightRadii, tightBeats = 3, 4, 6
+	claimBeats, yieldBeats              = 12, 3
+	maxHops                             = 12
+	// One that cannot back away, as in a dead end, claims the way itself.
+	corneredBeats = 24
+	// So does one that is stalled against a group that is within nearlyThere radii of its goal.
 	// Else those who have been served at a building would be pinned to it by those who wait.
-	leaveAfter, leaving = 4, MaxRank
-	nearlyThere         = 10 // radii
-	shoving             = MaxRank + leaving
+	leaveAfter, nearlyThere = 4, 10
+	// One with a goal of its own that is stalled outweighs everyone for a moment.
+	shoveAfter, shoveBeats = 12, 6
+	// One that is wedged at the head of a jam backs off, and makes those behind it. That breaks
+	// an arch. In case the jam has no head, anyone does so after much longer.
+	wedgedAfter, frozenAfter, releaseBeats = 12, 120, 4
+)
+
+// The ranks of claims: orders', then the same for the cornered, then those drawn by luck.
+const (
+	corneredRanks  = MaxRank
+	firstLuckyRank = 2*MaxRank + 1
+	luckyRanks     = 256
 )
 
 // settleRightOfWay lets an agent that is stuck against an opposer claim the way. Those of lower
 // rank give way, and pass the claim on to whoever is behind them.
 func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, beats float32) {
 	s, m, purpose := &w.survey, &c.agents.Memory[row], &c.agents.Purpose[row]
-	if m.claimBeats -= float32(beats); m.claimBeats <= 0 {
-		m.claim, m.claimBeats, m.claimRoute, m.retreat = 0, 0, 0, geom.Vec2{}
-	}
+	m.age(&c.bodies[s.First+i], beats)
 	luck := c.agents.Key[row] * 0x9e3779b1 >> 24
+	wait, rank := 1+float32(float32(luck)/luckyRanks), uint32(m.claim>>kernels.HopBits)
+	wedged := m.frozen > frozenAfter*wait || m.frozen > wedgedAfter*wait && m.seen&kernels.SeenLeader == 0
 	switch {
 	case purpose.Grouped && c.agents.Flags[row]&Gathered != 0:
-	case max(m.claim, s.Claim[i])>>kernels.HopBits <= leaving && m.stalled > leaveAfter && m.seen&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
-		m.claim, m.claimBeats, m.claimRoute = int32(leaving+purpose.Rank)<<kernels.HopBits|maxHops, claimBeats, purpose.Route
-		m.retreat = geom.Vec2{}
+	case m.yielding() && m.claim&kernels.HopMask == maxHops: // it backs off of its own accord
+	case m.yielding() && m.frozen > corneredBeats && rank < corneredRanks+purpose.Rank,
+		max(m.claim, s.Claim[i])>>kernels.HopBits <= MaxRank && m.stalled > leaveAfter && m.seen&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
+		m.lay(corneredRanks+purpose.Rank, purpose.Route, claimBeats)
+		m.yield(geom.Vec2{})
 	case s.Claim[i] != 0 && (m.yielding() || way.Dot(c.minds[s.Claimer[i]].Way) < 0.3):
 		m.claim, m.claimBeats, m.claimRoute = s.Claim[i]-1, yieldBeats, c.claimRoutes[s.Claimer[i]]
-		m.retreat = c.retreat(w, row, int(s.Claimer[i]))
+		m.yield(c.retreat(w, row, int(s.Claimer[i])))
 	case m.yielding():
 		m.claim &^= kernels.HopMask // no one asks it any more, so it asks no one
-	case m.claim>>kernels.HopBits > MaxRank:
-	case !purpose.Grouped && m.claim == 0 && m.seen&kernels.SeenAhead != 0 && m.stalled > shoveAfter*(1+float32(float32(luck)/shoveRanks)):
-		m.claim, m.claimBeats = int32(shoving+1+luck)<<kernels.HopBits, shoveBeats
-	case m.claim != 0 && m.seen&kernels.SeenYielder != 0,
-		m.seen&kernels.SeenOpposer != 0 && (m.stalled > deadlockBeats || m.lag > hemmedLag && c.hemmedIn(row, way)):
-		m.claim, m.claimBeats, m.claimRoute = int32(purpose.Rank)<<kernels.HopBits|maxHops, claimBeats, purpose.Route
+	case wedged && !purpose.Pressing && m.seen&(kernels.SeenAhead|kernels.SeenImmovable) == kernels.SeenAhead:
+		m.lay(firstLuckyRank+luck, 0, releaseBeats)
+		m.yield(way.Neg())
+	case m.claim != 0:
+		if m.seen&kernels.SeenYielder != 0 && rank < firstLuckyRank && c.hemmedIn(row, way) {
+			m.claimBeats = claimBeats
+		}
+	case !purpose.Grouped && m.seen&kernels.SeenAhead != 0 && m.stalled > shoveAfter*wait:
+		m.claim, m.claimBeats = int32(firstLuckyRank+luck)<<kernels.HopBits, shoveBeats
+	case m.seen&kernels.SeenOpposer != 0 && (m.stalled > deadlockBeats || m.lag > hemmedLag && c.hemmedIn(row, way)):
+		m.lay(purpose.Rank, purpose.Route, claimBeats)
 	}
+}
+
+// age lets a claim run out, and counts for how long the agent has hardly moved.
+func (m *Memory) age(body *orca.Body, beats float32) {
+	if m.claimBeats -= float32(beats); m.claimBeats <= 0 {
+		m.claim, m.claimBeats, m.claimRoute = 0, 0, 0
+		m.yield(geom.Vec2{})
+	}
+	moves := body.Vel.LenSq() > 0.002*body.MaxSpeed*body.MaxSpeed
+	if m.yielding() {
+		moves = body.Vel.Dot(m.retreat) > 0.2*body.MaxSpeed
+	}
+	if m.frozen += float32(beats); moves {
+		m.frozen = 0
+	}
+}
+
+func (m *Memory) lay(rank, route uint32, beats float32) {
+	m.claim, m.claimBeats, m.claimRoute = int32(rank)<<kernels.HopBits|maxHops, beats, route
+}
+
+// yield sets the way in which the agent backs off, or with the zero vector ends that.
+func (m *Memory) yield(retreat geom.Vec2) {
+	if m.yielding() != (retreat != geom.Vec2{}) {
+		m.frozen = 0
+	}
+	m.retreat = retreat
 }
 
 // isLeaving reports whether an agent with far to go touches one of another group who has little.
@@ -67,7 +113,11 @@ func (c *Crowd) isLeaving(s *kernels.Survey, i int, row uint32) bool {
 }
 
 func (c *Crowd) hemmedIn(row uint32, way geom.Vec2) bool {
-	aside := way.Left().Scale(hemmedRadii * c.agents.Radius[row])
+	radii := float32(narrowRadii)
+	if m := &c.agents.Memory[row]; m.stalled > tightBeats || m.claim != 0 {
+		radii = tightRadii
+	}
+	aside := way.Left().Scale(radii * c.agents.Radius[row])
 	return c.wallWithin(row, aside) && c.wallWithin(row, aside.Neg())
 }
 

@@ -16,6 +16,10 @@ const (
 	// stacked is a depth that only a spawn or a teleport causes. Such pairs may pass through each other.
 	stacked = 0.2
 
+	// creep is the share of its radius that a giant may always step, though more touch it than it knows of.
+	// Those whom it steps into are then its nearest, and stop it.
+	creep = 0.025
+
 	relaxation = 0.7
 	// An idle agent ignores a push that is less than these shares of its longest step and its radius.
 	frictionOfStep, frictionOfRadius = 0.08, 0.02
@@ -92,7 +96,7 @@ func (c *Contacts) restrain() {
 			planes[j] = wall
 		}
 		// Those that it is unaware of do the same, so half of the gap to them is its own.
-		longest := lanes.Min(limit, lanes.Max(own.Blind+float32(MaxOverlap*self.Radius), 0)*0.5)
+		longest := lanes.Min(limit, lanes.Max((own.Blind+float32(MaxOverlap*self.Radius))*0.5, creep*self.Radius))
 		near := limit > 0
 		for at := i; at < c.K*stride && lanes.Any(near); at += stride {
 			neighbor := lanes.Load(c.Neighbors, at)

@@ -333,7 +333,7 @@ l4:
 l2:
 	RET
 
-TEXT ·restrainNEON(SB), $3376-8
+TEXT ·restrainNEON(SB), $3392-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c0c // dup V12, R0
@@ -343,6 +343,9 @@ TEXT ·restrainNEON(SB), $3376-8
 	MOVD $1056964608, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 3152(R26)
+	MOVD $1020054733, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 3344(R26)
 	MOVD $507307272, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 3088(R26)
@@ -491,11 +494,14 @@ l4:
 	FMOVQ 3168(R26), F0
 	FMOVQ 3104(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4e20d600 // fadd V0, V16, V0
-	WORD $0x6eace401 // fcmgt V1, V0, V12
-	WORD $0x6e6c1c01 // bsl V1, V0, V12
+	WORD $0x4e20d601 // fadd V1, V16, V0
 	FMOVQ 3152(R26), F0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6e20dc22 // fmul V2, V1, V0
+	FMOVQ 3344(R26), F0
+	FMOVQ 3104(R26), F1
+	WORD $0x6e21dc01 // fmul V1, V0, V1
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e611c40 // bsl V0, V2, V1
 	WORD $0x6ebfe41c // fcmgt V28, V0, V31
 	WORD $0x6e601ffc // bsl V28, V31, V0
 	WORD $0x6eace7e8 // fcmgt V8, V31, V12
@@ -1553,33 +1559,33 @@ l1:
 l2:
 	RET
 
-TEXT ·surveyNEON(SB), $1024-8
+TEXT ·surveyNEON(SB), $1040-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
-	WORD $0x4e040c06 // dup V6, R0
+	WORD $0x4e040c05 // dup V5, R0
 	MOVD $1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 480(R26)
 	MOVD $1088421888, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 960(R26)
+	FMOVQ F0, 976(R26)
 	MOVD $1077936128, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 592(R26)
 	MOVD $1065353216, R0
-	WORD $0x4e040c12 // dup V18, R0
+	WORD $0x4e040c14 // dup V20, R0
 	MOVD $8388608, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 384(R26)
 	MOVD $1048576000, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 944(R26)
+	FMOVQ F0, 960(R26)
 	MOVD $507307272, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 448(R26)
 	MOVD $730643660, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 928(R26)
+	FMOVQ F0, 944(R26)
 	MOVD $-2147483648, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 80(R26)
@@ -1588,16 +1594,16 @@ TEXT ·surveyNEON(SB), $1024-8
 	FMOVQ F0, 192(R26)
 	MOVD $4194304, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 912(R26)
+	FMOVQ F0, 928(R26)
 	MOVD $255, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 896(R26)
+	FMOVQ F0, 912(R26)
 	MOVD $63, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 176(R26)
 	MOVD $1082130432, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 880(R26)
+	FMOVQ F0, 896(R26)
 	MOVD $-1097229926, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 288(R26)
@@ -1606,44 +1612,47 @@ TEXT ·surveyNEON(SB), $1024-8
 	FMOVQ F0, 432(R26)
 	MOVD $1050253722, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 32(R26)
+	FMOVQ F0, 64(R26)
 	MOVD $-1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 864(R26)
+	FMOVQ F0, 880(R26)
 	MOVD $1056964608, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 0(R26)
+	FMOVQ F0, 32(R26)
 	MOVD $1064849900, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 272(R26)
 	MOVD $1061997773, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 848(R26)
+	FMOVQ F0, 864(R26)
 	MOVD $1051931443, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 832(R26)
+	FMOVQ F0, 848(R26)
 	MOVD $1045220557, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 416(R26)
 	MOVD $1072064102, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 816(R26)
+	FMOVQ F0, 832(R26)
 	MOVD $1, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 800(R26)
+	FMOVQ F0, 816(R26)
 	MOVD $2, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 784(R26)
+	FMOVQ F0, 800(R26)
 	MOVD $8, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 784(R26)
+	MOVD $16, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 768(R26)
 	MOVD $4, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 752(R26)
-	MOVD $16, R0
+	MOVD $32, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 736(R26)
-	MOVD $32, R0
+	MOVD $64, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 720(R26)
 	MOVD $31, R0
@@ -1689,7 +1698,7 @@ l1:
 	MOVD 248(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F0
-	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	FMOVQ F0, 352(R26)
 	FMOVQ 352(R26), F0
 	WORD $0x6e205804 // not V4, V0
@@ -1749,7 +1758,7 @@ l3:
 	FMOVQ F0, 0(R0)
 	MOVD 416(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ F6, 0(R0)
+	FMOVQ F5, 0(R0)
 	WORD $0x6eb0a880 // umaxv V0, V4
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l6
@@ -1759,16 +1768,16 @@ l3:
 	FMOVS 240(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 960(R26), F0
+	FMOVQ 976(R26), F0
 	WORD $0x4ea1d401 // fsub V1, V0, V1
 	FMOVQ 592(R26), F0
 	WORD $0x6e20fc20 // fdiv V0, V1, V0
-	WORD $0x6ea6e401 // fcmgt V1, V0, V6
-	WORD $0x6e661c01 // bsl V1, V0, V6
-	WORD $0x6ea1e640 // fcmgt V0, V18, V1
+	WORD $0x6ea5e401 // fcmgt V1, V0, V5
+	WORD $0x6e651c01 // bsl V1, V0, V5
+	WORD $0x6ea1e680 // fcmgt V0, V20, V1
 	FMOVQ F0, 224(R26)
 	FMOVQ 224(R26), F0
-	WORD $0x6e721c20 // bsl V0, V1, V18
+	WORD $0x6e741c20 // bsl V0, V1, V20
 	FMOVQ F0, 224(R26)
 	MOVD 296(R5), R0
 	ADD R6<<2, R0, R0
@@ -1779,18 +1788,18 @@ l3:
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F7
 	ADD R1<<0, R2, R0
-	FMOVQ 16(R0), F5
+	FMOVQ 16(R0), F6
 	ADD R1<<0, R2, R0
 	FMOVQ 32(R0), F4
 	ADD R1<<0, R2, R0
 	FMOVQ 48(R0), F3
-	WORD $0x4e8538e2 // zip1 V2, V7, V5
+	WORD $0x4e8638e2 // zip1 V2, V7, V6
 	WORD $0x4e833881 // zip1 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
 	FMOVQ F0, 576(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
 	FMOVQ F0, 560(R26)
-	WORD $0x4e8578e2 // zip2 V2, V7, V5
+	WORD $0x4e8678e2 // zip2 V2, V7, V6
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
 	FMOVQ F0, 544(R26)
@@ -1803,7 +1812,7 @@ l3:
 	ADD R0<<0, R1, R2
 	FMOVQ 16(R2), F11
 	ADD R0<<0, R1, R2
-	FMOVQ 32(R2), F5
+	FMOVQ 32(R2), F6
 	ADD R0<<0, R1, R2
 	FMOVQ 48(R2), F10
 	ADD R0<<0, R1, R2
@@ -1814,13 +1823,13 @@ l3:
 	FMOVQ 96(R2), F3
 	ADD R0<<0, R1, R0
 	FMOVQ 112(R0), F7
-	WORD $0x4e853902 // zip1 V2, V8, V5
+	WORD $0x4e863902 // zip1 V2, V8, V6
 	WORD $0x4e833881 // zip1 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 64(R26)
+	FMOVQ F0, 16(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 48(R26)
-	WORD $0x4e857902 // zip2 V2, V8, V5
+	FMOVQ F0, 0(R26)
+	WORD $0x4e867902 // zip2 V2, V8, V6
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
 	FMOVQ F0, 128(R26)
@@ -1840,7 +1849,7 @@ l3:
 	FMOVQ 240(R26), F0
 	FMOVQ 384(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
-	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	FMOVQ F0, 208(R26)
 	FMOVQ 208(R26), F0
 	WORD $0x6e205801 // not V1, V0
@@ -1852,22 +1861,22 @@ l3:
 	MOVD 104(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F7
-	WORD $0x6e28fce5 // fdiv V5, V7, V8
-	FMOVQ 944(R26), F0
-	WORD $0x6e20dca1 // fmul V1, V5, V0
+	WORD $0x6e28fce6 // fdiv V6, V7, V8
+	FMOVQ 960(R26), F0
+	WORD $0x6e20dcc1 // fmul V1, V6, V0
 	FMOVS 236(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea1e404 // fcmgt V4, V0, V1
 	WORD $0x6e601c24 // bsl V4, V1, V0
 	FMOVQ 480(R26), F0
-	WORD $0x6e20dca1 // fmul V1, V5, V0
+	WORD $0x6e20dcc1 // fmul V1, V6, V0
 	FMOVS 236(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
 	WORD $0x6e601c22 // bsl V2, V1, V0
 	FMOVS 228(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e26e403 // fcmeq V3, V0, V6
+	WORD $0x4e25e403 // fcmeq V3, V0, V5
 	FMOVS 228(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	FMOVQ F0, 336(R26)
@@ -1886,8 +1895,8 @@ l3:
 	FMOVQ F0, 304(R26)
 	FMOVS 232(R5), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	WORD $0x4e26e444 // fcmeq V4, V2, V6
-	WORD $0x6e32dca3 // fmul V3, V5, V18
+	WORD $0x4e25e444 // fcmeq V4, V2, V5
+	WORD $0x6e34dcc3 // fmul V3, V6, V20
 	FMOVS 236(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea3e401 // fcmgt V1, V0, V3
@@ -1904,12 +1913,12 @@ l3:
 	WORD $0x6ea91c20 // bit V0, V1, V9
 	ADD R6<<2, R1, R0
 	FMOVQ F0, 0(R0)
-	FMOVQ F6, 112(R26)
-	WORD $0x4ea61cde // mov V30, V6
-	WORD $0x4ea61cdf // mov V31, V6
-	WORD $0x4ea61ccd // mov V13, V6
-	FMOVQ F6, 320(R26)
-	FMOVQ F6, 464(R26)
+	FMOVQ F5, 112(R26)
+	WORD $0x4ea51cbe // mov V30, V5
+	WORD $0x4ea51cbf // mov V31, V5
+	WORD $0x4ea51ca9 // mov V9, V5
+	FMOVQ F5, 320(R26)
+	FMOVQ F5, 464(R26)
 	MOVD R6, R4
 l8:
 	MOVD 40(R5), R1
@@ -1943,18 +1952,18 @@ l8:
 	FMOVQ 0(R0), F2
 	WORD $0x4e843901 // zip1 V1, V8, V4
 	WORD $0x4e823860 // zip1 V0, V3, V2
-	WORD $0x4ec03825 // zip1.2d V5, V1, V0
+	WORD $0x4ec03826 // zip1.2d V6, V1, V0
 	WORD $0x4ec07827 // zip2.2d V7, V1, V0
 	WORD $0x4e847901 // zip2 V1, V8, V4
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03824 // zip1.2d V4, V1, V0
 	WORD $0x4ec07831 // zip2.2d V17, V1, V0
 	FMOVQ 576(R26), F0
-	WORD $0x4ea0d4a3 // fsub V3, V5, V0
+	WORD $0x4ea0d4c3 // fsub V3, V6, V0
 	FMOVQ 560(R26), F0
 	WORD $0x4ea0d4e2 // fsub V2, V7, V0
 	FMOVQ 544(R26), F0
-	WORD $0x4e24d40a // fadd V10, V0, V4
+	WORD $0x4e24d40b // fadd V11, V0, V4
 	WORD $0x6e23dc61 // fmul V1, V3, V3
 	WORD $0x6e22dc40 // fmul V0, V2, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
@@ -1963,16 +1972,16 @@ l8:
 	WORD $0x6ea0e501 // fcmgt V1, V8, V0
 	FMOVQ 448(R26), F0
 	WORD $0x6e601d01 // bsl V1, V8, V0
-	WORD $0x6e21fe40 // fdiv V0, V18, V1
-	WORD $0x6e20dc6f // fmul V15, V3, V0
-	WORD $0x6e20dc50 // fmul V16, V2, V0
-	FMOVQ 928(R26), F0
+	WORD $0x6e21fe80 // fdiv V0, V20, V1
+	WORD $0x6e20dc6e // fmul V14, V3, V0
+	WORD $0x6e20dc4f // fmul V15, V2, V0
+	FMOVQ 944(R26), F0
 	WORD $0x6ea8e401 // fcmgt V1, V0, V8
 	FMOVQ 144(R26), F0
 	WORD $0x6ea08f87 // cmeq V7, V28, V0
-	WORD $0x6e2058f6 // not V22, V7
-	WORD $0x4e671c25 // bic V5, V1, V7
-	WORD $0x6eb0a8a0 // umaxv V0, V5
+	WORD $0x6e2058f7 // not V23, V7
+	WORD $0x4e671c26 // bic V6, V1, V7
+	WORD $0x6eb0a8c0 // umaxv V0, V6
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l10
 	FMOVQ 144(R26), F0
@@ -1989,45 +1998,45 @@ l8:
 	WORD $0x6e22dc40 // fmul V0, V2, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
-	WORD $0x6ea6e403 // fcmgt V3, V0, V6
-	WORD $0x6e20fe41 // fdiv V1, V18, V0
-	WORD $0x4ea61cc0 // mov V0, V6
+	WORD $0x6ea5e403 // fcmgt V3, V0, V5
+	WORD $0x6e20fe81 // fdiv V1, V20, V0
+	WORD $0x4ea51ca0 // mov V0, V5
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dc81 // fmul V1, V4, V0
 	WORD $0x6e20dc40 // fmul V0, V2, V0
-	WORD $0x6ea51c2f // bit V15, V1, V5
-	WORD $0x6ea51c10 // bit V16, V0, V5
+	WORD $0x6ea61c2e // bit V14, V1, V6
+	WORD $0x6ea61c0f // bit V15, V0, V6
 	B l11
 l10:
 l11:
-	FMOVQ 912(R26), F0
+	FMOVQ 928(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
-	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x6e205802 // not V2, V0
 	WORD $0x4f380621 // sshr V1, V17, $8
 	FMOVQ 240(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVQ 896(R26), F0
+	FMOVQ 912(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4ea01c40 // orr V0, V2, V0
 	FMOVQ F0, 160(R26)
-	WORD $0x4eaad50e // fsub V14, V8, V10
+	WORD $0x4eabd510 // fsub V16, V8, V11
 	MOVD 200(R5), R2
 	ADD R4<<2, R3, R0
 	MOVW 0(R0), R0
 	LSL $5, R0, R1
 	ADD R1<<0, R2, R0
-	FMOVQ 0(R0), F9
+	FMOVQ 0(R0), F10
 	ADD R1<<0, R2, R0
-	FMOVQ 16(R0), F12
+	FMOVQ 16(R0), F13
 	ADD R4<<2, R3, R0
 	MOVW 4(R0), R0
 	LSL $5, R0, R1
 	ADD R1<<0, R2, R0
-	FMOVQ 0(R0), F5
+	FMOVQ 0(R0), F6
 	ADD R1<<0, R2, R0
-	FMOVQ 16(R0), F11
+	FMOVQ 16(R0), F12
 	ADD R4<<2, R3, R0
 	MOVW 8(R0), R0
 	LSL $5, R0, R1
@@ -2042,39 +2051,39 @@ l11:
 	FMOVQ 0(R0), F2
 	ADD R1<<0, R2, R0
 	FMOVQ 16(R0), F4
-	WORD $0x4e853921 // zip1 V1, V9, V5
+	WORD $0x4e863941 // zip1 V1, V10, V6
 	WORD $0x4e823860 // zip1 V0, V3, V2
-	WORD $0x4ec03834 // zip1.2d V20, V1, V0
-	WORD $0x4ec07835 // zip2.2d V21, V1, V0
-	WORD $0x4e857921 // zip2 V1, V9, V5
+	WORD $0x4ec03832 // zip1.2d V18, V1, V0
+	WORD $0x4ec07833 // zip2.2d V19, V1, V0
+	WORD $0x4e867941 // zip2 V1, V10, V6
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03839 // zip1.2d V25, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
-	FMOVQ F0, 976(R26)
-	WORD $0x4e8b3982 // zip1 V2, V12, V11
+	FMOVQ F0, 992(R26)
+	WORD $0x4e8c39a2 // zip1 V2, V13, V12
 	WORD $0x4e843901 // zip1 V1, V8, V4
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
 	FMOVQ F0, 96(R26)
-	WORD $0x4ec17845 // zip2.2d V5, V2, V1
-	WORD $0x4e8b7981 // zip2 V1, V12, V11
+	WORD $0x4ec17846 // zip2.2d V6, V2, V1
+	WORD $0x4e8c79a1 // zip2 V1, V13, V12
 	WORD $0x4e847900 // zip2 V0, V8, V4
-	WORD $0x4ec03837 // zip1.2d V23, V1, V0
+	WORD $0x4ec03836 // zip1.2d V22, V1, V0
 	WORD $0x4ec0783d // zip2.2d V29, V1, V0
-	FMOVQ 64(R26), F0
-	WORD $0x6e2fdc01 // fmul V1, V0, V15
-	FMOVQ 48(R26), F0
-	WORD $0x6e30dc00 // fmul V0, V0, V16
-	WORD $0x4e20d433 // fadd V19, V1, V0
-	FMOVQ 64(R26), F0
-	WORD $0x6e30dc01 // fmul V1, V0, V16
-	FMOVQ 48(R26), F0
+	FMOVQ 16(R26), F0
+	WORD $0x6e2edc01 // fmul V1, V0, V14
+	FMOVQ 0(R26), F0
 	WORD $0x6e2fdc00 // fmul V0, V0, V15
-	WORD $0x4ea0d428 // fsub V8, V1, V0
-	FMOVQ 64(R26), F0
-	WORD $0x6e34dc01 // fmul V1, V0, V20
-	FMOVQ 48(R26), F0
-	WORD $0x6e35dc00 // fmul V0, V0, V21
-	WORD $0x4e20d42b // fadd V11, V1, V0
+	WORD $0x4e20d435 // fadd V21, V1, V0
+	FMOVQ 16(R26), F0
+	WORD $0x6e2fdc01 // fmul V1, V0, V15
+	FMOVQ 0(R26), F0
+	WORD $0x6e2edc00 // fmul V0, V0, V14
+	WORD $0x4ea0d42a // fsub V10, V1, V0
+	FMOVQ 16(R26), F0
+	WORD $0x6e32dc01 // fmul V1, V0, V18
+	FMOVQ 0(R26), F0
+	WORD $0x6e33dc00 // fmul V0, V0, V19
+	WORD $0x4e20d428 // fadd V8, V1, V0
 	MOVD 184(R5), R1
 	MOVD $-1, R0
 	WORD $0x4e040c01 // dup V1, R0
@@ -2103,54 +2112,54 @@ l11:
 	WORD $0x4e1c2c20 // smov R0, V1, $3
 	ADD R0<<2, R1, R0
 	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x6e205801 // not V1, V0
 	B l13
 l12:
 l13:
 	FMOVQ 160(R26), F0
 	WORD $0x4e601c20 // bic V0, V1, V0
-	FMOVQ F0, 16(R26)
-	WORD $0x6eb0aac0 // umaxv V0, V22
+	FMOVQ F0, 48(R26)
+	WORD $0x6eb0aae0 // umaxv V0, V23
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l14
-	WORD $0x4e2ad5c0 // fadd V0, V14, V10
-	WORD $0x6e20dd0c // fmul V12, V8, V0
-	FMOVQ 880(R26), F0
+	WORD $0x4e2bd600 // fadd V0, V16, V11
+	WORD $0x6e20dd4c // fmul V12, V10, V0
+	FMOVQ 896(R26), F0
 	WORD $0x6e39dc01 // fmul V1, V0, V25
 	FMOVQ 128(R26), F0
 	WORD $0x6ea1e401 // fcmgt V1, V0, V1
 	FMOVQ 496(R26), F0
-	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVQ 16(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
 	FMOVQ 288(R26), F0
-	WORD $0x6eabe401 // fcmgt V1, V0, V11
+	WORD $0x6ea8e401 // fcmgt V1, V0, V8
 	WORD $0x6ebd8f40 // cmeq V0, V26, V29
 	WORD $0x4e601c3b // bic V27, V1, V0
 	WORD $0x4e621f61 // bic V1, V27, V2
 	FMOVQ 432(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
-	WORD $0x6ea68c16 // cmeq V22, V0, V6
-	WORD $0x4e361c21 // and V1, V1, V22
-	FMOVQ 32(R26), F0
-	WORD $0x6ea0e678 // fcmgt V24, V19, V0
+	WORD $0x6ea58c17 // cmeq V23, V0, V5
+	WORD $0x4e371c21 // and V1, V1, V23
+	FMOVQ 64(R26), F0
+	WORD $0x6ea0e6b8 // fcmgt V24, V21, V0
 	WORD $0x4e381c21 // and V1, V1, V24
-	FMOVQ 864(R26), F0
-	WORD $0x6e2adc00 // fmul V0, V0, V10
+	FMOVQ 880(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
 	WORD $0x6ea0e580 // fcmgt V0, V12, V0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
 	FMOVQ 112(R26), F0
-	WORD $0x6ea11e40 // bit V0, V18, V1
+	WORD $0x6ea11e80 // bit V0, V20, V1
 	FMOVQ F0, 112(R26)
-	FMOVQ 0(R26), F0
-	WORD $0x6ea0e564 // fcmgt V4, V11, V0
+	FMOVQ 32(R26), F0
+	WORD $0x6ea0e504 // fcmgt V4, V8, V0
 	WORD $0x4e381c80 // and V0, V4, V24
 	WORD $0x4e671c03 // bic V3, V0, V7
 	FMOVQ 272(R26), F0
-	WORD $0x6e25dc01 // fmul V1, V0, V5
+	WORD $0x6e26dc01 // fmul V1, V0, V6
 	FMOVQ 112(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
 	FMOVQ 112(R26), F0
@@ -2158,155 +2167,169 @@ l13:
 	FMOVQ 112(R26), F0
 	WORD $0x6ea31c40 // bit V0, V2, V3
 	FMOVQ F0, 112(R26)
-	WORD $0x6e2afdc0 // fdiv V0, V14, V10
-	WORD $0x4ea0d640 // fsub V0, V18, V0
-	WORD $0x6ea6e409 // fcmgt V9, V0, V6
-	WORD $0x6e661c09 // bsl V9, V0, V6
-	FMOVQ 0(R26), F0
-	WORD $0x6ea0e665 // fcmgt V5, V19, V0
+	WORD $0x6e2bfe00 // fdiv V0, V16, V11
+	WORD $0x4ea0d680 // fsub V0, V20, V0
+	WORD $0x6ea5e40d // fcmgt V13, V0, V5
+	WORD $0x6e651c0d // bsl V13, V0, V5
+	FMOVQ 32(R26), F0
+	WORD $0x6ea0e6a6 // fcmgt V6, V21, V0
 	FMOVQ 192(R26), F0
 	WORD $0x4e201d80 // and V0, V12, V0
-	WORD $0x6ea0e540 // fcmgt V0, V10, V0
-	WORD $0x4e201ca1 // and V1, V5, V0
+	WORD $0x6ea0e560 // fcmgt V0, V11, V0
+	WORD $0x4e201cc1 // and V1, V6, V0
 	FMOVQ 288(R26), F0
-	WORD $0x6e20e560 // fcmge V0, V11, V0
+	WORD $0x6e20e500 // fcmge V0, V8, V0
 	WORD $0x4e201c23 // and V3, V1, V0
 	FMOVQ 96(R26), F0
-	WORD $0x6e20dd62 // fmul V2, V11, V0
-	FMOVQ 848(R26), F0
+	WORD $0x6e20dd02 // fmul V2, V8, V0
+	FMOVQ 864(R26), F0
 	FMOVQ 512(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea2e400 // fcmgt V0, V0, V2
 	WORD $0x4e201c63 // and V3, V3, V0
 	FMOVQ 224(R26), F0
-	WORD $0x4ea0d641 // fsub V1, V18, V0
-	FMOVQ 832(R26), F0
+	WORD $0x4ea0d681 // fsub V1, V20, V0
+	FMOVQ 848(R26), F0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4ea61cc2 // mov V2, V6
+	WORD $0x4ea51ca2 // mov V2, V5
 	WORD $0x6ea31c02 // bit V2, V0, V3
 	FMOVQ 192(R26), F0
-	WORD $0x4e201d01 // and V1, V8, V0
+	WORD $0x4e201d41 // and V1, V10, V0
 	FMOVQ 416(R26), F0
 	WORD $0x6e21dc01 // fmul V1, V0, V1
 	FMOVQ 480(R26), F0
-	WORD $0x6e29dc00 // fmul V0, V0, V9
-	WORD $0x4eb2d400 // fsub V0, V0, V18
+	WORD $0x6e2ddc00 // fmul V0, V0, V13
+	WORD $0x4eb4d400 // fsub V0, V0, V20
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	WORD $0x6e601c41 // bsl V1, V2, V0
 	WORD $0x6ea41c22 // bit V2, V1, V4
-	WORD $0x6ea8e4c1 // fcmgt V1, V6, V8
+	WORD $0x6eaae4a1 // fcmgt V1, V5, V10
 	FMOVQ 80(R26), F0
 	WORD $0x6e201c40 // eor V0, V2, V0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	WORD $0x4e241ca3 // and V3, V5, V4
-	FMOVQ 0(R26), F0
-	WORD $0x6e28dc01 // fmul V1, V0, V8
+	WORD $0x4e241cc3 // and V3, V6, V4
+	FMOVQ 32(R26), F0
+	WORD $0x6e2adc01 // fmul V1, V0, V10
 	FMOVQ 368(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 976(R26), F0
+	FMOVQ 992(R26), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6ea31c02 // bit V2, V0, V3
-	FMOVQ 64(R26), F0
+	FMOVQ 16(R26), F0
 	FMOVQ 80(R26), F1
 	WORD $0x6e211c01 // eor V1, V0, V1
-	FMOVQ 48(R26), F0
+	FMOVQ 0(R26), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x6e22dc21 // fmul V1, V1, V2
-	WORD $0x4e20d7c5 // fadd V5, V30, V0
-	WORD $0x4e21d7e8 // fadd V8, V31, V1
-	WORD $0x6ea71fc5 // bit V5, V30, V7
-	WORD $0x6ea71fe8 // bit V8, V31, V7
-	FMOVQ 32(R26), F0
-	WORD $0x6ea0e563 // fcmgt V3, V11, V0
-	FMOVQ 816(R26), F0
-	FMOVQ 976(R26), F1
+	WORD $0x4e20d7ca // fadd V10, V30, V0
+	WORD $0x4e21d7ec // fadd V12, V31, V1
+	WORD $0x6ea71fca // bit V10, V30, V7
+	WORD $0x6ea71fec // bit V12, V31, V7
+	FMOVQ 64(R26), F0
+	WORD $0x6ea0e503 // fcmgt V3, V8, V0
+	FMOVQ 832(R26), F0
+	FMOVQ 992(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4ea0d640 // fsub V0, V18, V0
-	WORD $0x6ea6e401 // fcmgt V1, V0, V6
-	WORD $0x6e661c01 // bsl V1, V0, V6
-	WORD $0x4eb21e42 // mov V2, V18
+	WORD $0x4ea0d680 // fsub V0, V20, V0
+	WORD $0x6ea5e401 // fcmgt V1, V0, V5
+	WORD $0x6e651c01 // bsl V1, V0, V5
+	WORD $0x4eb41e82 // mov V2, V20
 	WORD $0x6ea31c22 // bit V2, V1, V3
-	WORD $0x6ea6e664 // fcmgt V4, V19, V6
+	WORD $0x6ea5e6a4 // fcmgt V4, V21, V5
 	FMOVQ 384(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
-	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4e601c80 // bic V0, V4, V0
 	WORD $0x4e671c03 // bic V3, V0, V7
-	WORD $0x6e33dc40 // fmul V0, V2, V19
-	WORD $0x6e29dc01 // fmul V1, V0, V9
+	WORD $0x6e35dc40 // fmul V0, V2, V21
+	WORD $0x6e2ddc01 // fmul V1, V0, V13
 	FMOVQ 368(R26), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
-	WORD $0x6e20dde1 // fmul V1, V15, V0
-	WORD $0x6e20de00 // fmul V0, V16, V0
-	WORD $0x4ea1d4a1 // fsub V1, V5, V1
-	WORD $0x4ea0d500 // fsub V0, V8, V0
-	WORD $0x6ea31c25 // bit V5, V1, V3
-	WORD $0x6ea31c08 // bit V8, V0, V3
-	FMOVQ 32(R26), F0
-	WORD $0x6e2adc00 // fmul V0, V0, V10
-	WORD $0x6eaee403 // fcmgt V3, V0, V14
-	WORD $0x4e241c60 // and V0, V3, V4
-	WORD $0x4e671c01 // bic V1, V0, V7
+	WORD $0x6e20ddc1 // fmul V1, V14, V0
+	WORD $0x6e20dde0 // fmul V0, V15, V0
+	WORD $0x4ea1d541 // fsub V1, V10, V1
+	WORD $0x4ea0d580 // fsub V0, V12, V0
+	WORD $0x6ea31c2a // bit V10, V1, V3
+	WORD $0x6ea31c0c // bit V12, V0, V3
+	FMOVQ 64(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6eb0e406 // fcmgt V6, V0, V16
+	WORD $0x4e241cc0 // and V0, V6, V4
+	WORD $0x4e671c02 // bic V2, V0, V7
+	FMOVQ 816(R26), F0
+	WORD $0x4ea01d20 // orr V0, V9, V0
+	WORD $0x6ea21c09 // bit V9, V0, V2
+	WORD $0x4e3b1c41 // and V1, V2, V27
 	FMOVQ 800(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x4e3b1c22 // and V2, V1, V27
-	FMOVQ 784(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea21c0d // bit V13, V0, V2
-	WORD $0x4e761c22 // bic V2, V1, V22
-	FMOVQ 768(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea21c0d // bit V13, V0, V2
+	WORD $0x4ea01d20 // orr V0, V9, V0
+	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x6ea5e503 // fcmgt V3, V8, V5
 	FMOVQ 16(R26), F0
-	WORD $0x4e601c21 // bic V1, V1, V0
+	WORD $0x4e32d401 // fadd V1, V0, V18
+	FMOVQ 0(R26), F0
+	WORD $0x4e33d400 // fadd V0, V0, V19
+	WORD $0x6e2edc21 // fmul V1, V1, V14
+	WORD $0x6e2fdc00 // fmul V0, V0, V15
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6ea5e400 // fcmgt V0, V0, V5
+	WORD $0x4e201c60 // and V0, V3, V0
+	WORD $0x4e201c41 // and V1, V2, V0
+	FMOVQ 784(R26), F0
+	WORD $0x4ea01d20 // orr V0, V9, V0
+	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x4e771c41 // bic V1, V2, V23
+	FMOVQ 768(R26), F0
+	WORD $0x4ea01d20 // orr V0, V9, V0
+	WORD $0x6ea11c09 // bit V9, V0, V1
+	FMOVQ 48(R26), F0
+	WORD $0x4e601c41 // bic V1, V2, V0
 	FMOVQ 752(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x4e761c60 // bic V0, V3, V22
+	WORD $0x4ea01d20 // orr V0, V9, V0
+	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x4e771cc0 // bic V0, V6, V23
 	WORD $0x6eba8fa3 // cmeq V3, V29, V26
 	WORD $0x4e231c00 // and V0, V0, V3
 	WORD $0x4e671c01 // bic V1, V0, V7
 	FMOVQ 736(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x6ea68ee0 // cmeq V0, V23, V6
+	WORD $0x4ea01d20 // orr V0, V9, V0
+	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x6ea58ec0 // cmeq V0, V22, V5
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e671c00 // bic V0, V0, V7
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l15
-	WORD $0x6e2ade40 // fmul V0, V18, V10
-	WORD $0x6eaee404 // fcmgt V4, V0, V14
+	WORD $0x6e2bde80 // fmul V0, V20, V11
+	WORD $0x6eb0e404 // fcmgt V4, V0, V16
 	WORD $0x4e381c81 // and V1, V4, V24
-	WORD $0x4f3b06e2 // sshr V2, V23, $5
+	WORD $0x4f3b06c2 // sshr V2, V22, $5
 	WORD $0x6eba8c40 // cmeq V0, V2, V26
 	WORD $0x4e631c00 // bic V0, V0, V3
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
 	FMOVQ 720(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
+	WORD $0x4ea01d20 // orr V0, V9, V0
+	WORD $0x6ea11c09 // bit V9, V0, V1
 	WORD $0x4eba3441 // cmgt V1, V2, V26
 	FMOVQ 704(R26), F0
-	WORD $0x4e201ee0 // and V0, V23, V0
-	WORD $0x4ea63400 // cmgt V0, V0, V6
+	WORD $0x4e201ec0 // and V0, V22, V0
+	WORD $0x4ea53400 // cmgt V0, V0, V5
 	WORD $0x4e201c22 // and V2, V1, V0
-	WORD $0x6e2fde81 // fmul V1, V20, V15
-	WORD $0x6e30dea0 // fmul V0, V21, V16
+	WORD $0x6e2ede41 // fmul V1, V18, V14
+	WORD $0x6e2fde60 // fmul V0, V19, V15
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	FMOVQ 288(R26), F0
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4e201c81 // and V1, V4, V0
 	FMOVQ 320(R26), F0
-	WORD $0x4ea036e0 // cmgt V0, V23, V0
+	WORD $0x4ea036c0 // cmgt V0, V22, V0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
 	FMOVQ 320(R26), F0
-	WORD $0x6ea11ee0 // bit V0, V23, V1
+	WORD $0x6ea11ec0 // bit V0, V22, V1
 	FMOVQ F0, 320(R26)
 	FMOVQ 464(R26), F0
 	WORD $0x6ea11f80 // bit V0, V28, V1
@@ -2314,8 +2337,8 @@ l13:
 	B l16
 l15:
 l16:
-	WORD $0x4ea51cbe // mov V30, V5
-	WORD $0x4ea81d1f // mov V31, V8
+	WORD $0x4eaa1d5e // mov V30, V10
+	WORD $0x4eac1d9f // mov V31, V12
 l14:
 	FMOVQ 208(R26), F0
 	FMOVQ 352(R26), F1
@@ -2353,52 +2376,52 @@ l14:
 	WORD $0x4e1c2c20 // smov R0, V1, $3
 	ADD R0<<2, R1, R0
 	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x6e205800 // not V0, V0
 	B l20
 l19:
 l20:
 	WORD $0x4e201c63 // and V3, V3, V0
-	WORD $0x6e2fde81 // fmul V1, V20, V15
-	WORD $0x6e30dea0 // fmul V0, V21, V16
+	WORD $0x6e2ede41 // fmul V1, V18, V14
+	WORD $0x6e2fde60 // fmul V0, V19, V15
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	FMOVQ 80(R26), F0
 	WORD $0x6e201c22 // eor V2, V1, V0
-	WORD $0x6e30de81 // fmul V1, V20, V16
-	WORD $0x6e2fdea0 // fmul V0, V21, V15
+	WORD $0x6e2fde41 // fmul V1, V18, V15
+	WORD $0x6e2ede60 // fmul V0, V19, V14
 	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 80(R26), F0
 	WORD $0x6e201c24 // eor V4, V1, V0
-	FMOVQ 32(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x6ea0e442 // fcmgt V2, V2, V0
 	FMOVQ 192(R26), F0
 	WORD $0x4e201c81 // and V1, V4, V0
-	WORD $0x4e2ad5c0 // fadd V0, V14, V10
+	WORD $0x4e2bd600 // fadd V0, V16, V11
 	WORD $0x6e20dc21 // fmul V1, V1, V0
 	FMOVQ 688(R26), F0
-	WORD $0x6e2adc00 // fmul V0, V0, V10
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c41 // and V1, V2, V0
-	FMOVQ 0(R26), F0
-	WORD $0x6e2adc00 // fmul V0, V0, V10
-	WORD $0x6eaee400 // fcmgt V0, V0, V14
+	FMOVQ 32(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6eb0e400 // fcmgt V0, V0, V16
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 128(R26), F0
 	WORD $0x6ea0e720 // fcmgt V0, V25, V0
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 432(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
-	WORD $0x6ea68c00 // cmeq V0, V0, V6
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e201c63 // and V3, V3, V0
-	WORD $0x6ea4e4c2 // fcmgt V2, V6, V4
-	FMOVQ 0(R26), F1
+	WORD $0x6ea4e4a2 // fcmgt V2, V5, V4
+	FMOVQ 32(R26), F1
 	FMOVQ 672(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	FMOVQ 80(R26), F0
-	WORD $0x6e201ea0 // eor V0, V21, V0
+	WORD $0x6e201e60 // eor V0, V19, V0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x6e21de81 // fmul V1, V20, V1
+	WORD $0x6e21de41 // fmul V1, V18, V1
 	WORD $0x4e20d7c0 // fadd V0, V30, V0
 	WORD $0x4e21d7e1 // fadd V1, V31, V1
 	WORD $0x6ea31c1e // bit V30, V0, V3
@@ -2417,31 +2440,31 @@ l18:
 	FMOVQ 224(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
 	FMOVQ 336(R26), F0
-	WORD $0x4e21d408 // fadd V8, V0, V1
-	FMOVQ 0(R26), F0
-	WORD $0x6ea0e561 // fcmgt V1, V11, V0
+	WORD $0x4e21d40a // fadd V10, V0, V1
+	FMOVQ 32(R26), F0
+	WORD $0x6ea0e501 // fcmgt V1, V8, V0
 	FMOVQ 304(R26), F0
-	WORD $0x6ea11c08 // bit V8, V0, V1
+	WORD $0x6ea11c0a // bit V10, V0, V1
 	MOVD 320(R5), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F28, 0(R0)
 	FMOVQ 128(R26), F0
 	WORD $0x4e39d400 // fadd V0, V0, V25
 	WORD $0x6e20ff27 // fdiv V7, V25, V0
-	FMOVQ 32(R26), F0
-	WORD $0x6ea0e562 // fcmgt V2, V11, V0
+	FMOVQ 64(R26), F0
+	WORD $0x6ea0e502 // fcmgt V2, V8, V0
 	WORD $0x6ebd8f41 // cmeq V1, V26, V29
 	FMOVQ 384(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
-	WORD $0x6ea68c05 // cmeq V5, V0, V6
-	WORD $0x4e651c20 // bic V0, V1, V5
+	WORD $0x6ea58c06 // cmeq V6, V0, V5
+	WORD $0x4e661c20 // bic V0, V1, V6
 	WORD $0x4ea01c44 // orr V4, V2, V0
-	FMOVQ 64(R26), F0
-	WORD $0x4e34d401 // fadd V1, V0, V20
-	FMOVQ 48(R26), F0
-	WORD $0x4e35d400 // fadd V0, V0, V21
-	WORD $0x6e2fdc21 // fmul V1, V1, V15
-	WORD $0x6e30dc00 // fmul V0, V0, V16
+	FMOVQ 16(R26), F0
+	WORD $0x4e32d401 // fadd V1, V0, V18
+	FMOVQ 0(R26), F0
+	WORD $0x4e33d400 // fadd V0, V0, V19
+	WORD $0x6e2edc21 // fmul V1, V1, V14
+	WORD $0x6e2fdc00 // fmul V0, V0, V15
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	FMOVQ 656(R26), F0
 	WORD $0x6e21dc02 // fmul V2, V0, V1
@@ -2449,9 +2472,9 @@ l18:
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	FMOVQ 256(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
-	WORD $0x6ea1e640 // fcmgt V0, V18, V1
-	WORD $0x6e721c20 // bsl V0, V1, V18
-	WORD $0x4ea61cc3 // mov V3, V6
+	WORD $0x6ea1e680 // fcmgt V0, V20, V1
+	WORD $0x6e741c20 // bsl V0, V1, V20
+	WORD $0x4ea51ca3 // mov V3, V5
 	WORD $0x6ea41c03 // bit V3, V0, V4
 	FMOVQ 640(R26), F0
 	WORD $0x6e23dc00 // fmul V0, V0, V3
@@ -2465,12 +2488,12 @@ l18:
 	FMOVQ 272(R26), F0
 	WORD $0x6e601c24 // bsl V4, V1, V0
 	FMOVQ 160(R26), F0
-	WORD $0x4ea51c00 // orr V0, V0, V5
-	WORD $0x6ea01e44 // bit V4, V18, V0
-	WORD $0x6ea3e4c1 // fcmgt V1, V6, V3
+	WORD $0x4ea61c00 // orr V0, V0, V6
+	WORD $0x6ea01e84 // bit V4, V20, V0
+	WORD $0x6ea3e4a1 // fcmgt V1, V5, V3
 	FMOVQ 416(R26), F0
-	WORD $0x6e2adc00 // fmul V0, V0, V10
-	WORD $0x6eaee400 // fcmgt V0, V0, V14
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6eb0e400 // fcmgt V0, V0, V16
 	WORD $0x4e201c22 // and V2, V1, V0
 	FMOVQ 624(R26), F0
 	FMOVQ 528(R26), F1
@@ -2481,20 +2504,20 @@ l18:
 	FMOVQ 128(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
 	FMOVQ 224(R26), F0
-	FMOVQ 32(R26), F1
+	FMOVQ 64(R26), F1
 	WORD $0x6ea1e401 // fcmgt V1, V0, V1
-	FMOVQ 0(R26), F0
-	WORD $0x6e2adc00 // fmul V0, V0, V10
-	WORD $0x6eaee400 // fcmgt V0, V0, V14
+	FMOVQ 32(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6eb0e400 // fcmgt V0, V0, V16
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea01c62 // orr V2, V3, V0
-	WORD $0x4f3b06e0 // sshr V0, V23, $5
+	WORD $0x4f3b06c0 // sshr V0, V22, $5
 	WORD $0x6eba8c01 // cmeq V1, V0, V26
 	WORD $0x6eba8fa0 // cmeq V0, V29, V26
 	WORD $0x4e601c20 // bic V0, V1, V0
 	WORD $0x4ea01c41 // orr V1, V2, V0
-	FMOVQ 16(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x4e211c01 // and V1, V0, V1
 	FMOVQ 256(R26), F0
 	WORD $0x6ea11c04 // bit V4, V0, V1
@@ -2503,7 +2526,7 @@ l18:
 	FMOVQ F4, 0(R0)
 	MOVD 368(R5), R0
 	ADD R4<<2, R0, R0
-	FMOVQ F8, 0(R0)
+	FMOVQ F10, 0(R0)
 	MOVD $272, R0
 	ADD R0, R4, R4
 	B l8
@@ -2520,7 +2543,7 @@ l9:
 	FMOVQ F31, 0(R0)
 	MOVD 512(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ F13, 0(R0)
+	FMOVQ F9, 0(R0)
 	MOVD 536(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 320(R26), F0

@@ -96,6 +96,9 @@ func (f *findings) note(m *meeting, neighbor int32) {
 		if m.opposed() {
 			f.seen |= SeenOpposer
 		}
+		if m.alike > 0 && m.own.Way.Add(m.other.Way).Dot(m.toward) > 0 {
+			f.seen |= SeenLeader
+		}
 		if m.bits&Gathered != 0 {
 			f.seen |= SeenArrived
 		}

@@ -16,6 +16,7 @@ const (
 	SeenAhead     = 1 << iota // it is up against someone
 	SeenOpposer               // who comes the other way
 	SeenImmovable             // or whom it may not push
+	SeenLeader                // or who goes before it
 	SeenArrived               // or who has arrived somewhere
 	SeenGathered              // it touches one of its group who has arrived
 	SeenYielder               // it is close behind one who gives way to it
