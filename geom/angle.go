@@ -30,3 +30,21 @@ func Direction(angle float32) Vec2 {
 
 // Turn returns a turned by the angle of a [Direction].
 func (a Vec2) Turn(by Vec2) Vec2 { return a.Scale(by.X).Add(a.Left().Scale(by.Y)) }
+
+// Sector is the points within Reach of the origin that are no further from Facing than some angle.
+type Sector struct {
+	Facing    Vec2 // of length 1
+	HalfAngle Vec2 // its [Direction]
+	Reach     float32
+}
+
+// Touches reports whether a disc whose surface is within Reach meets the sector.
+func (s *Sector) Touches(center Vec2, radius float32) bool {
+	// Turn the sector to face along x, and mirror its right half onto its left.
+	p := Vec2{s.Facing.Dot(center), Abs(s.Facing.Cross(center))}
+	outside := s.HalfAngle.Cross(p)
+	if outside < 0 || s.HalfAngle.X <= -1 {
+		return true
+	}
+	return outside <= radius && p.Sub(s.HalfAngle.Scale(min(max(s.HalfAngle.Dot(p), 0), s.Reach))).LenSq() <= radius*radius
+}

@@ -39,8 +39,9 @@ func (t *Tree) FindNearest(shape *Shape, teams uint64, layers uint8, k int, visi
 	)
 	w.Tree, w.Origin, w.Wanted = t.tree, shape.origin, kindsOf(teams, layers)
 	w.Stack, w.Items, w.Gaps, w.Enough = stack[:], items[:], gaps[:], mostAtOnce
+	w.Ordered = min(k, 1)
 	shape.confine(&w)
-	search := search{tree: t, shape: shape, nearest: k > 0, done: -far, limit: kernels.Place{Gap: shape.reach, Row: kernels.NoRow}}
+	search := search{tree: t, shape: shape, done: -far, limit: kernels.Place{Gap: shape.reach, Row: kernels.NoRow}}
 	if shape.kind != ray {
 		// Sweeping all within a guess is quicker than going from one nearest node to the next.
 		guess := shape.reach
@@ -63,11 +64,10 @@ const mostAtOnce = 16
 
 // search is the state of a FindNearest.
 type search struct {
-	tree    *Tree
-	shape   *Shape
-	nearest bool
-	done    float32 // the bodies up to this gap have been visited
-	limit   kernels.Place
+	tree  *Tree
+	shape *Shape
+	done  float32 // the bodies up to this gap have been visited
+	limit kernels.Place
 }
 
 // run visits the bodies up to a gap.
@@ -79,7 +79,7 @@ func (s *search) run(w *kernels.Walk, upTo float32, visit func(Match) Match) {
 		}
 		w.Advance(t.set)
 		items, gaps := w.Items[:w.Count], w.Gaps[:w.Count]
-		if s.nearest {
+		if w.Ordered > 0 {
 			nearestFirst(items, gaps)
 		}
 		for i, item := range items {

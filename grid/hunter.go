@@ -2,6 +2,7 @@ package grid
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/grid/internal/kernels"
@@ -28,18 +29,21 @@ type Hunter struct {
 func (h *Hunter) Clear() { h.seekers = h.seekers[:0] }
 
 // Add adds a seeker, with a number of the caller's. It looks from a finite point for bodies of the given
-// teams and layers whose surfaces are within reach, other than the one in the row self, which may be -1.
+// teams and layers whose surfaces are within reach, other than the one in the row self, or -1.
 func (h *Hunter) Add(number int, pos geom.Vec2, reach float32, teams uint64, layers uint8, self int) {
 	if !(reach >= 0) {
 		reach, teams = 0, 0
 	}
 	h.seekers = append(h.seekers, kernels.Seeker{})
-	s := &h.seekers[len(h.seekers)-1]
+	setSeeker(&h.seekers[len(h.seekers)-1], number, pos, reach, teams, layers, self)
+}
+
+func setSeeker(s *kernels.Seeker, number int, pos geom.Vec2, reach float32, teams uint64, layers uint8, self int) {
 	s.Pos, s.Range, s.Wanted, s.Self, s.Number = pos, lanes.Min(reach, endless), kindsOf(teams, layers), int32(self), int32(number)
 }
 
 // Arrange reorders the seekers so that neighbours come together. It only saves time,
-// and is not needed if they were added in the order of [Tree.Patch].
+// and is not needed if they come from AddPatch.
 func (h *Hunter) Arrange(t *Tree) {
 	n := len(h.seekers)
 	h.x, h.y, h.order, h.spare = resized(h.x, n, 0), resized(h.y, n, 0), resized(h.order, n, 0), resized(h.spare, n, 0)
@@ -97,11 +101,17 @@ func (h *Hunter) chase(t *Tree, first, end int) bool {
 		k.MaxLonely = kernels.MaxLonely
 	}
 	var low, high, layers int32
-	for i := range h.seekers[first:end] {
-		wanted := &h.seekers[first+i].Wanted
-		low, high, layers = low|wanted.LowTeams, high|wanted.HighTeams, layers|wanted.Layers
+	common, selves := int32(-1), int32(-1)
+	seekers := h.seekers[first:end]
+	for i := range seekers {
+		s := &seekers[i]
+		low, high, layers = low|s.Wanted.LowTeams, high|s.Wanted.HighTeams, layers|s.Wanted.Layers
+		common, selves = common&s.Wanted.Layers, selves&s.Self
 	}
-	k.Wanted = kernels.Kinds{LowTeams: low, HighTeams: high, Layers: layers}
+	k.Wanted, k.Plain = kernels.Kinds{LowTeams: low, HighTeams: high, Layers: layers}, 0
+	if common == layers && selves < 0 && high&t.tree.Words[t.tree.Root+kernels.HighTeams] == 0 {
+		k.Plain = 1
+	}
 	k.Guess = h.usual * (1.25 + 0.4/float32(k.Size))
 	k.Chase(t.set)
 	needed := lanes.Max(lanes.FromBits(int32(k.Needed)), 1e-9)
@@ -120,15 +130,41 @@ func (h *Hunter) Result(i int) (number int, found Match) {
 // Patches returns how many patches the bodies are divided into.
 func (t *Tree) Patches() int { return soa.Chunks(t.used, group) }
 
-// Patch appends the rows of a few hundred bodies that lie together, with neighbours next to each other.
+// Wants says what the bodies of a Tree look for, as seekers.
+type Wants struct {
+	Teams [64]uint64 // by the seeker's team
+	// Of gives the reach and the layers of a row. If it is nil, all have Reach and Layers.
+	Of     func(row int) (reach float32, layers uint8)
+	Reach  float32
+	Layers uint8
+}
+
+// AddPatch adds as seekers a few hundred discs of a Tree that lie together, each numbered by its row.
 // Which those are depends on the Tree's past.
-func (t *Tree) Patch(patch int, dst []int32) []int32 {
+func (h *Hunter) AddPatch(t *Tree, patch int, wants *Wants) {
+	t.mustBeFresh()
+	n, reach, layers := len(h.seekers), wants.Reach, wants.Layers
+	seekers := resized(h.seekers, n+group, 0)
 	for leaf := patch * fan; leaf < (patch+1)*fan; leaf++ {
-		for _, tag := range t.tree.Words[leaf*t.tree.LeafWords+kernels.Tag:][:fan] {
-			if tag != 0 {
-				dst = append(dst, tag&kernels.RowMask)
+		w := (*[kernels.MaxX]int32)(t.tree.Words[leaf*t.tree.LeafWords:])
+		for i := range fan {
+			if w[kernels.Tag+i] == 0 {
+				continue
 			}
+			row, own := int(w[kernels.Tag+i]&kernels.RowMask), uint64(uint32(w[kernels.LowTeams+i]))|uint64(w[kernels.HighTeams+i])<<32
+			if wants.Of != nil {
+				reach, layers = wants.Of(row)
+			}
+			if !(reach >= 0) {
+				continue
+			}
+			teams, self := wants.Teams[bits.TrailingZeros64(own)%64], -1
+			if teams&own != 0 {
+				self = row
+			}
+			setSeeker(&seekers[n], row, geom.V(lanes.FromBits(w[kernels.MinX+i]), lanes.FromBits(w[kernels.MinY+i])), reach, teams, layers, self)
+			n++
 		}
 	}
-	return dst
+	h.seekers = seekers[:n]
 }

@@ -119,12 +119,11 @@ func (s *Shape) touches(core geom.Rect, radius, gap float32) (distance float32, 
 
 // coneTouches is for a body in reach: either its nearest point is between the edges, or it meets one of them.
 func (s *Shape) coneTouches(core geom.Rect, radius float32) bool {
-	to := nearestIn(core, s.origin)
-	folded := geom.V(s.dir.Dot(to), geom.Abs(s.dir.Cross(to)))
-	if outside := s.edge.Cross(folded); outside < 0 {
+	sector := geom.Sector{Facing: s.dir, HalfAngle: s.edge, Reach: s.reach}
+	if core.Min == core.Max {
+		return sector.Touches(core.Min.Sub(s.origin), radius)
+	} else if sector.Touches(nearestIn(core, s.origin), radius) {
 		return true
-	} else if outside > radius && core.Min == core.Max {
-		return false
 	}
 	left, right := s.edges()
 	return cast(s.origin, left, core, radius) <= s.reach || cast(s.origin, right, core, radius) <= s.reach

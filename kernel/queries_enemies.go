@@ -23,6 +23,17 @@ type Targeting struct {
 	Footprints bool
 }
 
+func (t *Targeting) of(row int) (reach float32, layers uint8) {
+	reach, wanted := t.Range, t.Layers
+	if t.Ranges != nil {
+		reach = t.Ranges[row]
+	}
+	if t.LayersOf != nil {
+		wanted = t.LayersOf[row]
+	}
+	return reach, orAnyLayer(wanted)
+}
+
 // Tower is a seeker that is no agent.
 type Tower struct {
 	Pos    geom.Vec2
@@ -42,11 +53,7 @@ func (w *World) NearestEnemies(t Targeting, out []Hit) {
 func (b *Batch) NearestEnemies(t Targeting, out []Hit) {
 	b.world.mustHaveRows(&t, b.world.Len(), out)
 	squad := b.squad()
-	squad.rows = squad.rows[:0]
-	for _, row := range b.Rows {
-		squad.rows = append(squad.rows, int32(row))
-	}
-	squad.addAgents(b.world, &t, out)
+	squad.addAgents(b.world, &t, b.Rows, out)
 	squad.choose(b.kinds(t.Footprints), &t, true, unknownTop, out)
 }
 
@@ -88,9 +95,11 @@ type hunt struct {
 	kinds     []targetKind
 	targeting Targeting
 	top       float32
+	wants     grid.Wants
 	towers    []Tower
 	out       []Hit
 
+	wantsOf              func(row int) (float32, uint8)
 	forAgents, forTowers func(chunk, worker int)
 }
 
@@ -99,10 +108,11 @@ const towersPerChunk = 2048
 func (h *hunt) init(f *finder) {
 	w := f.world
 	h.finder, h.squads = f, make([]squad, 2*w.pool.Workers())
+	h.wantsOf = h.targeting.of
 	h.forAgents = func(patch, worker int) {
 		p := &h.squads[worker]
-		p.rows = h.kinds[0].tree.Patch(patch, p.rows[:0])
-		p.addAgents(w, &h.targeting, h.out)
+		p.hunter.Clear()
+		p.hunter.AddPatch(h.kinds[0].tree, patch, &h.wants)
 		p.choose(h.kinds, &h.targeting, false, h.top, h.out)
 	}
 	h.forTowers = func(chunk, worker int) {
@@ -123,15 +133,22 @@ func (h *hunt) share(t *Targeting, towers []Tower, out []Hit) {
 	if towers != nil {
 		f.freeWorkers().For(soa.Chunks(len(towers), towersPerChunk), h.forTowers)
 	} else {
-		h.top = highest(t.Priority)
-		for row, flags := range f.world.agents.flags.Rows() {
-			if flags&flagSuspended != 0 { // it is in no patch
-				out[row] = Hit{}
-			}
-		}
+		h.prepareAgents()
 		f.freeWorkers().For(kinds[0].tree.Patches(), h.forAgents)
 	}
 	h.targeting, h.towers, h.out = Targeting{}, nil, nil
+}
+
+func (h *hunt) prepareAgents() {
+	w, t := h.finder.world, &h.targeting
+	h.top, h.wants.Reach, h.wants.Layers, h.wants.Of = highest(t.Priority), t.Range, orAnyLayer(t.Layers), nil
+	if t.Ranges != nil || t.LayersOf != nil {
+		h.wants.Of = h.wantsOf
+	}
+	for team := range h.wants.Teams {
+		h.wants.Teams[team] = uint64(w.relations[team][Enemy])
+	}
+	clear(h.out[:w.Len()])
 }
 
 func highest(values []float32) float32 {
@@ -145,27 +162,21 @@ func highest(values []float32) float32 {
 }
 
 // squad is the seekers that one worker has in hand.
-type squad struct {
-	hunter grid.Hunter
-	rows   []int32
-}
+type squad struct{ hunter grid.Hunter }
 
-func (p *squad) addAgents(w *World, t *Targeting, out []Hit) {
+func (p *squad) addAgents(w *World, t *Targeting, rows []int, out []Hit) {
 	a := &w.agents
-	x, y, teams, flags := a.x.Rows(), a.y.Rows(), a.team.Rows(), a.flags.Rows()
-	reach, layers := t.Range, orAnyLayer(t.Layers)
 	p.hunter.Clear()
-	for _, row := range p.rows {
-		if t.Ranges != nil {
-			reach = t.Ranges[row]
+	for _, row := range rows {
+		out[row] = Hit{}
+		reach, layers := t.of(row)
+		team, self := a.team.Rows()[row], -1
+		enemies := w.relations[team][Enemy]
+		if enemies.Has(team) {
+			self = row
 		}
-		if t.LayersOf != nil {
-			layers = orAnyLayer(t.LayersOf[row])
-		}
-		if reach >= 0 && flags[row]&flagSuspended == 0 {
-			p.hunter.Add(int(row), geom.V(x[row], y[row]), reach, uint64(w.relations[teams[row]%MaxTeams][Enemy]), layers, int(row))
-		} else {
-			out[row] = Hit{}
+		if reach >= 0 && a.flags.Rows()[row]&flagSuspended == 0 {
+			p.hunter.Add(row, a.pos(row), reach, uint64(enemies), layers, self)
 		}
 	}
 }
@@ -185,7 +196,7 @@ func (p *squad) addTowers(w *World, t *Targeting, towers []Tower, out []Hit) {
 	}
 }
 
-// choose sets out[number] for each seeker.
+// choose sets out[number] for each seeker that finds an enemy.
 func (p *squad) choose(kinds []targetKind, t *Targeting, scattered bool, top float32, out []Hit) {
 	h, agents := &p.hunter, &kinds[0]
 	if scattered {
@@ -194,9 +205,8 @@ func (p *squad) choose(kinds []targetKind, t *Targeting, scattered bool, top flo
 	h.Hunt(agents.tree, t.Priority, top)
 	ids := agents.table.IDs()
 	for i := range h.Len() {
-		number, found := h.Result(i)
-		hit := &out[number]
-		if *hit = (Hit{}); found.Row >= 0 {
+		if number, found := h.Result(i); found.Row >= 0 {
+			hit := &out[number]
 			hit.Agent, hit.Row, hit.Distance = ids[found.Row], found.Row, found.Distance
 		}
 	}

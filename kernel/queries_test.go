@@ -42,7 +42,10 @@ func (s *skirmish) point() geom.Vec2 {
 	return geom.V(float32(s.random.IntN(skirmishSide)), float32(s.random.IntN(skirmishSide)))
 }
 
-func (s *skirmish) team() kernel.Team { return []kernel.Team{0, 1, 2, 40}[s.random.IntN(4)] }
+// team leaves out the high one, which is its own enemy, with an odd seed.
+func (s *skirmish) team() kernel.Team {
+	return []kernel.Team{0, 1, 2, 40}[s.random.IntN(4-int(s.Config().Seed%2))]
+}
 
 func (s *skirmish) spawn() {
 	id := must(s.Spawn(kernel.Agent{Pos: s.point(), Radius: 0.5, MaxSpeed: 8, Team: s.team()}))
@@ -185,8 +188,8 @@ func (s *skirmish) checkChoices(t *testing.T, targeting kernel.Targeting, got []
 func staleHits(n int) []kernel.Hit { return slices.Repeat([]kernel.Hit{{Agent: 1}}, n) }
 
 func TestQueriesSeeEveryEdit(t *testing.T) {
-	for i, set := range isa.Available() {
-		s := newSkirmish(t, kernel.Config{ISA: set, Seed: uint64(i), Model: kernel.Model(i % 2), Workers: 1 + i}, 300)
+	for i, set := range append([]isa.Set{isa.Auto}, isa.Available()...) {
+		s := newSkirmish(t, kernel.Config{ISA: set, Seed: uint64(i), Model: kernel.Model(i / 2 % 2), Workers: 1 + i}, 300)
 		found := 0
 		for tick := range 70 {
 			for range 5 {
@@ -195,7 +198,7 @@ func TestQueriesSeeEveryEdit(t *testing.T) {
 			}
 			s.Step()
 			found += s.checkQuery(t)
-			if tick%10 != 0 {
+			if tick%8 != 0 {
 				continue
 			}
 			targeting, out := s.targeting(), staleHits(s.Len())
@@ -316,16 +319,12 @@ func TestStateCountsTowardsTheHash(t *testing.T) {
 	}
 }
 
-// armies spawns two teams at 0.3 agents to the square unit, wandering, mixed or side by side.
-func armies(b *testing.B, n int, gap float32) *kernel.World {
+// armies spawns two teams at 0.3 agents to the square unit, mixed and wandering.
+func armies(b *testing.B, n int) *kernel.World {
 	w := newWorld(b, kernel.Config{Model: kernel.ORCA, Workers: 1, Dt: 0.1, NeighborDist: 5, MaxNeighbors: 10, TimeHorizon: 2})
 	random, across := rand.New(rand.NewPCG(1, 1)), int(math.Sqrt(float64(n)))
 	for i := range n {
 		a := kernel.Agent{Pos: geom.V(float32(i%across), float32(i/across)).Scale(1.83), Radius: 0.5, MaxSpeed: 1.5, Team: kernel.Team(random.IntN(2))}
-		if gap > 0 {
-			a.Team = kernel.Team(2 * i / n)
-			a.Pos.Y += gap * float32(a.Team)
-		}
 		check(w.Move([]kernel.ID{must(w.Spawn(a))}, kernel.Drive(geom.Direction(7*random.Float32()).Scale(1.5))))
 	}
 	run(w, 20)
@@ -349,7 +348,7 @@ func BenchmarkQueries(b *testing.B) {
 			},
 		} {
 			b.Run(fmt.Sprintf("%s/%d", name, n), func(b *testing.B) {
-				w = armies(b, n, 0)
+				w = armies(b, n)
 				for b.Loop() {
 					next = (next + 1) % n
 					query(geom.V(w.View().X[next], w.View().Y[next]))

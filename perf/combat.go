@@ -14,7 +14,7 @@ import (
 const (
 	weaponRange = 10
 	sightRange  = 20
-	sightPeriod = 4 // ticks, which at 20 Hz is 5 Hz
+	combatDt    = 1.0 / 20
 	armiesGap   = 100
 )
 
@@ -35,8 +35,10 @@ func (a armies) start(s *session, setup Setup) (t trial, err error) {
 		if a == farApart {
 			scene.Layout = sideBySide
 		}
-		t = trial{warmup: scene.Warmup, ticks: usualTicks}
-		t.world, err = scene.Start(setup.Agents, s.config(setup))
+		config := s.config(setup)
+		config.Dt = combatDt
+		t = trial{warmup: int(float64(scene.Warmup) * Dt / combatDt), ticks: 128} // with two of the World's sortings of rows
+		t.world, err = scene.Start(setup.Agents, config)
 	}
 	if err != nil {
 		return t, err
@@ -105,7 +107,7 @@ func (a armies) fog(s *session, setup Setup) error {
 
 func addSenses(world *kernel.World) (*sense.Senses, error) {
 	profile := sense.Profile{Range: sightRange, HalfAngle: math.Pi / 3}
-	return sense.New(world, sense.Config{Profiles: []sense.Profile{profile}, Period: sightPeriod * world.Config().Dt})
+	return sense.New(world, sense.Config{Profiles: []sense.Profile{profile}, Period: 1.0 / 5})
 }
 
 func sideBySide(agents int) (starts, goals []geom.Vec2) {

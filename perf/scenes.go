@@ -1,6 +1,7 @@
 package perf
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -41,10 +42,10 @@ var (
 	}}
 )
 
-// Start builds the scene at tick 0 with the model, workers and back end of config.
+// Start builds the scene at tick 0 with the model, workers, back end and, if it has one, Dt of config.
 // The crowd model keeps its own avoidance settings.
 func (s Scene) Start(agents int, config kernel.Config) (*kernel.World, error) {
-	config.Dt, config.Capacity = Dt, agents
+	config.Dt, config.Capacity = cmp.Or(config.Dt, Dt), agents
 	if config.Model == kernel.ORCA {
 		config.NeighborDist, config.MaxNeighbors = NeighborDist, MaxNeighbors
 		config.TimeHorizon, config.ObstacleHorizon = TimeHorizon, TimeHorizon

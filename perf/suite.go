@@ -40,7 +40,7 @@ func Benchmarks() []Benchmark {
 		{Name: "influence", About: "uniform in two teams, stamped and spread onto two 256 x 256 layers", agents: []int{100_000}, oneWorker: true, run: (*session).influence},
 		{Name: "target-mixed", About: "every agent's nearest enemy, with two teams mixed", agents: army, oneWorker: true, run: mixed.target},
 		{Name: "target-apart", About: "the same with the teams far apart", agents: army, oneWorker: true, run: farApart.target},
-		{Name: "sight-mixed", About: "sight on every fourth tick, with two teams mixed", agents: army, oneWorker: true, run: mixed.sight},
+		{Name: "sight-mixed", About: "sight at 5 Hz in a 20 Hz tick, with two teams mixed", agents: army, oneWorker: true, run: mixed.sight},
 		{Name: "sight-apart", About: "the same with the teams far apart", agents: army, oneWorker: true, run: farApart.sight},
 		{Name: "sight-battle", About: "the same in the demo, among walls", oneWorker: true, run: inBattle.sight},
 		{Name: "fog", About: "fog of war in the demo", oneWorker: true, run: inBattle.fog},

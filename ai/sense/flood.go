@@ -3,7 +3,6 @@ package sense
 import (
 	"image"
 	"math"
-	"slices"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/terrain"
@@ -76,7 +75,7 @@ func (f *flood) start(ground *terrain.Map, from geom.Vec2, loudness float32) {
 
 func (f *flood) clear() {
 	width, cells := f.window.Dx(), f.window.Dx()*f.window.Dy()
-	f.distance = slices.Grow(f.distance[:0], cells)[:cells]
+	f.distance = resized(f.distance, cells)
 	for x := range width {
 		f.distance[x], f.distance[cells-1-x] = closed, closed
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/throng/throng/geom"
-	"github.com/throng/throng/grid"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/terrain"
 )
@@ -46,7 +45,7 @@ func (s *Senses) Explain(observer, target kernel.ID) (Report, error) {
 	}
 	view := s.world.View()
 	e := s.newEyes(&view)
-	e.open(row, s.minds.Rows()[row].heading(&view, row))
+	e.open(row, s.minds.Rows()[row].heading(&view, row).Unit())
 	report := e.look(other)
 	if c := s.contactWith(row, target); c != nil {
 		if report.Gauge = c.Gauge; report.Verdict == Unattended && c.Noticed {
@@ -78,7 +77,7 @@ type eyes struct {
 	profile *Profile
 	pos     geom.Vec2
 	height  float32
-	cone    kernel.Shape
+	cone    geom.Sector
 	enemies kernel.Teams
 }
 
@@ -86,11 +85,12 @@ func (s *Senses) newEyes(view *kernel.View) eyes {
 	return eyes{senses: s, view: view, looks: s.looks.Rows(), sky: s.world.Skyline()}
 }
 
+// open takes a facing of length 1.
 func (e *eyes) open(row int, facing geom.Vec2) {
 	s, own := e.senses, e.looks[row]
 	e.row, e.profile, e.pos = row, &s.config.Profiles[own.profile], e.view.Pos(row)
 	e.height, e.enemies = e.profile.Eye*s.config.Postures[own.posture].Height, s.world.Related(e.view.Team[row], kernel.Enemy)
-	e.cone = grid.ConeTo(e.pos, facing, s.cones[own.profile], e.profile.Range)
+	e.cone.Facing, e.cone.HalfAngle, e.cone.Reach = facing, s.cones[own.profile], e.profile.Range
 }
 
 // look takes the steps, cheapest first. The best verdict that it gives is Unattended.
@@ -102,12 +102,12 @@ func (e *eyes) look(target int) Report {
 	case !v.State[target].InSpace() || !v.State[e.row].InSpace():
 		return Report{Verdict: OutOfSpace}
 	}
-	pos := v.Pos(target)
-	distance, inCone := e.cone.Touches(geom.Rect{Min: pos, Max: pos}, v.Radius[target])
+	to := v.Pos(target).Sub(e.pos)
+	distance := to.Len() - v.Radius[target]
 	switch {
 	case distance > e.profile.Range || e.profile.Range == 0:
 		return Report{Verdict: OutOfRange}
-	case !inCone:
+	case !e.cone.Touches(to, v.Radius[target]):
 		return Report{Verdict: OutsideCone}
 	}
 	share, rate := e.measure(target, distance)

@@ -18,7 +18,7 @@ TEXT ·chaseAVX512(SB), $1536-8
 	MOVQ         $+925353388, AX
 	VPBROADCASTD AX, Z19
 	MOVQ         $+16777215, AX
-	VPBROADCASTD AX, Z30
+	VPBROADCASTD AX, Z29
 	MOVQ         $+2067830734, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 1024(R13)
@@ -27,15 +27,15 @@ TEXT ·chaseAVX512(SB), $1536-8
 	MOVQ         $+1040187392, AX
 	VPBROADCASTD AX, Z21
 	MOVQ         $+507307272, AX
-	VPBROADCASTD AX, Z24
+	VPBROADCASTD AX, Z26
 	MOVQ         $-16, AX
-	VPBROADCASTD AX, Z23
+	VPBROADCASTD AX, Z25
 	MOVQ         $+15, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 960(R13)
 	MOVQ         $+1566444395, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 640(R13)
+	VMOVUPS      Z0, 192(R13)
 	MOVQ         ·laneTables+0(SB), DI
 	MOVQ         args+0(FP), BX
 	MOVQ         24(BX), CX
@@ -127,13 +127,13 @@ TEXT ·chaseAVX512(SB), $1536-8
 	VUNPCKLPD    Z1, Z2, Z0
 	VMOVUPS      Z0, 1152(R13)
 	VUNPCKHPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 448(R13)
+	VMOVUPS      Z0, 256(R13)
 	VUNPCKLPS    Z8, Z10, Z2
 	VUNPCKLPS    Z4, Z7, Z1
 	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 384(R13)
+	VMOVUPS      Z0, 512(R13)
 	VUNPCKHPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 320(R13)
+	VMOVUPS      Z0, 448(R13)
 	VUNPCKHPS    Z8, Z10, Z1
 	VUNPCKHPS    Z4, Z7, Z0
 	VUNPCKLPD    Z0, Z1, Z0
@@ -179,13 +179,13 @@ TEXT ·chaseAVX512(SB), $1536-8
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z1
-	VBROADCASTSS 144(BX), Z0
+	VBROADCASTSS 152(BX), Z0
 	VMINPS       Z0, Z1, Z22
-	VBROADCASTSS 136(BX), Z29
+	VBROADCASTSS 144(BX), Z30
 	MOVQ         $+0, AX
-	MOVQ         AX, 168(BX)
-	VMOVUPS      1152(R13), Z25
-	VMOVUPS      1216(R13), Z26
+	MOVQ         AX, 176(BX)
+	VMOVUPS      1152(R13), Z23
+	VMOVUPS      1216(R13), Z24
 	MOVQ         $+2, AX
 	MOVQ         AX, 1344(R13)
 
@@ -193,7 +193,7 @@ l3:
 	MOVQ          $+0, AX
 	CMPQ          AX, 1344(R13)
 	JGE           l4
-	VBROADCASTSS  144(BX), Z1
+	VBROADCASTSS  152(BX), Z1
 	VMOVUPS       1408(R13), Z0
 	VMULPS        Z1, Z0, Z0
 	VCMPPS        $0x12, Z0, Z22, K1
@@ -210,7 +210,7 @@ l3:
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)
 	MOVQ          48(BX), R11
 	MOVQ          $+1, R8
@@ -232,7 +232,7 @@ l7:
 l9:
 	CMPQ    R12, R8
 	JGE     l10
-	MOVQ    176(BX), AX
+	MOVQ    184(BX), AX
 	MOVLQSX (AX)(R12*4), CX
 	MOVQ    (BX), AX
 	MOVLQSX 512(AX)(CX*4), R9
@@ -291,7 +291,7 @@ l11:
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)(SI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
@@ -317,7 +317,7 @@ l5:
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)
 
 l6:
@@ -333,7 +333,7 @@ l13:
 	JLT          l14
 	CMPQ         R12, R8
 	JGE          l14
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	MOVLQSX      (AX)(R12*4), CX
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), SI
@@ -395,7 +395,7 @@ l15:
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          200(BX), AX
+	MOVQ          208(BX), AX
 	VMOVUPS       Z0, (AX)(R10*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
@@ -408,8 +408,8 @@ l16:
 	JMP  l13
 
 l14:
-	MOVQ    168(BX), AX
-	MOVQ    AX, 576(R13)
+	MOVQ    176(BX), AX
+	MOVQ    AX, 640(R13)
 	VMOVUPS Z22, Z13
 
 l17:
@@ -419,15 +419,15 @@ l17:
 	MOVQ         $+0, CX
 	CMPQ         CX, AX
 	JGE          l18
-	MOVQ         160(BX), AX
-	CMPQ         AX, 576(R13)
+	MOVQ         168(BX), AX
+	CMPQ         AX, 640(R13)
 	JLT          l18
-	VBROADCASTSS 140(BX), Z0
-	VCMPPS       $0x12, Z29, Z0, K1
+	VBROADCASTSS 148(BX), Z0
+	VCMPPS       $0x12, Z30, Z0, K1
 	VMOVUPS      1152(R13), Z0
-	VBLENDMPS    Z25, Z0, K1, Z31
+	VBLENDMPS    Z23, Z0, K1, Z31
 	VMOVUPS      1216(R13), Z0
-	VBLENDMPS    Z26, Z0, K1, Z0
+	VBLENDMPS    Z24, Z0, K1, Z0
 	VMOVUPS      Z0, 896(R13)
 	VSHUFF32X4   $0x4e, Z31, Z31, Z0
 	VMAXPS       Z0, Z31, Z0
@@ -444,11 +444,11 @@ l19:
 	JGE          l20
 	CMPQ         R10, $+12
 	JGE          l20
-	MOVQ         160(BX), AX
-	CMPQ         AX, 576(R13)
+	MOVQ         168(BX), AX
+	CMPQ         AX, 640(R13)
 	JLT          l20
 	SUBQ         $+1, R8
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	MOVLQSX      (AX)(R8*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS 192(AX)(CX*4), Z5
@@ -466,7 +466,7 @@ l19:
 	VBROADCASTSS 320(AX)(CX*4), Z8
 	MOVQ         (BX), AX
 	VBROADCASTSS 128(AX)(CX*4), Z4
-	VANDPS       Z30, Z5, Z10
+	VANDPS       Z29, Z5, Z10
 	VSUBPS       Z28, Z1, Z1
 	VSUBPS       Z0, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
@@ -480,11 +480,11 @@ l19:
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
 	VSUBPS       Z4, Z0, Z2
-	VANDPS       448(R13), Z9, Z1
-	VANDPS       384(R13), Z8, Z0
+	VANDPS       256(R13), Z9, Z1
+	VANDPS       512(R13), Z8, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       320(R13), Z5, Z0
+	VANDPS       448(R13), Z5, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
@@ -563,7 +563,7 @@ l25:
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)(SI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
@@ -598,8 +598,8 @@ l25:
 	VMULPS        Z5, Z5, Z0
 	VADDPS        Z0, Z1, Z0
 	VADDPS        Z0, Z2, Z0
-	VADDPS        Z24, Z0, Z0
-	VANDPS        Z23, Z0, Z0
+	VADDPS        Z26, Z0, Z0
+	VANDPS        Z25, Z0, Z0
 	VORPS         Z11, Z0, Z0
 	VMINPS        Z0, Z12, K1, Z12
 	ADDQ          $+16, DX
@@ -626,7 +626,7 @@ l26:
 l29:
 	CMPQ          R8, SI
 	JGE           l30
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       (AX)(R8*4), Z2
 	VMOVUPS       (DI), Z1
 	VPBROADCASTD  R8, Z0
@@ -636,7 +636,7 @@ l29:
 	VPCMPEQD      Z3, Z2, K1
 	KANDNW        K2, K1, K1
 	VCOMPRESSPS.Z Z2, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)(CX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
@@ -645,7 +645,7 @@ l29:
 	JMP           l29
 
 l30:
-	MOVQ    176(BX), AX
+	MOVQ    184(BX), AX
 	VMOVUPS Z3, (AX)(CX*4)
 	JMP     l28
 
@@ -713,7 +713,7 @@ l31:
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          200(BX), AX
+	MOVQ          208(BX), AX
 	VMOVUPS       Z0, (AX)(R10*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
@@ -726,9 +726,9 @@ l24:
 	MOVQ $+2, AX
 	CMPQ AX, R11
 	JLT  l33
-	MOVQ 576(R13), AX
+	MOVQ 640(R13), AX
 	ADDQ $+1, AX
-	MOVQ AX, 576(R13)
+	MOVQ AX, 640(R13)
 	JMP  l34
 
 l33:
@@ -740,7 +740,7 @@ l22:
 	JMP l19
 
 l20:
-	MOVQ 120(BX), CX
+	MOVQ 128(BX), CX
 	MOVQ $+0, AX
 	CMPQ AX, CX
 	JGE  l35
@@ -749,7 +749,7 @@ l20:
 l37:
 	CMPQ         DX, R10
 	JGE          l38
-	MOVQ         200(BX), AX
+	MOVQ         208(BX), AX
 	MOVLQSX      (AX)(DX*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Z2
@@ -767,12 +767,12 @@ l37:
 	VBROADCASTSS 320(CX)(AX*4), Z0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Z8
-	VANDPS       Z30, Z2, Z3
-	VANDPS       448(R13), Z1, Z1
-	VANDPS       384(R13), Z0, Z0
+	VANDPS       Z29, Z2, Z3
+	VANDPS       256(R13), Z1, Z1
+	VANDPS       512(R13), Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       320(R13), Z2, Z0
+	VANDPS       448(R13), Z2, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
@@ -790,25 +790,25 @@ l37:
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z1
-	VMOVUPS      640(R13), Z0
+	VMOVUPS      192(R13), Z0
 	VSUBPS       Z8, Z1, K1, Z0
 	VMOVD        X3, AX
 	MOVLQSX      AX, CX
-	MOVQ         112(BX), AX
+	MOVQ         120(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
 	VCMPPS       $0x12, 1152(R13), Z0, K5
-	VCMPPS       $0x11, Z1, Z29, K4
-	VCMPPS       $0x00, Z29, Z1, K3
-	VCMPPS       $0x11, Z25, Z0, K2
-	VCMPPS       $0x00, Z25, Z0, K1
-	VPCMPGTD     Z3, Z26, K1, K1
+	VCMPPS       $0x11, Z1, Z30, K4
+	VCMPPS       $0x00, Z30, Z1, K3
+	VCMPPS       $0x11, Z23, Z0, K2
+	VCMPPS       $0x00, Z23, Z0, K1
+	VPCMPGTD     Z3, Z24, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KORW         K1, K4, K1
 	KANDW        K1, K5, K1
-	VBLENDMPS    Z0, Z25, K1, Z25
-	VBLENDMPS    Z3, Z26, K1, Z26
-	VBLENDMPS    Z1, Z29, K1, Z29
+	VBLENDMPS    Z0, Z23, K1, Z23
+	VBLENDMPS    Z3, Z24, K1, Z24
+	VBLENDMPS    Z1, Z30, K1, Z30
 	ADDQ         $+1, DX
 	JMP          l37
 
@@ -816,12 +816,66 @@ l38:
 	JMP l36
 
 l35:
+	MOVQ 112(BX), CX
+	MOVQ $+0, AX
+	CMPQ AX, CX
+	JGE  l39
 	MOVQ $+0, DX
 
-l39:
+l41:
 	CMPQ         DX, R10
-	JGE          l40
-	MOVQ         200(BX), AX
+	JGE          l42
+	MOVQ         208(BX), AX
+	MOVLQSX      (AX)(DX*4), AX
+	MOVQ         (BX), CX
+	VBROADCASTSS 192(CX)(AX*4), Z1
+	MOVQ         (BX), CX
+	VBROADCASTSS (CX)(AX*4), Z5
+	MOVQ         (BX), CX
+	VBROADCASTSS 64(CX)(AX*4), Z7
+	MOVQ         (BX), CX
+	VBROADCASTSS 384(CX)(AX*4), Z2
+	MOVQ         (BX), CX
+	VBROADCASTSS 448(CX)(AX*4), Z4
+	MOVQ         (BX), CX
+	VBROADCASTSS 256(CX)(AX*4), Z0
+	MOVQ         (BX), CX
+	VBROADCASTSS 128(CX)(AX*4), Z8
+	VANDPS       Z29, Z1, Z3
+	VANDPS       256(R13), Z0, Z0
+	VPCMPEQD     Z6, Z0, K1
+	VSUBPS       Z28, Z5, Z1
+	VSUBPS       Z2, Z28, Z0
+	VMAXPS       Z0, Z1, Z0
+	VMAXPS       Z6, Z0, Z2
+	VSUBPS       Z27, Z7, Z1
+	VSUBPS       Z4, Z27, Z0
+	VMAXPS       Z0, Z1, Z0
+	VMAXPS       Z6, Z0, Z0
+	VMULPS       Z2, Z2, Z1
+	VMULPS       Z0, Z0, Z0
+	VADDPS       Z0, Z1, Z0
+	VSQRTPS      Z0, Z0
+	VSUBPS       Z8, Z0, Z0
+	VBLENDMPS    192(R13), Z0, K1, Z0
+	VCMPPS       $0x00, Z23, Z0, K1
+	VPMINSD      Z3, Z24, K1, Z24
+	VCMPPS       $0x11, Z23, Z0, K1
+	VBLENDMPS    Z3, Z24, K1, Z24
+	VMINPS       Z23, Z0, Z23
+	ADDQ         $+1, DX
+	JMP          l41
+
+l42:
+	JMP l40
+
+l39:
+	MOVQ $+0, DX
+
+l43:
+	CMPQ         DX, R10
+	JGE          l44
+	MOVQ         208(BX), AX
 	MOVLQSX      (AX)(DX*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Z2
@@ -839,12 +893,12 @@ l39:
 	VBROADCASTSS 320(CX)(AX*4), Z0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Z8
-	VANDPS       Z30, Z2, Z3
-	VANDPS       448(R13), Z1, Z1
-	VANDPS       384(R13), Z0, Z0
+	VANDPS       Z29, Z2, Z3
+	VANDPS       256(R13), Z1, Z1
+	VANDPS       512(R13), Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       320(R13), Z2, Z0
+	VANDPS       448(R13), Z2, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
@@ -862,28 +916,29 @@ l39:
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z1
-	VMOVUPS      640(R13), Z0
+	VMOVUPS      192(R13), Z0
 	VSUBPS       Z8, Z1, K1, Z0
-	VCMPPS       $0x00, Z25, Z0, K1
-	VPMINSD      Z3, Z26, K1, Z26
-	VCMPPS       $0x11, Z25, Z0, K1
-	VBLENDMPS    Z3, Z26, K1, Z26
-	VMINPS       Z25, Z0, Z25
+	VCMPPS       $0x00, Z23, Z0, K1
+	VPMINSD      Z3, Z24, K1, Z24
+	VCMPPS       $0x11, Z23, Z0, K1
+	VBLENDMPS    Z3, Z24, K1, Z24
+	VMINPS       Z23, Z0, Z23
 	ADDQ         $+1, DX
-	JMP          l39
+	JMP          l43
 
+l44:
 l40:
 l36:
 	MOVQ $+0, R10
 	JMP  l17
 
 l18:
-	MOVQ         576(R13), AX
-	MOVQ         AX, 168(BX)
-	VBROADCASTSS 140(BX), Z0
-	VCMPPS       $0x12, Z29, Z0, K1
+	MOVQ         640(R13), AX
+	MOVQ         AX, 176(BX)
+	VBROADCASTSS 148(BX), Z0
+	VCMPPS       $0x12, Z30, Z0, K1
 	VMOVUPS      1152(R13), Z0
-	VBLENDMPS    Z25, Z0, K1, Z0
+	VBLENDMPS    Z23, Z0, K1, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -894,16 +949,16 @@ l18:
 	VMAXPS       Z1, Z0, Z0
 	VCMPPS       $0x12, Z22, Z0, K1
 	KORTESTW     K1, K1
-	JEQ          l41
+	JEQ          l45
 	MOVQ         $+0, AX
 	MOVQ         AX, 1344(R13)
-	JMP          l42
+	JMP          l46
 
-l41:
-l42:
+l45:
+l46:
 	VMOVD   X0, AX
 	MOVLQSX AX, AX
-	MOVQ    AX, 152(BX)
+	MOVQ    AX, 160(BX)
 	MOVQ    1344(R13), AX
 	SUBQ    $+1, AX
 	MOVQ    AX, 1344(R13)
@@ -912,11 +967,11 @@ l42:
 
 l4:
 	MOVQ    80(BX), CX
-	MOVQ    224(BX), AX
-	VMOVUPS Z26, (AX)(CX*4)
+	MOVQ    232(BX), AX
+	VMOVUPS Z24, (AX)(CX*4)
 	MOVQ    80(BX), CX
-	MOVQ    248(BX), AX
-	VMOVUPS Z25, (AX)(CX*4)
+	MOVQ    256(BX), AX
+	VMOVUPS Z23, (AX)(CX*4)
 	JMP     l2
 
 l1:
@@ -998,48 +1053,47 @@ l1:
 	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z4
 	VUNPCKLPS    Z2, Z9, Z1
 	VUNPCKLPS    Z3, Z5, Z0
-	VUNPCKLPD    Z0, Z1, Z29
-	VUNPCKHPD    Z0, Z1, Z28
+	VUNPCKLPD    Z0, Z1, Z28
+	VUNPCKHPD    Z0, Z1, Z27
 	VUNPCKHPS    Z2, Z9, Z2
 	VUNPCKHPS    Z3, Z5, Z1
 	VUNPCKLPD    Z1, Z2, Z0
 	VMOVUPS      Z0, 1088(R13)
-	VUNPCKHPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 256(R13)
+	VUNPCKHPD    Z1, Z2, Z31
 	VUNPCKLPS    Z8, Z10, Z2
 	VUNPCKLPS    Z4, Z7, Z1
 	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 192(R13)
+	VMOVUPS      Z0, 384(R13)
 	VUNPCKHPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 128(R13)
+	VMOVUPS      Z0, 320(R13)
 	VUNPCKHPS    Z8, Z10, Z1
 	VUNPCKHPS    Z4, Z7, Z0
 	VUNPCKLPD    Z0, Z1, Z0
 	VMOVUPS      Z0, 704(R13)
-	VSHUFF32X4   $0x4e, Z29, Z29, Z3
-	VMINPS       Z3, Z29, Z0
+	VSHUFF32X4   $0x4e, Z28, Z28, Z3
+	VMINPS       Z3, Z28, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMINPS       Z1, Z0, Z18
-	VSHUFF32X4   $0x4e, Z28, Z28, Z2
-	VMINPS       Z2, Z28, Z0
+	VSHUFF32X4   $0x4e, Z27, Z27, Z2
+	VMINPS       Z2, Z27, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMINPS       Z1, Z0, Z17
-	VMAXPS       Z3, Z29, Z0
+	VMAXPS       Z3, Z28, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z16
-	VMAXPS       Z2, Z28, Z0
+	VMAXPS       Z2, Z27, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
@@ -1057,21 +1111,21 @@ l1:
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z1
-	VBROADCASTSS 144(BX), Z0
+	VBROADCASTSS 152(BX), Z0
 	VMINPS       Z0, Z1, Z22
-	VBROADCASTSS 136(BX), Z27
+	VBROADCASTSS 144(BX), Z30
 	MOVQ         $+0, AX
-	MOVQ         AX, 168(BX)
-	VMOVUPS      1088(R13), Z25
-	VMOVUPS      1216(R13), Z26
+	MOVQ         AX, 176(BX)
+	VMOVUPS      1088(R13), Z23
+	VMOVUPS      1216(R13), Z24
 	MOVQ         $+2, AX
 	MOVQ         AX, 1280(R13)
 
-l43:
+l47:
 	MOVQ          $+0, AX
 	CMPQ          AX, 1280(R13)
-	JGE           l44
-	VBROADCASTSS  144(BX), Z1
+	JGE           l48
+	VBROADCASTSS  152(BX), Z1
 	VMOVUPS       1408(R13), Z0
 	VMULPS        Z1, Z0, Z0
 	VCMPPS        $0x12, Z0, Z22, K1
@@ -1079,7 +1133,7 @@ l43:
 	MOVQ          $+1, R8
 	MOVQ          $+1, R11
 	KORTESTW      K1, K1
-	JEQ           l45
+	JEQ           l49
 	VBROADCASTSS  96(BX), Z11
 	VBROADCASTSS  100(BX), Z10
 	VBROADCASTSS  104(BX), Z9
@@ -1088,39 +1142,39 @@ l43:
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)
 	MOVQ          48(BX), R11
 	MOVQ          $+1, R8
 	MOVQ          $+0, R12
 
-l47:
+l51:
 	MOVQ $+0, AX
 	CMPQ AX, R11
-	JGE  l48
+	JGE  l52
 	MOVQ R8, CX
 	SUBQ R12, CX
 	MOVQ $+6, AX
 	CMPQ AX, CX
-	JLT  l48
+	JLT  l52
 	CMPQ R12, R8
-	JGE  l48
+	JGE  l52
 	MOVQ R8, SI
 
-l49:
+l53:
 	CMPQ    R12, R8
-	JGE     l50
-	MOVQ    176(BX), AX
+	JGE     l54
+	MOVQ    184(BX), AX
 	MOVLQSX (AX)(R12*4), CX
 	MOVQ    (BX), AX
 	MOVLQSX 512(AX)(CX*4), R9
 	MOVQ    R9, CX
 
-l51:
+l55:
 	MOVQ          R9, AX
 	ADDQ          $+16, AX
 	CMPQ          CX, AX
-	JGE           l52
+	JGE           l56
 	MOVQ          (BX), AX
 	VMOVUPS       192(AX)(CX*4), Z3
 	MOVQ          (BX), AX
@@ -1169,49 +1223,49 @@ l51:
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)(SI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, SI
 	MOVQ          DX, CX
-	JMP           l51
+	JMP           l55
 
-l52:
+l56:
 	ADDQ $+1, R12
-	JMP  l49
+	JMP  l53
 
-l50:
+l54:
 	SUBQ $+1, R11
 	MOVQ SI, R8
-	JMP  l47
+	JMP  l51
 
-l48:
-	JMP l46
+l52:
+	JMP l50
 
-l45:
+l49:
 	MOVQ          40(BX), AX
 	VPBROADCASTD  AX, Z0
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)
 
-l46:
+l50:
 	MOVQ $+0, R10
 
-l53:
+l57:
 	CMPQ         R11, $+0
-	JNE          l54
+	JNE          l58
 	MOVQ         R8, CX
 	SUBQ         R12, CX
 	MOVQ         $+32, AX
 	CMPQ         AX, CX
-	JLT          l54
+	JLT          l58
 	CMPQ         R12, R8
-	JGE          l54
-	MOVQ         176(BX), AX
+	JGE          l58
+	MOVQ         184(BX), AX
 	MOVLQSX      (AX)(R12*4), CX
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), SI
@@ -1220,11 +1274,11 @@ l53:
 	VBROADCASTSS 104(BX), Z7
 	MOVQ         SI, CX
 
-l55:
+l59:
 	MOVQ          SI, AX
 	ADDQ          $+16, AX
 	CMPQ          CX, AX
-	JGE           l56
+	JGE           l60
 	MOVQ          (BX), AX
 	VMOVUPS       192(AX)(CX*4), Z3
 	MOVQ          (BX), AX
@@ -1269,42 +1323,46 @@ l55:
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          200(BX), AX
+	MOVQ          208(BX), AX
 	VMOVUPS       Z0, (AX)(R10*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, R10
 	MOVQ          DX, CX
-	JMP           l55
+	JMP           l59
 
-l56:
+l60:
 	ADDQ $+1, R12
-	JMP  l53
+	JMP  l57
 
-l54:
-	MOVQ    168(BX), AX
-	MOVQ    AX, 512(R13)
+l58:
+	MOVQ    176(BX), AX
+	MOVQ    AX, 576(R13)
 	VMOVUPS Z22, Z13
 
-l57:
+l61:
 	MOVQ         R8, AX
 	SUBQ         R12, AX
 	ADDQ         R10, AX
 	MOVQ         $+0, CX
 	CMPQ         CX, AX
-	JGE          l58
-	MOVQ         160(BX), AX
-	CMPQ         AX, 512(R13)
-	JLT          l58
-	VBROADCASTSS 140(BX), Z0
-	VCMPPS       $0x12, Z27, Z0, K1
+	JGE          l62
+	MOVQ         168(BX), AX
+	CMPQ         AX, 576(R13)
+	JLT          l62
+	VBROADCASTSS 148(BX), Z0
+	VCMPPS       $0x12, Z30, Z0, K1
 	VMOVUPS      1088(R13), Z0
-	VBLENDMPS    Z25, Z0, K1, Z31
+	VBLENDMPS    Z23, Z0, K1, Z0
+	VMOVUPS      Z0, 128(R13)
 	VMOVUPS      1216(R13), Z0
-	VBLENDMPS    Z26, Z0, K1, Z0
+	VBLENDMPS    Z24, Z0, K1, Z0
 	VMOVUPS      Z0, 832(R13)
-	VSHUFF32X4   $0x4e, Z31, Z31, Z0
-	VMAXPS       Z0, Z31, Z0
+	VMOVUPS      128(R13), Z0
+	VMOVUPS      128(R13), Z1
+	VSHUFF32X4   $0x4e, Z0, Z1, Z1
+	VMOVUPS      128(R13), Z0
+	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
@@ -1313,16 +1371,16 @@ l57:
 	VMAXPS       Z1, Z0, Z0
 	VMINPS       Z0, Z13, Z13
 
-l59:
+l63:
 	CMPQ         R12, R8
-	JGE          l60
+	JGE          l64
 	CMPQ         R10, $+12
-	JGE          l60
-	MOVQ         160(BX), AX
-	CMPQ         AX, 512(R13)
-	JLT          l60
+	JGE          l64
+	MOVQ         168(BX), AX
+	CMPQ         AX, 576(R13)
+	JLT          l64
 	SUBQ         $+1, R8
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	MOVLQSX      (AX)(R8*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS 192(AX)(CX*4), Z5
@@ -1340,13 +1398,13 @@ l59:
 	VBROADCASTSS 320(AX)(CX*4), Z8
 	MOVQ         (BX), AX
 	VBROADCASTSS 128(AX)(CX*4), Z4
-	VANDPS       Z30, Z5, Z10
-	VSUBPS       Z29, Z1, Z1
-	VSUBPS       Z0, Z29, Z0
+	VANDPS       Z29, Z5, Z10
+	VSUBPS       Z28, Z1, Z1
+	VSUBPS       Z0, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
-	VSUBPS       Z28, Z7, Z1
-	VSUBPS       Z3, Z28, Z0
+	VSUBPS       Z27, Z7, Z1
+	VSUBPS       Z3, Z27, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
@@ -1354,17 +1412,17 @@ l59:
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
 	VSUBPS       Z4, Z0, Z2
-	VANDPS       256(R13), Z9, Z1
-	VANDPS       192(R13), Z8, Z0
+	VANDPS       Z31, Z9, Z1
+	VANDPS       384(R13), Z8, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       128(R13), Z5, Z0
+	VANDPS       320(R13), Z5, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
 	VCMPPS       $0x12, Z13, Z2, K1, K3
-	VCMPPS       $0x11, Z31, Z2, K2
-	VCMPPS       $0x00, Z31, Z2, K1
+	VCMPPS       $0x11, 128(R13), Z2, K2
+	VCMPPS       $0x00, 128(R13), Z2, K1
 	VMOVUPS      832(R13), Z0
 	VPCMPGTD     Z10, Z0, K1, K1
 	KORW         K1, K2, K1
@@ -1373,19 +1431,19 @@ l59:
 	POPCNTL      AX, R11
 	MOVQ         $+0, AX
 	CMPQ         AX, R11
-	JGE          l61
+	JGE          l65
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), R9
 	MOVQ         32(BX), AX
 	CMPQ         R9, AX
-	JLT          l63
+	JLT          l67
 	MOVQ         R8, SI
 	VMOVUPS      1024(R13), Z12
 	MOVQ         $+0, DX
 
-l65:
+l69:
 	CMPQ          DX, $+16
-	JGE           l66
+	JGE           l70
 	MOVQ          R9, CX
 	ADDQ          DX, CX
 	MOVQ          (BX), AX
@@ -1437,7 +1495,7 @@ l65:
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)(SI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
@@ -1472,18 +1530,18 @@ l65:
 	VMULPS        Z5, Z5, Z0
 	VADDPS        Z0, Z1, Z0
 	VADDPS        Z0, Z2, Z0
-	VADDPS        Z24, Z0, Z0
-	VANDPS        Z23, Z0, Z0
+	VADDPS        Z26, Z0, Z0
+	VANDPS        Z25, Z0, Z0
 	VORPS         Z11, Z0, Z0
 	VMINPS        Z0, Z12, K1, Z12
 	ADDQ          $+16, DX
-	JMP           l65
+	JMP           l69
 
-l66:
+l70:
 	MOVQ         R8, AX
 	ADDQ         $+1, AX
 	CMPQ         AX, SI
-	JGE          l67
+	JGE          l71
 	VPBROADCASTD R9, Z2
 	VSHUFF32X4   $0x4e, Z12, Z12, Z0
 	VMINPS       Z0, Z12, Z0
@@ -1497,10 +1555,10 @@ l66:
 	VPADDD       Z0, Z2, Z3
 	MOVQ         R8, CX
 
-l69:
+l73:
 	CMPQ          R8, SI
-	JGE           l70
-	MOVQ          176(BX), AX
+	JGE           l74
+	MOVQ          184(BX), AX
 	VMOVUPS       (AX)(R8*4), Z2
 	VMOVUPS       (DI), Z1
 	VPBROADCASTD  R8, Z0
@@ -1510,35 +1568,35 @@ l69:
 	VPCMPEQD      Z3, Z2, K1
 	KANDNW        K2, K1, K1
 	VCOMPRESSPS.Z Z2, K1, Z0
-	MOVQ          176(BX), AX
+	MOVQ          184(BX), AX
 	VMOVUPS       Z0, (AX)(CX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, CX
 	ADDQ          $+16, R8
-	JMP           l69
+	JMP           l73
 
-l70:
-	MOVQ    176(BX), AX
+l74:
+	MOVQ    184(BX), AX
 	VMOVUPS Z3, (AX)(CX*4)
-	JMP     l68
+	JMP     l72
+
+l71:
+l72:
+	MOVQ SI, R8
+	JMP  l68
 
 l67:
-l68:
-	MOVQ SI, R8
-	JMP  l64
-
-l63:
 	VBROADCASTSS 96(BX), Z9
 	VBROADCASTSS 100(BX), Z8
 	VBROADCASTSS 104(BX), Z7
 	MOVQ         R9, CX
 
-l71:
+l75:
 	MOVQ          R9, AX
 	ADDQ          $+16, AX
 	CMPQ          CX, AX
-	JGE           l72
+	JGE           l76
 	MOVQ          (BX), AX
 	VMOVUPS       192(AX)(CX*4), Z3
 	MOVQ          (BX), AX
@@ -1583,43 +1641,43 @@ l71:
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          200(BX), AX
+	MOVQ          208(BX), AX
 	VMOVUPS       Z0, (AX)(R10*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, R10
 	MOVQ          DX, CX
-	JMP           l71
+	JMP           l75
 
-l72:
-l64:
+l76:
+l68:
 	MOVQ $+2, AX
 	CMPQ AX, R11
-	JLT  l73
-	MOVQ 512(R13), AX
+	JLT  l77
+	MOVQ 576(R13), AX
 	ADDQ $+1, AX
-	MOVQ AX, 512(R13)
-	JMP  l74
-
-l73:
-l74:
-	JMP l62
-
-l61:
-l62:
-	JMP l59
-
-l60:
-	MOVQ 120(BX), CX
-	MOVQ $+0, AX
-	CMPQ AX, CX
-	JGE  l75
-	MOVQ $+0, DX
+	MOVQ AX, 576(R13)
+	JMP  l78
 
 l77:
+l78:
+	JMP l66
+
+l65:
+l66:
+	JMP l63
+
+l64:
+	MOVQ 128(BX), CX
+	MOVQ $+0, AX
+	CMPQ AX, CX
+	JGE  l79
+	MOVQ $+0, DX
+
+l81:
 	CMPQ         DX, R10
-	JGE          l78
-	MOVQ         200(BX), AX
+	JGE          l82
+	MOVQ         208(BX), AX
 	MOVLQSX      (AX)(DX*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Z2
@@ -1633,55 +1691,99 @@ l77:
 	VBROADCASTSS 320(CX)(AX*4), Z0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Z5
-	VANDPS       Z30, Z2, Z3
-	VANDPS       256(R13), Z1, Z1
-	VANDPS       192(R13), Z0, Z0
+	VANDPS       Z29, Z2, Z3
+	VANDPS       Z31, Z1, Z1
+	VANDPS       384(R13), Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       128(R13), Z2, Z0
+	VANDPS       320(R13), Z2, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
 	VPCMPEQD     704(R13), Z3, K1
 	KANDNW       K2, K1, K1
-	VSUBPS       Z29, Z7, Z0
-	VSUBPS       Z28, Z4, Z1
+	VSUBPS       Z28, Z7, Z0
+	VSUBPS       Z27, Z4, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z0
 	VSQRTPS      Z0, Z1
-	VMOVUPS      640(R13), Z0
+	VMOVUPS      192(R13), Z0
 	VSUBPS       Z5, Z1, K1, Z0
 	VMOVD        X3, AX
 	MOVLQSX      AX, CX
-	MOVQ         112(BX), AX
+	MOVQ         120(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z1
 	VCMPPS       $0x12, 1088(R13), Z0, K5
-	VCMPPS       $0x11, Z1, Z27, K4
-	VCMPPS       $0x00, Z27, Z1, K3
-	VCMPPS       $0x11, Z25, Z0, K2
-	VCMPPS       $0x00, Z25, Z0, K1
-	VPCMPGTD     Z3, Z26, K1, K1
+	VCMPPS       $0x11, Z1, Z30, K4
+	VCMPPS       $0x00, Z30, Z1, K3
+	VCMPPS       $0x11, Z23, Z0, K2
+	VCMPPS       $0x00, Z23, Z0, K1
+	VPCMPGTD     Z3, Z24, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KORW         K1, K4, K1
 	KANDW        K1, K5, K1
-	VBLENDMPS    Z0, Z25, K1, Z25
-	VBLENDMPS    Z3, Z26, K1, Z26
-	VBLENDMPS    Z1, Z27, K1, Z27
+	VBLENDMPS    Z0, Z23, K1, Z23
+	VBLENDMPS    Z3, Z24, K1, Z24
+	VBLENDMPS    Z1, Z30, K1, Z30
 	ADDQ         $+1, DX
-	JMP          l77
+	JMP          l81
 
-l78:
-	JMP l76
-
-l75:
-	MOVQ $+0, DX
+l82:
+	JMP l80
 
 l79:
+	MOVQ 112(BX), CX
+	MOVQ $+0, AX
+	CMPQ AX, CX
+	JGE  l83
+	MOVQ $+0, DX
+
+l85:
 	CMPQ         DX, R10
-	JGE          l80
-	MOVQ         200(BX), AX
+	JGE          l86
+	MOVQ         208(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS 192(AX)(CX*4), Z1
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z4
+	MOVQ         (BX), AX
+	VBROADCASTSS 64(AX)(CX*4), Z2
+	MOVQ         (BX), AX
+	VBROADCASTSS 256(AX)(CX*4), Z0
+	MOVQ         (BX), AX
+	VBROADCASTSS 128(AX)(CX*4), Z5
+	VANDPS       Z29, Z1, Z3
+	VANDPS       Z31, Z0, Z0
+	VPCMPEQD     Z6, Z0, K1
+	VSUBPS       Z28, Z4, Z0
+	VSUBPS       Z27, Z2, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z0
+	VSQRTPS      Z0, Z0
+	VSUBPS       Z5, Z0, Z0
+	VBLENDMPS    192(R13), Z0, K1, Z0
+	VCMPPS       $0x00, Z23, Z0, K1
+	VPMINSD      Z3, Z24, K1, Z24
+	VCMPPS       $0x11, Z23, Z0, K1
+	VBLENDMPS    Z3, Z24, K1, Z24
+	VMINPS       Z23, Z0, Z23
+	ADDQ         $+1, DX
+	JMP          l85
+
+l86:
+	JMP l84
+
+l83:
+	MOVQ $+0, DX
+
+l87:
+	CMPQ         DX, R10
+	JGE          l88
+	MOVQ         208(BX), AX
 	MOVLQSX      (AX)(DX*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Z2
@@ -1695,45 +1797,46 @@ l79:
 	VBROADCASTSS 320(CX)(AX*4), Z0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Z5
-	VANDPS       Z30, Z2, Z3
-	VANDPS       256(R13), Z1, Z1
-	VANDPS       192(R13), Z0, Z0
+	VANDPS       Z29, Z2, Z3
+	VANDPS       Z31, Z1, Z1
+	VANDPS       384(R13), Z0, Z0
 	VORPS        Z0, Z1, Z0
 	VPCMPEQD     Z6, Z0, K2
-	VANDPS       128(R13), Z2, Z0
+	VANDPS       320(R13), Z2, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
 	VPCMPEQD     704(R13), Z3, K1
 	KANDNW       K2, K1, K1
-	VSUBPS       Z29, Z7, Z0
-	VSUBPS       Z28, Z4, Z1
+	VSUBPS       Z28, Z7, Z0
+	VSUBPS       Z27, Z4, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z0
 	VSQRTPS      Z0, Z1
-	VMOVUPS      640(R13), Z0
+	VMOVUPS      192(R13), Z0
 	VSUBPS       Z5, Z1, K1, Z0
-	VCMPPS       $0x00, Z25, Z0, K1
-	VPMINSD      Z3, Z26, K1, Z26
-	VCMPPS       $0x11, Z25, Z0, K1
-	VBLENDMPS    Z3, Z26, K1, Z26
-	VMINPS       Z25, Z0, Z25
+	VCMPPS       $0x00, Z23, Z0, K1
+	VPMINSD      Z3, Z24, K1, Z24
+	VCMPPS       $0x11, Z23, Z0, K1
+	VBLENDMPS    Z3, Z24, K1, Z24
+	VMINPS       Z23, Z0, Z23
 	ADDQ         $+1, DX
-	JMP          l79
+	JMP          l87
 
+l88:
+l84:
 l80:
-l76:
 	MOVQ $+0, R10
-	JMP  l57
+	JMP  l61
 
-l58:
-	MOVQ         512(R13), AX
-	MOVQ         AX, 168(BX)
-	VBROADCASTSS 140(BX), Z0
-	VCMPPS       $0x12, Z27, Z0, K1
+l62:
+	MOVQ         576(R13), AX
+	MOVQ         AX, 176(BX)
+	VBROADCASTSS 148(BX), Z0
+	VCMPPS       $0x12, Z30, Z0, K1
 	VMOVUPS      1088(R13), Z0
-	VBLENDMPS    Z25, Z0, K1, Z0
+	VBLENDMPS    Z23, Z0, K1, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -1744,29 +1847,29 @@ l58:
 	VMAXPS       Z1, Z0, Z0
 	VCMPPS       $0x12, Z22, Z0, K1
 	KORTESTW     K1, K1
-	JEQ          l81
+	JEQ          l89
 	MOVQ         $+0, AX
 	MOVQ         AX, 1280(R13)
-	JMP          l82
+	JMP          l90
 
-l81:
-l82:
+l89:
+l90:
 	VMOVD   X0, AX
 	MOVLQSX AX, AX
-	MOVQ    AX, 152(BX)
+	MOVQ    AX, 160(BX)
 	MOVQ    1280(R13), AX
 	SUBQ    $+1, AX
 	MOVQ    AX, 1280(R13)
 	VMOVUPS Z0, Z22
-	JMP     l43
+	JMP     l47
 
-l44:
+l48:
 	MOVQ    80(BX), CX
-	MOVQ    224(BX), AX
-	VMOVUPS Z26, (AX)(CX*4)
+	MOVQ    232(BX), AX
+	VMOVUPS Z24, (AX)(CX*4)
 	MOVQ    80(BX), CX
-	MOVQ    248(BX), AX
-	VMOVUPS Z25, (AX)(CX*4)
+	MOVQ    256(BX), AX
+	VMOVUPS Z23, (AX)(CX*4)
 
 l2:
 	VZEROUPPER
@@ -1795,7 +1898,7 @@ TEXT ·chaseAVX2(SB), $1696-8
 	MOVQ         $+2147483647, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 224(R13)
+	VMOVUPS      Y0, 192(R13)
 	MOVQ         $+925353388, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -1803,14 +1906,14 @@ TEXT ·chaseAVX2(SB), $1696-8
 	MOVQ         $+16777215, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 832(R13)
+	VMOVUPS      Y0, 768(R13)
 	MOVQ         $+2067830734, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VMOVUPS      Y0, 1440(R13)
 	MOVQ         $+1056964608, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y15
+	VPBROADCASTD X0, Y14
 	MOVQ         $+1040187392, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -1818,11 +1921,11 @@ TEXT ·chaseAVX2(SB), $1696-8
 	MOVQ         $+507307272, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 544(R13)
+	VMOVUPS      Y0, 608(R13)
 	MOVQ         $-16, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      Y0, 576(R13)
 	MOVQ         $+15, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -1830,7 +1933,7 @@ TEXT ·chaseAVX2(SB), $1696-8
 	MOVQ         $+1566444395, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1216(R13)
+	VMOVUPS      Y0, 928(R13)
 	MOVQ         ·laneTables+0(SB), DX
 	MOVQ         args+0(FP), BX
 	MOVQ         24(BX), CX
@@ -1894,13 +1997,13 @@ TEXT ·chaseAVX2(SB), $1696-8
 	VUNPCKLPD    Y1, Y2, Y0
 	VMOVUPS      Y0, 1504(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1152(R13)
+	VMOVUPS      Y0, 1056(R13)
 	VUNPCKLPS    Y10, Y11, Y2
 	VUNPCKLPS    Y5, Y8, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1120(R13)
+	VMOVUPS      Y0, 1184(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1088(R13)
+	VMOVUPS      Y0, 1152(R13)
 	VUNPCKHPS    Y10, Y11, Y1
 	VUNPCKHPS    Y5, Y8, Y0
 	VUNPCKLPD    Y0, Y1, Y0
@@ -1948,15 +2051,15 @@ TEXT ·chaseAVX2(SB), $1696-8
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y1
-	VBROADCASTSS 144(BX), Y0
+	VBROADCASTSS 152(BX), Y0
 	VMINPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 480(R13)
-	VBROADCASTSS 136(BX), Y0
-	VMOVUPS      Y0, 800(R13)
+	VBROADCASTSS 144(BX), Y0
+	VMOVUPS      Y0, 896(R13)
 	MOVQ         $+0, AX
-	MOVQ         AX, 168(BX)
+	MOVQ         AX, 176(BX)
 	VMOVUPS      1504(R13), Y0
-	VMOVUPS      Y0, 608(R13)
+	VMOVUPS      Y0, 544(R13)
 	VMOVUPS      1536(R13), Y0
 	VMOVUPS      Y0, 672(R13)
 	MOVQ         $+2, AX
@@ -1966,7 +2069,7 @@ l3:
 	MOVQ         $+0, AX
 	CMPQ         AX, 1600(R13)
 	JGE          l4
-	VBROADCASTSS 144(BX), Y1
+	VBROADCASTSS 152(BX), Y1
 	VMOVUPS      1632(R13), Y0
 	VMULPS       Y1, Y0, Y1
 	VMOVUPS      480(R13), Y0
@@ -1988,7 +2091,7 @@ l3:
 	VMOVMSKPS    Y0, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)
 	MOVQ         48(BX), R9
 	MOVQ         $+1, R8
@@ -2010,7 +2113,7 @@ l7:
 l9:
 	CMPQ    R12, R8
 	JGE     l10
-	MOVQ    176(BX), AX
+	MOVQ    184(BX), AX
 	MOVLQSX (AX)(R12*4), CX
 	MOVQ    (BX), AX
 	MOVLQSX 512(AX)(CX*4), DI
@@ -2048,7 +2151,7 @@ l11:
 	VMOVUPS      480(R13), Y0
 	VADDPS       Y2, Y0, Y1
 	VMOVUPS      480(R13), Y0
-	VANDPS       224(R13), Y0, Y0
+	VANDPS       192(R13), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -2075,7 +2178,7 @@ l11:
 	VMOVMSKPS    Y2, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)(SI*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
@@ -2105,7 +2208,7 @@ l5:
 	VMOVMSKPS    Y0, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)
 
 l6:
@@ -2121,7 +2224,7 @@ l13:
 	JLT          l14
 	CMPQ         R12, R8
 	JGE          l14
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	MOVLQSX      (AX)(R12*4), CX
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), SI
@@ -2162,7 +2265,7 @@ l15:
 	VMOVUPS      480(R13), Y0
 	VADDPS       Y2, Y0, Y1
 	VMOVUPS      480(R13), Y0
-	VANDPS       224(R13), Y0, Y0
+	VANDPS       192(R13), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -2189,7 +2292,7 @@ l15:
 	VMOVMSKPS    Y2, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         200(BX), AX
+	MOVQ         208(BX), AX
 	VMOVUPS      Y0, (AX)(R10*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
@@ -2202,9 +2305,9 @@ l16:
 	JMP  l13
 
 l14:
-	MOVQ    168(BX), AX
+	MOVQ    176(BX), AX
 	MOVQ    AX, 1248(R13)
-	VMOVUPS 480(R13), Y14
+	VMOVUPS 480(R13), Y15
 
 l17:
 	MOVQ         R8, AX
@@ -2213,38 +2316,38 @@ l17:
 	MOVQ         $+0, CX
 	CMPQ         CX, AX
 	JGE          l18
-	MOVQ         160(BX), AX
+	MOVQ         168(BX), AX
 	CMPQ         AX, 1248(R13)
 	JLT          l18
-	VBROADCASTSS 140(BX), Y0
-	VCMPPS       $0x12, 800(R13), Y0, Y1
+	VBROADCASTSS 148(BX), Y0
+	VCMPPS       $0x12, 896(R13), Y0, Y1
 	VMOVUPS      1504(R13), Y0
-	VBLENDVPS    Y1, 608(R13), Y0, Y0
-	VMOVUPS      Y0, 960(R13)
+	VBLENDVPS    Y1, 544(R13), Y0, Y0
+	VMOVUPS      Y0, 1024(R13)
 	VMOVUPS      1536(R13), Y0
 	VBLENDVPS    Y1, 672(R13), Y0, Y0
 	VMOVUPS      Y0, 1376(R13)
-	VMOVUPS      960(R13), Y0
-	VMOVUPS      960(R13), Y1
+	VMOVUPS      1024(R13), Y0
+	VMOVUPS      1024(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      960(R13), Y0
+	VMOVUPS      1024(R13), Y0
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	VMINPS       Y0, Y14, Y14
+	VMINPS       Y0, Y15, Y15
 
 l19:
 	CMPQ         R12, R8
 	JGE          l20
 	CMPQ         R10, $+12
 	JGE          l20
-	MOVQ         160(BX), AX
+	MOVQ         168(BX), AX
 	CMPQ         AX, 1248(R13)
 	JLT          l20
 	SUBQ         $+1, R8
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	MOVLQSX      (AX)(R8*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS 192(AX)(CX*4), Y4
@@ -2262,7 +2365,7 @@ l19:
 	VBROADCASTSS 320(AX)(CX*4), Y8
 	MOVQ         (BX), AX
 	VBROADCASTSS 128(AX)(CX*4), Y5
-	VANDPS       832(R13), Y4, Y10
+	VANDPS       768(R13), Y4, Y10
 	VSUBPS       736(R13), Y0, Y1
 	VMOVUPS      736(R13), Y0
 	VSUBPS       Y2, Y0, Y0
@@ -2278,18 +2381,18 @@ l19:
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y5, Y0, Y2
-	VANDPS       1152(R13), Y9, Y1
-	VANDPS       1120(R13), Y8, Y0
+	VANDPS       1056(R13), Y9, Y1
+	VANDPS       1184(R13), Y8, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       1088(R13), Y4, Y0
+	VANDPS       1152(R13), Y4, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
-	VCMPPS       $0x12, Y14, Y2, Y0
+	VCMPPS       $0x12, Y15, Y2, Y0
 	VANDPS       Y0, Y1, Y4
-	VCMPPS       $0x11, 960(R13), Y2, Y3
-	VCMPPS       $0x00, 960(R13), Y2, Y1
+	VCMPPS       $0x11, 1024(R13), Y2, Y3
+	VCMPPS       $0x00, 1024(R13), Y2, Y1
 	VMOVUPS      1376(R13), Y0
 	VPCMPGTD     Y10, Y0, Y0
 	VANDPS       Y0, Y1, Y0
@@ -2341,8 +2444,8 @@ l25:
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y5
-	VADDPS       Y4, Y14, Y1
-	VANDPS       224(R13), Y14, Y0
+	VADDPS       Y4, Y15, Y1
+	VANDPS       192(R13), Y15, Y0
 	VADDPS       Y4, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -2369,7 +2472,7 @@ l25:
 	VMOVMSKPS    Y7, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)(DI*4)
 	VMOVMSKPS    Y7, AX
 	POPCNTL      AX, AX
@@ -2378,16 +2481,16 @@ l25:
 	VADDPS       320(R13), Y0, Y1
 	VMOVUPS      352(R13), Y0
 	VADDPS       288(R13), Y0, Y0
-	VMULPS       Y15, Y1, Y2
-	VMULPS       Y15, Y0, Y3
+	VMULPS       Y14, Y1, Y2
+	VMULPS       Y14, Y0, Y3
 	VMOVUPS      (DX), Y1
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y12
 	VADDPS       Y8, Y10, Y0
 	VADDPS       Y9, Y11, Y1
-	VMULPS       Y15, Y0, Y0
-	VMULPS       Y15, Y1, Y1
+	VMULPS       Y14, Y0, Y0
+	VMULPS       Y14, Y1, Y1
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
 	VMULPS       416(R13), Y0, Y4
@@ -2407,8 +2510,8 @@ l25:
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       544(R13), Y0, Y0
-	VANDPS       512(R13), Y0, Y0
+	VADDPS       608(R13), Y0, Y0
+	VANDPS       576(R13), Y0, Y0
 	VORPS        Y12, Y0, Y0
 	VMINPS       Y0, Y13, Y0
 	VBLENDVPS    Y7, Y0, Y13, Y13
@@ -2435,7 +2538,7 @@ l26:
 l29:
 	CMPQ         R8, DI
 	JGE          l30
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      (AX)(R8*4), Y2
 	VMOVUPS      (DX), Y1
 	VMOVD        R8, X0
@@ -2449,7 +2552,7 @@ l29:
 	VMOVMSKPS    Y1, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
@@ -2458,7 +2561,7 @@ l29:
 	JMP          l29
 
 l30:
-	MOVQ    176(BX), AX
+	MOVQ    184(BX), AX
 	VMOVUPS Y3, (AX)(CX*4)
 	JMP     l28
 
@@ -2502,8 +2605,8 @@ l31:
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y4
-	VADDPS       Y2, Y14, Y1
-	VANDPS       224(R13), Y14, Y0
+	VADDPS       Y2, Y15, Y1
+	VANDPS       192(R13), Y15, Y0
 	VADDPS       Y2, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -2530,7 +2633,7 @@ l31:
 	VMOVMSKPS    Y2, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         200(BX), AX
+	MOVQ         208(BX), AX
 	VMOVUPS      Y0, (AX)(R10*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
@@ -2557,7 +2660,7 @@ l22:
 	JMP l19
 
 l20:
-	MOVQ 120(BX), CX
+	MOVQ 128(BX), CX
 	MOVQ $+0, AX
 	CMPQ AX, CX
 	JGE  l35
@@ -2566,7 +2669,7 @@ l20:
 l37:
 	CMPQ         SI, R10
 	JGE          l38
-	MOVQ         200(BX), AX
+	MOVQ         208(BX), AX
 	MOVLQSX      (AX)(SI*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Y2
@@ -2584,12 +2687,12 @@ l37:
 	VBROADCASTSS 320(CX)(AX*4), Y0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Y9
-	VANDPS       832(R13), Y2, Y7
-	VANDPS       1152(R13), Y1, Y1
-	VANDPS       1120(R13), Y0, Y0
+	VANDPS       768(R13), Y2, Y7
+	VANDPS       1056(R13), Y1, Y1
+	VANDPS       1184(R13), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       1088(R13), Y2, Y0
+	VANDPS       1152(R13), Y2, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
@@ -2610,18 +2713,18 @@ l37:
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y9, Y0, Y1
-	VMOVUPS      1216(R13), Y0
+	VMOVUPS      928(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
 	VMOVD        X7, AX
 	MOVLQSX      AX, CX
-	MOVQ         112(BX), AX
+	MOVQ         120(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y4
 	VCMPPS       $0x12, 1504(R13), Y2, Y9
-	VMOVUPS      800(R13), Y0
+	VMOVUPS      896(R13), Y0
 	VCMPPS       $0x11, Y4, Y0, Y8
-	VCMPPS       $0x00, 800(R13), Y4, Y5
-	VCMPPS       $0x11, 608(R13), Y2, Y3
-	VCMPPS       $0x00, 608(R13), Y2, Y1
+	VCMPPS       $0x00, 896(R13), Y4, Y5
+	VCMPPS       $0x11, 544(R13), Y2, Y3
+	VCMPPS       $0x00, 544(R13), Y2, Y1
 	VMOVUPS      672(R13), Y0
 	VPCMPGTD     Y7, Y0, Y0
 	VANDPS       Y0, Y1, Y0
@@ -2629,15 +2732,15 @@ l37:
 	VANDPS       Y0, Y5, Y0
 	VORPS        Y0, Y8, Y0
 	VANDPS       Y0, Y9, Y1
-	VMOVUPS      608(R13), Y0
+	VMOVUPS      544(R13), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VMOVUPS      Y0, 608(R13)
+	VMOVUPS      Y0, 544(R13)
 	VMOVUPS      672(R13), Y0
 	VBLENDVPS    Y1, Y7, Y0, Y0
 	VMOVUPS      Y0, 672(R13)
-	VMOVUPS      800(R13), Y0
+	VMOVUPS      896(R13), Y0
 	VBLENDVPS    Y1, Y4, Y0, Y0
-	VMOVUPS      Y0, 800(R13)
+	VMOVUPS      Y0, 896(R13)
 	ADDQ         $+1, SI
 	JMP          l37
 
@@ -2645,12 +2748,73 @@ l38:
 	JMP l36
 
 l35:
+	MOVQ 112(BX), CX
+	MOVQ $+0, AX
+	CMPQ AX, CX
+	JGE  l39
 	MOVQ $+0, SI
 
-l39:
+l41:
 	CMPQ         SI, R10
-	JGE          l40
-	MOVQ         200(BX), AX
+	JGE          l42
+	MOVQ         208(BX), AX
+	MOVLQSX      (AX)(SI*4), AX
+	MOVQ         (BX), CX
+	VBROADCASTSS 192(CX)(AX*4), Y1
+	MOVQ         (BX), CX
+	VBROADCASTSS (CX)(AX*4), Y3
+	MOVQ         (BX), CX
+	VBROADCASTSS 64(CX)(AX*4), Y8
+	MOVQ         (BX), CX
+	VBROADCASTSS 384(CX)(AX*4), Y2
+	MOVQ         (BX), CX
+	VBROADCASTSS 448(CX)(AX*4), Y5
+	MOVQ         (BX), CX
+	VBROADCASTSS 256(CX)(AX*4), Y0
+	MOVQ         (BX), CX
+	VBROADCASTSS 128(CX)(AX*4), Y9
+	VANDPS       768(R13), Y1, Y4
+	VANDPS       1056(R13), Y0, Y0
+	VPCMPEQD     Y6, Y0, Y7
+	VSUBPS       736(R13), Y3, Y1
+	VMOVUPS      736(R13), Y0
+	VSUBPS       Y2, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       704(R13), Y8, Y2
+	VMOVUPS      704(R13), Y0
+	VSUBPS       Y5, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSQRTPS      Y0, Y0
+	VSUBPS       Y9, Y0, Y0
+	VBLENDVPS    Y7, 928(R13), Y0, Y2
+	VCMPPS       $0x00, 544(R13), Y2, Y3
+	VMOVUPS      672(R13), Y0
+	VPMINSD      Y4, Y0, Y1
+	VMOVUPS      672(R13), Y0
+	VBLENDVPS    Y3, Y1, Y0, Y1
+	VCMPPS       $0x11, 544(R13), Y2, Y0
+	VBLENDVPS    Y0, Y4, Y1, Y0
+	VMOVUPS      Y0, 672(R13)
+	VMINPS       544(R13), Y2, Y0
+	VMOVUPS      Y0, 544(R13)
+	ADDQ         $+1, SI
+	JMP          l41
+
+l42:
+	JMP l40
+
+l39:
+	MOVQ $+0, SI
+
+l43:
+	CMPQ         SI, R10
+	JGE          l44
+	MOVQ         208(BX), AX
 	MOVLQSX      (AX)(SI*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Y2
@@ -2668,12 +2832,12 @@ l39:
 	VBROADCASTSS 320(CX)(AX*4), Y0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Y9
-	VANDPS       832(R13), Y2, Y4
-	VANDPS       1152(R13), Y1, Y1
-	VANDPS       1120(R13), Y0, Y0
+	VANDPS       768(R13), Y2, Y4
+	VANDPS       1056(R13), Y1, Y1
+	VANDPS       1184(R13), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       1088(R13), Y2, Y0
+	VANDPS       1152(R13), Y2, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
@@ -2694,21 +2858,22 @@ l39:
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y9, Y0, Y1
-	VMOVUPS      1216(R13), Y0
+	VMOVUPS      928(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
-	VCMPPS       $0x00, 608(R13), Y2, Y3
+	VCMPPS       $0x00, 544(R13), Y2, Y3
 	VMOVUPS      672(R13), Y0
 	VPMINSD      Y4, Y0, Y1
 	VMOVUPS      672(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y1
-	VCMPPS       $0x11, 608(R13), Y2, Y0
+	VCMPPS       $0x11, 544(R13), Y2, Y0
 	VBLENDVPS    Y0, Y4, Y1, Y0
 	VMOVUPS      Y0, 672(R13)
-	VMINPS       608(R13), Y2, Y0
-	VMOVUPS      Y0, 608(R13)
+	VMINPS       544(R13), Y2, Y0
+	VMOVUPS      Y0, 544(R13)
 	ADDQ         $+1, SI
-	JMP          l39
+	JMP          l43
 
+l44:
 l40:
 l36:
 	MOVQ $+0, R10
@@ -2716,11 +2881,11 @@ l36:
 
 l18:
 	MOVQ         1248(R13), AX
-	MOVQ         AX, 168(BX)
-	VBROADCASTSS 140(BX), Y0
-	VCMPPS       $0x12, 800(R13), Y0, Y1
+	MOVQ         AX, 176(BX)
+	VBROADCASTSS 148(BX), Y0
+	VCMPPS       $0x12, 896(R13), Y0, Y1
 	VMOVUPS      1504(R13), Y0
-	VBLENDVPS    Y1, 608(R13), Y0, Y0
+	VBLENDVPS    Y1, 544(R13), Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
@@ -2729,16 +2894,16 @@ l18:
 	VMAXPS       Y1, Y0, Y1
 	VCMPPS       $0x12, 480(R13), Y1, Y0
 	VTESTPS      Y0, Y0
-	JEQ          l41
+	JEQ          l45
 	MOVQ         $+0, AX
 	MOVQ         AX, 1600(R13)
-	JMP          l42
+	JMP          l46
 
-l41:
-l42:
+l45:
+l46:
 	VMOVD   X1, AX
 	MOVLQSX AX, AX
-	MOVQ    AX, 152(BX)
+	MOVQ    AX, 160(BX)
 	MOVQ    1600(R13), AX
 	SUBQ    $+1, AX
 	MOVQ    AX, 1600(R13)
@@ -2747,12 +2912,12 @@ l42:
 
 l4:
 	MOVQ    80(BX), CX
-	MOVQ    224(BX), AX
+	MOVQ    232(BX), AX
 	VMOVUPS 672(R13), Y0
 	VMOVUPS Y0, (AX)(CX*4)
 	MOVQ    80(BX), CX
-	MOVQ    248(BX), AX
-	VMOVUPS 608(R13), Y0
+	MOVQ    256(BX), AX
+	VMOVUPS 544(R13), Y0
 	VMOVUPS Y0, (AX)(CX*4)
 	JMP     l2
 
@@ -2806,53 +2971,53 @@ l1:
 	VUNPCKLPS    Y7, Y9, Y2
 	VUNPCKLPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 896(R13)
+	VMOVUPS      Y0, 832(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 864(R13)
+	VMOVUPS      Y0, 800(R13)
 	VUNPCKHPS    Y7, Y9, Y2
 	VUNPCKHPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
 	VMOVUPS      Y0, 1472(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1056(R13)
+	VMOVUPS      Y0, 960(R13)
 	VUNPCKLPS    Y10, Y11, Y2
 	VUNPCKLPS    Y5, Y8, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1024(R13)
+	VMOVUPS      Y0, 1120(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 992(R13)
+	VMOVUPS      Y0, 1088(R13)
 	VUNPCKHPS    Y10, Y11, Y1
 	VUNPCKHPS    Y5, Y8, Y0
 	VUNPCKLPD    Y0, Y1, Y0
 	VMOVUPS      Y0, 1280(R13)
-	VMOVUPS      896(R13), Y0
-	VMOVUPS      896(R13), Y1
+	VMOVUPS      832(R13), Y0
+	VMOVUPS      832(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y3
-	VMOVUPS      896(R13), Y0
+	VMOVUPS      832(R13), Y0
 	VMINPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 256(R13)
-	VMOVUPS      864(R13), Y0
-	VMOVUPS      864(R13), Y1
+	VMOVUPS      800(R13), Y0
+	VMOVUPS      800(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y2
-	VMOVUPS      864(R13), Y0
+	VMOVUPS      800(R13), Y0
 	VMINPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 192(R13)
-	VMOVUPS      896(R13), Y0
+	VMOVUPS      Y0, 224(R13)
+	VMOVUPS      832(R13), Y0
 	VMAXPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 128(R13)
-	VMOVUPS      864(R13), Y0
+	VMOVUPS      800(R13), Y0
 	VMAXPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
@@ -2868,25 +3033,25 @@ l1:
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y1
-	VBROADCASTSS 144(BX), Y0
+	VBROADCASTSS 152(BX), Y0
 	VMINPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 448(R13)
-	VBROADCASTSS 136(BX), Y0
-	VMOVUPS      Y0, 768(R13)
+	VBROADCASTSS 144(BX), Y0
+	VMOVUPS      Y0, 864(R13)
 	MOVQ         $+0, AX
-	MOVQ         AX, 168(BX)
+	MOVQ         AX, 176(BX)
 	VMOVUPS      1472(R13), Y0
-	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      Y0, 512(R13)
 	VMOVUPS      1536(R13), Y0
 	VMOVUPS      Y0, 640(R13)
 	MOVQ         $+2, AX
 	MOVQ         AX, 1568(R13)
 
-l43:
+l47:
 	MOVQ         $+0, AX
 	CMPQ         AX, 1568(R13)
-	JGE          l44
-	VBROADCASTSS 144(BX), Y1
+	JGE          l48
+	VBROADCASTSS 152(BX), Y1
 	VMOVUPS      1632(R13), Y0
 	VMULPS       Y1, Y0, Y1
 	VMOVUPS      448(R13), Y0
@@ -2895,7 +3060,7 @@ l43:
 	MOVQ         $+1, R8
 	MOVQ         $+1, R9
 	VTESTPS      Y0, Y0
-	JEQ          l45
+	JEQ          l49
 	VBROADCASTSS 96(BX), Y12
 	VBROADCASTSS 100(BX), Y11
 	VBROADCASTSS 104(BX), Y10
@@ -2908,39 +3073,39 @@ l43:
 	VMOVMSKPS    Y0, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)
 	MOVQ         48(BX), R9
 	MOVQ         $+1, R8
 	MOVQ         $+0, R12
 
-l47:
+l51:
 	MOVQ $+0, AX
 	CMPQ AX, R9
-	JGE  l48
+	JGE  l52
 	MOVQ R8, CX
 	SUBQ R12, CX
 	MOVQ $+6, AX
 	CMPQ AX, CX
-	JLT  l48
+	JLT  l52
 	CMPQ R12, R8
-	JGE  l48
+	JGE  l52
 	MOVQ R8, SI
 
-l49:
+l53:
 	CMPQ    R12, R8
-	JGE     l50
-	MOVQ    176(BX), AX
+	JGE     l54
+	MOVQ    184(BX), AX
 	MOVLQSX (AX)(R12*4), CX
 	MOVQ    (BX), AX
 	MOVLQSX 512(AX)(CX*4), DI
 	MOVQ    DI, CX
 
-l51:
+l55:
 	MOVQ         DI, AX
 	ADDQ         $+16, AX
 	CMPQ         CX, AX
-	JGE          l52
+	JGE          l56
 	MOVQ         (BX), AX
 	VMOVUPS      192(AX)(CX*4), Y3
 	MOVQ         (BX), AX
@@ -2968,7 +3133,7 @@ l51:
 	VMOVUPS      448(R13), Y0
 	VADDPS       Y2, Y0, Y1
 	VMOVUPS      448(R13), Y0
-	VANDPS       224(R13), Y0, Y0
+	VANDPS       192(R13), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -2978,7 +3143,7 @@ l51:
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
 	VSUBPS       96(R13), Y9, Y2
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      224(R13), Y0
 	VSUBPS       Y8, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
@@ -2995,27 +3160,27 @@ l51:
 	VMOVMSKPS    Y2, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)(SI*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, SI
 	ADDQ         $+8, CX
-	JMP          l51
+	JMP          l55
 
-l52:
+l56:
 	ADDQ $+1, R12
-	JMP  l49
+	JMP  l53
 
-l50:
+l54:
 	SUBQ $+1, R9
 	MOVQ SI, R8
-	JMP  l47
+	JMP  l51
 
-l48:
-	JMP l46
+l52:
+	JMP l50
 
-l45:
+l49:
 	MOVQ         40(BX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -3025,23 +3190,23 @@ l45:
 	VMOVMSKPS    Y0, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)
 
-l46:
+l50:
 	MOVQ $+0, R10
 
-l53:
+l57:
 	CMPQ         R9, $+0
-	JNE          l54
+	JNE          l58
 	MOVQ         R8, CX
 	SUBQ         R12, CX
 	MOVQ         $+32, AX
 	CMPQ         AX, CX
-	JLT          l54
+	JLT          l58
 	CMPQ         R12, R8
-	JGE          l54
-	MOVQ         176(BX), AX
+	JGE          l58
+	MOVQ         184(BX), AX
 	MOVLQSX      (AX)(R12*4), CX
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), SI
@@ -3050,11 +3215,11 @@ l53:
 	VBROADCASTSS 104(BX), Y8
 	MOVQ         SI, CX
 
-l55:
+l59:
 	MOVQ         SI, AX
 	ADDQ         $+16, AX
 	CMPQ         CX, AX
-	JGE          l56
+	JGE          l60
 	MOVQ         (BX), AX
 	VMOVUPS      192(AX)(CX*4), Y3
 	MOVQ         (BX), AX
@@ -3078,7 +3243,7 @@ l55:
 	VMOVUPS      448(R13), Y0
 	VADDPS       Y2, Y0, Y1
 	VMOVUPS      448(R13), Y0
-	VANDPS       224(R13), Y0, Y0
+	VANDPS       192(R13), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -3088,7 +3253,7 @@ l55:
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
 	VSUBPS       96(R13), Y5, Y2
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      224(R13), Y0
 	VSUBPS       Y5, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
@@ -3105,62 +3270,62 @@ l55:
 	VMOVMSKPS    Y2, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         200(BX), AX
+	MOVQ         208(BX), AX
 	VMOVUPS      Y0, (AX)(R10*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, R10
 	ADDQ         $+8, CX
-	JMP          l55
+	JMP          l59
 
-l56:
+l60:
 	ADDQ $+1, R12
-	JMP  l53
+	JMP  l57
 
-l54:
-	MOVQ    168(BX), AX
-	MOVQ    AX, 1184(R13)
-	VMOVUPS 448(R13), Y14
+l58:
+	MOVQ    176(BX), AX
+	MOVQ    AX, 1216(R13)
+	VMOVUPS 448(R13), Y15
 
-l57:
+l61:
 	MOVQ         R8, AX
 	SUBQ         R12, AX
 	ADDQ         R10, AX
 	MOVQ         $+0, CX
 	CMPQ         CX, AX
-	JGE          l58
-	MOVQ         160(BX), AX
-	CMPQ         AX, 1184(R13)
-	JLT          l58
-	VBROADCASTSS 140(BX), Y0
-	VCMPPS       $0x12, 768(R13), Y0, Y1
+	JGE          l62
+	MOVQ         168(BX), AX
+	CMPQ         AX, 1216(R13)
+	JLT          l62
+	VBROADCASTSS 148(BX), Y0
+	VCMPPS       $0x12, 864(R13), Y0, Y1
 	VMOVUPS      1472(R13), Y0
-	VBLENDVPS    Y1, 576(R13), Y0, Y0
-	VMOVUPS      Y0, 928(R13)
+	VBLENDVPS    Y1, 512(R13), Y0, Y0
+	VMOVUPS      Y0, 992(R13)
 	VMOVUPS      1536(R13), Y0
 	VBLENDVPS    Y1, 640(R13), Y0, Y0
 	VMOVUPS      Y0, 1344(R13)
-	VMOVUPS      928(R13), Y0
-	VMOVUPS      928(R13), Y1
+	VMOVUPS      992(R13), Y0
+	VMOVUPS      992(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      928(R13), Y0
+	VMOVUPS      992(R13), Y0
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
-	VMINPS       Y0, Y14, Y14
+	VMINPS       Y0, Y15, Y15
 
-l59:
+l63:
 	CMPQ         R12, R8
-	JGE          l60
+	JGE          l64
 	CMPQ         R10, $+12
-	JGE          l60
-	MOVQ         160(BX), AX
-	CMPQ         AX, 1184(R13)
-	JLT          l60
+	JGE          l64
+	MOVQ         168(BX), AX
+	CMPQ         AX, 1216(R13)
+	JLT          l64
 	SUBQ         $+1, R8
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	MOVLQSX      (AX)(R8*4), CX
 	MOVQ         (BX), AX
 	VBROADCASTSS 192(AX)(CX*4), Y4
@@ -3178,14 +3343,14 @@ l59:
 	VBROADCASTSS 320(AX)(CX*4), Y8
 	MOVQ         (BX), AX
 	VBROADCASTSS 128(AX)(CX*4), Y5
-	VANDPS       832(R13), Y4, Y10
-	VSUBPS       896(R13), Y0, Y1
-	VMOVUPS      896(R13), Y0
+	VANDPS       768(R13), Y4, Y10
+	VSUBPS       832(R13), Y0, Y1
+	VMOVUPS      832(R13), Y0
 	VSUBPS       Y2, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       864(R13), Y7, Y2
-	VMOVUPS      864(R13), Y0
+	VSUBPS       800(R13), Y7, Y2
+	VMOVUPS      800(R13), Y0
 	VSUBPS       Y3, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
@@ -3194,18 +3359,18 @@ l59:
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y5, Y0, Y2
-	VANDPS       1056(R13), Y9, Y1
-	VANDPS       1024(R13), Y8, Y0
+	VANDPS       960(R13), Y9, Y1
+	VANDPS       1120(R13), Y8, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       992(R13), Y4, Y0
+	VANDPS       1088(R13), Y4, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
-	VCMPPS       $0x12, Y14, Y2, Y0
+	VCMPPS       $0x12, Y15, Y2, Y0
 	VANDPS       Y0, Y1, Y4
-	VCMPPS       $0x11, 928(R13), Y2, Y3
-	VCMPPS       $0x00, 928(R13), Y2, Y1
+	VCMPPS       $0x11, 992(R13), Y2, Y3
+	VCMPPS       $0x00, 992(R13), Y2, Y1
 	VMOVUPS      1344(R13), Y0
 	VPCMPGTD     Y10, Y0, Y0
 	VANDPS       Y0, Y1, Y0
@@ -3215,19 +3380,19 @@ l59:
 	POPCNTL      AX, R11
 	MOVQ         $+0, AX
 	CMPQ         AX, R11
-	JGE          l61
+	JGE          l65
 	MOVQ         (BX), AX
 	MOVLQSX      512(AX)(CX*4), R9
 	MOVQ         32(BX), AX
 	CMPQ         R9, AX
-	JLT          l63
+	JLT          l67
 	MOVQ         R8, DI
 	VMOVUPS      1440(R13), Y13
 	MOVQ         $+0, SI
 
-l65:
+l69:
 	CMPQ         SI, $+16
-	JGE          l66
+	JGE          l70
 	MOVQ         R9, CX
 	ADDQ         SI, CX
 	MOVQ         (BX), AX
@@ -3257,8 +3422,8 @@ l65:
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y5
-	VADDPS       Y4, Y14, Y1
-	VANDPS       224(R13), Y14, Y0
+	VADDPS       Y4, Y15, Y1
+	VANDPS       192(R13), Y15, Y0
 	VADDPS       Y4, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -3268,7 +3433,7 @@ l65:
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
 	VSUBPS       96(R13), Y11, Y2
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      224(R13), Y0
 	VSUBPS       Y9, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
@@ -3285,25 +3450,25 @@ l65:
 	VMOVMSKPS    Y7, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)(DI*4)
 	VMOVMSKPS    Y7, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, DI
 	VMOVUPS      256(R13), Y0
 	VADDPS       128(R13), Y0, Y1
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      224(R13), Y0
 	VADDPS       96(R13), Y0, Y0
-	VMULPS       Y15, Y1, Y2
-	VMULPS       Y15, Y0, Y3
+	VMULPS       Y14, Y1, Y2
+	VMULPS       Y14, Y0, Y3
 	VMOVUPS      (DX), Y1
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y12
 	VADDPS       Y8, Y10, Y0
 	VADDPS       Y9, Y11, Y1
-	VMULPS       Y15, Y0, Y0
-	VMULPS       Y15, Y1, Y1
+	VMULPS       Y14, Y0, Y0
+	VMULPS       Y14, Y1, Y1
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
 	VMULPS       416(R13), Y0, Y4
@@ -3323,19 +3488,19 @@ l65:
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       544(R13), Y0, Y0
-	VANDPS       512(R13), Y0, Y0
+	VADDPS       608(R13), Y0, Y0
+	VANDPS       576(R13), Y0, Y0
 	VORPS        Y12, Y0, Y0
 	VMINPS       Y0, Y13, Y0
 	VBLENDVPS    Y7, Y0, Y13, Y13
 	ADDQ         $+8, SI
-	JMP          l65
+	JMP          l69
 
-l66:
+l70:
 	MOVQ         R8, AX
 	ADDQ         $+1, AX
 	CMPQ         AX, DI
-	JGE          l67
+	JGE          l71
 	VMOVD        R9, X0
 	VPBROADCASTD X0, Y2
 	VPERM2F128   $0x01, Y13, Y13, Y0
@@ -3348,10 +3513,10 @@ l66:
 	VPADDD       Y0, Y2, Y3
 	MOVQ         R8, CX
 
-l69:
+l73:
 	CMPQ         R8, DI
-	JGE          l70
-	MOVQ         176(BX), AX
+	JGE          l74
+	MOVQ         184(BX), AX
 	VMOVUPS      (AX)(R8*4), Y2
 	VMOVUPS      (DX), Y1
 	VMOVD        R8, X0
@@ -3365,35 +3530,35 @@ l69:
 	VMOVMSKPS    Y1, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         176(BX), AX
+	MOVQ         184(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, CX
 	ADDQ         $+8, R8
-	JMP          l69
+	JMP          l73
 
-l70:
-	MOVQ    176(BX), AX
+l74:
+	MOVQ    184(BX), AX
 	VMOVUPS Y3, (AX)(CX*4)
-	JMP     l68
+	JMP     l72
+
+l71:
+l72:
+	MOVQ DI, R8
+	JMP  l68
 
 l67:
-l68:
-	MOVQ DI, R8
-	JMP  l64
-
-l63:
 	VBROADCASTSS 96(BX), Y10
 	VBROADCASTSS 100(BX), Y9
 	VBROADCASTSS 104(BX), Y8
 	MOVQ         R9, CX
 
-l71:
+l75:
 	MOVQ         R9, AX
 	ADDQ         $+16, AX
 	CMPQ         CX, AX
-	JGE          l72
+	JGE          l76
 	MOVQ         (BX), AX
 	VMOVUPS      192(AX)(CX*4), Y3
 	MOVQ         (BX), AX
@@ -3414,8 +3579,8 @@ l71:
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y7
-	VADDPS       Y2, Y14, Y1
-	VANDPS       224(R13), Y14, Y0
+	VADDPS       Y2, Y15, Y1
+	VANDPS       192(R13), Y15, Y0
 	VADDPS       Y2, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -3425,7 +3590,7 @@ l71:
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
 	VSUBPS       96(R13), Y5, Y2
-	VMOVUPS      192(R13), Y0
+	VMOVUPS      224(R13), Y0
 	VSUBPS       Y5, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
@@ -3442,43 +3607,43 @@ l71:
 	VMOVMSKPS    Y2, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         200(BX), AX
+	MOVQ         208(BX), AX
 	VMOVUPS      Y0, (AX)(R10*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, R10
 	ADDQ         $+8, CX
-	JMP          l71
+	JMP          l75
 
-l72:
-l64:
+l76:
+l68:
 	MOVQ $+2, AX
 	CMPQ AX, R11
-	JLT  l73
-	MOVQ 1184(R13), AX
+	JLT  l77
+	MOVQ 1216(R13), AX
 	ADDQ $+1, AX
-	MOVQ AX, 1184(R13)
-	JMP  l74
-
-l73:
-l74:
-	JMP l62
-
-l61:
-l62:
-	JMP l59
-
-l60:
-	MOVQ 120(BX), CX
-	MOVQ $+0, AX
-	CMPQ AX, CX
-	JGE  l75
-	MOVQ $+0, SI
+	MOVQ AX, 1216(R13)
+	JMP  l78
 
 l77:
+l78:
+	JMP l66
+
+l65:
+l66:
+	JMP l63
+
+l64:
+	MOVQ 128(BX), CX
+	MOVQ $+0, AX
+	CMPQ AX, CX
+	JGE  l79
+	MOVQ $+0, SI
+
+l81:
 	CMPQ         SI, R10
-	JGE          l78
-	MOVQ         200(BX), AX
+	JGE          l82
+	MOVQ         208(BX), AX
 	MOVLQSX      (AX)(SI*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Y2
@@ -3492,36 +3657,36 @@ l77:
 	VBROADCASTSS 320(CX)(AX*4), Y0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Y4
-	VANDPS       832(R13), Y2, Y5
-	VANDPS       1056(R13), Y1, Y1
-	VANDPS       1024(R13), Y0, Y0
+	VANDPS       768(R13), Y2, Y5
+	VANDPS       960(R13), Y1, Y1
+	VANDPS       1120(R13), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       992(R13), Y2, Y0
+	VANDPS       1088(R13), Y2, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
 	VPCMPEQD     1280(R13), Y5, Y0
 	VANDNPS      Y1, Y0, Y3
-	VSUBPS       896(R13), Y8, Y0
-	VSUBPS       864(R13), Y7, Y1
+	VSUBPS       832(R13), Y8, Y0
+	VSUBPS       800(R13), Y7, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y4, Y0, Y1
-	VMOVUPS      1216(R13), Y0
+	VMOVUPS      928(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
 	VMOVD        X5, AX
 	MOVLQSX      AX, CX
-	MOVQ         112(BX), AX
+	MOVQ         120(BX), AX
 	VBROADCASTSS (AX)(CX*4), Y4
 	VCMPPS       $0x12, 1472(R13), Y2, Y9
-	VMOVUPS      768(R13), Y0
+	VMOVUPS      864(R13), Y0
 	VCMPPS       $0x11, Y4, Y0, Y8
-	VCMPPS       $0x00, 768(R13), Y4, Y7
-	VCMPPS       $0x11, 576(R13), Y2, Y3
-	VCMPPS       $0x00, 576(R13), Y2, Y1
+	VCMPPS       $0x00, 864(R13), Y4, Y7
+	VCMPPS       $0x11, 512(R13), Y2, Y3
+	VCMPPS       $0x00, 512(R13), Y2, Y1
 	VMOVUPS      640(R13), Y0
 	VPCMPGTD     Y5, Y0, Y0
 	VANDPS       Y0, Y1, Y0
@@ -3529,28 +3694,77 @@ l77:
 	VANDPS       Y0, Y7, Y0
 	VORPS        Y0, Y8, Y0
 	VANDPS       Y0, Y9, Y1
-	VMOVUPS      576(R13), Y0
+	VMOVUPS      512(R13), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      Y0, 512(R13)
 	VMOVUPS      640(R13), Y0
 	VBLENDVPS    Y1, Y5, Y0, Y0
 	VMOVUPS      Y0, 640(R13)
-	VMOVUPS      768(R13), Y0
+	VMOVUPS      864(R13), Y0
 	VBLENDVPS    Y1, Y4, Y0, Y0
-	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      Y0, 864(R13)
 	ADDQ         $+1, SI
-	JMP          l77
+	JMP          l81
 
-l78:
-	JMP l76
-
-l75:
-	MOVQ $+0, SI
+l82:
+	JMP l80
 
 l79:
+	MOVQ 112(BX), CX
+	MOVQ $+0, AX
+	CMPQ AX, CX
+	JGE  l83
+	MOVQ $+0, SI
+
+l85:
 	CMPQ         SI, R10
-	JGE          l80
-	MOVQ         200(BX), AX
+	JGE          l86
+	MOVQ         208(BX), AX
+	MOVLQSX      (AX)(SI*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS 192(AX)(CX*4), Y1
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Y5
+	MOVQ         (BX), AX
+	VBROADCASTSS 64(AX)(CX*4), Y2
+	MOVQ         (BX), AX
+	VBROADCASTSS 256(AX)(CX*4), Y0
+	MOVQ         (BX), AX
+	VBROADCASTSS 128(AX)(CX*4), Y7
+	VANDPS       768(R13), Y1, Y4
+	VANDPS       960(R13), Y0, Y0
+	VPCMPEQD     Y6, Y0, Y3
+	VSUBPS       832(R13), Y5, Y0
+	VSUBPS       800(R13), Y2, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VSQRTPS      Y0, Y0
+	VSUBPS       Y7, Y0, Y0
+	VBLENDVPS    Y3, 928(R13), Y0, Y2
+	VCMPPS       $0x00, 512(R13), Y2, Y3
+	VMOVUPS      640(R13), Y0
+	VPMINSD      Y4, Y0, Y1
+	VMOVUPS      640(R13), Y0
+	VBLENDVPS    Y3, Y1, Y0, Y1
+	VCMPPS       $0x11, 512(R13), Y2, Y0
+	VBLENDVPS    Y0, Y4, Y1, Y0
+	VMOVUPS      Y0, 640(R13)
+	VMINPS       512(R13), Y2, Y0
+	VMOVUPS      Y0, 512(R13)
+	ADDQ         $+1, SI
+	JMP          l85
+
+l86:
+	JMP l84
+
+l83:
+	MOVQ $+0, SI
+
+l87:
+	CMPQ         SI, R10
+	JGE          l88
+	MOVQ         208(BX), AX
 	MOVLQSX      (AX)(SI*4), AX
 	MOVQ         (BX), CX
 	VBROADCASTSS 192(CX)(AX*4), Y2
@@ -3564,51 +3778,52 @@ l79:
 	VBROADCASTSS 320(CX)(AX*4), Y0
 	MOVQ         (BX), CX
 	VBROADCASTSS 128(CX)(AX*4), Y5
-	VANDPS       832(R13), Y2, Y4
-	VANDPS       1056(R13), Y1, Y1
-	VANDPS       1024(R13), Y0, Y0
+	VANDPS       768(R13), Y2, Y4
+	VANDPS       960(R13), Y1, Y1
+	VANDPS       1120(R13), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       992(R13), Y2, Y0
+	VANDPS       1088(R13), Y2, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
 	VPCMPEQD     1280(R13), Y4, Y0
 	VANDNPS      Y1, Y0, Y3
-	VSUBPS       896(R13), Y8, Y0
-	VSUBPS       864(R13), Y7, Y1
+	VSUBPS       832(R13), Y8, Y0
+	VSUBPS       800(R13), Y7, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VSQRTPS      Y0, Y0
 	VSUBPS       Y5, Y0, Y1
-	VMOVUPS      1216(R13), Y0
+	VMOVUPS      928(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
-	VCMPPS       $0x00, 576(R13), Y2, Y3
+	VCMPPS       $0x00, 512(R13), Y2, Y3
 	VMOVUPS      640(R13), Y0
 	VPMINSD      Y4, Y0, Y1
 	VMOVUPS      640(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y1
-	VCMPPS       $0x11, 576(R13), Y2, Y0
+	VCMPPS       $0x11, 512(R13), Y2, Y0
 	VBLENDVPS    Y0, Y4, Y1, Y0
 	VMOVUPS      Y0, 640(R13)
-	VMINPS       576(R13), Y2, Y0
-	VMOVUPS      Y0, 576(R13)
+	VMINPS       512(R13), Y2, Y0
+	VMOVUPS      Y0, 512(R13)
 	ADDQ         $+1, SI
-	JMP          l79
+	JMP          l87
 
+l88:
+l84:
 l80:
-l76:
 	MOVQ $+0, R10
-	JMP  l57
+	JMP  l61
 
-l58:
-	MOVQ         1184(R13), AX
-	MOVQ         AX, 168(BX)
-	VBROADCASTSS 140(BX), Y0
-	VCMPPS       $0x12, 768(R13), Y0, Y1
+l62:
+	MOVQ         1216(R13), AX
+	MOVQ         AX, 176(BX)
+	VBROADCASTSS 148(BX), Y0
+	VCMPPS       $0x12, 864(R13), Y0, Y1
 	VMOVUPS      1472(R13), Y0
-	VBLENDVPS    Y1, 576(R13), Y0, Y0
+	VBLENDVPS    Y1, 512(R13), Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
@@ -3617,30 +3832,30 @@ l58:
 	VMAXPS       Y1, Y0, Y1
 	VCMPPS       $0x12, 448(R13), Y1, Y0
 	VTESTPS      Y0, Y0
-	JEQ          l81
+	JEQ          l89
 	MOVQ         $+0, AX
 	MOVQ         AX, 1568(R13)
-	JMP          l82
+	JMP          l90
 
-l81:
-l82:
+l89:
+l90:
 	VMOVD   X1, AX
 	MOVLQSX AX, AX
-	MOVQ    AX, 152(BX)
+	MOVQ    AX, 160(BX)
 	MOVQ    1568(R13), AX
 	SUBQ    $+1, AX
 	MOVQ    AX, 1568(R13)
 	VMOVUPS Y1, 448(R13)
-	JMP     l43
+	JMP     l47
 
-l44:
+l48:
 	MOVQ    80(BX), CX
-	MOVQ    224(BX), AX
+	MOVQ    232(BX), AX
 	VMOVUPS 640(R13), Y0
 	VMOVUPS Y0, (AX)(CX*4)
 	MOVQ    80(BX), CX
-	MOVQ    248(BX), AX
-	VMOVUPS 576(R13), Y0
+	MOVQ    256(BX), AX
+	VMOVUPS 512(R13), Y0
 	VMOVUPS Y0, (AX)(CX*4)
 
 l2:
@@ -13022,7 +13237,7 @@ l2:
 l9:
 	CMPQ         R12, R10
 	JGE          l10
-	MOVQ         224(CX), AX
+	MOVQ         232(CX), AX
 	CMPQ         R9, AX
 	JGE          l10
 	SUBQ         $+1, R10
@@ -13261,9 +13476,10 @@ l18:
 	JMP           l15
 
 l16:
-	MOVQ         224(CX), AX
-	CMPQ         AX, $+1
-	JNE          l19
+	MOVQ         168(CX), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
 	MOVQ         R10, AX
 	ADDQ         $+1, AX
 	CMPQ         AX, DI
@@ -13472,10 +13688,10 @@ l30:
 	VPBROADCASTD  DX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K2, Z0
-	MOVQ          168(CX), AX
+	MOVQ          176(CX), AX
 	VMOVUPS       Z0, (AX)(R9*4)
 	VCOMPRESSPS.Z Z18, K2, Z0
-	MOVQ          192(CX), AX
+	MOVQ          200(CX), AX
 	VMOVUPS       Z0, (AX)(R9*4)
 	KMOVW         K2, AX
 	POPCNTL       AX, AX
@@ -13624,10 +13840,10 @@ l34:
 	VPBROADCASTD  DX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K2, Z0
-	MOVQ          168(CX), AX
+	MOVQ          176(CX), AX
 	VMOVUPS       Z0, (AX)(R9*4)
 	VCOMPRESSPS.Z Z15, K2, Z0
-	MOVQ          192(CX), AX
+	MOVQ          200(CX), AX
 	VMOVUPS       Z0, (AX)(R9*4)
 	KMOVW         K2, AX
 	POPCNTL       AX, AX
@@ -13647,7 +13863,7 @@ l12:
 l10:
 	MOVQ R12, 152(CX)
 	MOVQ R10, 160(CX)
-	MOVQ R9, 216(CX)
+	MOVQ R9, 224(CX)
 	VZEROUPPER
 	RET
 
@@ -13837,7 +14053,7 @@ l2:
 l9:
 	CMPQ         R12, R10
 	JGE          l10
-	MOVQ         224(CX), AX
+	MOVQ         232(CX), AX
 	CMPQ         R9, AX
 	JGE          l10
 	SUBQ         $+1, R10
@@ -14110,9 +14326,10 @@ l18:
 	JMP          l15
 
 l16:
-	MOVQ         224(CX), AX
-	CMPQ         AX, $+1
-	JNE          l19
+	MOVQ         168(CX), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
 	MOVQ         R10, AX
 	ADDQ         $+1, AX
 	CMPQ         AX, R8
@@ -14351,10 +14568,10 @@ l30:
 	VMOVMSKPS    Y8, AX
 	VPMOVZXBD    336(DI)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y1
-	MOVQ         168(CX), AX
+	MOVQ         176(CX), AX
 	VMOVUPS      Y1, (AX)(R9*4)
 	VPERMPS      416(R13), Y0, Y0
-	MOVQ         192(CX), AX
+	MOVQ         200(CX), AX
 	VMOVUPS      Y0, (AX)(R9*4)
 	VMOVMSKPS    Y8, AX
 	POPCNTL      AX, AX
@@ -14516,10 +14733,10 @@ l34:
 	VMOVMSKPS    Y7, AX
 	VPMOVZXBD    336(DI)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y1
-	MOVQ         168(CX), AX
+	MOVQ         176(CX), AX
 	VMOVUPS      Y1, (AX)(R9*4)
 	VPERMPS      384(R13), Y0, Y0
-	MOVQ         192(CX), AX
+	MOVQ         200(CX), AX
 	VMOVUPS      Y0, (AX)(R9*4)
 	VMOVMSKPS    Y7, AX
 	POPCNTL      AX, AX
@@ -14539,6 +14756,6 @@ l12:
 l10:
 	MOVQ R12, 152(CX)
 	MOVQ R10, 160(CX)
-	MOVQ R9, 216(CX)
+	MOVQ R9, 224(CX)
 	VZEROUPPER
 	RET

@@ -31,6 +31,7 @@ type Hunt struct {
 	Seekers     []Seeker
 	First, Size int
 	Wanted      Kinds // by any of them
+	Plain       int   // 1 if LowTeams alone tells which of the bodies that some want each wants
 
 	Priority  []float32 // by row; empty if all are equal
 	Low, Top  float32   // no priority is outside these
@@ -126,8 +127,10 @@ func (h *Hunt) descend(s Seeker, start choice, whole region, base, top, found in
 		}
 		if len(h.Priority) > 0 {
 			best = h.weigh(s, best, pending, boxed)
+		} else if h.Plain > 0 {
+			best.place = h.compare(s, best.place, pending, boxed, true)
 		} else {
-			best.place = h.compare(s, best.place, pending, boxed)
+			best.place = h.compare(s, best.place, pending, boxed, false)
 		}
 		pending = 0
 	}
@@ -153,20 +156,24 @@ func (h *Hunt) open(block, from int, all region) int {
 }
 
 // candidate returns the place of a pending body, which is out of all range if the seeker does not want it.
-func (h *Hunt) candidate(s Seeker, c int, boxed bool) Place {
+func (h *Hunt) candidate(s Seeker, c int, boxed, plain bool) Place {
 	body := h.Tree.item(lanes.Shared(h.Pending[c]), true, boxed)
 	place := Place{huge, body.row}
-	if body.kinds.meets(s.Wanted) && body.row != s.Self {
+	wanted := body.kinds.LowTeams&s.Wanted.LowTeams != 0
+	if !plain {
+		wanted = body.kinds.meets(s.Wanted) && body.row != s.Self
+	}
+	if wanted {
 		place.Gap = body.gapFrom(s.Pos, boxed)
 	}
 	return place
 }
 
-func (h *Hunt) compare(s Seeker, start Place, pending int, boxed bool) Place {
+func (h *Hunt) compare(s Seeker, start Place, pending int, boxed, plain bool) Place {
 	best := start
 	for c := 0; c < pending; c++ {
 		// Unlike Before, this keeps the comparisons out of the chain from one best gap to the next.
-		place := h.candidate(s, c, boxed)
+		place := h.candidate(s, c, boxed, plain)
 		if place.Gap == best.Gap {
 			best.Row = min(best.Row, place.Row)
 		}
@@ -181,7 +188,7 @@ func (h *Hunt) compare(s Seeker, start Place, pending int, boxed bool) Place {
 func (h *Hunt) weigh(s Seeker, start choice, pending int, boxed bool) choice {
 	best := start
 	for c := 0; c < pending; c++ {
-		place := h.candidate(s, c, boxed)
+		place := h.candidate(s, c, boxed, false)
 		priority := h.Priority[lanes.Shared(place.Row)]
 		if place.Gap <= s.Range && (priority > best.priority || priority == best.priority && place.Before(best.place)) {
 			best = choice{place, priority}

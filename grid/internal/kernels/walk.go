@@ -33,6 +33,7 @@ type Walk struct {
 
 	Stack       []int32 // from Base to Depth, the nodes still to visit
 	Base, Depth int     // a Depth of zero starts the walk with a sweep
+	Ordered     int     // 1 to visit the most promising node of each block first
 
 	Items         []int32 // with room for Enough + Fan, and padding
 	Gaps          []float32
@@ -82,7 +83,7 @@ func (w *Walk) open(block, from int) int {
 			promise = lanes.Min(promise, node.promise(w.Origin, lanes.Index(lane)))
 		}
 	}
-	if w.Enough == 1 {
+	if w.Ordered > 0 {
 		if depth > from+1 {
 			raise(w.Stack, from, depth, block, promise)
 		}
