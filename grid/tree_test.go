@@ -167,28 +167,32 @@ func (t *treeTrial) checkHunt(ranked bool) {
 	}
 }
 
+func (t *treeTrial) run(set isa.Set, size int) {
+	for range size {
+		t.all = append(t.all, t.body())
+	}
+	t.tree, _ = grid.NewTree(set, &t.all, t.discs)
+	for round, edits := range []int{0, 1, 20, 90, 5, 600, 3} {
+		if t.edit(edits); round%2 == 0 {
+			t.drift()
+		}
+		t.tree.Refresh(soa.Serial{})
+		for range 6 {
+			t.checkFind()
+		}
+		if size < 1000 || round == 3 {
+			t.checkHunt(t.random.IntN(3) == 0)
+		}
+	}
+}
+
 func TestTreeAgainstLookingAtAll(t *testing.T) {
 	for name, place := range layouts {
 		for _, set := range isa.Available() {
 			t.Run(name+"/"+set.String(), func(t *testing.T) {
 				for i, size := range []int{0, 40, 700, 4200} {
 					trial := treeTrial{T: t, random: rand.New(rand.NewPCG(uint64(i), uint64(set))), place: place, discs: i != 2}
-					for range size {
-						trial.all = append(trial.all, trial.body())
-					}
-					trial.tree, _ = grid.NewTree(set, &trial.all, trial.discs)
-					for round, edits := range []int{0, 1, 20, 90, 5, 600, 3} {
-						if trial.edit(edits); round%2 == 0 {
-							trial.drift()
-						}
-						trial.tree.Refresh(soa.Serial{})
-						for range 6 {
-							trial.checkFind()
-						}
-						if size < 1000 || round == 3 {
-							trial.checkHunt(i%2 == round%3)
-						}
-					}
+					trial.run(set, size)
 				}
 			})
 		}

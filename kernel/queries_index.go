@@ -178,7 +178,7 @@ func (w *World) SetFootprintTarget(id terrain.FootprintID, target FootprintTarge
 	if !geom.Finite(target.Priority) {
 		return invalid("Priority is %v, and must be finite", target.Priority)
 	}
-	t := &w.finder.footprints
+	t := &w.footprints
 	row, known := t.find(id)
 	if !known {
 		if row < len(t.list) {

@@ -137,7 +137,7 @@ func (w *World) Hash() uint64 {
 	w.motion.hash(&h)
 	w.hashRoutes(&h)
 	w.influences.hash(&h)
-	w.finder.footprints.hash(&h)
+	w.footprints.hash(&h)
 	w.hashStates(&h)
 	return h.Sum64()
 }

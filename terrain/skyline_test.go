@@ -1,10 +1,13 @@
 package terrain_test
 
 import (
+	"cmp"
 	"errors"
 	"image"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/throng/throng/geom"
@@ -29,65 +32,74 @@ func (p prism) blocks(eye, target geom.Vec2, eyeHeight, targetHeight float64) bo
 	return p.height > 0 && enter < leave && eyeHeight+min(enter*rise, leave*rise) < p.height
 }
 
+// town is a map under random edits, and what they should have made of it.
+type town struct {
+	*terrain.Map
+	blocked    map[image.Point]bool
+	given      map[image.Point]float64
+	footprints map[terrain.FootprintID]prism
+}
+
+func (m *town) edit(r *rand.Rand) error {
+	cells := image.Rect(0, 0, 1+r.IntN(3), 1+r.IntN(3)).Add(image.Pt(r.IntN(m.Width()-3), r.IntN(m.Height()-3)))
+	each := func(do func(image.Point)) {
+		for i := range cells.Dx() * cells.Dy() {
+			do(cells.Min.Add(image.Pt(i%cells.Dx(), i/cells.Dx())))
+		}
+	}
+	height := float32(r.IntN(3))
+	switch r.IntN(7) {
+	case 0:
+		each(func(cell image.Point) { m.blocked[cell] = true })
+		return m.Fill(0, cells, terrain.Blocked)
+	case 1: // water
+		each(func(cell image.Point) { delete(m.blocked, cell) })
+		return errors.Join(m.Fill(0, cells, terrain.Open), m.Fill(terrain.Only(terrain.Ground), cells, terrain.Blocked))
+	case 2, 3:
+		each(func(cell image.Point) { m.given[cell] = float64(height) })
+		return m.SetHeight(cells, height)
+	case 4:
+		each(func(cell image.Point) { delete(m.given, cell) })
+		return m.ClearHeight(cells)
+	}
+	id, err := m.Place(terrain.Footprint{Cells: cells, Height: height})
+	m.footprints[id] = prism{m.Area(cells), cmp.Or(float64(height), math.Inf(1))}
+	if id%3 == 0 {
+		delete(m.footprints, id-1)
+		return errors.Join(err, m.Lift(id-1))
+	}
+	return err
+}
+
+func (m *town) prisms() []prism {
+	prisms := slices.Collect(maps.Values(m.footprints))
+	for i := range m.Width() * m.Height() {
+		cell := image.Pt(i%m.Width(), i/m.Width())
+		height, given := m.given[cell]
+		if !given && m.blocked[cell] {
+			height = math.Inf(1)
+		}
+		if height > 0 {
+			prisms = append(prisms, prism{m.Area(image.Rect(0, 0, 1, 1).Add(cell)), height})
+		}
+	}
+	return prisms
+}
+
 func TestSkylineAgainstPrisms(t *testing.T) {
 	const width, height, cellSize = 90, 20, 0.5
 	r := rand.New(rand.NewPCG(4, 4))
-	ground, err := terrain.New(width, height, cellSize)
-	sky := terrain.NewSkyline(ground)
-	var blocked, given [height][width]float64 // given is one more than the height
-	footprints := map[terrain.FootprintID]prism{}
+	empty, err := terrain.New(width, height, cellSize)
+	ground, sky := town{empty, map[image.Point]bool{}, map[image.Point]float64{}, map[terrain.FootprintID]prism{}}, terrain.NewSkyline(empty)
 	polygon := prism{geom.R(20.2, 4.1, 21.3, 5.4), 1.25}
 	err = errors.Join(err, ground.AddLowObstacle([]geom.Vec2{polygon.area.Min, geom.V(21.3, 4.1), polygon.area.Max, geom.V(20.2, 5.4)}, 0, 1.25))
 	seen := 0
 	for range 60 {
-		cells := image.Rect(0, 0, 1+r.IntN(3), 1+r.IntN(3)).Add(image.Pt(r.IntN(width-3), r.IntN(height-3)))
-		paint := func(grid *[height][width]float64, value float64) {
-			for y := cells.Min.Y; y < cells.Max.Y; y++ {
-				for x := cells.Min.X; x < cells.Max.X; x++ {
-					grid[y][x] = value
-				}
-			}
-		}
-		low, editErr := float32(r.IntN(3)), error(nil)
-		switch r.IntN(7) {
-		case 0:
-			editErr = ground.Fill(0, cells, terrain.Blocked)
-			paint(&blocked, math.Inf(1))
-		case 1: // water
-			editErr = errors.Join(ground.Fill(0, cells, terrain.Open), ground.Fill(terrain.Only(terrain.Ground), cells, terrain.Blocked))
-			paint(&blocked, 0)
-		case 2, 3:
-			editErr = ground.SetHeight(cells, low)
-			paint(&given, float64(low)+1)
-		case 4:
-			editErr = ground.ClearHeight(cells)
-			paint(&given, 0)
-		default:
-			var id terrain.FootprintID
-			id, editErr = ground.Place(terrain.Footprint{Cells: cells, Height: low})
-			footprints[id] = prism{ground.Area(cells), []float64{math.Inf(1), 1, 2}[int(low)]}
-			if id%3 == 0 {
-				editErr = errors.Join(editErr, ground.Lift(id-1))
-				delete(footprints, id-1)
-			}
-		}
-		if err := errors.Join(err, editErr); err != nil {
+		if err := errors.Join(err, ground.edit(r)); err != nil {
 			t.Fatal(err)
 		}
 		sky.Update()
-		prisms := []prism{polygon}
-		for _, p := range footprints {
-			prisms = append(prisms, p)
-		}
-		for i := range width * height {
-			p := prism{ground.Area(image.Rect(0, 0, 1, 1).Add(image.Pt(i%width, i/width))), blocked[i/width][i%width]}
-			if h := given[i/width][i%width]; h > 0 {
-				p.height = h - 1
-			}
-			if p.height > 0 {
-				prisms = append(prisms, p)
-			}
-		}
+		prisms := append(ground.prisms(), polygon)
 		for range 100 {
 			eye := geom.V(r.Float32()*width, r.Float32()*height).Scale(cellSize)
 			target := ground.Bounds().Grow(-0.01).Clamp(eye.Add(geom.V(r.Float32()-0.5, r.Float32()-0.5).Scale(20)))

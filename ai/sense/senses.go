@@ -7,6 +7,7 @@ package sense
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/kernel"
@@ -100,6 +101,9 @@ func New(world *kernel.World, config Config) (*Senses, error) {
 	config, err := config.resolve()
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(world.Timings().Stages, func(t kernel.StageTime) bool { return t.Name == "sight" }) {
+		return nil, fmt.Errorf(`%w: the World has senses, or a stage named "sight", already`, kernel.ErrInvalid)
 	}
 	dt := world.Config().Dt
 	s := &Senses{world: world, config: config, every: periodsIn(config.Period, dt), observers: make([]observers, world.Config().Workers)}
