@@ -15,8 +15,10 @@ type Handling = steer.Handling
 
 // The limits of Handling.
 const (
-	MinAccel, MaxAccel       = 1e-6, 1e9
-	MinTurnRate, MaxTurnRate = 1e-3, 1e3
+	MinAccel    = 1e-6
+	MaxAccel    = 1e9
+	MinTurnRate = 1e-3
+	MaxTurnRate = 1e3
 )
 
 // Pedestrian returns a person, in metres and seconds. docs/pedestrians.md sets it against measured crowds.

@@ -43,9 +43,7 @@ type upset struct {
 
 func (l *loader) readPushing(t *table) {
 	l.physics.pushLine = t.line
-	for relation, key := range [...]string{kernel.Enemy: "enemies", kernel.Neutral: "neutrals", kernel.Ally: "allies"} {
-		l.physics.pushing[relation] = optional(t, key, boolean)
-	}
+	l.physics.pushing[kernel.Ally], l.physics.pushing[kernel.Enemy] = optional(t, "allies", boolean), optional(t, "enemies", boolean)
 }
 
 func (l *loader) readDrag(t *table) {

@@ -106,7 +106,7 @@ func (h *Handling) drive(course *Course, want geom.Vec2, dt float32) geom.Vec2 {
 // turn turns one unit vector towards another, by at most an angle. That stays
 // under a right angle, since an agent that turned further would be stopped as shaking.
 func turn(from, to geom.Vec2, angle float32) geom.Vec2 {
-	half := min(angle, 1.5) / 2
+	half := float32(min(angle, 1.5) / 2)
 	tangent := half + half*half*half/3 // never more than the true one
 	by := geom.V(1-float32(tangent*tangent), 2*tangent).Unit()
 	if from.Dot(to) > 0 && geom.Abs(from.Cross(to)) <= by.Y {

@@ -11,8 +11,9 @@ const (
 	FlockBits = 0xff
 	// Sight is the most boids that one sees in a strip. It samples more, so a pile costs linear time.
 	Sight = 512
-	// Chunk is the most boids in one call, and Stride the room for their results.
-	Chunk  = 512
+	// Chunk is the most boids in one call.
+	Chunk = 512
+	// Stride is the room for their results.
 	Stride = Chunk + lanes.MaxWidth
 )
 
