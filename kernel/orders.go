@@ -228,6 +228,7 @@ func (w *World) enlist(row int, slot uint32) {
 }
 
 func (w *World) assign(row int, what intent, goal geom.Vec2) {
+	w.dropGuide(row)
 	w.leaveOrder(row)
 	w.agents.intent.Rows()[row], w.agents.goal.Rows()[row] = what, goal
 	w.restart(row)

@@ -50,6 +50,7 @@ type World struct {
 
 	*finder
 	states []gameState
+	guides *soa.Column[Guide] // nil until the game asks for it
 
 	schedule
 	publishers []*Publisher

@@ -64,13 +64,8 @@ func addTwoLayers(world *kernel.World) (*influence.Map, error) {
 
 // timeStamping returns the best of a few runs of the baseline.
 func timeStamping(m *influence.Map, view kernel.View) time.Duration {
-	best, baseline := time.Hour, newStamper(m.Config())
-	for range 5 {
-		start := time.Now()
-		baseline.stamp(view)
-		best = min(best, time.Since(start))
-	}
-	return best
+	baseline := newStamper(m.Config())
+	return bestOf(func() { baseline.stamp(view) })
 }
 
 // stamper is the baseline: the plain loop that adds a ready-made template to its team's layer for

@@ -94,6 +94,17 @@ func spreadOf(times []time.Duration) Spread {
 	return Spread{Mean: milliseconds(total) / float64(len(times)), P50: percentile(50), P99: percentile(99), Max: percentile(100)}
 }
 
+// bestOf returns the least time that a few calls take.
+func bestOf(call func()) time.Duration {
+	best := time.Hour
+	for range 5 {
+		start := time.Now()
+		call()
+		best = min(best, time.Since(start))
+	}
+	return best
+}
+
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
 // liveHeap returns the bytes that are still in use.

@@ -44,6 +44,7 @@ func Benchmarks() []Benchmark {
 		{Name: "sight-apart", About: "the same with the teams far apart", agents: army, oneWorker: true, run: farApart.sight},
 		{Name: "sight-battle", About: "the same in the demo, among walls", oneWorker: true, run: inBattle.sight},
 		{Name: "fog", About: "fog of war in the demo", oneWorker: true, run: inBattle.fog},
+		{Name: "formation", About: "one crowd ordered into a box, and marching", agents: []int{10_000}, oneWorker: true, run: (*session).formation},
 		{Name: "orders", About: "armies on a large map: quiet, under 200 new orders, and under building", agents: []int{50_000}, run: (*session).orders},
 		{Name: "vast", About: "the memory that a 4096 x 4096 map takes", agents: []int{1000}, run: (*session).vast},
 		{Name: "fit", About: "how many agents of uniform fit a 60 Hz and a 30 Hz tick, by p99", run: (*session).fit},
