@@ -181,14 +181,21 @@ const (
 
 func (t *Task) chase() Outcome {
 	w, n, c := t.manager.world, t.node(), &t.Command
-	extent, found := w.Locate(c.Target)
-	state, origin := t.state(), n.origin
+	state, origin, afresh := t.state(), n.origin, t.Cause != Woken && c.Target != t.Enemy
 	if parent := &t.manager.nodes[n.next]; n.part && parent.Kind == KindAttack {
 		origin = parent.origin
+		if t.Cause == Sighted {
+			c.Target, parent.Target = t.Enemy, t.Enemy
+		}
+		if parent.part && t.manager.nodes[parent.next].Kind == KindAttackMove {
+			// Any enemy will do, so it does not push past one to get at another.
+			t.Watch(min(c.Sight, c.Reach+float32(2*t.manager.view.Radius[t.Row])))
+		}
 	}
-	if t.Cause != Woken {
+	if afresh {
 		n.scratch = scratch{}
 	}
+	extent, found := w.Locate(c.Target)
 	switch {
 	case !found:
 		return t.stop(Lost)

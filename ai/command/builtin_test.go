@@ -23,7 +23,7 @@ type army struct {
 func newArmy(t testing.TB, workers, side int, walls ...image.Rectangle) *army {
 	a := &army{Arena: arena.New(t, workers, side, walls...)}
 	a.Manager = arena.Must(command.New(a.World, command.Config{}))
-	arena.Check(a.AddStage(kernel.Stage{Name: "log", Serial: true, Run: func(*kernel.Batch) { a.log = append(a.log, a.Manager.Events()...) }}))
+	arena.Check(a.AddStage(kernel.Stage{Name: "log", Serial: true, Run: func(*kernel.Batch) { a.log = append(a.log, a.Events()...) }}))
 	return a
 }
 
@@ -184,6 +184,24 @@ func TestAttackMoveFightsAndGoesOn(t *testing.T) {
 	a.visit(t, ids[0], east)
 	a.Run(1)
 	a.wantLog(t, "chase done, attack done, chase done, attack done, attack-move done")
+}
+
+func TestOnlyAnAttackMoveTurnsOnAnEnemyInItsWay(t *testing.T) {
+	for _, ordered := range []bool{false, true} {
+		a := newArmy(t, 1, 40)
+		ids, far, arms := a.Block(5, 5, 1, 1), a.Enemy(20, 5, 0.5), command.Arms{Sight: 20, Reach: 1.5}
+		given := command.AttackMove(east, arms)
+		if ordered {
+			given = command.Attack(far, arms)
+		}
+		arena.Check(a.Give(ids, given))
+		a.Run(1)
+		near := a.Enemy(13, 6.1, 0.5)
+		a.Run(4)
+		if c, _ := a.Current(ids[0]); c.Kind != command.KindAttack || (c.Target == near) == ordered || a.Gap(ids[0], c.Target) > 1.5 {
+			t.Errorf("ordered to attack: %v; it is on %+v", ordered, c)
+		}
+	}
 }
 
 func TestAttackMoveIsNotLedAstray(t *testing.T) {

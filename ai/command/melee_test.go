@@ -3,6 +3,7 @@ package command_test
 import (
 	"cmp"
 	"fmt"
+	"image"
 	"slices"
 	"testing"
 
@@ -32,6 +33,12 @@ func addMelee(world *kernel.World, budget token.Budget) (*command.Manager, *slot
 	arena.Must(commands.Define(command.Definition{
 		Fights: true,
 		Run: func(t *command.Task) command.Outcome {
+			if t.Cause == command.Sighted {
+				t.Command.Target = t.Enemy
+			}
+			if !slots.InSlot(t.Row) {
+				t.Watch(1.5) // rather than push past one enemy to get at another
+			}
 			target := t.Command.Target
 			if _, found := world.Locate(target); !found {
 				return command.Done
@@ -101,8 +108,8 @@ func TestCommandsTokensAndSlotsCompose(t *testing.T) {
 				if e.Kind != token.Struck {
 					continue
 				}
-				ticks := append(blows[e.Target], a.Tick())
-				if blows[e.Target], turns[e.Agent] = ticks, turns[e.Agent]+1; len(ticks) > limit && a.Tick()-ticks[len(ticks)-1-limit] < arena.Second {
+				blows[e.Target], turns[e.Agent] = append(blows[e.Target], a.Tick()), turns[e.Agent]+1
+				if ticks := blows[e.Target]; len(ticks) > limit && a.Tick()-ticks[len(ticks)-1-limit] < arena.Second {
 					t.Fatalf("more than %d blows in a second: %v", limit, ticks)
 				}
 			}
@@ -130,4 +137,27 @@ func TestCommandsTokensAndSlotsCompose(t *testing.T) {
 		}
 		return hashes
 	})
+}
+
+func TestTwoArmiesFightToTheEndInAGate(t *testing.T) {
+	a := arena.New(t, 1, 60, image.Rect(28, 0, 32, 28), image.Rect(28, 32, 32, 60))
+	commands, _, tokens := addMelee(a.World, token.Budget{Close: 12, Attack: 6})
+	west, east := a.Block(10, 25, 5, 40), a.Block(44, 25, 5, 40)
+	for _, id := range east {
+		arena.Check(a.SetTeam(id, 1))
+	}
+	arena.Check(commands.Give(west, command.Patrol(geom.V(45, 30), command.Arms{Sight: 8})))
+	arena.Check(commands.Give(east, command.Patrol(geom.V(15, 30), command.Arms{Sight: 8})))
+	wounds := map[kernel.ID]int{}
+	took := a.Until(t, 120, "one army is gone", func() bool {
+		for _, e := range tokens.Events() {
+			if victim := e.Target.Agent; e.Kind == token.Struck {
+				if wounds[victim]++; wounds[victim] == 4 {
+					arena.Check(a.Remove(victim))
+				}
+			}
+		}
+		return !slices.ContainsFunc(west, a.Alive) || !slices.ContainsFunc(east, a.Alive)
+	})
+	t.Logf("it took %v s", took)
 }

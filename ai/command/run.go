@@ -59,9 +59,7 @@ func (m *Manager) runTop(t *Task) (more bool) {
 	t.Command, t.wake, t.sight, t.parts, t.spread = n.Command, t.now+1, 0, t.parts[:0], n.spread
 	outcome := m.kinds[n.Kind].Run(t)
 	n, s := t.node(), &m.stacks[slot]
-	if n.Kind > KindWait {
-		n.Data, n.Point, n.Seconds = t.Command.Data, t.Command.Point, t.Command.Seconds
-	}
+	n.Data, n.Point, n.Target = t.Command.Data, t.Command.Point, t.Command.Target
 	t.Enemy = kernel.Target{}
 	switch {
 	case outcome != Running:

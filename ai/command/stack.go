@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/kernel"
@@ -92,8 +93,8 @@ func (m *Manager) push(id kernel.ID, commands []Command, spread float32, parts b
 	if parts {
 		tag = m.nodes[s.top].Tag
 	}
-	for i := len(commands) - 1; i >= 0; i-- {
-		n.Command, n.next = commands[i], s.top
+	for _, c := range slices.Backward(commands) {
+		n.Command, n.next = c, s.top
 		n.Tag = cmp.Or(n.Tag, tag)
 		s.top = m.newNode(n)
 		s.bottom, s.size, m.alarms[id.Slot()].owner = cmp.Or(s.bottom, s.top), s.size+1, id

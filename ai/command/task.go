@@ -23,7 +23,7 @@ const (
 type Task struct {
 	Agent   kernel.ID
 	Row     int
-	Command Command // Run may change its Data, Point and Seconds, which are kept for the next time
+	Command Command // Run may change its Data, Point and Target, which are kept for the next time
 	Cause   Cause
 	Outcome Outcome       // if the Cause is Returned
 	Enemy   kernel.Target // if it is Sighted
@@ -59,7 +59,9 @@ func (t *Task) Watch(sight float32) {
 }
 
 // Elapsed returns the seconds since the command began, less those for which it was interrupted.
-func (t *Task) Elapsed() float32 { return float32(t.now-t.node().since) * t.manager.world.Config().Dt }
+func (t *Task) Elapsed() float32 {
+	return float32(float32(t.now-t.node().since) * t.manager.world.Config().Dt)
+}
 
 // Origin returns where the agent was when the command began.
 func (t *Task) Origin() geom.Vec2 { return t.node().origin }

@@ -43,16 +43,16 @@ func (o *occupancy) add(member int) {
 	*head = int32(len(o.entries) - 1)
 }
 
-// overlaps reports whether a member at a place would overlap another at its own.
-func (o *occupancy) overlaps(m *member, place geom.Vec2) bool {
+// owner returns another member whose place a member would overlap at a point, or -1.
+func (o *occupancy) owner(m *member, place geom.Vec2) int {
 	x, y := o.cell(place, -0.5) // two bodies that touch are at most half a cell apart
 	for corner := range int64(4) {
 		for i := *o.head(x+corner&1, y+corner>>1); i != 0; i = o.entries[i].next {
 			other := &o.members[o.entries[i].member]
 			if apart := m.radius + other.radius; other != m && other.placed && other.place.Sub(place).LenSq() < apart*apart {
-				return true
+				return int(o.entries[i].member)
 			}
 		}
 	}
-	return false
+	return -1
 }

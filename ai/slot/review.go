@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	patience   = 3   // seconds for which an agent may be stuck before it chooses again
-	mostTries  = 512 // places in one ring
-	rangedRows = 16  // the most rings within range
+	patience     = 3   // seconds for which an agent may be stuck before it chooses again
+	closeUpEvery = 4   // reviews
+	mostTries    = 512 // places in one ring
+	rangedRows   = 16  // the most rings within range
 )
 
 // review frees the places that are no longer good, and then gives out places, to the nearest first.
@@ -50,6 +51,44 @@ func (s *siege) review() {
 	for _, key := range s.queue {
 		s.advance(int(uint32(key)))
 	}
+	for i := range s.members {
+		s.trade(i)
+	}
+}
+
+// trade swaps places between a member and the one whose place it is passing over, if that shortens
+// their ways. A crowd then shuffles along, where otherwise each would push through to a place of its own.
+func (s *siege) trade(i int) {
+	a := &s.members[i]
+	if !a.placed || a.inPlace {
+		return
+	}
+	j := s.taken.owner(a, a.pos)
+	if j < 0 {
+		return
+	}
+	b := &s.members[j]
+	now := a.pos.Sub(a.place).LenSq() + b.pos.Sub(b.place).LenSq()
+	then := a.pos.Sub(b.place).LenSq() + b.pos.Sub(a.place).LenSq()
+	switch {
+	case a.build != b.build || then+float32(a.radius*a.radius) >= now || s.agent(a).Class != s.agent(b).Class:
+	case a.ring == 0 && !b.admitted, b.ring == 0 && (!a.admitted || b.inPlace && !b.shoots()):
+	default:
+		held := spot{a.place, a.ring, a.index}
+		s.assign(i, spot{b.place, b.ring, b.index})
+		s.assign(j, held)
+	}
+}
+
+func (s *siege) assign(i int, to spot) {
+	m := &s.members[i]
+	m.vacate()
+	m.placed, m.place, m.ring, m.index, m.stalls = true, to.place, to.ring, to.index, 0
+	if to.ring == 0 {
+		m.phase = Holding
+	}
+	s.outermost = max(s.outermost, to.ring)
+	s.taken.add(i)
 }
 
 // isNear reports whether a member should have a place. Further off, its side of approach is not yet known.
@@ -97,7 +136,7 @@ func (s *siege) mayKeep(m *member) bool {
 			return false
 		}
 	}
-	if s.taken.overlaps(m, m.place) || !s.isOpen(m, m.place, m.shoots()) {
+	if s.taken.owner(m, m.place) >= 0 || !s.isOpen(m, m.place, m.shoots()) {
 		return false
 	}
 	return m.inPlace || s.reachOf(m).Has(m.place) && !s.isObstructed(m, m.place)
@@ -108,7 +147,7 @@ func (s *siege) reachOf(m *member) kernel.Reach { return s.world.ReachOf(m.row, 
 // isOpen reports whether a member fits at a place, with no wall between it and the target.
 func (s *siege) isOpen(m *member, place geom.Vec2, shooting bool) bool {
 	class, radius := s.agent(m).Class, s.view.Radius[m.row]
-	return max(geom.Abs(place.X), geom.Abs(place.Y)) <= kernel.MaxCoord &&
+	return max(geom.Abs(place.X), geom.Abs(place.Y)) <= kernel.MaxCoord && !s.ground.Solid(class, place) &&
 		s.ground.Depth(class, place, radius) <= 0.05*radius && s.isExposed(m, class, place, shooting)
 }
 
@@ -177,14 +216,7 @@ func (s *siege) advance(i int) {
 		if m.placed {
 			taker = s.nearestWaiting(i, found)
 		}
-		t := &s.members[taker]
-		t.vacate()
-		t.placed, t.place, t.ring, t.index, t.stalls = true, found.place, found.ring, found.index, 0
-		if found.ring == 0 {
-			t.phase = Holding
-		}
-		s.outermost = max(s.outermost, found.ring)
-		if s.taken.add(taker); taker == i {
+		if s.assign(taker, found); taker == i {
 			return
 		}
 	}
@@ -203,6 +235,8 @@ func (s *siege) findSpot(m *member) (spot, bool) {
 	last := m.ring - 1
 	if !m.placed {
 		last = s.outermost + 2
+	} else if !s.closingUp {
+		last = 0
 	}
 	for number := known.openRing; number <= last; number++ {
 		r := s.ringFor(m.build, number)
@@ -210,7 +244,7 @@ func (s *siege) findSpot(m *member) (spot, bool) {
 			found.ring = number
 			return found, true
 		}
-		if number == known.openRing && r.count <= mostTries {
+		if number == known.openRing {
 			known.openRing++
 		}
 	}
@@ -247,7 +281,7 @@ func (s *siege) search(m *member, r *ring, reach kernel.Reach, shooting bool) (s
 		lean = -lean
 		index = (index + try*lean + r.count) % r.count
 		place := r.place(index)
-		if !s.taken.overlaps(m, place) && s.isOpen(m, place, shooting) && reach.Has(place) && !s.isObstructed(m, place) {
+		if s.taken.owner(m, place) < 0 && s.isOpen(m, place, shooting) && reach.Has(place) && !s.isObstructed(m, place) {
 			return spot{place: place, index: index}, true
 		}
 	}

@@ -33,6 +33,7 @@ type siege struct {
 	layout Layout
 	fights bool // the target has a claim of its own
 
+	closingUp bool // this review also moves those who wait to rings further in
 	members   []member
 	outermost int32 // ring in use
 	taken     occupancy
@@ -82,6 +83,7 @@ func (s *siege) serve(g roster.Group) {
 	}
 	turn := uint64(g.Target.Agent.Slot()) + uint64(g.Target.Footprint) + s.world.Tick()
 	claims := s.claims.Rows()
+	s.closingUp = turn%(closeUpEvery*s.period) == 0
 	due := turn%s.period == 0 || slices.ContainsFunc(g.Rows, func(row int32) bool { return claims[row].fresh })
 	if s.muster(due); due {
 		s.review()
@@ -120,7 +122,7 @@ func (m *member) shoots() bool { return m.placed && m.ring == 0 && m.Range > 0 }
 
 func (m *member) vacate() {
 	m.placed, m.inPlace, m.direct, m.place, m.ring, m.index = false, false, false, geom.Vec2{}, 0, 0
-	m.phase = min(m.phase, Waiting)
+	m.phase, m.jammed = min(m.phase, Waiting), false
 }
 
 // band returns the least and the most distance from the target's box at which an attacker has a slot.

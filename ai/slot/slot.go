@@ -105,7 +105,7 @@ type claim struct {
 	placed  bool // it has a place
 	inPlace bool
 	direct  bool // the lane round the target is shut, so it leaves the way to the router
-	_       bool
+	jammed  bool // it could not get to its place, and makes do with the right distance
 }
 
 // New adds a stage named "slots" to a World, which may have one Manager.

@@ -130,6 +130,12 @@ func TestTheRestWaitAndThoseNearestArePromoted(t *testing.T) {
 	}
 }
 
+func TestAMobFromOneSideShufflesIntoPlace(t *testing.T) {
+	f := newFight(t, slot.Config{}, 120)
+	ids := f.claim(f.Block(10, 45, 15, 300), f.Enemy(70, 60, 1.5), slot.Request{})
+	t.Logf("three hundred settle in %v s", f.settle(t, 33, ids))
+}
+
 func TestWallsSwitchSlotsOffAndOnAgain(t *testing.T) {
 	f := newFight(t, slot.Config{}, 60)
 	wall := f.Building(image.Rect(32, 20, 33, 40))

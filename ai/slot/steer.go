@@ -5,6 +5,9 @@ import (
 	"github.com/throng/throng/kernel"
 )
 
+// jamReviews is for how many reviews an agent pushes in vain before any spot at the right distance will do.
+const jamReviews = 4
+
 // steer sends each member on its way. Those that approach share an order, and so a route.
 func (s *siege) steer() {
 	mate := int32(-1)
@@ -66,10 +69,12 @@ func (s *siege) nextAim(m *member) (aim geom.Vec2, slack float32) {
 	}
 	away := m.pos.Sub(m.place)
 	off := away.Len()
-	m.inPlace = off <= near
-	if s.fights && !m.shoots() && off <= laneOffset*m.radius {
-		// Those who are each other's targets would circle for ever, each after an exact place at the other.
-		if m.inPlace = geom.Abs(s.distance(m.pos)-s.distanceOf(m.build, m.ring)) <= near; m.inPlace {
+	// Those who are each other's targets would circle for ever, each after an exact place at the other.
+	brawling := s.fights && (m.inPlace || m.stalls > 0 || off <= laneOffset*m.radius)
+	m.inPlace, m.jammed = off <= near, m.jammed || m.stalls >= jamReviews
+	if !m.shoots() && (brawling || m.jammed) {
+		m.inPlace = geom.Abs(s.distance(m.pos)-s.distanceOf(m.build, m.ring)) <= near
+		if m.jammed = m.jammed && m.inPlace; m.inPlace {
 			return m.pos, near
 		}
 	}

@@ -279,3 +279,21 @@ func TestBadInputIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestNewcomersAreAdmittedNearestFirstWhileTheyFit(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	for range 100 {
+		room, kinds := random.Int32N(60), make([]int, 1+random.IntN(20))
+		f := newFight(t, 1, token.Budget{Close: room})
+		var want []int
+		for i := range kinds {
+			if kinds[i] = random.IntN(len(fighters)); fighters[kinds[i]].Weight <= room {
+				want, room = append(want, i), room-fighters[kinds[i]].Weight
+			}
+		}
+		ids := f.engage(kinds...)
+		if f.Step(); !slices.Equal(f.close(ids), want) {
+			t.Fatalf("of %v, %v stand close, want %v", kinds, f.close(ids), want)
+		}
+	}
+}
