@@ -41,7 +41,7 @@ func (rt *route) hash(hash uint64) uint64 {
 	if rt.users == 0 {
 		return hash
 	}
-	flags := uint64(rt.patience<<5 | bit(rt.leisurely)<<4 | bit(rt.lost)<<3 | bit(rt.draining)<<2 | bit(rt.cutShort)<<1 | bit(x.broken))
+	flags := uint64(rt.patience<<7 | bit(rt.tooWide)<<6 | bit(rt.scouted)<<5 | bit(rt.leisurely)<<4 | bit(rt.lost)<<3 | bit(rt.draining)<<2 | bit(rt.cutShort)<<1 | bit(x.broken))
 	for _, word := range [...]uint64{rt.digest(), uint64(rt.drift), rt.restsAt, rt.servedAt, flags, uint64(x.drift), x.began, uint64(x.settled)} {
 		hash = mix(hash, word)
 	}

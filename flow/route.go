@@ -62,8 +62,10 @@ type route struct {
 	restsAt   uint64 // the update in which its goals count as at rest, or 0
 
 	search     search
-	draining   bool   // the search began for the present wants, and serves them even if out of date
-	lost       bool   // someone has no signpost, and no scout has looked since
+	draining   bool // the search began for the present wants, and serves them even if out of date
+	lost       bool // someone has no signpost, and no scout has looked since
+	scouted    bool
+	tooWide    bool   // a scout has given up, and no more are sent
 	cutShort   bool   // the last slice of work ended before the search had covered the wants
 	patience   int    // doublings of the slice, for searches that edits keep breaking
 	servedAt   uint64 // the last update in which it had wants

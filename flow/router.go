@@ -95,7 +95,7 @@ func newRouter(m *terrain.Map, runner soa.Runner, config Config) *Router {
 	}
 	r := &Router{terrain: m, runner: runner, config: config, shared: map[uint64]Route{}}
 	size := sectorsOf(m)
-	r.cache.limit, r.cache.firstSlab = config.CacheBytes/4*3/fieldBytes, 2*size.X*size.Y
+	r.cache.limit, r.cache.firstSlab = config.CacheBytes/4*3/fieldBytes, min(2*size.X*size.Y, 2048)
 	r.inboxes, r.workshops = make([]inbox, runner.Workers()), make([]*workshop, runner.Workers())
 	for i := range r.workshops {
 		r.workshops[i] = new(workshop)

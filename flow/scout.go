@@ -30,7 +30,7 @@ type visit struct {
 const (
 	eagerness  = 1.6
 	visitWork  = 18
-	scoutLimit = 3 * searchSlice // a scout cannot pause, so it gives up here
+	scoutLimit = 2 * searchSlice // a scout cannot pause, so it gives up here
 	scoutWork  = 500 * visitWork // what a scout is expected to take
 )
 
@@ -39,18 +39,24 @@ func (r *Router) scoutRoutes(budget int) (spent int) {
 	if size := sectorsOf(r.terrain); len(r.busy)*size.X*size.Y*perSector <= r.config.Budget {
 		return 0
 	}
-	fresh := r.jobs.routes[:0]
+	spent = r.sendScouts(budget, false)
+	// Agents keep straying from their signposts, which must not keep the searches from their work.
+	return spent + r.sendScouts(min(budget-spent, budget/3), true)
+}
+
+func (r *Router) sendScouts(budget int, again bool) (spent int) {
+	lost := r.jobs.routes[:0]
 	for _, rt := range r.busy {
-		if rt.lost && len(rt.wants) > 0 && (rt.search.drift == 0 || rt.cutShort) {
-			fresh = append(fresh, rt)
+		if rt.lost && !rt.tooWide && rt.scouted == again && len(rt.wants) > 0 && (rt.search.drift == 0 || rt.cutShort) {
+			lost = append(lost, rt)
 		}
 	}
-	for rest := fresh; len(rest) > 0 && spent < budget; {
+	for rest := lost; len(rest) > 0 && spent < budget; {
 		n := min(max((budget-spent)/scoutWork, 1), len(rest))
 		r.jobs.routes, rest = rest[:n], rest[n:]
 		spent += r.run(n, r.jobs.scout)
 	}
-	r.jobs.routes = fresh
+	r.jobs.routes = lost
 	return spent
 }
 
@@ -58,6 +64,10 @@ func (r *Router) scoutRoutes(budget int) (spent int) {
 func (c *scout) signpost(rt *route) (work int) {
 	g := rt.ground
 	work = c.start(rt)
+	if size := c.lure.Area.Size().Scale(1.0 / sectorSide); size.X*size.Y*visitWork > scoutLimit {
+		rt.tooWide = true
+		return work
+	}
 	for _, k := range rt.wants {
 		s := g.sectors[rt.slots[k].sector]
 		for part, region := range g.regionsOf(s) {
@@ -81,7 +91,7 @@ func (c *scout) signpost(rt *route) (work int) {
 			}
 		}
 	}
-	rt.lost = false
+	rt.lost, rt.scouted, rt.tooWide = false, true, work >= scoutLimit
 	return work + visitWork
 }
 
