@@ -110,30 +110,41 @@ func (g *Ground) standIn(witness image.Point, targets []target) (stand target, w
 				if d := gap(geom.Rect{Min: at, Max: at}); d < least {
 					best, least = s.point(i), d
 				}
+				work += len(targets)
 			}
 		}
-		work += tileSize / 2 * len(targets)
+		work += tileSize / 8
+	}
+	// A region is named after its first part, and parts are in the order of their sectors.
+	each := func(visit func(s *sector, bound float32)) {
+		id, _ := slices.BinarySearch(g.firstPart, region)
+		id--
+		for part := region; int(part) < len(g.regions); part++ {
+			if g.regions[part] != region {
+				continue
+			}
+			for id+1 < len(g.firstPart) && g.firstPart[id+1] < part {
+				id++
+			}
+			corner := vec(image.Pt(id%g.size.X, id/g.size.X).Mul(sectorSide))
+			visit(g.sectors[id], gap(geom.Rect{Min: corner, Max: corner.Add(geom.V(sectorSide, sectorSide))}))
+			work += len(targets)
+		}
 	}
 	// The nearest sector first, so that it rules out most others.
-	bound := func(s *sector) float32 {
-		if !slices.Contains(g.regionsOf(s), region) {
-			return Far
-		}
-		return gap(geom.Rect{Min: vec(s.origin), Max: vec(s.origin.Add(image.Pt(sectorSide, sectorSide)))})
-	}
 	nearest, nearestBound := g.sectorAt(witness), float32(Far)
-	for _, s := range g.sectors {
-		if d := bound(s); d < nearestBound {
-			nearest, nearestBound = s, d
+	each(func(s *sector, bound float32) {
+		if bound < nearestBound {
+			nearest, nearestBound = s, bound
 		}
-	}
+	})
 	scan(nearest)
-	for _, t := range targets {
-		for s := range g.sectorsIn(nodesIn(t.Area.Grow(t.Range + least))) {
-			if s != nearest && bound(s) < least {
-				scan(s)
-			}
+	last := nearest
+	each(func(s *sector, bound float32) {
+		if s != nearest && s != last && bound < least {
+			scan(s)
+			last = s
 		}
-	}
-	return target{Goal: Point(vec(best)), standIn: true}, work + len(g.sectors)
+	})
+	return target{Goal: Point(vec(best)), standIn: true}, work + len(g.regions)/8
 }

@@ -302,3 +302,23 @@ func TestRouterRefusesBadArguments(t *testing.T) {
 		t.Error("the state changed")
 	}
 }
+
+func TestStrandedEndAtTheNearestCellOfTheirRegion(t *testing.T) {
+	for seed := range uint64(*rounds / 4) {
+		rng := rand.New(rand.NewPCG(seed, 18))
+		m := clutter(rng, 100, 200, 10, 1)
+		r, goal := newRouter(m), pointsOn(rng, m, 1)[0]
+		route := open(r, flow.Point(goal))
+		for range 10 {
+			cell := randomOpenCell(rng, m)
+			path, arrived := r.Trace(route, m.CellCenter(cell), nil)
+			nearest := float32(flow.Far)
+			for other := range eightWay(m, cell) {
+				nearest = min(nearest, m.CellCenter(other).Sub(goal).Len())
+			}
+			if got := last(path).Sub(goal).Len(); !arrived && geom.Abs(got-nearest) > 0.001 {
+				t.Fatalf("seed %d: from %v, ends %v from the goal, want %v", seed, cell, got, nearest)
+			}
+		}
+	}
+}

@@ -34,7 +34,7 @@ func (r *Router) Sample(worker int, route Route, p geom.Vec2) Heading {
 		}
 	}
 	if f == nil || f.nodes[home].dist >= Far || (f.nodes[home].mark()&markStranded != 0) != stranded {
-		if stranded && f != nil {
+		if stranded && f != nil && f.nodes[home].dist < Far {
 			return Heading{Distance: Far, Status: Stranded} // the signposts lead to the goal
 		}
 		return r.guess(worker, rt, sl, &at, stranded)

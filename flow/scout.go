@@ -47,7 +47,7 @@ func (r *Router) scoutRoutes(budget int) (spent int) {
 func (r *Router) sendScouts(budget int, again bool) (spent int) {
 	lost := r.jobs.routes[:0]
 	for _, rt := range r.busy {
-		if rt.lost && !rt.tooWide && rt.scouted == again && len(rt.wants) > 0 && (rt.search.drift == 0 || rt.cutShort) {
+		if rt.lost && !rt.tooWide && rt.scouted == again && len(rt.wants) > 0 && (rt.stale() || rt.cutShort) {
 			lost = append(lost, rt)
 		}
 	}

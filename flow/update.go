@@ -177,22 +177,22 @@ func (r *Router) searchRoutes(budget int, leisurely bool) (spent int) {
 			held += rt.search.bytes() * bit(rt.draining)
 		}
 		batch, room := r.jobs.routes[:0], max((budget-spent)/searchSlice, 1)
-		for _, resumed := range [2]bool{true, false} {
+		// Searches that go on come before those that begin: their agents are already waiting at the
+		// next sector, and it is seldom much work.
+		for _, restarts := range [2]bool{false, true} {
 			for _, rt := range r.busy {
 				if len(batch) == room {
 					break
 				}
-				if rt.cutShort != resumed || rt.searchedAt == r.now && !resumed || !rt.draining && rt.stale() && held > r.config.CacheBytes/4 {
+				if rt.searchedAt == r.now && !rt.cutShort || !rt.draining && rt.stale() && (!restarts || held > r.config.CacheBytes/4) {
 					continue
 				}
-				if (rt.leisurely && !r.lacksField(rt)) != leisurely {
+				if (rt.leisurely && !r.lacksField(rt)) != leisurely || r.mustRestart(rt) != restarts {
 					continue
 				}
-				if toCover, _ := r.progress(rt); r.mustRestart(rt) {
+				if toCover, _ := r.progress(rt); restarts || toCover {
 					batch = append(batch, rt)
-					r.stats.Searches++
-				} else if toCover {
-					batch = append(batch, rt)
+					r.stats.Searches += int64(bit(restarts))
 				} else {
 					rt.searchedAt, rt.cutShort = r.now, false
 				}
