@@ -104,16 +104,20 @@ func (g *Ground) standIn(witness image.Point, targets []target) (stand target, w
 	}
 	best, least := witness, float32(Far)
 	scan := func(s *sector) {
-		for i, part := range &s.part {
-			if part != 0 && g.region(s, i) == region {
-				at := vec(s.point(i))
-				if d := gap(geom.Rect{Min: at, Max: at}); d < least {
-					best, least = s.point(i), d
-				}
-				work += len(targets)
+		for y := range sectorSide + 1 {
+			west := vec(s.origin.Add(image.Pt(0, y)))
+			if work += len(targets); gap(geom.Rect{Min: west, Max: west.Add(geom.V(sectorSide, 0))}) >= least {
+				continue
 			}
+			for x := range sectorSide + 1 {
+				if i, at := tileIndex(x, y), west.Add(geom.V(float32(x), 0)); s.part[i] != 0 && g.region(s, i) == region {
+					if d := gap(geom.Rect{Min: at, Max: at}); d < least {
+						best, least = s.point(i), d
+					}
+				}
+			}
+			work += sectorSide / 2 * len(targets)
 		}
-		work += tileSize / 8
 	}
 	// A region is named after its first part, and parts are in the order of their sectors.
 	each := func(visit func(s *sector, bound float32)) {
