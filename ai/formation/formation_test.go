@@ -227,6 +227,7 @@ func campaign(t testing.TB, config kernel.Config) *drill {
 
 func TestSameHashOnAnyWorkersAndBackEnd(t *testing.T) {
 	want := campaign(t, kernel.Config{}).world.Hash()
+	t.Logf("%#x", want)
 	for i, set := range isa.Available() {
 		if got := campaign(t, kernel.Config{ISA: set, Workers: 2 + i}).world.Hash(); got != want {
 			t.Errorf("%v on %d workers: %#x, want %#x", set, 2+i, got, want)

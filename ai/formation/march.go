@@ -10,6 +10,7 @@ import (
 
 const (
 	trailMarks = 32
+	mostSteps  = 1024 // of the scout, in one beat
 	farAway    = flow.Far
 	// A formation slows when a member lags by slack pitches. For a few it goes down to
 	// easy times its pace, and only for many down to slowest.
@@ -72,7 +73,7 @@ func (g *group) fullLead() float32 { return g.halfWidth + g.spacing }
 
 // markAt returns the trail at some distance behind the front rank.
 func (g *group) markAt(back float32) mark {
-	at := min(max((g.lead+back-g.ahead)/g.spacing, 0), trailMarks-1)
+	at := lanes.Min(lanes.Max((g.lead+back-g.ahead)/g.spacing, 0), trailMarks-1)
 	i := min(int(at), trailMarks-2)
 	a, b, t := &g.trail[i], &g.trail[i+1], at-float32(i)
 	return mark{
@@ -83,12 +84,12 @@ func (g *group) markAt(back float32) mark {
 
 // beside returns the point of a rank that is y to the left of its middle.
 // A rank moves aside for a wall, and narrows between two.
-func (g *group) beside(k mark, y float32) geom.Vec2 {
+func (g *group) beside(k *mark, y float32) geom.Vec2 {
 	y, halfWidth := float32(y*(1+g.opened)), float32(g.halfWidth*(1+g.opened))
 	if room := k.left + k.right; room < 2*halfWidth {
 		y = float32((y+halfWidth)*room/(2*halfWidth)) - k.right
 	} else {
-		y += min(max(0, halfWidth-k.right), k.left-halfWidth)
+		y += lanes.Min(lanes.Max(0, halfWidth-k.right), k.left-halfWidth)
 	}
 	return k.pos.Add(k.dir.Left().Scale(y))
 }
@@ -98,7 +99,8 @@ func (g *group) target(s slot) geom.Vec2 {
 	if g.phase != Marching {
 		return s.place
 	}
-	return g.beside(g.markAt(-s.offset.X), s.offset.Y)
+	k := g.markAt(-s.offset.X)
+	return g.beside(&k, s.offset.Y)
 }
 
 func (g *group) way(b *kernel.Batch, from geom.Vec2) flow.Heading {
@@ -201,7 +203,7 @@ func (m *Manager) advance(b *kernel.Batch, g *group, distance float32) {
 	if !ground.Endless() {
 		longest = min(longest, ground.CellSize()/2)
 	}
-	for todo := distance + owed; todo > longest/1024; {
+	for todo := min(distance+owed, mostSteps*longest); todo > longest/mostSteps; {
 		heading := g.way(b, g.scout)
 		step := min(todo, longest, g.spacing-g.ahead)
 		switch {

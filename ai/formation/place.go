@@ -2,9 +2,6 @@ package formation
 
 import (
 	"image"
-	"math"
-	"math/bits"
-	"slices"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/terrain"
@@ -17,6 +14,8 @@ const (
 	tightStep = 1.5
 	// The lattice has at most this many points, and as many again for each thousand slots.
 	mostPoints = 1 << 16
+	// longestSearch is how many points from the goal the flood may start, if a body does not fit nearer.
+	longestSearch = 128
 )
 
 // frame is a formation's own coordinates: X forwards and Y to the left.
@@ -176,14 +175,9 @@ func (p *placer) flood(area geom.Rect, start geom.Vec2) {
 	middle := image.Pt(int(before.X)+1, int(before.Y)+1)
 	p.corner = start.Sub(geom.V(float32(middle.X), float32(middle.Y)).Scale(p.step))
 	p.size = middle.Add(image.Pt(int(after.X)+2, int(after.Y)+2))
-	p.good.reset(p.size, ^uint64(0))
-	seed, found := p.good.nearest(middle)
-	for found && (!p.fits(p.point(seed)) || p.ground.Crosses(p.class, p.toWorld(start), p.toWorld(p.point(seed)))) {
-		p.good.clear(seed)
-		seed, found = p.good.nearest(middle)
-	}
-	p.good.reset(p.size, 0)
-	p.seen.reset(p.size, 0)
+	p.good.reset(p.size)
+	p.seen.reset(p.size)
+	seed, found := p.seed(start, middle)
 	if p.stack, p.hemmed = p.stack[:0], !found; found {
 		p.stack = append(p.stack, seed)
 		p.seen.set(seed)
@@ -205,54 +199,19 @@ func (p *placer) flood(area geom.Rect, start geom.Vec2) {
 	}
 }
 
-// bitmap is a set of lattice points.
-type bitmap struct {
-	words  []uint64
-	stride int
-}
-
-// reset makes the set empty, or with all bits of fill set, full.
-func (b *bitmap) reset(size image.Point, fill uint64) {
-	b.stride = size.X/64 + 1
-	b.words = slices.Grow(b.words[:0], b.stride*size.Y)[:b.stride*size.Y]
-	for i := range b.words {
-		if b.words[i] = fill; i%b.stride == b.stride-1 {
-			b.words[i] &= 1<<(size.X%64) - 1
-		}
-	}
-}
-
-func (b *bitmap) word(at image.Point) *uint64 { return &b.words[at.Y*b.stride+at.X>>6] }
-func (b *bitmap) has(at image.Point) bool     { return *b.word(at)>>(at.X&63)&1 != 0 }
-func (b *bitmap) set(at image.Point)          { *b.word(at) |= 1 << (at.X & 63) }
-func (b *bitmap) clear(at image.Point)        { *b.word(at) &^= 1 << (at.X & 63) }
-
-// nearest looks at the rows outwards from a point's, until they are further off than the best so far.
-func (b *bitmap) nearest(to image.Point) (best image.Point, found bool) {
-	least, rows := int64(math.MaxInt64), len(b.words)/b.stride
-	offer := func(x, y int) {
-		if dx, dy := int64(x-to.X), int64(y-to.Y); dx*dx+dy*dy < least {
-			least, best, found = dx*dx+dy*dy, image.Pt(x, y), true
-		}
-	}
-	for i := 0; i <= 2*rows && int64(i/2)*int64(i/2) < least; i++ {
-		y := to.Y + (i+1)/2*(1-i%2*2)
-		if y < 0 || y >= rows {
-			continue
-		}
-		row, above := b.words[y*b.stride:][:b.stride], ^uint64(0)<<(to.X&63)
-		for w, mask := to.X>>6, above; w < len(row); w, mask = w+1, ^uint64(0) {
-			if set := row[w] & mask; set != 0 {
-				offer(w<<6+bits.TrailingZeros64(set), y)
-				break
+// seed looks in ever larger squares round start for a point that fits and is in sight of it.
+func (p *placer) seed(start geom.Vec2, middle image.Point) (image.Point, bool) {
+	for reach := range min(max(p.size.X, p.size.Y), longestSearch) {
+		for i := range 8*reach + 4 {
+			at := image.Pt(reach, (i/4+1)/2*(1-i/4%2*2)) // from the middle of each side outwards
+			for range i % 4 {
+				at = image.Pt(-at.Y, at.X)
 			}
-		}
-		for w, mask := to.X>>6, ^above; w >= 0; w, mask = w-1, ^uint64(0) {
-			if set := row[w] & mask; set != 0 {
-				offer(w<<6+bits.Len64(set)-1, y)
-				break
+			if at = at.Add(middle); at.In(image.Rectangle{Max: p.size}) && p.fits(p.point(at)) &&
+				!p.ground.Crosses(p.class, p.toWorld(start), p.toWorld(p.point(at))) {
+				return at, true
 			}
 		}
 	}
-	return best, found
+	return middle, false
 }

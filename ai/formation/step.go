@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/terrain"
 )
@@ -33,6 +34,9 @@ type span struct {
 	restless bool // someone has yet to arrive
 	changed  bool // someone has left, or is no longer of its kind
 	handOver bool
+
+	mark mark // the last that was looked up, since neighbours tend to share a rank
+	back float32
 }
 
 // step serves the formations whose beat it is. Their turns are spread over the ticks.
@@ -120,7 +124,7 @@ func (m *Manager) groundChanged(g *group) bool {
 func (m *Manager) appendSpans(spans []span, g *group, review bool) []span {
 	for members := m.of(g); len(members) > 0; {
 		count := min(len(members), spanMembers)
-		spans = append(spans, span{group: g, members: members[:count], review: review, lags: noLags, pace: kernel.MaxSpeed})
+		spans = append(spans, span{group: g, members: members[:count], review: review, lags: noLags, back: -1, pace: kernel.MaxSpeed})
 		members = members[count:]
 	}
 	return spans
@@ -160,7 +164,7 @@ func (m *Manager) steerSpan(chunk, _ int) {
 		}
 		state, guide := view.State[row], kernel.Guide{Active: true}
 		if speed := view.MaxSpeed[row]; speed > 0 && state != kernel.Unreachable {
-			s.pace = min(s.pace, speed)
+			s.pace = lanes.Min(s.pace, speed)
 			s.restless = s.restless || state != kernel.Arrived || !member.own
 		}
 		switch {
@@ -183,7 +187,10 @@ func (m *Manager) steerSpan(chunk, _ int) {
 // keepStation steers for a moving slot. Out of sight of it, a member follows the field.
 func (s *span) keepStation(ground *terrain.Map, view *kernel.View, member *member, row int) kernel.Guide {
 	g, pos, guide := s.group, view.Pos(row), kernel.Guide{Active: true}
-	k := g.markAt(-member.offset.X)
+	if back := -member.offset.X; back != s.back {
+		s.mark, s.back = g.markAt(back), back
+	}
+	k := &s.mark
 	target := g.beside(k, member.offset.Y)
 	off, sight := target.Sub(pos), g.halfWidth+g.depth+float32(8*g.pitch)
 	var lag float32
@@ -199,7 +206,7 @@ func (s *span) keepStation(ground *terrain.Map, view *kernel.View, member *membe
 	}
 	if view.MaxSpeed[row] > 0 && view.State[row] == kernel.Moving {
 		// Nobody waits for one that is stuck, or a long way off.
-		waited := max(lag, 0)
+		waited := lanes.Max(lag, 0)
 		if lag > 2*g.braking() && (lag > 3*sight || geom.V(view.VX[row], view.VY[row]).Len() < stuckPace*g.pace) {
 			waited = 0
 		}

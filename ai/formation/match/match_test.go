@@ -171,6 +171,23 @@ func TestMatchIsNearTheLeastDistance(t *testing.T) {
 	}
 }
 
+// leastFor10000 is what Exact gives for problems(10_000). It takes minutes: BenchmarkLeastFor10000 checks them.
+var leastFor10000 = []float64{2995259.66, 496230.21, 1066502.51, 37580.70, 213999.75, 1533.05, 14342.01}
+
+func TestTenThousandAreWithinTwoPercent(t *testing.T) {
+	var m match.Matcher
+	for i, p := range problems(10_000) {
+		limit := 2.0
+		if p.name == "in-place/scatter" { // the known exception: no order on either side, and nowhere to go
+			limit = 3
+		}
+		_, got := solve(t, m.Match, m.Cost, p.units, p.slots)
+		if over := 100 * (got/leastFor10000[i] - 1); over > limit || over < -0.001 {
+			t.Errorf("%s: %.2f%% over the least, want %v%%", p.name, over, limit)
+		}
+	}
+}
+
 func TestSquaredMovesABlockAsItIs(t *testing.T) {
 	m := match.Matcher{Cost: match.Squared}
 	for _, n := range []int{40, 3000} {
@@ -263,16 +280,27 @@ func BenchmarkExact(b *testing.B) {
 	}
 }
 
-// BenchmarkMatch also solves each problem exactly, which takes up to a minute.
+func BenchmarkLeastFor10000(b *testing.B) {
+	for i, p := range problems(10_000) {
+		b.Run(p.name, func(b *testing.B) {
+			for b.Loop() {
+				if _, got := solve(b, new(match.Matcher).Exact, match.Distance, p.units, p.slots); math.Abs(got/leastFor10000[i]-1) > 1e-5 {
+					b.Errorf("the least is %.2f", got)
+				}
+			}
+		})
+	}
+}
+
 func BenchmarkMatch(b *testing.B) {
-	for _, p := range problems(10_000) {
+	for i, p := range problems(10_000) {
 		b.Run(p.name, func(b *testing.B) {
 			var m match.Matcher
 			slotOf, got := solve(b, m.Match, match.Distance, p.units, p.slots)
 			for b.Loop() {
 				_ = m.Match(p.units, p.slots, slotOf)
 			}
-			_, least := solve(b, m.Exact, match.Distance, p.units, p.slots)
+			least := leastFor10000[i]
 			m.Cost = match.Squared
 			_, squared := solve(b, m.Match, match.Distance, p.units, p.slots)
 			b.ReportMetric(100*(got/least-1), "%-over")
