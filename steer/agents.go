@@ -102,7 +102,8 @@ type Memory struct {
 	seen           uint8
 	confined       bool // walls leave no room for several lanes
 	shoved         bool // it moved in the last tick without wanting to
-	_              [2]uint8
+	inPassage      bool // it laid its claim in one, and keeps it for as long as others yield
+	_              uint8
 }
 
 // Stalled returns for how long the agent has made little progress, in beats.

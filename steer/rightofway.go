@@ -21,7 +21,7 @@ const (
 	// So does one that is stalled against a group that is within nearlyThere radii of its goal.
 	// Else those who have been served at a building would be pinned to it by those who wait.
 	leaveAfter, nearlyThere = 4, 10
-	// One with a goal of its own that is stalled outweighs everyone for a moment.
+	// One that is stalled by idlers, or on the way to a goal of its own, outweighs everyone for a moment.
 	shoveAfter, shoveBeats = 12, 6
 	// One that is wedged at the head of a jam backs off, and makes those behind it. That breaks
 	// an arch. In case the jam has no head, anyone does so after much longer.
@@ -50,6 +50,7 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, be
 		max(m.claim, s.Claim[i])>>kernels.HopBits <= MaxRank && m.stalled > leaveAfter && m.seen&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
 		m.lay(corneredRanks+purpose.Rank, purpose.Route, claimBeats)
 		m.yield(geom.Vec2{})
+		m.inPassage = c.hemmedIn(row, way)
 	case s.Claim[i] != 0 && (m.yielding() || way.Dot(c.minds[s.Claimer[i]].Way) < 0.3):
 		m.claim, m.claimBeats, m.claimRoute = s.Claim[i]-1, yieldBeats, c.claimRoutes[s.Claimer[i]]
 		m.yield(c.retreat(w, row, int(s.Claimer[i])))
@@ -59,13 +60,16 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, be
 		m.lay(firstLuckyRank+luck, 0, releaseBeats)
 		m.yield(way.Neg())
 	case m.claim != 0:
-		if m.seen&kernels.SeenYielder != 0 && rank < firstLuckyRank && c.hemmedIn(row, way) {
+		if m.seen&kernels.SeenYielder != 0 && m.inPassage {
 			m.claimBeats = claimBeats
 		}
-	case !purpose.Grouped && m.seen&kernels.SeenAhead != 0 && m.stalled > shoveAfter*wait:
-		m.claim, m.claimBeats = int32(firstLuckyRank+luck)<<kernels.HopBits, shoveBeats
-	case m.seen&kernels.SeenOpposer != 0 && (m.stalled > deadlockBeats || m.lag > hemmedLag && c.hemmedIn(row, way)):
-		m.lay(purpose.Rank, purpose.Route, claimBeats)
+	case m.stalled > shoveAfter*wait && m.seen&kernels.SeenAhead != 0 && (!purpose.Grouped || m.seen&^kernels.SeenArrived == kernels.SeenAhead):
+		m.claim, m.claimBeats, m.inPassage = int32(firstLuckyRank+luck)<<kernels.HopBits, shoveBeats, false
+	case m.seen&kernels.SeenOpposer != 0 && m.lag > hemmedLag:
+		if hemmed := c.hemmedIn(row, way); hemmed || m.stalled > deadlockBeats {
+			m.lay(purpose.Rank, purpose.Route, claimBeats)
+			m.inPassage = hemmed
+		}
 	}
 }
 
@@ -85,7 +89,7 @@ func (m *Memory) age(body *orca.Body, beats float32) {
 }
 
 func (m *Memory) lay(rank, route uint32, beats float32) {
-	m.claim, m.claimBeats, m.claimRoute = int32(rank)<<kernels.HopBits|maxHops, beats, route
+	m.claim, m.claimBeats, m.claimRoute, m.inPassage = int32(rank)<<kernels.HopBits|maxHops, beats, route, false
 }
 
 // yield sets the way in which the agent backs off, or with the zero vector ends that.
@@ -114,7 +118,7 @@ func (c *Crowd) isLeaving(s *kernels.Survey, i int, row uint32) bool {
 
 func (c *Crowd) hemmedIn(row uint32, way geom.Vec2) bool {
 	radii := float32(narrowRadii)
-	if m := &c.agents.Memory[row]; m.stalled > tightBeats || m.claim != 0 {
+	if m := &c.agents.Memory[row]; m.stalled > tightBeats {
 		radii = tightRadii
 	}
 	aside := way.Left().Scale(radii * c.agents.Radius[row])

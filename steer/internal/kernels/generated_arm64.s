@@ -1963,7 +1963,7 @@ l8:
 	FMOVQ 560(R26), F0
 	WORD $0x4ea0d4e2 // fsub V2, V7, V0
 	FMOVQ 544(R26), F0
-	WORD $0x4e24d40b // fadd V11, V0, V4
+	WORD $0x4e24d40c // fadd V12, V0, V4
 	WORD $0x6e23dc61 // fmul V1, V3, V3
 	WORD $0x6e22dc40 // fmul V0, V2, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
@@ -2021,7 +2021,7 @@ l11:
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4ea01c40 // orr V0, V2, V0
 	FMOVQ F0, 160(R26)
-	WORD $0x4eabd510 // fsub V16, V8, V11
+	WORD $0x4eacd510 // fsub V16, V8, V12
 	MOVD 200(R5), R2
 	ADD R4<<2, R3, R0
 	MOVW 0(R0), R0
@@ -2036,7 +2036,7 @@ l11:
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F6
 	ADD R1<<0, R2, R0
-	FMOVQ 16(R0), F12
+	FMOVQ 16(R0), F11
 	ADD R4<<2, R3, R0
 	MOVW 8(R0), R0
 	LSL $5, R0, R1
@@ -2060,12 +2060,12 @@ l11:
 	WORD $0x4ec03839 // zip1.2d V25, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
 	FMOVQ F0, 992(R26)
-	WORD $0x4e8c39a2 // zip1 V2, V13, V12
+	WORD $0x4e8b39a2 // zip1 V2, V13, V11
 	WORD $0x4e843901 // zip1 V1, V8, V4
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
 	FMOVQ F0, 96(R26)
 	WORD $0x4ec17846 // zip2.2d V6, V2, V1
-	WORD $0x4e8c79a1 // zip2 V1, V13, V12
+	WORD $0x4e8b79a1 // zip2 V1, V13, V11
 	WORD $0x4e847900 // zip2 V0, V8, V4
 	WORD $0x4ec03836 // zip1.2d V22, V1, V0
 	WORD $0x4ec0783d // zip2.2d V29, V1, V0
@@ -2078,12 +2078,12 @@ l11:
 	WORD $0x6e2fdc01 // fmul V1, V0, V15
 	FMOVQ 0(R26), F0
 	WORD $0x6e2edc00 // fmul V0, V0, V14
-	WORD $0x4ea0d42a // fsub V10, V1, V0
+	WORD $0x4ea0d428 // fsub V8, V1, V0
 	FMOVQ 16(R26), F0
 	WORD $0x6e32dc01 // fmul V1, V0, V18
 	FMOVQ 0(R26), F0
 	WORD $0x6e33dc00 // fmul V0, V0, V19
-	WORD $0x4e20d428 // fadd V8, V1, V0
+	WORD $0x4e20d42b // fadd V11, V1, V0
 	MOVD 184(R5), R1
 	MOVD $-1, R0
 	WORD $0x4e040c01 // dup V1, R0
@@ -2123,8 +2123,8 @@ l13:
 	WORD $0x6eb0aae0 // umaxv V0, V23
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l14
-	WORD $0x4e2bd600 // fadd V0, V16, V11
-	WORD $0x6e20dd4c // fmul V12, V10, V0
+	WORD $0x4e2cd600 // fadd V0, V16, V12
+	WORD $0x6e20dd0a // fmul V10, V8, V0
 	FMOVQ 896(R26), F0
 	WORD $0x6e39dc01 // fmul V1, V0, V25
 	FMOVQ 128(R26), F0
@@ -2135,7 +2135,7 @@ l13:
 	FMOVQ 48(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
 	FMOVQ 288(R26), F0
-	WORD $0x6ea8e401 // fcmgt V1, V0, V8
+	WORD $0x6eabe401 // fcmgt V1, V0, V11
 	WORD $0x6ebd8f40 // cmeq V0, V26, V29
 	WORD $0x4e601c3b // bic V27, V1, V0
 	WORD $0x4e621f61 // bic V1, V27, V2
@@ -2147,15 +2147,15 @@ l13:
 	WORD $0x6ea0e6b8 // fcmgt V24, V21, V0
 	WORD $0x4e381c21 // and V1, V1, V24
 	FMOVQ 880(R26), F0
-	WORD $0x6e2bdc00 // fmul V0, V0, V11
-	WORD $0x6ea0e580 // fcmgt V0, V12, V0
+	WORD $0x6e2cdc00 // fmul V0, V0, V12
+	WORD $0x6ea0e540 // fcmgt V0, V10, V0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
 	FMOVQ 112(R26), F0
 	WORD $0x6ea11e80 // bit V0, V20, V1
 	FMOVQ F0, 112(R26)
 	FMOVQ 32(R26), F0
-	WORD $0x6ea0e504 // fcmgt V4, V8, V0
+	WORD $0x6ea0e564 // fcmgt V4, V11, V0
 	WORD $0x4e381c80 // and V0, V4, V24
 	WORD $0x4e671c03 // bic V3, V0, V7
 	FMOVQ 272(R26), F0
@@ -2167,21 +2167,21 @@ l13:
 	FMOVQ 112(R26), F0
 	WORD $0x6ea31c40 // bit V0, V2, V3
 	FMOVQ F0, 112(R26)
-	WORD $0x6e2bfe00 // fdiv V0, V16, V11
+	WORD $0x6e2cfe00 // fdiv V0, V16, V12
 	WORD $0x4ea0d680 // fsub V0, V20, V0
 	WORD $0x6ea5e40d // fcmgt V13, V0, V5
 	WORD $0x6e651c0d // bsl V13, V0, V5
 	FMOVQ 32(R26), F0
 	WORD $0x6ea0e6a6 // fcmgt V6, V21, V0
 	FMOVQ 192(R26), F0
-	WORD $0x4e201d80 // and V0, V12, V0
-	WORD $0x6ea0e560 // fcmgt V0, V11, V0
+	WORD $0x4e201d40 // and V0, V10, V0
+	WORD $0x6ea0e580 // fcmgt V0, V12, V0
 	WORD $0x4e201cc1 // and V1, V6, V0
 	FMOVQ 288(R26), F0
-	WORD $0x6e20e500 // fcmge V0, V8, V0
+	WORD $0x6e20e560 // fcmge V0, V11, V0
 	WORD $0x4e201c23 // and V3, V1, V0
 	FMOVQ 96(R26), F0
-	WORD $0x6e20dd02 // fmul V2, V8, V0
+	WORD $0x6e20dd62 // fmul V2, V11, V0
 	FMOVQ 864(R26), F0
 	FMOVQ 512(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
@@ -2194,7 +2194,7 @@ l13:
 	WORD $0x4ea51ca2 // mov V2, V5
 	WORD $0x6ea31c02 // bit V2, V0, V3
 	FMOVQ 192(R26), F0
-	WORD $0x4e201d41 // and V1, V10, V0
+	WORD $0x4e201d01 // and V1, V8, V0
 	FMOVQ 416(R26), F0
 	WORD $0x6e21dc01 // fmul V1, V0, V1
 	FMOVQ 480(R26), F0
@@ -2204,13 +2204,13 @@ l13:
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	WORD $0x6e601c41 // bsl V1, V2, V0
 	WORD $0x6ea41c22 // bit V2, V1, V4
-	WORD $0x6eaae4a1 // fcmgt V1, V5, V10
+	WORD $0x6ea8e4a1 // fcmgt V1, V5, V8
 	FMOVQ 80(R26), F0
 	WORD $0x6e201c40 // eor V0, V2, V0
 	WORD $0x6ea11c02 // bit V2, V0, V1
 	WORD $0x4e241cc3 // and V3, V6, V4
 	FMOVQ 32(R26), F0
-	WORD $0x6e2adc01 // fmul V1, V0, V10
+	WORD $0x6e28dc01 // fmul V1, V0, V8
 	FMOVQ 368(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
 	FMOVQ 992(R26), F0
@@ -2223,12 +2223,12 @@ l13:
 	FMOVQ 0(R26), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x6e22dc21 // fmul V1, V1, V2
-	WORD $0x4e20d7ca // fadd V10, V30, V0
-	WORD $0x4e21d7ec // fadd V12, V31, V1
-	WORD $0x6ea71fca // bit V10, V30, V7
-	WORD $0x6ea71fec // bit V12, V31, V7
+	WORD $0x4e20d7c8 // fadd V8, V30, V0
+	WORD $0x4e21d7ea // fadd V10, V31, V1
+	WORD $0x6ea71fc8 // bit V8, V30, V7
+	WORD $0x6ea71fea // bit V10, V31, V7
 	FMOVQ 64(R26), F0
-	WORD $0x6ea0e503 // fcmgt V3, V8, V0
+	WORD $0x6ea0e563 // fcmgt V3, V11, V0
 	FMOVQ 832(R26), F0
 	FMOVQ 992(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
@@ -2249,12 +2249,12 @@ l13:
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6e20ddc1 // fmul V1, V14, V0
 	WORD $0x6e20dde0 // fmul V0, V15, V0
-	WORD $0x4ea1d541 // fsub V1, V10, V1
-	WORD $0x4ea0d580 // fsub V0, V12, V0
-	WORD $0x6ea31c2a // bit V10, V1, V3
-	WORD $0x6ea31c0c // bit V12, V0, V3
+	WORD $0x4ea1d501 // fsub V1, V8, V1
+	WORD $0x4ea0d540 // fsub V0, V10, V0
+	WORD $0x6ea31c28 // bit V8, V1, V3
+	WORD $0x6ea31c0a // bit V10, V0, V3
 	FMOVQ 64(R26), F0
-	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6e2cdc00 // fmul V0, V0, V12
 	WORD $0x6eb0e406 // fcmgt V6, V0, V16
 	WORD $0x4e241cc0 // and V0, V6, V4
 	WORD $0x4e671c02 // bic V2, V0, V7
@@ -2265,7 +2265,7 @@ l13:
 	FMOVQ 800(R26), F0
 	WORD $0x4ea01d20 // orr V0, V9, V0
 	WORD $0x6ea11c09 // bit V9, V0, V1
-	WORD $0x6ea5e503 // fcmgt V3, V8, V5
+	WORD $0x6ea5e563 // fcmgt V3, V11, V5
 	FMOVQ 16(R26), F0
 	WORD $0x4e32d401 // fadd V1, V0, V18
 	FMOVQ 0(R26), F0
@@ -2301,7 +2301,7 @@ l13:
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l15
-	WORD $0x6e2bde80 // fmul V0, V20, V11
+	WORD $0x6e2cde80 // fmul V0, V20, V12
 	WORD $0x6eb0e404 // fcmgt V4, V0, V16
 	WORD $0x4e381c81 // and V1, V4, V24
 	WORD $0x4f3b06c2 // sshr V2, V22, $5
@@ -2337,8 +2337,8 @@ l13:
 	B l16
 l15:
 l16:
-	WORD $0x4eaa1d5e // mov V30, V10
-	WORD $0x4eac1d9f // mov V31, V12
+	WORD $0x4ea81d1e // mov V30, V8
+	WORD $0x4eaa1d5f // mov V31, V10
 l14:
 	FMOVQ 208(R26), F0
 	FMOVQ 352(R26), F1
@@ -2396,19 +2396,22 @@ l20:
 	WORD $0x6ea0e442 // fcmgt V2, V2, V0
 	FMOVQ 192(R26), F0
 	WORD $0x4e201c81 // and V1, V4, V0
-	WORD $0x4e2bd600 // fadd V0, V16, V11
+	WORD $0x4e2cd600 // fadd V0, V16, V12
 	WORD $0x6e20dc21 // fmul V1, V1, V0
 	FMOVQ 688(R26), F0
-	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6e2cdc00 // fmul V0, V0, V12
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c41 // and V1, V2, V0
 	FMOVQ 32(R26), F0
-	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6e2cdc00 // fmul V0, V0, V12
 	WORD $0x6eb0e400 // fcmgt V0, V0, V16
-	WORD $0x4e201c21 // and V1, V1, V0
+	WORD $0x4e201c22 // and V2, V1, V0
 	FMOVQ 128(R26), F0
-	WORD $0x6ea0e720 // fcmgt V0, V25, V0
-	WORD $0x4e201c21 // and V1, V1, V0
+	WORD $0x6ea0e721 // fcmgt V1, V25, V0
+	WORD $0x6ea58ec0 // cmeq V0, V22, V5
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4ea01c20 // orr V0, V1, V0
+	WORD $0x4e201c41 // and V1, V2, V0
 	FMOVQ 432(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
@@ -2440,11 +2443,11 @@ l18:
 	FMOVQ 224(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
 	FMOVQ 336(R26), F0
-	WORD $0x4e21d40a // fadd V10, V0, V1
+	WORD $0x4e21d408 // fadd V8, V0, V1
 	FMOVQ 32(R26), F0
-	WORD $0x6ea0e501 // fcmgt V1, V8, V0
+	WORD $0x6ea0e561 // fcmgt V1, V11, V0
 	FMOVQ 304(R26), F0
-	WORD $0x6ea11c0a // bit V10, V0, V1
+	WORD $0x6ea11c08 // bit V8, V0, V1
 	MOVD 320(R5), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F28, 0(R0)
@@ -2452,7 +2455,7 @@ l18:
 	WORD $0x4e39d400 // fadd V0, V0, V25
 	WORD $0x6e20ff27 // fdiv V7, V25, V0
 	FMOVQ 64(R26), F0
-	WORD $0x6ea0e502 // fcmgt V2, V8, V0
+	WORD $0x6ea0e562 // fcmgt V2, V11, V0
 	WORD $0x6ebd8f41 // cmeq V1, V26, V29
 	FMOVQ 384(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
@@ -2492,7 +2495,7 @@ l18:
 	WORD $0x6ea01e84 // bit V4, V20, V0
 	WORD $0x6ea3e4a1 // fcmgt V1, V5, V3
 	FMOVQ 416(R26), F0
-	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6e2cdc00 // fmul V0, V0, V12
 	WORD $0x6eb0e400 // fcmgt V0, V0, V16
 	WORD $0x4e201c22 // and V2, V1, V0
 	FMOVQ 624(R26), F0
@@ -2507,7 +2510,7 @@ l18:
 	FMOVQ 64(R26), F1
 	WORD $0x6ea1e401 // fcmgt V1, V0, V1
 	FMOVQ 32(R26), F0
-	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6e2cdc00 // fmul V0, V0, V12
 	WORD $0x6eb0e400 // fcmgt V0, V0, V16
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4e201c40 // and V0, V2, V0
@@ -2526,7 +2529,7 @@ l18:
 	FMOVQ F4, 0(R0)
 	MOVD 368(R5), R0
 	ADD R4<<2, R0, R0
-	FMOVQ F10, 0(R0)
+	FMOVQ F8, 0(R0)
 	MOVD $272, R0
 	ADD R0, R4, R4
 	B l8

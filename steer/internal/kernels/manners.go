@@ -124,7 +124,7 @@ func (f *findings) note(m *meeting, neighbor int32) {
 func (f *findings) makeWay(m *meeting) {
 	coming, left := -m.other.Way.Dot(m.toward), -m.other.Way.Cross(m.toward)
 	inPath := coming > 0.3 && geom.Abs(left)*(m.gap+m.radius) < 0.95*m.radius
-	if inPath && m.within(0.5) && m.other.Weight > m.own.Weight && m.bits&Gathered == 0 {
+	if inPath && m.within(0.5) && (m.other.Weight > m.own.Weight || m.other.Claim != 0) && m.bits&Gathered == 0 {
 		side := float32(0.5)
 		if left < 0 {
 			side = -side
