@@ -119,23 +119,32 @@ func (g *Ground) standIn(witness image.Point, targets []target) (stand target, w
 			work += sectorSide / 2 * len(targets)
 		}
 	}
-	// A region is named after its first part, and parts are in the order of their sectors.
+	// each visits the region's sectors, where one could still be nearer.
 	each := func(visit func(s *sector, bound float32)) {
-		id, _ := slices.BinarySearch(g.firstPart, region)
-		id--
-		for part := region; int(part) < len(g.regions); part++ {
-			if g.regions[part] != region {
-				continue
+		var nodes image.Rectangle
+		for _, t := range targets {
+			nodes = nodes.Union(nodesIn(t.Area.Grow(t.Range + min(least, maxCoord) + 1)))
+		}
+		span := sectorSpan(nodes, g.size)
+		for y := span.Min.Y; y < span.Max.Y; y++ {
+			for id := y*g.size.X + span.Min.X; id < y*g.size.X+span.Max.X; id++ {
+				end := int32(len(g.regions) - 1)
+				if id+1 < len(g.firstPart) {
+					end = g.firstPart[id+1]
+				}
+				if slices.Contains(g.regions[g.firstPart[id]+1:end+1], region) {
+					corner := vec(image.Pt(id%g.size.X, y).Mul(sectorSide))
+					visit(g.sectors[id], gap(geom.Rect{Min: corner, Max: corner.Add(geom.V(sectorSide, sectorSide))}))
+					work += len(targets)
+				}
 			}
-			for id+1 < len(g.firstPart) && g.firstPart[id+1] < part {
-				id++
-			}
-			corner := vec(image.Pt(id%g.size.X, id/g.size.X).Mul(sectorSide))
-			visit(g.sectors[id], gap(geom.Rect{Min: corner, Max: corner.Add(geom.V(sectorSide, sectorSide))}))
-			work += len(targets)
+			work += span.Dx() / 4
 		}
 	}
-	// The nearest sector first, so that it rules out most others.
+	// The likeliest sectors first, so that they rule out most others.
+	if at := nearestNode(targets[0].Area.Min); at.In(g.quads()) && slices.Contains(g.regionsOf(g.sectorAt(at)), region) {
+		scan(g.sectorAt(at))
+	}
 	nearest, nearestBound := g.sectorAt(witness), float32(Far)
 	each(func(s *sector, bound float32) {
 		if bound < nearestBound {
@@ -143,12 +152,10 @@ func (g *Ground) standIn(witness image.Point, targets []target) (stand target, w
 		}
 	})
 	scan(nearest)
-	last := nearest
 	each(func(s *sector, bound float32) {
-		if s != nearest && s != last && bound < least {
+		if s != nearest && bound < least {
 			scan(s)
-			last = s
 		}
 	})
-	return target{Goal: Point(vec(best)), standIn: true}, work + len(g.regions)/8
+	return target{Goal: Point(vec(best)), standIn: true}, work
 }
