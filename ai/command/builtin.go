@@ -217,7 +217,9 @@ func (t *Task) pursue(extent kernel.Extent, state kernel.State) {
 	case c.Target.Agent == 0, state == kernel.Unreachable && plan.step != unplanned:
 		plan.step = besieging
 		t.share(destination{target: c.Target, reach: c.Reach})
+	case plan.step == straight && t.now < plan.until: // should it slip out of view, the World finds a route meanwhile
 	case w.InView(t.Row, extent.Core.Min):
+		plan.until = t.now + 3*t.manager.look
 		if plan.step != straight {
 			plan.step = straight
 			t.set(c.Target.Within(c.Reach))
