@@ -59,9 +59,12 @@ func (m *Matcher) Exact(units, slots []geom.Vec2, slotOf []int32) error {
 
 // Match is exact for up to ExactUpTo units. For more it finds a low cost in linear time.
 func (m *Matcher) Match(units, slots []geom.Vec2, slotOf []int32) error {
+	if len(units) <= ExactUpTo {
+		return m.Exact(units, slots, slotOf)
+	}
 	err := m.load(units, slots, slotOf)
 	if err == nil {
-		m.quick.solve(m, m.units, m.slots, slotOf, efforts)
+		m.quick.solve(m, m.units, m.slots, slotOf, rounds)
 	}
 	return err
 }

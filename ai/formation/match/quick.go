@@ -12,10 +12,24 @@ const (
 	keepWithin = 0.8  // sides
 )
 
+// round is the matching of all the units, or of those that the round before has left over.
+// These are few but matter most, so they get more passes.
+type round struct {
+	share float32 // of the work, in passes over all the units
+	heat  float32
+}
+
 var (
-	// efforts is for all the units, and then for each round of those left over, who are few but matter most.
-	efforts = []effort{{passes: 300, heat: 0.25}, {passes: 600, heat: 0.5}, {passes: 1500, heat: 3}}
-	trial   = effort{passes: 10}
+	rounds = []round{{share: 140, heat: 0.1}, {share: 150, heat: 1}, {share: 60, heat: 3}}
+	// alone takes the place of the first round where there is no other.
+	alone = [...]round{Distance: {share: 300, heat: 1}, Squared: {share: 300, heat: 40}}
+)
+
+const (
+	mostPasses  = 1500 // beyond which there is little to gain
+	trialPasses = 4    // before two starts are compared
+	// Fewer units than this get as much work as so many, since that is still quick.
+	fewUnits = 2000
 )
 
 // quick makes a rough matching, and then uncrosses pairs. Sorting both sides along an axis is a good start
@@ -32,8 +46,8 @@ type quick struct {
 	rest                 *quick // for those that keep no slot
 }
 
-func (q *quick) solve(m *Matcher, units, slots []geom.Vec2, slotOf []int32, efforts []effort) {
-	if len(units) <= ExactUpTo {
+func (q *quick) solve(m *Matcher, units, slots []geom.Vec2, slotOf []int32, rounds []round) {
+	if len(units) <= ExactUpTo/2 {
 		m.exact.solve(m, units, slots, slotOf)
 		return
 	}
@@ -44,23 +58,32 @@ func (q *quick) solve(m *Matcher, units, slots []geom.Vec2, slotOf []int32, effo
 	}
 	best := &q.sorted
 	best.load(m, units, slots, by, q.unitOrder, slotOf)
-	if len(efforts) > 1 && q.keep(m, units, slots, slotOf, efforts[1:]) {
+	this := rounds[0]
+	// Where the way that all must go is most of the cost, hardly any can keep a slot to advantage.
+	common := float64(len(units)) * float64(m.Cost.of(mean(units), mean(slots)))
+	if len(rounds) > 1 && common < 0.8*best.total() && q.keep(m, units, slots, slotOf, rounds[1:]) {
 		q.kept.load(m, units, slots, by, q.unitOrder, slotOf)
-		q.kept.run(trial)
-		if q.sorted.run(trial); q.kept.total() < q.sorted.total() {
+		q.kept.run(trialPasses, 0)
+		if q.sorted.run(trialPasses, 0); q.kept.total() < q.sorted.total() {
 			best = &q.kept
 		}
+	} else if len(units) == len(m.units) {
+		this = alone[m.Cost]
 	}
-	best.run(efforts[0])
+	best.run(min(int(this.share*float32(max(len(m.units), fewUnits))/float32(len(units))), mostPasses), this.heat)
 	best.store(q.unitOrder, slotOf)
 }
 
 // keep gives each unit the nearest free slot beside it, and matches the rest among themselves.
-// It gives up if they are most of the units.
-func (q *quick) keep(m *Matcher, units, slots []geom.Vec2, slotOf []int32, efforts []effort) bool {
+// It gives up if those are too many.
+func (q *quick) keep(m *Matcher, units, slots []geom.Vec2, slotOf []int32, rounds []round) bool {
 	n, side := len(units), stripsFor(slots).spacing*squareSide
 	if side < 1e-12 {
 		return false
+	}
+	mostLeft := n * 3 / 4
+	if m.Cost == Squared { // their long walks are dear, and slow to share out
+		mostLeft = n / 6
 	}
 	shift := 32 - bits.Len(uint(n))
 	bucket := func(x, y int32) uint32 { return (uint32(x)*0x9e3779b1 + uint32(y)*0x85ebca77) >> shift }
@@ -87,7 +110,7 @@ func (q *quick) keep(m *Matcher, units, slots []geom.Vec2, slotOf []int32, effor
 		}
 		if nearest != nil {
 			slotOf[i], *nearest = *nearest, q.next[*nearest]
-		} else if q.units, q.unitIndex = append(q.units, unit), append(q.unitIndex, int32(i)); len(q.units) > n*3/4 {
+		} else if q.units, q.unitIndex = append(q.units, unit), append(q.unitIndex, int32(i)); len(q.units) > mostLeft {
 			return false
 		}
 	}
@@ -100,7 +123,7 @@ func (q *quick) keep(m *Matcher, units, slots []geom.Vec2, slotOf []int32, effor
 		q.rest = new(quick)
 	}
 	q.slotOf = sized(q.slotOf, len(q.units))
-	q.rest.solve(m, q.units, q.slots, q.slotOf, efforts)
+	q.rest.solve(m, q.units, q.slots, q.slotOf, rounds)
 	for i, j := range q.slotOf {
 		slotOf[q.unitIndex[i]] = q.slotIndex[j]
 	}

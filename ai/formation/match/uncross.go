@@ -59,17 +59,16 @@ func (u *uncrosser) total() (sum float64) {
 	return sum
 }
 
-// effort is a number of passes. The first of them allow swaps that cost a little, which leads out of dead ends.
-type effort struct {
-	passes int
-	heat   float32 // how much at first, as a share of the mean cost or of a step to a neighbour
-}
-
-func (u *uncrosser) run(e effort) {
+// run makes passes. The first of them allow swaps that cost a little, which leads out of dead ends.
+// Heat is how much, as a share of the mean cost or of a step to a neighbour.
+func (u *uncrosser) run(passes int, heat float32) {
 	p := &u.pairs
-	heat := e.heat * min(Cost(p.Squared).of(geom.Vec2{}, geom.V(u.by.spacing, 0)), float32(u.total()/float64(p.Size)))
-	for pass := range e.passes {
-		p.Slack = heat * max(1-float32(pass)/(warmShare*float32(e.passes)), 0)
+	heat *= min(Cost(p.Squared).of(geom.Vec2{}, geom.V(u.by.spacing, 0)), float32(u.total()/float64(p.Size)))
+	for pass := range passes {
+		warmth := max(1-float32(pass)/(warmShare*float32(passes)), 0)
+		if p.Slack = heat * warmth; Cost(p.Squared) == Squared { // it starts hot, and needs its time near the end
+			p.Slack = heat * warmth * warmth * warmth
+		}
 		if shift := u.nextShift(); min(shift, p.Size-shift) >= lanes.MaxWidth {
 			for _, p.Shift = range [...]int{shift, p.Size - shift} { // the second is for the pairs that wrap round
 				p.Uncross(u.set)
