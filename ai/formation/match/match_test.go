@@ -225,7 +225,7 @@ func TestDegenerateInputIsMatched(t *testing.T) {
 }
 
 func TestSameAnswerEverywhere(t *testing.T) {
-	const want = 0x3ba155e3b31faca6
+	const want = 0x6734ce46c2c2018a
 	for _, set := range isa.Available() {
 		var hash soa.Hasher
 		m := match.Matcher{ISA: set}

@@ -22,7 +22,7 @@ type round struct {
 var (
 	rounds = []round{{share: 140, heat: 0.1}, {share: 150, heat: 1}, {share: 60, heat: 3}}
 	// alone takes the place of the first round where there is no other.
-	alone = [...]round{Distance: {share: 300, heat: 1}, Squared: {share: 300, heat: 40}}
+	alone = [...]round{Distance: {share: 300, heat: 1}, Squared: {share: 300, heat: 2}}
 )
 
 const (
@@ -68,7 +68,9 @@ func (q *quick) solve(m *Matcher, units, slots []geom.Vec2, slotOf []int32, roun
 			best = &q.kept
 		}
 	} else if len(units) == len(m.units) {
-		this = alone[m.Cost]
+		if this = alone[m.Cost]; m.Cost == Squared { // strips shear the whole crowd, and more so the wider it is
+			this.heat *= geom.Sqrt(float32(len(units)))
+		}
 	}
 	best.run(min(int(this.share*float32(max(len(m.units), fewUnits))/float32(len(units))), mostPasses), this.heat)
 	best.store(q.unitOrder, slotOf)
