@@ -3,8 +3,6 @@ package flow
 import (
 	"image"
 	"slices"
-
-	"github.com/throng/throng/geom"
 )
 
 // joinRegions names the regions: the sets of nodes that can reach each other on foot.
@@ -90,72 +88,4 @@ func (g *Ground) reaching(targets []target, team uint8, set regionSet) regionSet
 		}
 	}
 	return set
-}
-
-// standIn returns the node of witness's region that is nearest to a target, and the work it took.
-func (g *Ground) standIn(witness image.Point, targets []target) (stand target, work int) {
-	region := g.regionAt(witness)
-	gap := func(area geom.Rect) float32 {
-		least := float32(Far)
-		for _, t := range targets {
-			least = min(least, t.Distance(area.Clamp(t.Area.Min)))
-		}
-		return least
-	}
-	best, least := witness, float32(Far)
-	scan := func(s *sector) {
-		for y := range sectorSide + 1 {
-			west := vec(s.origin.Add(image.Pt(0, y)))
-			if work += len(targets); gap(geom.Rect{Min: west, Max: west.Add(geom.V(sectorSide, 0))}) >= least {
-				continue
-			}
-			for x := range sectorSide + 1 {
-				if i, at := tileIndex(x, y), west.Add(geom.V(float32(x), 0)); s.part[i] != 0 && g.region(s, i) == region {
-					if d := gap(geom.Rect{Min: at, Max: at}); d < least {
-						best, least = s.point(i), d
-					}
-				}
-			}
-			work += sectorSide / 2 * len(targets)
-		}
-	}
-	// each visits the region's sectors, where one could still be nearer.
-	each := func(visit func(s *sector, bound float32)) {
-		var nodes image.Rectangle
-		for _, t := range targets {
-			nodes = nodes.Union(nodesIn(t.Area.Grow(t.Range + min(least, maxCoord) + 1)))
-		}
-		span := sectorSpan(nodes, g.size)
-		for y := span.Min.Y; y < span.Max.Y; y++ {
-			for id := y*g.size.X + span.Min.X; id < y*g.size.X+span.Max.X; id++ {
-				end := int32(len(g.regions) - 1)
-				if id+1 < len(g.firstPart) {
-					end = g.firstPart[id+1]
-				}
-				if slices.Contains(g.regions[g.firstPart[id]+1:end+1], region) {
-					corner := vec(image.Pt(id%g.size.X, y).Mul(sectorSide))
-					visit(g.sectors[id], gap(geom.Rect{Min: corner, Max: corner.Add(geom.V(sectorSide, sectorSide))}))
-					work += len(targets)
-				}
-			}
-			work += span.Dx() / 4
-		}
-	}
-	// The likeliest sectors first, so that they rule out most others.
-	if at := nearestNode(targets[0].Area.Min); at.In(g.quads()) && slices.Contains(g.regionsOf(g.sectorAt(at)), region) {
-		scan(g.sectorAt(at))
-	}
-	nearest, nearestBound := g.sectorAt(witness), float32(Far)
-	each(func(s *sector, bound float32) {
-		if bound < nearestBound {
-			nearest, nearestBound = s, bound
-		}
-	})
-	scan(nearest)
-	each(func(s *sector, bound float32) {
-		if s != nearest && bound < least {
-			scan(s)
-		}
-	})
-	return target{Goal: Point(vec(best)), standIn: true}, work
 }
