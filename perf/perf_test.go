@@ -139,6 +139,12 @@ func TestBenchstatLines(t *testing.T) {
 	}
 }
 
+func TestUsualNamesExist(t *testing.T) {
+	if err := (&Options{Names: Usual()}).Check(); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestBadOptions(t *testing.T) {
 	for want, options := range map[string]Options{
 		`no benchmark is named "x"`: {Names: []string{"uniform", "x"}},

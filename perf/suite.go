@@ -55,10 +55,15 @@ func Benchmarks() []Benchmark {
 	}
 }
 
+// Usual names the benchmarks of the kernel itself, which together take about a minute.
+func Usual() []string {
+	return []string{"uniform", "cross", "shuffled", "apart", "stack", "battle", "orders", "vast", "fit"}
+}
+
 // Options narrow or widen a run. If any of Agents, Workers and ISAs is given, every combination
 // of them runs, and there is no other sweep.
 type Options struct {
-	Names   []string // none: all
+	Names   []string // none: those of Usual
 	Agents  []int
 	Workers []int
 	ISAs    []isa.Set
@@ -121,7 +126,7 @@ func Run(ctx context.Context, options Options, report func(Result)) error {
 	for range max(options.Count, 1) {
 		s.alone = map[Setup]float64{}
 		for _, b := range Benchmarks() {
-			if len(options.Names) > 0 && !slices.Contains(options.Names, b.Name) {
+			if !slices.Contains(given(options.Names, Usual()...), b.Name) {
 				continue
 			}
 			for _, setup := range b.plan(&options) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/throng/throng/isa"
@@ -12,7 +13,8 @@ import (
 )
 
 type benchCmd struct {
-	Names      []string  `arg:"" optional:"" name:"name" help:"Benchmarks to run (default: all)."`
+	Names      []string  `arg:"" optional:"" name:"name" help:"Benchmarks to run (default: those marked *)."`
+	All        bool      `help:"Run every benchmark."`
 	Agents     []int     `placeholder:"N" help:"Agent counts to sweep."`
 	Workers    []int     `placeholder:"N" help:"Worker counts to sweep."`
 	ISA        []isa.Set `name:"isa" placeholder:"NAME" help:"Back ends to sweep: auto, avx512, avx2, neon or portable."`
@@ -30,12 +32,20 @@ type benchCmd struct {
 func (*benchCmd) Help() string {
 	var text strings.Builder
 	for _, b := range perf.Benchmarks() {
-		fmt.Fprintf(&text, "  %-9s %s\n", b.Name, b.About)
+		if slices.Contains(perf.Usual(), b.Name) {
+			b.Name += " *"
+		}
+		fmt.Fprintf(&text, "  %-13s %s\n", b.Name, b.About)
 	}
 	return "The benchmarks:\n\n" + text.String()
 }
 
 func (c *benchCmd) Run(ctx context.Context, to *console) error {
+	if c.All {
+		for _, b := range perf.Benchmarks() {
+			c.Names = append(c.Names, b.Name)
+		}
+	}
 	options := perf.Options{
 		Names: c.Names, Agents: c.Agents, Workers: c.Workers, ISAs: c.ISA, Crowd: c.Crowd, Map: c.Map, Ticks: c.Ticks, Count: c.Count,
 	}
