@@ -14,8 +14,10 @@ const (
 	hemmedLag, deadlockBeats = 0.3, 50
 	// A passage is narrow if both walls are within so many radii. In a tight one it waits a little.
 	narrowRadii, tightRadii, tightBeats = 3, 4, 6
-	claimBeats, yieldBeats              = 12, 3
-	maxHops                             = 12
+	// A gate is wider, but too short for lanes to form in: the walls end within gateLength radii either way.
+	gateRadii, gateLength  = 10, 16
+	claimBeats, yieldBeats = 12, 3
+	maxHops                = 12
 	// One that cannot back away, as in a dead end, claims the way itself.
 	corneredBeats = 24
 	// So does one that is stalled against a group that is within nearlyThere radii of its goal.
@@ -119,10 +121,28 @@ func (c *Crowd) isLeaving(s *kernels.Survey, i int, row uint32) bool {
 func (c *Crowd) hemmedIn(row uint32, way geom.Vec2) bool {
 	radii := float32(narrowRadii)
 	if m := &c.agents.Memory[row]; m.stalled > tightBeats {
+		if c.inGate(row, way) {
+			return true
+		}
 		radii = tightRadii
 	}
 	aside := way.Left().Scale(radii * c.agents.Radius[row])
 	return c.wallWithin(row, aside) && c.wallWithin(row, aside.Neg())
+}
+
+func (c *Crowd) inGate(row uint32, way geom.Vec2) bool {
+	a := &c.agents
+	aside, along := way.Left().Scale(gateRadii*a.Radius[row]), way.Scale(gateLength*a.Radius[row])
+	if !c.wallWithin(row, aside) || !c.wallWithin(row, aside.Neg()) {
+		return false
+	}
+	for _, step := range [...]geom.Vec2{along, along.Neg()} {
+		end := geom.V(a.X[row], a.Y[row]).Add(step)
+		if c.wallWithin(row, step) || c.ground.Crosses(a.Class[row], end, end.Add(aside)) || c.ground.Crosses(a.Class[row], end, end.Sub(aside)) {
+			return false
+		}
+	}
+	return true
 }
 
 // retreat returns the way in which an agent yields: aside where there is room,
