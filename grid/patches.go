@@ -1,5 +1,7 @@
 package grid
 
+import "github.com/throng/throng/internal/lanes"
+
 // PatchSize is the most points in a Patch. It is the same on every back end.
 const PatchSize = Padding
 
@@ -49,22 +51,14 @@ func (ix *Index) AppendPatches(dst []Patch, lo, hi int, reach float32) []Patch {
 	return dst
 }
 
-// pass is seek for a rank that is seldom far. It halves without branching, which would be mispredicted.
+// pass is seek for a rank that is seldom far. It counts, since a search's branches would be mispredicted.
 func (ix *Index) pass(from, to int, x float32) int {
 	const usual = 32
 	if from+usual > to || ix.x[from+usual-1] < x {
 		return ix.seek(from, to, x)
 	}
-	xs, passed := (*[usual]float32)(ix.x[from:]), 0
-	for step := usual / 2; step > 0; step /= 2 {
-		passed += step * count(xs[(passed+step-1)%usual] < x)
-	}
-	return from + passed
-}
-
-func count(c bool) (n int) {
-	if c {
-		n = 1
-	}
-	return n
+	xs, before := (*[usual]float32)(ix.x[from:]), func(at float32) int { return lanes.Count(at < x) }
+	from += 4 * (before(xs[3]) + before(xs[7]) + before(xs[11]) + before(xs[15]) + before(xs[19]) + before(xs[23]) + before(xs[27]))
+	last := (*[3]float32)(ix.x[from:])
+	return from + before(last[0]) + before(last[1]) + before(last[2])
 }
