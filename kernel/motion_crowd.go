@@ -93,11 +93,12 @@ func (w *World) explain(s span) {
 		}
 		switch intents[row] {
 		case onOrder:
-			purposes[row] = steer.Purpose{Rank: headings + 1 + a.order.Rows()[row], Grouped: true, Pressing: w.orderAt(row).breach}
+			o := w.orderAt(row)
+			purposes[row] = steer.Purpose{Rank: headings + 1 + a.order.Rows()[row], Grouped: true, Pressing: o.breach, Passing: o.has(placeExit)}
 		case toOwnPoint:
 			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row].Sub(a.pos(row)))}
 		case guided: // It contests no goal.
-			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.pref(row)), Grouped: true}
+			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.pref(row)), Grouped: true, Pressing: true, Passing: true}
 		default:
 			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row]), Pressing: true}
 		}

@@ -81,6 +81,8 @@ type Purpose struct {
 	Grouped bool
 	// Pressing is set if it means to stay pressed against whatever stops it.
 	Pressing bool
+	// Passing is set if it will not stop at its goal, as at an exit.
+	Passing bool
 }
 
 // MaxRank is the greatest Purpose.Rank.

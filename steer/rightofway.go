@@ -110,7 +110,7 @@ func (c *Crowd) isLeaving(s *kernels.Survey, i int, row uint32) bool {
 		if other.Pos.Sub(self.Pos).Len() > 1.3*(self.Radius+other.Radius) {
 			break
 		}
-		if theirs.Grouped && theirs.Rank != own.Rank && other.Bits&(kernels.Moving|kernels.Gathered) == kernels.Moving &&
+		if theirs.Grouped && !theirs.Passing && theirs.Rank != own.Rank && other.Bits&(kernels.Moving|kernels.Gathered) == kernels.Moving &&
 			theirs.Remaining < min(nearlyThere*other.Radius, own.Remaining/3) {
 			return true
 		}
