@@ -7,8 +7,9 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/throng/throng/internal/lanes"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/throng/throng/internal/lanes"
 )
 
 const (
