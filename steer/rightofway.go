@@ -7,7 +7,7 @@ import (
 )
 
 // Times are in beats: see Memory.Stalled. Where agents would all act at once,
-// each waits between one and two times as long, by the luck of its key.
+// each waits between one and two times as long, by luck.
 const (
 	// Against an opposer, an agent claims the way as soon as it lags in a passage that is too
 	// narrow for two. Elsewhere it waits for lanes to form, which claims would break up.
@@ -15,7 +15,9 @@ const (
 	// A passage is narrow if both walls are within so many radii. In a tight one it waits a little.
 	narrowRadii, tightRadii, tightBeats = 3, 4, 6
 	// A gate is wider, but too short for lanes to form in: the walls end within gateLength radii either way.
-	gateRadii, gateLength  = 10, 16
+	gateRadii, gateLength = 10, 16
+	// Luck is drawn anew after so many decisions, so that no standoff repeats for ever.
+	luckyDecisions         = 64
 	claimBeats, yieldBeats = 12, 3
 	maxHops                = 12
 	// One that cannot back away, as in a dead end, claims the way itself.
@@ -42,7 +44,7 @@ const (
 func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, beats float32) {
 	s, m, purpose := &w.survey, &c.agents.Memory[row], &c.agents.Purpose[row]
 	m.age(&c.bodies[s.First+i], beats)
-	luck := c.agents.Key[row] * 0x9e3779b1 >> 24
+	luck := (c.agents.Key[row]*0x9e3779b1 ^ uint32(c.tick/uint64(luckyDecisions*c.period))) * 0x85ebca77 >> 24
 	wait, rank := 1+float32(float32(luck)/luckyRanks), uint32(m.claim>>kernels.HopBits)
 	wedged := m.frozen > frozenAfter*wait || m.frozen > wedgedAfter*wait && m.seen&kernels.SeenLeader == 0
 	switch {
@@ -53,13 +55,13 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, be
 		m.lay(corneredRanks+purpose.Rank, purpose.Route, claimBeats)
 		m.yield(geom.Vec2{})
 		m.inPassage = c.hemmedIn(row, way)
-	case s.Claim[i] != 0 && (m.yielding() || way.Dot(c.minds[s.Claimer[i]].Way) < 0.3):
+	case s.Claim[i] != 0 && (m.yielding() || way.Dot(c.minds[s.Claimer[i]].Way) < 0.3) && !c.standsAside(row, int(s.Claimer[i])):
 		m.claim, m.claimBeats, m.claimRoute = s.Claim[i]-1, yieldBeats, c.claimRoutes[s.Claimer[i]]
 		m.yield(c.retreat(w, row, int(s.Claimer[i])))
 	case m.yielding():
 		m.claim &^= kernels.HopMask // no one asks it any more, so it asks no one
 	case wedged && !purpose.Pressing && m.seen&(kernels.SeenAhead|kernels.SeenImmovable) == kernels.SeenAhead:
-		m.lay(firstLuckyRank+luck, 0, releaseBeats)
+		m.lay(firstLuckyRank+luck, 0, releaseBeats*float32(1+luck%4))
 		m.yield(way.Neg())
 	case m.claim != 0:
 		if m.seen&kernels.SeenYielder != 0 && m.inPassage {
@@ -143,6 +145,15 @@ func (c *Crowd) inGate(row uint32, way geom.Vec2) bool {
 		}
 	}
 	return true
+}
+
+// standsAside reports whether an agent is out of a claimer's path, and by a wall on its own right.
+// It has then done all that is needed, and backing away would only break up its lane.
+func (c *Crowd) standsAside(row uint32, claimer int) bool {
+	radius, other, aside := c.agents.Radius[row], &c.discs[claimer], c.minds[claimer].Way.Left()
+	offset := geom.V(c.agents.X[row], c.agents.Y[row]).Sub(other.Pos)
+	return c.minds[claimer].Claim>>kernels.HopBits < firstLuckyRank && offset.Dot(aside) > 0.7*(radius+other.Radius) &&
+		c.wallWithin(row, aside.Scale(1.5*radius))
 }
 
 // retreat returns the way in which an agent yields: aside where there is room,

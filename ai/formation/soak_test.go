@@ -20,7 +20,7 @@ func TestSettlesAfterRandomCalls(t *testing.T) {
 		point := func() geom.Vec2 { return geom.V(random.Float32(), random.Float32()).Scale(96) }
 		var formations []formation.ID
 		for range 120 {
-			d.block(point().Scale(0.9).Add(geom.V(4, 4)), 1, 1, 0.4+float32(random.IntN(2))/10, 4+float32(random.IntN(3)))
+			d.block(point().Scale(0.9).Add(geom.V(4, 4)), 1, 1, 0.4+float32(random.IntN(2))/2, 4+float32(random.IntN(3)))
 			some := d.ids[random.IntN(len(d.ids)):]
 			shapes := []formation.Shape{{}, formation.Line(9), formation.Wedge(), formation.Ring(0), formation.Column(1)}
 			plan := formation.Plan{At: point().Scale(1.1), Shape: shapes[random.IntN(len(shapes))], Hurry: random.IntN(3) == 0}
