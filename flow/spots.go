@@ -16,9 +16,13 @@ const spotRange = 64
 // clear of walls, of the area and of the other spots. They are the nearest on foot, first on the
 // side of toward. All are in one region: toward's, if that touches the area. free, if not nil,
 // says whether a place is clear of agents. The map is seen as of the last Update.
+// It changes nothing, and is slow for a body that is not prepared.
 func (r *Router) SpotsBeside(body Body, area geom.Rect, toward geom.Vec2, free func(geom.Vec2) bool, spots []geom.Vec2) ([]geom.Vec2, error) {
 	if err := checkGoals(Area(area), Point(toward)); err != nil {
 		return spots, err
+	}
+	if r.prepared(body) == nil { // a survey that is kept would change the hash
+		r = newRouter(r.terrain, r.runner, r.config)
 	}
 	g, err := r.groundFor(body)
 	if err != nil {

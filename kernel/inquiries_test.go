@@ -138,3 +138,21 @@ func TestRemainingTellsWhoIsFurthestAlong(t *testing.T) {
 		t.Errorf("remaining: %v", view.Remaining)
 	}
 }
+
+func TestAskingForSpotsLeavesTheHash(t *testing.T) {
+	play := func(ask bool) uint64 {
+		w := newWorld(t, kernel.Config{Terrain: walledMap(70, 70)})
+		check(w.Move(spawnBlock(w, geom.V(5, 5), 2, 4), kernel.To(geom.V(60, 60))))
+		barracks := must(w.Place(terrain.Footprint{Cells: image.Rect(30, 30, 34, 34)}))
+		w.Step()
+		if ask && len(must(w.SpotsBeside(barracks, kernel.Agent{Radius: 2}, 3))) != 3 {
+			t.Error("too few spots")
+		}
+		check(w.Lift(barracks))
+		w.Step()
+		return w.Hash()
+	}
+	if play(true) != play(false) {
+		t.Error("asking about a new size of body changed the hash")
+	}
+}
