@@ -149,11 +149,12 @@ func (g *Ground) follow(nodes []node, width, home int, base float32, at *place) 
 }
 
 // finish turns a heading near a goal straight at it, if no wall is in the way.
+// That last stretch is not weighted by cost, because walkers brake by it.
 func (g *Ground) finish(h Heading, p, goal geom.Vec2, at *place) Heading {
 	i := at.sector.index(at.home)
 	clearAround := at.sector.ways[i] == 0xff && !at.astray
 	if rest := goal.Sub(p); clearAround || !g.terrain.Crosses(g.body.Class, p, goal) {
-		h.Dir, h.Distance = rest.Unit(), rest.Len()*float32(at.sector.cost[i])
+		h.Dir, h.Distance = rest.Unit(), rest.Len()
 	}
 	return h
 }
