@@ -15,11 +15,13 @@ const (
 	// after so many beats stalled within so many radii of it.
 	giveUpBeats, giveUpRadii = 240, 6
 	// Its target column then holds how far short it may stay, in these parts of its radius.
-	shortfallUnit = 16
+	shortfallUnit, mostShortfall = 16, 4000
 	// Beyond this many radii and cells from its goal, only another agent can stop an agent.
 	enRouteRadii = 8
 	// blockedBeats is how long an agent is stalled against those it cannot push before it says so.
 	blockedBeats = 12
+	// lagging is the share of its progress that an agent must lose to count as held up.
+	lagging = 0.25
 )
 
 // setState sets an agent's state, and has it no longer settled.
@@ -44,10 +46,17 @@ func (w *World) settle(row int, state State) {
 	} else if state == Arrived {
 		w.dropRoute(row)
 		if a.target.Rows()[row] = 0; !w.onOwnPoint(row) {
-			a.target.Rows()[row] = uint16(min(a.goal.Rows()[row].Sub(a.pos(row)).Len()/a.radius.Rows()[row]+1, 4000) * shortfallUnit)
+			w.setShortfall(row, a.goal.Rows()[row].Sub(a.pos(row)).Len())
 		}
+	} else {
+		w.setShortfall(row, a.remaining.Rows()[row])
 	}
 	w.countGathered(row, +1)
+}
+
+// setShortfall lets an agent with a goal of its own stay a radius further than this from where it was going.
+func (w *World) setShortfall(row int, distance float32) {
+	w.agents.target.Rows()[row] = uint16(min(distance/w.agents.radius.Rows()[row]+1, mostShortfall) * shortfallUnit)
 }
 
 // resting reports whether an agent has arrived and has no reason to walk.
@@ -151,6 +160,9 @@ func (w *World) progressAlone(row int) EventKind {
 	if a.state.Rows()[row] != Arrived && w.onOwnPoint(row) {
 		return EventArrived
 	}
+	if a.state.Rows()[row] == Unreachable {
+		return w.progressStrandedAlone(row)
+	}
 	memory := &w.motion.memory.Rows()[row]
 	stuck := memory.Stalled() > giveUpBeats || memory.Stalled() > blockedBeats && memory.TouchesImmovable()
 	switch state := a.state.Rows()[row]; {
@@ -163,10 +175,27 @@ func (w *World) progressAlone(row int) EventKind {
 	return eventNone
 }
 
+// progressStrandedAlone stops an agent on the point nearest to its own goal, or against those who have taken it,
+// and sends it on when a push or an edit has put that point much further away.
+func (w *World) progressStrandedAlone(row int) EventKind {
+	a, memory := &w.agents, &w.motion.memory.Rows()[row]
+	radii := a.remaining.Rows()[row] / a.radius.Rows()[row]
+	switch {
+	case a.remaining.Rows()[row] == flow.Far:
+	case a.marks.Rows()[row]&markSettled != 0:
+		if radii > 2*float32(a.target.Rows()[row])/shortfallUnit+giveUpRadii {
+			return eventSetOut
+		}
+	case radii <= arrivalSlack, memory.Stalled() > blockedBeats && (radii <= giveUpRadii || memory.TouchesArrived() && radii < mostShortfall):
+		return eventStranded
+	}
+	return eventNone
+}
+
 // becomesBlocked reports once that an agent is stuck against others that it may not push.
 func (w *World) becomesBlocked(row int) bool {
 	memory, flags := &w.motion.memory.Rows()[row], &w.agents.flags.Rows()[row]
-	if memory.Lag() < 0.25 {
+	if memory.Lag() < lagging {
 		*flags &^= flagBlocked
 	}
 	if *flags&flagBlocked != 0 || memory.Stalled() < blockedBeats || !memory.TouchesImmovable() {
@@ -182,7 +211,7 @@ func (w *World) progressOnOrder(row int, o *order) EventKind {
 	pos, radius, state := a.pos(row), a.radius.Rows()[row], a.state.Rows()[row]
 	t := &o.targets[o.nearest(pos, radius)]
 	switch {
-	case t.kind == placeExit && t.area.Contains(pos):
+	case t.kind == placeExit && (t.area.Contains(pos) || w.pressesOn(row, t)):
 		return EventExited
 	case state == Arrived:
 		if settledAt := &o.targets[a.target.Rows()[row]]; settledAt.isThing() && !w.inReach(row, settledAt) {
@@ -197,14 +226,31 @@ func (w *World) progressOnOrder(row int, o *order) EventKind {
 }
 
 // inReach has an agent come a stride nearer than it must stay, so that braking does not carry it out again.
+// One that a wall or the quarry's own body keeps from that stride makes do with half of it, or with none.
 func (w *World) inReach(row int, t *target) bool {
 	a := &w.agents
 	pos, radius, stride := a.pos(row), a.radius.Rows()[row], float32(a.maxSpeed.Rows()[row]*w.config.Dt)
 	gap := max(t.reach-stride, float32(arrivalSlack*radius))
-	if a.state.Rows()[row] == Arrived {
+	if a.state.Rows()[row] == Arrived || w.isStalled(row) {
 		gap += stride
+	} else if t.kind == placeAgent && w.config.Model == Crowd && w.motion.memory.Rows()[row].Lag() > lagging {
+		gap += float32(stride / 2)
 	}
 	return within(pos, t.area.Clamp(pos), t.girth+radius+gap)
+}
+
+func (w *World) isStalled(row int) bool {
+	return w.config.Model == Crowd && w.motion.memory.Rows()[row].Stalled() > patience
+}
+
+// pressesOn reports whether an agent is stalled at the edge of an area that lies too near a wall to be entered there.
+func (w *World) pressesOn(row int, t *target) bool {
+	if !w.isStalled(row) {
+		return false
+	}
+	a := &w.agents
+	edge := t.area.Clamp(a.pos(row))
+	return w.onPoint(row, edge) && w.config.Terrain.Depth(a.class.Rows()[row], edge, a.radius.Rows()[row]) > 0
 }
 
 // progressStranded gathers agents round the point nearest to a goal that they cannot reach,

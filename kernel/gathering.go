@@ -88,7 +88,7 @@ func (w *World) hasJoined(row int, o *order, t *target) bool {
 		return o.members > 1 && distance <= w.agents.radius.Rows()[row] || w.onPoint(row, t.area.Min) || w.meetsGathering(row, o, t, distance)
 	case placeArea:
 		size := t.area.Size()
-		return distance == 0 || w.meetsGathering(row, o, t, distance+geom.Sqrt(size.X*size.Y/math.Pi))
+		return distance == 0 || w.pressesOn(row, t) || w.meetsGathering(row, o, t, distance+geom.Sqrt(size.X*size.Y/math.Pi))
 	default:
 		return false
 	}
