@@ -112,7 +112,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{room + "[[block]]\nrect = [4, 4, 5, 5]\nbreachable = true\n" + oneAgent, 3, "cost is missing"},
 		{room + "[[link]]\npoints = [[1, 1], [5, 5]]\nteams = [64]\n" + oneAgent, 5, "from 0 to 63"},
 		{"[[link]]\npoints = [[1, 1], [5, 5]]\n" + oneAgent, 1, "route"},
-		{"[avoidance]\nmodel = 'rvo'\n" + oneAgent, 2, `["crowd" "orca"]`},
+		{"[avoidance]\nmodel = 'rvo'\n" + oneAgent, 2, `["crowd" "orca" "boids"]`},
 	} {
 		s, err := Parse("s.toml", c.text)
 		if err == nil {
