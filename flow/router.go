@@ -56,6 +56,7 @@ type Router struct {
 	inboxes   []inbox
 	workshops []*workshop
 	jobs      jobs
+	flood     spotFlood
 }
 
 // Stats counts a Router's work since it was made, and what it holds now.

@@ -29,8 +29,10 @@ func (r *Router) SpotsBeside(body Body, area geom.Rect, toward geom.Vec2, free f
 		return spots, err
 	}
 	core := g.target(Area(area)).Goal
-	frontier := g.ringRound(core, toward)
-	seen := make(map[image.Point]bool, len(frontier))
+	if r.flood.seen == nil {
+		r.flood.seen = map[image.Point]bool{}
+	}
+	frontier, seen := g.ringRound(core, toward, r.flood.frontier[:0]), r.flood.seen
 	for _, at := range frontier {
 		seen[at] = true
 	}
@@ -48,11 +50,22 @@ func (r *Router) SpotsBeside(body Body, area geom.Rect, toward geom.Vec2, free f
 			}
 		}
 	}
+	for _, at := range frontier {
+		delete(seen, at)
+	}
+	r.flood.frontier = frontier
 	return spots, nil
 }
 
+// spotFlood is the scratch memory of SpotsBeside.
+type spotFlood struct {
+	frontier []image.Point
+	seen     map[image.Point]bool
+}
+
 // ringRound returns the open nodes that touch an area and lie in one region, nearest to toward first.
-func (g *Ground) ringRound(core Goal, toward geom.Vec2) (ring []image.Point) {
+// It puts them in ring, which is empty.
+func (g *Ground) ringRound(core Goal, toward geom.Vec2, ring []image.Point) []image.Point {
 	box := nodesIn(core.Area.Grow(g.radius + 1)).Intersect(g.quads())
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		for x := box.Min.X; x < box.Max.X; x++ {
@@ -69,7 +82,7 @@ func (g *Ground) ringRound(core Goal, toward geom.Vec2) (ring []image.Point) {
 		}
 	}
 	if len(ring) == 0 {
-		return nil
+		return ring
 	}
 	q := g.toLattice(toward)
 	slices.SortStableFunc(ring, func(a, b image.Point) int { return cmp.Compare(vec(a).Sub(q).LenSq(), vec(b).Sub(q).LenSq()) })

@@ -116,3 +116,29 @@ func TestNobodyComesOutOfALinkOnTopOfAnother(t *testing.T) {
 	}
 	t.Errorf("only %d came through", left)
 }
+
+func TestComingOutAtATakenExitAllocatesNothing(t *testing.T) {
+	w := newWorld(t, kernel.Config{Terrain: walledMap(60, 20, image.Rect(28, 0, 32, 20)), Workers: 1})
+	must(w.AddLink(kernel.Link{From: geom.V(26, 10), To: geom.V(36, 10)}))
+	check(w.Move([]kernel.ID{must(w.Spawn(walker(36, 10)))}, kernel.Hold()))
+	ids := spawnBlock(w, geom.V(24, 9), 1, 2)
+	check(w.Move(ids, kernel.To(geom.V(55, 10))))
+	left := 0
+	cross := func() {
+		check(w.Teleport(ids[0], geom.V(25, 10)))
+		for range 30 {
+			w.Step()
+			for _, event := range w.Events() {
+				if event.Kind == kernel.EventLinkLeft {
+					left++
+				}
+			}
+		}
+	}
+	for range 10 {
+		cross()
+	}
+	if allocs := testing.AllocsPerRun(10, cross); allocs > 0 || left < 20 {
+		t.Errorf("%v allocations for each of %d crossings", allocs, left)
+	}
+}

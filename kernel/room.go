@@ -17,12 +17,12 @@ func (w *World) SpotsBeside(id terrain.FootprintID, like Agent, n int) ([]geom.V
 		return nil, err
 	}
 	body := flow.Body{Radius: like.Radius, Class: like.Class}
-	return w.spotsBeside(body, area, like.Pos, n)
+	return w.spotsBeside(body, area, like.Pos, make([]geom.Vec2, 0, n))
 }
 
-func (w *World) spotsBeside(body flow.Body, area geom.Rect, toward geom.Vec2, n int) ([]geom.Vec2, error) {
+func (w *World) spotsBeside(body flow.Body, area geom.Rect, toward geom.Vec2, spots []geom.Vec2) ([]geom.Vec2, error) {
 	free := func(spot geom.Vec2) bool { return w.hasRoom(body, spot) }
-	return w.router.SpotsBeside(body, area, toward, free, make([]geom.Vec2, 0, n))
+	return w.router.SpotsBeside(body, area, toward, free, spots)
 }
 
 // roomNear returns a point if the agent in a row has room there, and otherwise the nearest place where it has.
@@ -31,7 +31,8 @@ func (w *World) roomNear(row int, point geom.Vec2) geom.Vec2 {
 	if w.hasRoom(body, point) {
 		return point
 	}
-	spots, err := w.spotsBeside(body, pointArea(point), point, 1)
+	var nearest [1]geom.Vec2
+	spots, err := w.spotsBeside(body, pointArea(point), point, nearest[:0])
 	if mustSucceed(err); len(spots) == 0 {
 		return point
 	}
