@@ -144,12 +144,12 @@ func (w *World) detectArrivals(s span) {
 	}
 }
 
-// isEnRoute is the quick test for most agents: far from a plain goal, with nothing in the way to report.
+// isEnRoute is the quick test for most agents: far from a point or an area, with nothing in the way to report.
 func (w *World) isEnRoute(row int) bool {
 	a := &w.agents
 	o := w.orderAt(row)
 	return a.state.Rows()[row] == Moving && a.flags.Rows()[row]&flagBlocked == 0 && w.motion.memory.Rows()[row].Unhindered() &&
-		(o == nil || !o.breach && o.kinds == 1<<placePoint) &&
+		(o == nil || !o.breach && !o.has(placeAgent) && !o.has(placeFootprint)) &&
 		a.remaining.Rows()[row] > float32(enRouteRadii*a.radius.Rows()[row])+float32(2*a.maxSpeed.Rows()[row]*w.config.Dt) &&
 		a.remaining.Rows()[row] > enRouteRadii*w.config.Terrain.CellSize()
 }
@@ -209,7 +209,10 @@ func (w *World) becomesBlocked(row int) bool {
 func (w *World) progressOnOrder(row int, o *order) EventKind {
 	a := &w.agents
 	pos, radius, state := a.pos(row), a.radius.Rows()[row], a.state.Rows()[row]
-	t := &o.targets[o.nearest(pos, radius)]
+	t := &o.targets[0]
+	if state != Arrived || o.has(placeExit) {
+		t = &o.targets[o.nearest(pos, radius)]
+	}
 	switch {
 	case t.kind == placeExit && (t.area.Contains(pos) || w.pressesOn(row, t)):
 		return EventExited
