@@ -121,12 +121,20 @@ func (g *Ground) doorstep(s *sector, t *target) func(yield func(int, float32) bo
 				if s.cost[i] == 0 {
 					continue
 				}
-				if d := t.Distance(vec(at)); d <= t.reach && (d == 0 || g.inView(s, vec(at), t.Nearest(vec(at)))) && !yield(i, d) {
+				if d := t.Distance(vec(at)); d <= t.reach && (d == 0 || g.leadsInto(s, vec(at), t)) && !yield(i, d) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// leadsInto reports whether heading straight from an open node gets a body to a target. A wide range
+// must have room for it there: else it would stand at a wall, just out of range, and not walk round.
+func (g *Ground) leadsInto(s *sector, node geom.Vec2, t *target) bool {
+	const wide, slack = 2, 0.1 // in cells, and as a share of the radius
+	q, radius := t.Nearest(node), g.body.Radius
+	return g.inView(s, node, q) && (t.Range < wide || g.terrain.Depth(g.body.Class, g.toWorld(q), radius) <= slack*radius)
 }
 
 // inView reports whether no wall lies between an open node and a point near it.

@@ -90,3 +90,14 @@ func TestAgentsWithUnreachableGoalsOfTheirOwnComeToRest(t *testing.T) {
 	check(w.Lift(far))
 	wantEvents(t, run(w, 5), kernel.EventReachable, len(ids))
 }
+
+func TestAnArcherJustOutOfRangeAtAWallWalksRoundOrSaysItCannot(t *testing.T) {
+	for wallEnd, want := range map[int]kernel.State{24: kernel.Arrived, 30: kernel.Unreachable} {
+		w := newWorld(t, kernel.Config{Terrain: walledMap(40, 30, image.Rect(20, 0, 22, wallEnd))})
+		tower := must(w.Place(terrain.Footprint{Cells: image.Rect(25, 8, 28, 12)}))
+		id := must(w.Spawn(walker(5, 10)))
+		check(w.Move([]kernel.ID{id}, kernel.Near(tower, 4.7)))
+		run(w, 300)
+		wantState(t, w, want, id)
+	}
+}
