@@ -129,12 +129,14 @@ func (g *Ground) doorstep(s *sector, t *target) func(yield func(int, float32) bo
 	}
 }
 
-// leadsInto reports whether heading straight from an open node gets a body to a target. A wide range
-// must have room for it there: else it would stand at a wall, just out of range, and not walk round.
+// leadsInto reports whether heading straight from an open node gets a body to a target. A range must have
+// room for it there: else it would stand at a wall, just out of range, and not walk round.
+// That is not asked of a narrow one round a point, which may hold no place that a node leads to.
 func (g *Ground) leadsInto(s *sector, node geom.Vec2, t *target) bool {
 	const wide, slack = 2, 0.1 // in cells, and as a share of the radius
 	q, radius := t.Nearest(node), g.body.Radius
-	return g.inView(s, node, q) && (t.Range < wide || g.terrain.Depth(g.body.Class, g.toWorld(q), radius) <= slack*radius)
+	needsRoom := t.Range >= wide || t.Area.Min != t.Area.Max && t.Range >= (1-slack)*g.radius
+	return g.inView(s, node, q) && (!needsRoom || g.terrain.Depth(g.body.Class, g.toWorld(q), radius) <= slack*radius)
 }
 
 // inView reports whether no wall lies between an open node and a point near it.

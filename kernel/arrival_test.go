@@ -101,3 +101,12 @@ func TestAnArcherJustOutOfRangeAtAWallWalksRoundOrSaysItCannot(t *testing.T) {
 		wantState(t, w, want, id)
 	}
 }
+
+func TestASwordsmanWalksRoundAWallThatABuildingLeansOn(t *testing.T) {
+	w := newWorld(t, kernel.Config{Terrain: walledMap(40, 30, image.Rect(20, 0, 21, 24))})
+	tower := must(w.Place(terrain.Footprint{Cells: image.Rect(21, 8, 24, 12)}))
+	id := must(w.Spawn(walker(5, 10)))
+	check(w.Move([]kernel.ID{id}, kernel.Near(tower, 0.6)))
+	run(w, 300)
+	wantState(t, w, kernel.Arrived, id)
+}
