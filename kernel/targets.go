@@ -84,6 +84,9 @@ func (w *World) appendTargets(targets []target, goal *Goal) []target {
 	return targets
 }
 
+// coordinates is where a goal may be. An agent can walk out of it.
+var coordinates = geom.R(-MaxCoord, -MaxCoord, MaxCoord, MaxCoord)
+
 // locate brings a place up to date with the thing that it stands for, and reports whether that is still there.
 func (w *World) locate(p *place) bool {
 	switch a := &w.agents; p.kind {
@@ -92,7 +95,7 @@ func (w *World) locate(p *place) bool {
 		if !ok || a.state.Rows()[row] == Suspended {
 			return false
 		}
-		p.area, p.girth = pointArea(a.pos(row)), a.radius.Rows()[row]
+		p.area, p.girth = pointArea(coordinates.Clamp(a.pos(row))), a.radius.Rows()[row]
 	case placeFootprint:
 		footprint, ok := w.config.Terrain.Footprint(p.footprint)
 		if !ok {

@@ -96,7 +96,7 @@ func (w *World) drawHeld() func() {
 	find := w.overRows(func(s span) {
 		states, class := a.state.Rows(), a.class.Rows()
 		for row := s.lo; row < s.hi; row++ {
-			if states[row] == Held && class[row] != terrain.Air {
+			if states[row] == Held && class[row] != terrain.Air && w.config.Terrain.Bounds().Contains(a.pos(row)) {
 				found.Put(s.chunk, s.worker, heldBody{a.x.Rows()[row], a.y.Rows()[row], a.radius.Rows()[row] + w.motion.census.smallest})
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/terrain"
 )
 
 // swing counts an agent's changes of mind: turns across the line between the doors, after which
@@ -74,5 +75,20 @@ func TestCrowdSharesTwoDoorsWithoutSwinging(t *testing.T) {
 	t.Logf("by door and window: %v; agents by changes of mind: %v", windows, turns)
 	if min(total[0], total[1]) < count/5 || revivals != [2]int{} || turns[2] > count/20 || turns[3] > 0 {
 		t.Error("the crowd swings, or does not share")
+	}
+}
+
+// A map that is solid all over has no walls to keep an agent on it.
+func TestAnAgentFlungOffTheMapCanBeHeldAndChased(t *testing.T) {
+	w := newWorld(t, kernel.Config{Terrain: walledMap(40, 30, image.Rect(0, 0, 40, 30)), Dt: kernel.MaxTime})
+	ids := []kernel.ID{must(w.Spawn(kernel.Agent{Pos: geom.V(5, 5), Radius: 0.5, MaxSpeed: kernel.MaxSpeed}))}
+	chaser := must(w.Spawn(kernel.Agent{Pos: geom.V(30, 20), Radius: 0.5, Class: terrain.Air}))
+	check(w.Move(ids, kernel.Drive(geom.V(-kernel.MaxSpeed, 0))))
+	check(w.Move([]kernel.ID{chaser}, kernel.Chase(ids[0], 1)))
+	run(w, 20)
+	check(w.Move(ids, kernel.Hold()))
+	run(w, 2)
+	if pos := posOf(w, ids[0]); !(pos.X < -10*kernel.MaxCoord) {
+		t.Errorf("it got only to %v", pos)
 	}
 }
