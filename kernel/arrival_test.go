@@ -110,3 +110,18 @@ func TestASwordsmanWalksRoundAWallThatABuildingLeansOn(t *testing.T) {
 	run(w, 300)
 	wantState(t, w, kernel.Arrived, id)
 }
+
+func TestAgentsPutOnTheCornersOfTheMapStepIntoIt(t *testing.T) {
+	w := newWorld(t, kernel.Config{Terrain: walledMap(40, 30)})
+	for _, corner := range []geom.Vec2{{}, {X: 40}, {Y: 30}, {X: 40, Y: 30}} {
+		for range 10 {
+			must(w.Spawn(walker(corner.X, corner.Y)))
+		}
+	}
+	run(w, 100)
+	for _, id := range w.View().IDs {
+		if pos := posOf(w, id); !geom.R(0.45, 0.45, 39.55, 29.55).Contains(pos) {
+			t.Fatalf("agent %v is at %v", id, pos)
+		}
+	}
+}

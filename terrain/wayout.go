@@ -43,7 +43,9 @@ func (m *Map) toNearestWall(class Class, p geom.Vec2, reach float32) geom.Vec2 {
 func (m *Map) nearestFit(class Class, center geom.Vec2, radius, reach float32) (step geom.Vec2, found bool) {
 	bestSq := reach * reach
 	m.eachWall(class, geom.Rect{Min: center, Max: center}.Grow(reach), func(w Wall) {
-		spot := center.OnSegment(w.A, w.B).Add(w.Dir.Right().Scale(radius))
+		// From a wall's very end, the spot could lie on the next wall, where pushOff has no direction.
+		inset := w.Dir.Scale(fitSlack * radius)
+		spot := center.OnSegment(w.A.Add(inset), w.B.Sub(inset)).Add(w.Dir.Right().Scale(radius))
 		if spot.Sub(center).LenSq() >= bestSq {
 			return
 		}
