@@ -183,7 +183,7 @@ func (w *World) progressStrandedAlone(row int) EventKind {
 	switch {
 	case a.remaining.Rows()[row] == flow.Far:
 	case a.marks.Rows()[row]&markSettled != 0:
-		if radii > 2*float32(a.target.Rows()[row])/shortfallUnit+giveUpRadii {
+		if radii > float32(2*float32(a.target.Rows()[row])/shortfallUnit)+giveUpRadii {
 			return eventSetOut
 		}
 	case radii <= arrivalSlack, memory.Stalled() > blockedBeats && (radii <= giveUpRadii || memory.TouchesArrived() && radii < mostShortfall):
