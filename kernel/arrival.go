@@ -118,17 +118,25 @@ func (w *World) arrive() func() {
 }
 
 func (w *World) detectArrivals(s span) {
-	intents, states, flags := w.agents.intent.Rows(), w.agents.state.Rows(), w.agents.flags.Rows()
-	for row := s.lo; row < s.hi; row++ {
-		if intents[row] < toOwnPoint || !states[row].InSpace() || flags[row]&steer.Asleep != 0 && states[row] == Arrived && w.orders.tracking == 0 {
+	a, tracking, crowd := &w.agents, w.orders.tracking > 0, w.config.Model == Crowd
+	intents := a.intent.Rows()[s.lo:s.hi]
+	n := len(intents)
+	states, flags, remaining := a.state.Rows()[s.lo:][:n], a.flags.Rows()[s.lo:][:n], a.remaining.Rows()[s.lo:][:n]
+	speeds, slots, twoTicks := a.maxSpeed.Rows()[s.lo:][:n], a.order.Rows()[s.lo:][:n], 2*w.config.Dt
+	near := float32(enRouteRadii * max(w.motion.census.largest, w.config.Terrain.CellSize()))
+	for i, what := range intents {
+		row := s.lo + i
+		if what < toOwnPoint || !states[i].InSpace() || flags[i]&steer.Asleep != 0 && states[i] == Arrived && !tracking {
 			continue
 		}
-		if w.config.Model == Crowd && w.isEnRoute(row) {
+		// Most agents are far from a point or an area, with nothing in the way to report.
+		if crowd && states[i] == Moving && flags[i]&flagBlocked == 0 && remaining[i] > near+float32(speeds[i]*twoTicks) &&
+			(what != onOrder || w.orders.bySlot[slots[i]].isPlain()) && w.motion.memory.Rows()[row].Unhindered() {
 			continue
 		}
 		kind := eventNone
 		if o := w.orderAt(row); o != nil {
-			if o.breach && w.router != nil && states[row] != Arrived {
+			if o.breach && w.router != nil && states[i] != Arrived {
 				w.reportBreach(s, row)
 			}
 			kind = w.progressOnOrder(row, o)
@@ -144,15 +152,7 @@ func (w *World) detectArrivals(s span) {
 	}
 }
 
-// isEnRoute is the quick test for most agents: far from a point or an area, with nothing in the way to report.
-func (w *World) isEnRoute(row int) bool {
-	a := &w.agents
-	o := w.orderAt(row)
-	return a.state.Rows()[row] == Moving && a.flags.Rows()[row]&flagBlocked == 0 && w.motion.memory.Rows()[row].Unhindered() &&
-		(o == nil || !o.breach && !o.has(placeAgent) && !o.has(placeFootprint)) &&
-		a.remaining.Rows()[row] > float32(enRouteRadii*a.radius.Rows()[row])+float32(2*a.maxSpeed.Rows()[row]*w.config.Dt) &&
-		a.remaining.Rows()[row] > enRouteRadii*w.config.Terrain.CellSize()
-}
+func (o *order) isPlain() bool { return !o.breach && !o.has(placeAgent) && !o.has(placeFootprint) }
 
 // progressAlone returns what, if anything, has happened to an agent with a goal of its own.
 func (w *World) progressAlone(row int) EventKind {

@@ -83,28 +83,29 @@ func (w *World) along(worker int, route uint32, p geom.Vec2) geom.Vec2 {
 // explain tells the crowd model who belongs together, and who has the right of way.
 func (w *World) explain(s span) {
 	a := &w.agents
-	flags, intents, marks, purposes := a.flags.Rows(), a.intent.Rows(), a.marks.Rows(), w.motion.purpose.Rows()
-	for row := s.lo; row < s.hi; row++ {
-		if flags[row]&steer.Asleep != 0 {
+	flags := a.flags.Rows()[s.lo:s.hi]
+	n := len(flags)
+	intents, marks, purposes := a.intent.Rows()[s.lo:][:n], a.marks.Rows()[s.lo:][:n], w.motion.purpose.Rows()[s.lo:][:n]
+	slots, routes, remaining := a.order.Rows()[s.lo:][:n], a.route.Rows()[s.lo:][:n], a.remaining.Rows()[s.lo:][:n]
+	for i, f := range flags {
+		if f&steer.Asleep != 0 {
 			continue
 		}
-		if flags[row] &^= steer.Gathered; marks[row]&markSettled != 0 {
-			flags[row] |= steer.Gathered
+		if flags[i] = f &^ steer.Gathered; marks[i]&markSettled != 0 {
+			flags[i] |= steer.Gathered
 		}
-		switch intents[row] {
+		p := &purposes[i]
+		p.Route, p.Remaining = uint32(routes[i]), remaining[i]
+		switch row := s.lo + i; intents[i] {
 		case onOrder:
-			o := w.orderAt(row)
-			purposes[row] = steer.Purpose{Rank: headings + 1 + a.order.Rows()[row], Grouped: true, Pressing: o.breach, Passing: o.has(placeExit)}
+			o := &w.orders.bySlot[slots[i]]
+			p.Rank, p.Grouped, p.Pressing, p.Passing = headings+1+slots[i], true, o.breach, o.has(placeExit)
 		case toOwnPoint:
-			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row].Sub(a.pos(row)))}
+			p.Rank, p.Grouped, p.Pressing, p.Passing = 1+headingOf(a.goal.Rows()[row].Sub(a.pos(row))), false, false, false
 		case guided: // It contests no goal.
-			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.pref(row)), Grouped: true, Pressing: true, Passing: true}
+			p.Rank, p.Grouped, p.Pressing, p.Passing = 1+headingOf(a.pref(row)), true, true, true
 		default:
-			purposes[row] = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row]), Pressing: true}
-		}
-		purposes[row].Route, purposes[row].Remaining = uint32(a.route.Rows()[row]), a.remaining.Rows()[row]
-		if intents[row] == driving {
-			purposes[row].Remaining = MaxCoord
+			*p = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row]), Pressing: true, Remaining: MaxCoord}
 		}
 	}
 }

@@ -138,9 +138,12 @@ func (w *World) reviewRoutes(s span) {
 	marks, slots, turn := a.marks.Rows(), a.slot.Rows(), uint32(w.tick%sightPeriod)
 	var askedFor *order
 	var askedBy traveller
-	for row := s.lo; row < s.hi; row++ {
-		due := marks[row]&markReview != 0 || marks[row]&markLooking != 0 && slots[row]%sightPeriod == turn
-		if !due || w.hasWay(row) {
+	for i, mark := range marks[s.lo:s.hi] {
+		if mark&(markReview|markLooking) == 0 {
+			continue
+		}
+		row := s.lo + i
+		if due := mark&markReview != 0 || slots[row]%sightPeriod == turn; !due || w.hasWay(row) {
 			continue
 		}
 		o, who := w.orderAt(row), w.travellerAt(row)

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/throng/throng/geom"
-	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/steer/internal/kernels"
 )
 
@@ -25,7 +24,7 @@ const (
 	backing = 0.15
 )
 
-func clamp01(v float32) float32 { return lanes.Min(lanes.Max(v, 0), 1) }
+func clamp01(v float32) float32 { return min(max(v, 0), 1) }
 
 // reflect updates the memory of an agent that has made its survey, and its preferred velocity.
 func (c *Crowd) reflect(w *worker, i int, row uint32) {
@@ -54,7 +53,7 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 		}
 	}
 	streaming := clamp01((purpose.Remaining/body.Radius - 2) / homeStretch)
-	course := way.Add(nudge.Scale(lanes.Max(streaming, 0.3)))
+	course := way.Add(nudge.Scale(max(streaming, 0.3)))
 	bias := s.Bias[i] * streaming
 	if m.claim != 0 {
 		bias /= 2
@@ -64,13 +63,11 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 	} else {
 		course = course.Add(way.Right().Scale(bias * c.bearingOf(row, way, s.Crowding[i])))
 	}
-	if forward := course.Dot(way); forward < -backing {
-		course = course.Sub(way.Scale(forward + backing))
-	}
+	course = course.Sub(way.Scale(min(course.Dot(way)+backing, 0)))
 	if speed > 0.99*body.MaxSpeed {
 		speed *= eagerness
 	}
-	m.bias, body.Preferred = bias, course.Limit(1).Scale(speed)
+	m.bias, body.Preferred = bias, course.Scale(speed/max(course.Len(), 1))
 }
 
 // goalIsTaken reports whether an agent touches one who is on its goal or settled by it,
@@ -94,7 +91,7 @@ func (c *Crowd) goalIsTaken(s *kernels.Survey, i int, row uint32) bool {
 }
 
 func (m *Memory) trackProgress(pace, beats float32) {
-	if m.lag += float32((1 - clamp01(pace) - m.lag) * lanes.Min(beats/lagBeats, 1)); m.lag < 1e-3 {
+	if m.lag += float32((1 - clamp01(pace) - m.lag) * min(beats/lagBeats, 1)); m.lag < 1e-3 {
 		m.lag = 0
 	}
 	if m.stalled += float32(beats); m.lag < stalledLag {

@@ -1,6 +1,10 @@
 package terrain
 
-import "slices"
+import (
+	"image"
+	"math/bits"
+	"slices"
+)
 
 // wordBits is also the longest wall that cells make, which keeps float32 arithmetic on walls accurate.
 const (
@@ -32,6 +36,25 @@ func (b *bitmap) index(at, line int) int { return 1 + (line+1)*b.stride + at>>wo
 func (b *bitmap) has(at, line int) bool { return b.words[b.index(at, line)]>>(at&(wordBits-1))&1 != 0 }
 
 func (b *bitmap) flip(at, line int) { b.words[b.index(at, line)] ^= 1 << (at & (wordBits - 1)) }
+
+// narrow shrinks a box, which includes both corners, to within one bit of the zeros in it,
+// and reports whether there are any. Y counts lines.
+func (b *bitmap) narrow(first, last image.Point) (_, _ image.Point, found bool) {
+	low, high := last, first
+	for start := first.X &^ (wordBits - 1); start <= last.X; start += wordBits {
+		window := ^uint64(0) << max(first.X-start, 0) & (^uint64(0) >> max(start+wordBits-1-last.X, 0))
+		var zeros uint64
+		for line, i := first.Y, b.index(start, first.Y); line <= last.Y; line, i = line+1, i+b.stride {
+			if here := ^b.words[i] & window; here != 0 {
+				zeros, low.Y, high.Y = zeros|here, min(low.Y, line), max(high.Y, line)
+			}
+		}
+		if zeros != 0 {
+			low.X, high.X, found = min(low.X, start+bits.TrailingZeros64(zeros)), max(high.X, start+bits.Len64(zeros)-1), true
+		}
+	}
+	return image.Pt(max(low.X-1, first.X), max(low.Y-1, first.Y)), image.Pt(min(high.X+1, last.X), min(high.Y+1, last.Y)), found
+}
 
 func (b *bitmap) clone() bitmap {
 	clone := *b

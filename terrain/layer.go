@@ -47,9 +47,8 @@ func points(r image.Rectangle) iter.Seq[image.Point] {
 type layer struct {
 	width, tilesAcross int
 
-	cost          []uint8 // as routing sees it
-	rows, columns bitmap  // the cells that bodies may enter, both ways round
-	solidInTile   []uint16
+	cost          []uint8                // as routing sees it
+	rows, columns bitmap                 // the cells that bodies may enter, both ways round
 	covers        map[image.Point]*cover // by tile
 	checksum      uint64
 
@@ -72,7 +71,6 @@ func newLayer(size image.Point) *layer {
 		cost:        slices.Repeat([]uint8{Open}, size.X*size.Y),
 		rows:        newBitmap(size.X, size.Y),
 		columns:     newBitmap(size.Y, size.X),
-		solidInTile: make([]uint16, tileCount.X*tileCount.Y),
 		covers:      map[image.Point]*cover{},
 	}
 }
@@ -88,7 +86,6 @@ func (l *layer) clone() *layer {
 		cost:        slices.Clone(l.cost),
 		rows:        l.rows.clone(),
 		columns:     l.columns.clone(),
-		solidInTile: slices.Clone(l.solidInTile),
 		covers:      covers,
 		checksum:    l.checksum,
 	}
@@ -107,12 +104,6 @@ func (l *layer) set(cell image.Point, cost uint8, solid bool) {
 	}
 	l.rows.flip(cell.X, cell.Y)
 	l.columns.flip(cell.Y, cell.X)
-	tile := tileOf(cell)
-	if count := &l.solidInTile[tile.Y*l.tilesAcross+tile.X]; solid {
-		*count++
-	} else {
-		*count--
-	}
 }
 
 func cellHash(index int, cost uint8, solid bool) uint64 {

@@ -24,7 +24,7 @@ type Skyline struct {
 // and four bytes more in tiles where something has a finite height.
 func NewSkyline(ground *Map) *Skyline {
 	s := &Skyline{ground: ground, flat: newBitmap(ground.size.X, ground.size.Y)}
-	s.heights = make([]*tileHeights, len(ground.layers[Ground].solidInTile))
+	s.heights = make([]*tileHeights, ground.layers[Ground].tilesAcross*(tileOf(ground.size).Y+1))
 	s.follow(Change{Cells: ground.Cells()})
 	return s
 }

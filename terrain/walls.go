@@ -44,23 +44,16 @@ func (m *Map) eachWall(class Class, area geom.Rect, visit func(Wall)) {
 		l := m.layers[class]
 		// Rounding may put CellAt one cell out.
 		first, last := m.CellAt(area.Min).Sub(image.Pt(1, 1)), m.CellAt(area.Max).Add(image.Pt(1, 1))
-		if !first.In(m.Cells()) || !last.In(m.Cells()) || l.anySolid(tileOf(first), tileOf(last)) {
+		solid := true
+		if first.In(m.Cells()) && last.In(m.Cells()) {
+			first, last, solid = l.rows.narrow(first, last)
+		}
+		if solid {
 			m.eachCellWall(&l.rows, false, first, last, area, visit)
 			m.eachCellWall(&l.columns, true, image.Pt(first.Y, first.X), image.Pt(last.Y, last.X), area, visit)
 		}
 	}
 	m.obstacles.eachWall(class, area, visit)
-}
-
-func (l *layer) anySolid(firstTile, lastTile image.Point) bool {
-	for y := firstTile.Y; y <= lastTile.Y; y++ {
-		for x := firstTile.X; x <= lastTile.X; x++ {
-			if l.solidInTile[y*l.tilesAcross+x] != 0 {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // eachCellWall visits the walls between neighbouring lines of a bitmap, which are rows or,

@@ -15,6 +15,9 @@ import "math"
 // slice given to Load, Store or Pack needs this many spare elements after its last real one.
 const MaxWidth = 16
 
+// LookupSize is how long a table Lookup can hold in registers.
+const LookupSize = 8 * MaxWidth
+
 // Word is what one lane holds.
 type Word interface{ ~float32 | ~int32 }
 
@@ -34,6 +37,10 @@ func Store[T Word](s []T, first int, v T) { s[first] = v }
 // Pack writes v of the active lanes where keep holds side by side from s[first].
 // What follows them, up to Width elements from first, is overwritten with junk.
 func Pack[T Word](s []T, first int, keep bool, v T) { s[first] = v }
+
+// Lookup returns s[i], where i is below count. It is faster than a gather if count is
+// at most LookupSize, and s must be at least that long.
+func Lookup[T Word](s []T, count int, i int32) T { return s[:count][i] }
 
 // Count returns in how many active lanes c holds.
 func Count(c bool) int {

@@ -4136,177 +4136,183 @@ TEXT ·nearest6AVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z13
+	VPBROADCASTD AX, Z15
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z23
+	VPBROADCASTD AX, Z20
 	MOVQ         $+1031798784, AX
 	VPBROADCASTD AX, Z17
 	MOVQ         $+1, AX
 	VPBROADCASTD AX, Z9
 	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z25
+	MOVQ         $+32, AX
+	VPBROADCASTD AX, Z26
+	MOVQ         $+64, AX
+	VPBROADCASTD AX, Z27
+	MOVQ         $+96, AX
+	VPBROADCASTD AX, Z28
 	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), AX
-	MOVQ         96(AX), BX
+	MOVQ         args+0(FP), BX
+	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
-	VPBROADCASTD BX, Z0
-	VPADDD       Z1, Z0, Z26
-	MOVQ         272(AX), CX
-	MOVQ         176(AX), BX
-	VMOVUPS      (BX)(CX*4), Z0
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z29
+	MOVQ         272(BX), CX
+	MOVQ         176(BX), AX
+	VMOVUPS      (AX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       Z13, Z0, Z24
-	MOVQ         56(AX), CX
+	VANDPS       Z15, Z0, Z24
+	MOVQ         56(BX), CX
+	VMOVUPS      Z24, Z23
 	VMOVUPS      Z24, Z22
 	VMOVUPS      Z24, Z21
-	VMOVUPS      Z24, Z20
 	VMOVUPS      Z24, Z19
-	VMOVUPS      Z24, Z15
+	VMOVUPS      Z24, Z14
 	VMOVUPS      Z24, Z8
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
 	JGE          l1
-	MOVQ         96(AX), BX
+	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
-	VPBROADCASTD BX, Z0
+	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z16
-	MOVQ         96(AX), CX
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Z14
-	MOVQ         24(AX), BX
-	VMOVUPS      (BX)(CX*4), Z12
-	MOVQ         272(AX), CX
-	MOVQ         200(AX), BX
-	VMOVUPS      (BX)(CX*4), Z11
-	VMOVUPS      Z23, Z10
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Z13
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Z12
+	MOVQ         272(BX), CX
+	MOVQ         200(BX), AX
+	VMOVUPS      (AX)(CX*4), Z11
+	VMOVUPS      Z20, Z10
 	VMOVUPS      Z8, Z18
 	MOVQ         $+0, DX
 
 l3:
-	MOVQ         168(AX), BX
-	CMPQ         DX, BX
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
 	JGE          l4
-	MOVQ         144(AX), BX
-	MOVLQSX      (BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z14, Z0, Z0
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z13, Z0, Z0
 	VSUBPS       Z12, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS (BX)(DX*4), Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Z0
 	VPCMPEQD     Z16, Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
 	VMULPS       Z17, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z11, Z0, Z0
-	VPCMPEQD     Z23, Z0, K1
+	VPCMPEQD     Z20, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z13, Z1, Z0
+	VANDPS       Z15, Z1, Z0
 	VMOVUPS      Z8, Z6
 	VORPS        Z10, Z0, K1, Z6
 	VPADDD       Z9, Z10, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      4(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z14, Z0, Z0
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z13, Z0, Z0
 	VSUBPS       Z12, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 4(BX)(DX*4), Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Z0
 	VPCMPEQD     Z16, Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
 	VMULPS       Z17, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z11, Z0, Z0
-	VPCMPEQD     Z23, Z0, K1
+	VPCMPEQD     Z20, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z13, Z1, Z0
+	VANDPS       Z15, Z1, Z0
 	VMOVUPS      Z8, Z5
 	VORPS        Z3, Z0, K1, Z5
 	VPADDD       Z9, Z3, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      8(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z14, Z0, Z0
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z13, Z0, Z0
 	VSUBPS       Z12, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 8(BX)(DX*4), Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Z0
 	VPCMPEQD     Z16, Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
 	VMULPS       Z17, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z11, Z0, Z0
-	VPCMPEQD     Z23, Z0, K1
+	VPCMPEQD     Z20, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z13, Z1, Z0
+	VANDPS       Z15, Z1, Z0
 	VMOVUPS      Z8, Z4
 	VORPS        Z3, Z0, K1, Z4
 	VPADDD       Z9, Z3, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      12(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
-	VSUBPS       Z14, Z0, Z0
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
+	VSUBPS       Z13, Z0, Z0
 	VSUBPS       Z12, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 12(BX)(DX*4), Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Z0
 	VPCMPEQD     Z16, Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
 	VMULPS       Z17, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z11, Z0, Z0
-	VPCMPEQD     Z23, Z0, K1
+	VPCMPEQD     Z20, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z13, Z1, Z0
+	VANDPS       Z15, Z1, Z0
 	VMOVUPS      Z8, Z1
 	VORPS        Z3, Z0, K1, Z1
 	VPADDD       Z9, Z3, Z10
@@ -4320,24 +4326,24 @@ l3:
 	VPMAXSD      Z1, Z3, Z3
 	VPMINSD      Z2, Z0, Z1
 	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z22, Z0
-	VPMINSD      Z1, Z21, Z1
-	VPMINSD      Z2, Z20, Z2
+	VPMINSD      Z4, Z23, Z0
+	VPMINSD      Z1, Z22, Z1
+	VPMINSD      Z2, Z21, Z2
 	VPMINSD      Z3, Z19, Z5
-	VPMINSD      Z0, Z15, Z7
-	VPMAXSD      Z0, Z15, Z0
+	VPMINSD      Z0, Z14, Z7
+	VPMAXSD      Z0, Z14, Z0
 	VPMINSD      Z1, Z18, Z6
 	VPMAXSD      Z1, Z18, Z1
 	VPMINSD      Z0, Z2, Z4
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z5, Z3
 	VPMAXSD      Z1, Z5, Z0
-	VPMINSD      Z2, Z0, Z21
-	VPMAXSD      Z2, Z0, Z22
+	VPMINSD      Z2, Z0, Z22
+	VPMAXSD      Z2, Z0, Z23
 	VPMINSD      Z4, Z3, Z19
-	VPMAXSD      Z4, Z3, Z20
+	VPMAXSD      Z4, Z3, Z21
 	VPMINSD      Z7, Z6, Z18
-	VPMAXSD      Z7, Z6, Z15
+	VPMAXSD      Z7, Z6, Z14
 	ADDQ         $+4, DX
 	JMP          l3
 
@@ -4346,92 +4352,92 @@ l4:
 	JMP     l2
 
 l1:
-	MOVQ         96(AX), BX
+	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
-	VPBROADCASTD BX, Z0
-	VPADDD       Z1, Z0, Z14
-	MOVQ         96(AX), CX
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Z12
-	MOVQ         24(AX), BX
-	VMOVUPS      (BX)(CX*4), Z11
-	VMOVUPS      Z23, Z10
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z13
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Z12
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Z11
+	VMOVUPS      Z20, Z10
 	VMOVUPS      Z8, Z16
 	MOVQ         $+0, DX
 
 l5:
-	MOVQ         168(AX), BX
-	CMPQ         DX, BX
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
 	JGE          l6
-	MOVQ         144(AX), BX
-	MOVLQSX      (BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z12, Z0, Z0
 	VSUBPS       Z11, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS (BX)(DX*4), Z0
-	VPCMPEQD     Z14, Z0, K1
-	VANDPS       Z13, Z1, Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Z0
+	VPCMPEQD     Z13, Z0, K1
+	VANDPS       Z15, Z1, Z0
 	VORPS        Z10, Z0, Z0
 	VBLENDMPS    Z8, Z0, K1, Z6
 	VPADDD       Z9, Z10, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      4(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z12, Z0, Z0
 	VSUBPS       Z11, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 4(BX)(DX*4), Z0
-	VPCMPEQD     Z14, Z0, K1
-	VANDPS       Z13, Z1, Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Z0
+	VPCMPEQD     Z13, Z0, K1
+	VANDPS       Z15, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z8, Z0, K1, Z5
 	VPADDD       Z9, Z3, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      8(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z12, Z0, Z0
 	VSUBPS       Z11, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 8(BX)(DX*4), Z0
-	VPCMPEQD     Z14, Z0, K1
-	VANDPS       Z13, Z1, Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Z0
+	VPCMPEQD     Z13, Z0, K1
+	VANDPS       Z15, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z8, Z0, K1, Z4
 	VPADDD       Z9, Z3, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      12(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z12, Z0, Z0
 	VSUBPS       Z11, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 12(BX)(DX*4), Z0
-	VPCMPEQD     Z14, Z0, K1
-	VANDPS       Z13, Z1, Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Z0
+	VPCMPEQD     Z13, Z0, K1
+	VANDPS       Z15, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z8, Z0, K1, Z1
 	VPADDD       Z9, Z3, Z10
@@ -4445,24 +4451,24 @@ l5:
 	VPMAXSD      Z1, Z3, Z3
 	VPMINSD      Z2, Z0, Z1
 	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z22, Z0
-	VPMINSD      Z1, Z21, Z1
-	VPMINSD      Z2, Z20, Z2
+	VPMINSD      Z4, Z23, Z0
+	VPMINSD      Z1, Z22, Z1
+	VPMINSD      Z2, Z21, Z2
 	VPMINSD      Z3, Z19, Z5
-	VPMINSD      Z0, Z15, Z7
-	VPMAXSD      Z0, Z15, Z0
+	VPMINSD      Z0, Z14, Z7
+	VPMAXSD      Z0, Z14, Z0
 	VPMINSD      Z1, Z16, Z6
 	VPMAXSD      Z1, Z16, Z1
 	VPMINSD      Z0, Z2, Z4
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z5, Z3
 	VPMAXSD      Z1, Z5, Z0
-	VPMINSD      Z2, Z0, Z21
-	VPMAXSD      Z2, Z0, Z22
+	VPMINSD      Z2, Z0, Z22
+	VPMAXSD      Z2, Z0, Z23
 	VPMINSD      Z4, Z3, Z19
-	VPMAXSD      Z4, Z3, Z20
+	VPMAXSD      Z4, Z3, Z21
 	VPMINSD      Z7, Z6, Z16
-	VPMAXSD      Z7, Z6, Z15
+	VPMAXSD      Z7, Z6, Z14
 	ADDQ         $+4, DX
 	JMP          l5
 
@@ -4470,159 +4476,339 @@ l6:
 	VMOVUPS Z16, Z8
 
 l2:
-	MOVQ         288(AX), CX
-	VMOVUPS      Z24, Z1
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l7
-	VANDPS       Z25, Z8, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
+	MOVQ      288(BX), CX
+	VMOVUPS   Z24, Z1
+	MOVQ      $+0, AX
+	CMPQ      AX, CX
+	JGE       l7
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z25, Z8, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l9
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l10
+
+l9:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z24, Z8, K1
-	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         272(AX), CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z8, Z1
-	JMP          l8
+
+l10:
+	VPCMPEQD  Z24, Z8, K1
+	VBLENDMPS Z29, Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z8, Z1
+	JMP       l8
 
 l7:
 l8:
-	MOVQ         288(AX), CX
-	MOVQ         $+1, BX
-	CMPQ         BX, CX
-	JGE          l9
-	VANDPS       Z25, Z15, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z24, Z15, K1
-	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z15, Z1
-	JMP          l10
+	MOVQ      288(BX), CX
+	MOVQ      $+1, AX
+	CMPQ      AX, CX
+	JGE       l11
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z25, Z14, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l13
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l14
 
-l9:
-l10:
-	MOVQ         288(AX), CX
-	MOVQ         $+2, BX
-	CMPQ         BX, CX
-	JGE          l11
-	VANDPS       Z25, Z19, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
+l13:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z24, Z19, K1
-	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	SHLQ         $0x01, BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z19, Z1
-	JMP          l12
+
+l14:
+	VPCMPEQD  Z24, Z14, K1
+	VBLENDMPS Z29, Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z14, Z1
+	JMP       l12
 
 l11:
 l12:
-	MOVQ         288(AX), CX
-	MOVQ         $+3, BX
-	CMPQ         BX, CX
-	JGE          l13
-	VANDPS       Z25, Z20, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z24, Z20, K1
-	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         272(AX), DX
-	MOVQ         280(AX), CX
-	MOVQ         $+3, BX
-	IMULQ        CX, BX
-	ADDQ         BX, DX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(DX*4)
-	VMOVUPS      Z20, Z1
-	JMP          l14
+	MOVQ      288(BX), CX
+	MOVQ      $+2, AX
+	CMPQ      AX, CX
+	JGE       l15
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z25, Z19, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l17
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l18
 
-l13:
-l14:
-	MOVQ         288(AX), CX
-	MOVQ         $+4, BX
-	CMPQ         BX, CX
-	JGE          l15
-	VANDPS       Z25, Z21, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
+l17:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z24, Z21, K1
-	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z21, Z1
-	JMP          l16
+
+l18:
+	VPCMPEQD  Z24, Z19, K1
+	VBLENDMPS Z29, Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	SHLQ      $0x01, AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z19, Z1
+	JMP       l16
 
 l15:
 l16:
-	MOVQ         288(AX), CX
-	MOVQ         $+5, BX
-	CMPQ         BX, CX
-	JGE          l17
-	VANDPS       Z25, Z22, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z24, Z22, K1
-	VBLENDMPS    Z26, Z0, K1, Z0
-	MOVQ         272(AX), DX
-	MOVQ         280(AX), CX
-	MOVQ         $+5, BX
-	IMULQ        CX, BX
-	ADDQ         BX, DX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(DX*4)
-	VMOVUPS      Z22, Z1
-	JMP          l18
+	MOVQ      288(BX), CX
+	MOVQ      $+3, AX
+	CMPQ      AX, CX
+	JGE       l19
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z25, Z21, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l21
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l22
 
-l17:
-l18:
-	MOVQ         272(AX), CX
-	VANDPS       Z13, Z1, Z0
+l21:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l22:
+	VPCMPEQD  Z24, Z21, K1
+	VBLENDMPS Z29, Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+3, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z21, Z1
+	JMP       l20
+
+l19:
+l20:
+	MOVQ      288(BX), CX
+	MOVQ      $+4, AX
+	CMPQ      AX, CX
+	JGE       l23
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z25, Z22, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l25
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l26
+
+l25:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l26:
+	VPCMPEQD  Z24, Z22, K1
+	VBLENDMPS Z29, Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	SHLQ      $0x02, AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z22, Z1
+	JMP       l24
+
+l23:
+l24:
+	MOVQ      288(BX), CX
+	MOVQ      $+5, AX
+	CMPQ      AX, CX
+	JGE       l27
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z25, Z23, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l29
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l30
+
+l29:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l30:
+	VPCMPEQD  Z24, Z23, K1
+	VBLENDMPS Z29, Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+5, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z23, Z1
+	JMP       l28
+
+l27:
+l28:
+	MOVQ         272(BX), CX
+	VANDPS       Z15, Z1, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         248(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
+	MOVQ         248(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
 	VMOVUPS      (SI), Z2
-	MOVQ         104(AX), BX
-	VPBROADCASTD BX, Z0
+	MOVQ         104(BX), AX
+	VPBROADCASTD AX, Z0
 	VPCMPGTD     Z2, Z0, K1
-	VBLENDMPS    Z1, Z23, K1, Z0
+	VBLENDMPS    Z1, Z20, K1, Z0
 	VORPS        Z25, Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -4632,9 +4818,9 @@ l18:
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
-	VMOVD        X0, BX
-	MOVLQSX      BX, BX
-	MOVQ         BX, 296(AX)
+	VMOVD        X0, AX
+	MOVLQSX      AX, AX
+	MOVQ         AX, 296(BX)
 	VZEROUPPER
 	RET
 
@@ -5212,185 +5398,194 @@ l18:
 
 // func nearest10AVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nearest10AVX512(SB), $64-8
+TEXT ·nearest10AVX512(SB), $256-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z19
+	VPBROADCASTD AX, Z22
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z28
+	VPBROADCASTD AX, Z25
 	MOVQ         $+1031798784, AX
-	VPBROADCASTD AX, Z23
+	VPBROADCASTD AX, Z24
 	MOVQ         $+1, AX
 	VPBROADCASTD AX, Z14
 	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z30
+	MOVQ         $+32, AX
+	VPBROADCASTD AX, Z31
+	MOVQ         $+64, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, (R13)
+	MOVQ         $+96, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 64(R13)
 	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), AX
-	MOVQ         96(AX), BX
+	MOVQ         args+0(FP), BX
+	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
-	VPBROADCASTD BX, Z0
-	VPADDD       Z1, Z0, Z31
-	MOVQ         272(AX), CX
-	MOVQ         176(AX), BX
-	VMOVUPS      (BX)(CX*4), Z0
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z0
+	VMOVUPS      Z0, 128(R13)
+	MOVQ         272(BX), CX
+	MOVQ         176(BX), AX
+	VMOVUPS      (AX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       Z19, Z0, Z29
-	MOVQ         56(AX), CX
+	VANDPS       Z22, Z0, Z29
+	MOVQ         56(BX), CX
+	VMOVUPS      Z29, Z28
 	VMOVUPS      Z29, Z27
 	VMOVUPS      Z29, Z26
-	VMOVUPS      Z29, Z25
-	VMOVUPS      Z29, Z24
+	VMOVUPS      Z29, Z9
 	VMOVUPS      Z29, Z7
 	VMOVUPS      Z29, Z13
 	VMOVUPS      Z29, Z10
+	VMOVUPS      Z29, Z23
 	VMOVUPS      Z29, Z21
-	VMOVUPS      Z29, Z8
-	VMOVUPS      Z29, Z20
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
+	VMOVUPS      Z29, Z19
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
 	JGE          l1
-	MOVQ         96(AX), BX
+	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
-	VPBROADCASTD BX, Z0
-	VPADDD       Z1, Z0, Z22
-	MOVQ         96(AX), CX
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Z18
-	MOVQ         24(AX), BX
-	VMOVUPS      (BX)(CX*4), Z17
-	MOVQ         272(AX), CX
-	MOVQ         200(AX), BX
-	VMOVUPS      (BX)(CX*4), Z16
-	VMOVUPS      Z28, Z15
-	VMOVUPS      Z13, Z9
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z20
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Z18
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Z17
+	MOVQ         272(BX), CX
+	MOVQ         200(BX), AX
+	VMOVUPS      (AX)(CX*4), Z16
+	VMOVUPS      Z25, Z15
+	VMOVUPS      Z13, Z8
 	MOVQ         $+0, DX
 
 l3:
-	MOVQ         168(AX), BX
-	CMPQ         DX, BX
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
 	JGE          l4
-	MOVQ         144(AX), BX
-	MOVLQSX      (BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z18, Z0, Z0
 	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS (BX)(DX*4), Z0
-	VPCMPEQD     Z22, Z0, K2
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Z0
+	VPCMPEQD     Z20, Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z23, Z1, Z0
+	VMULPS       Z24, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z16, Z0, Z0
-	VPCMPEQD     Z28, Z0, K1
+	VPCMPEQD     Z25, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z19, Z1, Z0
+	VANDPS       Z22, Z1, Z0
 	VMOVUPS      Z13, Z6
 	VORPS        Z15, Z0, K1, Z6
 	VPADDD       Z14, Z15, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      4(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z18, Z0, Z0
 	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 4(BX)(DX*4), Z0
-	VPCMPEQD     Z22, Z0, K2
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Z0
+	VPCMPEQD     Z20, Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z23, Z1, Z0
+	VMULPS       Z24, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z16, Z0, Z0
-	VPCMPEQD     Z28, Z0, K1
+	VPCMPEQD     Z25, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z19, Z1, Z0
+	VANDPS       Z22, Z1, Z0
 	VMOVUPS      Z13, Z5
 	VORPS        Z3, Z0, K1, Z5
 	VPADDD       Z14, Z3, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      8(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z18, Z0, Z0
 	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 8(BX)(DX*4), Z0
-	VPCMPEQD     Z22, Z0, K2
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Z0
+	VPCMPEQD     Z20, Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z23, Z1, Z0
+	VMULPS       Z24, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z16, Z0, Z0
-	VPCMPEQD     Z28, Z0, K1
+	VPCMPEQD     Z25, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z19, Z1, Z0
+	VANDPS       Z22, Z1, Z0
 	VMOVUPS      Z13, Z4
 	VORPS        Z3, Z0, K1, Z4
 	VPADDD       Z14, Z3, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      12(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z18, Z0, Z0
 	VSUBPS       Z17, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 12(BX)(DX*4), Z0
-	VPCMPEQD     Z22, Z0, K2
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Z0
+	VPCMPEQD     Z20, Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         48(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z23, Z1, Z0
+	VMULPS       Z24, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
+	MOVQ         72(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z16, Z0, Z0
-	VPCMPEQD     Z28, Z0, K1
+	VPCMPEQD     Z25, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z19, Z1, Z0
+	VANDPS       Z22, Z1, Z0
 	VMOVUPS      Z13, Z1
 	VORPS        Z3, Z0, K1, Z1
 	VPADDD       Z14, Z3, Z15
@@ -5404,22 +5599,22 @@ l3:
 	VPMAXSD      Z1, Z3, Z3
 	VPMINSD      Z2, Z0, Z1
 	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z27, Z0
-	VPMINSD      Z1, Z26, Z1
-	VPMINSD      Z2, Z25, Z5
-	VPMINSD      Z3, Z24, Z6
+	VPMINSD      Z4, Z28, Z0
+	VPMINSD      Z1, Z27, Z1
+	VPMINSD      Z2, Z26, Z5
+	VPMINSD      Z3, Z9, Z6
 	VPMINSD      Z0, Z7, Z12
 	VPMAXSD      Z0, Z7, Z0
-	VPMINSD      Z1, Z9, Z11
-	VPMAXSD      Z1, Z9, Z1
+	VPMINSD      Z1, Z8, Z11
+	VPMAXSD      Z1, Z8, Z1
 	VPMINSD      Z0, Z10, Z9
 	VPMAXSD      Z0, Z10, Z2
-	VPMINSD      Z1, Z21, Z10
-	VPMAXSD      Z1, Z21, Z3
-	VPMINSD      Z5, Z8, Z4
-	VPMAXSD      Z5, Z8, Z0
-	VPMINSD      Z6, Z20, Z5
-	VPMAXSD      Z6, Z20, Z1
+	VPMINSD      Z1, Z23, Z10
+	VPMAXSD      Z1, Z23, Z3
+	VPMINSD      Z5, Z21, Z4
+	VPMAXSD      Z5, Z21, Z0
+	VPMINSD      Z6, Z19, Z5
+	VPMAXSD      Z6, Z19, Z1
 	VPMINSD      Z2, Z0, Z7
 	VPMAXSD      Z2, Z0, Z2
 	VPMINSD      Z3, Z1, Z6
@@ -5428,110 +5623,110 @@ l3:
 	VPMAXSD      Z9, Z4, Z3
 	VPMINSD      Z10, Z5, Z4
 	VPMAXSD      Z10, Z5, Z1
-	VPMINSD      Z2, Z0, Z26
-	VPMAXSD      Z2, Z0, Z27
-	VPMINSD      Z7, Z6, Z24
-	VPMAXSD      Z7, Z6, Z25
-	VPMINSD      Z3, Z1, Z21
+	VPMINSD      Z2, Z0, Z27
+	VPMAXSD      Z2, Z0, Z28
+	VPMINSD      Z7, Z6, Z9
+	VPMAXSD      Z7, Z6, Z26
+	VPMINSD      Z3, Z1, Z23
 	VPMAXSD      Z3, Z1, Z10
-	VPMINSD      Z8, Z4, Z20
-	VPMAXSD      Z8, Z4, Z8
-	VPMINSD      Z12, Z11, Z9
+	VPMINSD      Z8, Z4, Z19
+	VPMAXSD      Z8, Z4, Z21
+	VPMINSD      Z12, Z11, Z8
 	VPMAXSD      Z12, Z11, Z7
 	ADDQ         $+4, DX
 	JMP          l3
 
 l4:
-	VMOVUPS Z9, Z13
+	VMOVUPS Z8, Z13
 	JMP     l2
 
 l1:
-	MOVQ         96(AX), BX
+	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
-	VPBROADCASTD BX, Z0
+	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z18
-	MOVQ         96(AX), CX
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Z17
-	MOVQ         24(AX), BX
-	VMOVUPS      (BX)(CX*4), Z16
-	VMOVUPS      Z28, Z15
-	VMOVUPS      Z13, Z9
+	MOVQ         96(BX), CX
+	MOVQ         (BX), AX
+	VMOVUPS      (AX)(CX*4), Z17
+	MOVQ         24(BX), AX
+	VMOVUPS      (AX)(CX*4), Z16
+	VMOVUPS      Z25, Z15
+	VMOVUPS      Z13, Z8
 	MOVQ         $+0, DX
 
 l5:
-	MOVQ         168(AX), BX
-	CMPQ         DX, BX
+	MOVQ         168(BX), AX
+	CMPQ         DX, AX
 	JGE          l6
-	MOVQ         144(AX), BX
-	MOVLQSX      (BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      (AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z17, Z0, Z0
 	VSUBPS       Z16, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS (BX)(DX*4), Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS (AX)(DX*4), Z0
 	VPCMPEQD     Z18, Z0, K1
-	VANDPS       Z19, Z1, Z0
+	VANDPS       Z22, Z1, Z0
 	VORPS        Z15, Z0, Z0
 	VBLENDMPS    Z13, Z0, K1, Z6
 	VPADDD       Z14, Z15, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      4(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      4(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z17, Z0, Z0
 	VSUBPS       Z16, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 4(BX)(DX*4), Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS 4(AX)(DX*4), Z0
 	VPCMPEQD     Z18, Z0, K1
-	VANDPS       Z19, Z1, Z0
+	VANDPS       Z22, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z13, Z0, K1, Z5
 	VPADDD       Z14, Z3, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      8(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      8(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z17, Z0, Z0
 	VSUBPS       Z16, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 8(BX)(DX*4), Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS 8(AX)(DX*4), Z0
 	VPCMPEQD     Z18, Z0, K1
-	VANDPS       Z19, Z1, Z0
+	VANDPS       Z22, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z13, Z0, K1, Z4
 	VPADDD       Z14, Z3, Z3
-	MOVQ         144(AX), BX
-	MOVLQSX      12(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Z0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Z1
+	MOVQ         144(BX), AX
+	MOVLQSX      12(AX)(DX*4), CX
+	MOVQ         (BX), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         24(BX), AX
+	VBROADCASTSS (AX)(CX*4), Z1
 	VSUBPS       Z17, Z0, Z0
 	VSUBPS       Z16, Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 12(BX)(DX*4), Z0
+	MOVQ         144(BX), AX
+	VBROADCASTSS 12(AX)(DX*4), Z0
 	VPCMPEQD     Z18, Z0, K1
-	VANDPS       Z19, Z1, Z0
+	VANDPS       Z22, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z13, Z0, K1, Z1
 	VPADDD       Z14, Z3, Z15
@@ -5545,22 +5740,22 @@ l5:
 	VPMAXSD      Z1, Z3, Z3
 	VPMINSD      Z2, Z0, Z1
 	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z27, Z0
-	VPMINSD      Z1, Z26, Z1
-	VPMINSD      Z2, Z25, Z5
-	VPMINSD      Z3, Z24, Z6
+	VPMINSD      Z4, Z28, Z0
+	VPMINSD      Z1, Z27, Z1
+	VPMINSD      Z2, Z26, Z5
+	VPMINSD      Z3, Z9, Z6
 	VPMINSD      Z0, Z7, Z12
 	VPMAXSD      Z0, Z7, Z0
-	VPMINSD      Z1, Z9, Z11
-	VPMAXSD      Z1, Z9, Z1
+	VPMINSD      Z1, Z8, Z11
+	VPMAXSD      Z1, Z8, Z1
 	VPMINSD      Z0, Z10, Z9
 	VPMAXSD      Z0, Z10, Z2
-	VPMINSD      Z1, Z21, Z10
-	VPMAXSD      Z1, Z21, Z3
-	VPMINSD      Z5, Z8, Z4
-	VPMAXSD      Z5, Z8, Z0
-	VPMINSD      Z6, Z20, Z5
-	VPMAXSD      Z6, Z20, Z1
+	VPMINSD      Z1, Z23, Z10
+	VPMAXSD      Z1, Z23, Z3
+	VPMINSD      Z5, Z21, Z4
+	VPMAXSD      Z5, Z21, Z0
+	VPMINSD      Z6, Z19, Z5
+	VPMAXSD      Z6, Z19, Z1
 	VPMINSD      Z2, Z0, Z7
 	VPMAXSD      Z2, Z0, Z2
 	VPMINSD      Z3, Z1, Z6
@@ -5569,275 +5764,595 @@ l5:
 	VPMAXSD      Z9, Z4, Z3
 	VPMINSD      Z10, Z5, Z4
 	VPMAXSD      Z10, Z5, Z1
-	VPMINSD      Z2, Z0, Z26
-	VPMAXSD      Z2, Z0, Z27
-	VPMINSD      Z7, Z6, Z24
-	VPMAXSD      Z7, Z6, Z25
-	VPMINSD      Z3, Z1, Z21
+	VPMINSD      Z2, Z0, Z27
+	VPMAXSD      Z2, Z0, Z28
+	VPMINSD      Z7, Z6, Z9
+	VPMAXSD      Z7, Z6, Z26
+	VPMINSD      Z3, Z1, Z23
 	VPMAXSD      Z3, Z1, Z10
-	VPMINSD      Z8, Z4, Z20
-	VPMAXSD      Z8, Z4, Z8
-	VPMINSD      Z12, Z11, Z9
+	VPMINSD      Z8, Z4, Z19
+	VPMAXSD      Z8, Z4, Z21
+	VPMINSD      Z12, Z11, Z8
 	VPMAXSD      Z12, Z11, Z7
 	ADDQ         $+4, DX
 	JMP          l5
 
 l6:
-	VMOVUPS Z9, Z13
+	VMOVUPS Z8, Z13
 
 l2:
-	MOVQ         288(AX), CX
-	VMOVUPS      Z29, Z1
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l7
-	VANDPS       Z30, Z13, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
+	MOVQ      288(BX), CX
+	VMOVUPS   Z29, Z1
+	MOVQ      $+0, AX
+	CMPQ      AX, CX
+	JGE       l7
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z13, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l9
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l10
+
+l9:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z13, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z13, Z1
-	JMP          l8
+
+l10:
+	VPCMPEQD  Z29, Z13, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z13, Z1
+	JMP       l8
 
 l7:
 l8:
-	MOVQ         288(AX), CX
-	MOVQ         $+1, BX
-	CMPQ         BX, CX
-	JGE          l9
-	VANDPS       Z30, Z7, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z7, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z7, Z1
-	JMP          l10
+	MOVQ      288(BX), CX
+	MOVQ      $+1, AX
+	CMPQ      AX, CX
+	JGE       l11
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z7, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l13
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l14
 
-l9:
-l10:
-	MOVQ         288(AX), CX
-	MOVQ         $+2, BX
-	CMPQ         BX, CX
-	JGE          l11
-	VANDPS       Z30, Z20, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
+l13:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z20, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	SHLQ         $0x01, BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z20, Z1
-	JMP          l12
+
+l14:
+	VPCMPEQD  Z29, Z7, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z7, Z1
+	JMP       l12
 
 l11:
 l12:
-	MOVQ         288(AX), CX
-	MOVQ         $+3, BX
-	CMPQ         BX, CX
-	JGE          l13
-	VANDPS       Z30, Z8, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z8, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), DX
-	MOVQ         280(AX), CX
-	MOVQ         $+3, BX
-	IMULQ        CX, BX
-	ADDQ         BX, DX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(DX*4)
-	VMOVUPS      Z8, Z1
-	JMP          l14
+	MOVQ      288(BX), CX
+	MOVQ      $+2, AX
+	CMPQ      AX, CX
+	JGE       l15
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z19, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l17
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l18
 
-l13:
-l14:
-	MOVQ         288(AX), CX
-	MOVQ         $+4, BX
-	CMPQ         BX, CX
-	JGE          l15
-	VANDPS       Z30, Z21, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
+l17:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z21, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z21, Z1
-	JMP          l16
+
+l18:
+	VPCMPEQD  Z29, Z19, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	SHLQ      $0x01, AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z19, Z1
+	JMP       l16
 
 l15:
 l16:
-	MOVQ         288(AX), CX
-	MOVQ         $+5, BX
-	CMPQ         BX, CX
-	JGE          l17
-	VANDPS       Z30, Z10, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z10, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), DX
-	MOVQ         280(AX), CX
-	MOVQ         $+5, BX
-	IMULQ        CX, BX
-	ADDQ         BX, DX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(DX*4)
-	VMOVUPS      Z10, Z1
-	JMP          l18
+	MOVQ      288(BX), CX
+	MOVQ      $+3, AX
+	CMPQ      AX, CX
+	JGE       l19
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z21, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l21
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l22
 
-l17:
-l18:
-	MOVQ         288(AX), CX
-	MOVQ         $+6, BX
-	CMPQ         BX, CX
-	JGE          l19
-	VANDPS       Z30, Z24, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
+l21:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z24, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), DX
-	MOVQ         280(AX), CX
-	MOVQ         $+6, BX
-	IMULQ        CX, BX
-	ADDQ         BX, DX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(DX*4)
-	VMOVUPS      Z24, Z1
-	JMP          l20
+
+l22:
+	VPCMPEQD  Z29, Z21, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+3, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z21, Z1
+	JMP       l20
 
 l19:
 l20:
-	MOVQ         288(AX), CX
-	MOVQ         $+7, BX
-	CMPQ         BX, CX
-	JGE          l21
-	VANDPS       Z30, Z25, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z25, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), DX
-	MOVQ         280(AX), CX
-	MOVQ         $+7, BX
-	IMULQ        CX, BX
-	ADDQ         BX, DX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(DX*4)
-	VMOVUPS      Z25, Z1
-	JMP          l22
+	MOVQ      288(BX), CX
+	MOVQ      $+4, AX
+	CMPQ      AX, CX
+	JGE       l23
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z23, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l25
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l26
 
-l21:
-l22:
-	MOVQ         288(AX), CX
-	MOVQ         $+8, BX
-	CMPQ         BX, CX
-	JGE          l23
-	VANDPS       Z30, Z26, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
+l25:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z26, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
-	VMOVUPS      Z26, Z1
-	JMP          l24
+
+l26:
+	VPCMPEQD  Z29, Z23, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	SHLQ      $0x02, AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z23, Z1
+	JMP       l24
 
 l23:
 l24:
-	MOVQ         288(AX), CX
-	MOVQ         $+9, BX
-	CMPQ         BX, CX
-	JGE          l25
-	VANDPS       Z30, Z27, Z1
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	KMOVW        BX, K1
-	MOVQ         $+0, BX
-	VPBROADCASTD BX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     Z29, Z27, K1
-	VBLENDMPS    Z31, Z0, K1, Z0
-	MOVQ         272(AX), DX
-	MOVQ         280(AX), CX
-	MOVQ         $+9, BX
-	IMULQ        CX, BX
-	ADDQ         BX, DX
-	MOVQ         224(AX), BX
-	VMOVUPS      Z0, (BX)(DX*4)
-	VMOVUPS      Z27, Z1
-	JMP          l26
+	MOVQ      288(BX), CX
+	MOVQ      $+5, AX
+	CMPQ      AX, CX
+	JGE       l27
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z10, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l29
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l30
 
-l25:
-l26:
-	MOVQ         272(AX), CX
-	VANDPS       Z19, Z1, Z0
+l29:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l30:
+	VPCMPEQD  Z29, Z10, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+5, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z10, Z1
+	JMP       l28
+
+l27:
+l28:
+	MOVQ      288(BX), CX
+	MOVQ      $+6, AX
+	CMPQ      AX, CX
+	JGE       l31
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z9, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l33
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l34
+
+l33:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l34:
+	VPCMPEQD  Z29, Z9, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+6, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z9, Z1
+	JMP       l32
+
+l31:
+l32:
+	MOVQ      288(BX), CX
+	MOVQ      $+7, AX
+	CMPQ      AX, CX
+	JGE       l35
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z26, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l37
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l38
+
+l37:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l38:
+	VPCMPEQD  Z29, Z26, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+7, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z26, Z1
+	JMP       l36
+
+l35:
+l36:
+	MOVQ      288(BX), CX
+	MOVQ      $+8, AX
+	CMPQ      AX, CX
+	JGE       l39
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z27, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l41
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l42
+
+l41:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l42:
+	VPCMPEQD  Z29, Z27, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	SHLQ      $0x03, AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z27, Z1
+	JMP       l40
+
+l39:
+l40:
+	MOVQ      288(BX), CX
+	MOVQ      $+9, AX
+	CMPQ      AX, CX
+	JGE       l43
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    Z30, Z28, Z1
+	VMOVUPS   Z25, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l45
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   (R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   64(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l46
+
+l45:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l46:
+	VPCMPEQD  Z29, Z28, K1
+	VBLENDMPS 128(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+9, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z28, Z1
+	JMP       l44
+
+l43:
+l44:
+	MOVQ         272(BX), CX
+	VANDPS       Z22, Z1, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         248(AX), BX
-	VMOVUPS      Z0, (BX)(CX*4)
+	MOVQ         248(BX), AX
+	VMOVUPS      Z0, (AX)(CX*4)
 	VMOVUPS      (SI), Z2
-	MOVQ         104(AX), BX
-	VPBROADCASTD BX, Z0
+	MOVQ         104(BX), AX
+	VPBROADCASTD AX, Z0
 	VPCMPGTD     Z2, Z0, K1
-	VBLENDMPS    Z1, Z28, K1, Z0
+	VBLENDMPS    Z1, Z25, K1, Z0
 	VORPS        Z30, Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -5847,9 +6362,9 @@ l26:
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
-	VMOVD        X0, BX
-	MOVLQSX      BX, BX
-	MOVQ         BX, 296(AX)
+	VMOVD        X0, AX
+	MOVLQSX      AX, AX
+	MOVQ         AX, 296(BX)
 	VZEROUPPER
 	RET
 
@@ -6592,62 +7107,71 @@ l26:
 
 // func nearest16AVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nearest16AVX512(SB), $576-8
+TEXT ·nearest16AVX512(SB), $768-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z27
+	VPBROADCASTD AX, Z30
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 192(R13)
+	VMOVUPS      Z0, 128(R13)
 	MOVQ         $+1031798784, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 64(R13)
+	VPBROADCASTD AX, Z28
 	MOVQ         $+1, AX
 	VPBROADCASTD AX, Z22
 	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 320(R13)
+	MOVQ         $+32, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 384(R13)
+	MOVQ         $+64, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 448(R13)
+	MOVQ         $+96, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 512(R13)
 	MOVQ         ·laneTables+0(SB), SI
 	MOVQ         args+0(FP), BX
 	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      Z0, 384(R13)
+	VMOVUPS      Z0, 576(R13)
 	MOVQ         272(BX), CX
 	MOVQ         176(BX), AX
 	VMOVUPS      (AX)(CX*4), Z0
 	VMULPS       Z0, Z0, Z0
-	VANDPS       Z27, Z0, Z0
+	VANDPS       Z30, Z0, Z0
 	VMOVUPS      Z0, 256(R13)
 	MOVQ         56(BX), CX
 	VMOVUPS      256(R13), Z0
-	VMOVUPS      Z0, 128(R13)
+	VMOVUPS      Z0, 192(R13)
+	VMOVUPS      256(R13), Z0
+	VMOVUPS      Z0, 640(R13)
 	VMOVUPS      256(R13), Z20
-	VMOVUPS      256(R13), Z19
 	VMOVUPS      256(R13), Z17
 	VMOVUPS      256(R13), Z18
-	VMOVUPS      256(R13), Z16
+	VMOVUPS      256(R13), Z19
 	VMOVUPS      256(R13), Z13
-	VMOVUPS      256(R13), Z12
+	VMOVUPS      256(R13), Z16
 	VMOVUPS      256(R13), Z9
 	VMOVUPS      256(R13), Z0
-	VMOVUPS      Z0, (R13)
+	VMOVUPS      Z0, 64(R13)
 	VMOVUPS      256(R13), Z10
 	VMOVUPS      256(R13), Z0
-	VMOVUPS      Z0, 448(R13)
+	VMOVUPS      Z0, (R13)
 	VMOVUPS      256(R13), Z11
-	VMOVUPS      256(R13), Z29
+	VMOVUPS      256(R13), Z31
 	VMOVUPS      256(R13), Z21
-	VMOVUPS      256(R13), Z28
+	VMOVUPS      256(R13), Z29
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l1
 	MOVQ         96(BX), AX
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z30
+	VPADDD       Z1, Z0, Z27
 	MOVQ         96(BX), CX
 	MOVQ         (BX), AX
 	VMOVUPS      (AX)(CX*4), Z26
@@ -6656,8 +7180,8 @@ TEXT ·nearest16AVX512(SB), $576-8
 	MOVQ         272(BX), CX
 	MOVQ         200(BX), AX
 	VMOVUPS      (AX)(CX*4), Z24
-	VMOVUPS      192(R13), Z23
-	VMOVUPS      Z21, Z14
+	VMOVUPS      128(R13), Z23
+	VMOVUPS      Z21, Z12
 	MOVQ         $+0, DX
 
 l3:
@@ -6677,21 +7201,21 @@ l3:
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z30, Z0, K2
+	VPCMPEQD     Z27, Z0, K2
 	VSQRTPS      Z1, Z1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       64(R13), Z1, Z0
+	VMULPS       Z28, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z24, Z0, Z0
-	VPCMPEQD     192(R13), Z0, K1
+	VPCMPEQD     128(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z27, Z1, Z0
+	VANDPS       Z30, Z1, Z0
 	VMOVUPS      Z21, Z6
 	VORPS        Z23, Z0, K1, Z6
 	VPADDD       Z22, Z23, Z3
@@ -6708,21 +7232,21 @@ l3:
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z30, Z0, K2
+	VPCMPEQD     Z27, Z0, K2
 	VSQRTPS      Z1, Z1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       64(R13), Z1, Z0
+	VMULPS       Z28, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z24, Z0, Z0
-	VPCMPEQD     192(R13), Z0, K1
+	VPCMPEQD     128(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z27, Z1, Z0
+	VANDPS       Z30, Z1, Z0
 	VMOVUPS      Z21, Z5
 	VORPS        Z3, Z0, K1, Z5
 	VPADDD       Z22, Z3, Z3
@@ -6739,21 +7263,21 @@ l3:
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z30, Z0, K2
+	VPCMPEQD     Z27, Z0, K2
 	VSQRTPS      Z1, Z1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       64(R13), Z1, Z0
+	VMULPS       Z28, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z24, Z0, Z0
-	VPCMPEQD     192(R13), Z0, K1
+	VPCMPEQD     128(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z27, Z1, Z0
+	VANDPS       Z30, Z1, Z0
 	VMOVUPS      Z21, Z4
 	VORPS        Z3, Z0, K1, Z4
 	VPADDD       Z22, Z3, Z3
@@ -6770,21 +7294,21 @@ l3:
 	VADDPS       Z0, Z2, Z1
 	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z30, Z0, K2
+	VPCMPEQD     Z27, Z0, K2
 	VSQRTPS      Z1, Z1
 	MOVQ         48(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       64(R13), Z1, Z0
+	VMULPS       Z28, Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
 	MOVQ         72(BX), AX
 	VBROADCASTSS (AX)(CX*4), Z0
 	VANDPS       Z24, Z0, Z0
-	VPCMPEQD     192(R13), Z0, K1
+	VPCMPEQD     128(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       Z27, Z1, Z0
+	VANDPS       Z30, Z1, Z0
 	VMOVUPS      Z21, Z1
 	VORPS        Z3, Z0, K1, Z1
 	VPADDD       Z22, Z3, Z23
@@ -6795,30 +7319,31 @@ l3:
 	VPMINSD      Z0, Z2, Z4
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z3
-	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z1, Z3, Z5
+	VPMINSD      Z2, Z0, Z3
 	VPMAXSD      Z2, Z0, Z2
-	VMOVUPS      128(R13), Z0
-	VPMINSD      Z4, Z0, Z0
-	VPMINSD      Z1, Z20, Z1
-	VPMINSD      Z2, Z19, Z2
-	VPMINSD      Z3, Z17, Z3
-	VPMINSD      Z0, Z18, Z17
-	VPMAXSD      Z0, Z18, Z4
-	VPMINSD      Z1, Z16, Z18
-	VPMAXSD      Z1, Z16, Z5
+	VMOVUPS      192(R13), Z0
+	VPMINSD      Z4, Z0, Z1
+	VMOVUPS      640(R13), Z0
+	VPMINSD      Z3, Z0, Z0
+	VPMINSD      Z2, Z20, Z2
+	VPMINSD      Z5, Z17, Z3
+	VPMINSD      Z1, Z18, Z17
+	VPMAXSD      Z1, Z18, Z4
+	VPMINSD      Z0, Z19, Z18
+	VPMAXSD      Z0, Z19, Z5
 	VPMINSD      Z2, Z13, Z19
 	VPMAXSD      Z2, Z13, Z6
-	VPMINSD      Z3, Z12, Z20
-	VPMAXSD      Z3, Z12, Z7
-	VPMINSD      (R13), Z9, Z8
-	VPMAXSD      (R13), Z9, Z0
-	VPMINSD      448(R13), Z10, Z9
-	VPMAXSD      448(R13), Z10, Z1
-	VPMINSD      Z29, Z11, Z10
-	VPMAXSD      Z29, Z11, Z2
-	VPMINSD      Z28, Z14, Z11
-	VPMAXSD      Z28, Z14, Z3
+	VPMINSD      Z3, Z16, Z20
+	VPMAXSD      Z3, Z16, Z7
+	VPMINSD      64(R13), Z9, Z8
+	VPMAXSD      64(R13), Z9, Z0
+	VPMINSD      (R13), Z10, Z9
+	VPMAXSD      (R13), Z10, Z1
+	VPMINSD      Z31, Z11, Z10
+	VPMAXSD      Z31, Z11, Z2
+	VPMINSD      Z29, Z12, Z11
+	VPMAXSD      Z29, Z12, Z3
 	VPMINSD      Z4, Z0, Z14
 	VPMAXSD      Z4, Z0, Z4
 	VPMINSD      Z5, Z1, Z15
@@ -6835,14 +7360,14 @@ l3:
 	VPMAXSD      Z19, Z10, Z2
 	VPMINSD      Z20, Z11, Z9
 	VPMAXSD      Z20, Z11, Z3
-	VPMINSD      Z4, Z0, Z11
+	VPMINSD      Z4, Z0, Z18
 	VPMAXSD      Z4, Z0, Z4
 	VPMINSD      Z5, Z1, Z10
-	VPMAXSD      Z5, Z1, Z0
-	VPMINSD      Z14, Z12, Z18
-	VPMAXSD      Z14, Z12, Z5
+	VPMAXSD      Z5, Z1, Z1
+	VPMINSD      Z14, Z12, Z19
+	VPMAXSD      Z14, Z12, Z11
 	VPMINSD      Z15, Z13, Z12
-	VPMAXSD      Z15, Z13, Z1
+	VPMAXSD      Z15, Z13, Z5
 	VPMINSD      Z6, Z2, Z14
 	VPMAXSD      Z6, Z2, Z6
 	VPMINSD      Z7, Z3, Z13
@@ -6851,30 +7376,31 @@ l3:
 	VPMAXSD      Z16, Z8, Z7
 	VPMINSD      Z17, Z9, Z8
 	VPMAXSD      Z17, Z9, Z3
-	VPMINSD      Z4, Z0, Z20
-	VPMAXSD      Z4, Z0, Z0
-	VMOVUPS      Z0, 128(R13)
-	VPMINSD      Z11, Z10, Z17
-	VPMAXSD      Z11, Z10, Z19
-	VPMINSD      Z5, Z1, Z0
-	VMOVUPS      Z0, 448(R13)
-	VPMAXSD      Z5, Z1, Z0
+	VPMINSD      Z4, Z1, Z0
+	VMOVUPS      Z0, 640(R13)
+	VPMAXSD      Z4, Z1, Z0
+	VMOVUPS      Z0, 192(R13)
+	VPMINSD      Z18, Z10, Z17
+	VPMAXSD      Z18, Z10, Z20
+	VPMINSD      Z11, Z5, Z0
 	VMOVUPS      Z0, (R13)
-	VPMINSD      Z18, Z12, Z28
-	VPMAXSD      Z18, Z12, Z29
-	VPMINSD      Z6, Z2, Z16
+	VPMAXSD      Z11, Z5, Z0
+	VMOVUPS      Z0, 64(R13)
+	VPMINSD      Z19, Z12, Z29
+	VPMAXSD      Z19, Z12, Z31
+	VPMINSD      Z6, Z2, Z19
 	VPMAXSD      Z6, Z2, Z18
-	VPMINSD      Z14, Z13, Z12
+	VPMINSD      Z14, Z13, Z16
 	VPMAXSD      Z14, Z13, Z13
 	VPMINSD      Z7, Z3, Z10
 	VPMAXSD      Z7, Z3, Z9
-	VPMINSD      Z15, Z8, Z14
+	VPMINSD      Z15, Z8, Z12
 	VPMAXSD      Z15, Z8, Z11
 	ADDQ         $+4, DX
 	JMP          l3
 
 l4:
-	VMOVUPS Z14, Z21
+	VMOVUPS Z12, Z21
 	JMP     l2
 
 l1:
@@ -6887,8 +7413,8 @@ l1:
 	VMOVUPS      (AX)(CX*4), Z24
 	MOVQ         24(BX), AX
 	VMOVUPS      (AX)(CX*4), Z23
-	VMOVUPS      192(R13), Z26
-	VMOVUPS      Z21, Z14
+	VMOVUPS      128(R13), Z26
+	VMOVUPS      Z21, Z12
 	MOVQ         $+0, DX
 
 l5:
@@ -6909,7 +7435,7 @@ l5:
 	MOVQ         144(BX), AX
 	VBROADCASTSS (AX)(DX*4), Z0
 	VPCMPEQD     Z25, Z0, K1
-	VANDPS       Z27, Z1, Z0
+	VANDPS       Z30, Z1, Z0
 	VORPS        Z26, Z0, Z0
 	VBLENDMPS    Z21, Z0, K1, Z6
 	VPADDD       Z22, Z26, Z3
@@ -6927,7 +7453,7 @@ l5:
 	MOVQ         144(BX), AX
 	VBROADCASTSS 4(AX)(DX*4), Z0
 	VPCMPEQD     Z25, Z0, K1
-	VANDPS       Z27, Z1, Z0
+	VANDPS       Z30, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z21, Z0, K1, Z5
 	VPADDD       Z22, Z3, Z3
@@ -6945,7 +7471,7 @@ l5:
 	MOVQ         144(BX), AX
 	VBROADCASTSS 8(AX)(DX*4), Z0
 	VPCMPEQD     Z25, Z0, K1
-	VANDPS       Z27, Z1, Z0
+	VANDPS       Z30, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z21, Z0, K1, Z4
 	VPADDD       Z22, Z3, Z3
@@ -6963,7 +7489,7 @@ l5:
 	MOVQ         144(BX), AX
 	VBROADCASTSS 12(AX)(DX*4), Z0
 	VPCMPEQD     Z25, Z0, K1
-	VANDPS       Z27, Z1, Z0
+	VANDPS       Z30, Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    Z21, Z0, K1, Z1
 	VPADDD       Z22, Z3, Z26
@@ -6974,30 +7500,31 @@ l5:
 	VPMINSD      Z0, Z2, Z4
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z3
-	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z1, Z3, Z5
+	VPMINSD      Z2, Z0, Z3
 	VPMAXSD      Z2, Z0, Z2
-	VMOVUPS      128(R13), Z0
-	VPMINSD      Z4, Z0, Z0
-	VPMINSD      Z1, Z20, Z1
-	VPMINSD      Z2, Z19, Z2
-	VPMINSD      Z3, Z17, Z3
-	VPMINSD      Z0, Z18, Z17
-	VPMAXSD      Z0, Z18, Z4
-	VPMINSD      Z1, Z16, Z18
-	VPMAXSD      Z1, Z16, Z5
+	VMOVUPS      192(R13), Z0
+	VPMINSD      Z4, Z0, Z1
+	VMOVUPS      640(R13), Z0
+	VPMINSD      Z3, Z0, Z0
+	VPMINSD      Z2, Z20, Z2
+	VPMINSD      Z5, Z17, Z3
+	VPMINSD      Z1, Z18, Z17
+	VPMAXSD      Z1, Z18, Z4
+	VPMINSD      Z0, Z19, Z18
+	VPMAXSD      Z0, Z19, Z5
 	VPMINSD      Z2, Z13, Z19
 	VPMAXSD      Z2, Z13, Z6
-	VPMINSD      Z3, Z12, Z20
-	VPMAXSD      Z3, Z12, Z7
-	VPMINSD      (R13), Z9, Z8
-	VPMAXSD      (R13), Z9, Z0
-	VPMINSD      448(R13), Z10, Z9
-	VPMAXSD      448(R13), Z10, Z1
-	VPMINSD      Z29, Z11, Z10
-	VPMAXSD      Z29, Z11, Z2
-	VPMINSD      Z28, Z14, Z11
-	VPMAXSD      Z28, Z14, Z3
+	VPMINSD      Z3, Z16, Z20
+	VPMAXSD      Z3, Z16, Z7
+	VPMINSD      64(R13), Z9, Z8
+	VPMAXSD      64(R13), Z9, Z0
+	VPMINSD      (R13), Z10, Z9
+	VPMAXSD      (R13), Z10, Z1
+	VPMINSD      Z31, Z11, Z10
+	VPMAXSD      Z31, Z11, Z2
+	VPMINSD      Z29, Z12, Z11
+	VPMAXSD      Z29, Z12, Z3
 	VPMINSD      Z4, Z0, Z14
 	VPMAXSD      Z4, Z0, Z4
 	VPMINSD      Z5, Z1, Z15
@@ -7014,14 +7541,14 @@ l5:
 	VPMAXSD      Z19, Z10, Z2
 	VPMINSD      Z20, Z11, Z9
 	VPMAXSD      Z20, Z11, Z3
-	VPMINSD      Z4, Z0, Z11
+	VPMINSD      Z4, Z0, Z18
 	VPMAXSD      Z4, Z0, Z4
 	VPMINSD      Z5, Z1, Z10
-	VPMAXSD      Z5, Z1, Z0
-	VPMINSD      Z14, Z12, Z18
-	VPMAXSD      Z14, Z12, Z5
+	VPMAXSD      Z5, Z1, Z1
+	VPMINSD      Z14, Z12, Z19
+	VPMAXSD      Z14, Z12, Z11
 	VPMINSD      Z15, Z13, Z12
-	VPMAXSD      Z15, Z13, Z1
+	VPMAXSD      Z15, Z13, Z5
 	VPMINSD      Z6, Z2, Z14
 	VPMAXSD      Z6, Z2, Z6
 	VPMINSD      Z7, Z3, Z13
@@ -7030,432 +7557,963 @@ l5:
 	VPMAXSD      Z16, Z8, Z7
 	VPMINSD      Z17, Z9, Z8
 	VPMAXSD      Z17, Z9, Z3
-	VPMINSD      Z4, Z0, Z20
-	VPMAXSD      Z4, Z0, Z0
-	VMOVUPS      Z0, 128(R13)
-	VPMINSD      Z11, Z10, Z17
-	VPMAXSD      Z11, Z10, Z19
-	VPMINSD      Z5, Z1, Z0
-	VMOVUPS      Z0, 448(R13)
-	VPMAXSD      Z5, Z1, Z0
+	VPMINSD      Z4, Z1, Z0
+	VMOVUPS      Z0, 640(R13)
+	VPMAXSD      Z4, Z1, Z0
+	VMOVUPS      Z0, 192(R13)
+	VPMINSD      Z18, Z10, Z17
+	VPMAXSD      Z18, Z10, Z20
+	VPMINSD      Z11, Z5, Z0
 	VMOVUPS      Z0, (R13)
-	VPMINSD      Z18, Z12, Z28
-	VPMAXSD      Z18, Z12, Z29
-	VPMINSD      Z6, Z2, Z16
+	VPMAXSD      Z11, Z5, Z0
+	VMOVUPS      Z0, 64(R13)
+	VPMINSD      Z19, Z12, Z29
+	VPMAXSD      Z19, Z12, Z31
+	VPMINSD      Z6, Z2, Z19
 	VPMAXSD      Z6, Z2, Z18
-	VPMINSD      Z14, Z13, Z12
+	VPMINSD      Z14, Z13, Z16
 	VPMAXSD      Z14, Z13, Z13
 	VPMINSD      Z7, Z3, Z10
 	VPMAXSD      Z7, Z3, Z9
-	VPMINSD      Z15, Z8, Z14
+	VPMINSD      Z15, Z8, Z12
 	VPMAXSD      Z15, Z8, Z11
 	ADDQ         $+4, DX
 	JMP          l5
 
 l6:
-	VMOVUPS Z14, Z21
+	VMOVUPS Z12, Z21
 
 l2:
-	MOVQ         288(BX), CX
-	VMOVUPS      256(R13), Z1
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l7
-	VANDPS       320(R13), Z21, Z1
+	MOVQ      288(BX), CX
+	VMOVUPS   256(R13), Z1
+	MOVQ      $+0, AX
+	CMPQ      AX, CX
+	JGE       l7
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z21, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l9
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l10
+
+l9:
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z21, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z21, Z1
-	JMP          l8
+
+l10:
+	VPCMPEQD  256(R13), Z21, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z21, Z1
+	JMP       l8
 
 l7:
 l8:
-	MOVQ         288(BX), CX
-	MOVQ         $+1, AX
-	CMPQ         AX, CX
-	JGE          l9
-	VANDPS       320(R13), Z11, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z11, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z11, Z1
-	JMP          l10
+	MOVQ      288(BX), CX
+	MOVQ      $+1, AX
+	CMPQ      AX, CX
+	JGE       l11
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z11, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l13
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l14
 
-l9:
-l10:
-	MOVQ         288(BX), CX
-	MOVQ         $+2, AX
-	CMPQ         AX, CX
-	JGE          l11
-	VANDPS       320(R13), Z10, Z1
+l13:
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z10, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z10, Z1
-	JMP          l12
+
+l14:
+	VPCMPEQD  256(R13), Z11, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z11, Z1
+	JMP       l12
 
 l11:
 l12:
-	MOVQ         288(BX), CX
-	MOVQ         $+3, AX
-	CMPQ         AX, CX
-	JGE          l13
-	VANDPS       320(R13), Z9, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z9, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+3, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z9, Z1
-	JMP          l14
+	MOVQ      288(BX), CX
+	MOVQ      $+2, AX
+	CMPQ      AX, CX
+	JGE       l15
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z10, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l17
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l18
 
-l13:
-l14:
-	MOVQ         288(BX), CX
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
-	JGE          l15
-	VANDPS       320(R13), Z12, Z1
+l17:
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z12, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z12, Z1
-	JMP          l16
+
+l18:
+	VPCMPEQD  256(R13), Z10, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	SHLQ      $0x01, AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z10, Z1
+	JMP       l16
 
 l15:
 l16:
-	MOVQ         288(BX), CX
-	MOVQ         $+5, AX
-	CMPQ         AX, CX
-	JGE          l17
-	VANDPS       320(R13), Z13, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z13, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+5, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z13, Z1
-	JMP          l18
+	MOVQ      288(BX), CX
+	MOVQ      $+3, AX
+	CMPQ      AX, CX
+	JGE       l19
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z9, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l21
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l22
 
-l17:
-l18:
-	MOVQ         288(BX), CX
-	MOVQ         $+6, AX
-	CMPQ         AX, CX
-	JGE          l19
-	VANDPS       320(R13), Z16, Z1
+l21:
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z16, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+6, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z16, Z1
-	JMP          l20
+
+l22:
+	VPCMPEQD  256(R13), Z9, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+3, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z9, Z1
+	JMP       l20
 
 l19:
 l20:
-	MOVQ         288(BX), CX
-	MOVQ         $+7, AX
-	CMPQ         AX, CX
-	JGE          l21
-	VANDPS       320(R13), Z18, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z18, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+7, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z18, Z1
-	JMP          l22
+	MOVQ      288(BX), CX
+	MOVQ      $+4, AX
+	CMPQ      AX, CX
+	JGE       l23
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z16, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l25
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l26
 
-l21:
-l22:
-	MOVQ         288(BX), CX
-	MOVQ         $+8, AX
-	CMPQ         AX, CX
-	JGE          l23
-	VANDPS       320(R13), Z28, Z1
+l25:
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z28, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z28, Z1
-	JMP          l24
+
+l26:
+	VPCMPEQD  256(R13), Z16, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	SHLQ      $0x02, AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z16, Z1
+	JMP       l24
 
 l23:
 l24:
-	MOVQ         288(BX), CX
-	MOVQ         $+9, AX
-	CMPQ         AX, CX
-	JGE          l25
-	VANDPS       320(R13), Z29, Z1
+	MOVQ      288(BX), CX
+	MOVQ      $+5, AX
+	CMPQ      AX, CX
+	JGE       l27
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z13, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l29
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l30
+
+l29:
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z29, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+9, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z29, Z1
-	JMP          l26
 
-l25:
-l26:
-	MOVQ         288(BX), CX
-	MOVQ         $+10, AX
-	CMPQ         AX, CX
-	JGE          l27
-	VMOVUPS      448(R13), Z0
-	VANDPS       320(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      448(R13), Z0
-	VPCMPEQD     256(R13), Z0, K1
-	VBLENDMPS    384(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+10, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      448(R13), Z1
-	JMP          l28
+l30:
+	VPCMPEQD  256(R13), Z13, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+5, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z13, Z1
+	JMP       l28
 
 l27:
 l28:
-	MOVQ         288(BX), CX
-	MOVQ         $+11, AX
-	CMPQ         AX, CX
-	JGE          l29
-	VMOVUPS      (R13), Z0
-	VANDPS       320(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      (R13), Z0
-	VPCMPEQD     256(R13), Z0, K1
-	VBLENDMPS    384(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+11, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      (R13), Z1
-	JMP          l30
+	MOVQ      288(BX), CX
+	MOVQ      $+6, AX
+	CMPQ      AX, CX
+	JGE       l31
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z19, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l33
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l34
 
-l29:
-l30:
-	MOVQ         288(BX), CX
-	MOVQ         $+12, AX
-	CMPQ         AX, CX
-	JGE          l31
-	VANDPS       320(R13), Z17, Z1
+l33:
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z17, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+12, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z17, Z1
-	JMP          l32
+
+l34:
+	VPCMPEQD  256(R13), Z19, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+6, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z19, Z1
+	JMP       l32
 
 l31:
 l32:
-	MOVQ         288(BX), CX
-	MOVQ         $+13, AX
-	CMPQ         AX, CX
-	JGE          l33
-	VANDPS       320(R13), Z19, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z19, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+13, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z19, Z1
-	JMP          l34
+	MOVQ      288(BX), CX
+	MOVQ      $+7, AX
+	CMPQ      AX, CX
+	JGE       l35
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z18, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l37
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l38
 
-l33:
-l34:
-	MOVQ         288(BX), CX
-	MOVQ         $+14, AX
-	CMPQ         AX, CX
-	JGE          l35
-	VANDPS       320(R13), Z20, Z1
+l37:
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     256(R13), Z20, K1
-	VBLENDMPS    384(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+14, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z20, Z1
-	JMP          l36
+
+l38:
+	VPCMPEQD  256(R13), Z18, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+7, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z18, Z1
+	JMP       l36
 
 l35:
 l36:
-	MOVQ         288(BX), CX
-	MOVQ         $+15, AX
-	CMPQ         AX, CX
-	JGE          l37
-	VMOVUPS      128(R13), Z0
-	VANDPS       320(R13), Z0, Z0
+	MOVQ      288(BX), CX
+	MOVQ      $+8, AX
+	CMPQ      AX, CX
+	JGE       l39
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z29, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l41
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l42
+
+l41:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l42:
+	VPCMPEQD  256(R13), Z29, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), CX
+	MOVQ      280(BX), AX
+	SHLQ      $0x03, AX
+	ADDQ      AX, CX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(CX*4)
+	VMOVUPS   Z29, Z1
+	JMP       l40
+
+l39:
+l40:
+	MOVQ      288(BX), CX
+	MOVQ      $+9, AX
+	CMPQ      AX, CX
+	JGE       l43
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z31, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l45
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l46
+
+l45:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l46:
+	VPCMPEQD  256(R13), Z31, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+9, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z31, Z1
+	JMP       l44
+
+l43:
+l44:
+	MOVQ      288(BX), CX
+	MOVQ      $+10, AX
+	CMPQ      AX, CX
+	JGE       l47
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VMOVUPS   (R13), Z0
+	VANDPS    320(R13), Z0, Z2
+	VMOVUPS   128(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l49
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l50
+
+l49:
 	MOVQ         144(BX), CX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      128(R13), Z0
-	VPCMPEQD     256(R13), Z0, K1
-	VBLENDMPS    384(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+15, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      128(R13), Z1
-	JMP          l38
+	VGATHERDPS   (CX)(Z2*4), K1, Z1
 
-l37:
-l38:
+l50:
+	VMOVUPS   (R13), Z0
+	VPCMPEQD  256(R13), Z0, K1
+	VBLENDMPS 576(R13), Z1, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+10, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   (R13), Z1
+	JMP       l48
+
+l47:
+l48:
+	MOVQ      288(BX), CX
+	MOVQ      $+11, AX
+	CMPQ      AX, CX
+	JGE       l51
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VMOVUPS   64(R13), Z0
+	VANDPS    320(R13), Z0, Z2
+	VMOVUPS   128(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l53
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l54
+
+l53:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (CX)(Z2*4), K1, Z1
+
+l54:
+	VMOVUPS   64(R13), Z0
+	VPCMPEQD  256(R13), Z0, K1
+	VBLENDMPS 576(R13), Z1, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+11, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   64(R13), Z1
+	JMP       l52
+
+l51:
+l52:
+	MOVQ      288(BX), CX
+	MOVQ      $+12, AX
+	CMPQ      AX, CX
+	JGE       l55
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z17, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l57
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l58
+
+l57:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l58:
+	VPCMPEQD  256(R13), Z17, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+12, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z17, Z1
+	JMP       l56
+
+l55:
+l56:
+	MOVQ      288(BX), CX
+	MOVQ      $+13, AX
+	CMPQ      AX, CX
+	JGE       l59
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VANDPS    320(R13), Z20, Z1
+	VMOVUPS   128(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l61
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l62
+
+l61:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (CX)(Z1*4), K1, Z0
+
+l62:
+	VPCMPEQD  256(R13), Z20, K1
+	VBLENDMPS 576(R13), Z0, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+13, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z20, Z1
+	JMP       l60
+
+l59:
+l60:
+	MOVQ      288(BX), CX
+	MOVQ      $+14, AX
+	CMPQ      AX, CX
+	JGE       l63
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VMOVUPS   640(R13), Z0
+	VANDPS    320(R13), Z0, Z2
+	VMOVUPS   128(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l65
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l66
+
+l65:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (CX)(Z2*4), K1, Z1
+
+l66:
+	VMOVUPS   640(R13), Z0
+	VPCMPEQD  256(R13), Z0, K1
+	VBLENDMPS 576(R13), Z1, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+14, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   640(R13), Z1
+	JMP       l64
+
+l63:
+l64:
+	MOVQ      288(BX), CX
+	MOVQ      $+15, AX
+	CMPQ      AX, CX
+	JGE       l67
+	MOVQ      168(BX), CX
+	ADDQ      $+1, CX
+	VMOVUPS   192(R13), Z0
+	VANDPS    320(R13), Z0, Z2
+	VMOVUPS   128(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, CX
+	JLT       l69
+	MOVQ      144(BX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   384(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   448(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   512(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l70
+
+l69:
+	MOVQ         144(BX), CX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (CX)(Z2*4), K1, Z1
+
+l70:
+	VMOVUPS   192(R13), Z0
+	VPCMPEQD  256(R13), Z0, K1
+	VBLENDMPS 576(R13), Z1, K1, Z0
+	MOVQ      272(BX), DX
+	MOVQ      280(BX), CX
+	MOVQ      $+15, AX
+	IMULQ     CX, AX
+	ADDQ      AX, DX
+	MOVQ      224(BX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   192(R13), Z1
+	JMP       l68
+
+l67:
+l68:
 	MOVQ         272(BX), CX
-	VANDPS       Z27, Z1, Z0
+	VANDPS       Z30, Z1, Z0
 	VSQRTPS      Z0, Z0
 	MOVQ         248(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
@@ -7463,7 +8521,7 @@ l38:
 	MOVQ         104(BX), AX
 	VPBROADCASTD AX, Z0
 	VPCMPGTD     Z2, Z0, K1
-	VMOVUPS      192(R13), Z0
+	VMOVUPS      128(R13), Z0
 	VBLENDMPS    Z1, Z0, K1, Z0
 	VORPS        320(R13), Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
@@ -8514,241 +9572,250 @@ l38:
 
 // func nearest32AVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nearest32AVX512(SB), $5632-8
+TEXT ·nearest32AVX512(SB), $5824-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1024, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 3008(R13)
+	VMOVUPS      Z0, 3200(R13)
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 4096(R13)
+	VMOVUPS      Z0, 3136(R13)
 	MOVQ         $+1031798784, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 3392(R13)
+	VMOVUPS      Z0, 2880(R13)
 	MOVQ         $+1, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 2240(R13)
 	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 4160(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
+	MOVQ         $+32, AX
 	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z0
 	VMOVUPS      Z0, 4224(R13)
-	MOVQ         272(BX), CX
-	MOVQ         176(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VMULPS       Z0, Z0, Z0
-	VANDPS       3008(R13), Z0, Z0
-	VMOVUPS      Z0, 3072(R13)
-	MOVQ         56(BX), CX
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 4032(R13)
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3968(R13)
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3904(R13)
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3840(R13)
-	VMOVUPS      3072(R13), Z11
-	VMOVUPS      3072(R13), Z25
-	VMOVUPS      3072(R13), Z23
-	VMOVUPS      3072(R13), Z15
-	VMOVUPS      3072(R13), Z13
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3776(R13)
-	VMOVUPS      3072(R13), Z12
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3712(R13)
-	VMOVUPS      3072(R13), Z10
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3648(R13)
-	VMOVUPS      3072(R13), Z9
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3584(R13)
-	VMOVUPS      3072(R13), Z16
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3520(R13)
-	VMOVUPS      3072(R13), Z19
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3328(R13)
-	VMOVUPS      3072(R13), Z20
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3264(R13)
-	VMOVUPS      3072(R13), Z21
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 3136(R13)
-	VMOVUPS      3072(R13), Z22
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 2944(R13)
-	VMOVUPS      3072(R13), Z7
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 2880(R13)
-	VMOVUPS      3072(R13), Z8
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 2816(R13)
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 2176(R13)
-	VMOVUPS      3072(R13), Z0
-	VMOVUPS      Z0, 2560(R13)
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l1
-	MOVQ         96(BX), AX
+	MOVQ         $+64, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4288(R13)
+	MOVQ         $+96, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4352(R13)
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), CX
+	MOVQ         96(CX), AX
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z0
-	VMOVUPS      Z0, 2752(R13)
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VMOVUPS      Z0, 2688(R13)
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VMOVUPS      Z0, 2624(R13)
-	MOVQ         272(BX), CX
-	MOVQ         200(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VMOVUPS      Z0, 2496(R13)
-	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 4416(R13)
+	MOVQ         272(CX), BX
+	MOVQ         176(CX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z0, Z0, Z0
+	VANDPS       3200(R13), Z0, Z0
+	VMOVUPS      Z0, 3328(R13)
+	MOVQ         56(CX), BX
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 4096(R13)
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 4032(R13)
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3968(R13)
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3904(R13)
+	VMOVUPS      3328(R13), Z11
+	VMOVUPS      3328(R13), Z25
+	VMOVUPS      3328(R13), Z23
+	VMOVUPS      3328(R13), Z15
+	VMOVUPS      3328(R13), Z13
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3840(R13)
+	VMOVUPS      3328(R13), Z12
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3776(R13)
+	VMOVUPS      3328(R13), Z10
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3712(R13)
+	VMOVUPS      3328(R13), Z9
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3648(R13)
+	VMOVUPS      3328(R13), Z16
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3584(R13)
+	VMOVUPS      3328(R13), Z19
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3520(R13)
+	VMOVUPS      3328(R13), Z20
+	VMOVUPS      3328(R13), Z0
 	VMOVUPS      Z0, 3456(R13)
+	VMOVUPS      3328(R13), Z21
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3392(R13)
+	VMOVUPS      3328(R13), Z22
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3264(R13)
+	VMOVUPS      3328(R13), Z7
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3072(R13)
+	VMOVUPS      3328(R13), Z8
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 3008(R13)
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 2176(R13)
+	VMOVUPS      3328(R13), Z0
+	VMOVUPS      Z0, 2944(R13)
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l1
+	MOVQ         96(CX), AX
+	VMOVUPS      (SI), Z1
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z0
+	VMOVUPS      Z0, 2688(R13)
+	MOVQ         96(CX), BX
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMOVUPS      Z0, 2624(R13)
+	MOVQ         24(CX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMOVUPS      Z0, 2560(R13)
+	MOVQ         272(CX), BX
+	MOVQ         200(CX), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMOVUPS      Z0, 2496(R13)
+	VMOVUPS      3136(R13), Z0
+	VMOVUPS      Z0, 2816(R13)
 	VMOVUPS      2176(R13), Z24
 	MOVQ         $+0, DX
 
 l3:
-	MOVQ         168(BX), AX
+	MOVQ         168(CX), AX
 	CMPQ         DX, AX
 	JGE          l4
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2688(R13), Z0, Z0
-	VSUBPS       2624(R13), Z1, Z1
+	MOVQ         144(CX), AX
+	MOVLQSX      (AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       2624(R13), Z0, Z0
+	VSUBPS       2560(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
+	MOVQ         144(CX), AX
 	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     2752(R13), Z0, K2
+	VPCMPEQD     2688(R13), Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         48(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       3392(R13), Z1, Z0
+	VMULPS       2880(R13), Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         72(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
 	VANDPS       2496(R13), Z0, Z0
-	VPCMPEQD     4096(R13), Z0, K1
+	VPCMPEQD     3136(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       3008(R13), Z1, Z0
+	VANDPS       3200(R13), Z1, Z0
 	VMOVUPS      2176(R13), Z6
-	VORPS        3456(R13), Z0, K1, Z6
-	VMOVUPS      3456(R13), Z0
+	VORPS        2816(R13), Z0, K1, Z6
+	VMOVUPS      2816(R13), Z0
 	VPADDD       2240(R13), Z0, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2688(R13), Z0, Z0
-	VSUBPS       2624(R13), Z1, Z1
+	MOVQ         144(CX), AX
+	MOVLQSX      4(AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       2624(R13), Z0, Z0
+	VSUBPS       2560(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
+	MOVQ         144(CX), AX
 	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     2752(R13), Z0, K2
+	VPCMPEQD     2688(R13), Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         48(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       3392(R13), Z1, Z0
+	VMULPS       2880(R13), Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         72(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
 	VANDPS       2496(R13), Z0, Z0
-	VPCMPEQD     4096(R13), Z0, K1
+	VPCMPEQD     3136(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       3008(R13), Z1, Z0
+	VANDPS       3200(R13), Z1, Z0
 	VMOVUPS      2176(R13), Z5
 	VORPS        Z3, Z0, K1, Z5
 	VPADDD       2240(R13), Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2688(R13), Z0, Z0
-	VSUBPS       2624(R13), Z1, Z1
+	MOVQ         144(CX), AX
+	MOVLQSX      8(AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       2624(R13), Z0, Z0
+	VSUBPS       2560(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
+	MOVQ         144(CX), AX
 	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     2752(R13), Z0, K2
+	VPCMPEQD     2688(R13), Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         48(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       3392(R13), Z1, Z0
+	VMULPS       2880(R13), Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         72(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
 	VANDPS       2496(R13), Z0, Z0
-	VPCMPEQD     4096(R13), Z0, K1
+	VPCMPEQD     3136(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       3008(R13), Z1, Z0
+	VANDPS       3200(R13), Z1, Z0
 	VMOVUPS      2176(R13), Z4
 	VORPS        Z3, Z0, K1, Z4
 	VPADDD       2240(R13), Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       2688(R13), Z0, Z0
-	VSUBPS       2624(R13), Z1, Z1
+	MOVQ         144(CX), AX
+	MOVLQSX      12(AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       2624(R13), Z0, Z0
+	VSUBPS       2560(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
+	MOVQ         144(CX), AX
 	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     2752(R13), Z0, K2
+	VPCMPEQD     2688(R13), Z0, K2
 	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         48(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
 	VSUBPS       Z0, Z1, Z2
-	VMULPS       3392(R13), Z1, Z0
+	VMULPS       2880(R13), Z1, Z0
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
+	MOVQ         72(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
 	VANDPS       2496(R13), Z0, Z0
-	VPCMPEQD     4096(R13), Z0, K1
+	VPCMPEQD     3136(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
-	VANDPS       3008(R13), Z1, Z0
+	VANDPS       3200(R13), Z1, Z0
 	VMOVUPS      2176(R13), Z1
 	VORPS        Z3, Z0, K1, Z1
 	VPADDD       2240(R13), Z3, Z0
-	VMOVUPS      Z0, 3456(R13)
+	VMOVUPS      Z0, 2816(R13)
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -8759,13 +9826,13 @@ l3:
 	VPMAXSD      Z1, Z3, Z6
 	VPMINSD      Z2, Z0, Z3
 	VPMAXSD      Z2, Z0, Z4
-	VMOVUPS      4032(R13), Z0
+	VMOVUPS      4096(R13), Z0
 	VPMINSD      Z5, Z0, Z1
-	VMOVUPS      3968(R13), Z0
+	VMOVUPS      4032(R13), Z0
 	VPMINSD      Z3, Z0, Z2
-	VMOVUPS      3904(R13), Z0
+	VMOVUPS      3968(R13), Z0
 	VPMINSD      Z4, Z0, Z3
-	VMOVUPS      3840(R13), Z0
+	VMOVUPS      3904(R13), Z0
 	VPMINSD      Z6, Z0, Z4
 	VPMINSD      Z1, Z11, Z26
 	VPMAXSD      Z1, Z11, Z11
@@ -8776,37 +9843,37 @@ l3:
 	VPMINSD      Z4, Z15, Z0
 	VMOVUPS      Z0, 1536(R13)
 	VPMAXSD      Z4, Z15, Z18
-	VPMINSD      3776(R13), Z13, Z0
+	VPMINSD      3840(R13), Z13, Z0
 	VMOVUPS      Z0, 1600(R13)
-	VPMAXSD      3776(R13), Z13, Z15
-	VPMINSD      3712(R13), Z12, Z0
+	VPMAXSD      3840(R13), Z13, Z15
+	VPMINSD      3776(R13), Z12, Z0
 	VMOVUPS      Z0, 1664(R13)
-	VPMAXSD      3712(R13), Z12, Z12
-	VPMINSD      3648(R13), Z10, Z0
+	VPMAXSD      3776(R13), Z12, Z12
+	VPMINSD      3712(R13), Z10, Z0
 	VMOVUPS      Z0, 1728(R13)
-	VPMAXSD      3648(R13), Z10, Z10
-	VPMINSD      3584(R13), Z9, Z0
+	VPMAXSD      3712(R13), Z10, Z10
+	VPMINSD      3648(R13), Z9, Z0
 	VMOVUPS      Z0, 1792(R13)
-	VPMAXSD      3584(R13), Z9, Z9
-	VPMINSD      3520(R13), Z16, Z13
-	VPMAXSD      3520(R13), Z16, Z1
-	VPMINSD      3328(R13), Z19, Z16
-	VPMAXSD      3328(R13), Z19, Z2
-	VPMINSD      3264(R13), Z20, Z19
-	VPMAXSD      3264(R13), Z20, Z3
-	VPMINSD      3136(R13), Z21, Z20
-	VPMAXSD      3136(R13), Z21, Z5
-	VPMINSD      2944(R13), Z22, Z21
-	VPMAXSD      2944(R13), Z22, Z6
-	VPMINSD      2880(R13), Z7, Z22
-	VPMAXSD      2880(R13), Z7, Z7
-	VPMINSD      2816(R13), Z8, Z23
-	VPMAXSD      2816(R13), Z8, Z8
-	VPMINSD      2560(R13), Z24, Z0
-	VMOVUPS      Z0, 5056(R13)
-	VPMAXSD      2560(R13), Z24, Z4
+	VPMAXSD      3648(R13), Z9, Z9
+	VPMINSD      3584(R13), Z16, Z13
+	VPMAXSD      3584(R13), Z16, Z1
+	VPMINSD      3520(R13), Z19, Z16
+	VPMAXSD      3520(R13), Z19, Z2
+	VPMINSD      3456(R13), Z20, Z19
+	VPMAXSD      3456(R13), Z20, Z3
+	VPMINSD      3392(R13), Z21, Z20
+	VPMAXSD      3392(R13), Z21, Z5
+	VPMINSD      3264(R13), Z22, Z21
+	VPMAXSD      3264(R13), Z22, Z6
+	VPMINSD      3072(R13), Z7, Z22
+	VPMAXSD      3072(R13), Z7, Z7
+	VPMINSD      3008(R13), Z8, Z23
+	VPMAXSD      3008(R13), Z8, Z8
+	VPMINSD      2944(R13), Z24, Z0
+	VMOVUPS      Z0, 5248(R13)
+	VPMAXSD      2944(R13), Z24, Z4
 	VPMINSD      Z11, Z1, Z0
-	VMOVUPS      Z0, 4800(R13)
+	VMOVUPS      Z0, 4992(R13)
 	VPMAXSD      Z11, Z1, Z24
 	VPMINSD      Z14, Z2, Z0
 	VMOVUPS      Z0, 640(R13)
@@ -8843,25 +9910,25 @@ l3:
 	VPMAXSD      1664(R13), Z22, Z7
 	VPMINSD      1728(R13), Z23, Z31
 	VPMAXSD      1728(R13), Z23, Z8
-	VMOVUPS      5056(R13), Z0
+	VMOVUPS      5248(R13), Z0
 	VPMINSD      1792(R13), Z0, Z27
-	VMOVUPS      5056(R13), Z0
+	VMOVUPS      5248(R13), Z0
 	VPMAXSD      1792(R13), Z0, Z1
 	VPMINSD      Z24, Z2, Z0
-	VMOVUPS      Z0, 5184(R13)
+	VMOVUPS      Z0, 5376(R13)
 	VPMAXSD      Z24, Z2, Z22
 	VPMINSD      Z25, Z5, Z0
-	VMOVUPS      Z0, 4672(R13)
+	VMOVUPS      Z0, 4864(R13)
 	VPMAXSD      Z25, Z5, Z15
 	VPMINSD      Z17, Z6, Z23
 	VPMAXSD      Z17, Z6, Z9
 	VPMINSD      Z11, Z4, Z24
 	VPMAXSD      Z11, Z4, Z10
-	VPMINSD      4800(R13), Z18, Z0
-	VMOVUPS      Z0, 4288(R13)
-	VPMAXSD      4800(R13), Z18, Z12
+	VPMINSD      4992(R13), Z18, Z0
+	VMOVUPS      Z0, 4480(R13)
+	VPMAXSD      4992(R13), Z18, Z12
 	VPMINSD      640(R13), Z28, Z0
-	VMOVUPS      Z0, 4352(R13)
+	VMOVUPS      Z0, 4544(R13)
 	VPMAXSD      640(R13), Z28, Z11
 	VPMINSD      704(R13), Z29, Z16
 	VPMAXSD      704(R13), Z29, Z2
@@ -8891,31 +9958,31 @@ l3:
 	VPMAXSD      Z22, Z9, Z22
 	VPMINSD      Z15, Z10, Z25
 	VPMAXSD      Z15, Z10, Z9
-	VPMINSD      5184(R13), Z23, Z27
-	VPMAXSD      5184(R13), Z23, Z15
-	VPMINSD      4672(R13), Z24, Z23
-	VPMAXSD      4672(R13), Z24, Z10
+	VPMINSD      5376(R13), Z23, Z27
+	VPMAXSD      5376(R13), Z23, Z15
+	VPMINSD      4864(R13), Z24, Z23
+	VPMAXSD      4864(R13), Z24, Z10
 	VPMINSD      Z12, Z2, Z28
 	VPMAXSD      Z12, Z2, Z12
 	VPMINSD      Z11, Z4, Z24
 	VPMAXSD      Z11, Z4, Z2
-	VPMINSD      4288(R13), Z16, Z0
-	VMOVUPS      Z0, 5440(R13)
-	VPMAXSD      4288(R13), Z16, Z11
-	VPMINSD      4352(R13), Z17, Z30
-	VPMAXSD      4352(R13), Z17, Z4
+	VPMINSD      4480(R13), Z16, Z0
+	VMOVUPS      Z0, 5632(R13)
+	VPMAXSD      4480(R13), Z16, Z11
+	VPMINSD      4544(R13), Z17, Z30
+	VPMAXSD      4544(R13), Z17, Z4
 	VPMINSD      Z13, Z3, Z0
-	VMOVUPS      Z0, 5312(R13)
+	VMOVUPS      Z0, 5504(R13)
 	VPMAXSD      Z13, Z3, Z29
 	VPMINSD      Z7, Z1, Z31
 	VPMAXSD      Z7, Z1, Z13
 	VPMINSD      128(R13), Z18, Z0
-	VMOVUPS      Z0, 4928(R13)
+	VMOVUPS      Z0, 5120(R13)
 	VPMAXSD      128(R13), Z18, Z16
 	VPMINSD      192(R13), Z19, Z18
 	VPMAXSD      192(R13), Z19, Z7
 	VPMINSD      Z14, Z5, Z0
-	VMOVUPS      Z0, 4544(R13)
+	VMOVUPS      Z0, 4736(R13)
 	VPMAXSD      Z14, Z5, Z14
 	VPMINSD      Z8, Z6, Z17
 	VPMAXSD      Z8, Z6, Z3
@@ -8925,49 +9992,49 @@ l3:
 	VPMINSD      320(R13), Z21, Z6
 	VPMAXSD      320(R13), Z21, Z1
 	VPMINSD      Z22, Z9, Z0
-	VMOVUPS      Z0, 3968(R13)
-	VPMAXSD      Z22, Z9, Z0
 	VMOVUPS      Z0, 4032(R13)
+	VPMAXSD      Z22, Z9, Z0
+	VMOVUPS      Z0, 4096(R13)
 	VPMINSD      Z26, Z25, Z0
-	VMOVUPS      Z0, 3840(R13)
-	VPMAXSD      Z26, Z25, Z0
 	VMOVUPS      Z0, 3904(R13)
+	VPMAXSD      Z26, Z25, Z0
+	VMOVUPS      Z0, 3968(R13)
 	VPMINSD      Z15, Z10, Z0
-	VMOVUPS      Z0, 3712(R13)
-	VPMAXSD      Z15, Z10, Z0
 	VMOVUPS      Z0, 3776(R13)
+	VPMAXSD      Z15, Z10, Z0
+	VMOVUPS      Z0, 3840(R13)
 	VPMINSD      Z27, Z23, Z0
-	VMOVUPS      Z0, 3584(R13)
-	VPMAXSD      Z27, Z23, Z0
 	VMOVUPS      Z0, 3648(R13)
+	VPMAXSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 3712(R13)
 	VPMINSD      Z12, Z2, Z0
-	VMOVUPS      Z0, 3328(R13)
-	VPMAXSD      Z12, Z2, Z0
 	VMOVUPS      Z0, 3520(R13)
+	VPMAXSD      Z12, Z2, Z0
+	VMOVUPS      Z0, 3584(R13)
 	VPMINSD      Z28, Z24, Z0
-	VMOVUPS      Z0, 3136(R13)
+	VMOVUPS      Z0, 3392(R13)
 	VPMAXSD      Z28, Z24, Z0
-	VMOVUPS      Z0, 3264(R13)
+	VMOVUPS      Z0, 3456(R13)
 	VPMINSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 2880(R13)
+	VMOVUPS      Z0, 3072(R13)
 	VPMAXSD      Z11, Z4, Z0
+	VMOVUPS      Z0, 3264(R13)
+	VPMINSD      5632(R13), Z30, Z0
 	VMOVUPS      Z0, 2944(R13)
-	VPMINSD      5440(R13), Z30, Z0
-	VMOVUPS      Z0, 2560(R13)
-	VPMAXSD      5440(R13), Z30, Z0
-	VMOVUPS      Z0, 2816(R13)
+	VPMAXSD      5632(R13), Z30, Z0
+	VMOVUPS      Z0, 3008(R13)
 	VPMINSD      Z29, Z13, Z25
 	VPMAXSD      Z29, Z13, Z11
-	VPMINSD      5312(R13), Z31, Z15
-	VPMAXSD      5312(R13), Z31, Z23
+	VPMINSD      5504(R13), Z31, Z15
+	VPMAXSD      5504(R13), Z31, Z23
 	VPMINSD      Z16, Z7, Z12
 	VPMAXSD      Z16, Z7, Z13
-	VPMINSD      4928(R13), Z18, Z9
-	VPMAXSD      4928(R13), Z18, Z10
+	VPMINSD      5120(R13), Z18, Z9
+	VPMAXSD      5120(R13), Z18, Z10
 	VPMINSD      Z14, Z3, Z19
 	VPMAXSD      Z14, Z3, Z16
-	VPMINSD      4544(R13), Z17, Z21
-	VPMAXSD      4544(R13), Z17, Z20
+	VPMINSD      4736(R13), Z17, Z21
+	VPMAXSD      4736(R13), Z17, Z20
 	VPMINSD      Z5, Z1, Z7
 	VPMAXSD      Z5, Z1, Z22
 	VPMINSD      (R13), Z6, Z24
@@ -8980,101 +10047,101 @@ l4:
 	JMP     l2
 
 l1:
-	MOVQ         96(BX), AX
+	MOVQ         96(CX), AX
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z0
 	VMOVUPS      Z0, 2432(R13)
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
+	MOVQ         96(CX), BX
+	MOVQ         (CX), AX
+	VMOVUPS      (AX)(BX*4), Z0
 	VMOVUPS      Z0, 2368(R13)
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
+	MOVQ         24(CX), AX
+	VMOVUPS      (AX)(BX*4), Z0
 	VMOVUPS      Z0, 2304(R13)
-	VMOVUPS      4096(R13), Z0
-	VMOVUPS      Z0, 3200(R13)
+	VMOVUPS      3136(R13), Z0
+	VMOVUPS      Z0, 2752(R13)
 	VMOVUPS      2176(R13), Z24
 	MOVQ         $+0, DX
 
 l5:
-	MOVQ         168(BX), AX
+	MOVQ         168(CX), AX
 	CMPQ         DX, AX
 	JGE          l6
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
+	MOVQ         144(CX), AX
+	MOVLQSX      (AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z1
 	VSUBPS       2368(R13), Z0, Z0
 	VSUBPS       2304(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
+	MOVQ         144(CX), AX
 	VBROADCASTSS (AX)(DX*4), Z0
 	VPCMPEQD     2432(R13), Z0, K1
-	VANDPS       3008(R13), Z1, Z0
-	VORPS        3200(R13), Z0, Z0
+	VANDPS       3200(R13), Z1, Z0
+	VORPS        2752(R13), Z0, Z0
 	VBLENDMPS    2176(R13), Z0, K1, Z6
-	VMOVUPS      3200(R13), Z0
+	VMOVUPS      2752(R13), Z0
 	VPADDD       2240(R13), Z0, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
+	MOVQ         144(CX), AX
+	MOVLQSX      4(AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z1
 	VSUBPS       2368(R13), Z0, Z0
 	VSUBPS       2304(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
+	MOVQ         144(CX), AX
 	VBROADCASTSS 4(AX)(DX*4), Z0
 	VPCMPEQD     2432(R13), Z0, K1
-	VANDPS       3008(R13), Z1, Z0
+	VANDPS       3200(R13), Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    2176(R13), Z0, K1, Z5
 	VPADDD       2240(R13), Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
+	MOVQ         144(CX), AX
+	MOVLQSX      8(AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z1
 	VSUBPS       2368(R13), Z0, Z0
 	VSUBPS       2304(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
+	MOVQ         144(CX), AX
 	VBROADCASTSS 8(AX)(DX*4), Z0
 	VPCMPEQD     2432(R13), Z0, K1
-	VANDPS       3008(R13), Z1, Z0
+	VANDPS       3200(R13), Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    2176(R13), Z0, K1, Z4
 	VPADDD       2240(R13), Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
+	MOVQ         144(CX), AX
+	MOVLQSX      12(AX)(DX*4), BX
+	MOVQ         (CX), AX
+	VBROADCASTSS (AX)(BX*4), Z0
+	MOVQ         24(CX), AX
+	VBROADCASTSS (AX)(BX*4), Z1
 	VSUBPS       2368(R13), Z0, Z0
 	VSUBPS       2304(R13), Z1, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
+	MOVQ         144(CX), AX
 	VBROADCASTSS 12(AX)(DX*4), Z0
 	VPCMPEQD     2432(R13), Z0, K1
-	VANDPS       3008(R13), Z1, Z0
+	VANDPS       3200(R13), Z1, Z0
 	VORPS        Z3, Z0, Z0
 	VBLENDMPS    2176(R13), Z0, K1, Z1
 	VPADDD       2240(R13), Z3, Z0
-	VMOVUPS      Z0, 3200(R13)
+	VMOVUPS      Z0, 2752(R13)
 	VPMINSD      Z5, Z6, Z2
 	VPMAXSD      Z5, Z6, Z3
 	VPMINSD      Z1, Z4, Z0
@@ -9085,13 +10152,13 @@ l5:
 	VPMAXSD      Z1, Z3, Z6
 	VPMINSD      Z2, Z0, Z3
 	VPMAXSD      Z2, Z0, Z4
-	VMOVUPS      4032(R13), Z0
+	VMOVUPS      4096(R13), Z0
 	VPMINSD      Z5, Z0, Z1
-	VMOVUPS      3968(R13), Z0
+	VMOVUPS      4032(R13), Z0
 	VPMINSD      Z3, Z0, Z2
-	VMOVUPS      3904(R13), Z0
+	VMOVUPS      3968(R13), Z0
 	VPMINSD      Z4, Z0, Z3
-	VMOVUPS      3840(R13), Z0
+	VMOVUPS      3904(R13), Z0
 	VPMINSD      Z6, Z0, Z4
 	VPMINSD      Z1, Z11, Z26
 	VPMAXSD      Z1, Z11, Z11
@@ -9102,37 +10169,37 @@ l5:
 	VPMINSD      Z4, Z15, Z0
 	VMOVUPS      Z0, 1856(R13)
 	VPMAXSD      Z4, Z15, Z18
-	VPMINSD      3776(R13), Z13, Z0
+	VPMINSD      3840(R13), Z13, Z0
 	VMOVUPS      Z0, 1920(R13)
-	VPMAXSD      3776(R13), Z13, Z15
-	VPMINSD      3712(R13), Z12, Z0
+	VPMAXSD      3840(R13), Z13, Z15
+	VPMINSD      3776(R13), Z12, Z0
 	VMOVUPS      Z0, 1984(R13)
-	VPMAXSD      3712(R13), Z12, Z12
-	VPMINSD      3648(R13), Z10, Z0
+	VPMAXSD      3776(R13), Z12, Z12
+	VPMINSD      3712(R13), Z10, Z0
 	VMOVUPS      Z0, 2048(R13)
-	VPMAXSD      3648(R13), Z10, Z10
-	VPMINSD      3584(R13), Z9, Z0
+	VPMAXSD      3712(R13), Z10, Z10
+	VPMINSD      3648(R13), Z9, Z0
 	VMOVUPS      Z0, 2112(R13)
-	VPMAXSD      3584(R13), Z9, Z9
-	VPMINSD      3520(R13), Z16, Z13
-	VPMAXSD      3520(R13), Z16, Z1
-	VPMINSD      3328(R13), Z19, Z16
-	VPMAXSD      3328(R13), Z19, Z2
-	VPMINSD      3264(R13), Z20, Z19
-	VPMAXSD      3264(R13), Z20, Z3
-	VPMINSD      3136(R13), Z21, Z20
-	VPMAXSD      3136(R13), Z21, Z5
-	VPMINSD      2944(R13), Z22, Z21
-	VPMAXSD      2944(R13), Z22, Z6
-	VPMINSD      2880(R13), Z7, Z22
-	VPMAXSD      2880(R13), Z7, Z7
-	VPMINSD      2816(R13), Z8, Z23
-	VPMAXSD      2816(R13), Z8, Z8
-	VPMINSD      2560(R13), Z24, Z0
-	VMOVUPS      Z0, 5120(R13)
-	VPMAXSD      2560(R13), Z24, Z4
+	VPMAXSD      3648(R13), Z9, Z9
+	VPMINSD      3584(R13), Z16, Z13
+	VPMAXSD      3584(R13), Z16, Z1
+	VPMINSD      3520(R13), Z19, Z16
+	VPMAXSD      3520(R13), Z19, Z2
+	VPMINSD      3456(R13), Z20, Z19
+	VPMAXSD      3456(R13), Z20, Z3
+	VPMINSD      3392(R13), Z21, Z20
+	VPMAXSD      3392(R13), Z21, Z5
+	VPMINSD      3264(R13), Z22, Z21
+	VPMAXSD      3264(R13), Z22, Z6
+	VPMINSD      3072(R13), Z7, Z22
+	VPMAXSD      3072(R13), Z7, Z7
+	VPMINSD      3008(R13), Z8, Z23
+	VPMAXSD      3008(R13), Z8, Z8
+	VPMINSD      2944(R13), Z24, Z0
+	VMOVUPS      Z0, 5312(R13)
+	VPMAXSD      2944(R13), Z24, Z4
 	VPMINSD      Z11, Z1, Z0
-	VMOVUPS      Z0, 4864(R13)
+	VMOVUPS      Z0, 5056(R13)
 	VPMAXSD      Z11, Z1, Z24
 	VPMINSD      Z14, Z2, Z0
 	VMOVUPS      Z0, 1088(R13)
@@ -9169,25 +10236,25 @@ l5:
 	VPMAXSD      1984(R13), Z22, Z7
 	VPMINSD      2048(R13), Z23, Z31
 	VPMAXSD      2048(R13), Z23, Z8
-	VMOVUPS      5120(R13), Z0
+	VMOVUPS      5312(R13), Z0
 	VPMINSD      2112(R13), Z0, Z27
-	VMOVUPS      5120(R13), Z0
+	VMOVUPS      5312(R13), Z0
 	VPMAXSD      2112(R13), Z0, Z1
 	VPMINSD      Z24, Z2, Z0
-	VMOVUPS      Z0, 5248(R13)
+	VMOVUPS      Z0, 5440(R13)
 	VPMAXSD      Z24, Z2, Z22
 	VPMINSD      Z25, Z5, Z0
-	VMOVUPS      Z0, 4736(R13)
+	VMOVUPS      Z0, 4928(R13)
 	VPMAXSD      Z25, Z5, Z15
 	VPMINSD      Z17, Z6, Z23
 	VPMAXSD      Z17, Z6, Z9
 	VPMINSD      Z11, Z4, Z24
 	VPMAXSD      Z11, Z4, Z10
-	VPMINSD      4864(R13), Z18, Z0
-	VMOVUPS      Z0, 4416(R13)
-	VPMAXSD      4864(R13), Z18, Z12
+	VPMINSD      5056(R13), Z18, Z0
+	VMOVUPS      Z0, 4608(R13)
+	VPMAXSD      5056(R13), Z18, Z12
 	VPMINSD      1088(R13), Z28, Z0
-	VMOVUPS      Z0, 4480(R13)
+	VMOVUPS      Z0, 4672(R13)
 	VPMAXSD      1088(R13), Z28, Z11
 	VPMINSD      1152(R13), Z29, Z16
 	VPMAXSD      1152(R13), Z29, Z2
@@ -9217,31 +10284,31 @@ l5:
 	VPMAXSD      Z22, Z9, Z22
 	VPMINSD      Z15, Z10, Z25
 	VPMAXSD      Z15, Z10, Z9
-	VPMINSD      5248(R13), Z23, Z27
-	VPMAXSD      5248(R13), Z23, Z15
-	VPMINSD      4736(R13), Z24, Z23
-	VPMAXSD      4736(R13), Z24, Z10
+	VPMINSD      5440(R13), Z23, Z27
+	VPMAXSD      5440(R13), Z23, Z15
+	VPMINSD      4928(R13), Z24, Z23
+	VPMAXSD      4928(R13), Z24, Z10
 	VPMINSD      Z12, Z2, Z28
 	VPMAXSD      Z12, Z2, Z12
 	VPMINSD      Z11, Z4, Z24
 	VPMAXSD      Z11, Z4, Z2
-	VPMINSD      4416(R13), Z16, Z0
-	VMOVUPS      Z0, 5504(R13)
-	VPMAXSD      4416(R13), Z16, Z11
-	VPMINSD      4480(R13), Z17, Z30
-	VPMAXSD      4480(R13), Z17, Z4
+	VPMINSD      4608(R13), Z16, Z0
+	VMOVUPS      Z0, 5696(R13)
+	VPMAXSD      4608(R13), Z16, Z11
+	VPMINSD      4672(R13), Z17, Z30
+	VPMAXSD      4672(R13), Z17, Z4
 	VPMINSD      Z13, Z3, Z0
-	VMOVUPS      Z0, 5376(R13)
+	VMOVUPS      Z0, 5568(R13)
 	VPMAXSD      Z13, Z3, Z29
 	VPMINSD      Z7, Z1, Z31
 	VPMAXSD      Z7, Z1, Z13
 	VPMINSD      384(R13), Z18, Z0
-	VMOVUPS      Z0, 4992(R13)
+	VMOVUPS      Z0, 5184(R13)
 	VPMAXSD      384(R13), Z18, Z16
 	VPMINSD      448(R13), Z19, Z18
 	VPMAXSD      448(R13), Z19, Z7
 	VPMINSD      Z14, Z5, Z0
-	VMOVUPS      Z0, 4608(R13)
+	VMOVUPS      Z0, 4800(R13)
 	VPMAXSD      Z14, Z5, Z14
 	VPMINSD      Z8, Z6, Z17
 	VPMAXSD      Z8, Z6, Z3
@@ -9251,49 +10318,49 @@ l5:
 	VPMINSD      576(R13), Z21, Z6
 	VPMAXSD      576(R13), Z21, Z1
 	VPMINSD      Z22, Z9, Z0
-	VMOVUPS      Z0, 3968(R13)
-	VPMAXSD      Z22, Z9, Z0
 	VMOVUPS      Z0, 4032(R13)
+	VPMAXSD      Z22, Z9, Z0
+	VMOVUPS      Z0, 4096(R13)
 	VPMINSD      Z26, Z25, Z0
-	VMOVUPS      Z0, 3840(R13)
-	VPMAXSD      Z26, Z25, Z0
 	VMOVUPS      Z0, 3904(R13)
+	VPMAXSD      Z26, Z25, Z0
+	VMOVUPS      Z0, 3968(R13)
 	VPMINSD      Z15, Z10, Z0
-	VMOVUPS      Z0, 3712(R13)
-	VPMAXSD      Z15, Z10, Z0
 	VMOVUPS      Z0, 3776(R13)
+	VPMAXSD      Z15, Z10, Z0
+	VMOVUPS      Z0, 3840(R13)
 	VPMINSD      Z27, Z23, Z0
-	VMOVUPS      Z0, 3584(R13)
-	VPMAXSD      Z27, Z23, Z0
 	VMOVUPS      Z0, 3648(R13)
+	VPMAXSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 3712(R13)
 	VPMINSD      Z12, Z2, Z0
-	VMOVUPS      Z0, 3328(R13)
-	VPMAXSD      Z12, Z2, Z0
 	VMOVUPS      Z0, 3520(R13)
+	VPMAXSD      Z12, Z2, Z0
+	VMOVUPS      Z0, 3584(R13)
 	VPMINSD      Z28, Z24, Z0
-	VMOVUPS      Z0, 3136(R13)
+	VMOVUPS      Z0, 3392(R13)
 	VPMAXSD      Z28, Z24, Z0
-	VMOVUPS      Z0, 3264(R13)
+	VMOVUPS      Z0, 3456(R13)
 	VPMINSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 2880(R13)
+	VMOVUPS      Z0, 3072(R13)
 	VPMAXSD      Z11, Z4, Z0
+	VMOVUPS      Z0, 3264(R13)
+	VPMINSD      5696(R13), Z30, Z0
 	VMOVUPS      Z0, 2944(R13)
-	VPMINSD      5504(R13), Z30, Z0
-	VMOVUPS      Z0, 2560(R13)
-	VPMAXSD      5504(R13), Z30, Z0
-	VMOVUPS      Z0, 2816(R13)
+	VPMAXSD      5696(R13), Z30, Z0
+	VMOVUPS      Z0, 3008(R13)
 	VPMINSD      Z29, Z13, Z25
 	VPMAXSD      Z29, Z13, Z11
-	VPMINSD      5376(R13), Z31, Z15
-	VPMAXSD      5376(R13), Z31, Z23
+	VPMINSD      5568(R13), Z31, Z15
+	VPMAXSD      5568(R13), Z31, Z23
 	VPMINSD      Z16, Z7, Z12
 	VPMAXSD      Z16, Z7, Z13
-	VPMINSD      4992(R13), Z18, Z9
-	VPMAXSD      4992(R13), Z18, Z10
+	VPMINSD      5184(R13), Z18, Z9
+	VPMAXSD      5184(R13), Z18, Z10
 	VPMINSD      Z14, Z3, Z19
 	VPMAXSD      Z14, Z3, Z16
-	VPMINSD      4608(R13), Z17, Z21
-	VPMAXSD      4608(R13), Z17, Z20
+	VPMINSD      4800(R13), Z17, Z21
+	VPMAXSD      4800(R13), Z17, Z20
 	VPMINSD      Z5, Z1, Z7
 	VPMAXSD      Z5, Z1, Z22
 	VPMINSD      64(R13), Z6, Z24
@@ -9305,841 +10372,1897 @@ l6:
 	VMOVUPS Z24, 2176(R13)
 
 l2:
-	MOVQ         288(BX), CX
-	VMOVUPS      3072(R13), Z1
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l7
-	VMOVUPS      2176(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
+	MOVQ      288(CX), BX
+	VMOVUPS   3328(R13), Z1
+	MOVQ      $+0, AX
+	CMPQ      AX, BX
+	JGE       l7
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   2176(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l9
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l10
+
+l9:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      2176(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      2176(R13), Z1
-	JMP          l8
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l10:
+	VMOVUPS   2176(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), BX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   2176(R13), Z1
+	JMP       l8
 
 l7:
 l8:
-	MOVQ         288(BX), CX
-	MOVQ         $+1, AX
-	CMPQ         AX, CX
-	JGE          l9
-	VANDPS       4160(R13), Z8, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z8, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z8, Z1
-	JMP          l10
+	MOVQ      288(CX), BX
+	MOVQ      $+1, AX
+	CMPQ      AX, BX
+	JGE       l11
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z8, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l13
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l14
 
-l9:
-l10:
-	MOVQ         288(BX), CX
-	MOVQ         $+2, AX
-	CMPQ         AX, CX
-	JGE          l11
-	VANDPS       4160(R13), Z7, Z1
-	MOVQ         144(BX), CX
+l13:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z7, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z7, Z1
-	JMP          l12
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l14:
+	VPCMPEQD  3328(R13), Z8, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), BX
+	MOVQ      280(CX), AX
+	ADDQ      AX, BX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z8, Z1
+	JMP       l12
 
 l11:
 l12:
-	MOVQ         288(BX), CX
-	MOVQ         $+3, AX
-	CMPQ         AX, CX
-	JGE          l13
-	VANDPS       4160(R13), Z22, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z22, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+3, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z22, Z1
-	JMP          l14
+	MOVQ      288(CX), BX
+	MOVQ      $+2, AX
+	CMPQ      AX, BX
+	JGE       l15
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z7, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l17
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l18
 
-l13:
-l14:
-	MOVQ         288(BX), CX
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
-	JGE          l15
-	VANDPS       4160(R13), Z21, Z1
-	MOVQ         144(BX), CX
+l17:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z21, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z21, Z1
-	JMP          l16
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l18:
+	VPCMPEQD  3328(R13), Z7, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), BX
+	MOVQ      280(CX), AX
+	SHLQ      $0x01, AX
+	ADDQ      AX, BX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z7, Z1
+	JMP       l16
 
 l15:
 l16:
-	MOVQ         288(BX), CX
-	MOVQ         $+5, AX
-	CMPQ         AX, CX
-	JGE          l17
-	VANDPS       4160(R13), Z20, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z20, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+5, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z20, Z1
-	JMP          l18
+	MOVQ      288(CX), BX
+	MOVQ      $+3, AX
+	CMPQ      AX, BX
+	JGE       l19
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z22, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l21
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l22
 
-l17:
-l18:
-	MOVQ         288(BX), CX
-	MOVQ         $+6, AX
-	CMPQ         AX, CX
-	JGE          l19
-	VANDPS       4160(R13), Z19, Z1
-	MOVQ         144(BX), CX
+l21:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z19, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+6, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z19, Z1
-	JMP          l20
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l22:
+	VPCMPEQD  3328(R13), Z22, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+3, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z22, Z1
+	JMP       l20
 
 l19:
 l20:
-	MOVQ         288(BX), CX
-	MOVQ         $+7, AX
-	CMPQ         AX, CX
-	JGE          l21
-	VANDPS       4160(R13), Z16, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z16, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+7, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z16, Z1
-	JMP          l22
+	MOVQ      288(CX), BX
+	MOVQ      $+4, AX
+	CMPQ      AX, BX
+	JGE       l23
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z21, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l25
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l26
 
-l21:
-l22:
-	MOVQ         288(BX), CX
-	MOVQ         $+8, AX
-	CMPQ         AX, CX
-	JGE          l23
-	VANDPS       4160(R13), Z9, Z1
-	MOVQ         144(BX), CX
+l25:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z9, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      Z9, Z1
-	JMP          l24
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l26:
+	VPCMPEQD  3328(R13), Z21, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), BX
+	MOVQ      280(CX), AX
+	SHLQ      $0x02, AX
+	ADDQ      AX, BX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z21, Z1
+	JMP       l24
 
 l23:
 l24:
-	MOVQ         288(BX), CX
-	MOVQ         $+9, AX
-	CMPQ         AX, CX
-	JGE          l25
-	VANDPS       4160(R13), Z10, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z10, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+9, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z10, Z1
-	JMP          l26
+	MOVQ      288(CX), BX
+	MOVQ      $+5, AX
+	CMPQ      AX, BX
+	JGE       l27
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z20, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l29
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l30
 
-l25:
-l26:
-	MOVQ         288(BX), CX
-	MOVQ         $+10, AX
-	CMPQ         AX, CX
-	JGE          l27
-	VANDPS       4160(R13), Z12, Z1
-	MOVQ         144(BX), CX
+l29:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z12, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+10, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z12, Z1
-	JMP          l28
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l30:
+	VPCMPEQD  3328(R13), Z20, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+5, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z20, Z1
+	JMP       l28
 
 l27:
 l28:
-	MOVQ         288(BX), CX
-	MOVQ         $+11, AX
-	CMPQ         AX, CX
-	JGE          l29
-	VANDPS       4160(R13), Z13, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z13, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+11, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z13, Z1
-	JMP          l30
+	MOVQ      288(CX), BX
+	MOVQ      $+6, AX
+	CMPQ      AX, BX
+	JGE       l31
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z19, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l33
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l34
 
-l29:
-l30:
-	MOVQ         288(BX), CX
-	MOVQ         $+12, AX
-	CMPQ         AX, CX
-	JGE          l31
-	VANDPS       4160(R13), Z15, Z1
-	MOVQ         144(BX), CX
+l33:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z15, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+12, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z15, Z1
-	JMP          l32
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l34:
+	VPCMPEQD  3328(R13), Z19, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+6, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z19, Z1
+	JMP       l32
 
 l31:
 l32:
-	MOVQ         288(BX), CX
-	MOVQ         $+13, AX
-	CMPQ         AX, CX
-	JGE          l33
-	VANDPS       4160(R13), Z23, Z1
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z23, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+13, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z23, Z1
-	JMP          l34
+	MOVQ      288(CX), BX
+	MOVQ      $+7, AX
+	CMPQ      AX, BX
+	JGE       l35
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z16, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l37
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l38
 
-l33:
-l34:
-	MOVQ         288(BX), CX
-	MOVQ         $+14, AX
-	CMPQ         AX, CX
-	JGE          l35
-	VANDPS       4160(R13), Z25, Z1
-	MOVQ         144(BX), CX
+l37:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z25, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+14, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z25, Z1
-	JMP          l36
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l38:
+	VPCMPEQD  3328(R13), Z16, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+7, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z16, Z1
+	JMP       l36
 
 l35:
 l36:
-	MOVQ         288(BX), CX
-	MOVQ         $+15, AX
-	CMPQ         AX, CX
-	JGE          l37
-	VANDPS       4160(R13), Z11, Z1
-	MOVQ         144(BX), CX
+	MOVQ      288(CX), BX
+	MOVQ      $+8, AX
+	CMPQ      AX, BX
+	JGE       l39
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z9, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l41
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l42
+
+l41:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-	VPCMPEQD     3072(R13), Z11, K1
-	VBLENDMPS    4224(R13), Z0, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+15, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      Z11, Z1
-	JMP          l38
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
-l37:
-l38:
-	MOVQ         288(BX), CX
-	MOVQ         $+16, AX
-	CMPQ         AX, CX
-	JGE          l39
-	VMOVUPS      2560(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      2560(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x04, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      2560(R13), Z1
-	JMP          l40
+l42:
+	VPCMPEQD  3328(R13), Z9, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), BX
+	MOVQ      280(CX), AX
+	SHLQ      $0x03, AX
+	ADDQ      AX, BX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z9, Z1
+	JMP       l40
 
 l39:
 l40:
-	MOVQ         288(BX), CX
-	MOVQ         $+17, AX
-	CMPQ         AX, CX
-	JGE          l41
-	VMOVUPS      2816(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      2816(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+17, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2816(R13), Z1
-	JMP          l42
+	MOVQ      288(CX), BX
+	MOVQ      $+9, AX
+	CMPQ      AX, BX
+	JGE       l43
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z10, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l45
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l46
 
-l41:
-l42:
-	MOVQ         288(BX), CX
-	MOVQ         $+18, AX
-	CMPQ         AX, CX
-	JGE          l43
-	VMOVUPS      2880(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
+l45:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      2880(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+18, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2880(R13), Z1
-	JMP          l44
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l46:
+	VPCMPEQD  3328(R13), Z10, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+9, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z10, Z1
+	JMP       l44
 
 l43:
 l44:
-	MOVQ         288(BX), CX
-	MOVQ         $+19, AX
-	CMPQ         AX, CX
-	JGE          l45
-	VMOVUPS      2944(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      2944(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+19, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      2944(R13), Z1
-	JMP          l46
+	MOVQ      288(CX), BX
+	MOVQ      $+10, AX
+	CMPQ      AX, BX
+	JGE       l47
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z12, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l49
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l50
 
-l45:
-l46:
-	MOVQ         288(BX), CX
-	MOVQ         $+20, AX
-	CMPQ         AX, CX
-	JGE          l47
-	VMOVUPS      3136(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
+l49:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3136(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+20, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3136(R13), Z1
-	JMP          l48
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l50:
+	VPCMPEQD  3328(R13), Z12, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+10, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z12, Z1
+	JMP       l48
 
 l47:
 l48:
-	MOVQ         288(BX), CX
-	MOVQ         $+21, AX
-	CMPQ         AX, CX
-	JGE          l49
-	VMOVUPS      3264(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3264(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+21, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3264(R13), Z1
-	JMP          l50
+	MOVQ      288(CX), BX
+	MOVQ      $+11, AX
+	CMPQ      AX, BX
+	JGE       l51
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z13, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l53
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l54
 
-l49:
-l50:
-	MOVQ         288(BX), CX
-	MOVQ         $+22, AX
-	CMPQ         AX, CX
-	JGE          l51
-	VMOVUPS      3328(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
+l53:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3328(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+22, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3328(R13), Z1
-	JMP          l52
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l54:
+	VPCMPEQD  3328(R13), Z13, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+11, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z13, Z1
+	JMP       l52
 
 l51:
 l52:
-	MOVQ         288(BX), CX
-	MOVQ         $+23, AX
-	CMPQ         AX, CX
-	JGE          l53
-	VMOVUPS      3520(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3520(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+23, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3520(R13), Z1
-	JMP          l54
+	MOVQ      288(CX), BX
+	MOVQ      $+12, AX
+	CMPQ      AX, BX
+	JGE       l55
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z15, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l57
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l58
 
-l53:
-l54:
-	MOVQ         288(BX), CX
-	MOVQ         $+24, AX
-	CMPQ         AX, CX
-	JGE          l55
-	VMOVUPS      3584(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
+l57:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3584(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+24, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3584(R13), Z1
-	JMP          l56
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l58:
+	VPCMPEQD  3328(R13), Z15, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+12, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z15, Z1
+	JMP       l56
 
 l55:
 l56:
-	MOVQ         288(BX), CX
-	MOVQ         $+25, AX
-	CMPQ         AX, CX
-	JGE          l57
-	VMOVUPS      3648(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3648(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+25, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3648(R13), Z1
-	JMP          l58
+	MOVQ      288(CX), BX
+	MOVQ      $+13, AX
+	CMPQ      AX, BX
+	JGE       l59
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z23, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l61
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l62
 
-l57:
-l58:
-	MOVQ         288(BX), CX
-	MOVQ         $+26, AX
-	CMPQ         AX, CX
-	JGE          l59
-	VMOVUPS      3712(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
+l61:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3712(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+26, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3712(R13), Z1
-	JMP          l60
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l62:
+	VPCMPEQD  3328(R13), Z23, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+13, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z23, Z1
+	JMP       l60
 
 l59:
 l60:
-	MOVQ         288(BX), CX
-	MOVQ         $+27, AX
-	CMPQ         AX, CX
-	JGE          l61
-	VMOVUPS      3776(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3776(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+27, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3776(R13), Z1
-	JMP          l62
+	MOVQ      288(CX), BX
+	MOVQ      $+14, AX
+	CMPQ      AX, BX
+	JGE       l63
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z25, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l65
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l66
 
-l61:
-l62:
-	MOVQ         288(BX), CX
-	MOVQ         $+28, AX
-	CMPQ         AX, CX
-	JGE          l63
-	VMOVUPS      3840(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
+l65:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3840(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+28, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3840(R13), Z1
-	JMP          l64
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l66:
+	VPCMPEQD  3328(R13), Z25, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+14, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z25, Z1
+	JMP       l64
 
 l63:
 l64:
-	MOVQ         288(BX), CX
-	MOVQ         $+29, AX
-	CMPQ         AX, CX
-	JGE          l65
-	VMOVUPS      3904(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3904(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+29, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3904(R13), Z1
-	JMP          l66
+	MOVQ      288(CX), BX
+	MOVQ      $+15, AX
+	CMPQ      AX, BX
+	JGE       l67
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VANDPS    4160(R13), Z11, Z1
+	VMOVUPS   3136(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l69
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l70
 
-l65:
-l66:
-	MOVQ         288(BX), CX
-	MOVQ         $+30, AX
-	CMPQ         AX, CX
-	JGE          l67
-	VMOVUPS      3968(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
+l69:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      3968(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+30, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      3968(R13), Z1
-	JMP          l68
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l70:
+	VPCMPEQD  3328(R13), Z11, K1
+	VBLENDMPS 4416(R13), Z0, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+15, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   Z11, Z1
+	JMP       l68
 
 l67:
 l68:
-	MOVQ         288(BX), CX
-	MOVQ         $+31, AX
-	CMPQ         AX, CX
-	JGE          l69
-	VMOVUPS      4032(R13), Z0
-	VANDPS       4160(R13), Z0, Z0
-	MOVQ         144(BX), CX
+	MOVQ      288(CX), BX
+	MOVQ      $+16, AX
+	CMPQ      AX, BX
+	JGE       l71
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   2944(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l73
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l74
+
+l73:
+	MOVQ         144(CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z0*4), K1, Z1
-	VMOVUPS      4032(R13), Z0
-	VPCMPEQD     3072(R13), Z0, K1
-	VBLENDMPS    4224(R13), Z1, K1, Z0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+31, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	VMOVUPS      4032(R13), Z1
-	JMP          l70
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
-l69:
-l70:
-	MOVQ         272(BX), CX
-	VANDPS       3008(R13), Z1, Z0
+l74:
+	VMOVUPS   2944(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), BX
+	MOVQ      280(CX), AX
+	SHLQ      $0x04, AX
+	ADDQ      AX, BX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   2944(R13), Z1
+	JMP       l72
+
+l71:
+l72:
+	MOVQ      288(CX), BX
+	MOVQ      $+17, AX
+	CMPQ      AX, BX
+	JGE       l75
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3008(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l77
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l78
+
+l77:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l78:
+	VMOVUPS   3008(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+17, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3008(R13), Z1
+	JMP       l76
+
+l75:
+l76:
+	MOVQ      288(CX), BX
+	MOVQ      $+18, AX
+	CMPQ      AX, BX
+	JGE       l79
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3072(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l81
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l82
+
+l81:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l82:
+	VMOVUPS   3072(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+18, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3072(R13), Z1
+	JMP       l80
+
+l79:
+l80:
+	MOVQ      288(CX), BX
+	MOVQ      $+19, AX
+	CMPQ      AX, BX
+	JGE       l83
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3264(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l85
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l86
+
+l85:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l86:
+	VMOVUPS   3264(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+19, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3264(R13), Z1
+	JMP       l84
+
+l83:
+l84:
+	MOVQ      288(CX), BX
+	MOVQ      $+20, AX
+	CMPQ      AX, BX
+	JGE       l87
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3392(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l89
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l90
+
+l89:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l90:
+	VMOVUPS   3392(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+20, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3392(R13), Z1
+	JMP       l88
+
+l87:
+l88:
+	MOVQ      288(CX), BX
+	MOVQ      $+21, AX
+	CMPQ      AX, BX
+	JGE       l91
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3456(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l93
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l94
+
+l93:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l94:
+	VMOVUPS   3456(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+21, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3456(R13), Z1
+	JMP       l92
+
+l91:
+l92:
+	MOVQ      288(CX), BX
+	MOVQ      $+22, AX
+	CMPQ      AX, BX
+	JGE       l95
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3520(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l97
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l98
+
+l97:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l98:
+	VMOVUPS   3520(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+22, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3520(R13), Z1
+	JMP       l96
+
+l95:
+l96:
+	MOVQ      288(CX), BX
+	MOVQ      $+23, AX
+	CMPQ      AX, BX
+	JGE       l99
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3584(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l101
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l102
+
+l101:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l102:
+	VMOVUPS   3584(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+23, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3584(R13), Z1
+	JMP       l100
+
+l99:
+l100:
+	MOVQ      288(CX), BX
+	MOVQ      $+24, AX
+	CMPQ      AX, BX
+	JGE       l103
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3648(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l105
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l106
+
+l105:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l106:
+	VMOVUPS   3648(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+24, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3648(R13), Z1
+	JMP       l104
+
+l103:
+l104:
+	MOVQ      288(CX), BX
+	MOVQ      $+25, AX
+	CMPQ      AX, BX
+	JGE       l107
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3712(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l109
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l110
+
+l109:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l110:
+	VMOVUPS   3712(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+25, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3712(R13), Z1
+	JMP       l108
+
+l107:
+l108:
+	MOVQ      288(CX), BX
+	MOVQ      $+26, AX
+	CMPQ      AX, BX
+	JGE       l111
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3776(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l113
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l114
+
+l113:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l114:
+	VMOVUPS   3776(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+26, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3776(R13), Z1
+	JMP       l112
+
+l111:
+l112:
+	MOVQ      288(CX), BX
+	MOVQ      $+27, AX
+	CMPQ      AX, BX
+	JGE       l115
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3840(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l117
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l118
+
+l117:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l118:
+	VMOVUPS   3840(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+27, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3840(R13), Z1
+	JMP       l116
+
+l115:
+l116:
+	MOVQ      288(CX), BX
+	MOVQ      $+28, AX
+	CMPQ      AX, BX
+	JGE       l119
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3904(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l121
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l122
+
+l121:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l122:
+	VMOVUPS   3904(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+28, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3904(R13), Z1
+	JMP       l120
+
+l119:
+l120:
+	MOVQ      288(CX), BX
+	MOVQ      $+29, AX
+	CMPQ      AX, BX
+	JGE       l123
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   3968(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l125
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l126
+
+l125:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l126:
+	VMOVUPS   3968(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+29, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   3968(R13), Z1
+	JMP       l124
+
+l123:
+l124:
+	MOVQ      288(CX), BX
+	MOVQ      $+30, AX
+	CMPQ      AX, BX
+	JGE       l127
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   4032(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l129
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l130
+
+l129:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l130:
+	VMOVUPS   4032(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+30, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   4032(R13), Z1
+	JMP       l128
+
+l127:
+l128:
+	MOVQ      288(CX), BX
+	MOVQ      $+31, AX
+	CMPQ      AX, BX
+	JGE       l131
+	MOVQ      168(CX), BX
+	ADDQ      $+1, BX
+	VMOVUPS   4096(R13), Z0
+	VANDPS    4160(R13), Z0, Z2
+	VMOVUPS   3136(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l133
+	MOVQ      144(CX), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4224(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4288(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4352(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l134
+
+l133:
+	MOVQ         144(CX), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l134:
+	VMOVUPS   4096(R13), Z0
+	VPCMPEQD  3328(R13), Z0, K1
+	VBLENDMPS 4416(R13), Z1, K1, Z0
+	MOVQ      272(CX), DX
+	MOVQ      280(CX), BX
+	MOVQ      $+31, AX
+	IMULQ     BX, AX
+	ADDQ      AX, DX
+	MOVQ      224(CX), AX
+	VMOVUPS   Z0, (AX)(DX*4)
+	VMOVUPS   4096(R13), Z1
+	JMP       l132
+
+l131:
+l132:
+	MOVQ         272(CX), BX
+	VANDPS       3200(R13), Z1, Z0
 	VSQRTPS      Z0, Z0
-	MOVQ         248(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
+	MOVQ         248(CX), AX
+	VMOVUPS      Z0, (AX)(BX*4)
 	VMOVUPS      (SI), Z2
-	MOVQ         104(BX), AX
+	MOVQ         104(CX), AX
 	VPBROADCASTD AX, Z0
 	VPCMPGTD     Z2, Z0, K1
-	VMOVUPS      4096(R13), Z0
+	VMOVUPS      3136(R13), Z0
 	VBLENDMPS    Z1, Z0, K1, Z0
 	VORPS        4160(R13), Z0, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
@@ -10152,7 +12275,7 @@ l70:
 	VMAXPS       Z1, Z0, Z0
 	VMOVD        X0, AX
 	MOVLQSX      AX, AX
-	MOVQ         AX, 296(BX)
+	MOVQ         AX, 296(CX)
 	VZEROUPPER
 	RET
 

@@ -123,7 +123,7 @@ func (k *Search) nearest(length int) {
 	for j := range length {
 		if j < k.K {
 			last = best[j]
-			neighbor := k.Candidates[last&numberBits]
+			neighbor := lanes.Lookup(k.Candidates, k.Count+1, last&numberBits)
 			if last == limit {
 				neighbor = self
 			}

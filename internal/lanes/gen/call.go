@@ -110,6 +110,8 @@ func (c *compiler) intrinsic(name string, args []value) (result value, ok bool) 
 	case "lanes.Pack":
 		packed := c.pure(vector, opPack, 0, c.packOrder(among(2)), arg(3))
 		c.emit(inst{op: opStore, mem: args[0].(slice).at(c, arg(1)), args: []*reg{packed}})
+	case "lanes.Lookup":
+		result = c.lookup(args[0].(slice), arg(1), arg(2))
 	case "lanes.Count":
 		result = c.pure(scalar, opCount, 0, among(0))
 	case "lanes.Any":

@@ -50,7 +50,8 @@ const (
 	opSwapLanes op = "swaplanes" // lane i takes lane i ^ imm
 	opPackOrder op = "packorder" // the shuffle for opPack, from a mask and the tables
 	opCount     op = "count"
-	opPack      op = "pack" // the lanes of args[1] where args[0] holds, moved to the front
+	opPermute   op = "permute" // AVX-512 only: element args[0] of args[1] followed by args[2]
+	opPack      op = "pack"    // the lanes of args[1] where args[0] holds, moved to the front
 
 	// The steps of a 4 x 4 transpose, within each block of four lanes.
 	opZipLow, opZipHigh, opPairLow, opPairHigh op = "ziplow", "ziphigh", "pairlow", "pairhigh"

@@ -2,8 +2,11 @@ package main
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/throng/throng/internal/lanes"
 )
 
 // sizes holds for amd64 and arm64 alike.
@@ -143,6 +146,27 @@ func (c *compiler) gather(s slice, index *reg) value {
 		columns = columns[1:]
 		return word
 	})
+}
+
+// lookup permutes a short table where AVX-512 can, and otherwise gathers.
+func (c *compiler) lookup(s slice, count, index *reg) value {
+	if c.width < lanes.MaxWidth {
+		return c.gather(s, index)
+	}
+	result := c.newCell(c.constant(vector, 0), c.active())
+	c.branch(c.compare(token.LEQ, false, count, c.constant(scalar, lanes.LookupSize)), func() {
+		start := s.start(c)
+		for first := int64(0); first < lanes.LookupSize; first += 2 * lanes.MaxWidth {
+			low := c.produce(vector, inst{op: opLoad, mem: start.plus(4 * first)})
+			high := c.produce(vector, inst{op: opLoad, mem: start.plus(4*first + c.vectorBytes())})
+			found := c.pure(vector, opPermute, 0, index, low, high)
+			if first > 0 {
+				found = c.choose(c.pure(mask, opLess, 0, index, c.constant(vector, first)), result.value.(*reg), found)
+			}
+			c.set(result, found)
+		}
+	}, func() { c.set(result, c.gather(s, index)) })
+	return result.value
 }
 
 // rowAddresses returns a function that gives the address of each lane's row. Where it can, it avoids

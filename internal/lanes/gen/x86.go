@@ -208,6 +208,9 @@ func (t x86) lowerSpecial(m *machine, in *inst) {
 		} else {
 			m.add("VPERMPS", useOrLoad(args[1]), use(args[0]), dst)
 		}
+	case opPermute:
+		m.move(args[1], in.dst)
+		m.add("VPERMT2PS", useOrLoad(args[2]), use(args[0]), modify(in.dst))
 	case opLoadBlock:
 		if in.imm == 0 {
 			m.add("VMOVUPS", at(in.mem), dst.low(16))

@@ -177,7 +177,7 @@ l1:
 	BGE l2
 	MOVD 16(R3), R0
 	ADD R4<<2, R0, R0
-	FMOVQ 0(R0), F8
+	FMOVQ 0(R0), F9
 	MOVD 40(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ 0(R0), F0
@@ -197,7 +197,7 @@ l1:
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l3
 	FMOVQ 416(R26), F0
-	WORD $0x4e20d502 // fadd V2, V8, V0
+	WORD $0x4e20d522 // fadd V2, V9, V0
 	MOVD 112(R3), R1
 	ADD R4<<2, R1, R0
 	FMOVQ 0(R0), F1
@@ -206,8 +206,8 @@ l1:
 	ADD R4<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 416(R26), F0
-	WORD $0x6e20dd00 // fmul V0, V8, V0
-	WORD $0x4ea8d402 // fsub V2, V0, V8
+	WORD $0x6e20dd20 // fmul V0, V9, V0
+	WORD $0x4ea9d402 // fsub V2, V0, V9
 	MOVD 8(R3), R0
 	ADD R4, R0, R2
 	MOVD 112(R3), R1
@@ -218,7 +218,7 @@ l1:
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 1264(R26), F0
-	WORD $0x6e201d01 // eor V1, V8, V0
+	WORD $0x6e201d21 // eor V1, V9, V0
 	FMOVQ 416(R26), F0
 	WORD $0x6e20fc22 // fdiv V2, V1, V0
 	MOVD 8(R3), R0
@@ -232,7 +232,7 @@ l1:
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 1248(R26), F0
-	WORD $0x4e201d00 // and V0, V8, V0
+	WORD $0x4e201d20 // and V0, V9, V0
 	WORD $0x6ea1f802 // fsqrt V2, V0
 	MOVD 8(R3), R1
 	MOVD $3, R0
@@ -246,9 +246,9 @@ l1:
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 416(R26), F0
-	WORD $0x6ea8e402 // fcmgt V2, V0, V8
+	WORD $0x6ea9e402 // fcmgt V2, V0, V9
 	FMOVQ 416(R26), F0
-	WORD $0x6e601d02 // bsl V2, V8, V0
+	WORD $0x6e601d22 // bsl V2, V9, V0
 	MOVD 8(R3), R0
 	LSL $2, R0, R0
 	ADD R4, R0, R2
@@ -260,9 +260,9 @@ l1:
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 416(R26), F0
-	WORD $0x6ea0e502 // fcmgt V2, V8, V0
+	WORD $0x6ea0e522 // fcmgt V2, V9, V0
 	FMOVQ 416(R26), F0
-	WORD $0x6e601d02 // bsl V2, V8, V0
+	WORD $0x6e601d22 // bsl V2, V9, V0
 	MOVD 8(R3), R1
 	MOVD $5, R0
 	MUL R0, R1, R0
@@ -316,7 +316,7 @@ l1:
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 1216(R26), F0
-	WORD $0x4e201d02 // and V2, V8, V0
+	WORD $0x4e201d22 // and V2, V9, V0
 	MOVD 8(R3), R0
 	LSL $3, R0, R0
 	ADD R4, R0, R2
@@ -346,18 +346,18 @@ l1:
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 416(R26), F0
-	WORD $0x6ea8e401 // fcmgt V1, V0, V8
+	WORD $0x6ea9e401 // fcmgt V1, V0, V9
 	FMOVQ 352(R26), F3
 	FMOVQ 432(R26), F0
 	WORD $0x6ea11c03 // bit V3, V0, V1
 	FMOVQ 416(R26), F0
-	WORD $0x6e28e402 // fcmge V2, V0, V8
+	WORD $0x6e29e402 // fcmge V2, V0, V9
 	FMOVQ 352(R26), F1
 	FMOVQ 464(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	WORD $0x4e21d463 // fadd V3, V3, V1
 	FMOVQ 416(R26), F0
-	WORD $0x4e20e502 // fcmeq V2, V8, V0
+	WORD $0x4e20e522 // fcmeq V2, V9, V0
 	FMOVQ 352(R26), F1
 	FMOVQ 576(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
@@ -367,13 +367,13 @@ l1:
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	WORD $0x4e21d463 // fadd V3, V3, V1
 	FMOVQ 416(R26), F0
-	WORD $0x6e20e502 // fcmge V2, V8, V0
+	WORD $0x6e20e522 // fcmge V2, V9, V0
 	FMOVQ 352(R26), F1
 	FMOVQ 544(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	WORD $0x4e21d463 // fadd V3, V3, V1
 	FMOVQ 416(R26), F0
-	WORD $0x6ea0e502 // fcmgt V2, V8, V0
+	WORD $0x6ea0e522 // fcmgt V2, V9, V0
 	FMOVQ 1184(R26), F1
 	FMOVQ 352(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
@@ -411,7 +411,7 @@ l1:
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	WORD $0x4e21d463 // fadd V3, V3, V1
 	FMOVQ 352(R26), F0
-	WORD $0x6ea8e40c // fcmgt V12, V0, V8
+	WORD $0x6ea9e40c // fcmgt V12, V0, V9
 	WORD $0x6e2c1c82 // eor V2, V4, V12
 	FMOVQ 544(R26), F1
 	FMOVQ 352(R26), F0
@@ -431,8 +431,8 @@ l1:
 	FMOVQ 512(R26), F0
 	WORD $0x4e201d63 // and V3, V11, V0
 	FMOVQ 368(R26), F2
-	WORD $0x4ea81d0a // mov V10, V8
-	FMOVQ 416(R26), F9
+	WORD $0x4ea91d2a // mov V10, V9
+	FMOVQ 416(R26), F8
 l4:
 	FMOVQ 352(R26), F0
 	WORD $0x4ea03460 // cmgt V0, V3, V0
@@ -445,8 +445,8 @@ l4:
 	WORD $0x4e601c41 // bic V1, V2, V0
 	FMOVQ 432(R26), F0
 	WORD $0x4e20d540 // fadd V0, V10, V0
-	WORD $0x6ea11d2a // bit V10, V9, V1
-	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x6ea11d0a // bit V10, V8, V1
+	WORD $0x6ea11c08 // bit V8, V0, V1
 	FMOVQ 336(R26), F0
 	WORD $0x6ea08460 // sub V0, V3, V0
 	WORD $0x6ea21c03 // bit V3, V0, V2
@@ -471,7 +471,7 @@ l5:
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F1
 	FMOVQ 368(R26), F0
-	WORD $0x6ea01d21 // bit V1, V9, V0
+	WORD $0x6ea01d01 // bit V1, V8, V0
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 336(R26), F0
@@ -589,9 +589,9 @@ l7:
 	FMOVQ 416(R26), F10
 	B l9
 l8:
-	WORD $0x4ea81d09 // mov V9, V8
+	WORD $0x4ea91d28 // mov V8, V9
 l9:
-	WORD $0x4ea9d542 // fsub V2, V10, V9
+	WORD $0x4ea8d542 // fsub V2, V10, V8
 	MOVD 8(R3), R1
 	MOVD $17, R0
 	MUL R0, R1, R0
@@ -603,16 +603,16 @@ l9:
 	WORD $0x6ea01c41 // bit V1, V2, V0
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
-	FMOVQ 352(R26), F7
+	FMOVQ 352(R26), F4
 	FMOVQ 368(R26), F0
-	WORD $0x6ea01d67 // bit V7, V11, V0
+	WORD $0x6ea01d64 // bit V4, V11, V0
 	MOVD 88(R3), R2
-	FMOVQ F7, 0(R26)
+	FMOVQ F4, 0(R26)
 	MOVW 0(R26), R1
 	MOVD $24, R0
 	MUL R0, R1, R1
 	ADD R1<<0, R2, R0
-	FMOVQ 0(R0), F4
+	FMOVQ 0(R0), F5
 	ADD R1<<0, R2, R0
 	FMOVQ 8(R0), F12
 	MOVW 4(R26), R1
@@ -628,7 +628,7 @@ l9:
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F3
 	ADD R1<<0, R2, R0
-	FMOVQ 8(R0), F9
+	FMOVQ 8(R0), F8
 	MOVW 12(R26), R1
 	MOVD $24, R0
 	MUL R0, R1, R1
@@ -636,19 +636,19 @@ l9:
 	FMOVQ 0(R0), F0
 	ADD R1<<0, R2, R0
 	FMOVQ 8(R0), F2
-	WORD $0x4e813881 // zip1 V1, V4, V1
+	WORD $0x4e8138a1 // zip1 V1, V5, V1
 	WORD $0x4e803860 // zip1 V0, V3, V0
-	WORD $0x4ec03825 // zip1.2d V5, V1, V0
-	WORD $0x4ec07824 // zip2.2d V4, V1, V0
-	WORD $0x4e8a3981 // zip1 V1, V12, V10
-	WORD $0x4e823920 // zip1 V0, V9, V2
 	WORD $0x4ec03826 // zip1.2d V6, V1, V0
+	WORD $0x4ec07825 // zip2.2d V5, V1, V0
+	WORD $0x4e8a3981 // zip1 V1, V12, V10
+	WORD $0x4e823900 // zip1 V0, V8, V2
+	WORD $0x4ec03827 // zip1.2d V7, V1, V0
 	WORD $0x4ec07823 // zip2.2d V3, V1, V0
 	WORD $0x4e8a7981 // zip2 V1, V12, V10
-	WORD $0x4e827920 // zip2 V0, V9, V2
+	WORD $0x4e827900 // zip2 V0, V8, V2
 	WORD $0x4ec03822 // zip1.2d V2, V1, V0
-	WORD $0x6e23dca1 // fmul V1, V5, V3
-	WORD $0x6e26dc80 // fmul V0, V4, V6
+	WORD $0x6e23dcc1 // fmul V1, V6, V3
+	WORD $0x6e27dca0 // fmul V0, V5, V7
 	WORD $0x4ea0d423 // fsub V3, V1, V0
 	MOVD 8(R3), R1
 	MOVD $18, R0
@@ -662,12 +662,12 @@ l9:
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	MOVD 88(R3), R2
-	FMOVQ F7, 16(R26)
+	FMOVQ F4, 16(R26)
 	MOVW 16(R26), R1
 	MOVD $24, R0
 	MUL R0, R1, R0
 	ADD R0<<0, R2, R0
-	FMOVQ 8(R0), F6
+	FMOVQ 8(R0), F7
 	MOVW 20(R26), R1
 	MOVD $24, R0
 	MUL R0, R1, R0
@@ -683,7 +683,7 @@ l9:
 	MUL R0, R1, R0
 	ADD R0<<0, R2, R0
 	FMOVQ 8(R0), F0
-	WORD $0x4e8178c1 // zip2 V1, V6, V1
+	WORD $0x4e8178e1 // zip2 V1, V7, V1
 	WORD $0x4e807860 // zip2 V0, V3, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
 	WORD $0x4e21d800 // scvtf V0, V0
@@ -700,16 +700,16 @@ l9:
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
 	MOVD 40(R3), R1
-	WORD $0x4e042ce0 // smov R0, V7, $0
+	WORD $0x4e042c80 // smov R0, V4, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F1
-	WORD $0x4e0c2ce0 // smov R0, V7, $1
+	WORD $0x4e0c2c80 // smov R0, V4, $1
 	ADD R0<<2, R1, R0
 	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142ce0 // smov R0, V7, $2
+	WORD $0x4e142c80 // smov R0, V4, $2
 	ADD R0<<2, R1, R0
 	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2ce0 // smov R0, V7, $3
+	WORD $0x4e1c2c80 // smov R0, V4, $3
 	ADD R0<<2, R1, R0
 	WORD $0x4d409001 // ld1 V1, R0, $3
 	MOVD 0(R3), R1
@@ -733,6 +733,30 @@ l9:
 	WORD $0x6ea01c61 // bit V1, V3, V0
 	ADD R2<<2, R1, R0
 	FMOVQ F1, 0(R0)
+	MOVD 16(R3), R1
+	WORD $0x4e042c80 // smov R0, V4, $0
+	ADD R0<<2, R1, R0
+	FMOVS 0(R0), F3
+	WORD $0x4e0c2c80 // smov R0, V4, $1
+	ADD R0<<2, R1, R0
+	WORD $0x0d409003 // ld1 V3, R0, $1
+	WORD $0x4e142c80 // smov R0, V4, $2
+	ADD R0<<2, R1, R0
+	WORD $0x4d408003 // ld1 V3, R0, $2
+	WORD $0x4e1c2c80 // smov R0, V4, $3
+	ADD R0<<2, R1, R0
+	WORD $0x4d409003 // ld1 V3, R0, $3
+	MOVD 8(R3), R1
+	MOVD $24, R0
+	MUL R0, R1, R0
+	ADD R4, R0, R2
+	MOVD 112(R3), R1
+	ADD R2<<2, R1, R0
+	FMOVQ 0(R0), F1
+	FMOVQ 368(R26), F0
+	WORD $0x6ea01c61 // bit V1, V3, V0
+	ADD R2<<2, R1, R0
+	FMOVQ F1, 0(R0)
 	MOVD $0, R2
 l10:
 	MOVD $4, R0
@@ -740,16 +764,16 @@ l10:
 	BGE l11
 	LSL $5, R2, R1
 	ADD R1<<0, R26, R0
-	FMOVQ F5, 32(R0)
+	FMOVQ F6, 32(R0)
 	ADD R1<<0, R26, R0
-	FMOVQ F4, 48(R0)
+	FMOVQ F5, 48(R0)
 	FMOVQ 384(R26), F0
 	WORD $0x4e201d61 // and V1, V11, V0
 	WORD $0x4e040c40 // dup V0, R2
 	WORD $0x6ea08c21 // cmeq V1, V1, V0
 	ADD R1<<0, R26, R0
 	FMOVQ 48(R0), F0
-	WORD $0x6ea11d00 // bit V0, V8, V1
+	WORD $0x6ea11d20 // bit V0, V9, V1
 	ADD R1<<0, R26, R0
 	FMOVQ F0, 48(R0)
 	MOVD $1, R0
@@ -775,136 +799,136 @@ l11:
 	FMOVQ F1, 0(R0)
 	FMOVQ 352(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 320(R26)
 	FMOVQ 336(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 304(R26)
 	FMOVQ 1136(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 288(R26)
 	FMOVQ 384(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 272(R26)
 	FMOVQ 1120(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 256(R26)
 	FMOVQ 480(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 240(R26)
 	FMOVQ 1104(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 224(R26)
 	FMOVQ 512(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 208(R26)
 	FMOVQ 1088(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 192(R26)
 	FMOVQ 592(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 176(R26)
 	FMOVQ 1072(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 160(R26)
 	FMOVQ 1056(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 1280(R26)
 	FMOVQ 1040(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51f // fadd V31, V8, V0
+	WORD $0x4e20d53f // fadd V31, V9, V0
 	FMOVQ 1024(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51e // fadd V30, V8, V0
+	WORD $0x4e20d53e // fadd V30, V9, V0
 	FMOVQ 1008(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51d // fadd V29, V8, V0
+	WORD $0x4e20d53d // fadd V29, V9, V0
 	FMOVQ 992(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51c // fadd V28, V8, V0
+	WORD $0x4e20d53c // fadd V28, V9, V0
 	FMOVQ 976(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51b // fadd V27, V8, V0
+	WORD $0x4e20d53b // fadd V27, V9, V0
 	FMOVQ 960(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51a // fadd V26, V8, V0
+	WORD $0x4e20d53a // fadd V26, V9, V0
 	FMOVQ 944(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d519 // fadd V25, V8, V0
+	WORD $0x4e20d539 // fadd V25, V9, V0
 	FMOVQ 928(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d518 // fadd V24, V8, V0
+	WORD $0x4e20d538 // fadd V24, V9, V0
 	FMOVQ 912(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d517 // fadd V23, V8, V0
+	WORD $0x4e20d537 // fadd V23, V9, V0
 	FMOVQ 896(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d516 // fadd V22, V8, V0
+	WORD $0x4e20d536 // fadd V22, V9, V0
 	FMOVQ 880(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d515 // fadd V21, V8, V0
+	WORD $0x4e20d535 // fadd V21, V9, V0
 	FMOVQ 864(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d514 // fadd V20, V8, V0
+	WORD $0x4e20d534 // fadd V20, V9, V0
 	FMOVQ 848(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d513 // fadd V19, V8, V0
+	WORD $0x4e20d533 // fadd V19, V9, V0
 	FMOVQ 832(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d512 // fadd V18, V8, V0
+	WORD $0x4e20d532 // fadd V18, V9, V0
 	FMOVQ 816(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d511 // fadd V17, V8, V0
+	WORD $0x4e20d531 // fadd V17, V9, V0
 	FMOVQ 800(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d510 // fadd V16, V8, V0
+	WORD $0x4e20d530 // fadd V16, V9, V0
 	FMOVQ 784(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50f // fadd V15, V8, V0
+	WORD $0x4e20d52f // fadd V15, V9, V0
 	FMOVQ 768(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50e // fadd V14, V8, V0
+	WORD $0x4e20d52e // fadd V14, V9, V0
 	FMOVQ 752(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50d // fadd V13, V8, V0
+	WORD $0x4e20d52d // fadd V13, V9, V0
 	FMOVQ 736(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50c // fadd V12, V8, V0
+	WORD $0x4e20d52c // fadd V12, V9, V0
 	FMOVQ 720(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50b // fadd V11, V8, V0
+	WORD $0x4e20d52b // fadd V11, V9, V0
 	FMOVQ 704(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50a // fadd V10, V8, V0
+	WORD $0x4e20d52a // fadd V10, V9, V0
 	FMOVQ 688(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d509 // fadd V9, V8, V0
+	WORD $0x4e20d528 // fadd V8, V9, V0
 	FMOVQ 672(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d507 // fadd V7, V8, V0
+	WORD $0x4e20d527 // fadd V7, V9, V0
 	FMOVQ 656(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d506 // fadd V6, V8, V0
+	WORD $0x4e20d526 // fadd V6, V9, V0
 	FMOVQ 640(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d505 // fadd V5, V8, V0
+	WORD $0x4e20d525 // fadd V5, V9, V0
 	FMOVQ 624(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d504 // fadd V4, V8, V0
+	WORD $0x4e20d524 // fadd V4, V9, V0
 	FMOVQ 608(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d520 // fadd V0, V9, V0
 	FMOVQ F0, 400(R26)
 	MOVD $0, R1
 l12:
@@ -1070,11 +1094,11 @@ l12:
 	WORD $0x4e2ad560 // fadd V0, V11, V10
 	WORD $0x6ea11c0b // bit V11, V0, V1
 	WORD $0x6eaae441 // fcmgt V1, V2, V10
-	WORD $0x4e29d540 // fadd V0, V10, V9
+	WORD $0x4e28d540 // fadd V0, V10, V8
 	WORD $0x6ea11c0a // bit V10, V0, V1
-	WORD $0x6ea9e441 // fcmgt V1, V2, V9
-	WORD $0x4e27d520 // fadd V0, V9, V7
-	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x6ea8e441 // fcmgt V1, V2, V8
+	WORD $0x4e27d500 // fadd V0, V8, V7
+	WORD $0x6ea11c08 // bit V8, V0, V1
 	WORD $0x6ea7e441 // fcmgt V1, V2, V7
 	WORD $0x4e26d4e0 // fadd V0, V7, V6
 	WORD $0x6ea11c07 // bit V7, V0, V1
@@ -1093,7 +1117,7 @@ l12:
 	B l12
 l13:
 	FMOVQ 320(R26), F0
-	WORD $0x4ea0d501 // fsub V1, V8, V0
+	WORD $0x4ea0d521 // fsub V1, V9, V0
 	FMOVQ 304(R26), F0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 288(R26), F0
@@ -1138,7 +1162,7 @@ l13:
 	WORD $0x4eacd400 // fsub V0, V0, V12
 	WORD $0x4eabd400 // fsub V0, V0, V11
 	WORD $0x4eaad400 // fsub V0, V0, V10
-	WORD $0x4ea9d400 // fsub V0, V0, V9
+	WORD $0x4ea8d400 // fsub V0, V0, V8
 	WORD $0x4ea7d400 // fsub V0, V0, V7
 	WORD $0x4ea6d400 // fsub V0, V0, V6
 	WORD $0x4ea5d400 // fsub V0, V0, V5
@@ -1200,7 +1224,7 @@ l13:
 	FMOVQ F1, 496(R26)
 l3:
 	FMOVQ 416(R26), F0
-	WORD $0x6ea0e501 // fcmgt V1, V8, V0
+	WORD $0x6ea0e521 // fcmgt V1, V9, V0
 	FMOVQ 368(R26), F0
 	WORD $0x4e211c01 // and V1, V0, V1
 	FMOVQ 64(R6), F0
@@ -1209,7 +1233,7 @@ l3:
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<4, R6, R0
 	FMOVQ 80(R0), F0
-	WORD $0x4e000100 // tbl V0, V8, V0
+	WORD $0x4e000120 // tbl V0, V9, V0
 	MOVD 136(R3), R0
 	ADD R5<<2, R0, R0
 	FMOVQ F0, 0(R0)

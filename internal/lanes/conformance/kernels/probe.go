@@ -8,7 +8,7 @@ import (
 )
 
 // Results is how many rows of Out the probe writes.
-const Results = 24
+const Results = 25
 
 // Row has a size that is no multiple of 16 bytes.
 type Row struct {
@@ -122,6 +122,7 @@ func (p *Probe) memory(i int, x float32, n int32) {
 	p.put(18, i, row.A.Cross(row.B))
 	p.put(19, i, row.C+float32(p.Rows[n].N))
 	p.put(20, i, p.Y[n]+p.Rows[p.Size-1].B.Y)
+	p.put(24, i, lanes.Lookup(p.X, p.Size, n))
 	var local [4]geom.Vec2
 	for j := 0; j < 4; j++ {
 		local[j] = row.A

@@ -20,7 +20,7 @@ func newProbe(size int) *Probe {
 		}
 		return float32(rng.NormFloat64() * 10)
 	}
-	p := &Probe{Size: size, Stride: size + lanes.MaxWidth}
+	p := &Probe{Size: size, Stride: max(size+lanes.MaxWidth, lanes.LookupSize)}
 	for range p.Stride {
 		p.X, p.Y, p.N = append(p.X, number()), append(p.Y, number()), append(p.N, rng.Int32N(int32(size)))
 		p.Rows = append(p.Rows, Row{geom.V(number(), number()), geom.V(number(), number()), number(), rng.Int32N(99)})
