@@ -8,7 +8,7 @@ import (
 )
 
 // resortTicks is how often rows are put in spatial order, so that neighbours stay near in memory.
-const resortTicks = 64
+const resortTicks = 32
 
 // motion turns preferred velocities into new velocities and positions.
 type motion struct {

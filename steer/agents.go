@@ -102,7 +102,7 @@ type Memory struct {
 	idleTicks      uint16
 	waited         uint8 // ticks since its last decision
 	seen           uint8
-	confined       bool // walls leave no room for several lanes
+	open           bool // no wall is within a lane's width
 	shoved         bool // it moved in the last tick without wanting to
 	inPassage      bool // it laid its claim in one, and keeps it for as long as others yield
 	_              uint8

@@ -44,6 +44,7 @@ type Crowd struct {
 	agents    Agents
 	ground    *terrain.Map
 	tick      uint64
+	round     uint64  // of decisions
 	pushes    []int32 // tabulated, as the kernels read it
 	tabulated [Teams]uint64
 
@@ -63,10 +64,10 @@ type Crowd struct {
 
 // extra is what the kernels need of a block's agents besides their ranks' rows: see kernels.Block.
 type extra struct {
-	radius, speed, limit, blind [stride]float32
-	mask                        [stride]int32
-	deciders                    []uint8 // those whose turn it is, in room
-	room                        [orca.MaxBlock]uint8
+	radius, speed, limit, blind, waited, remaining [stride]float32
+	mask                                           [stride]int32
+	deciders                                       []uint8 // those whose turn it is, in room
+	room                                           [orca.MaxBlock]uint8
 }
 
 type worker struct {
@@ -116,9 +117,10 @@ func newWorker(number int, config Config) (w *worker, err error) {
 	ints := func() []int32 { return make([]int32, stride) }
 	w.query = grid.Query{K: k, Stride: stride, Range: floats()}
 	w.survey = kernels.Survey{
-		Due: ints(), Range: w.query.Range, Crowding: floats(), WallUrgency: w.avoider.WallUrgency, WallReach: w.avoider.WallReach,
+		Due: ints(), Range: w.query.Range, WallUrgency: w.avoider.WallUrgency, WallReach: w.avoider.WallReach,
 		Avoided: w.avoider.Neighbors, Shares: w.avoider.Shares, Urgency: w.avoider.Urgency,
-		Bias: floats(), NudgeX: floats(), NudgeY: floats(), Seen: ints(), Claim: ints(), Claimer: ints(),
+		Bias: floats(), WantX: floats(), WantY: floats(), Beats: floats(), Lag: floats(),
+		Seen: ints(), Claim: ints(), Claimer: ints(),
 	}
 	w.contacts = kernels.Contacts{X: floats(), Y: floats()}
 	w.following = kernels.Following{Headway: floats()}
@@ -146,7 +148,7 @@ func (c *Crowd) Bin(agents *Agents) {
 
 // Decide finds neighbours, and lets the agents whose turn it is choose a velocity. ground may be nil.
 func (c *Crowd) Decide(agents *Agents, ground *terrain.Map, tick uint64) {
-	c.agents, c.ground, c.tick = *agents, ground, tick
+	c.agents, c.ground, c.tick, c.round = *agents, ground, tick, tick/uint64(c.period)
 	c.tabulatePushes()
 	n, room := c.index.Len()+grid.Padding, len(agents.X)+grid.Padding
 	c.bodies, c.discs, c.minds = resized(c.bodies, n, room), resized(c.discs, n, room), resized(c.minds, n, room)
@@ -175,6 +177,9 @@ func (c *Crowd) settings() kernels.Settings {
 	if c.agents.Mixed {
 		s.OwnRadii = 1
 	}
+	if c.agents.Handling != nil {
+		s.AlwaysFar = 1
+	}
 	return s
 }
 
@@ -195,7 +200,7 @@ func (c *Crowd) block(chunk int) kernels.Block {
 	lo, hi := soa.Span(chunk, orca.MaxBlock, c.index.Len())
 	k, e := c.config.MaxNeighbors, &c.extras[chunk]
 	return kernels.Block{
-		Discs: c.discs, First: lo, Size: hi - lo, K: k, Neighbors: c.neighbors[chunk*k*stride:][:k*stride], Pushes: c.pushes,
+		Discs: c.discs, Bodies: c.bodies, First: lo, Size: hi - lo, K: k, Neighbors: c.neighbors[chunk*k*stride:][:k*stride], Pushes: c.pushes,
 		Dt: c.config.Dt, Radius: e.radius[:], Speed: e.speed[:], Limit: e.limit[:], Blind: e.blind[:],
 	}
 }

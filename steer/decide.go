@@ -8,16 +8,16 @@ import (
 func (c *Crowd) decide(chunk, worker int) {
 	w, block, extra := c.workers[worker], c.block(chunk), &c.extras[chunk]
 	s, q := &w.survey, &w.query
-	s.Block, s.Minds = block, c.minds
+	s.Block, s.Minds, s.Waited, s.Remaining = block, c.minds, extra.waited[:], extra.remaining[:]
+	clear(s.Due)
+	for _, i := range extra.deciders {
+		s.Due[i] = 1
+	}
 	if s.Reach(c.config.ISA); c.agents.Handling != nil {
 		c.lookFurther(w, block.First, extra.deciders)
 	}
 	q.Lo, q.Hi, q.Found, q.Mask, q.Clear = block.First, block.First+block.Size, block.Neighbors, extra.mask[:], block.Blind
 	w.searcher.Nearest(&c.index, *q)
-	clear(s.Due)
-	for _, i := range extra.deciders {
-		s.Due[i] = 1
-	}
 	s.Survey(c.config.ISA)
 	if len(extra.deciders) > 0 {
 		c.avoid(w, q.Lo, q.Hi, extra.deciders)

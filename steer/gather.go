@@ -34,6 +34,12 @@ func (c *Crowd) gather(chunk, _ int) {
 		pos, radius, speed, pref := geom.V(x[row], y[row]), radii[row], speeds[row], geom.V(prefX[row], prefY[row])
 		bits := int32(traits.layers()) | int32(^traits.Ignores)<<kernels.MaskShift |
 			int32(teams[row])<<kernels.TeamShift | int32(flags&(Gathered|Asleep))<<kernels.FlagShift
+		if purpose.Grouped && flags&Gathered != 0 {
+			bits |= kernels.Settled
+		}
+		if memory.open {
+			bits |= kernels.Open
+		}
 		if flags&Held != 0 || speed == 0 {
 			bits, speed, pref = bits|kernels.Held, 0, geom.Vec2{}
 		}
@@ -60,6 +66,7 @@ func (c *Crowd) gather(chunk, _ int) {
 		memory.waited++
 		if speed > 0 && (turns.due(pos.Y, memory.waited) || change.LenSq() > 0.5*memory.wanted.LenSq()) {
 			deciders = append(deciders, uint8(i))
+			extra.waited[i], extra.remaining[i] = float32(memory.waited), purpose.Remaining
 		}
 		extra.radius[i], extra.speed[i], extra.mask[i] = radius, speed, int32(^traits.Ignores)
 	}

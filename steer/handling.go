@@ -68,7 +68,7 @@ func (c *Crowd) handle(w *worker, block *kernels.Block) {
 				course.Own = course.Own.Limit(body.Vel.Len())
 			}
 			if mind.Speed > 0 && m.seen&kernels.SeenAhead == 0 { // To be slow off the mark is not to be held up.
-				m.lag = lanes.Min(m.lag, clamp01(1-want.Dot(mind.Way)/mind.Speed))
+				m.lag = lanes.Min(m.lag, max(1-want.Dot(mind.Way)/mind.Speed, 0))
 			}
 			want = h.drive(course, want, dt)
 		}

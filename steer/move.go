@@ -22,7 +22,7 @@ func (c *Crowd) push(chunk, worker int) {
 func (c *Crowd) move(chunk, worker int) {
 	w, a := c.workers[worker], &c.agents
 	k, b := &w.contacts, w.avoider
-	k.Block, k.Steps, k.Bodies = c.block(chunk), c.steps, c.bodies
+	k.Block, k.Steps = c.block(chunk), c.steps
 	rows := c.index.Rows()[k.First:][:k.Size]
 	b.Begin(c.bodies, k.First, k.First+k.Size)
 	if c.ground != nil {

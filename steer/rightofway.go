@@ -44,7 +44,7 @@ const (
 func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, beats float32) {
 	s, m, purpose := &w.survey, &c.agents.Memory[row], &c.agents.Purpose[row]
 	m.age(&c.bodies[s.First+i], beats)
-	luck := (c.agents.Key[row]*0x9e3779b1 ^ uint32(c.tick/uint64(luckyDecisions*c.period))) * 0x85ebca77 >> 24
+	luck := (c.agents.Key[row]*0x9e3779b1 ^ uint32(c.round/luckyDecisions)) * 0x85ebca77 >> 24
 	wait, rank := 1+float32(float32(luck)/luckyRanks), uint32(m.claim>>kernels.HopBits)
 	wedged := m.frozen > frozenAfter*wait || m.frozen > wedgedAfter*wait && m.seen&kernels.SeenLeader == 0
 	switch {

@@ -5,6 +5,7 @@ import (
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/halfplane"
 	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/orca"
 )
 
 const stride = halfplane.Stride
@@ -21,6 +22,8 @@ const (
 	FlagShift = 22
 	Gathered  = 1 << 24 // it has arrived
 	Asleep    = 1 << 25
+	Open      = 1 << 26 // no wall is within a lane's width
+	Settled   = 1 << 27 // it is Gathered, and one of a group
 )
 
 // Disc is the body of an agent.
@@ -33,7 +36,8 @@ type Disc struct {
 // Block is what every kernel knows of the agents that it works on, which have consecutive ranks.
 // Slices here and in the kernels are indexed by rank - First unless they say otherwise.
 type Block struct {
-	Discs         []Disc // by rank, with padding
+	Discs         []Disc      // by rank, with padding
+	Bodies        []orca.Body // likewise
 	First, Size   int
 	K             int
 	Neighbors     []int32 // K rows of ranks, nearest first; an agent's own stands for none

@@ -4,7 +4,6 @@ import (
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/halfplane"
 	"github.com/throng/throng/internal/lanes"
-	"github.com/throng/throng/orca"
 )
 
 // Overlaps, as shares of a pair's two radii.
@@ -35,10 +34,9 @@ type Step struct {
 // Contacts turns proposed steps into steps that keep bodies apart.
 type Contacts struct {
 	Block
-	Steps  []Step      // by rank, with padding
-	Bodies []orca.Body // by rank, with padding
-	Walls  halfplane.Walls
-	X, Y   []float32 // the new steps
+	Steps []Step // by rank, with padding
+	Walls halfplane.Walls
+	X, Y  []float32 // the new steps
 }
 
 // push is one round of Jacobi relaxation: each agent takes its share, by weight,
@@ -54,7 +52,7 @@ func (c *Contacts) push() {
 		for at := i; at < c.K*stride && lanes.Any(near); at += stride {
 			neighbor := lanes.Load(c.Neighbors, at)
 			p, other := c.pair(self, rank, neighbor), &c.Steps[neighbor]
-			near = near && neighbor != rank && p.gap < 2*limit
+			near = near && neighbor != rank && p.gap < 1.25*limit // restrain sees to the rest
 			tolerated := float32(movingOverlap)
 			if (p.bits|self.Bits)&Moving == 0 {
 				tolerated = restingOverlap

@@ -29,7 +29,7 @@ TEXT ·pushAVX512(SB), $640-8
 	MOVQ         $+255, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 192(R13)
-	MOVQ         $+1073741824, AX
+	MOVQ         $+1067450368, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 128(R13)
 	MOVQ         $+8388608, AX
@@ -53,15 +53,15 @@ TEXT ·pushAVX512(SB), $640-8
 	MOVQ         $+0, DI
 
 l1:
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	CMPQ         DI, AX
 	JGE          l2
-	MOVQ         24(SI), AX
+	MOVQ         48(SI), AX
 	ADDQ         DI, AX
 	VMOVUPS      (R8), Z1
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z20
-	MOVQ         128(SI), BX
+	MOVQ         152(SI), BX
 	VMOVUPS      (BX)(DI*4), Z23
 	MOVQ         (SI), BX
 	SHLQ         $0x04, AX
@@ -89,7 +89,7 @@ l1:
 	VUNPCKHPS    Z2, Z3, Z0
 	VUNPCKLPD    Z0, Z1, Z25
 	VUNPCKHPD    Z0, Z1, Z14
-	MOVQ         200(SI), BX
+	MOVQ         224(SI), BX
 	VMOVUPS      (BX)(AX*1), X0
 	VINSERTF32X4 $0x01, 64(BX)(AX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 128(BX)(AX*1), Z0, Z0
@@ -119,14 +119,14 @@ l1:
 	MOVQ         DI, CX
 
 l3:
-	MOVQ         40(SI), BX
+	MOVQ         64(SI), BX
 	MOVQ         $+272, AX
 	IMULQ        BX, AX
 	CMPQ         CX, AX
 	JGE          l4
 	KORTESTW     K3, K3
 	JEQ          l4
-	MOVQ         48(SI), AX
+	MOVQ         72(SI), AX
 	VMOVUPS      (AX)(CX*4), Z8
 	MOVQ         (SI), BX
 	MOVLQSX      (AX)(CX*4), DX
@@ -230,7 +230,7 @@ l6:
 	VPCMPEQD     Z9, Z0, K1
 	KORW         K1, K2, K2
 	VSUBPS       Z13, Z4, Z12
-	MOVQ         200(SI), BX
+	MOVQ         224(SI), BX
 	MOVLQSX      (AX)(CX*4), DX
 	SHLQ         $0x04, DX
 	VMOVUPS      (BX)(DX*1), X0
@@ -307,7 +307,7 @@ l6:
 	VADDPS       Z3, Z24, Z0
 	VDIVPS       Z0, Z1, Z0
 	VBLENDMPS    Z15, Z0, K2, Z3
-	MOVQ         184(SI), BX
+	MOVQ         208(SI), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -319,7 +319,7 @@ l6:
 	VPSRAD       $0x10, Z14, Z0
 	VANDPS       Z21, Z0, Z0
 	VPADDD       Z0, Z1, Z1
-	MOVQ         176(SI), BX
+	MOVQ         200(SI), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -418,7 +418,7 @@ TEXT ·pushAVX2(SB), $960-8
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VMOVUPS      Y0, 736(R13)
-	MOVQ         $+1073741824, AX
+	MOVQ         $+1067450368, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VMOVUPS      Y0, 704(R13)
@@ -455,17 +455,17 @@ TEXT ·pushAVX2(SB), $960-8
 	MOVQ         $+0, DI
 
 l1:
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	CMPQ         DI, AX
 	JGE          l2
-	MOVQ         24(SI), BX
+	MOVQ         48(SI), BX
 	ADDQ         DI, BX
 	VMOVUPS      (R8), Y1
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
 	VMOVUPS      Y0, 224(R13)
-	MOVQ         128(SI), AX
+	MOVQ         152(SI), AX
 	VMOVUPS      (AX)(DI*4), Y0
 	VMOVUPS      Y0, 352(R13)
 	MOVQ         (SI), AX
@@ -490,7 +490,7 @@ l1:
 	VMOVUPS      Y0, 416(R13)
 	VUNPCKHPD    Y1, Y2, Y0
 	VMOVUPS      Y0, (R13)
-	MOVQ         200(SI), AX
+	MOVQ         224(SI), AX
 	VMOVUPS      (AX)(BX*1), X0
 	VINSERTF128  $0x01, 64(AX)(BX*1), Y0, Y6
 	VMOVUPS      16(AX)(BX*1), X0
@@ -515,14 +515,14 @@ l1:
 	MOVQ         DI, DX
 
 l3:
-	MOVQ        40(SI), BX
+	MOVQ        64(SI), BX
 	MOVQ        $+272, AX
 	IMULQ       BX, AX
 	CMPQ        DX, AX
 	JGE         l4
 	VTESTPS     Y14, Y14
 	JEQ         l4
-	MOVQ        48(SI), CX
+	MOVQ        72(SI), CX
 	VMOVUPS     (CX)(DX*4), Y10
 	MOVQ        (SI), BX
 	MOVLQSX     (CX)(DX*4), AX
@@ -609,7 +609,7 @@ l6:
 	VORPS        Y0, Y1, Y0
 	VMOVUPS      Y0, 32(R13)
 	VSUBPS       Y15, Y6, Y10
-	MOVQ         200(SI), BX
+	MOVQ         224(SI), BX
 	MOVLQSX      (CX)(DX*4), AX
 	SHLQ         $0x04, AX
 	VMOVUPS      (BX)(AX*1), X0
@@ -669,7 +669,7 @@ l6:
 	VDIVPS       Y0, Y1, Y1
 	VMOVUPS      32(R13), Y0
 	VBLENDVPS    Y0, 128(R13), Y1, Y5
-	MOVQ         184(SI), BX
+	MOVQ         208(SI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -683,7 +683,7 @@ l6:
 	VPSRAD       $0x10, Y0, Y0
 	VANDPS       256(R13), Y0, Y0
 	VPADDD       Y0, Y1, Y2
-	MOVQ         176(SI), BX
+	MOVQ         200(SI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -824,15 +824,15 @@ TEXT ·restrainAVX512(SB), $13440-8
 	MOVQ         $+0, R9
 
 l1:
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	CMPQ         R9, AX
 	JGE          l2
-	MOVQ         24(SI), R8
+	MOVQ         48(SI), R8
 	ADDQ         R9, R8
 	VMOVUPS      (R10), Z1
 	VPBROADCASTD R8, Z0
 	VPADDD       Z1, Z0, Z14
-	MOVQ         128(SI), AX
+	MOVQ         152(SI), AX
 	VMOVUPS      (AX)(R9*4), Z31
 	MOVQ         (SI), BX
 	MOVQ         R8, AX
@@ -863,7 +863,7 @@ l1:
 	VMOVUPS      Z0, 12288(R13)
 	VUNPCKHPD    Z1, Z2, Z0
 	VMOVUPS      Z0, 12352(R13)
-	MOVQ         200(SI), BX
+	MOVQ         224(SI), BX
 	VMOVUPS      (BX)(AX*1), X0
 	VINSERTF32X4 $0x01, 64(BX)(AX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 128(BX)(AX*1), Z0, Z0
@@ -939,14 +939,14 @@ l4:
 	MOVQ    R9, CX
 
 l5:
-	MOVQ         40(SI), BX
+	MOVQ         64(SI), BX
 	MOVQ         $+272, AX
 	IMULQ        BX, AX
 	CMPQ         CX, AX
 	JGE          l6
 	KORTESTW     K3, K3
 	JEQ          l6
-	MOVQ         48(SI), AX
+	MOVQ         72(SI), AX
 	VMOVUPS      (AX)(CX*4), Z8
 	MOVQ         (SI), BX
 	MOVLQSX      (AX)(CX*4), DX
@@ -1055,7 +1055,7 @@ l8:
 	VMOVUPS      12736(R13), Z0
 	VMULPS       Z31, Z0, Z0
 	VCMPPS       $0x11, Z0, Z5, K1, K3
-	MOVQ         200(SI), BX
+	MOVQ         224(SI), BX
 	MOVLQSX      (AX)(CX*4), DX
 	SHLQ         $0x04, DX
 	VMOVUPS      (BX)(DX*1), X0
@@ -1277,7 +1277,7 @@ l10:
 	VADDPS       Z0, Z1, Z1
 	VMULPS       Z2, Z2, Z0
 	VCMPPS       $0x12, Z0, Z1, K2
-	MOVQ         224(SI), AX
+	MOVQ         24(SI), AX
 	SHLQ         $0x05, R8
 	VMOVUPS      (AX)(R8*1), X0
 	VINSERTF32X4 $0x01, 128(AX)(R8*1), Z0, Z0
@@ -1413,17 +1413,17 @@ TEXT ·restrainAVX2(SB), $7488-8
 	MOVQ         $+0, R8
 
 l1:
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	CMPQ         R8, AX
 	JGE          l2
-	MOVQ         24(SI), R9
+	MOVQ         48(SI), R9
 	ADDQ         R8, R9
 	VMOVUPS      (R10), Y1
 	VMOVD        R9, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
 	VMOVUPS      Y0, 6624(R13)
-	MOVQ         128(SI), AX
+	MOVQ         152(SI), AX
 	VMOVUPS      (AX)(R8*4), Y0
 	VMOVUPS      Y0, 6656(R13)
 	MOVQ         (SI), BX
@@ -1449,7 +1449,7 @@ l1:
 	VMOVUPS      Y0, 6720(R13)
 	VUNPCKHPD    Y1, Y2, Y0
 	VMOVUPS      Y0, 6912(R13)
-	MOVQ         200(SI), BX
+	MOVQ         224(SI), BX
 	VMOVUPS      (BX)(AX*1), X0
 	VINSERTF128  $0x01, 64(BX)(AX*1), Y0, Y6
 	VMOVUPS      16(BX)(AX*1), X0
@@ -1533,14 +1533,14 @@ l4:
 	MOVQ    R8, DX
 
 l5:
-	MOVQ        40(SI), BX
+	MOVQ        64(SI), BX
 	MOVQ        $+272, AX
 	IMULQ       BX, AX
 	CMPQ        DX, AX
 	JGE         l6
 	VTESTPS     Y8, Y8
 	JEQ         l6
-	MOVQ        48(SI), CX
+	MOVQ        72(SI), CX
 	VMOVUPS     (CX)(DX*4), Y15
 	MOVQ        (SI), BX
 	MOVLQSX     (CX)(DX*4), AX
@@ -1631,7 +1631,7 @@ l8:
 	VMULPS      6656(R13), Y0, Y0
 	VCMPPS      $0x11, Y0, Y6, Y0
 	VANDPS      Y0, Y1, Y8
-	MOVQ        200(SI), BX
+	MOVQ        224(SI), BX
 	MOVLQSX     (CX)(DX*4), AX
 	SHLQ        $0x04, AX
 	VMOVUPS     (BX)(AX*1), X0
@@ -1882,7 +1882,7 @@ l10:
 	VADDPS      Y0, Y2, Y2
 	VMULPS      Y1, Y1, Y0
 	VCMPPS      $0x12, Y0, Y2, Y6
-	MOVQ        224(SI), AX
+	MOVQ        24(SI), AX
 	SHLQ        $0x05, R9
 	VMOVUPS     (AX)(R9*1), X0
 	VINSERTF128 $0x01, 128(AX)(R9*1), Y0, Y5
@@ -1944,10 +1944,10 @@ TEXT ·followAVX512(SB), $64-8
 	MOVQ         $+0, DI
 
 l1:
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	CMPQ         DI, AX
 	JGE          l2
-	MOVQ         24(SI), CX
+	MOVQ         48(SI), CX
 	ADDQ         DI, CX
 	VMOVUPS      (R8), Z1
 	VPBROADCASTD CX, Z0
@@ -1978,7 +1978,7 @@ l1:
 	VUNPCKHPS    Z4, Z5, Z1
 	VUNPCKHPS    Z2, Z3, Z0
 	VUNPCKLPD    Z0, Z1, Z17
-	MOVQ         200(SI), AX
+	MOVQ         224(SI), AX
 	SHLQ         $0x05, CX
 	VMOVUPS      (AX)(CX*1), X0
 	VINSERTF32X4 $0x01, 128(AX)(CX*1), Z0, Z0
@@ -2004,12 +2004,12 @@ l1:
 	MOVQ         DI, BX
 
 l3:
-	MOVQ         40(SI), CX
+	MOVQ         64(SI), CX
 	MOVQ         $+272, AX
 	IMULQ        CX, AX
 	CMPQ         BX, AX
 	JGE          l4
-	MOVQ         48(SI), AX
+	MOVQ         72(SI), AX
 	VMOVUPS      (AX)(BX*4), Z8
 	MOVQ         (SI), CX
 	MOVLQSX      (AX)(BX*4), DX
@@ -2104,7 +2104,7 @@ l3:
 l5:
 l6:
 	VSUBPS       Z7, Z4, Z4
-	MOVQ         200(SI), CX
+	MOVQ         224(SI), CX
 	MOVLQSX      (AX)(BX*4), DX
 	SHLQ         $0x05, DX
 	VMOVUPS      (CX)(DX*1), X0
@@ -2187,7 +2187,7 @@ l6:
 	JMP          l3
 
 l4:
-	MOVQ    224(SI), AX
+	MOVQ    248(SI), AX
 	VMOVUPS Z13, (AX)(DI*4)
 	ADDQ    $+16, DI
 	JMP     l1
@@ -2245,10 +2245,10 @@ TEXT ·followAVX2(SB), $448-8
 	MOVQ         $+0, DI
 
 l1:
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	CMPQ         DI, AX
 	JGE          l2
-	MOVQ         24(SI), CX
+	MOVQ         48(SI), CX
 	ADDQ         DI, CX
 	VMOVUPS      (R8), Y1
 	VMOVD        CX, X0
@@ -2276,7 +2276,7 @@ l1:
 	VUNPCKHPS    Y3, Y4, Y0
 	VUNPCKLPD    Y0, Y1, Y0
 	VMOVUPS      Y0, 64(R13)
-	MOVQ         200(SI), AX
+	MOVQ         224(SI), AX
 	SHLQ         $0x05, CX
 	VMOVUPS      (AX)(CX*1), X0
 	VINSERTF128  $0x01, 128(AX)(CX*1), Y0, Y3
@@ -2294,12 +2294,12 @@ l1:
 	MOVQ         DI, DX
 
 l3:
-	MOVQ        40(SI), BX
+	MOVQ        64(SI), BX
 	MOVQ        $+272, AX
 	IMULQ       BX, AX
 	CMPQ        DX, AX
 	JGE         l4
-	MOVQ        48(SI), CX
+	MOVQ        72(SI), CX
 	VMOVUPS     (CX)(DX*4), Y10
 	MOVQ        (SI), BX
 	MOVLQSX     (CX)(DX*4), AX
@@ -2377,7 +2377,7 @@ l3:
 l5:
 l6:
 	VSUBPS      Y9, Y6, Y10
-	MOVQ        200(SI), BX
+	MOVQ        224(SI), BX
 	MOVLQSX     (CX)(DX*4), AX
 	SHLQ        $0x05, AX
 	VMOVUPS     (BX)(AX*1), X0
@@ -2440,7 +2440,7 @@ l6:
 	JMP         l3
 
 l4:
-	MOVQ    224(SI), AX
+	MOVQ    248(SI), AX
 	VMOVUPS Y14, (AX)(DI*4)
 	ADDQ    $+8, DI
 	JMP     l1
@@ -2480,19 +2480,19 @@ TEXT ·sampleAVX512(SB), $20544-8
 	MOVQ         $+0, DI
 
 l1:
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	CMPQ         DI, AX
 	JGE          l2
-	MOVQ         352(SI), AX
+	MOVQ         376(SI), AX
 	VMOVUPS      (AX)(DI*4), Z0
 	VCMPPS       $0x11, Z0, Z9, K1
 	KORTESTW     K1, K1
 	JEQ          l3
-	MOVQ         24(SI), AX
+	MOVQ         48(SI), AX
 	ADDQ         DI, AX
-	MOVQ         352(SI), BX
+	MOVQ         376(SI), BX
 	VMOVUPS      (BX)(DI*4), Z20
-	MOVQ         200(SI), BX
+	MOVQ         224(SI), BX
 	SHLQ         $0x05, AX
 	VMOVUPS      (BX)(AX*1), X0
 	VMOVUPS      16(BX)(AX*1), X1
@@ -2537,7 +2537,7 @@ l1:
 	VUNPCKHPS    Z2, Z3, Z0
 	VUNPCKLPD    Z0, Z1, Z14
 	VUNPCKHPD    Z0, Z1, Z13
-	MOVQ         224(SI), BX
+	MOVQ         248(SI), BX
 	VMOVUPS      16(BX)(AX*1), X0
 	VINSERTF32X4 $0x01, 144(BX)(AX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 272(BX)(AX*1), Z0, Z0
@@ -2560,7 +2560,7 @@ l1:
 	VUNPCKHPS    Z4, Z5, Z1
 	VUNPCKHPS    Z2, Z3, Z0
 	VUNPCKHPD    Z0, Z1, Z15
-	MOVQ         40(SI), R9
+	MOVQ         64(SI), R9
 	MOVQ         $+0, R8
 
 l5:
@@ -2570,8 +2570,8 @@ l5:
 	IMULQ        R8, AX
 	MOVQ         DI, BX
 	ADDQ         AX, BX
-	MOVQ         48(SI), CX
-	MOVQ         200(SI), AX
+	MOVQ         72(SI), CX
+	MOVQ         224(SI), AX
 	MOVLQSX      (CX)(BX*4), DX
 	SHLQ         $0x05, DX
 	VMOVUPS      (AX)(DX*1), X0
@@ -2705,7 +2705,7 @@ l5:
 	VUNPCKHPD    Z0, Z1, Z0
 	VANDPS       Z26, Z0, Z0
 	VPCMPEQD     Z9, Z0, K2
-	MOVQ         224(SI), AX
+	MOVQ         248(SI), AX
 	MOVLQSX      (CX)(BX*4), DX
 	SHLQ         $0x05, DX
 	VMOVUPS      16(AX)(DX*1), X0
@@ -2759,7 +2759,7 @@ l5:
 	VUNPCKHPD    Z0, Z1, Z0
 	VPCMPEQD     Z15, Z0, K1
 	KANDNW       K1, K2, K2
-	MOVQ         248(SI), AX
+	MOVQ         272(SI), AX
 	VMOVUPS      (AX)(BX*4), Z0
 	VCMPPS       $0x11, Z9, Z0, K1
 	KORW         K1, K2, K1
@@ -2793,13 +2793,13 @@ l6:
 	VDIVPS  Z0, Z28, Z0
 	VMULPS  Z0, Z14, K1, Z14
 	VMULPS  Z0, Z13, K1, Z13
-	MOVQ    376(SI), AX
-	VMOVUPS (AX)(DI*4), Z17
 	MOVQ    400(SI), AX
+	VMOVUPS (AX)(DI*4), Z17
+	MOVQ    424(SI), AX
 	VMOVUPS (AX)(DI*4), Z16
 	VMAXPS  Z30, Z28, Z0
 	VDIVPS  Z0, Z18, Z15
-	MOVQ    336(SI), R9
+	MOVQ    360(SI), R9
 	VMOVUPS Z9, Z11
 	VMOVUPS Z9, Z12
 	VMOVUPS Z29, Z10
@@ -2808,7 +2808,7 @@ l6:
 l7:
 	CMPQ         R8, R9
 	JGE          l8
-	MOVQ         328(SI), BX
+	MOVQ         352(SI), BX
 	MOVQ         R8, AX
 	SHLQ         $0x03, AX
 	VBROADCASTSS (BX)(AX*1), Z0
@@ -2820,7 +2820,7 @@ l7:
 	VMULPS       Z1, Z14, Z1
 	VADDPS       Z0, Z2, Z6
 	VADDPS       Z1, Z3, Z7
-	MOVQ         296(SI), BX
+	MOVQ         320(SI), BX
 	MOVQ         DI, AX
 	SHLQ         $0x03, AX
 	MOVQ         (BX)(AX*1), DX
@@ -2832,11 +2832,11 @@ l9:
 	MOVQ    $+816, AX
 	IMULQ   CX, AX
 	ADDQ    DI, AX
-	MOVQ    272(SI), BX
+	MOVQ    296(SI), BX
 	VMOVUPS (BX)(AX*4), Z4
-	MOVQ    272(SI), BX
+	MOVQ    296(SI), BX
 	VMOVUPS 1088(BX)(AX*4), Z2
-	MOVQ    272(SI), BX
+	MOVQ    296(SI), BX
 	VMOVUPS 2176(BX)(AX*4), Z3
 	VMULPS  Z6, Z4, Z1
 	VMULPS  Z7, Z2, Z0
@@ -2851,7 +2851,7 @@ l9:
 	JMP     l9
 
 l10:
-	MOVQ    40(SI), CX
+	MOVQ    64(SI), CX
 	VMOVUPS Z9, Z8
 	MOVQ    $+0, BX
 
@@ -2925,11 +2925,11 @@ l12:
 
 l8:
 	VCMPPS    $0x11, Z20, Z9, K1
-	MOVQ      424(SI), AX
+	MOVQ      448(SI), AX
 	VMOVUPS   (AX)(DI*4), Z0
 	VBLENDMPS Z11, Z0, K1, Z0
 	VMOVUPS   Z0, (AX)(DI*4)
-	MOVQ      448(SI), AX
+	MOVQ      472(SI), AX
 	VMOVUPS   (AX)(DI*4), Z0
 	VBLENDMPS Z12, Z0, K1, Z0
 	VMOVUPS   Z0, (AX)(DI*4)
@@ -2995,20 +2995,20 @@ TEXT ·sampleAVX2(SB), $10880-8
 	MOVQ         $+0, DI
 
 l1:
-	MOVQ        32(SI), AX
+	MOVQ        56(SI), AX
 	CMPQ        DI, AX
 	JGE         l2
-	MOVQ        352(SI), AX
+	MOVQ        376(SI), AX
 	VMOVUPS     (AX)(DI*4), Y0
 	VCMPPS      $0x11, Y0, Y9, Y0
 	VTESTPS     Y0, Y0
 	JEQ         l3
-	MOVQ        24(SI), BX
+	MOVQ        48(SI), BX
 	ADDQ        DI, BX
-	MOVQ        352(SI), AX
+	MOVQ        376(SI), AX
 	VMOVUPS     (AX)(DI*4), Y0
 	VMOVUPS     Y0, 10432(R13)
-	MOVQ        200(SI), AX
+	MOVQ        224(SI), AX
 	SHLQ        $0x05, BX
 	VMOVUPS     (AX)(BX*1), X0
 	VMOVUPS     16(AX)(BX*1), X1
@@ -3042,7 +3042,7 @@ l1:
 	VMOVUPS     Y0, 10720(R13)
 	VUNPCKHPD   Y1, Y2, Y0
 	VMOVUPS     Y0, 10752(R13)
-	MOVQ        224(SI), AX
+	MOVQ        248(SI), AX
 	VMOVUPS     16(AX)(BX*1), X0
 	VINSERTF128 $0x01, 144(AX)(BX*1), Y0, Y5
 	VMOVUPS     48(AX)(BX*1), X0
@@ -3058,7 +3058,7 @@ l1:
 	VUNPCKHPS   Y4, Y5, Y1
 	VUNPCKHPS   Y2, Y3, Y0
 	VUNPCKHPD   Y0, Y1, Y14
-	MOVQ        40(SI), R9
+	MOVQ        64(SI), R9
 	MOVQ        $+0, R8
 
 l5:
@@ -3068,8 +3068,8 @@ l5:
 	IMULQ       R8, AX
 	MOVQ        DI, BX
 	ADDQ        AX, BX
-	MOVQ        48(SI), CX
-	MOVQ        200(SI), AX
+	MOVQ        72(SI), CX
+	MOVQ        224(SI), AX
 	MOVLQSX     (CX)(BX*4), DX
 	SHLQ        $0x05, DX
 	VMOVUPS     (AX)(DX*1), X0
@@ -3149,7 +3149,7 @@ l5:
 	VUNPCKHPD   Y0, Y1, Y0
 	VANDPS      10624(R13), Y0, Y0
 	VPCMPEQD    Y9, Y0, Y5
-	MOVQ        224(SI), DX
+	MOVQ        248(SI), DX
 	MOVLQSX     (CX)(BX*4), AX
 	SHLQ        $0x05, AX
 	VMOVUPS     16(DX)(AX*1), X0
@@ -3179,7 +3179,7 @@ l5:
 	VUNPCKHPD   Y0, Y1, Y0
 	VPCMPEQD    Y14, Y0, Y0
 	VANDNPS     Y0, Y5, Y1
-	MOVQ        248(SI), AX
+	MOVQ        272(SI), AX
 	VMOVUPS     (AX)(BX*4), Y0
 	VCMPPS      $0x11, Y9, Y0, Y0
 	VORPS       Y0, Y1, Y0
@@ -3224,17 +3224,17 @@ l6:
 	VBLENDVPS Y3, Y2, Y0, Y12
 	VMOVUPS   10752(R13), Y0
 	VBLENDVPS Y3, Y1, Y0, Y11
-	MOVQ      376(SI), AX
+	MOVQ      400(SI), AX
 	VMOVUPS   (AX)(DI*4), Y0
 	VMOVUPS   Y0, 10304(R13)
-	MOVQ      400(SI), AX
+	MOVQ      424(SI), AX
 	VMOVUPS   (AX)(DI*4), Y0
 	VMOVUPS   Y0, 10272(R13)
 	VMOVUPS   10688(R13), Y0
 	VMAXPS    10816(R13), Y0, Y0
 	VDIVPS    Y0, Y15, Y0
 	VMOVUPS   Y0, 10240(R13)
-	MOVQ      336(SI), R9
+	MOVQ      360(SI), R9
 	VMOVUPS   Y9, Y13
 	VMOVUPS   Y9, Y14
 	VMOVUPS   10784(R13), Y10
@@ -3243,7 +3243,7 @@ l6:
 l7:
 	CMPQ         R8, R9
 	JGE          l8
-	MOVQ         328(SI), BX
+	MOVQ         352(SI), BX
 	MOVQ         R8, AX
 	SHLQ         $0x03, AX
 	VBROADCASTSS (BX)(AX*1), Y0
@@ -3255,7 +3255,7 @@ l7:
 	VMULPS       Y1, Y12, Y1
 	VADDPS       Y0, Y2, Y6
 	VADDPS       Y1, Y3, Y7
-	MOVQ         296(SI), BX
+	MOVQ         320(SI), BX
 	MOVQ         DI, AX
 	SHLQ         $0x03, AX
 	MOVQ         (BX)(AX*1), DX
@@ -3267,11 +3267,11 @@ l9:
 	MOVQ      $+816, AX
 	IMULQ     CX, AX
 	ADDQ      DI, AX
-	MOVQ      272(SI), BX
+	MOVQ      296(SI), BX
 	VMOVUPS   (BX)(AX*4), Y4
-	MOVQ      272(SI), BX
+	MOVQ      296(SI), BX
 	VMOVUPS   1088(BX)(AX*4), Y3
-	MOVQ      272(SI), BX
+	MOVQ      296(SI), BX
 	VMOVUPS   2176(BX)(AX*4), Y2
 	VMULPS    Y6, Y4, Y1
 	VMULPS    Y7, Y3, Y0
@@ -3288,7 +3288,7 @@ l9:
 	JMP       l9
 
 l10:
-	MOVQ    40(SI), CX
+	MOVQ    64(SI), CX
 	VMOVUPS Y9, Y8
 	MOVQ    $+0, BX
 
@@ -3368,11 +3368,11 @@ l12:
 
 l8:
 	VCMPPS    $0x11, 10432(R13), Y9, Y1
-	MOVQ      424(SI), AX
+	MOVQ      448(SI), AX
 	VMOVUPS   (AX)(DI*4), Y0
 	VBLENDVPS Y1, Y13, Y0, Y0
 	VMOVUPS   Y0, (AX)(DI*4)
-	MOVQ      448(SI), AX
+	MOVQ      472(SI), AX
 	VMOVUPS   (AX)(DI*4), Y0
 	VBLENDVPS Y1, Y14, Y0, Y0
 	VMOVUPS   Y0, (AX)(DI*4)
@@ -3388,7 +3388,7 @@ l2:
 	RET
 
 // func reachAVX512(args *byte)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·reachAVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
@@ -3398,42 +3398,50 @@ TEXT ·reachAVX512(SB), $64-8
 	VPBROADCASTD AX, Z10
 	MOVQ         $+1067366482, AX
 	VPBROADCASTD AX, Z9
-	MOVQ         $+1077936128, AX
+	MOVQ         $+1008981770, AX
 	VPBROADCASTD AX, Z8
-	MOVQ         $+1082130432, AX
+	MOVQ         $+1075859109, AX
 	VPBROADCASTD AX, Z7
 	MOVQ         ·laneTables+0(SB), DX
 	MOVQ         args+0(FP), BX
 	MOVQ         $+0, CX
 
 l1:
-	MOVQ         32(BX), AX
+	MOVQ         56(BX), AX
 	CMPQ         CX, AX
 	JGE          l2
-	MOVQ         80(BX), AX
-	VMOVUPS      (AX)(CX*4), Z4
 	MOVQ         104(BX), AX
 	VMOVUPS      (AX)(CX*4), Z5
-	VBROADCASTSS 72(BX), Z3
+	MOVQ         128(BX), AX
+	VMOVUPS      (AX)(CX*4), Z4
+	VBROADCASTSS 96(BX), Z2
 	VMOVUPS      (DX), Z1
 	VPBROADCASTD CX, Z0
 	VPADDD       Z1, Z0, Z1
-	MOVQ         32(BX), AX
+	MOVQ         56(BX), AX
 	VPBROADCASTD AX, Z0
 	VPCMPGTD     Z1, Z0, K1
-	VMOVUPS      Z6, Z2
-	VMULPS       Z3, Z5, K1, Z2
-	VBROADCASTSS 224(BX), Z3
-	VCMPPS       $0x00, Z6, Z3, K1
-	VMULPS       Z4, Z10, K1, Z3
-	VMULPS       Z2, Z9, Z0
-	MOVQ         128(BX), AX
+	VMOVUPS      Z6, Z3
+	VMULPS       Z2, Z4, K1, Z3
+	VBROADCASTSS 248(BX), Z1
+	VCMPPS       $0x00, Z6, Z1, K1
+	VMULPS       Z5, Z10, K1, Z1
+	MOVQ         280(BX), AX
+	VMOVUPS      (AX)(CX*4), Z2
+	VBROADCASTSS 268(BX), Z0
+	VORPS        Z0, Z2, Z0
+	VPCMPEQD     Z6, Z0, K1
+	VBLENDMPS    Z6, Z1, K1, Z2
+	VMULPS       Z3, Z9, Z0
+	MOVQ         152(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
-	VMULPS       Z4, Z8, Z1
-	VMULPS       Z2, Z7, Z0
+	VBROADCASTSS 272(BX), Z0
+	VADDPS       Z8, Z0, Z0
+	VMULPS       Z5, Z0, Z1
+	VMULPS       Z3, Z7, Z0
 	VADDPS       Z0, Z1, Z0
-	VMAXPS       Z0, Z3, Z0
-	MOVQ         272(BX), AX
+	VMAXPS       Z0, Z2, Z0
+	MOVQ         304(BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
 	ADDQ         $+16, CX
 	JMP          l1
@@ -3456,10 +3464,10 @@ TEXT ·reachAVX2(SB), $32-8
 	MOVQ         $+1067366482, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y8
-	MOVQ         $+1077936128, AX
+	MOVQ         $+1008981770, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y7
-	MOVQ         $+1082130432, AX
+	MOVQ         $+1075859109, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y6
 	MOVQ         ·laneTables+0(SB), DX
@@ -3467,36 +3475,44 @@ TEXT ·reachAVX2(SB), $32-8
 	MOVQ         $+0, CX
 
 l1:
-	MOVQ         32(BX), AX
+	MOVQ         56(BX), AX
 	CMPQ         CX, AX
 	JGE          l2
-	MOVQ         80(BX), AX
-	VMOVUPS      (AX)(CX*4), Y4
 	MOVQ         104(BX), AX
+	VMOVUPS      (AX)(CX*4), Y4
+	MOVQ         128(BX), AX
 	VMOVUPS      (AX)(CX*4), Y1
-	VBROADCASTSS 72(BX), Y0
+	VBROADCASTSS 96(BX), Y0
 	VMULPS       Y0, Y1, Y2
 	VMOVUPS      (DX), Y1
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	MOVQ         32(BX), AX
+	MOVQ         56(BX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y0
 	VBLENDVPS    Y0, Y2, Y5, Y3
-	VBROADCASTSS 224(BX), Y1
+	VBROADCASTSS 248(BX), Y1
 	VCMPPS       $0x00, Y5, Y1, Y2
 	VMULPS       Y4, Y9, Y0
 	VBLENDVPS    Y2, Y0, Y1, Y2
+	MOVQ         280(BX), AX
+	VMOVUPS      (AX)(CX*4), Y1
+	VBROADCASTSS 268(BX), Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y5, Y0, Y0
+	VBLENDVPS    Y0, Y5, Y2, Y2
 	VMULPS       Y3, Y8, Y0
-	MOVQ         128(BX), AX
+	MOVQ         152(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
-	VMULPS       Y4, Y7, Y1
+	VBROADCASTSS 272(BX), Y0
+	VADDPS       Y7, Y0, Y0
+	VMULPS       Y4, Y0, Y1
 	VMULPS       Y3, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	MOVQ         272(BX), AX
+	MOVQ         304(BX), AX
 	VMOVUPS      Y0, (AX)(CX*4)
 	ADDQ         $+8, CX
 	JMP          l1
@@ -3507,28 +3523,28 @@ l2:
 
 // func surveyAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·surveyAVX512(SB), $3584-8
+TEXT ·surveyAVX512(SB), $4608-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z5
+	VPBROADCASTD AX, Z6
 	MOVQ         $+1073741824, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1344(R13)
+	VMOVUPS      Z0, 1600(R13)
 	MOVQ         $+1088421888, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 3456(R13)
+	VMOVUPS      Z0, 4416(R13)
 	MOVQ         $+1077936128, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1792(R13)
+	VMOVUPS      Z0, 1920(R13)
 	MOVQ         $+1065353216, AX
 	VPBROADCASTD AX, Z18
 	MOVQ         $+8388608, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1024(R13)
+	VMOVUPS      Z0, 1152(R13)
 	MOVQ         $+1048576000, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 3392(R13)
+	VMOVUPS      Z0, 4352(R13)
 	MOVQ         $+507307272, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 3328(R13)
@@ -3539,7 +3555,7 @@ TEXT ·surveyAVX512(SB), $3584-8
 	VPBROADCASTD AX, Z30
 	MOVQ         $+2147483647, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 320(R13)
+	VMOVUPS      Z0, 256(R13)
 	MOVQ         $+4194304, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 3200(R13)
@@ -3548,118 +3564,163 @@ TEXT ·surveyAVX512(SB), $3584-8
 	VMOVUPS      Z0, 3136(R13)
 	MOVQ         $+63, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 256(R13)
+	VMOVUPS      Z0, 448(R13)
 	MOVQ         $+1082130432, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 3072(R13)
+	VMOVUPS      Z0, 1792(R13)
 	MOVQ         $-1097229926, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 640(R13)
+	VMOVUPS      Z0, 704(R13)
 	MOVQ         $+16777216, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1280(R13)
+	VMOVUPS      Z0, 1344(R13)
 	MOVQ         $+1050253722, AX
-	VPBROADCASTD AX, Z29
+	VPBROADCASTD AX, Z31
 	MOVQ         $-1073741824, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 3008(R13)
+	VMOVUPS      Z0, 3072(R13)
 	MOVQ         $+1056964608, AX
-	VPBROADCASTD AX, Z26
+	VPBROADCASTD AX, Z28
 	MOVQ         $+1064849900, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1216(R13)
+	VMOVUPS      Z0, 1280(R13)
 	MOVQ         $+1061997773, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2944(R13)
+	VMOVUPS      Z0, 3008(R13)
 	MOVQ         $+1051931443, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2880(R13)
+	VMOVUPS      Z0, 2944(R13)
 	MOVQ         $+1045220557, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1152(R13)
+	VMOVUPS      Z0, 1216(R13)
 	MOVQ         $+1072064102, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2816(R13)
+	VMOVUPS      Z0, 2880(R13)
 	MOVQ         $+1, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2752(R13)
+	VMOVUPS      Z0, 2816(R13)
 	MOVQ         $+2, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2688(R13)
+	VMOVUPS      Z0, 2752(R13)
 	MOVQ         $+8, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2624(R13)
+	VMOVUPS      Z0, 2688(R13)
 	MOVQ         $+16, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2560(R13)
+	VMOVUPS      Z0, 2624(R13)
 	MOVQ         $+4, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2496(R13)
+	VMOVUPS      Z0, 2560(R13)
 	MOVQ         $+32, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2432(R13)
+	VMOVUPS      Z0, 2496(R13)
 	MOVQ         $+64, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2368(R13)
+	VMOVUPS      Z0, 2432(R13)
 	MOVQ         $+31, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2304(R13)
+	VMOVUPS      Z0, 2368(R13)
 	MOVQ         $+1064514355, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2240(R13)
+	VMOVUPS      Z0, 2304(R13)
 	MOVQ         $-1090519040, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2176(R13)
+	VMOVUPS      Z0, 2240(R13)
 	MOVQ         $+1090519040, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2112(R13)
+	VMOVUPS      Z0, 2176(R13)
 	MOVQ         $-1082130432, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1088(R13)
+	VMOVUPS      Z0, 1024(R13)
 	MOVQ         $+1055286886, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2048(R13)
+	VMOVUPS      Z0, 1856(R13)
 	MOVQ         $+1022739087, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1984(R13)
+	VMOVUPS      Z0, 2112(R13)
 	MOVQ         $+1060320051, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1920(R13)
+	VMOVUPS      Z0, 2048(R13)
 	MOVQ         $+1068708659, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1856(R13)
+	VMOVUPS      Z0, 1984(R13)
+	MOVQ         $+1051372203, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4288(R13)
+	MOVQ         $+981668463, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4224(R13)
+	MOVQ         $+1024608549, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4160(R13)
+	MOVQ         $+1036831949, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4096(R13)
+	MOVQ         $+134217728, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4032(R13)
+	MOVQ         $+67108864, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3968(R13)
+	MOVQ         $+1052938076, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3456(R13)
+	MOVQ         $-1094545572, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3392(R13)
+	MOVQ         $+1110441984, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3904(R13)
+	MOVQ         $+1266679808, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3840(R13)
+	MOVQ         $+1069547520, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3776(R13)
+	MOVQ         $+1063675494, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3712(R13)
+	MOVQ         $+1041865114, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3648(R13)
+	MOVQ         $+1065185444, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3584(R13)
+	MOVQ         $+1075838976, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 3520(R13)
 	MOVQ         ·laneTables+0(SB), R9
 	MOVQ         args+0(FP), SI
 	MOVQ         $+0, R8
 
 l1:
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	CMPQ         R8, AX
 	JGE          l2
-	MOVQ         24(SI), DX
+	MOVQ         48(SI), DX
 	ADDQ         R8, DX
 	VMOVUPS      (R9), Z1
 	VPBROADCASTD DX, Z0
 	VPADDD       Z1, Z0, Z0
 	VMOVUPS      Z0, 128(R13)
-	MOVQ         248(SI), AX
+	MOVQ         280(SI), AX
 	VMOVUPS      (AX)(R8*4), Z0
-	VPCMPEQD     Z5, Z0, K1
-	KMOVW        K1, 960(R13)
-	KMOVW        960(R13), K1
+	VPCMPEQD     Z6, Z0, K1
+	KMOVW        K1, 832(R13)
+	KMOVW        832(R13), K1
 	KNOTW        K1, K3
-	MOVQ         80(SI), AX
+	MOVQ         104(SI), AX
 	VMOVUPS      (AX)(R8*4), Z3
 	VMOVUPS      (R9), Z1
 	VPBROADCASTD R8, Z0
 	VPADDD       Z1, Z0, Z1
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	VPBROADCASTD AX, Z0
 	VPCMPGTD     Z1, Z0, K2
 	KNOTW        K2, K1
 	KORTESTW     K1, K1
 	JEQ          l3
-	MOVQ         40(SI), DI
+	MOVQ         64(SI), DI
 	MOVQ         $+0, CX
 
 l4:
@@ -3669,7 +3730,7 @@ l4:
 	IMULQ     CX, AX
 	MOVQ      R8, BX
 	ADDQ      AX, BX
-	MOVQ      48(SI), AX
+	MOVQ      72(SI), AX
 	VMOVUPS   (AX)(BX*4), Z1
 	VMOVUPS   128(R13), Z0
 	VBLENDMPS Z1, Z0, K2, Z0
@@ -3679,38 +3740,35 @@ l4:
 
 l5:
 l3:
-	MOVQ         152(SI), AX
+	MOVQ         176(SI), AX
 	VMOVUPS      (AX)(R8*4), Z1
-	VBROADCASTSS 244(SI), Z0
+	VBROADCASTSS 272(SI), Z0
 	VMULPS       Z3, Z0, Z0
 	VSUBPS       Z0, Z1, Z2
-	MOVQ         128(SI), AX
+	MOVQ         152(SI), AX
 	VMOVUPS      (AX)(R8*4), Z1
-	VMOVUPS      1344(R13), Z0
+	VMOVUPS      1600(R13), Z0
 	VMULPS       Z1, Z0, Z0
 	VMINPS       Z0, Z2, Z0
-	MOVQ         152(SI), AX
+	MOVQ         176(SI), AX
 	VMOVUPS      Z0, (AX)(R8*4)
-	MOVQ         320(SI), AX
+	MOVQ         376(SI), AX
 	VMOVUPS      128(R13), Z0
 	VMOVUPS      Z0, (AX)(R8*4)
-	MOVQ         416(SI), AX
-	VMOVUPS      Z5, (AX)(R8*4)
+	MOVQ         472(SI), AX
+	VMOVUPS      Z6, (AX)(R8*4)
 	KORTESTW     K3, K3
 	JEQ          l6
 	VDIVPS       Z3, Z2, Z0
-	VADDPS       1344(R13), Z0, Z1
-	VBROADCASTSS 240(SI), Z0
+	VADDPS       1600(R13), Z0, Z1
+	VBROADCASTSS 264(SI), Z0
 	VMULPS       Z0, Z1, Z1
-	VMOVUPS      3456(R13), Z0
+	VMOVUPS      4416(R13), Z0
 	VSUBPS       Z1, Z0, Z0
-	VDIVPS       1792(R13), Z0, Z0
-	VMAXPS       Z5, Z0, Z0
+	VDIVPS       1920(R13), Z0, Z0
+	VMAXPS       Z6, Z0, Z0
 	VMINPS       Z18, Z0, Z0
 	VMOVUPS      Z0, 576(R13)
-	MOVQ         296(SI), AX
-	VMOVUPS      576(R13), Z0
-	VMOVUPS      Z0, (AX)(R8*4)
 	MOVQ         (SI), BX
 	MOVQ         DX, AX
 	SHLQ         $0x04, AX
@@ -3721,7 +3779,7 @@ l3:
 	VMOVUPS      16(BX)(AX*1), X0
 	VINSERTF32X4 $0x01, 80(BX)(AX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 144(BX)(AX*1), Z0, Z0
-	VINSERTF32X4 $0x03, 208(BX)(AX*1), Z0, Z6
+	VINSERTF32X4 $0x03, 208(BX)(AX*1), Z0, Z5
 	VMOVUPS      32(BX)(AX*1), X0
 	VINSERTF32X4 $0x01, 96(BX)(AX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 160(BX)(AX*1), Z0, Z0
@@ -3730,19 +3788,19 @@ l3:
 	VINSERTF32X4 $0x01, 112(BX)(AX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 176(BX)(AX*1), Z0, Z0
 	VINSERTF32X4 $0x03, 240(BX)(AX*1), Z0, Z3
-	VUNPCKLPS    Z6, Z7, Z2
+	VUNPCKLPS    Z5, Z7, Z2
 	VUNPCKLPS    Z3, Z4, Z1
 	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 1728(R13)
-	VUNPCKHPD    Z1, Z2, Z0
 	VMOVUPS      Z0, 1664(R13)
-	VUNPCKHPS    Z6, Z7, Z2
+	VUNPCKHPD    Z1, Z2, Z0
+	VMOVUPS      Z0, 1728(R13)
+	VUNPCKHPS    Z5, Z7, Z2
 	VUNPCKHPS    Z3, Z4, Z1
 	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 1600(R13)
+	VMOVUPS      Z0, 1472(R13)
 	VUNPCKHPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 512(R13)
-	MOVQ         200(SI), AX
+	VMOVUPS      Z0, 320(R13)
+	MOVQ         224(SI), AX
 	SHLQ         $0x05, DX
 	VMOVUPS      (AX)(DX*1), X0
 	VMOVUPS      16(AX)(DX*1), X1
@@ -3775,84 +3833,84 @@ l3:
 	VINSERTF32X4 $0x02, 352(AX)(DX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 368(AX)(DX*1), Z1, Z1
 	VINSERTF32X4 $0x03, 480(AX)(DX*1), Z0, Z3
-	VINSERTF32X4 $0x03, 496(AX)(DX*1), Z1, Z6
+	VINSERTF32X4 $0x03, 496(AX)(DX*1), Z1, Z5
 	VUNPCKLPS    Z2, Z8, Z1
 	VUNPCKLPS    Z3, Z4, Z0
-	VUNPCKLPD    Z0, Z1, Z25
-	VUNPCKHPD    Z0, Z1, Z24
+	VUNPCKLPD    Z0, Z1, Z26
+	VUNPCKHPD    Z0, Z1, Z25
 	VUNPCKHPS    Z2, Z8, Z2
 	VUNPCKHPS    Z3, Z4, Z1
 	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 64(R13)
+	VMOVUPS      Z0, 4480(R13)
 	VUNPCKHPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 1536(R13)
+	VMOVUPS      Z0, 1408(R13)
 	VUNPCKLPS    Z9, Z10, Z2
-	VUNPCKLPS    Z6, Z7, Z1
+	VUNPCKLPS    Z5, Z7, Z1
 	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 1472(R13)
+	VMOVUPS      Z0, 1088(R13)
 	VUNPCKHPD    Z1, Z2, Z0
 	VMOVUPS      Z0, 896(R13)
 	VUNPCKHPS    Z9, Z10, Z2
-	VUNPCKHPS    Z6, Z7, Z1
+	VUNPCKHPS    Z5, Z7, Z1
 	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 1408(R13)
-	VUNPCKHPD    Z1, Z2, Z22
-	VMOVUPS      512(R13), Z0
-	VANDPS       1024(R13), Z0, Z0
-	VPCMPEQD     Z5, Z0, K1
-	KMOVW        K1, 448(R13)
-	KMOVW        448(R13), K1
+	VMOVUPS      Z0, 1536(R13)
+	VUNPCKHPD    Z1, Z2, Z21
+	VMOVUPS      320(R13), Z0
+	VANDPS       1152(R13), Z0, Z0
+	VPCMPEQD     Z6, Z0, K1
+	KMOVW        K1, 384(R13)
+	KMOVW        384(R13), K1
 	KNOTW        K1, K2
-	KMOVW        960(R13), K1
+	KMOVW        832(R13), K1
 	KANDNW       K2, K1, K2
-	MOVQ         80(SI), AX
-	VMOVUPS      (AX)(R8*4), Z8
 	MOVQ         104(SI), AX
-	VMOVUPS      (AX)(R8*4), Z6
-	VDIVPS       Z8, Z6, Z3
-	VMULPS       3392(R13), Z3, Z7
-	VBROADCASTSS 236(SI), Z4
-	VMULPS       1344(R13), Z3, Z1
-	VBROADCASTSS 236(SI), Z0
+	VMOVUPS      (AX)(R8*4), Z8
+	MOVQ         128(SI), AX
+	VMOVUPS      (AX)(R8*4), Z5
+	VDIVPS       Z8, Z5, Z3
+	VMULPS       4352(R13), Z3, Z7
+	VBROADCASTSS 260(SI), Z4
+	VMULPS       1600(R13), Z3, Z1
+	VBROADCASTSS 260(SI), Z0
 	VMINPS       Z0, Z1, Z2
-	VBROADCASTSS 228(SI), Z0
-	VCMPPS       $0x00, Z5, Z0, K1
-	VBROADCASTSS 228(SI), Z0
-	VMOVUPS      Z0, 768(R13)
-	VBROADCASTSS 228(SI), Z0
+	VBROADCASTSS 252(SI), Z0
+	VCMPPS       $0x00, Z6, Z0, K1
+	VBROADCASTSS 252(SI), Z0
+	VMOVUPS      Z0, 640(R13)
+	VBROADCASTSS 252(SI), Z0
 	VMAXPS       Z0, Z2, Z1
-	VMOVUPS      768(R13), Z0
+	VMOVUPS      640(R13), Z0
 	VMINPS       Z4, Z7, K1, Z0
-	VMOVUPS      Z0, 768(R13)
+	VMOVUPS      Z0, 640(R13)
 	VBLENDMPS    Z2, Z1, K1, Z0
-	VMOVUPS      Z0, 832(R13)
-	VBROADCASTSS 232(SI), Z1
-	VCMPPS       $0x00, Z5, Z1, K1
+	VMOVUPS      Z0, 768(R13)
+	VBROADCASTSS 256(SI), Z1
+	VCMPPS       $0x00, Z6, Z1, K1
 	VMULPS       Z18, Z3, Z2
-	VBROADCASTSS 236(SI), Z0
+	VBROADCASTSS 260(SI), Z0
 	VMINPS       Z0, Z2, K1, Z1
-	MOVQ         392(SI), AX
+	MOVQ         448(SI), AX
 	VMOVUPS      Z1, (AX)(R8*4)
-	VDIVPS       Z1, Z6, Z1
-	MOVQ         416(SI), AX
+	VDIVPS       Z1, Z5, Z1
+	MOVQ         472(SI), AX
 	VMOVUPS      (AX)(R8*4), Z0
 	VADDPS       Z8, Z1, K2, Z0
 	VMOVUPS      Z0, (AX)(R8*4)
-	VMOVUPS      Z5, Z31
-	VMOVUPS      Z5, Z20
-	VMOVUPS      Z5, Z21
-	VMOVUPS      Z5, Z7
-	VMOVUPS      Z5, 384(R13)
-	VMOVUPS      Z5, 704(R13)
+	VMOVUPS      Z6, 64(R13)
+	VMOVUPS      Z6, Z22
+	VMOVUPS      Z6, Z23
+	VMOVUPS      Z6, Z8
+	VMOVUPS      Z6, 512(R13)
+	VMOVUPS      Z6, 960(R13)
 	MOVQ         R8, DX
 
 l8:
-	MOVQ         40(SI), BX
+	MOVQ         64(SI), BX
 	MOVQ         $+272, AX
 	IMULQ        BX, AX
 	CMPQ         DX, AX
 	JGE          l9
-	MOVQ         48(SI), BX
+	MOVQ         72(SI), BX
 	VMOVUPS      (BX)(DX*4), Z27
 	MOVQ         (SI), AX
 	MOVLQSX      (BX)(DX*4), CX
@@ -3878,7 +3936,7 @@ l8:
 	VINSERTF32X4 $0x02, (AX)(CX*1), Z0, Z0
 	MOVLQSX      52(BX)(DX*4), CX
 	SHLQ         $0x04, CX
-	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z8
+	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z7
 	MOVLQSX      8(BX)(DX*4), CX
 	SHLQ         $0x04, CX
 	VMOVUPS      (AX)(CX*1), X0
@@ -3903,18 +3961,18 @@ l8:
 	MOVLQSX      60(BX)(DX*4), CX
 	SHLQ         $0x04, CX
 	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z2
-	VUNPCKLPS    Z8, Z9, Z1
+	VUNPCKLPS    Z7, Z9, Z1
 	VUNPCKLPS    Z2, Z4, Z0
 	VUNPCKLPD    Z0, Z1, Z3
-	VUNPCKHPD    Z0, Z1, Z6
-	VUNPCKHPS    Z8, Z9, Z1
+	VUNPCKHPD    Z0, Z1, Z5
+	VUNPCKHPS    Z7, Z9, Z1
 	VUNPCKHPS    Z2, Z4, Z0
 	VUNPCKLPD    Z0, Z1, Z4
-	VUNPCKHPD    Z0, Z1, Z15
-	VSUBPS       1728(R13), Z3, Z2
-	VSUBPS       1664(R13), Z6, Z3
-	VMOVUPS      1600(R13), Z0
-	VADDPS       Z4, Z0, Z6
+	VUNPCKHPD    Z0, Z1, Z16
+	VSUBPS       1664(R13), Z3, Z2
+	VSUBPS       1728(R13), Z5, Z3
+	VMOVUPS      1472(R13), Z0
+	VADDPS       Z4, Z0, Z5
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z3, Z3, Z0
 	VADDPS       Z0, Z1, Z0
@@ -3933,34 +3991,34 @@ l8:
 	VPSUBD       Z27, Z0, Z0
 	VCVTDQ2PS    Z0, Z1
 	VXORPS       Z30, Z1, Z3
-	VANDPS       320(R13), Z1, Z2
-	VMOVUPS      1792(R13), Z0
+	VANDPS       256(R13), Z1, Z2
+	VMOVUPS      1920(R13), Z0
 	VSUBPS       Z2, Z0, Z0
 	VMULPS       Z0, Z1, Z2
 	VMULPS       Z3, Z3, Z1
 	VMULPS       Z2, Z2, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VCMPPS       $0x11, Z0, Z5, K1
+	VCMPPS       $0x11, Z0, Z6, K1
 	VDIVPS       Z0, Z18, Z0
-	VBLENDMPS    Z0, Z5, K1, Z0
+	VBLENDMPS    Z0, Z6, K1, Z0
 	VMULPS       Z0, Z3, K2, Z9
 	VMULPS       Z0, Z2, K2, Z10
 	JMP          l11
 
 l10:
 l11:
-	VANDPS       3200(R13), Z15, Z0
-	VPCMPEQD     Z5, Z0, K1
+	VANDPS       3200(R13), Z16, Z0
+	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K2
-	VPSRAD       $0x08, Z15, Z0
-	VANDPS       512(R13), Z0, Z0
+	VPSRAD       $0x08, Z16, Z0
+	VANDPS       320(R13), Z0, Z0
 	VANDPS       3136(R13), Z0, Z0
-	VPCMPEQD     Z5, Z0, K1
+	VPCMPEQD     Z6, Z0, K1
 	KORW         K1, K2, K1
 	KMOVW        K1, 192(R13)
-	VSUBPS       Z6, Z4, Z14
-	MOVQ         200(SI), AX
+	VSUBPS       Z5, Z4, Z14
+	MOVQ         224(SI), AX
 	MOVLQSX      (BX)(DX*4), CX
 	SHLQ         $0x05, CX
 	VMOVUPS      (AX)(CX*1), X0
@@ -3992,7 +4050,7 @@ l11:
 	MOVLQSX      52(BX)(DX*4), CX
 	SHLQ         $0x05, CX
 	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z11
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z16
+	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z15
 	MOVLQSX      8(BX)(DX*4), CX
 	SHLQ         $0x05, CX
 	VMOVUPS      (AX)(CX*1), X0
@@ -4008,7 +4066,7 @@ l11:
 	MOVLQSX      56(BX)(DX*4), CX
 	SHLQ         $0x05, CX
 	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z4
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z8
+	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z7
 	MOVLQSX      12(BX)(DX*4), CX
 	SHLQ         $0x05, CX
 	VMOVUPS      (AX)(CX*1), X0
@@ -4031,45 +4089,45 @@ l11:
 	VUNPCKHPD    Z0, Z1, Z13
 	VUNPCKHPS    Z11, Z17, Z1
 	VUNPCKHPS    Z2, Z4, Z0
-	VUNPCKLPD    Z0, Z1, Z17
-	VUNPCKHPD    Z0, Z1, Z23
-	VUNPCKLPS    Z16, Z19, Z1
-	VUNPCKLPS    Z3, Z8, Z0
-	VUNPCKLPD    Z0, Z1, Z28
+	VUNPCKLPD    Z0, Z1, Z20
+	VUNPCKHPD    Z0, Z1, Z24
+	VUNPCKLPS    Z15, Z19, Z1
+	VUNPCKLPS    Z3, Z7, Z0
+	VUNPCKLPD    Z0, Z1, Z29
 	VUNPCKHPD    Z0, Z1, Z2
-	VUNPCKHPS    Z16, Z19, Z1
-	VUNPCKHPS    Z3, Z8, Z0
-	VUNPCKLPD    Z0, Z1, Z11
+	VUNPCKHPS    Z15, Z19, Z1
+	VUNPCKHPS    Z3, Z7, Z0
+	VUNPCKLPD    Z0, Z1, Z15
 	VUNPCKHPD    Z0, Z1, Z19
-	VMULPS       Z9, Z25, Z1
-	VMULPS       Z10, Z24, Z0
-	VADDPS       Z0, Z1, Z8
-	VMULPS       Z10, Z25, Z1
-	VMULPS       Z9, Z24, Z0
+	VMULPS       Z9, Z26, Z1
+	VMULPS       Z10, Z25, Z0
+	VADDPS       Z0, Z1, Z11
+	VMULPS       Z10, Z26, Z1
+	VMULPS       Z9, Z25, Z0
 	VSUBPS       Z0, Z1, Z3
-	VMULPS       Z12, Z25, Z1
-	VMULPS       Z13, Z24, Z0
+	VMULPS       Z12, Z26, Z1
+	VMULPS       Z13, Z25, Z0
 	VADDPS       Z0, Z1, Z4
-	MOVQ         184(SI), BX
+	MOVQ         208(SI), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K2
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l12
-	VMOVUPS      512(R13), Z0
+	VMOVUPS      320(R13), Z0
 	VPSRAD       $0x10, Z0, Z0
-	VANDPS       256(R13), Z0, Z0
+	VANDPS       448(R13), Z0, Z0
 	VPSLLD       $0x06, Z0, Z1
-	VPSRAD       $0x10, Z15, Z0
-	VANDPS       256(R13), Z0, Z0
+	VPSRAD       $0x10, Z16, Z0
+	VANDPS       448(R13), Z0, Z0
 	VPADDD       Z0, Z1, Z1
-	MOVQ         176(SI), BX
+	MOVQ         200(SI), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     Z5, Z0, K1
+	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K2
 	JMP          l13
 
@@ -4080,179 +4138,184 @@ l13:
 	KMOVW     K1, (R13)
 	KORTESTW  K3, K3
 	JEQ       l14
-	VADDPS    Z6, Z14, Z0
-	VMULPS    Z0, Z3, Z1
-	VMOVUPS   3072(R13), Z0
-	VMULPS    Z17, Z0, Z0
-	VCMPPS    $0x11, 64(R13), Z0, K1
-	VMOVUPS   1408(R13), Z0
-	VPCMPEQD  Z5, Z0, K1, K2
+	VADDPS    Z5, Z14, Z0
+	VMULPS    Z0, Z3, Z7
+	VMOVUPS   1792(R13), Z0
+	VMULPS    Z20, Z0, Z0
+	VCMPPS    $0x11, 4480(R13), Z0, K1
+	VMOVUPS   1536(R13), Z0
+	VPCMPEQD  Z6, Z0, K1, K2
 	KMOVW     (R13), K1
 	KANDW     K1, K2, K3
-	VCMPPS    $0x11, 640(R13), Z4, K2
-	VPCMPEQD  Z19, Z22, K1
+	VCMPPS    $0x11, 704(R13), Z4, K2
+	VPCMPEQD  Z19, Z21, K1
 	KANDNW    K2, K1, K7
 	KANDNW    K7, K3, K1
-	VANDPS    1280(R13), Z15, Z0
-	VPCMPEQD  Z5, Z0, K5
+	VANDPS    1344(R13), Z16, Z0
+	VPCMPEQD  Z6, Z0, K5
 	KANDW     K5, K1, K1
-	VCMPPS    $0x11, Z8, Z29, K6
+	VCMPPS    $0x11, Z11, Z31, K6
 	KANDW     K6, K1, K1
-	VMOVUPS   3008(R13), Z0
-	VMULPS    Z6, Z0, Z0
-	VCMPPS    $0x11, Z1, Z0, K1, K1
+	VMOVUPS   3072(R13), Z0
+	VMULPS    Z5, Z0, Z0
+	VCMPPS    $0x11, Z7, Z0, K1, K1
 	KANDNW    K1, K4, K1
-	VBLENDMPS Z18, Z31, K1, Z31
-	VCMPPS    $0x11, Z4, Z26, K2
+	VMOVUPS   64(R13), Z0
+	VBLENDMPS Z18, Z0, K1, Z0
+	VMOVUPS   Z0, 64(R13)
+	VCMPPS    $0x11, Z4, Z28, K2
 	KANDW     K6, K2, K1
 	KANDNW    K1, K4, K1
-	VMOVUPS   1216(R13), Z0
-	VMULPS    Z2, Z0, Z0
-	VMAXPS    Z0, Z31, K1, Z31
-	VDIVPS    Z6, Z14, Z0
+	VMOVUPS   1280(R13), Z0
+	VMULPS    Z2, Z0, Z2
+	VMOVUPS   64(R13), Z0
+	VMOVUPS   64(R13), Z1
+	VMAXPS    Z2, Z0, K1, Z1
+	VMOVUPS   Z1, 64(R13)
+	VDIVPS    Z5, Z14, Z0
 	VSUBPS    Z0, Z18, Z0
-	VMAXPS    Z5, Z0, Z16
-	VCMPPS    $0x11, Z8, Z26, K3
-	VANDPS    320(R13), Z1, Z0
-	VCMPPS    $0x11, Z6, Z0, K3, K1
-	VMOVUPS   640(R13), Z0
+	VMAXPS    Z6, Z0, Z17
+	VCMPPS    $0x11, Z11, Z28, K3
+	VANDPS    256(R13), Z7, Z0
+	VCMPPS    $0x11, Z5, Z0, K3, K1
+	VMOVUPS   704(R13), Z0
 	VCMPPS    $0x12, Z4, Z0, K1, K1
-	VMULPS    Z28, Z4, Z1
-	VMOVUPS   2944(R13), Z0
-	VMULPS    1472(R13), Z0, Z0
+	VMULPS    Z29, Z4, Z1
+	VMOVUPS   3008(R13), Z0
+	VMULPS    1088(R13), Z0, Z0
 	VCMPPS    $0x11, Z0, Z1, K1, K1
 	VSUBPS    576(R13), Z18, Z2
-	VMOVUPS   Z5, Z1
-	VMOVUPS   2880(R13), Z0
+	VMOVUPS   Z6, Z1
+	VMOVUPS   2944(R13), Z0
 	VMULPS    Z2, Z0, K1, Z1
-	VANDPS    320(R13), Z3, Z2
-	VMOVUPS   1152(R13), Z0
+	VANDPS    256(R13), Z3, Z2
+	VMOVUPS   1216(R13), Z0
 	VMULPS    Z2, Z0, Z2
-	VMOVUPS   1344(R13), Z0
-	VMULPS    Z16, Z0, Z0
+	VMOVUPS   1600(R13), Z0
+	VMULPS    Z17, Z0, Z0
 	VSUBPS    Z18, Z0, Z0
 	VMULPS    Z0, Z2, Z0
 	VMAXPS    Z0, Z1, K2, Z1
-	VCMPPS    $0x11, Z5, Z3, K1
+	VCMPPS    $0x11, Z6, Z3, K1
 	VXORPS    Z30, Z1, K1, Z1
 	KANDW     K2, K3, K1
-	VMULPS    Z3, Z26, Z0
+	VMULPS    Z3, Z28, Z0
 	VMULPS    896(R13), Z0, Z0
-	VMULPS    Z23, Z0, Z0
+	VMULPS    Z24, Z0, Z0
 	VSUBPS    Z0, Z1, K1, Z1
-	VXORPS    Z30, Z25, Z0
-	VMULPS    Z1, Z24, Z2
+	VXORPS    Z30, Z26, Z0
+	VMULPS    Z1, Z25, Z2
 	VMULPS    Z1, Z0, Z0
-	VADDPS    Z2, Z20, Z1
-	VADDPS    Z0, Z21, Z0
-	VBLENDMPS Z20, Z1, K4, Z20
-	VBLENDMPS Z21, Z0, K4, Z21
-	VCMPPS    $0x11, Z4, Z29, K1
-	VMOVUPS   2816(R13), Z0
-	VMULPS    Z23, Z0, Z0
+	VADDPS    Z2, Z22, Z1
+	VADDPS    Z0, Z23, Z0
+	VBLENDMPS Z22, Z1, K4, Z22
+	VBLENDMPS Z23, Z0, K4, Z23
+	VCMPPS    $0x11, Z4, Z31, K1
+	VMOVUPS   2880(R13), Z0
+	VMULPS    Z24, Z0, Z0
 	VSUBPS    Z0, Z18, Z0
 	VMOVUPS   Z18, Z1
-	VMAXPS    Z5, Z0, K1, Z1
-	VCMPPS    $0x11, Z8, Z5, K2
-	VANDPS    1024(R13), Z15, Z0
-	VPCMPEQD  Z5, Z0, K1
+	VMAXPS    Z6, Z0, K1, Z1
+	VCMPPS    $0x11, Z11, Z6, K2
+	VANDPS    1152(R13), Z16, Z0
+	VPCMPEQD  Z6, Z0, K1
 	KANDNW    K2, K1, K1
 	KANDNW    K1, K4, K1
-	VMULPS    Z8, Z1, Z0
-	VMULPS    Z16, Z0, Z0
+	VMULPS    Z11, Z1, Z0
+	VMULPS    Z17, Z0, Z0
 	VMULPS    896(R13), Z0, Z0
 	VMULPS    Z0, Z9, Z1
 	VMULPS    Z0, Z10, Z0
-	VSUBPS    Z1, Z20, K1, Z20
-	VSUBPS    Z0, Z21, K1, Z21
-	VMULPS    Z6, Z29, Z0
+	VSUBPS    Z1, Z22, K1, Z22
+	VSUBPS    Z0, Z23, K1, Z23
+	VMULPS    Z5, Z31, Z0
 	VCMPPS    $0x11, Z0, Z14, K3
 	KANDW     K2, K3, K1
 	KANDNW    K1, K4, K2
-	VORPS     2752(R13), Z7, K2, Z7
+	VORPS     2816(R13), Z8, K2, Z8
 	KANDW     K7, K2, K1
-	VORPS     2688(R13), Z7, K1, Z7
-	VCMPPS    $0x11, Z4, Z5, K1
-	VADDPS    Z12, Z25, Z0
-	VADDPS    Z13, Z24, Z1
+	VORPS     2752(R13), Z8, K1, Z8
+	VCMPPS    $0x11, Z4, Z6, K1
+	VADDPS    Z12, Z26, Z0
+	VADDPS    Z13, Z25, Z1
 	VMULPS    Z9, Z0, Z2
 	VMULPS    Z10, Z1, Z0
 	VADDPS    Z0, Z2, Z0
-	VCMPPS    $0x11, Z0, Z5, K1, K1
+	VCMPPS    $0x11, Z0, Z6, K1, K1
 	KANDW     K1, K2, K1
-	VORPS     2624(R13), Z7, K1, Z7
+	VORPS     2688(R13), Z8, K1, Z8
 	KANDNW    K2, K5, K1
-	VORPS     2560(R13), Z7, K1, Z7
+	VORPS     2624(R13), Z8, K1, Z8
 	KMOVW     (R13), K1
 	KANDNW    K2, K1, K1
-	VORPS     2496(R13), Z7, K1, Z7
+	VORPS     2560(R13), Z8, K1, Z8
 	KANDNW    K3, K5, K1
-	VPCMPEQD  Z22, Z19, K3
+	VPCMPEQD  Z21, Z19, K3
 	KANDW     K3, K1, K1
 	KANDNW    K1, K4, K1
-	VORPS     2432(R13), Z7, K1, Z7
-	VPCMPEQD  Z5, Z11, K1
+	VORPS     2496(R13), Z8, K1, Z8
+	VPCMPEQD  Z6, Z15, K1
 	KNOTW     K1, K1
 	KANDNW    K1, K4, K1
 	KORTESTW  K1, K1
 	JEQ       l15
-	VMULPS    Z6, Z18, Z0
+	VMULPS    Z5, Z18, Z0
 	VCMPPS    $0x11, Z0, Z14, K5
 	KANDW     K6, K5, K2
-	VPSRAD    $0x05, Z11, Z0
-	VPCMPEQD  Z22, Z0, K1
+	VPSRAD    $0x05, Z15, Z0
+	VPCMPEQD  Z21, Z0, K1
 	KANDNW    K1, K3, K1
 	KANDW     K1, K2, K1
 	KANDNW    K1, K4, K1
-	VORPS     2368(R13), Z7, K1, Z7
-	VPCMPGTD  Z22, Z0, K1
-	VANDPS    2304(R13), Z11, Z0
-	VPCMPGTD  Z5, Z0, K1, K1
+	VORPS     2432(R13), Z8, K1, Z8
+	VPCMPGTD  Z21, Z0, K1
+	VANDPS    2368(R13), Z15, Z0
+	VPCMPGTD  Z6, Z0, K1, K1
 	VMULPS    Z9, Z12, Z1
 	VMULPS    Z10, Z13, Z0
 	VADDPS    Z0, Z1, Z0
-	VCMPPS    $0x11, 640(R13), Z0, K1, K1
+	VCMPPS    $0x11, 704(R13), Z0, K1, K1
 	KANDW     K1, K5, K1
-	VPCMPGTD  384(R13), Z11, K1, K1
+	VPCMPGTD  512(R13), Z15, K1, K1
 	KANDNW    K1, K4, K1
-	VMOVUPS   384(R13), Z0
-	VBLENDMPS Z11, Z0, K1, Z0
-	VMOVUPS   Z0, 384(R13)
-	VMOVUPS   704(R13), Z0
+	VMOVUPS   512(R13), Z0
+	VBLENDMPS Z15, Z0, K1, Z0
+	VMOVUPS   Z0, 512(R13)
+	VMOVUPS   960(R13), Z0
 	VBLENDMPS Z27, Z0, K1, Z0
-	VMOVUPS   Z0, 704(R13)
+	VMOVUPS   Z0, 960(R13)
 	JMP       l16
 
 l15:
 l16:
 l14:
-	KMOVW        448(R13), K1
-	KMOVW        960(R13), K2
+	KMOVW        384(R13), K1
+	KMOVW        832(R13), K2
 	KANDNW       K1, K2, K1
 	KORTESTW     K1, K1
 	JEQ          l17
-	KMOVW        448(R13), K1
+	KMOVW        384(R13), K1
 	KANDNW       K1, K4, K2
-	MOVQ         184(SI), BX
+	MOVQ         208(SI), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l19
-	VPSRAD       $0x10, Z15, Z0
-	VANDPS       256(R13), Z0, Z0
+	VPSRAD       $0x10, Z16, Z0
+	VANDPS       448(R13), Z0, Z0
 	VPSLLD       $0x06, Z0, Z1
-	VMOVUPS      512(R13), Z0
+	VMOVUPS      320(R13), Z0
 	VPSRAD       $0x10, Z0, Z0
-	VANDPS       256(R13), Z0, Z0
+	VANDPS       448(R13), Z0, Z0
 	VPADDD       Z0, Z1, Z1
-	MOVQ         176(SI), BX
+	MOVQ         200(SI), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
-	VPCMPEQD     Z5, Z0, K1
+	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	JMP          l20
 
@@ -4267,121 +4330,325 @@ l20:
 	VMULPS    Z9, Z13, Z0
 	VSUBPS    Z0, Z1, Z0
 	VXORPS    Z30, Z0, Z3
-	VCMPPS    $0x11, Z2, Z29, K1
-	VANDPS    320(R13), Z3, Z1
-	VADDPS    Z6, Z14, Z0
+	VCMPPS    $0x11, Z2, Z31, K1
+	VANDPS    256(R13), Z3, Z1
+	VADDPS    Z5, Z14, Z0
 	VMULPS    Z0, Z1, Z1
-	VMOVUPS   2240(R13), Z0
-	VMULPS    Z6, Z0, Z0
+	VMOVUPS   2304(R13), Z0
+	VMULPS    Z5, Z0, Z0
 	VCMPPS    $0x11, Z0, Z1, K1, K1
-	VMULPS    Z6, Z26, Z0
+	VMULPS    Z5, Z28, Z0
 	VCMPPS    $0x11, Z0, Z14, K1, K3
-	VMOVUPS   64(R13), Z0
-	VCMPPS    $0x11, Z17, Z0, K2
-	VPCMPEQD  Z5, Z11, K1
+	VMOVUPS   4480(R13), Z0
+	VCMPPS    $0x11, Z20, Z0, K2
+	VPCMPEQD  Z6, Z15, K1
 	KNOTW     K1, K1
 	KORW      K1, K2, K1
 	KANDW     K1, K3, K1
-	VANDPS    1280(R13), Z15, Z0
-	VPCMPEQD  Z5, Z0, K1, K1
+	VANDPS    1344(R13), Z16, Z0
+	VPCMPEQD  Z6, Z0, K1, K1
 	KANDW     K1, K4, K2
-	VCMPPS    $0x11, Z5, Z3, K1
-	VBLENDMPS 2176(R13), Z26, K1, Z1
+	VCMPPS    $0x11, Z6, Z3, K1
+	VBLENDMPS 2240(R13), Z28, K1, Z1
 	VXORPS    Z30, Z13, Z0
 	VMULPS    Z1, Z0, Z0
 	VMULPS    Z1, Z12, Z1
-	VADDPS    Z0, Z20, K2, Z20
-	VADDPS    Z1, Z21, K2, Z21
+	VADDPS    Z0, Z22, K2, Z22
+	VADDPS    Z1, Z23, K2, Z23
 	JMP       l18
 
 l17:
 l18:
-	KMOVW     960(R13), K1
-	KMOVW     448(R13), K2
+	KMOVW     832(R13), K1
+	KMOVW     384(R13), K2
 	KORW      K1, K2, K1
 	VBLENDMPS 128(R13), Z27, K1, Z2
-	VMOVUPS   832(R13), Z0
-	VSUBPS    768(R13), Z0, Z0
-	VMULPS    576(R13), Z0, Z1
 	VMOVUPS   768(R13), Z0
+	VSUBPS    640(R13), Z0, Z0
+	VMULPS    576(R13), Z0, Z1
+	VMOVUPS   640(R13), Z0
 	VADDPS    Z1, Z0, Z0
-	VCMPPS    $0x11, Z4, Z26, K1
-	VBLENDMPS 832(R13), Z0, K1, Z8
-	MOVQ      320(SI), AX
+	VCMPPS    $0x11, Z4, Z28, K1
+	VBLENDMPS 768(R13), Z0, K1, Z7
+	MOVQ      376(SI), AX
 	VMOVUPS   Z2, (AX)(DX*4)
-	VMOVUPS   64(R13), Z0
-	VADDPS    Z17, Z0, Z0
-	VDIVPS    Z0, Z17, Z3
-	VCMPPS    $0x11, Z4, Z29, K2
-	VPCMPEQD  Z19, Z22, K1
-	VANDPS    1024(R13), Z15, Z0
-	VPCMPEQD  Z5, Z0, K3
+	VMOVUPS   4480(R13), Z0
+	VADDPS    Z20, Z0, Z0
+	VDIVPS    Z0, Z20, Z3
+	VCMPPS    $0x11, Z4, Z31, K2
+	VPCMPEQD  Z19, Z21, K1
+	VANDPS    1152(R13), Z16, Z0
+	VPCMPEQD  Z6, Z0, K3
 	KANDNW    K1, K3, K1
 	KORW      K1, K2, K1
-	VADDPS    Z12, Z25, Z0
-	VADDPS    Z13, Z24, Z1
+	VADDPS    Z12, Z26, Z0
+	VADDPS    Z13, Z25, Z1
 	VMULPS    Z9, Z0, Z2
 	VMULPS    Z10, Z1, Z0
 	VADDPS    Z0, Z2, Z1
-	VMOVUPS   2112(R13), Z0
+	VMOVUPS   2176(R13), Z0
 	VMULPS    Z1, Z0, Z0
-	VMAXPS    1088(R13), Z0, Z0
-	VMOVUPS   Z5, Z1
+	VMAXPS    1024(R13), Z0, Z0
+	VMOVUPS   Z6, Z1
 	VMINPS    Z18, Z0, K1, Z1
-	VMOVUPS   2048(R13), Z0
+	VMOVUPS   1856(R13), Z0
 	VMULPS    Z1, Z0, Z0
 	VADDPS    Z0, Z3, Z0
-	VMAXPS    1984(R13), Z0, Z0
-	VMINPS    1216(R13), Z0, Z0
+	VMAXPS    2112(R13), Z0, Z0
+	VMINPS    1280(R13), Z0, Z0
 	KMOVW     192(R13), K1
 	KORW      K3, K1, K1
 	VBLENDMPS Z18, Z0, K1, Z2
-	VCMPPS    $0x11, Z5, Z1, K1
-	VMOVUPS   1152(R13), Z0
-	VMULPS    Z6, Z0, Z0
+	VCMPPS    $0x11, Z6, Z1, K1
+	VMOVUPS   1216(R13), Z0
+	VMULPS    Z5, Z0, Z0
 	VCMPPS    $0x11, Z0, Z14, K1, K1
-	VMOVUPS   1536(R13), Z0
-	VCMPPS    $0x11, 1920(R13), Z0, K1, K4
-	VMOVUPS   1856(R13), Z0
-	VMULPS    Z17, Z0, Z0
-	VCMPPS    $0x11, 64(R13), Z0, K3
-	VCMPPS    $0x11, 576(R13), Z29, K2
-	VMULPS    Z6, Z26, Z0
+	VMOVUPS   1408(R13), Z0
+	VCMPPS    $0x11, 2048(R13), Z0, K1, K4
+	VMOVUPS   1984(R13), Z0
+	VMULPS    Z20, Z0, Z0
+	VCMPPS    $0x11, 4480(R13), Z0, K3
+	VCMPPS    $0x11, 576(R13), Z31, K2
+	VMULPS    Z5, Z28, Z0
 	VCMPPS    $0x11, Z0, Z14, K1
 	KORW      K1, K2, K1
 	KANDW     K1, K3, K1
 	KORW      K1, K4, K3
-	VPSRAD    $0x05, Z11, Z0
-	VPCMPEQD  Z22, Z0, K2
-	VPCMPEQD  Z22, Z19, K1
+	VPSRAD    $0x05, Z15, Z0
+	VPCMPEQD  Z21, Z0, K2
+	VPCMPEQD  Z21, Z19, K1
 	KANDNW    K2, K1, K1
 	KORW      K1, K3, K2
 	KMOVW     (R13), K1
 	KANDW     K2, K1, K1
-	VBLENDMPS 1088(R13), Z2, K1, Z0
-	MOVQ      344(SI), AX
+	VBLENDMPS 1024(R13), Z2, K1, Z0
+	MOVQ      400(SI), AX
 	VMOVUPS   Z0, (AX)(DX*4)
-	MOVQ      368(SI), AX
-	VMOVUPS   Z8, (AX)(DX*4)
+	MOVQ      424(SI), AX
+	VMOVUPS   Z7, (AX)(DX*4)
 	ADDQ      $+272, DX
 	JMP       l8
 
 l9:
-	MOVQ    440(SI), AX
-	VMOVUPS Z31, (AX)(R8*4)
-	MOVQ    464(SI), AX
-	VMOVUPS Z20, (AX)(R8*4)
-	MOVQ    488(SI), AX
-	VMOVUPS Z21, (AX)(R8*4)
-	MOVQ    512(SI), AX
-	VMOVUPS Z7, (AX)(R8*4)
-	MOVQ    536(SI), AX
-	VMOVUPS 384(R13), Z0
-	VMOVUPS Z0, (AX)(R8*4)
-	MOVQ    560(SI), AX
-	VMOVUPS 704(R13), Z0
-	VMOVUPS Z0, (AX)(R8*4)
-	JMP     l7
+	MOVQ         48(SI), AX
+	ADDQ         R8, AX
+	MOVQ         24(SI), BX
+	SHLQ         $0x05, AX
+	VMOVUPS      (BX)(AX*1), X0
+	VMOVUPS      16(BX)(AX*1), X1
+	VINSERTF32X4 $0x01, 128(BX)(AX*1), Z0, Z0
+	VINSERTF32X4 $0x01, 144(BX)(AX*1), Z1, Z1
+	VINSERTF32X4 $0x02, 256(BX)(AX*1), Z0, Z0
+	VINSERTF32X4 $0x02, 272(BX)(AX*1), Z1, Z1
+	VINSERTF32X4 $0x03, 384(BX)(AX*1), Z0, Z10
+	VINSERTF32X4 $0x03, 400(BX)(AX*1), Z1, Z7
+	VMOVUPS      32(BX)(AX*1), X0
+	VMOVUPS      48(BX)(AX*1), X1
+	VINSERTF32X4 $0x01, 160(BX)(AX*1), Z0, Z0
+	VINSERTF32X4 $0x01, 176(BX)(AX*1), Z1, Z1
+	VINSERTF32X4 $0x02, 288(BX)(AX*1), Z0, Z0
+	VINSERTF32X4 $0x02, 304(BX)(AX*1), Z1, Z1
+	VINSERTF32X4 $0x03, 416(BX)(AX*1), Z0, Z9
+	VINSERTF32X4 $0x03, 432(BX)(AX*1), Z1, Z4
+	VMOVUPS      64(BX)(AX*1), X0
+	VMOVUPS      80(BX)(AX*1), X1
+	VINSERTF32X4 $0x01, 192(BX)(AX*1), Z0, Z0
+	VINSERTF32X4 $0x01, 208(BX)(AX*1), Z1, Z1
+	VINSERTF32X4 $0x02, 320(BX)(AX*1), Z0, Z0
+	VINSERTF32X4 $0x02, 336(BX)(AX*1), Z1, Z1
+	VINSERTF32X4 $0x03, 448(BX)(AX*1), Z0, Z5
+	VINSERTF32X4 $0x03, 464(BX)(AX*1), Z1, Z3
+	VMOVUPS      96(BX)(AX*1), X0
+	VMOVUPS      112(BX)(AX*1), X1
+	VINSERTF32X4 $0x01, 224(BX)(AX*1), Z0, Z0
+	VINSERTF32X4 $0x01, 240(BX)(AX*1), Z1, Z1
+	VINSERTF32X4 $0x02, 352(BX)(AX*1), Z0, Z0
+	VINSERTF32X4 $0x02, 368(BX)(AX*1), Z1, Z1
+	VINSERTF32X4 $0x03, 480(BX)(AX*1), Z0, Z0
+	VINSERTF32X4 $0x03, 496(BX)(AX*1), Z1, Z2
+	VUNPCKHPS    Z9, Z10, Z1
+	VUNPCKHPS    Z0, Z5, Z0
+	VUNPCKLPD    Z0, Z1, Z9
+	VUNPCKHPD    Z0, Z1, Z10
+	VUNPCKLPS    Z4, Z7, Z1
+	VUNPCKLPS    Z2, Z3, Z0
+	VUNPCKHPD    Z0, Z1, Z11
+	VUNPCKHPS    Z4, Z7, Z1
+	VUNPCKHPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z3
+	VUNPCKHPD    Z0, Z1, Z0
+	VDIVPS       1088(R13), Z18, Z2
+	VDIVPS       1472(R13), Z18, Z7
+	VMULPS       Z2, Z3, Z4
+	VMULPS       Z2, Z0, Z5
+	MOVQ         328(SI), AX
+	VMOVUPS      (AX)(R8*4), Z1
+	VBROADCASTSS 96(SI), Z0
+	VMULPS       Z0, Z1, Z0
+	VMULPS       Z11, Z0, Z0
+	VMULPS       Z7, Z0, Z13
+	VMULPS       Z4, Z9, Z1
+	VMULPS       Z5, Z10, Z0
+	VADDPS       Z0, Z1, Z0
+	VMULPS       Z2, Z0, Z0
+	VMAXPS       Z6, Z0, Z0
+	VMINPS       Z18, Z0, Z0
+	VSUBPS       1408(R13), Z18, Z2
+	VSUBPS       1408(R13), Z0, Z1
+	VMULPS       4288(R13), Z13, Z0
+	VMINPS       Z18, Z0, Z0
+	VMULPS       Z0, Z1, Z0
+	VSUBPS       Z0, Z2, Z0
+	VCMPPS       $0x11, 4224(R13), Z0, K1
+	VBLENDMPS    Z6, Z0, K1, Z14
+	MOVQ         352(SI), AX
+	VMOVUPS      (AX)(R8*4), Z0
+	VMULPS       Z7, Z0, Z0
+	VSUBPS       1600(R13), Z0, Z0
+	VMULPS       4160(R13), Z0, Z0
+	VMAXPS       Z6, Z0, Z0
+	VMINPS       Z18, Z0, Z2
+	VMOVUPS      64(R13), Z0
+	VMULPS       Z2, Z0, Z1
+	VMOVUPS      1536(R13), Z0
+	VPCMPEQD     Z6, Z0, K1
+	VMULPS       Z28, Z1, Z0
+	VBLENDMPS    Z1, Z0, K1, Z1
+	VCMPPS       $0x11, 4096(R13), Z1, K2
+	VMOVUPS      320(R13), Z0
+	VANDPS       4032(R13), Z0, Z0
+	VPCMPEQD     Z6, Z0, K1
+	KNOTW        K1, K1
+	KORW         K1, K2, K1
+	VBLENDMPS    Z6, Z1, K1, Z7
+	VMAXPS       Z31, Z2, Z0
+	VMULPS       Z0, Z22, Z1
+	VMULPS       Z0, Z23, Z0
+	VADDPS       Z1, Z4, Z10
+	VADDPS       Z0, Z5, Z12
+	VXORPS       Z30, Z4, Z9
+	VMOVUPS      320(R13), Z0
+	VANDPS       3968(R13), Z0, Z0
+	VPCMPEQD     Z6, Z0, K4
+	VMOVUPS      3456(R13), Z0
+	VCMPPS       $0x11, Z4, Z0, K2
+	VBLENDMPS    Z18, Z6, K2, Z0
+	VCMPPS       $0x11, 3392(R13), Z4, K1
+	KNOTW        K1, K3
+	KANDNW       K1, K2, K1
+	VBLENDMPS    1024(R13), Z0, K1, Z0
+	KANDNW       K3, K2, K1
+	VBLENDMPS    Z6, Z0, K1, Z3
+	VMOVUPS      3456(R13), Z0
+	VCMPPS       $0x11, Z5, Z0, K2
+	VBLENDMPS    Z18, Z6, K2, Z0
+	VCMPPS       $0x11, 3392(R13), Z5, K1
+	KNOTW        K1, K3
+	KANDNW       K1, K2, K1
+	VBLENDMPS    1024(R13), Z0, K1, Z0
+	KANDNW       K3, K2, K1
+	VBLENDMPS    Z6, Z0, K1, Z2
+	VMULPS       Z3, Z3, Z1
+	VMULPS       Z2, Z2, Z0
+	VADDPS       Z0, Z1, Z0
+	VSQRTPS      Z0, Z0
+	VCMPPS       $0x11, Z0, Z6, K1
+	VDIVPS       Z0, Z18, Z0
+	VBLENDMPS    Z0, Z6, K1, Z0
+	VMULPS       Z0, Z3, Z1
+	VMULPS       Z0, Z2, Z2
+	VXORPS       Z30, Z1, Z3
+	VMOVUPS      1664(R13), Z0
+	VMULPS       Z2, Z0, Z1
+	VMOVUPS      1728(R13), Z0
+	VMULPS       Z3, Z0, Z0
+	VADDPS       Z0, Z1, Z1
+	VMOVUPS      3904(R13), Z0
+	VMULPS       1472(R13), Z0, Z0
+	VDIVPS       Z0, Z1, Z0
+	VANDPS       256(R13), Z0, Z0
+	VMINPS       3840(R13), Z0, Z1
+	VCVTTPS2DQ   Z1, Z0
+	VCVTDQ2PS    Z0, Z0
+	VSUBPS       Z0, Z1, Z0
+	VSUBPS       Z28, Z0, Z0
+	VANDPS       256(R13), Z0, Z1
+	VMOVUPS      1792(R13), Z0
+	VMULPS       Z1, Z0, Z0
+	VSUBPS       Z18, Z0, Z3
+	VMOVUPS      1792(R13), Z0
+	VMULPS       576(R13), Z0, Z0
+	VMINPS       Z18, Z0, Z1
+	VSUBPS       Z1, Z18, Z0
+	VMULPS       1856(R13), Z0, Z2
+	VMULPS       3776(R13), Z1, Z0
+	VMULPS       Z3, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	VBLENDMPS    3712(R13), Z0, K4, Z0
+	VMULPS       Z0, Z7, Z0
+	VMULPS       Z0, Z5, Z1
+	VMULPS       Z0, Z9, Z0
+	VADDPS       Z1, Z10, Z2
+	VADDPS       Z0, Z12, Z3
+	VMULPS       Z4, Z2, Z1
+	VMULPS       Z5, Z3, Z0
+	VADDPS       Z0, Z1, Z0
+	VADDPS       3648(R13), Z0, Z0
+	VMINPS       Z6, Z0, Z0
+	VMULPS       Z0, Z4, Z1
+	VMULPS       Z0, Z5, Z0
+	VSUBPS       Z1, Z2, Z2
+	VSUBPS       Z0, Z3, Z3
+	VMOVUPS      3584(R13), Z0
+	VMULPS       Z11, Z0, Z0
+	VCMPPS       $0x11, 1088(R13), Z0, K1
+	VMOVUPS      1088(R13), Z0
+	VMOVUPS      1088(R13), Z1
+	VMULPS       3520(R13), Z0, K1, Z1
+	VMOVUPS      Z1, 1088(R13)
+	VMULPS       Z2, Z2, Z1
+	VMULPS       Z3, Z3, Z0
+	VADDPS       Z0, Z1, Z1
+	VMULPS       Z18, Z18, Z0
+	VCMPPS       $0x11, Z1, Z0, K1
+	VSQRTPS      Z1, Z0
+	VDIVPS       Z0, Z18, Z0
+	VMULPS       Z0, Z2, K1, Z2
+	VMULPS       Z0, Z3, K1, Z3
+	VMULPS       1088(R13), Z2, Z2
+	VMULPS       1088(R13), Z3, Z3
+	VMULPS       Z22, Z22, Z1
+	VMULPS       Z23, Z23, Z0
+	VADDPS       Z0, Z1, Z1
+	VMULPS       Z28, Z28, Z0
+	VCMPPS       $0x11, Z1, Z0, K1
+	VSQRTPS      Z1, Z0
+	VDIVPS       Z0, Z28, Z0
+	VMULPS       Z0, Z22, K1, Z22
+	VMULPS       Z0, Z23, K1, Z23
+	KMOVW        384(R13), K1
+	VMULPS       Z11, Z22, K1, Z2
+	KMOVW        384(R13), K1
+	VMULPS       Z11, Z23, K1, Z3
+	MOVQ         496(SI), AX
+	VMOVUPS      Z2, (AX)(R8*4)
+	MOVQ         520(SI), AX
+	VMOVUPS      Z3, (AX)(R8*4)
+	MOVQ         544(SI), AX
+	VMOVUPS      Z13, (AX)(R8*4)
+	MOVQ         568(SI), AX
+	VMOVUPS      Z14, (AX)(R8*4)
+	MOVQ         592(SI), AX
+	VMOVUPS      Z7, (AX)(R8*4)
+	MOVQ         616(SI), AX
+	VMOVUPS      Z8, (AX)(R8*4)
+	MOVQ         640(SI), AX
+	VMOVUPS      512(R13), Z0
+	VMOVUPS      Z0, (AX)(R8*4)
+	MOVQ         664(SI), AX
+	VMOVUPS      960(R13), Z0
+	VMOVUPS      Z0, (AX)(R8*4)
+	JMP          l7
 
 l6:
 l7:
@@ -4394,7 +4661,7 @@ l2:
 
 // func surveyAVX2(args *byte)
 // Requires: AVX, AVX2
-TEXT ·surveyAVX2(SB), $2624-8
+TEXT ·surveyAVX2(SB), $3104-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
@@ -4403,19 +4670,19 @@ TEXT ·surveyAVX2(SB), $2624-8
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 672(R13)
+	VMOVUPS      Y0, 704(R13)
 	MOVQ         $+1073741824, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1472(R13)
+	VMOVUPS      Y0, 1664(R13)
 	MOVQ         $+1088421888, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2528(R13)
+	VMOVUPS      Y0, 3008(R13)
 	MOVQ         $+1077936128, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1696(R13)
+	VMOVUPS      Y0, 1760(R13)
 	MOVQ         $+1065353216, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -4427,7 +4694,7 @@ TEXT ·surveyAVX2(SB), $2624-8
 	MOVQ         $+1048576000, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2496(R13)
+	VMOVUPS      Y0, 2976(R13)
 	MOVQ         $+507307272, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -4439,11 +4706,11 @@ TEXT ·surveyAVX2(SB), $2624-8
 	MOVQ         $-2147483648, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      Y0, 736(R13)
 	MOVQ         $+2147483647, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 960(R13)
+	VMOVUPS      Y0, 928(R13)
 	MOVQ         $+4194304, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -4455,15 +4722,15 @@ TEXT ·surveyAVX2(SB), $2624-8
 	MOVQ         $+63, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      Y0, 992(R13)
 	MOVQ         $+1082130432, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2336(R13)
+	VMOVUPS      Y0, 1696(R13)
 	MOVQ         $-1097229926, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1088(R13)
+	VMOVUPS      Y0, 1120(R13)
 	MOVQ         $+16777216, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -4471,15 +4738,15 @@ TEXT ·surveyAVX2(SB), $2624-8
 	MOVQ         $+1050253722, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      Y0, 768(R13)
 	MOVQ         $-1073741824, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2304(R13)
+	VMOVUPS      Y0, 2336(R13)
 	MOVQ         $+1056964608, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      Y0, 608(R13)
 	MOVQ         $+1064849900, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -4487,11 +4754,11 @@ TEXT ·surveyAVX2(SB), $2624-8
 	MOVQ         $+1061997773, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2272(R13)
+	VMOVUPS      Y0, 2304(R13)
 	MOVQ         $+1051931443, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2240(R13)
+	VMOVUPS      Y0, 2272(R13)
 	MOVQ         $+1045220557, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -4499,51 +4766,51 @@ TEXT ·surveyAVX2(SB), $2624-8
 	MOVQ         $+1072064102, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2208(R13)
+	VMOVUPS      Y0, 2240(R13)
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2176(R13)
+	VMOVUPS      Y0, 2208(R13)
 	MOVQ         $+2, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2144(R13)
+	VMOVUPS      Y0, 2176(R13)
 	MOVQ         $+8, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2112(R13)
+	VMOVUPS      Y0, 2144(R13)
 	MOVQ         $+16, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2080(R13)
+	VMOVUPS      Y0, 2112(R13)
 	MOVQ         $+4, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2048(R13)
+	VMOVUPS      Y0, 2080(R13)
 	MOVQ         $+32, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 2016(R13)
+	VMOVUPS      Y0, 2048(R13)
 	MOVQ         $+64, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1984(R13)
+	VMOVUPS      Y0, 2016(R13)
 	MOVQ         $+31, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1952(R13)
+	VMOVUPS      Y0, 1984(R13)
 	MOVQ         $+1064514355, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1920(R13)
+	VMOVUPS      Y0, 1952(R13)
 	MOVQ         $-1090519040, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1888(R13)
+	VMOVUPS      Y0, 1920(R13)
 	MOVQ         $+1090519040, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1856(R13)
+	VMOVUPS      Y0, 1888(R13)
 	MOVQ         $-1082130432, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -4551,54 +4818,114 @@ TEXT ·surveyAVX2(SB), $2624-8
 	MOVQ         $+1055286886, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1824(R13)
+	VMOVUPS      Y0, 1728(R13)
 	MOVQ         $+1022739087, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1792(R13)
+	VMOVUPS      Y0, 1856(R13)
 	MOVQ         $+1060320051, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1760(R13)
+	VMOVUPS      Y0, 1824(R13)
 	MOVQ         $+1068708659, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1728(R13)
+	VMOVUPS      Y0, 1792(R13)
+	MOVQ         $+1051372203, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2944(R13)
+	MOVQ         $+981668463, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2912(R13)
+	MOVQ         $+1024608549, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2880(R13)
+	MOVQ         $+1036831949, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2848(R13)
+	MOVQ         $+134217728, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2816(R13)
+	MOVQ         $+67108864, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2784(R13)
+	MOVQ         $+1052938076, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2528(R13)
+	MOVQ         $-1094545572, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2496(R13)
+	MOVQ         $+1110441984, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2752(R13)
+	MOVQ         $+1266679808, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2720(R13)
+	MOVQ         $+1069547520, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2688(R13)
+	MOVQ         $+1063675494, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2656(R13)
+	MOVQ         $+1041865114, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2624(R13)
+	MOVQ         $+1065185444, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2592(R13)
+	MOVQ         $+1075838976, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 2560(R13)
 	MOVQ         ·laneTables+0(SB), R9
 	MOVQ         args+0(FP), SI
 	MOVQ         $+0, R8
 
 l1:
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	CMPQ         R8, AX
 	JGE          l2
-	MOVQ         24(SI), DI
+	MOVQ         48(SI), DI
 	ADDQ         R8, DI
 	VMOVUPS      (R9), Y1
 	VMOVD        DI, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
 	VMOVUPS      Y0, 832(R13)
-	MOVQ         248(SI), AX
+	MOVQ         280(SI), AX
 	VMOVUPS      (AX)(R8*4), Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VMOVUPS      Y0, 1248(R13)
-	VMOVUPS      1248(R13), Y0
-	VXORPS       672(R13), Y0, Y3
-	MOVQ         80(SI), AX
+	VMOVUPS      Y0, 1216(R13)
+	VMOVUPS      1216(R13), Y0
+	VXORPS       704(R13), Y0, Y3
+	MOVQ         104(SI), AX
 	VMOVUPS      (AX)(R8*4), Y4
 	VMOVUPS      (R9), Y1
 	VMOVD        R8, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	MOVQ         32(SI), AX
+	MOVQ         56(SI), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y2
-	VXORPS       672(R13), Y2, Y0
+	VXORPS       704(R13), Y2, Y0
 	VTESTPS      Y0, Y0
 	JEQ          l3
-	MOVQ         40(SI), DX
+	MOVQ         64(SI), DX
 	MOVQ         $+0, CX
 
 l4:
@@ -4608,7 +4935,7 @@ l4:
 	IMULQ     CX, AX
 	MOVQ      R8, BX
 	ADDQ      AX, BX
-	MOVQ      48(SI), AX
+	MOVQ      72(SI), AX
 	VMOVUPS   (AX)(BX*4), Y1
 	VMOVUPS   832(R13), Y0
 	VBLENDVPS Y2, Y1, Y0, Y0
@@ -4618,38 +4945,35 @@ l4:
 
 l5:
 l3:
-	MOVQ         152(SI), AX
+	MOVQ         176(SI), AX
 	VMOVUPS      (AX)(R8*4), Y1
-	VBROADCASTSS 244(SI), Y0
+	VBROADCASTSS 272(SI), Y0
 	VMULPS       Y4, Y0, Y0
 	VSUBPS       Y0, Y1, Y2
-	MOVQ         128(SI), AX
+	MOVQ         152(SI), AX
 	VMOVUPS      (AX)(R8*4), Y1
-	VMOVUPS      1472(R13), Y0
+	VMOVUPS      1664(R13), Y0
 	VMULPS       Y1, Y0, Y0
 	VMINPS       Y0, Y2, Y0
-	MOVQ         152(SI), AX
+	MOVQ         176(SI), AX
 	VMOVUPS      Y0, (AX)(R8*4)
-	MOVQ         320(SI), AX
+	MOVQ         376(SI), AX
 	VMOVUPS      832(R13), Y0
 	VMOVUPS      Y0, (AX)(R8*4)
-	MOVQ         416(SI), AX
+	MOVQ         472(SI), AX
 	VMOVUPS      Y6, (AX)(R8*4)
 	VTESTPS      Y3, Y3
 	JEQ          l6
 	VDIVPS       Y4, Y2, Y0
-	VADDPS       1472(R13), Y0, Y1
-	VBROADCASTSS 240(SI), Y0
+	VADDPS       1664(R13), Y0, Y1
+	VBROADCASTSS 264(SI), Y0
 	VMULPS       Y0, Y1, Y1
-	VMOVUPS      2528(R13), Y0
+	VMOVUPS      3008(R13), Y0
 	VSUBPS       Y1, Y0, Y0
-	VDIVPS       1696(R13), Y0, Y0
+	VDIVPS       1760(R13), Y0, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMINPS       128(R13), Y0, Y0
 	VMOVUPS      Y0, 1056(R13)
-	MOVQ         296(SI), AX
-	VMOVUPS      1056(R13), Y0
-	VMOVUPS      Y0, (AX)(R8*4)
 	MOVQ         (SI), BX
 	MOVQ         DI, AX
 	SHLQ         $0x04, AX
@@ -4664,16 +4988,16 @@ l3:
 	VUNPCKLPS    Y5, Y7, Y2
 	VUNPCKLPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1664(R13)
+	VMOVUPS      Y0, 1600(R13)
 	VUNPCKHPD    Y1, Y2, Y0
 	VMOVUPS      Y0, 1632(R13)
 	VUNPCKHPS    Y5, Y7, Y2
 	VUNPCKHPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1600(R13)
+	VMOVUPS      Y0, 1536(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1024(R13)
-	MOVQ         200(SI), AX
+	VMOVUPS      Y0, 896(R13)
+	MOVQ         224(SI), AX
 	SHLQ         $0x05, DI
 	VMOVUPS      (AX)(DI*1), X0
 	VMOVUPS      16(AX)(DI*1), X1
@@ -4694,86 +5018,86 @@ l3:
 	VUNPCKLPS    Y5, Y7, Y2
 	VUNPCKLPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 544(R13)
-	VUNPCKHPD    Y1, Y2, Y0
 	VMOVUPS      Y0, 512(R13)
+	VUNPCKHPD    Y1, Y2, Y0
+	VMOVUPS      Y0, 480(R13)
 	VUNPCKHPS    Y5, Y7, Y2
 	VUNPCKHPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
 	VMOVUPS      Y0, 800(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1568(R13)
+	VMOVUPS      Y0, 1504(R13)
 	VUNPCKLPS    Y10, Y11, Y2
 	VUNPCKLPS    Y8, Y9, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1536(R13)
+	VMOVUPS      Y0, 1472(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1280(R13)
+	VMOVUPS      Y0, 1248(R13)
 	VUNPCKHPS    Y10, Y11, Y2
 	VUNPCKHPS    Y8, Y9, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1504(R13)
+	VMOVUPS      Y0, 1568(R13)
 	VUNPCKHPD    Y1, Y2, Y0
 	VMOVUPS      Y0, 288(R13)
-	VMOVUPS      1024(R13), Y0
+	VMOVUPS      896(R13), Y0
 	VANDPS       1344(R13), Y0, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VMOVUPS      Y0, 992(R13)
-	VMOVUPS      992(R13), Y0
-	VXORPS       672(R13), Y0, Y1
-	VMOVUPS      1248(R13), Y0
+	VMOVUPS      Y0, 960(R13)
+	VMOVUPS      960(R13), Y0
+	VXORPS       704(R13), Y0, Y1
+	VMOVUPS      1216(R13), Y0
 	VANDNPS      Y1, Y0, Y10
-	MOVQ         80(SI), AX
-	VMOVUPS      (AX)(R8*4), Y9
 	MOVQ         104(SI), AX
+	VMOVUPS      (AX)(R8*4), Y9
+	MOVQ         128(SI), AX
 	VMOVUPS      (AX)(R8*4), Y8
 	VDIVPS       Y9, Y8, Y5
-	VMULPS       2496(R13), Y5, Y1
-	VBROADCASTSS 236(SI), Y0
+	VMULPS       2976(R13), Y5, Y1
+	VBROADCASTSS 260(SI), Y0
 	VMINPS       Y0, Y1, Y7
-	VMULPS       1472(R13), Y5, Y1
-	VBROADCASTSS 236(SI), Y0
+	VMULPS       1664(R13), Y5, Y1
+	VBROADCASTSS 260(SI), Y0
 	VMINPS       Y0, Y1, Y4
-	VBROADCASTSS 228(SI), Y0
+	VBROADCASTSS 252(SI), Y0
 	VCMPPS       $0x00, Y6, Y0, Y1
-	VBROADCASTSS 228(SI), Y2
-	VBROADCASTSS 228(SI), Y0
+	VBROADCASTSS 252(SI), Y2
+	VBROADCASTSS 252(SI), Y0
 	VMAXPS       Y0, Y4, Y3
 	VBLENDVPS    Y1, Y7, Y2, Y0
-	VMOVUPS      Y0, 1216(R13)
-	VBLENDVPS    Y1, Y4, Y3, Y0
 	VMOVUPS      Y0, 1184(R13)
-	VBROADCASTSS 232(SI), Y2
+	VBLENDVPS    Y1, Y4, Y3, Y0
+	VMOVUPS      Y0, 1152(R13)
+	VBROADCASTSS 256(SI), Y2
 	VCMPPS       $0x00, Y6, Y2, Y3
 	VMULPS       128(R13), Y5, Y1
-	VBROADCASTSS 236(SI), Y0
+	VBROADCASTSS 260(SI), Y0
 	VMINPS       Y0, Y1, Y0
 	VBLENDVPS    Y3, Y0, Y2, Y0
-	MOVQ         392(SI), AX
+	MOVQ         448(SI), AX
 	VMOVUPS      Y0, (AX)(R8*4)
 	VDIVPS       Y0, Y8, Y0
 	VADDPS       Y9, Y0, Y1
-	MOVQ         416(SI), AX
+	MOVQ         472(SI), AX
 	VMOVUPS      (AX)(R8*4), Y0
 	VBLENDVPS    Y10, Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(R8*4)
-	VMOVUPS      Y6, 1120(R13)
-	VMOVUPS      Y6, 352(R13)
-	VMOVUPS      Y6, 384(R13)
-	VMOVUPS      Y6, 320(R13)
-	VMOVUPS      Y6, 896(R13)
-	VMOVUPS      Y6, 1152(R13)
+	VMOVUPS      Y6, 1088(R13)
+	VMOVUPS      Y6, 416(R13)
+	VMOVUPS      Y6, 448(R13)
+	VMOVUPS      Y6, 576(R13)
+	VMOVUPS      Y6, 1024(R13)
+	VMOVUPS      Y6, 1280(R13)
 	MOVQ         R8, DX
 
 l8:
-	MOVQ        40(SI), BX
+	MOVQ        64(SI), BX
 	MOVQ        $+272, AX
 	IMULQ       BX, AX
 	CMPQ        DX, AX
 	JGE         l9
-	MOVQ        48(SI), CX
+	MOVQ        72(SI), CX
 	VMOVUPS     (CX)(DX*4), Y0
-	VMOVUPS     Y0, 608(R13)
+	VMOVUPS     Y0, 544(R13)
 	MOVQ        (SI), BX
 	MOVLQSX     (CX)(DX*4), AX
 	SHLQ        $0x04, AX
@@ -4808,9 +5132,9 @@ l8:
 	VUNPCKLPD   Y0, Y1, Y4
 	VUNPCKHPD   Y0, Y1, Y0
 	VMOVUPS     Y0, 64(R13)
-	VSUBPS      1664(R13), Y5, Y2
+	VSUBPS      1600(R13), Y5, Y2
 	VSUBPS      1632(R13), Y7, Y3
-	VMOVUPS     1600(R13), Y0
+	VMOVUPS     1536(R13), Y0
 	VADDPS      Y4, Y0, Y10
 	VMULPS      Y2, Y2, Y1
 	VMULPS      Y3, Y3, Y0
@@ -4822,19 +5146,19 @@ l8:
 	VMULPS      Y0, Y2, Y13
 	VMULPS      Y0, Y3, Y14
 	VCMPPS      $0x11, 2432(R13), Y8, Y1
-	VMOVUPS     608(R13), Y0
+	VMOVUPS     544(R13), Y0
 	VPCMPEQD    832(R13), Y0, Y7
-	VXORPS      672(R13), Y7, Y0
-	VMOVUPS     Y0, 480(R13)
+	VXORPS      704(R13), Y7, Y0
+	VMOVUPS     Y0, 384(R13)
 	VANDNPS     Y1, Y7, Y5
 	VTESTPS     Y5, Y5
 	JEQ         l10
 	VMOVUPS     832(R13), Y0
-	VPSUBD      608(R13), Y0, Y0
+	VPSUBD      544(R13), Y0, Y0
 	VCVTDQ2PS   Y0, Y1
-	VXORPS      768(R13), Y1, Y4
-	VANDPS      960(R13), Y1, Y2
-	VMOVUPS     1696(R13), Y0
+	VXORPS      736(R13), Y1, Y4
+	VANDPS      928(R13), Y1, Y2
+	VMOVUPS     1760(R13), Y0
 	VSUBPS      Y2, Y0, Y0
 	VMULPS      Y0, Y1, Y2
 	VMULPS      Y4, Y4, Y1
@@ -4856,17 +5180,17 @@ l11:
 	VMOVUPS      64(R13), Y0
 	VANDPS       2400(R13), Y0, Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       672(R13), Y0, Y1
+	VXORPS       704(R13), Y0, Y1
 	VMOVUPS      64(R13), Y0
 	VPSRAD       $0x08, Y0, Y0
-	VANDPS       1024(R13), Y0, Y0
+	VANDPS       896(R13), Y0, Y0
 	VANDPS       2368(R13), Y0, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VMOVUPS      Y0, 864(R13)
 	VSUBPS       Y10, Y8, Y0
-	VMOVUPS      Y0, 2560(R13)
-	MOVQ         200(SI), AX
+	VMOVUPS      Y0, 3040(R13)
+	MOVQ         224(SI), AX
 	MOVLQSX      (CX)(DX*4), BX
 	SHLQ         $0x05, BX
 	VMOVUPS      (AX)(BX*1), X0
@@ -4910,48 +5234,48 @@ l11:
 	VUNPCKLPD    Y1, Y2, Y0
 	VMOVUPS      Y0, 224(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 448(R13)
+	VMOVUPS      Y0, 352(R13)
 	VUNPCKLPS    Y12, Y15, Y2
 	VUNPCKLPS    Y5, Y9, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      Y0, 672(R13)
 	VUNPCKHPD    Y1, Y2, Y4
 	VUNPCKHPS    Y12, Y15, Y1
 	VUNPCKHPS    Y5, Y9, Y0
 	VUNPCKLPD    Y0, Y1, Y12
 	VUNPCKHPD    Y0, Y1, Y0
-	VMOVUPS      Y0, 416(R13)
-	VMOVUPS      544(R13), Y0
-	VMULPS       Y13, Y0, Y1
+	VMOVUPS      Y0, 320(R13)
 	VMOVUPS      512(R13), Y0
+	VMULPS       Y13, Y0, Y1
+	VMOVUPS      480(R13), Y0
 	VMULPS       Y14, Y0, Y0
 	VADDPS       Y0, Y1, Y11
-	VMOVUPS      544(R13), Y0
-	VMULPS       Y14, Y0, Y1
 	VMOVUPS      512(R13), Y0
+	VMULPS       Y14, Y0, Y1
+	VMOVUPS      480(R13), Y0
 	VMULPS       Y13, Y0, Y0
 	VSUBPS       Y0, Y1, Y5
-	VMOVUPS      544(R13), Y0
-	VMULPS       (R13), Y0, Y1
 	VMOVUPS      512(R13), Y0
+	VMULPS       (R13), Y0, Y1
+	VMOVUPS      480(R13), Y0
 	VMULPS       32(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y9
-	MOVQ         184(SI), BX
+	MOVQ         208(SI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l12
-	VMOVUPS      1024(R13), Y0
+	VMOVUPS      896(R13), Y0
 	VPSRAD       $0x10, Y0, Y0
-	VANDPS       928(R13), Y0, Y0
+	VANDPS       992(R13), Y0, Y0
 	VPSLLD       $0x06, Y0, Y1
 	VMOVUPS      64(R13), Y0
 	VPSRAD       $0x10, Y0, Y0
-	VANDPS       928(R13), Y0, Y0
+	VANDPS       992(R13), Y0, Y0
 	VPADDD       Y0, Y1, Y2
-	MOVQ         176(SI), BX
+	MOVQ         200(SI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -4960,7 +5284,7 @@ l11:
 	VPBROADCASTD X0, Y0
 	VGATHERDPS   Y1, (BX)(Y2*4), Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       672(R13), Y0, Y1
+	VXORPS       704(R13), Y0, Y1
 	JMP          l13
 
 l12:
@@ -4968,23 +5292,23 @@ l13:
 	VMOVUPS   864(R13), Y0
 	VANDNPS   Y1, Y0, Y0
 	VMOVUPS   Y0, 640(R13)
-	VMOVUPS   480(R13), Y0
-	VMOVUPS   480(R13), Y1
+	VMOVUPS   384(R13), Y0
+	VMOVUPS   384(R13), Y1
 	VTESTPS   Y0, Y1
 	JEQ       l14
-	VMOVUPS   2560(R13), Y0
+	VMOVUPS   3040(R13), Y0
 	VADDPS    Y10, Y0, Y0
 	VMULPS    Y0, Y5, Y8
-	VMOVUPS   2336(R13), Y0
+	VMOVUPS   1696(R13), Y0
 	VMULPS    224(R13), Y0, Y0
 	VCMPPS    $0x11, 800(R13), Y0, Y1
-	VMOVUPS   1504(R13), Y0
+	VMOVUPS   1568(R13), Y0
 	VPCMPEQD  Y6, Y0, Y0
 	VANDPS    Y0, Y1, Y0
 	VANDPS    640(R13), Y0, Y2
-	VCMPPS    $0x11, 1088(R13), Y9, Y1
+	VCMPPS    $0x11, 1120(R13), Y9, Y1
 	VMOVUPS   288(R13), Y0
-	VPCMPEQD  416(R13), Y0, Y0
+	VPCMPEQD  320(R13), Y0, Y0
 	VANDNPS   Y1, Y0, Y0
 	VMOVUPS   Y0, 256(R13)
 	VANDNPS   256(R13), Y2, Y1
@@ -4993,18 +5317,18 @@ l13:
 	VPCMPEQD  Y6, Y0, Y0
 	VMOVUPS   Y0, 160(R13)
 	VANDPS    160(R13), Y1, Y1
-	VMOVUPS   704(R13), Y0
+	VMOVUPS   768(R13), Y0
 	VCMPPS    $0x11, Y11, Y0, Y0
 	VMOVUPS   Y0, 192(R13)
 	VANDPS    192(R13), Y1, Y1
-	VMOVUPS   2304(R13), Y0
+	VMOVUPS   2336(R13), Y0
 	VMULPS    Y10, Y0, Y0
 	VCMPPS    $0x11, Y8, Y0, Y0
 	VANDPS    Y0, Y1, Y0
 	VANDNPS   Y0, Y7, Y1
-	VMOVUPS   1120(R13), Y0
+	VMOVUPS   1088(R13), Y0
 	VBLENDVPS Y1, 128(R13), Y0, Y1
-	VMOVUPS   576(R13), Y0
+	VMOVUPS   608(R13), Y0
 	VCMPPS    $0x11, Y9, Y0, Y3
 	VANDPS    192(R13), Y3, Y0
 	VANDNPS   Y0, Y7, Y2
@@ -5012,65 +5336,65 @@ l13:
 	VMULPS    Y4, Y0, Y0
 	VMAXPS    Y0, Y1, Y0
 	VBLENDVPS Y2, Y0, Y1, Y0
-	VMOVUPS   Y0, 1120(R13)
-	VMOVUPS   2560(R13), Y0
+	VMOVUPS   Y0, 1088(R13)
+	VMOVUPS   3040(R13), Y0
 	VDIVPS    Y10, Y0, Y1
 	VMOVUPS   128(R13), Y0
 	VSUBPS    Y1, Y0, Y0
 	VMAXPS    Y6, Y0, Y0
 	VMOVUPS   Y0, 96(R13)
-	VMOVUPS   576(R13), Y0
+	VMOVUPS   608(R13), Y0
 	VCMPPS    $0x11, Y11, Y0, Y4
-	VANDPS    960(R13), Y8, Y0
+	VANDPS    928(R13), Y8, Y0
 	VCMPPS    $0x11, Y10, Y0, Y0
 	VANDPS    Y0, Y4, Y1
-	VMOVUPS   1088(R13), Y0
+	VMOVUPS   1120(R13), Y0
 	VCMPPS    $0x12, Y9, Y0, Y0
 	VANDPS    Y0, Y1, Y2
-	VMULPS    736(R13), Y9, Y1
-	VMOVUPS   2272(R13), Y0
-	VMULPS    1536(R13), Y0, Y0
+	VMULPS    672(R13), Y9, Y1
+	VMOVUPS   2304(R13), Y0
+	VMULPS    1472(R13), Y0, Y0
 	VCMPPS    $0x11, Y0, Y1, Y0
 	VANDPS    Y0, Y2, Y2
 	VMOVUPS   128(R13), Y0
 	VSUBPS    1056(R13), Y0, Y1
-	VMOVUPS   2240(R13), Y0
+	VMOVUPS   2272(R13), Y0
 	VMULPS    Y1, Y0, Y0
 	VBLENDVPS Y2, Y0, Y6, Y2
-	VANDPS    960(R13), Y5, Y1
+	VANDPS    928(R13), Y5, Y1
 	VMOVUPS   1376(R13), Y0
 	VMULPS    Y1, Y0, Y1
-	VMOVUPS   1472(R13), Y0
+	VMOVUPS   1664(R13), Y0
 	VMULPS    96(R13), Y0, Y0
 	VSUBPS    128(R13), Y0, Y0
 	VMULPS    Y0, Y1, Y0
 	VMAXPS    Y0, Y2, Y0
 	VBLENDVPS Y3, Y0, Y2, Y1
 	VCMPPS    $0x11, Y6, Y5, Y2
-	VXORPS    768(R13), Y1, Y0
+	VXORPS    736(R13), Y1, Y0
 	VBLENDVPS Y2, Y0, Y1, Y1
 	VANDPS    Y3, Y4, Y2
-	VMOVUPS   576(R13), Y0
+	VMOVUPS   608(R13), Y0
 	VMULPS    Y5, Y0, Y0
-	VMULPS    1280(R13), Y0, Y0
-	VMULPS    448(R13), Y0, Y0
+	VMULPS    1248(R13), Y0, Y0
+	VMULPS    352(R13), Y0, Y0
 	VSUBPS    Y0, Y1, Y0
 	VBLENDVPS Y2, Y0, Y1, Y1
-	VMOVUPS   544(R13), Y0
-	VXORPS    768(R13), Y0, Y2
 	VMOVUPS   512(R13), Y0
+	VXORPS    736(R13), Y0, Y2
+	VMOVUPS   480(R13), Y0
 	VMULPS    Y1, Y0, Y3
 	VMULPS    Y1, Y2, Y2
-	VMOVUPS   352(R13), Y0
+	VMOVUPS   416(R13), Y0
 	VADDPS    Y3, Y0, Y1
-	VMOVUPS   384(R13), Y0
+	VMOVUPS   448(R13), Y0
 	VADDPS    Y2, Y0, Y0
-	VBLENDVPS Y7, 352(R13), Y1, Y5
-	VBLENDVPS Y7, 384(R13), Y0, Y8
-	VMOVUPS   704(R13), Y0
+	VBLENDVPS Y7, 416(R13), Y1, Y5
+	VBLENDVPS Y7, 448(R13), Y0, Y8
+	VMOVUPS   768(R13), Y0
 	VCMPPS    $0x11, Y9, Y0, Y2
-	VMOVUPS   2208(R13), Y0
-	VMULPS    448(R13), Y0, Y1
+	VMOVUPS   2240(R13), Y0
+	VMULPS    352(R13), Y0, Y1
 	VMOVUPS   128(R13), Y0
 	VSUBPS    Y1, Y0, Y0
 	VMAXPS    Y6, Y0, Y1
@@ -5084,32 +5408,32 @@ l13:
 	VANDNPS   Y0, Y7, Y3
 	VMULPS    Y11, Y1, Y0
 	VMULPS    96(R13), Y0, Y0
-	VMULPS    1280(R13), Y0, Y0
+	VMULPS    1248(R13), Y0, Y0
 	VMULPS    Y0, Y13, Y1
 	VMULPS    Y0, Y14, Y0
 	VSUBPS    Y1, Y5, Y1
 	VSUBPS    Y0, Y8, Y2
 	VBLENDVPS Y3, Y1, Y5, Y0
-	VMOVUPS   Y0, 352(R13)
+	VMOVUPS   Y0, 416(R13)
 	VBLENDVPS Y3, Y2, Y8, Y0
-	VMOVUPS   Y0, 384(R13)
-	VMOVUPS   704(R13), Y0
+	VMOVUPS   Y0, 448(R13)
+	VMOVUPS   768(R13), Y0
 	VMULPS    Y10, Y0, Y1
-	VMOVUPS   2560(R13), Y0
+	VMOVUPS   3040(R13), Y0
 	VCMPPS    $0x11, Y1, Y0, Y5
 	VANDPS    Y4, Y5, Y0
 	VANDNPS   Y0, Y7, Y3
-	VMOVUPS   320(R13), Y0
-	VORPS     2176(R13), Y0, Y1
-	VMOVUPS   320(R13), Y0
+	VMOVUPS   576(R13), Y0
+	VORPS     2208(R13), Y0, Y1
+	VMOVUPS   576(R13), Y0
 	VBLENDVPS Y3, Y1, Y0, Y1
 	VANDPS    256(R13), Y3, Y2
-	VORPS     2144(R13), Y1, Y0
+	VORPS     2176(R13), Y1, Y0
 	VBLENDVPS Y2, Y0, Y1, Y2
 	VCMPPS    $0x11, Y9, Y6, Y4
-	VMOVUPS   544(R13), Y0
-	VADDPS    (R13), Y0, Y1
 	VMOVUPS   512(R13), Y0
+	VADDPS    (R13), Y0, Y1
+	VMOVUPS   480(R13), Y0
 	VADDPS    32(R13), Y0, Y0
 	VMULPS    Y13, Y1, Y1
 	VMULPS    Y14, Y0, Y0
@@ -5117,33 +5441,33 @@ l13:
 	VCMPPS    $0x11, Y0, Y6, Y0
 	VANDPS    Y0, Y4, Y0
 	VANDPS    Y0, Y3, Y1
-	VORPS     2112(R13), Y2, Y0
+	VORPS     2144(R13), Y2, Y0
 	VBLENDVPS Y1, Y0, Y2, Y1
 	VMOVUPS   160(R13), Y0
 	VANDNPS   Y3, Y0, Y2
-	VORPS     2080(R13), Y1, Y0
+	VORPS     2112(R13), Y1, Y0
 	VBLENDVPS Y2, Y0, Y1, Y1
 	VMOVUPS   640(R13), Y0
 	VANDNPS   Y3, Y0, Y2
-	VORPS     2048(R13), Y1, Y0
+	VORPS     2080(R13), Y1, Y0
 	VBLENDVPS Y2, Y0, Y1, Y2
 	VMOVUPS   160(R13), Y0
 	VANDNPS   Y5, Y0, Y1
-	VMOVUPS   416(R13), Y0
+	VMOVUPS   320(R13), Y0
 	VPCMPEQD  288(R13), Y0, Y4
 	VANDPS    Y4, Y1, Y0
 	VANDNPS   Y0, Y7, Y1
-	VORPS     2016(R13), Y2, Y0
+	VORPS     2048(R13), Y2, Y0
 	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVUPS   Y0, 320(R13)
+	VMOVUPS   Y0, 576(R13)
 	VPCMPEQD  Y6, Y12, Y0
-	VXORPS    672(R13), Y0, Y0
+	VXORPS    704(R13), Y0, Y0
 	VANDNPS   Y0, Y7, Y0
 	VTESTPS   Y0, Y0
 	JEQ       l15
 	VMOVUPS   128(R13), Y0
 	VMULPS    Y10, Y0, Y1
-	VMOVUPS   2560(R13), Y0
+	VMOVUPS   3040(R13), Y0
 	VCMPPS    $0x11, Y1, Y0, Y5
 	VANDPS    192(R13), Y5, Y1
 	VPSRAD    $0x05, Y12, Y3
@@ -5151,13 +5475,13 @@ l13:
 	VANDNPS   Y0, Y4, Y0
 	VANDPS    Y0, Y1, Y0
 	VANDNPS   Y0, Y7, Y2
-	VMOVUPS   320(R13), Y0
-	VORPS     1984(R13), Y0, Y1
-	VMOVUPS   320(R13), Y0
+	VMOVUPS   576(R13), Y0
+	VORPS     2016(R13), Y0, Y1
+	VMOVUPS   576(R13), Y0
 	VBLENDVPS Y2, Y1, Y0, Y0
-	VMOVUPS   Y0, 320(R13)
+	VMOVUPS   Y0, 576(R13)
 	VPCMPGTD  288(R13), Y3, Y1
-	VANDPS    1952(R13), Y12, Y0
+	VANDPS    1984(R13), Y12, Y0
 	VPCMPGTD  Y6, Y0, Y0
 	VANDPS    Y0, Y1, Y2
 	VMOVUPS   (R13), Y0
@@ -5165,29 +5489,29 @@ l13:
 	VMOVUPS   32(R13), Y0
 	VMULPS    Y14, Y0, Y0
 	VADDPS    Y0, Y1, Y0
-	VCMPPS    $0x11, 1088(R13), Y0, Y0
+	VCMPPS    $0x11, 1120(R13), Y0, Y0
 	VANDPS    Y0, Y2, Y0
 	VANDPS    Y0, Y5, Y1
-	VPCMPGTD  896(R13), Y12, Y0
+	VPCMPGTD  1024(R13), Y12, Y0
 	VANDPS    Y0, Y1, Y0
 	VANDNPS   Y0, Y7, Y1
-	VMOVUPS   896(R13), Y0
+	VMOVUPS   1024(R13), Y0
 	VBLENDVPS Y1, Y12, Y0, Y0
-	VMOVUPS   Y0, 896(R13)
-	VMOVUPS   1152(R13), Y0
-	VBLENDVPS Y1, 608(R13), Y0, Y0
-	VMOVUPS   Y0, 1152(R13)
+	VMOVUPS   Y0, 1024(R13)
+	VMOVUPS   1280(R13), Y0
+	VBLENDVPS Y1, 544(R13), Y0, Y0
+	VMOVUPS   Y0, 1280(R13)
 	JMP       l16
 
 l15:
 l16:
 l14:
-	VMOVUPS      1248(R13), Y0
-	VANDNPS      992(R13), Y0, Y0
+	VMOVUPS      1216(R13), Y0
+	VANDNPS      960(R13), Y0, Y0
 	VTESTPS      Y0, Y0
 	JEQ          l17
-	VANDNPS      992(R13), Y7, Y3
-	MOVQ         184(SI), BX
+	VANDNPS      960(R13), Y7, Y3
+	MOVQ         208(SI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -5196,13 +5520,13 @@ l14:
 	JGE          l19
 	VMOVUPS      64(R13), Y0
 	VPSRAD       $0x10, Y0, Y0
-	VANDPS       928(R13), Y0, Y0
+	VANDPS       992(R13), Y0, Y0
 	VPSLLD       $0x06, Y0, Y1
-	VMOVUPS      1024(R13), Y0
+	VMOVUPS      896(R13), Y0
 	VPSRAD       $0x10, Y0, Y0
-	VANDPS       928(R13), Y0, Y0
+	VANDPS       992(R13), Y0, Y0
 	VPADDD       Y0, Y1, Y2
-	MOVQ         176(SI), BX
+	MOVQ         200(SI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -5211,7 +5535,7 @@ l14:
 	VPBROADCASTD X0, Y0
 	VGATHERDPS   Y1, (BX)(Y2*4), Y0
 	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       672(R13), Y0, Y0
+	VXORPS       704(R13), Y0, Y0
 	JMP          l20
 
 l19:
@@ -5222,32 +5546,32 @@ l20:
 	VMOVUPS   32(R13), Y0
 	VMULPS    Y14, Y0, Y0
 	VADDPS    Y0, Y1, Y0
-	VXORPS    768(R13), Y0, Y2
+	VXORPS    736(R13), Y0, Y2
 	VMOVUPS   (R13), Y0
 	VMULPS    Y14, Y0, Y1
 	VMOVUPS   32(R13), Y0
 	VMULPS    Y13, Y0, Y0
 	VSUBPS    Y0, Y1, Y0
-	VXORPS    768(R13), Y0, Y4
-	VMOVUPS   704(R13), Y0
+	VXORPS    736(R13), Y0, Y4
+	VMOVUPS   768(R13), Y0
 	VCMPPS    $0x11, Y2, Y0, Y2
-	VANDPS    960(R13), Y4, Y1
-	VMOVUPS   2560(R13), Y0
+	VANDPS    928(R13), Y4, Y1
+	VMOVUPS   3040(R13), Y0
 	VADDPS    Y10, Y0, Y0
 	VMULPS    Y0, Y1, Y1
-	VMOVUPS   1920(R13), Y0
+	VMOVUPS   1952(R13), Y0
 	VMULPS    Y10, Y0, Y0
 	VCMPPS    $0x11, Y0, Y1, Y0
 	VANDPS    Y0, Y2, Y2
-	VMOVUPS   576(R13), Y0
+	VMOVUPS   608(R13), Y0
 	VMULPS    Y10, Y0, Y1
-	VMOVUPS   2560(R13), Y0
+	VMOVUPS   3040(R13), Y0
 	VCMPPS    $0x11, Y1, Y0, Y0
 	VANDPS    Y0, Y2, Y2
 	VMOVUPS   800(R13), Y0
 	VCMPPS    $0x11, 224(R13), Y0, Y1
 	VPCMPEQD  Y6, Y12, Y0
-	VXORPS    672(R13), Y0, Y0
+	VXORPS    704(R13), Y0, Y0
 	VORPS     Y0, Y1, Y0
 	VANDPS    Y0, Y2, Y1
 	VMOVUPS   64(R13), Y0
@@ -5256,70 +5580,70 @@ l20:
 	VANDPS    Y0, Y1, Y0
 	VANDPS    Y0, Y3, Y3
 	VCMPPS    $0x11, Y6, Y4, Y1
-	VMOVUPS   576(R13), Y0
-	VBLENDVPS Y1, 1888(R13), Y0, Y1
+	VMOVUPS   608(R13), Y0
+	VBLENDVPS Y1, 1920(R13), Y0, Y1
 	VMOVUPS   32(R13), Y0
-	VXORPS    768(R13), Y0, Y0
+	VXORPS    736(R13), Y0, Y0
 	VMULPS    Y1, Y0, Y2
 	VMOVUPS   (R13), Y0
 	VMULPS    Y1, Y0, Y1
-	VMOVUPS   352(R13), Y0
+	VMOVUPS   416(R13), Y0
 	VADDPS    Y2, Y0, Y2
-	VMOVUPS   384(R13), Y0
+	VMOVUPS   448(R13), Y0
 	VADDPS    Y1, Y0, Y1
-	VMOVUPS   352(R13), Y0
+	VMOVUPS   416(R13), Y0
 	VBLENDVPS Y3, Y2, Y0, Y0
-	VMOVUPS   Y0, 352(R13)
-	VMOVUPS   384(R13), Y0
+	VMOVUPS   Y0, 416(R13)
+	VMOVUPS   448(R13), Y0
 	VBLENDVPS Y3, Y1, Y0, Y0
-	VMOVUPS   Y0, 384(R13)
+	VMOVUPS   Y0, 448(R13)
 	JMP       l18
 
 l17:
 l18:
-	VMOVUPS   992(R13), Y0
-	VORPS     1248(R13), Y0, Y1
-	VMOVUPS   608(R13), Y0
+	VMOVUPS   960(R13), Y0
+	VORPS     1216(R13), Y0, Y1
+	VMOVUPS   544(R13), Y0
 	VBLENDVPS Y1, 832(R13), Y0, Y2
-	VMOVUPS   1184(R13), Y0
-	VSUBPS    1216(R13), Y0, Y0
+	VMOVUPS   1152(R13), Y0
+	VSUBPS    1184(R13), Y0, Y0
 	VMULPS    1056(R13), Y0, Y1
-	VMOVUPS   1216(R13), Y0
+	VMOVUPS   1184(R13), Y0
 	VADDPS    Y1, Y0, Y1
-	VMOVUPS   576(R13), Y0
+	VMOVUPS   608(R13), Y0
 	VCMPPS    $0x11, Y9, Y0, Y0
-	VBLENDVPS Y0, 1184(R13), Y1, Y7
-	MOVQ      320(SI), AX
+	VBLENDVPS Y0, 1152(R13), Y1, Y7
+	MOVQ      376(SI), AX
 	VMOVUPS   Y2, (AX)(DX*4)
 	VMOVUPS   800(R13), Y0
 	VADDPS    224(R13), Y0, Y1
 	VMOVUPS   224(R13), Y0
 	VDIVPS    Y1, Y0, Y4
-	VMOVUPS   704(R13), Y0
+	VMOVUPS   768(R13), Y0
 	VCMPPS    $0x11, Y9, Y0, Y2
 	VMOVUPS   288(R13), Y0
-	VPCMPEQD  416(R13), Y0, Y1
+	VPCMPEQD  320(R13), Y0, Y1
 	VMOVUPS   64(R13), Y0
 	VANDPS    1344(R13), Y0, Y0
 	VPCMPEQD  Y6, Y0, Y3
 	VANDNPS   Y1, Y3, Y0
 	VORPS     Y0, Y2, Y2
-	VMOVUPS   544(R13), Y0
-	VADDPS    (R13), Y0, Y1
 	VMOVUPS   512(R13), Y0
+	VADDPS    (R13), Y0, Y1
+	VMOVUPS   480(R13), Y0
 	VADDPS    32(R13), Y0, Y0
 	VMULPS    Y13, Y1, Y1
 	VMULPS    Y14, Y0, Y0
 	VADDPS    Y0, Y1, Y1
-	VMOVUPS   1856(R13), Y0
+	VMOVUPS   1888(R13), Y0
 	VMULPS    Y1, Y0, Y0
 	VMAXPS    1312(R13), Y0, Y0
 	VMINPS    128(R13), Y0, Y0
 	VBLENDVPS Y2, Y0, Y6, Y2
-	VMOVUPS   1824(R13), Y0
+	VMOVUPS   1728(R13), Y0
 	VMULPS    Y2, Y0, Y0
 	VADDPS    Y0, Y4, Y0
-	VMAXPS    1792(R13), Y0, Y0
+	VMAXPS    1856(R13), Y0, Y0
 	VMINPS    1408(R13), Y0, Y1
 	VMOVUPS   864(R13), Y0
 	VORPS     Y3, Y0, Y0
@@ -5327,60 +5651,268 @@ l18:
 	VCMPPS    $0x11, Y6, Y2, Y2
 	VMOVUPS   1376(R13), Y0
 	VMULPS    Y10, Y0, Y1
-	VMOVUPS   2560(R13), Y0
+	VMOVUPS   3040(R13), Y0
 	VCMPPS    $0x11, Y1, Y0, Y0
 	VANDPS    Y0, Y2, Y1
-	VMOVUPS   1568(R13), Y0
-	VCMPPS    $0x11, 1760(R13), Y0, Y0
+	VMOVUPS   1504(R13), Y0
+	VCMPPS    $0x11, 1824(R13), Y0, Y0
 	VANDPS    Y0, Y1, Y4
-	VMOVUPS   1728(R13), Y0
+	VMOVUPS   1792(R13), Y0
 	VMULPS    224(R13), Y0, Y0
 	VCMPPS    $0x11, 800(R13), Y0, Y3
-	VMOVUPS   704(R13), Y0
+	VMOVUPS   768(R13), Y0
 	VCMPPS    $0x11, 1056(R13), Y0, Y2
-	VMOVUPS   576(R13), Y0
+	VMOVUPS   608(R13), Y0
 	VMULPS    Y10, Y0, Y1
-	VMOVUPS   2560(R13), Y0
+	VMOVUPS   3040(R13), Y0
 	VCMPPS    $0x11, Y1, Y0, Y0
 	VORPS     Y0, Y2, Y0
 	VANDPS    Y0, Y3, Y0
 	VORPS     Y0, Y4, Y2
 	VPSRAD    $0x05, Y12, Y0
 	VPCMPEQD  288(R13), Y0, Y1
-	VMOVUPS   416(R13), Y0
+	VMOVUPS   320(R13), Y0
 	VPCMPEQD  288(R13), Y0, Y0
 	VANDNPS   Y1, Y0, Y0
 	VORPS     Y0, Y2, Y1
 	VMOVUPS   640(R13), Y0
 	VANDPS    Y1, Y0, Y0
 	VBLENDVPS Y0, 1312(R13), Y5, Y0
-	MOVQ      344(SI), AX
+	MOVQ      400(SI), AX
 	VMOVUPS   Y0, (AX)(DX*4)
-	MOVQ      368(SI), AX
+	MOVQ      424(SI), AX
 	VMOVUPS   Y7, (AX)(DX*4)
 	ADDQ      $+272, DX
 	JMP       l8
 
 l9:
-	MOVQ    440(SI), AX
-	VMOVUPS 1120(R13), Y0
-	VMOVUPS Y0, (AX)(R8*4)
-	MOVQ    464(SI), AX
-	VMOVUPS 352(R13), Y0
-	VMOVUPS Y0, (AX)(R8*4)
-	MOVQ    488(SI), AX
-	VMOVUPS 384(R13), Y0
-	VMOVUPS Y0, (AX)(R8*4)
-	MOVQ    512(SI), AX
-	VMOVUPS 320(R13), Y0
-	VMOVUPS Y0, (AX)(R8*4)
-	MOVQ    536(SI), AX
-	VMOVUPS 896(R13), Y0
-	VMOVUPS Y0, (AX)(R8*4)
-	MOVQ    560(SI), AX
-	VMOVUPS 1152(R13), Y0
-	VMOVUPS Y0, (AX)(R8*4)
-	JMP     l7
+	MOVQ         48(SI), AX
+	ADDQ         R8, AX
+	MOVQ         24(SI), BX
+	SHLQ         $0x05, AX
+	VMOVUPS      (BX)(AX*1), X0
+	VMOVUPS      16(BX)(AX*1), X1
+	VINSERTF128  $0x01, 128(BX)(AX*1), Y0, Y9
+	VINSERTF128  $0x01, 144(BX)(AX*1), Y1, Y7
+	VMOVUPS      32(BX)(AX*1), X0
+	VMOVUPS      48(BX)(AX*1), X1
+	VINSERTF128  $0x01, 160(BX)(AX*1), Y0, Y8
+	VINSERTF128  $0x01, 176(BX)(AX*1), Y1, Y5
+	VMOVUPS      64(BX)(AX*1), X0
+	VMOVUPS      80(BX)(AX*1), X1
+	VINSERTF128  $0x01, 192(BX)(AX*1), Y0, Y4
+	VINSERTF128  $0x01, 208(BX)(AX*1), Y1, Y3
+	VMOVUPS      96(BX)(AX*1), X0
+	VMOVUPS      112(BX)(AX*1), X1
+	VINSERTF128  $0x01, 224(BX)(AX*1), Y0, Y0
+	VINSERTF128  $0x01, 240(BX)(AX*1), Y1, Y2
+	VUNPCKHPS    Y8, Y9, Y1
+	VUNPCKHPS    Y0, Y4, Y0
+	VUNPCKLPD    Y0, Y1, Y8
+	VUNPCKHPD    Y0, Y1, Y9
+	VUNPCKLPS    Y5, Y7, Y1
+	VUNPCKLPS    Y2, Y3, Y0
+	VUNPCKHPD    Y0, Y1, Y10
+	VUNPCKHPS    Y5, Y7, Y1
+	VUNPCKHPS    Y2, Y3, Y0
+	VUNPCKLPD    Y0, Y1, Y3
+	VUNPCKHPD    Y0, Y1, Y1
+	VMOVUPS      128(R13), Y0
+	VDIVPS       1472(R13), Y0, Y2
+	VMOVUPS      128(R13), Y0
+	VDIVPS       1536(R13), Y0, Y4
+	VMULPS       Y2, Y3, Y5
+	VMULPS       Y2, Y1, Y7
+	MOVQ         328(SI), AX
+	VMOVUPS      (AX)(R8*4), Y1
+	VBROADCASTSS 96(SI), Y0
+	VMULPS       Y0, Y1, Y0
+	VMULPS       Y10, Y0, Y0
+	VMULPS       Y4, Y0, Y14
+	VMULPS       Y5, Y8, Y1
+	VMULPS       Y7, Y9, Y0
+	VADDPS       Y0, Y1, Y0
+	VMULPS       Y2, Y0, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMINPS       128(R13), Y0, Y1
+	VMOVUPS      128(R13), Y0
+	VSUBPS       1504(R13), Y0, Y2
+	VSUBPS       1504(R13), Y1, Y1
+	VMULPS       2944(R13), Y14, Y0
+	VMINPS       128(R13), Y0, Y0
+	VMULPS       Y0, Y1, Y0
+	VSUBPS       Y0, Y2, Y0
+	VCMPPS       $0x11, 2912(R13), Y0, Y1
+	VBLENDVPS    Y1, Y6, Y0, Y15
+	MOVQ         352(SI), AX
+	VMOVUPS      (AX)(R8*4), Y0
+	VMULPS       Y4, Y0, Y0
+	VSUBPS       1664(R13), Y0, Y0
+	VMULPS       2880(R13), Y0, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMINPS       128(R13), Y0, Y3
+	VMOVUPS      1088(R13), Y0
+	VMULPS       Y3, Y0, Y1
+	VMOVUPS      1568(R13), Y0
+	VPCMPEQD     Y6, Y0, Y2
+	VMULPS       608(R13), Y1, Y0
+	VBLENDVPS    Y2, Y1, Y0, Y1
+	VCMPPS       $0x11, 2848(R13), Y1, Y2
+	VMOVUPS      896(R13), Y0
+	VANDPS       2816(R13), Y0, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       704(R13), Y0, Y0
+	VORPS        Y0, Y2, Y0
+	VBLENDVPS    Y0, Y6, Y1, Y9
+	VMAXPS       768(R13), Y3, Y1
+	VMOVUPS      416(R13), Y0
+	VMULPS       Y1, Y0, Y2
+	VMOVUPS      448(R13), Y0
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y2, Y5, Y12
+	VADDPS       Y0, Y7, Y13
+	VXORPS       736(R13), Y5, Y11
+	VMOVUPS      896(R13), Y0
+	VANDPS       2784(R13), Y0, Y0
+	VPCMPEQD     Y6, Y0, Y8
+	VMOVUPS      2528(R13), Y0
+	VCMPPS       $0x11, Y5, Y0, Y1
+	VBLENDVPS    Y1, 128(R13), Y6, Y2
+	VCMPPS       $0x11, 2496(R13), Y5, Y0
+	VXORPS       704(R13), Y0, Y3
+	VANDNPS      Y0, Y1, Y0
+	VBLENDVPS    Y0, 1312(R13), Y2, Y2
+	VANDNPS      Y3, Y1, Y0
+	VBLENDVPS    Y0, Y6, Y2, Y4
+	VMOVUPS      2528(R13), Y0
+	VCMPPS       $0x11, Y7, Y0, Y1
+	VBLENDVPS    Y1, 128(R13), Y6, Y2
+	VCMPPS       $0x11, 2496(R13), Y7, Y0
+	VXORPS       704(R13), Y0, Y3
+	VANDNPS      Y0, Y1, Y0
+	VBLENDVPS    Y0, 1312(R13), Y2, Y2
+	VANDNPS      Y3, Y1, Y0
+	VBLENDVPS    Y0, Y6, Y2, Y2
+	VMULPS       Y4, Y4, Y1
+	VMULPS       Y2, Y2, Y0
+	VADDPS       Y0, Y1, Y0
+	VSQRTPS      Y0, Y1
+	VCMPPS       $0x11, Y1, Y6, Y3
+	VMOVUPS      128(R13), Y0
+	VDIVPS       Y1, Y0, Y0
+	VBLENDVPS    Y3, Y0, Y6, Y0
+	VMULPS       Y0, Y4, Y1
+	VMULPS       Y0, Y2, Y2
+	VXORPS       736(R13), Y1, Y3
+	VMOVUPS      1600(R13), Y0
+	VMULPS       Y2, Y0, Y1
+	VMOVUPS      1632(R13), Y0
+	VMULPS       Y3, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      2752(R13), Y0
+	VMULPS       1536(R13), Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	VANDPS       928(R13), Y0, Y0
+	VMINPS       2720(R13), Y0, Y1
+	VCVTTPS2DQ   Y1, Y0
+	VCVTDQ2PS    Y0, Y0
+	VSUBPS       Y0, Y1, Y0
+	VSUBPS       608(R13), Y0, Y0
+	VANDPS       928(R13), Y0, Y1
+	VMOVUPS      1696(R13), Y0
+	VMULPS       Y1, Y0, Y0
+	VSUBPS       128(R13), Y0, Y3
+	VMOVUPS      1696(R13), Y0
+	VMULPS       1056(R13), Y0, Y0
+	VMINPS       128(R13), Y0, Y1
+	VMOVUPS      128(R13), Y0
+	VSUBPS       Y1, Y0, Y0
+	VMULPS       1728(R13), Y0, Y2
+	VMULPS       2688(R13), Y1, Y0
+	VMULPS       Y3, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VBLENDVPS    Y8, 2656(R13), Y0, Y0
+	VMULPS       Y0, Y9, Y0
+	VMULPS       Y0, Y7, Y1
+	VMULPS       Y0, Y11, Y0
+	VADDPS       Y1, Y12, Y2
+	VADDPS       Y0, Y13, Y4
+	VMULPS       Y5, Y2, Y1
+	VMULPS       Y7, Y4, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       2624(R13), Y0, Y0
+	VMINPS       Y6, Y0, Y0
+	VMULPS       Y0, Y5, Y1
+	VMULPS       Y0, Y7, Y0
+	VSUBPS       Y1, Y2, Y3
+	VSUBPS       Y0, Y4, Y4
+	VMOVUPS      2592(R13), Y0
+	VMULPS       Y10, Y0, Y0
+	VCMPPS       $0x11, 1472(R13), Y0, Y2
+	VMOVUPS      1472(R13), Y0
+	VMULPS       2560(R13), Y0, Y1
+	VMOVUPS      1472(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y5
+	VMULPS       Y3, Y3, Y1
+	VMULPS       Y4, Y4, Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      128(R13), Y0
+	VMULPS       128(R13), Y0, Y0
+	VCMPPS       $0x11, Y1, Y0, Y2
+	VSQRTPS      Y1, Y1
+	VMOVUPS      128(R13), Y0
+	VDIVPS       Y1, Y0, Y0
+	VMULPS       Y0, Y3, Y1
+	VMULPS       Y0, Y4, Y0
+	VBLENDVPS    Y2, Y1, Y3, Y1
+	VBLENDVPS    Y2, Y0, Y4, Y0
+	VMULPS       Y5, Y1, Y7
+	VMULPS       Y5, Y0, Y5
+	VMOVUPS      416(R13), Y0
+	VMULPS       416(R13), Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VMULPS       448(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      608(R13), Y0
+	VMULPS       608(R13), Y0, Y0
+	VCMPPS       $0x11, Y1, Y0, Y4
+	VSQRTPS      Y1, Y1
+	VMOVUPS      608(R13), Y0
+	VDIVPS       Y1, Y0, Y1
+	VMOVUPS      416(R13), Y0
+	VMULPS       Y1, Y0, Y2
+	VMOVUPS      448(R13), Y0
+	VMULPS       Y1, Y0, Y3
+	VMOVUPS      416(R13), Y0
+	VBLENDVPS    Y4, Y2, Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VBLENDVPS    Y4, Y3, Y0, Y0
+	VMULPS       Y10, Y1, Y1
+	VMULPS       Y10, Y0, Y2
+	VMOVUPS      960(R13), Y0
+	VBLENDVPS    Y0, Y1, Y7, Y1
+	VMOVUPS      960(R13), Y0
+	VBLENDVPS    Y0, Y2, Y5, Y0
+	MOVQ         496(SI), AX
+	VMOVUPS      Y1, (AX)(R8*4)
+	MOVQ         520(SI), AX
+	VMOVUPS      Y0, (AX)(R8*4)
+	MOVQ         544(SI), AX
+	VMOVUPS      Y14, (AX)(R8*4)
+	MOVQ         568(SI), AX
+	VMOVUPS      Y15, (AX)(R8*4)
+	MOVQ         592(SI), AX
+	VMOVUPS      Y9, (AX)(R8*4)
+	MOVQ         616(SI), AX
+	VMOVUPS      576(R13), Y0
+	VMOVUPS      Y0, (AX)(R8*4)
+	MOVQ         640(SI), AX
+	VMOVUPS      1024(R13), Y0
+	VMOVUPS      Y0, (AX)(R8*4)
+	MOVQ         664(SI), AX
+	VMOVUPS      1280(R13), Y0
+	VMOVUPS      Y0, (AX)(R8*4)
+	JMP          l7
 
 l6:
 l7:

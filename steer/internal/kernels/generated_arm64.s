@@ -25,7 +25,7 @@ TEXT ·pushNEON(SB), $224-8
 	MOVD $255, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 112(R26)
-	MOVD $1073741824, R0
+	MOVD $1067450368, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 96(R26)
 	MOVD $8388608, R0
@@ -52,15 +52,15 @@ TEXT ·pushNEON(SB), $224-8
 	MOVD args+0(FP), R4
 	MOVD $0, R5
 l1:
-	MOVD 32(R4), R0
+	MOVD 56(R4), R0
 	CMP R0, R5
 	BGE l2
-	MOVD 24(R4), R0
+	MOVD 48(R4), R0
 	ADD R5, R0, R2
 	FMOVQ 0(R6), F1
 	WORD $0x4e040c40 // dup V0, R2
 	WORD $0x4ea18417 // add V23, V0, V1
-	MOVD 128(R4), R0
+	MOVD 152(R4), R0
 	ADD R5<<2, R0, R0
 	FMOVQ 0(R0), F27
 	MOVD 0(R4), R1
@@ -81,7 +81,7 @@ l1:
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec0383d // zip1.2d V29, V1, V0
 	WORD $0x4ec07830 // zip2.2d V16, V1, V0
-	MOVD 200(R4), R1
+	MOVD 224(R4), R1
 	ADD R2<<0, R1, R0
 	FMOVQ 0(R0), F5
 	ADD R2<<0, R1, R0
@@ -102,7 +102,7 @@ l1:
 	WORD $0x4ea81d14 // mov V20, V8
 	MOVD R5, R3
 l3:
-	MOVD 40(R4), R1
+	MOVD 64(R4), R1
 	MOVD $272, R0
 	MUL R0, R1, R0
 	CMP R0, R3
@@ -110,7 +110,7 @@ l3:
 	WORD $0x6eb0a9e0 // umaxv V0, V15
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l4
-	MOVD 48(R4), R2
+	MOVD 72(R4), R2
 	ADD R3<<2, R2, R0
 	FMOVQ 0(R0), F9
 	MOVD 0(R4), R1
@@ -195,7 +195,7 @@ l6:
 	WORD $0x6ea88c00 // cmeq V0, V0, V8
 	WORD $0x4ea01c51 // orr V17, V2, V0
 	WORD $0x4eaed4c6 // fsub V6, V6, V14
-	MOVD 200(R4), R1
+	MOVD 224(R4), R1
 	ADD R3<<2, R2, R0
 	MOVW 0(R0), R0
 	LSL $4, R0, R0
@@ -249,7 +249,7 @@ l6:
 	WORD $0x4e23d780 // fadd V0, V28, V3
 	WORD $0x6e20fc26 // fdiv V6, V1, V0
 	WORD $0x6eb11e46 // bit V6, V18, V17
-	MOVD 184(R4), R1
+	MOVD 208(R4), R1
 	MOVD $-1, R0
 	WORD $0x4e040c03 // dup V3, R0
 	MOVD $0, R0
@@ -261,7 +261,7 @@ l6:
 	WORD $0x4f300600 // sshr V0, V16, $16
 	WORD $0x4e381c00 // and V0, V0, V24
 	WORD $0x4ea08421 // add V1, V1, V0
-	MOVD 176(R4), R1
+	MOVD 200(R4), R1
 	WORD $0x4e042c20 // smov R0, V1, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -396,15 +396,15 @@ TEXT ·restrainNEON(SB), $3392-8
 	MOVD args+0(FP), R4
 	MOVD $0, R6
 l1:
-	MOVD 32(R4), R0
+	MOVD 56(R4), R0
 	CMP R0, R6
 	BGE l2
-	MOVD 24(R4), R0
+	MOVD 48(R4), R0
 	ADD R6, R0, R7
 	FMOVQ 0(R8), F1
 	WORD $0x4e040ce0 // dup V0, R7
 	WORD $0x4ea18411 // add V17, V0, V1
-	MOVD 128(R4), R0
+	MOVD 152(R4), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F31
 	MOVD 0(R4), R1
@@ -427,7 +427,7 @@ l1:
 	FMOVQ F0, 3104(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
 	FMOVQ F0, 3120(R26)
-	MOVD 200(R4), R1
+	MOVD 224(R4), R1
 	ADD R2<<0, R1, R0
 	FMOVQ 0(R0), F5
 	ADD R2<<0, R1, R0
@@ -507,7 +507,7 @@ l4:
 	WORD $0x6eace7e8 // fcmgt V8, V31, V12
 	MOVD R6, R3
 l5:
-	MOVD 40(R4), R1
+	MOVD 64(R4), R1
 	MOVD $272, R0
 	MUL R0, R1, R0
 	CMP R0, R3
@@ -515,7 +515,7 @@ l5:
 	WORD $0x6eb0a900 // umaxv V0, V8
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l6
-	MOVD 48(R4), R2
+	MOVD 72(R4), R2
 	ADD R3<<2, R2, R0
 	FMOVQ 0(R0), F15
 	MOVD 0(R4), R1
@@ -608,7 +608,7 @@ l8:
 	WORD $0x6e3fdc00 // fmul V0, V0, V31
 	WORD $0x6ea6e400 // fcmgt V0, V0, V6
 	WORD $0x4e201c28 // and V8, V1, V0
-	MOVD 200(R4), R1
+	MOVD 224(R4), R1
 	ADD R3<<2, R2, R0
 	MOVW 0(R0), R0
 	LSL $4, R0, R0
@@ -849,7 +849,7 @@ l10:
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	WORD $0x6e23dc60 // fmul V0, V3, V3
 	WORD $0x6e21e404 // fcmge V4, V0, V1
-	MOVD 224(R4), R2
+	MOVD 24(R4), R2
 	LSL $5, R7, R1
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F3
@@ -908,10 +908,10 @@ TEXT ·followNEON(SB), $32-8
 	MOVD args+0(FP), R4
 	MOVD $0, R5
 l1:
-	MOVD 32(R4), R0
+	MOVD 56(R4), R0
 	CMP R0, R5
 	BGE l2
-	MOVD 24(R4), R0
+	MOVD 48(R4), R0
 	ADD R5, R0, R3
 	FMOVQ 0(R6), F1
 	WORD $0x4e040c60 // dup V0, R3
@@ -933,7 +933,7 @@ l1:
 	WORD $0x4e8478a1 // zip2 V1, V5, V4
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03834 // zip1.2d V20, V1, V0
-	MOVD 200(R4), R2
+	MOVD 224(R4), R2
 	LSL $5, R3, R1
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F3
@@ -950,12 +950,12 @@ l1:
 	WORD $0x4ebc1f8e // mov V14, V28
 	MOVD R5, R3
 l3:
-	MOVD 40(R4), R1
+	MOVD 64(R4), R1
 	MOVD $272, R0
 	MUL R0, R1, R0
 	CMP R0, R3
 	BGE l4
-	MOVD 48(R4), R2
+	MOVD 72(R4), R2
 	ADD R3<<2, R2, R0
 	FMOVQ 0(R0), F10
 	MOVD 0(R4), R1
@@ -1027,7 +1027,7 @@ l3:
 l5:
 l6:
 	WORD $0x4ea9d4c6 // fsub V6, V6, V9
-	MOVD 200(R4), R1
+	MOVD 224(R4), R1
 	ADD R3<<2, R2, R0
 	MOVW 0(R0), R0
 	LSL $5, R0, R0
@@ -1086,7 +1086,7 @@ l6:
 	ADD R0, R3, R3
 	B l3
 l4:
-	MOVD 224(R4), R0
+	MOVD 248(R4), R0
 	ADD R5<<2, R0, R0
 	FMOVQ F14, 0(R0)
 	MOVD $4, R0
@@ -1122,22 +1122,22 @@ TEXT ·sampleNEON(SB), $5152-8
 	MOVD args+0(FP), R3
 	MOVD $0, R6
 l1:
-	MOVD 32(R3), R0
+	MOVD 56(R3), R0
 	CMP R0, R6
 	BGE l2
-	MOVD 352(R3), R0
+	MOVD 376(R3), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea9e400 // fcmgt V0, V0, V9
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l3
-	MOVD 24(R3), R0
+	MOVD 48(R3), R0
 	ADD R6, R0, R1
-	MOVD 352(R3), R0
+	MOVD 376(R3), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F21
-	MOVD 200(R3), R0
+	MOVD 224(R3), R0
 	LSL $5, R1, R1
 	ADD R1<<0, R0, R2
 	FMOVQ 0(R2), F7
@@ -1166,7 +1166,7 @@ l1:
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec0382f // zip1.2d V15, V1, V0
 	WORD $0x4ec0782e // zip2.2d V14, V1, V0
-	MOVD 224(R3), R2
+	MOVD 248(R3), R2
 	ADD R1<<0, R2, R0
 	FMOVQ 16(R0), F5
 	ADD R1<<0, R2, R0
@@ -1181,7 +1181,7 @@ l1:
 	WORD $0x4e8478a1 // zip2 V1, V5, V4
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec07831 // zip2.2d V17, V1, V0
-	MOVD 40(R3), R8
+	MOVD 64(R3), R8
 	MOVD $0, R7
 l5:
 	CMP R8, R7
@@ -1189,8 +1189,8 @@ l5:
 	MOVD $272, R0
 	MUL R0, R7, R0
 	ADD R0, R6, R4
-	MOVD 48(R3), R5
-	MOVD 200(R3), R2
+	MOVD 72(R3), R5
+	MOVD 224(R3), R2
 	ADD R4<<2, R5, R0
 	MOVW 0(R0), R0
 	LSL $5, R0, R1
@@ -1260,7 +1260,7 @@ l5:
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
 	WORD $0x4e3c1c00 // and V0, V0, V28
 	WORD $0x6ea98c07 // cmeq V7, V0, V9
-	MOVD 224(R3), R1
+	MOVD 248(R3), R1
 	ADD R4<<2, R5, R0
 	MOVW 0(R0), R0
 	LSL $5, R0, R0
@@ -1286,7 +1286,7 @@ l5:
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
 	WORD $0x6eb18c00 // cmeq V0, V0, V17
 	WORD $0x4e671c01 // bic V1, V0, V7
-	MOVD 248(R3), R0
+	MOVD 272(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea0e520 // fcmgt V0, V9, V0
@@ -1329,16 +1329,16 @@ l6:
 	WORD $0x6e20ddc0 // fmul V0, V14, V0
 	WORD $0x6ea21c2f // bit V15, V1, V2
 	WORD $0x6ea21c0e // bit V14, V0, V2
-	MOVD 376(R3), R0
+	MOVD 400(R3), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F18
-	MOVD 400(R3), R0
+	MOVD 424(R3), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F17
 	WORD $0x6ebee6c0 // fcmgt V0, V22, V30
 	WORD $0x6e7e1ec0 // bsl V0, V22, V30
 	WORD $0x6e20fe0d // fdiv V13, V16, V0
-	MOVD 336(R3), R7
+	MOVD 360(R3), R7
 	WORD $0x4ea91d2b // mov V11, V9
 	WORD $0x4ea91d2c // mov V12, V9
 	WORD $0x4ebf1fea // mov V10, V31
@@ -1346,7 +1346,7 @@ l6:
 l7:
 	CMP R7, R5
 	BGE l8
-	MOVD 328(R3), R2
+	MOVD 352(R3), R2
 	LSL $3, R5, R1
 	ADD R1<<0, R2, R0
 	FMOVS 0(R0), F0
@@ -1361,7 +1361,7 @@ l7:
 	WORD $0x6e22dde1 // fmul V1, V15, V2
 	WORD $0x4e20d466 // fadd V6, V3, V0
 	WORD $0x4e21d487 // fadd V7, V4, V1
-	MOVD 296(R3), R1
+	MOVD 320(R3), R1
 	LSL $3, R6, R0
 	ADD R0<<0, R1, R0
 	MOVD 0(R0), R4
@@ -1372,13 +1372,13 @@ l9:
 	MOVD $816, R0
 	MUL R0, R2, R0
 	ADD R6, R0, R1
-	MOVD 272(R3), R0
+	MOVD 296(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F4
-	MOVD 272(R3), R0
+	MOVD 296(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 1088(R0), F3
-	MOVD 272(R3), R0
+	MOVD 296(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 2176(R0), F2
 	WORD $0x6e26dc81 // fmul V1, V4, V6
@@ -1396,7 +1396,7 @@ l9:
 	ADD R0, R2, R2
 	B l9
 l10:
-	MOVD 40(R3), R4
+	MOVD 64(R3), R4
 	WORD $0x4ea91d28 // mov V8, V9
 	MOVD $0, R2
 l11:
@@ -1479,13 +1479,13 @@ l12:
 	B l7
 l8:
 	WORD $0x6ea9e6a1 // fcmgt V1, V21, V9
-	MOVD 424(R3), R1
+	MOVD 448(R3), R1
 	ADD R6<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea11d60 // bit V0, V11, V1
 	ADD R6<<2, R1, R0
 	FMOVQ F0, 0(R0)
-	MOVD 448(R3), R1
+	MOVD 472(R3), R1
 	ADD R6<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea11d80 // bit V0, V12, V1
@@ -1503,92 +1503,103 @@ l2:
 TEXT ·reachNEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
-	WORD $0x4e040c05 // dup V5, R0
+	WORD $0x4e040c04 // dup V4, R0
 	MOVD $1092616192, R0
 	WORD $0x4e040c09 // dup V9, R0
 	MOVD $1067366482, R0
 	WORD $0x4e040c08 // dup V8, R0
-	MOVD $1077936128, R0
+	MOVD $1008981770, R0
 	WORD $0x4e040c07 // dup V7, R0
-	MOVD $1082130432, R0
+	MOVD $1075859109, R0
 	WORD $0x4e040c06 // dup V6, R0
 	MOVD ·laneTables(SB), R3
-	MOVD args+0(FP), R2
-	MOVD $0, R1
+	MOVD args+0(FP), R1
+	MOVD $0, R2
 l1:
-	MOVD 32(R2), R0
-	CMP R0, R1
+	MOVD 56(R1), R0
+	CMP R0, R2
 	BGE l2
-	MOVD 80(R2), R0
-	ADD R1<<2, R0, R0
-	FMOVQ 0(R0), F4
-	MOVD 104(R2), R0
-	ADD R1<<2, R0, R0
+	MOVD 104(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F5
+	MOVD 128(R1), R0
+	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F1
-	FMOVS 72(R2), F0
+	FMOVS 96(R1), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc22 // fmul V2, V1, V0
 	FMOVQ 0(R3), F1
-	WORD $0x4e040c20 // dup V0, R1
+	WORD $0x4e040c40 // dup V0, R2
 	WORD $0x4ea18401 // add V1, V0, V1
-	MOVD 32(R2), R0
+	MOVD 56(R1), R0
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea13400 // cmgt V0, V0, V1
-	WORD $0x4ea51ca3 // mov V3, V5
+	WORD $0x4ea41c83 // mov V3, V4
 	WORD $0x6ea01c43 // bit V3, V2, V0
-	FMOVS 224(R2), F0
+	FMOVS 248(R1), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	WORD $0x4e25e441 // fcmeq V1, V2, V5
-	WORD $0x6e24dd20 // fmul V0, V9, V4
+	WORD $0x4e24e441 // fcmeq V1, V2, V4
+	WORD $0x6e25dd20 // fmul V0, V9, V5
 	WORD $0x6ea11c02 // bit V2, V0, V1
+	MOVD 280(R1), R0
+	ADD R2<<2, R0, R0
+	FMOVQ 0(R0), F1
+	FMOVS 268(R1), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4ea01c20 // orr V0, V1, V0
+	WORD $0x6ea48c00 // cmeq V0, V0, V4
+	WORD $0x6ea01c82 // bit V2, V4, V0
 	WORD $0x6e23dd00 // fmul V0, V8, V3
-	MOVD 128(R2), R0
-	ADD R1<<2, R0, R0
+	MOVD 152(R1), R0
+	ADD R2<<2, R0, R0
 	FMOVQ F0, 0(R0)
-	WORD $0x6e24dce1 // fmul V1, V7, V4
+	FMOVS 272(R1), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x4e27d400 // fadd V0, V0, V7
+	WORD $0x6e25dc01 // fmul V1, V0, V5
 	WORD $0x6e23dcc0 // fmul V0, V6, V3
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	WORD $0x6e601c41 // bsl V1, V2, V0
-	MOVD 272(R2), R0
-	ADD R1<<2, R0, R0
+	MOVD 304(R1), R0
+	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
 	MOVD $4, R0
-	ADD R0, R1, R1
+	ADD R0, R2, R2
 	B l1
 l2:
 	RET
 
-TEXT ·surveyNEON(SB), $1040-8
+TEXT ·surveyNEON(SB), $1280-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c05 // dup V5, R0
 	MOVD $1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 480(R26)
+	FMOVQ F0, 528(R26)
 	MOVD $1088421888, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 976(R26)
+	FMOVQ F0, 1216(R26)
 	MOVD $1077936128, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 592(R26)
+	FMOVQ F0, 624(R26)
 	MOVD $1065353216, R0
-	WORD $0x4e040c14 // dup V20, R0
+	WORD $0x4e040c10 // dup V16, R0
 	MOVD $8388608, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 384(R26)
+	FMOVQ F0, 400(R26)
 	MOVD $1048576000, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 960(R26)
+	FMOVQ F0, 1200(R26)
 	MOVD $507307272, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 448(R26)
+	FMOVQ F0, 464(R26)
 	MOVD $730643660, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 944(R26)
 	MOVD $-2147483648, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 80(R26)
+	FMOVQ F0, 96(R26)
 	MOVD $2147483647, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 192(R26)
@@ -1600,122 +1611,167 @@ TEXT ·surveyNEON(SB), $1040-8
 	FMOVQ F0, 912(R26)
 	MOVD $63, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 176(R26)
+	FMOVQ F0, 224(R26)
 	MOVD $1082130432, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 896(R26)
+	FMOVQ F0, 592(R26)
 	MOVD $-1097229926, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 288(R26)
+	FMOVQ F0, 320(R26)
 	MOVD $16777216, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 432(R26)
+	FMOVQ F0, 448(R26)
 	MOVD $1050253722, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 64(R26)
+	FMOVQ F0, 80(R26)
 	MOVD $-1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 880(R26)
+	FMOVQ F0, 896(R26)
 	MOVD $1056964608, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 32(R26)
+	FMOVQ F0, 0(R26)
 	MOVD $1064849900, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 272(R26)
+	FMOVQ F0, 304(R26)
 	MOVD $1061997773, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 864(R26)
+	FMOVQ F0, 880(R26)
 	MOVD $1051931443, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 848(R26)
+	FMOVQ F0, 864(R26)
 	MOVD $1045220557, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 416(R26)
+	FMOVQ F0, 432(R26)
 	MOVD $1072064102, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 832(R26)
+	FMOVQ F0, 848(R26)
 	MOVD $1, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 816(R26)
+	FMOVQ F0, 832(R26)
 	MOVD $2, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 800(R26)
+	FMOVQ F0, 816(R26)
 	MOVD $8, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 784(R26)
+	FMOVQ F0, 800(R26)
 	MOVD $16, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 768(R26)
+	FMOVQ F0, 784(R26)
 	MOVD $4, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 752(R26)
+	FMOVQ F0, 768(R26)
 	MOVD $32, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 736(R26)
+	FMOVQ F0, 752(R26)
 	MOVD $64, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 720(R26)
+	FMOVQ F0, 736(R26)
 	MOVD $31, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 704(R26)
+	FMOVQ F0, 720(R26)
 	MOVD $1064514355, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 688(R26)
+	FMOVQ F0, 704(R26)
 	MOVD $-1090519040, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 672(R26)
+	FMOVQ F0, 688(R26)
 	MOVD $1090519040, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 656(R26)
+	FMOVQ F0, 672(R26)
 	MOVD $-1082130432, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 256(R26)
 	MOVD $1055286886, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 640(R26)
+	FMOVQ F0, 608(R26)
 	MOVD $1022739087, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 400(R26)
+	FMOVQ F0, 416(R26)
 	MOVD $1060320051, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 624(R26)
+	FMOVQ F0, 656(R26)
 	MOVD $1068708659, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 608(R26)
+	FMOVQ F0, 640(R26)
+	MOVD $1051372203, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1184(R26)
+	MOVD $981668463, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1168(R26)
+	MOVD $1024608549, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1152(R26)
+	MOVD $1036831949, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1136(R26)
+	MOVD $134217728, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1120(R26)
+	MOVD $67108864, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1104(R26)
+	MOVD $1052938076, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 992(R26)
+	MOVD $-1094545572, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 976(R26)
+	MOVD $1110441984, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1088(R26)
+	MOVD $1266679808, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 960(R26)
+	MOVD $1069547520, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1072(R26)
+	MOVD $1063675494, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1056(R26)
+	MOVD $1041865114, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1040(R26)
+	MOVD $1065185444, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1024(R26)
+	MOVD $1075838976, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 1008(R26)
 	MOVD ·laneTables(SB), R8
 	MOVD args+0(FP), R5
 	MOVD $0, R6
 l1:
-	MOVD 32(R5), R0
+	MOVD 56(R5), R0
 	CMP R0, R6
 	BGE l2
-	MOVD 24(R5), R0
+	MOVD 48(R5), R0
 	ADD R6, R0, R7
 	FMOVQ 0(R8), F1
 	WORD $0x4e040ce0 // dup V0, R7
 	WORD $0x4ea18400 // add V0, V0, V1
 	FMOVQ F0, 144(R26)
-	MOVD 248(R5), R0
+	MOVD 280(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
-	FMOVQ F0, 352(R26)
-	FMOVQ 352(R26), F0
+	FMOVQ F0, 336(R26)
+	FMOVQ 336(R26), F0
 	WORD $0x6e205804 // not V4, V0
-	MOVD 80(R5), R0
+	MOVD 104(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F3
 	FMOVQ 0(R8), F1
 	WORD $0x4e040cc0 // dup V0, R6
 	WORD $0x4ea18401 // add V1, V0, V1
-	MOVD 32(R5), R0
+	MOVD 56(R5), R0
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea13402 // cmgt V2, V0, V1
 	WORD $0x6e205840 // not V0, V2
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l3
-	MOVD 40(R5), R4
+	MOVD 64(R5), R4
 	MOVD $0, R3
 l4:
 	CMP R4, R3
@@ -1723,7 +1779,7 @@ l4:
 	MOVD $272, R0
 	MUL R0, R3, R0
 	ADD R0, R6, R2
-	MOVD 48(R5), R1
+	MOVD 72(R5), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F1
 	FMOVQ 144(R26), F0
@@ -1735,54 +1791,50 @@ l4:
 	B l4
 l5:
 l3:
-	MOVD 152(R5), R0
+	MOVD 176(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F1
-	FMOVS 244(R5), F0
+	FMOVS 272(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e23dc00 // fmul V0, V0, V3
 	WORD $0x4ea0d422 // fsub V2, V1, V0
-	MOVD 128(R5), R0
+	MOVD 152(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F1
-	FMOVQ 480(R26), F0
+	FMOVQ 528(R26), F0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
 	WORD $0x6e601c41 // bsl V1, V2, V0
-	MOVD 152(R5), R0
+	MOVD 176(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	MOVD 320(R5), R0
+	MOVD 376(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 144(R26), F0
 	FMOVQ F0, 0(R0)
-	MOVD 416(R5), R0
+	MOVD 472(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ F5, 0(R0)
 	WORD $0x6eb0a880 // umaxv V0, V4
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l6
 	WORD $0x6e23fc41 // fdiv V1, V2, V3
-	FMOVQ 480(R26), F0
+	FMOVQ 528(R26), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVS 240(R5), F0
+	FMOVS 264(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 976(R26), F0
+	FMOVQ 1216(R26), F0
 	WORD $0x4ea1d401 // fsub V1, V0, V1
-	FMOVQ 592(R26), F0
+	FMOVQ 624(R26), F0
 	WORD $0x6e20fc20 // fdiv V0, V1, V0
 	WORD $0x6ea5e401 // fcmgt V1, V0, V5
 	WORD $0x6e651c01 // bsl V1, V0, V5
-	WORD $0x6ea1e680 // fcmgt V0, V20, V1
-	FMOVQ F0, 224(R26)
-	FMOVQ 224(R26), F0
-	WORD $0x6e741c20 // bsl V0, V1, V20
-	FMOVQ F0, 224(R26)
-	MOVD 296(R5), R0
-	ADD R6<<2, R0, R0
-	FMOVQ 224(R26), F0
-	FMOVQ F0, 0(R0)
+	WORD $0x6ea1e600 // fcmgt V0, V16, V1
+	FMOVQ F0, 240(R26)
+	FMOVQ 240(R26), F0
+	WORD $0x6e701c20 // bsl V0, V1, V16
+	FMOVQ F0, 240(R26)
 	MOVD 0(R5), R2
 	LSL $4, R7, R1
 	ADD R1<<0, R2, R0
@@ -1796,16 +1848,16 @@ l3:
 	WORD $0x4e8638e2 // zip1 V2, V7, V6
 	WORD $0x4e833881 // zip1 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 576(R26)
-	WORD $0x4ec17840 // zip2.2d V0, V2, V1
 	FMOVQ F0, 560(R26)
+	WORD $0x4ec17840 // zip2.2d V0, V2, V1
+	FMOVQ F0, 576(R26)
 	WORD $0x4e8678e2 // zip2 V2, V7, V6
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 544(R26)
+	FMOVQ F0, 496(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 240(R26)
-	MOVD 200(R5), R1
+	FMOVQ F0, 176(R26)
+	MOVD 224(R5), R1
 	LSL $5, R7, R0
 	ADD R0<<0, R1, R2
 	FMOVQ 0(R2), F8
@@ -1826,107 +1878,106 @@ l3:
 	WORD $0x4e863902 // zip1 V2, V8, V6
 	WORD $0x4e833881 // zip1 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 16(R26)
-	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 0(R26)
+	FMOVQ F0, 1232(R26)
+	WORD $0x4ec1785e // zip2.2d V30, V2, V1
 	WORD $0x4e867902 // zip2 V2, V8, V6
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
 	FMOVQ F0, 128(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 528(R26)
+	FMOVQ F0, 480(R26)
 	WORD $0x4e8a3962 // zip1 V2, V11, V10
 	WORD $0x4e873921 // zip1 V1, V9, V7
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 512(R26)
+	FMOVQ F0, 384(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 368(R26)
+	FMOVQ F0, 352(R26)
 	WORD $0x4e8a7962 // zip2 V2, V11, V10
 	WORD $0x4e877921 // zip2 V1, V9, V7
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 496(R26)
+	FMOVQ F0, 512(R26)
 	WORD $0x4ec1785a // zip2.2d V26, V2, V1
-	FMOVQ 240(R26), F0
-	FMOVQ 384(R26), F1
+	FMOVQ 176(R26), F0
+	FMOVQ 400(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	FMOVQ F0, 208(R26)
 	FMOVQ 208(R26), F0
 	WORD $0x6e205801 // not V1, V0
-	FMOVQ 352(R26), F0
+	FMOVQ 336(R26), F0
 	WORD $0x4e601c29 // bic V9, V1, V0
-	MOVD 80(R5), R0
+	MOVD 104(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F8
-	MOVD 104(R5), R0
+	MOVD 128(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F7
 	WORD $0x6e28fce6 // fdiv V6, V7, V8
-	FMOVQ 960(R26), F0
+	FMOVQ 1200(R26), F0
 	WORD $0x6e20dcc1 // fmul V1, V6, V0
-	FMOVS 236(R5), F0
+	FMOVS 260(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea1e404 // fcmgt V4, V0, V1
 	WORD $0x6e601c24 // bsl V4, V1, V0
-	FMOVQ 480(R26), F0
+	FMOVQ 528(R26), F0
 	WORD $0x6e20dcc1 // fmul V1, V6, V0
-	FMOVS 236(R5), F0
+	FMOVS 260(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
 	WORD $0x6e601c22 // bsl V2, V1, V0
-	FMOVS 228(R5), F0
+	FMOVS 252(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4e25e403 // fcmeq V3, V0, V5
-	FMOVS 228(R5), F0
+	FMOVS 252(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	FMOVQ F0, 336(R26)
-	FMOVS 228(R5), F0
+	FMOVQ F0, 288(R26)
+	FMOVS 252(R5), F0
 	WORD $0x4e040401 // dup.lane V1, V0
 	WORD $0x6ea1e440 // fcmgt V0, V2, V1
-	FMOVQ F0, 304(R26)
-	FMOVQ 304(R26), F0
+	FMOVQ F0, 272(R26)
+	FMOVQ 272(R26), F0
 	WORD $0x6e611c40 // bsl V0, V2, V1
-	FMOVQ F0, 304(R26)
-	FMOVQ 336(R26), F0
+	FMOVQ F0, 272(R26)
+	FMOVQ 288(R26), F0
 	WORD $0x6ea31c80 // bit V0, V4, V3
-	FMOVQ F0, 336(R26)
-	FMOVQ 304(R26), F0
+	FMOVQ F0, 288(R26)
+	FMOVQ 272(R26), F0
 	WORD $0x6ea31c40 // bit V0, V2, V3
-	FMOVQ F0, 304(R26)
-	FMOVS 232(R5), F0
+	FMOVQ F0, 272(R26)
+	FMOVS 256(R5), F0
 	WORD $0x4e040402 // dup.lane V2, V0
 	WORD $0x4e25e444 // fcmeq V4, V2, V5
-	WORD $0x6e34dcc3 // fmul V3, V6, V20
-	FMOVS 236(R5), F0
+	WORD $0x6e30dcc3 // fmul V3, V6, V16
+	FMOVS 260(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea3e401 // fcmgt V1, V0, V3
 	WORD $0x6e601c61 // bsl V1, V3, V0
 	WORD $0x6ea41c22 // bit V2, V1, V4
-	MOVD 392(R5), R0
+	MOVD 448(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ F2, 0(R0)
 	WORD $0x6e22fce0 // fdiv V0, V7, V2
 	WORD $0x4e28d401 // fadd V1, V0, V8
-	MOVD 416(R5), R1
+	MOVD 472(R5), R1
 	ADD R6<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea91c20 // bit V0, V1, V9
 	ADD R6<<2, R1, R0
 	FMOVQ F0, 0(R0)
 	FMOVQ F5, 112(R26)
-	WORD $0x4ea51cbe // mov V30, V5
-	WORD $0x4ea51cbf // mov V31, V5
-	WORD $0x4ea51ca9 // mov V9, V5
-	FMOVQ F5, 320(R26)
-	FMOVQ F5, 464(R26)
+	FMOVQ F5, 16(R26)
+	FMOVQ F5, 32(R26)
+	WORD $0x4ea51cad // mov V13, V5
+	FMOVQ F5, 368(R26)
+	FMOVQ F5, 544(R26)
 	MOVD R6, R4
 l8:
-	MOVD 40(R5), R1
+	MOVD 64(R5), R1
 	MOVD $272, R0
 	MUL R0, R1, R0
 	CMP R0, R4
 	BGE l9
-	MOVD 48(R5), R3
+	MOVD 72(R5), R3
 	ADD R4<<2, R3, R0
 	FMOVQ 0(R0), F28
 	MOVD 0(R5), R1
@@ -1957,22 +2008,22 @@ l8:
 	WORD $0x4e847901 // zip2 V1, V8, V4
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03824 // zip1.2d V4, V1, V0
-	WORD $0x4ec07831 // zip2.2d V17, V1, V0
-	FMOVQ 576(R26), F0
-	WORD $0x4ea0d4c3 // fsub V3, V6, V0
+	WORD $0x4ec07832 // zip2.2d V18, V1, V0
 	FMOVQ 560(R26), F0
+	WORD $0x4ea0d4c3 // fsub V3, V6, V0
+	FMOVQ 576(R26), F0
 	WORD $0x4ea0d4e2 // fsub V2, V7, V0
-	FMOVQ 544(R26), F0
-	WORD $0x4e24d40c // fadd V12, V0, V4
+	FMOVQ 496(R26), F0
+	WORD $0x4e24d40b // fadd V11, V0, V4
 	WORD $0x6e23dc61 // fmul V1, V3, V3
 	WORD $0x6e22dc40 // fmul V0, V2, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f808 // fsqrt V8, V0
-	FMOVQ 448(R26), F0
+	FMOVQ 464(R26), F0
 	WORD $0x6ea0e501 // fcmgt V1, V8, V0
-	FMOVQ 448(R26), F0
+	FMOVQ 464(R26), F0
 	WORD $0x6e601d01 // bsl V1, V8, V0
-	WORD $0x6e21fe80 // fdiv V0, V20, V1
+	WORD $0x6e21fe00 // fdiv V0, V16, V1
 	WORD $0x6e20dc6e // fmul V14, V3, V0
 	WORD $0x6e20dc4f // fmul V15, V2, V0
 	FMOVQ 944(R26), F0
@@ -1987,11 +2038,11 @@ l8:
 	FMOVQ 144(R26), F0
 	WORD $0x6ebc8400 // sub V0, V0, V28
 	WORD $0x4e21d801 // scvtf V1, V0
-	FMOVQ 80(R26), F0
+	FMOVQ 96(R26), F0
 	WORD $0x6e201c24 // eor V4, V1, V0
 	FMOVQ 192(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 592(R26), F0
+	FMOVQ 624(R26), F0
 	WORD $0x4ea2d400 // fsub V0, V0, V2
 	WORD $0x6e20dc22 // fmul V2, V1, V0
 	WORD $0x6e24dc81 // fmul V1, V4, V4
@@ -1999,7 +2050,7 @@ l8:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea5e403 // fcmgt V3, V0, V5
-	WORD $0x6e20fe81 // fdiv V1, V20, V0
+	WORD $0x6e20fe01 // fdiv V1, V16, V0
 	WORD $0x4ea51ca0 // mov V0, V5
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dc81 // fmul V1, V4, V0
@@ -2010,33 +2061,33 @@ l8:
 l10:
 l11:
 	FMOVQ 928(R26), F0
-	WORD $0x4e201e20 // and V0, V17, V0
+	WORD $0x4e201e40 // and V0, V18, V0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x6e205802 // not V2, V0
-	WORD $0x4f380621 // sshr V1, V17, $8
-	FMOVQ 240(R26), F0
+	WORD $0x4f380641 // sshr V1, V18, $8
+	FMOVQ 176(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 912(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4ea01c40 // orr V0, V2, V0
 	FMOVQ F0, 160(R26)
-	WORD $0x4eacd510 // fsub V16, V8, V12
-	MOVD 200(R5), R2
+	WORD $0x4eabd511 // fsub V17, V8, V11
+	MOVD 224(R5), R2
 	ADD R4<<2, R3, R0
 	MOVW 0(R0), R0
 	LSL $5, R0, R1
 	ADD R1<<0, R2, R0
-	FMOVQ 0(R0), F10
+	FMOVQ 0(R0), F9
 	ADD R1<<0, R2, R0
-	FMOVQ 16(R0), F13
+	FMOVQ 16(R0), F12
 	ADD R4<<2, R3, R0
 	MOVW 4(R0), R0
 	LSL $5, R0, R1
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F6
 	ADD R1<<0, R2, R0
-	FMOVQ 16(R0), F11
+	FMOVQ 16(R0), F10
 	ADD R4<<2, R3, R0
 	MOVW 8(R0), R0
 	LSL $5, R0, R1
@@ -2051,55 +2102,51 @@ l11:
 	FMOVQ 0(R0), F2
 	ADD R1<<0, R2, R0
 	FMOVQ 16(R0), F4
-	WORD $0x4e863941 // zip1 V1, V10, V6
+	WORD $0x4e863921 // zip1 V1, V9, V6
 	WORD $0x4e823860 // zip1 V0, V3, V2
-	WORD $0x4ec03832 // zip1.2d V18, V1, V0
-	WORD $0x4ec07833 // zip2.2d V19, V1, V0
-	WORD $0x4e867941 // zip2 V1, V10, V6
+	WORD $0x4ec03833 // zip1.2d V19, V1, V0
+	WORD $0x4ec07834 // zip2.2d V20, V1, V0
+	WORD $0x4e867921 // zip2 V1, V9, V6
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03839 // zip1.2d V25, V1, V0
-	WORD $0x4ec07820 // zip2.2d V0, V1, V0
-	FMOVQ F0, 992(R26)
-	WORD $0x4e8b39a2 // zip1 V2, V13, V11
+	WORD $0x4ec0783f // zip2.2d V31, V1, V0
+	WORD $0x4e8a3982 // zip1 V2, V12, V10
 	WORD $0x4e843901 // zip1 V1, V8, V4
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 96(R26)
+	FMOVQ F0, 64(R26)
 	WORD $0x4ec17846 // zip2.2d V6, V2, V1
-	WORD $0x4e8b79a1 // zip2 V1, V13, V11
+	WORD $0x4e8a7981 // zip2 V1, V12, V10
 	WORD $0x4e847900 // zip2 V0, V8, V4
 	WORD $0x4ec03836 // zip1.2d V22, V1, V0
 	WORD $0x4ec0783d // zip2.2d V29, V1, V0
-	FMOVQ 16(R26), F0
+	FMOVQ 1232(R26), F0
 	WORD $0x6e2edc01 // fmul V1, V0, V14
-	FMOVQ 0(R26), F0
-	WORD $0x6e2fdc00 // fmul V0, V0, V15
+	WORD $0x6e2fdfc0 // fmul V0, V30, V15
 	WORD $0x4e20d435 // fadd V21, V1, V0
-	FMOVQ 16(R26), F0
+	FMOVQ 1232(R26), F0
 	WORD $0x6e2fdc01 // fmul V1, V0, V15
-	FMOVQ 0(R26), F0
-	WORD $0x6e2edc00 // fmul V0, V0, V14
+	WORD $0x6e2edfc0 // fmul V0, V30, V14
 	WORD $0x4ea0d428 // fsub V8, V1, V0
-	FMOVQ 16(R26), F0
-	WORD $0x6e32dc01 // fmul V1, V0, V18
-	FMOVQ 0(R26), F0
-	WORD $0x6e33dc00 // fmul V0, V0, V19
-	WORD $0x4e20d42b // fadd V11, V1, V0
-	MOVD 184(R5), R1
+	FMOVQ 1232(R26), F0
+	WORD $0x6e33dc01 // fmul V1, V0, V19
+	WORD $0x6e34dfc0 // fmul V0, V30, V20
+	WORD $0x4e20d42a // fadd V10, V1, V0
+	MOVD 208(R5), R1
 	MOVD $-1, R0
 	WORD $0x4e040c01 // dup V1, R0
 	MOVD $0, R0
 	CMP R1, R0
 	BGE l12
-	FMOVQ 240(R26), F0
-	WORD $0x4f300401 // sshr V1, V0, $16
 	FMOVQ 176(R26), F0
+	WORD $0x4f300401 // sshr V1, V0, $16
+	FMOVQ 224(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4f265402 // shl V2, V0, $6
-	WORD $0x4f300621 // sshr V1, V17, $16
-	FMOVQ 176(R26), F0
+	WORD $0x4f300641 // sshr V1, V18, $16
+	FMOVQ 224(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4ea08441 // add V1, V2, V0
-	MOVD 176(R5), R1
+	MOVD 200(R5), R1
 	WORD $0x4e042c20 // smov R0, V1, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -2123,42 +2170,42 @@ l13:
 	WORD $0x6eb0aae0 // umaxv V0, V23
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l14
-	WORD $0x4e2cd600 // fadd V0, V16, V12
-	WORD $0x6e20dd0a // fmul V10, V8, V0
-	FMOVQ 896(R26), F0
+	WORD $0x4e2bd620 // fadd V0, V17, V11
+	WORD $0x6e20dd09 // fmul V9, V8, V0
+	FMOVQ 592(R26), F0
 	WORD $0x6e39dc01 // fmul V1, V0, V25
 	FMOVQ 128(R26), F0
 	WORD $0x6ea1e401 // fcmgt V1, V0, V1
-	FMOVQ 496(R26), F0
+	FMOVQ 512(R26), F0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 48(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 288(R26), F0
-	WORD $0x6eabe401 // fcmgt V1, V0, V11
+	FMOVQ 320(R26), F0
+	WORD $0x6eaae401 // fcmgt V1, V0, V10
 	WORD $0x6ebd8f40 // cmeq V0, V26, V29
 	WORD $0x4e601c3b // bic V27, V1, V0
 	WORD $0x4e621f61 // bic V1, V27, V2
-	FMOVQ 432(R26), F0
-	WORD $0x4e201e20 // and V0, V17, V0
+	FMOVQ 448(R26), F0
+	WORD $0x4e201e40 // and V0, V18, V0
 	WORD $0x6ea58c17 // cmeq V23, V0, V5
 	WORD $0x4e371c21 // and V1, V1, V23
-	FMOVQ 64(R26), F0
+	FMOVQ 80(R26), F0
 	WORD $0x6ea0e6b8 // fcmgt V24, V21, V0
 	WORD $0x4e381c21 // and V1, V1, V24
-	FMOVQ 880(R26), F0
-	WORD $0x6e2cdc00 // fmul V0, V0, V12
-	WORD $0x6ea0e540 // fcmgt V0, V10, V0
+	FMOVQ 896(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6ea0e520 // fcmgt V0, V9, V0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
 	FMOVQ 112(R26), F0
-	WORD $0x6ea11e80 // bit V0, V20, V1
+	WORD $0x6ea11e00 // bit V0, V16, V1
 	FMOVQ F0, 112(R26)
-	FMOVQ 32(R26), F0
-	WORD $0x6ea0e564 // fcmgt V4, V11, V0
+	FMOVQ 0(R26), F0
+	WORD $0x6ea0e544 // fcmgt V4, V10, V0
 	WORD $0x4e381c80 // and V0, V4, V24
 	WORD $0x4e671c03 // bic V3, V0, V7
-	FMOVQ 272(R26), F0
+	FMOVQ 304(R26), F0
 	WORD $0x6e26dc01 // fmul V1, V0, V6
 	FMOVQ 112(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
@@ -2167,203 +2214,203 @@ l13:
 	FMOVQ 112(R26), F0
 	WORD $0x6ea31c40 // bit V0, V2, V3
 	FMOVQ F0, 112(R26)
-	WORD $0x6e2cfe00 // fdiv V0, V16, V12
-	WORD $0x4ea0d680 // fsub V0, V20, V0
-	WORD $0x6ea5e40d // fcmgt V13, V0, V5
-	WORD $0x6e651c0d // bsl V13, V0, V5
-	FMOVQ 32(R26), F0
+	WORD $0x6e2bfe20 // fdiv V0, V17, V11
+	WORD $0x4ea0d600 // fsub V0, V16, V0
+	WORD $0x6ea5e40c // fcmgt V12, V0, V5
+	WORD $0x6e651c0c // bsl V12, V0, V5
+	FMOVQ 0(R26), F0
 	WORD $0x6ea0e6a6 // fcmgt V6, V21, V0
 	FMOVQ 192(R26), F0
-	WORD $0x4e201d40 // and V0, V10, V0
-	WORD $0x6ea0e580 // fcmgt V0, V12, V0
+	WORD $0x4e201d20 // and V0, V9, V0
+	WORD $0x6ea0e560 // fcmgt V0, V11, V0
 	WORD $0x4e201cc1 // and V1, V6, V0
-	FMOVQ 288(R26), F0
-	WORD $0x6e20e560 // fcmge V0, V11, V0
+	FMOVQ 320(R26), F0
+	WORD $0x6e20e540 // fcmge V0, V10, V0
 	WORD $0x4e201c23 // and V3, V1, V0
-	FMOVQ 96(R26), F0
-	WORD $0x6e20dd62 // fmul V2, V11, V0
-	FMOVQ 864(R26), F0
-	FMOVQ 512(R26), F1
+	FMOVQ 64(R26), F0
+	WORD $0x6e20dd42 // fmul V2, V10, V0
+	FMOVQ 880(R26), F0
+	FMOVQ 384(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea2e400 // fcmgt V0, V0, V2
 	WORD $0x4e201c63 // and V3, V3, V0
-	FMOVQ 224(R26), F0
-	WORD $0x4ea0d681 // fsub V1, V20, V0
-	FMOVQ 848(R26), F0
+	FMOVQ 240(R26), F0
+	WORD $0x4ea0d601 // fsub V1, V16, V0
+	FMOVQ 864(R26), F0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x4ea51ca2 // mov V2, V5
 	WORD $0x6ea31c02 // bit V2, V0, V3
 	FMOVQ 192(R26), F0
 	WORD $0x4e201d01 // and V1, V8, V0
-	FMOVQ 416(R26), F0
+	FMOVQ 432(R26), F0
 	WORD $0x6e21dc01 // fmul V1, V0, V1
-	FMOVQ 480(R26), F0
-	WORD $0x6e2ddc00 // fmul V0, V0, V13
-	WORD $0x4eb4d400 // fsub V0, V0, V20
+	FMOVQ 528(R26), F0
+	WORD $0x6e2cdc00 // fmul V0, V0, V12
+	WORD $0x4eb0d400 // fsub V0, V0, V16
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	WORD $0x6e601c41 // bsl V1, V2, V0
 	WORD $0x6ea41c22 // bit V2, V1, V4
 	WORD $0x6ea8e4a1 // fcmgt V1, V5, V8
-	FMOVQ 80(R26), F0
+	FMOVQ 96(R26), F0
 	WORD $0x6e201c40 // eor V0, V2, V0
 	WORD $0x6ea11c02 // bit V2, V0, V1
 	WORD $0x4e241cc3 // and V3, V6, V4
-	FMOVQ 32(R26), F0
+	FMOVQ 0(R26), F0
 	WORD $0x6e28dc01 // fmul V1, V0, V8
-	FMOVQ 368(R26), F0
-	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 992(R26), F0
+	FMOVQ 352(R26), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6e3fdc00 // fmul V0, V0, V31
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6ea31c02 // bit V2, V0, V3
+	FMOVQ 96(R26), F0
+	FMOVQ 1232(R26), F1
+	WORD $0x6e201c20 // eor V0, V1, V0
+	WORD $0x6e22dfc1 // fmul V1, V30, V2
+	WORD $0x6e22dc02 // fmul V2, V0, V2
 	FMOVQ 16(R26), F0
-	FMOVQ 80(R26), F1
-	WORD $0x6e211c01 // eor V1, V0, V1
-	FMOVQ 0(R26), F0
-	WORD $0x6e22dc00 // fmul V0, V0, V2
-	WORD $0x6e22dc21 // fmul V1, V1, V2
-	WORD $0x4e20d7c8 // fadd V8, V30, V0
-	WORD $0x4e21d7ea // fadd V10, V31, V1
-	WORD $0x6ea71fc8 // bit V8, V30, V7
-	WORD $0x6ea71fea // bit V10, V31, V7
-	FMOVQ 64(R26), F0
-	WORD $0x6ea0e563 // fcmgt V3, V11, V0
-	FMOVQ 832(R26), F0
-	FMOVQ 992(R26), F1
-	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4ea0d680 // fsub V0, V20, V0
+	WORD $0x4e21d409 // fadd V9, V0, V1
+	FMOVQ 32(R26), F0
+	WORD $0x4e22d408 // fadd V8, V0, V2
+	FMOVQ 16(R26), F0
+	WORD $0x6ea71c09 // bit V9, V0, V7
+	FMOVQ 32(R26), F0
+	WORD $0x6ea71c08 // bit V8, V0, V7
+	FMOVQ 80(R26), F0
+	WORD $0x6ea0e543 // fcmgt V3, V10, V0
+	FMOVQ 848(R26), F0
+	WORD $0x6e3fdc00 // fmul V0, V0, V31
+	WORD $0x4ea0d600 // fsub V0, V16, V0
 	WORD $0x6ea5e401 // fcmgt V1, V0, V5
 	WORD $0x6e651c01 // bsl V1, V0, V5
-	WORD $0x4eb41e82 // mov V2, V20
+	WORD $0x4eb01e02 // mov V2, V16
 	WORD $0x6ea31c22 // bit V2, V1, V3
 	WORD $0x6ea5e6a4 // fcmgt V4, V21, V5
-	FMOVQ 384(R26), F0
-	WORD $0x4e201e20 // and V0, V17, V0
+	FMOVQ 400(R26), F0
+	WORD $0x4e201e40 // and V0, V18, V0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4e601c80 // bic V0, V4, V0
 	WORD $0x4e671c03 // bic V3, V0, V7
 	WORD $0x6e35dc40 // fmul V0, V2, V21
-	WORD $0x6e2ddc01 // fmul V1, V0, V13
-	FMOVQ 368(R26), F0
+	WORD $0x6e2cdc01 // fmul V1, V0, V12
+	FMOVQ 352(R26), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6e20ddc1 // fmul V1, V14, V0
 	WORD $0x6e20dde0 // fmul V0, V15, V0
-	WORD $0x4ea1d501 // fsub V1, V8, V1
-	WORD $0x4ea0d540 // fsub V0, V10, V0
-	WORD $0x6ea31c28 // bit V8, V1, V3
-	WORD $0x6ea31c0a // bit V10, V0, V3
-	FMOVQ 64(R26), F0
-	WORD $0x6e2cdc00 // fmul V0, V0, V12
-	WORD $0x6eb0e406 // fcmgt V6, V0, V16
+	WORD $0x4ea1d521 // fsub V1, V9, V1
+	WORD $0x4ea0d500 // fsub V0, V8, V0
+	WORD $0x6ea31c29 // bit V9, V1, V3
+	WORD $0x6ea31c08 // bit V8, V0, V3
+	FMOVQ 80(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6eb1e406 // fcmgt V6, V0, V17
 	WORD $0x4e241cc0 // and V0, V6, V4
-	WORD $0x4e671c02 // bic V2, V0, V7
+	WORD $0x4e671c03 // bic V3, V0, V7
+	FMOVQ 832(R26), F0
+	WORD $0x4ea01da0 // orr V0, V13, V0
+	WORD $0x6ea31c0d // bit V13, V0, V3
+	WORD $0x4e3b1c61 // and V1, V3, V27
 	FMOVQ 816(R26), F0
-	WORD $0x4ea01d20 // orr V0, V9, V0
-	WORD $0x6ea21c09 // bit V9, V0, V2
-	WORD $0x4e3b1c41 // and V1, V2, V27
-	FMOVQ 800(R26), F0
-	WORD $0x4ea01d20 // orr V0, V9, V0
-	WORD $0x6ea11c09 // bit V9, V0, V1
-	WORD $0x6ea5e563 // fcmgt V3, V11, V5
-	FMOVQ 16(R26), F0
-	WORD $0x4e32d401 // fadd V1, V0, V18
-	FMOVQ 0(R26), F0
+	WORD $0x4ea01da0 // orr V0, V13, V0
+	WORD $0x6ea11c0d // bit V13, V0, V1
+	WORD $0x6ea5e544 // fcmgt V4, V10, V5
+	FMOVQ 1232(R26), F0
 	WORD $0x4e33d400 // fadd V0, V0, V19
-	WORD $0x6e2edc21 // fmul V1, V1, V14
-	WORD $0x6e2fdc00 // fmul V0, V0, V15
-	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x4e34d7c1 // fadd V1, V30, V20
+	WORD $0x6e2edc02 // fmul V2, V0, V14
+	WORD $0x6e2fdc20 // fmul V0, V1, V15
+	WORD $0x4e20d440 // fadd V0, V2, V0
 	WORD $0x6ea5e400 // fcmgt V0, V0, V5
-	WORD $0x4e201c60 // and V0, V3, V0
-	WORD $0x4e201c41 // and V1, V2, V0
+	WORD $0x4e201c80 // and V0, V4, V0
+	WORD $0x4e201c61 // and V1, V3, V0
+	FMOVQ 800(R26), F0
+	WORD $0x4ea01da0 // orr V0, V13, V0
+	WORD $0x6ea11c0d // bit V13, V0, V1
+	WORD $0x4e771c61 // bic V1, V3, V23
 	FMOVQ 784(R26), F0
-	WORD $0x4ea01d20 // orr V0, V9, V0
-	WORD $0x6ea11c09 // bit V9, V0, V1
-	WORD $0x4e771c41 // bic V1, V2, V23
-	FMOVQ 768(R26), F0
-	WORD $0x4ea01d20 // orr V0, V9, V0
-	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x4ea01da0 // orr V0, V13, V0
+	WORD $0x6ea11c0d // bit V13, V0, V1
 	FMOVQ 48(R26), F0
-	WORD $0x4e601c41 // bic V1, V2, V0
-	FMOVQ 752(R26), F0
-	WORD $0x4ea01d20 // orr V0, V9, V0
-	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x4e601c61 // bic V1, V3, V0
+	FMOVQ 768(R26), F0
+	WORD $0x4ea01da0 // orr V0, V13, V0
+	WORD $0x6ea11c0d // bit V13, V0, V1
 	WORD $0x4e771cc0 // bic V0, V6, V23
 	WORD $0x6eba8fa3 // cmeq V3, V29, V26
 	WORD $0x4e231c00 // and V0, V0, V3
 	WORD $0x4e671c01 // bic V1, V0, V7
-	FMOVQ 736(R26), F0
-	WORD $0x4ea01d20 // orr V0, V9, V0
-	WORD $0x6ea11c09 // bit V9, V0, V1
+	FMOVQ 752(R26), F0
+	WORD $0x4ea01da0 // orr V0, V13, V0
+	WORD $0x6ea11c0d // bit V13, V0, V1
 	WORD $0x6ea58ec0 // cmeq V0, V22, V5
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e671c00 // bic V0, V0, V7
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l15
-	WORD $0x6e2cde80 // fmul V0, V20, V12
-	WORD $0x6eb0e404 // fcmgt V4, V0, V16
+	WORD $0x6e2bde00 // fmul V0, V16, V11
+	WORD $0x6eb1e404 // fcmgt V4, V0, V17
 	WORD $0x4e381c81 // and V1, V4, V24
 	WORD $0x4f3b06c2 // sshr V2, V22, $5
 	WORD $0x6eba8c40 // cmeq V0, V2, V26
 	WORD $0x4e631c00 // bic V0, V0, V3
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
-	FMOVQ 720(R26), F0
-	WORD $0x4ea01d20 // orr V0, V9, V0
-	WORD $0x6ea11c09 // bit V9, V0, V1
+	FMOVQ 736(R26), F0
+	WORD $0x4ea01da0 // orr V0, V13, V0
+	WORD $0x6ea11c0d // bit V13, V0, V1
 	WORD $0x4eba3441 // cmgt V1, V2, V26
-	FMOVQ 704(R26), F0
+	FMOVQ 720(R26), F0
 	WORD $0x4e201ec0 // and V0, V22, V0
 	WORD $0x4ea53400 // cmgt V0, V0, V5
 	WORD $0x4e201c22 // and V2, V1, V0
-	WORD $0x6e2ede41 // fmul V1, V18, V14
-	WORD $0x6e2fde60 // fmul V0, V19, V15
+	WORD $0x6e2ede61 // fmul V1, V19, V14
+	WORD $0x6e2fde80 // fmul V0, V20, V15
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4e201c81 // and V1, V4, V0
-	FMOVQ 320(R26), F0
+	FMOVQ 368(R26), F0
 	WORD $0x4ea036c0 // cmgt V0, V22, V0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
-	FMOVQ 320(R26), F0
+	FMOVQ 368(R26), F0
 	WORD $0x6ea11ec0 // bit V0, V22, V1
-	FMOVQ F0, 320(R26)
-	FMOVQ 464(R26), F0
+	FMOVQ F0, 368(R26)
+	FMOVQ 544(R26), F0
 	WORD $0x6ea11f80 // bit V0, V28, V1
-	FMOVQ F0, 464(R26)
+	FMOVQ F0, 544(R26)
 	B l16
 l15:
 l16:
-	WORD $0x4ea81d1e // mov V30, V8
-	WORD $0x4eaa1d5f // mov V31, V10
+	FMOVQ F9, 16(R26)
+	FMOVQ F8, 32(R26)
 l14:
 	FMOVQ 208(R26), F0
-	FMOVQ 352(R26), F1
+	FMOVQ 336(R26), F1
 	WORD $0x4e611c00 // bic V0, V0, V1
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l17
 	FMOVQ 208(R26), F0
 	WORD $0x4e671c03 // bic V3, V0, V7
-	MOVD 184(R5), R1
+	MOVD 208(R5), R1
 	MOVD $-1, R0
 	WORD $0x4e040c00 // dup V0, R0
 	MOVD $0, R0
 	CMP R1, R0
 	BGE l19
-	WORD $0x4f300621 // sshr V1, V17, $16
-	FMOVQ 176(R26), F0
+	WORD $0x4f300641 // sshr V1, V18, $16
+	FMOVQ 224(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4f265402 // shl V2, V0, $6
-	FMOVQ 240(R26), F0
-	WORD $0x4f300401 // sshr V1, V0, $16
 	FMOVQ 176(R26), F0
+	WORD $0x4f300401 // sshr V1, V0, $16
+	FMOVQ 224(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4ea08441 // add V1, V2, V0
-	MOVD 176(R5), R1
+	MOVD 200(R5), R1
 	WORD $0x4e042c20 // smov R0, V1, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -2382,29 +2429,29 @@ l14:
 l19:
 l20:
 	WORD $0x4e201c63 // and V3, V3, V0
-	WORD $0x6e2ede41 // fmul V1, V18, V14
-	WORD $0x6e2fde60 // fmul V0, V19, V15
+	WORD $0x6e2ede61 // fmul V1, V19, V14
+	WORD $0x6e2fde80 // fmul V0, V20, V15
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 80(R26), F0
+	FMOVQ 96(R26), F0
 	WORD $0x6e201c22 // eor V2, V1, V0
-	WORD $0x6e2fde41 // fmul V1, V18, V15
-	WORD $0x6e2ede60 // fmul V0, V19, V14
+	WORD $0x6e2fde61 // fmul V1, V19, V15
+	WORD $0x6e2ede80 // fmul V0, V20, V14
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 80(R26), F0
+	FMOVQ 96(R26), F0
 	WORD $0x6e201c24 // eor V4, V1, V0
-	FMOVQ 64(R26), F0
+	FMOVQ 80(R26), F0
 	WORD $0x6ea0e442 // fcmgt V2, V2, V0
 	FMOVQ 192(R26), F0
 	WORD $0x4e201c81 // and V1, V4, V0
-	WORD $0x4e2cd600 // fadd V0, V16, V12
+	WORD $0x4e2bd620 // fadd V0, V17, V11
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 688(R26), F0
-	WORD $0x6e2cdc00 // fmul V0, V0, V12
+	FMOVQ 704(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c41 // and V1, V2, V0
-	FMOVQ 32(R26), F0
-	WORD $0x6e2cdc00 // fmul V0, V0, V12
-	WORD $0x6eb0e400 // fcmgt V0, V0, V16
+	FMOVQ 0(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6eb1e400 // fcmgt V0, V0, V17
 	WORD $0x4e201c22 // and V2, V1, V0
 	FMOVQ 128(R26), F0
 	WORD $0x6ea0e721 // fcmgt V1, V25, V0
@@ -2412,106 +2459,111 @@ l20:
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4e201c41 // and V1, V2, V0
-	FMOVQ 432(R26), F0
-	WORD $0x4e201e20 // and V0, V17, V0
+	FMOVQ 448(R26), F0
+	WORD $0x4e201e40 // and V0, V18, V0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e201c63 // and V3, V3, V0
 	WORD $0x6ea4e4a2 // fcmgt V2, V5, V4
-	FMOVQ 32(R26), F1
-	FMOVQ 672(R26), F0
+	FMOVQ 0(R26), F1
+	FMOVQ 688(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	FMOVQ 80(R26), F0
-	WORD $0x6e201e60 // eor V0, V19, V0
-	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x6e21de41 // fmul V1, V18, V1
-	WORD $0x4e20d7c0 // fadd V0, V30, V0
-	WORD $0x4e21d7e1 // fadd V1, V31, V1
-	WORD $0x6ea31c1e // bit V30, V0, V3
-	WORD $0x6ea31c3f // bit V31, V1, V3
+	FMOVQ 96(R26), F0
+	WORD $0x6e201e80 // eor V0, V20, V0
+	WORD $0x6e21dc02 // fmul V2, V0, V1
+	WORD $0x6e21de61 // fmul V1, V19, V1
+	FMOVQ 16(R26), F0
+	WORD $0x4e22d402 // fadd V2, V0, V2
+	FMOVQ 32(R26), F0
+	WORD $0x4e21d401 // fadd V1, V0, V1
+	FMOVQ 16(R26), F0
+	WORD $0x6ea31c40 // bit V0, V2, V3
+	FMOVQ F0, 16(R26)
+	FMOVQ 32(R26), F0
+	WORD $0x6ea31c20 // bit V0, V1, V3
+	FMOVQ F0, 32(R26)
 	B l18
 l17:
 l18:
 	FMOVQ 208(R26), F0
-	FMOVQ 352(R26), F1
+	FMOVQ 336(R26), F1
 	WORD $0x4ea11c01 // orr V1, V0, V1
 	FMOVQ 144(R26), F0
 	WORD $0x6ea11c1c // bit V28, V0, V1
-	FMOVQ 304(R26), F0
-	FMOVQ 336(R26), F1
+	FMOVQ 272(R26), F0
+	FMOVQ 288(R26), F1
 	WORD $0x4ea1d401 // fsub V1, V0, V1
-	FMOVQ 224(R26), F0
+	FMOVQ 240(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 336(R26), F0
+	FMOVQ 288(R26), F0
 	WORD $0x4e21d408 // fadd V8, V0, V1
-	FMOVQ 32(R26), F0
-	WORD $0x6ea0e561 // fcmgt V1, V11, V0
-	FMOVQ 304(R26), F0
+	FMOVQ 0(R26), F0
+	WORD $0x6ea0e541 // fcmgt V1, V10, V0
+	FMOVQ 272(R26), F0
 	WORD $0x6ea11c08 // bit V8, V0, V1
-	MOVD 320(R5), R0
+	MOVD 376(R5), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F28, 0(R0)
 	FMOVQ 128(R26), F0
 	WORD $0x4e39d400 // fadd V0, V0, V25
 	WORD $0x6e20ff27 // fdiv V7, V25, V0
-	FMOVQ 64(R26), F0
-	WORD $0x6ea0e562 // fcmgt V2, V11, V0
+	FMOVQ 80(R26), F0
+	WORD $0x6ea0e542 // fcmgt V2, V10, V0
 	WORD $0x6ebd8f41 // cmeq V1, V26, V29
-	FMOVQ 384(R26), F0
-	WORD $0x4e201e20 // and V0, V17, V0
+	FMOVQ 400(R26), F0
+	WORD $0x4e201e40 // and V0, V18, V0
 	WORD $0x6ea58c06 // cmeq V6, V0, V5
 	WORD $0x4e661c20 // bic V0, V1, V6
 	WORD $0x4ea01c44 // orr V4, V2, V0
-	FMOVQ 16(R26), F0
-	WORD $0x4e32d401 // fadd V1, V0, V18
-	FMOVQ 0(R26), F0
+	FMOVQ 1232(R26), F0
 	WORD $0x4e33d400 // fadd V0, V0, V19
-	WORD $0x6e2edc21 // fmul V1, V1, V14
-	WORD $0x6e2fdc00 // fmul V0, V0, V15
-	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 656(R26), F0
+	WORD $0x4e34d7c1 // fadd V1, V30, V20
+	WORD $0x6e2edc02 // fmul V2, V0, V14
+	WORD $0x6e2fdc20 // fmul V0, V1, V15
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	FMOVQ 672(R26), F0
 	WORD $0x6e21dc02 // fmul V2, V0, V1
 	FMOVQ 256(R26), F0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	FMOVQ 256(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
-	WORD $0x6ea1e680 // fcmgt V0, V20, V1
-	WORD $0x6e741c20 // bsl V0, V1, V20
+	WORD $0x6ea1e600 // fcmgt V0, V16, V1
+	WORD $0x6e701c20 // bsl V0, V1, V16
 	WORD $0x4ea51ca3 // mov V3, V5
 	WORD $0x6ea41c03 // bit V3, V0, V4
-	FMOVQ 640(R26), F0
+	FMOVQ 608(R26), F0
 	WORD $0x6e23dc00 // fmul V0, V0, V3
 	WORD $0x4e20d4e2 // fadd V2, V7, V0
-	FMOVQ 400(R26), F0
+	FMOVQ 416(R26), F0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
-	FMOVQ 400(R26), F0
+	FMOVQ 416(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
-	FMOVQ 272(R26), F0
+	FMOVQ 304(R26), F0
 	WORD $0x6ea1e404 // fcmgt V4, V0, V1
-	FMOVQ 272(R26), F0
+	FMOVQ 304(R26), F0
 	WORD $0x6e601c24 // bsl V4, V1, V0
 	FMOVQ 160(R26), F0
 	WORD $0x4ea61c00 // orr V0, V0, V6
-	WORD $0x6ea01e84 // bit V4, V20, V0
+	WORD $0x6ea01e04 // bit V4, V16, V0
 	WORD $0x6ea3e4a1 // fcmgt V1, V5, V3
-	FMOVQ 416(R26), F0
-	WORD $0x6e2cdc00 // fmul V0, V0, V12
-	WORD $0x6eb0e400 // fcmgt V0, V0, V16
+	FMOVQ 432(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6eb1e400 // fcmgt V0, V0, V17
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 624(R26), F0
-	FMOVQ 528(R26), F1
+	FMOVQ 656(R26), F0
+	FMOVQ 480(R26), F1
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c43 // and V3, V2, V0
-	FMOVQ 608(R26), F0
+	FMOVQ 640(R26), F0
 	WORD $0x6e39dc01 // fmul V1, V0, V25
 	FMOVQ 128(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
-	FMOVQ 224(R26), F0
-	FMOVQ 64(R26), F1
+	FMOVQ 240(R26), F0
+	FMOVQ 80(R26), F1
 	WORD $0x6ea1e401 // fcmgt V1, V0, V1
-	FMOVQ 32(R26), F0
-	WORD $0x6e2cdc00 // fmul V0, V0, V12
-	WORD $0x6eb0e400 // fcmgt V0, V0, V16
+	FMOVQ 0(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6eb1e400 // fcmgt V0, V0, V17
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea01c62 // orr V2, V3, V0
@@ -2524,36 +2576,299 @@ l18:
 	WORD $0x4e211c01 // and V1, V0, V1
 	FMOVQ 256(R26), F0
 	WORD $0x6ea11c04 // bit V4, V0, V1
-	MOVD 344(R5), R0
+	MOVD 400(R5), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F4, 0(R0)
-	MOVD 368(R5), R0
+	MOVD 424(R5), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F8, 0(R0)
 	MOVD $272, R0
 	ADD R0, R4, R4
 	B l8
 l9:
-	MOVD 440(R5), R0
+	MOVD 48(R5), R0
+	ADD R6, R0, R0
+	MOVD 24(R5), R1
+	LSL $5, R0, R0
+	ADD R0<<0, R1, R2
+	FMOVQ 0(R2), F8
+	ADD R0<<0, R1, R2
+	FMOVQ 16(R2), F7
+	ADD R0<<0, R1, R2
+	FMOVQ 32(R2), F1
+	ADD R0<<0, R1, R2
+	FMOVQ 48(R2), F4
+	ADD R0<<0, R1, R2
+	FMOVQ 64(R2), F6
+	ADD R0<<0, R1, R2
+	FMOVQ 80(R2), F3
+	ADD R0<<0, R1, R2
+	FMOVQ 96(R2), F0
+	ADD R0<<0, R1, R0
+	FMOVQ 112(R0), F2
+	WORD $0x4e817901 // zip2 V1, V8, V1
+	WORD $0x4e8078c0 // zip2 V0, V6, V0
+	WORD $0x4ec03826 // zip1.2d V6, V1, V0
+	WORD $0x4ec07829 // zip2.2d V9, V1, V0
+	WORD $0x4e8438e1 // zip1 V1, V7, V4
+	WORD $0x4e823860 // zip1 V0, V3, V2
+	WORD $0x4ec0782a // zip2.2d V10, V1, V0
+	WORD $0x4e8478e1 // zip2 V1, V7, V4
+	WORD $0x4e827860 // zip2 V0, V3, V2
+	WORD $0x4ec03823 // zip1.2d V3, V1, V0
+	WORD $0x4ec07821 // zip2.2d V1, V1, V0
+	FMOVQ 384(R26), F0
+	WORD $0x6e20fe02 // fdiv V2, V16, V0
+	FMOVQ 496(R26), F0
+	WORD $0x6e20fe04 // fdiv V4, V16, V0
+	WORD $0x6e22dc67 // fmul V7, V3, V2
+	WORD $0x6e22dc28 // fmul V8, V1, V2
+	MOVD 328(R5), R0
 	ADD R6<<2, R0, R0
+	FMOVQ 0(R0), F1
+	FMOVS 96(R5), F0
+	WORD $0x4e040400 // dup.lane V0, V0
+	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6e2adc00 // fmul V0, V0, V10
+	WORD $0x6e24dc12 // fmul V18, V0, V4
+	WORD $0x6e27dcc1 // fmul V1, V6, V7
+	WORD $0x6e28dd20 // fmul V0, V9, V8
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6e22dc01 // fmul V1, V0, V2
+	WORD $0x6ea5e420 // fcmgt V0, V1, V5
+	WORD $0x6e651c20 // bsl V0, V1, V5
+	WORD $0x6ea0e601 // fcmgt V1, V16, V0
+	WORD $0x6e701c01 // bsl V1, V0, V16
+	FMOVQ 480(R26), F0
+	WORD $0x4ea0d603 // fsub V3, V16, V0
+	FMOVQ 480(R26), F0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	FMOVQ 1184(R26), F0
+	WORD $0x6e20de40 // fmul V0, V18, V0
+	WORD $0x6ea0e601 // fcmgt V1, V16, V0
+	WORD $0x6e701c01 // bsl V1, V0, V16
+	WORD $0x6e21dc40 // fmul V0, V2, V1
+	WORD $0x4ea0d46b // fsub V11, V3, V0
+	FMOVQ 1168(R26), F0
+	WORD $0x6eabe400 // fcmgt V0, V0, V11
+	WORD $0x6ea01cab // bit V11, V5, V0
+	MOVD 352(R5), R0
+	ADD R6<<2, R0, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e24dc01 // fmul V1, V0, V4
+	FMOVQ 528(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 1152(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	WORD $0x6ea5e420 // fcmgt V0, V1, V5
+	WORD $0x6e651c20 // bsl V0, V1, V5
+	WORD $0x6ea0e603 // fcmgt V3, V16, V0
+	WORD $0x6e701c03 // bsl V3, V0, V16
 	FMOVQ 112(R26), F0
-	FMOVQ F0, 0(R0)
-	MOVD 464(R5), R0
+	WORD $0x6e23dc01 // fmul V1, V0, V3
+	FMOVQ 512(R26), F0
+	WORD $0x6ea58c02 // cmeq V2, V0, V5
+	FMOVQ 0(R26), F0
+	WORD $0x6e20dc29 // fmul V9, V1, V0
+	WORD $0x6ea21c29 // bit V9, V1, V2
+	FMOVQ 1136(R26), F0
+	WORD $0x6ea9e402 // fcmgt V2, V0, V9
+	FMOVQ 176(R26), F0
+	FMOVQ 1120(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4ea01c40 // orr V0, V2, V0
+	WORD $0x6ea01ca9 // bit V9, V5, V0
+	FMOVQ 80(R26), F0
+	WORD $0x6ea0e461 // fcmgt V1, V3, V0
+	FMOVQ 80(R26), F0
+	WORD $0x6e601c61 // bsl V1, V3, V0
+	FMOVQ 16(R26), F0
+	WORD $0x6e21dc02 // fmul V2, V0, V1
+	FMOVQ 32(R26), F0
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x4e22d4ef // fadd V15, V7, V2
+	WORD $0x4e20d511 // fadd V17, V8, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6e201cee // eor V14, V7, V0
+	FMOVQ 176(R26), F0
+	FMOVQ 1104(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea58c0c // cmeq V12, V0, V5
+	FMOVQ 992(R26), F0
+	WORD $0x6ea0e4e2 // fcmgt V2, V7, V0
+	WORD $0x4ea51ca4 // mov V4, V5
+	WORD $0x6ea21e04 // bit V4, V16, V2
+	FMOVQ 976(R26), F0
+	WORD $0x6ea7e400 // fcmgt V0, V0, V7
+	WORD $0x6e205803 // not V3, V0
+	WORD $0x4e621c01 // bic V1, V0, V2
+	FMOVQ 256(R26), F0
+	WORD $0x6ea11c04 // bit V4, V0, V1
+	WORD $0x4e621c60 // bic V0, V3, V2
+	WORD $0x6ea01ca4 // bit V4, V5, V0
+	FMOVQ 992(R26), F0
+	WORD $0x6ea0e503 // fcmgt V3, V8, V0
+	WORD $0x4ea51ca1 // mov V1, V5
+	WORD $0x6ea31e01 // bit V1, V16, V3
+	FMOVQ 976(R26), F0
+	WORD $0x6ea8e400 // fcmgt V0, V0, V8
+	WORD $0x6e205806 // not V6, V0
+	WORD $0x4e631c02 // bic V2, V0, V3
+	FMOVQ 256(R26), F0
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	WORD $0x4e631cc0 // bic V0, V6, V3
+	WORD $0x6ea01ca1 // bit V1, V5, V0
+	WORD $0x6e24dc82 // fmul V2, V4, V4
+	WORD $0x6e21dc20 // fmul V0, V1, V1
+	WORD $0x4e20d440 // fadd V0, V2, V0
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	WORD $0x6ea5e403 // fcmgt V3, V0, V5
+	WORD $0x6e20fe02 // fdiv V2, V16, V0
+	WORD $0x4ea51ca0 // mov V0, V5
+	WORD $0x6ea31c40 // bit V0, V2, V3
+	WORD $0x6e20dc82 // fmul V2, V4, V0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	FMOVQ 96(R26), F0
+	WORD $0x6e201c42 // eor V2, V2, V0
+	FMOVQ 560(R26), F0
+	WORD $0x6e21dc01 // fmul V1, V0, V1
+	FMOVQ 576(R26), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	FMOVQ 1088(R26), F0
+	FMOVQ 496(R26), F1
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x6e20fc41 // fdiv V1, V2, V0
+	FMOVQ 192(R26), F0
+	WORD $0x4e201c22 // and V2, V1, V0
+	FMOVQ 960(R26), F0
+	WORD $0x6ea2e401 // fcmgt V1, V0, V2
+	FMOVQ 960(R26), F0
+	WORD $0x6e601c41 // bsl V1, V2, V0
+	WORD $0x4ea1b820 // fcvtzs V0, V1
+	WORD $0x4e21d800 // scvtf V0, V0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 0(R26), F0
+	WORD $0x4ea0d421 // fsub V1, V1, V0
+	FMOVQ 192(R26), F0
+	WORD $0x4e201c21 // and V1, V1, V0
+	FMOVQ 592(R26), F0
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x4eb0d403 // fsub V3, V0, V16
+	FMOVQ 592(R26), F0
+	FMOVQ 240(R26), F1
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x6ea0e601 // fcmgt V1, V16, V0
+	WORD $0x6e701c01 // bsl V1, V0, V16
+	WORD $0x4ea1d602 // fsub V2, V16, V1
+	FMOVQ 608(R26), F0
+	WORD $0x6e20dc42 // fmul V2, V2, V0
+	FMOVQ 1072(R26), F0
+	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6e23dc00 // fmul V0, V0, V3
+	WORD $0x4e20d441 // fadd V1, V2, V0
+	FMOVQ 1056(R26), F0
+	WORD $0x6eac1c01 // bit V1, V0, V12
+	WORD $0x6e21dd20 // fmul V0, V9, V1
+	WORD $0x6e20dd01 // fmul V1, V8, V0
+	WORD $0x6e20ddc0 // fmul V0, V14, V0
+	WORD $0x4e21d5e2 // fadd V2, V15, V1
+	WORD $0x4e20d623 // fadd V3, V17, V0
+	WORD $0x6e27dc41 // fmul V1, V2, V7
+	WORD $0x6e28dc60 // fmul V0, V3, V8
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	FMOVQ 1040(R26), F0
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x6ea1e4a0 // fcmgt V0, V5, V1
+	WORD $0x6e651c20 // bsl V0, V1, V5
+	WORD $0x6e20dce1 // fmul V1, V7, V0
+	WORD $0x6e20dd00 // fmul V0, V8, V0
+	WORD $0x4ea1d442 // fsub V2, V2, V1
+	WORD $0x4ea0d464 // fsub V4, V3, V0
+	FMOVQ 1024(R26), F0
+	WORD $0x6e2adc01 // fmul V1, V0, V10
+	FMOVQ 384(R26), F0
+	WORD $0x6ea1e403 // fcmgt V3, V0, V1
+	FMOVQ 384(R26), F0
+	FMOVQ 1008(R26), F1
+	WORD $0x6e21dc01 // fmul V1, V0, V1
+	FMOVQ 384(R26), F0
+	WORD $0x6ea31c20 // bit V0, V1, V3
+	FMOVQ F0, 384(R26)
+	WORD $0x6e22dc41 // fmul V1, V2, V2
+	WORD $0x6e24dc80 // fmul V0, V4, V4
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x6e30de00 // fmul V0, V16, V16
+	WORD $0x6ea0e423 // fcmgt V3, V1, V0
+	WORD $0x6ea1f820 // fsqrt V0, V1
+	WORD $0x6e20fe00 // fdiv V0, V16, V0
+	WORD $0x6e20dc41 // fmul V1, V2, V0
+	WORD $0x6e20dc80 // fmul V0, V4, V0
+	WORD $0x6ea31c22 // bit V2, V1, V3
+	WORD $0x6ea31c04 // bit V4, V0, V3
+	FMOVQ 384(R26), F0
+	WORD $0x6e20dc46 // fmul V6, V2, V0
+	FMOVQ 384(R26), F0
+	WORD $0x6e20dc84 // fmul V4, V4, V0
+	FMOVQ 16(R26), F0
+	FMOVQ 16(R26), F1
+	WORD $0x6e21dc02 // fmul V2, V0, V1
+	FMOVQ 32(R26), F0
+	FMOVQ 32(R26), F1
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x4e20d442 // fadd V2, V2, V0
+	FMOVQ 0(R26), F0
+	FMOVQ 0(R26), F1
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x6ea0e443 // fcmgt V3, V2, V0
+	WORD $0x6ea1f841 // fsqrt V1, V2
+	FMOVQ 0(R26), F0
+	WORD $0x6e21fc01 // fdiv V1, V0, V1
+	FMOVQ 16(R26), F0
+	WORD $0x6e21dc02 // fmul V2, V0, V1
+	FMOVQ 32(R26), F0
+	WORD $0x6e21dc01 // fmul V1, V0, V1
+	FMOVQ 16(R26), F0
+	WORD $0x6ea31c40 // bit V0, V2, V3
+	FMOVQ F0, 16(R26)
+	FMOVQ 32(R26), F0
+	WORD $0x6ea31c20 // bit V0, V1, V3
+	FMOVQ F0, 32(R26)
+	FMOVQ 16(R26), F0
+	WORD $0x6e2adc01 // fmul V1, V0, V10
+	FMOVQ 32(R26), F0
+	WORD $0x6e2adc02 // fmul V2, V0, V10
+	FMOVQ 208(R26), F0
+	WORD $0x6ea01c26 // bit V6, V1, V0
+	FMOVQ 208(R26), F0
+	WORD $0x6ea01c44 // bit V4, V2, V0
+	MOVD 496(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ F30, 0(R0)
-	MOVD 488(R5), R0
+	FMOVQ F6, 0(R0)
+	MOVD 520(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ F31, 0(R0)
-	MOVD 512(R5), R0
+	FMOVQ F4, 0(R0)
+	MOVD 544(R5), R0
+	ADD R6<<2, R0, R0
+	FMOVQ F18, 0(R0)
+	MOVD 568(R5), R0
+	ADD R6<<2, R0, R0
+	FMOVQ F11, 0(R0)
+	MOVD 592(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ F9, 0(R0)
-	MOVD 536(R5), R0
+	MOVD 616(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ 320(R26), F0
+	FMOVQ F13, 0(R0)
+	MOVD 640(R5), R0
+	ADD R6<<2, R0, R0
+	FMOVQ 368(R26), F0
 	FMOVQ F0, 0(R0)
-	MOVD 560(R5), R0
+	MOVD 664(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ 464(R26), F0
+	FMOVQ 544(R26), F0
 	FMOVQ F0, 0(R0)
 	B l7
 l6:

@@ -66,6 +66,9 @@ func (f *findings) keepStream(m *meeting, crowding float32) {
 	closeness := m.closeness()
 	if m.ahead > along && geom.Abs(aside) < m.radius && m.alike >= against && m.alike*m.other.Speed < 0.8*m.own.Speed {
 		away = swerve * (1 - crowding)
+		if m.bits&Moving == 0 { // it may have shoved that one as far as it will go
+			away = lanes.Max(away, 1-m.own.Pace)
+		}
 	}
 	if m.alike > along {
 		away = lanes.Max(away, separation*geom.Abs(m.left)*(float32(2*closeness)-1))

@@ -47,6 +47,7 @@ type Settings struct {
 	NeighborDist, AgentUrgency, ObstacleUrgency float32
 	MostUrgency                                 float32 // a horizon must span two decisions
 	AsIfTen                                     float32 // scales the distance of the K-th neighbour to that of a tenth
+	AlwaysFar                                   int32   // not 0 if more than contacts need neighbours between decisions
 	OwnRadii                                    float32 // how many of its radii the search's distances have in them, beyond the gap
 }
 
@@ -57,17 +58,19 @@ type Survey struct {
 
 	Settings
 
-	Due      []int32   // not 0 for those who decide now
-	Range    []float32 // within which each looks for neighbours
-	Crowding []float32 // from 0, in the open, to 1
+	Due       []int32   // not 0 for those who decide now
+	Range     []float32 // within which each looks for neighbours
+	Waited    []float32 // ticks since its last decision
+	Remaining []float32 // how far it has to go
 
 	// The terms of avoidance, as orca.Block takes them.
 	Avoided                []int32
 	Shares, Urgency        []float32
 	WallUrgency, WallReach []float32
 
-	Bias           []float32
-	NudgeX, NudgeY []float32 // a change of velocity, in units of the agent's speed
+	WantX, WantY   []float32 // the velocity that it would like, unless it yields
+	Beats          []float32 // since its last decision
+	Lag, Bias      []float32 // its next 1 - Pace and Bias
 	Seen           []int32
 	Claim, Claimer []int32 // the strongest claim upon it, and the rank that it came from
 }
@@ -101,9 +104,12 @@ func (s *Survey) reach() {
 		if reach == 0 {
 			reach = 10 * radius
 		}
+		if lanes.Load(s.Due, i)|s.AlwaysFar == 0 {
+			reach = 0
+		}
 		lanes.Store(s.Limit, i, haste*stride)
 		// Contacts must see whoever can be reached within a tick, whatever the setting.
-		lanes.Store(s.Range, i, lanes.Max(reach, float32(3*radius)+float32(4*stride)))
+		lanes.Store(s.Range, i, lanes.Max(reach, float32((s.OwnRadii+0.01)*radius)+float32(2.02*haste*stride)))
 	}
 }
 
@@ -125,7 +131,6 @@ func (s *Survey) survey() {
 		if lanes.Any(due) {
 			// How near the last of its neighbours is tells how dense the crowd is.
 			crowding := clamp((7-float32((lastGap/radius+2)*s.AsIfTen))/3, 0, 1)
-			lanes.Store(s.Crowding, i, crowding)
 			s.surveyBatch(i, rank, due, crowding)
 		}
 	}
@@ -182,8 +187,7 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool, crowding float32) {
 		lanes.Store(s.Shares, at, m.share(crowding))
 		lanes.Store(s.Urgency, at, urgency)
 	}
-	lanes.Store(s.Bias, i, found.bias)
-	storeVec(s.NudgeX, s.NudgeY, i, found.nudge)
+	s.conclude(i, self, own, &found, crowding)
 	lanes.Store(s.Seen, i, found.seen)
 	lanes.Store(s.Claim, i, found.claim)
 	lanes.Store(s.Claimer, i, found.claimer)
