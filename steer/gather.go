@@ -13,6 +13,8 @@ import (
 const (
 	// How many times heavier an agent is while it moves, and again while it claims the way.
 	movingWeight, claimWeight = 4, 24
+	// tryBeats is for how long a stalled agent tries one side of an idler before the other.
+	tryBeats = 3
 	// coastTime is about how many seconds a shoved agent slides on. Without that,
 	// pressure would only seep through a packed group.
 	coastTime = 0.1
@@ -36,6 +38,9 @@ func (c *Crowd) gather(chunk, _ int) {
 			int32(teams[row])<<kernels.TeamShift | int32(flags&(Gathered|Asleep))<<kernels.FlagShift
 		if purpose.Grouped && flags&Gathered != 0 {
 			bits |= kernels.Settled
+		}
+		if int32(memory.stalled*(1.0/tryBeats))&1 != 0 {
+			bits |= kernels.Contrary
 		}
 		if memory.open {
 			bits |= kernels.Open

@@ -37,7 +37,7 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 		m.stalled, m.frozen = 0, 0
 		return
 	}
-	if m.stalled += s.Beats[i]; m.lag < stalledLag {
+	if m.stalled = min(m.stalled+s.Beats[i], 1e6); m.lag < stalledLag {
 		m.stalled = 0
 	}
 	if c.settleRightOfWay(w, i, row, pref.Scale(1/mind.Speed), s.Beats[i]); m.yielding() {

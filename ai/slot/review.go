@@ -73,6 +73,7 @@ func (s *siege) trade(i int) {
 	switch {
 	case a.build != b.build || then+float32(a.radius*a.radius) >= now || s.agent(a).Class != s.agent(b).Class:
 	case a.ring == 0 && !b.admitted, b.ring == 0 && (!a.admitted || b.inPlace && !b.shoots()):
+	case a.ring == 0 && b.ring > 0 && b.pos.Sub(a.place).LenSq() > a.pos.Sub(a.place).LenSq(): // a slot goes to the nearest
 	default:
 		held := spot{a.place, a.ring, a.index}
 		s.assign(i, spot{b.place, b.ring, b.index})

@@ -24,6 +24,7 @@ const (
 	Asleep    = 1 << 25
 	Open      = 1 << 26 // no wall is within a lane's width
 	Settled   = 1 << 27 // it is Gathered, and one of a group
+	Contrary  = 1 << 28 // it is stalled, and tries the other side of whoever is in its way
 )
 
 // Disc is the body of an agent.

@@ -22,6 +22,8 @@ const (
 	relaxation = 0.7
 	// An idle agent ignores a push that is less than these shares of its longest step and its radius.
 	frictionOfStep, frictionOfRadius = 0.08, 0.02
+	// Most of that friction ends at this overlap, or a few idlers in a row would bar the way.
+	pressedOverlap = 0.05
 )
 
 // Step is the move that an agent proposes for this tick.
@@ -93,6 +95,7 @@ func (c *Contacts) restrain() {
 			}
 			planes[j] = wall
 		}
+		pressed := false
 		// Those that it is unaware of do the same, so half of the gap to them is its own.
 		longest := lanes.Min(limit, lanes.Max((own.Blind+float32(MaxOverlap*self.Radius))*0.5, creep*self.Radius))
 		near := limit > 0
@@ -101,6 +104,7 @@ func (c *Contacts) restrain() {
 			p := c.pair(self, rank, neighbor)
 			near = near && neighbor != rank && p.gap < 2*limit
 			plane := p.allowance(own, &c.Steps[neighbor])
+			pressed = pressed || near && p.gap < -pressedOverlap*p.radius
 			if near && p.gap < -stacked*p.radius {
 				longest, plane = limit, halfplane.Plane{}
 			}
@@ -117,6 +121,9 @@ func (c *Contacts) restrain() {
 		least := 1e-6 * self.Radius
 		if self.Bits&Moving == 0 {
 			least = lanes.Min(frictionOfStep*limit, frictionOfRadius*self.Radius)
+			if pressed {
+				least *= 0.125
+			}
 		}
 		// It stops before it turns back, so that it cannot shake.
 		if step.LenSq() <= least*least || step.Dot(c.Bodies[rank].Vel) < 0 {

@@ -45,7 +45,7 @@ func (m *meeting) share(crowding float32) float32 {
 
 // keepStream has the rules that break symmetry and form lanes. All are relative to the agent's
 // own way, so none needs noise.
-func (f *findings) keepStream(m *meeting, crowding float32) {
+func (f *findings) keepStream(m *meeting, crowding float32, contrary bool) {
 	const (
 		biasPerHop = 0.97
 		swerve     = 0.35
@@ -68,6 +68,9 @@ func (f *findings) keepStream(m *meeting, crowding float32) {
 		away = swerve * (1 - crowding)
 		if m.bits&Moving == 0 { // it may have shoved that one as far as it will go
 			away = lanes.Max(away, 1-m.own.Pace)
+			if contrary && m.bits&Settled == 0 {
+				away = -away
+			}
 		}
 	}
 	if m.alike > along {

@@ -168,7 +168,7 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool, crowding float32) {
 			!p.aloof && s.mayPush(self.Bits, p.bits),
 		}
 		if neighbor != rank {
-			found.keepStream(&m, crowding)
+			found.keepStream(&m, crowding, self.Bits&Contrary != 0)
 			found.note(&m, neighbor)
 		}
 		if lanes.Any(due && idle) {
