@@ -35,6 +35,7 @@ func Benchmarks() []Benchmark {
 		{Name: "shuffled", About: "uniform, spawned in random order", agents: []int{10_000, 1_000_000}, oneWorker: true, run: Shuffled.run},
 		{Name: "apart", About: "two uniform crowds a million units apart", agents: []int{100_000}, oneWorker: true, run: Apart.run},
 		{Name: "stack", About: "every agent on one point", agents: []int{10_000, 100_000}, oneWorker: true, run: Stack.run},
+		{Name: "asleep", About: "uniform at rest but for one walker, beside the same on the move", agents: []int{100_000}, oneWorker: true, run: (*session).asleep},
 		{Name: "boids", About: "uniform as one flock, beside the same as plain ORCA", agents: []int{10_000, 100_000}, oneWorker: true, run: (*session).boids},
 		{Name: "battle", About: "the demo: routing, avoidance and walls", run: (*session).battle},
 		{Name: "influence", About: "uniform in two teams, stamped and spread onto two 256 x 256 layers", agents: []int{100_000}, oneWorker: true, run: (*session).influence},

@@ -1597,171 +1597,171 @@ TEXT ·surveyNEON(SB), $1328-8
 	WORD $0x4e040c05 // dup V5, R0
 	MOVD $1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 560(R26)
+	FMOVQ F0, 576(R26)
 	MOVD $1088421888, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1264(R26)
+	FMOVQ F0, 1280(R26)
 	MOVD $1077936128, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 672(R26)
+	FMOVQ F0, 688(R26)
 	MOVD $1065353216, R0
-	WORD $0x4e040c11 // dup V17, R0
+	WORD $0x4e040c0e // dup V14, R0
 	MOVD $8388608, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 448(R26)
+	FMOVQ F0, 352(R26)
 	MOVD $1048576000, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1248(R26)
+	FMOVQ F0, 1264(R26)
 	MOVD $507307272, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 512(R26)
+	FMOVQ F0, 528(R26)
 	MOVD $730643660, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1008(R26)
+	FMOVQ F0, 1024(R26)
 	MOVD $-2147483648, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 80(R26)
+	FMOVQ F0, 16(R26)
 	MOVD $2147483647, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 224(R26)
+	FMOVQ F0, 240(R26)
 	MOVD $4194304, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 992(R26)
+	FMOVQ F0, 1008(R26)
 	MOVD $255, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 976(R26)
+	FMOVQ F0, 992(R26)
 	MOVD $63, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 256(R26)
+	FMOVQ F0, 288(R26)
 	MOVD $268435456, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 960(R26)
-	MOVD $1082130432, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 624(R26)
+	FMOVQ F0, 976(R26)
 	MOVD $-1097229926, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 368(R26)
-	MOVD $16777216, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 496(R26)
-	MOVD $1050253722, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 128(R26)
-	MOVD $-1073741824, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 944(R26)
-	MOVD $1056964608, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 32(R26)
-	MOVD $1064849900, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 336(R26)
-	MOVD $1061997773, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 928(R26)
-	MOVD $1051931443, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 912(R26)
-	MOVD $134217728, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 656(R26)
-	MOVD $1045220557, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 480(R26)
-	MOVD $1072064102, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 896(R26)
-	MOVD $1, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 880(R26)
-	MOVD $2, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 864(R26)
-	MOVD $8, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 848(R26)
-	MOVD $16, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 832(R26)
-	MOVD $4, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 816(R26)
-	MOVD $32, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 800(R26)
-	MOVD $64, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 784(R26)
-	MOVD $31, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 768(R26)
-	MOVD $1064514355, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 752(R26)
-	MOVD $-1090519040, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 736(R26)
-	MOVD $1090519040, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 720(R26)
-	MOVD $-1082130432, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 288(R26)
-	MOVD $1055286886, R0
+	FMOVQ F0, 416(R26)
+	MOVD $1082130432, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 640(R26)
+	MOVD $16777216, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 400(R26)
+	MOVD $1050253722, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 112(R26)
+	MOVD $-1073741824, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 960(R26)
+	MOVD $1056964608, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 64(R26)
+	MOVD $1064849900, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 368(R26)
+	MOVD $1061997773, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 944(R26)
+	MOVD $1051931443, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 928(R26)
+	MOVD $134217728, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 672(R26)
+	MOVD $1045220557, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 512(R26)
+	MOVD $1072064102, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 912(R26)
+	MOVD $1, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 896(R26)
+	MOVD $2, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 880(R26)
+	MOVD $8, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 864(R26)
+	MOVD $16, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 848(R26)
+	MOVD $4, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 832(R26)
+	MOVD $32, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 816(R26)
+	MOVD $64, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 800(R26)
+	MOVD $31, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 784(R26)
+	MOVD $1064514355, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 768(R26)
+	MOVD $-1090519040, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 752(R26)
+	MOVD $1090519040, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 736(R26)
+	MOVD $-1082130432, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 320(R26)
+	MOVD $1055286886, R0
+	WORD $0x4e040c00 // dup V0, R0
+	FMOVQ F0, 656(R26)
 	MOVD $1022739087, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 464(R26)
+	FMOVQ F0, 496(R26)
 	MOVD $1060320051, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 704(R26)
+	FMOVQ F0, 720(R26)
 	MOVD $1068708659, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 688(R26)
+	FMOVQ F0, 704(R26)
 	MOVD $1051372203, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1232(R26)
+	FMOVQ F0, 1248(R26)
 	MOVD $981668463, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1216(R26)
+	FMOVQ F0, 1232(R26)
 	MOVD $1024608549, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1200(R26)
+	FMOVQ F0, 1216(R26)
 	MOVD $1036831949, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1184(R26)
+	FMOVQ F0, 1200(R26)
 	MOVD $67108864, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1168(R26)
+	FMOVQ F0, 1184(R26)
 	MOVD $1052938076, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1056(R26)
+	FMOVQ F0, 1072(R26)
 	MOVD $-1094545572, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1040(R26)
+	FMOVQ F0, 1056(R26)
 	MOVD $1110441984, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1152(R26)
+	FMOVQ F0, 1168(R26)
 	MOVD $1266679808, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1024(R26)
+	FMOVQ F0, 1040(R26)
 	MOVD $1069547520, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1136(R26)
+	FMOVQ F0, 1152(R26)
 	MOVD $1063675494, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1120(R26)
+	FMOVQ F0, 1136(R26)
 	MOVD $1041865114, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1104(R26)
+	FMOVQ F0, 1120(R26)
 	MOVD $1065185444, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1088(R26)
+	FMOVQ F0, 1104(R26)
 	MOVD $1075838976, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1072(R26)
+	FMOVQ F0, 1088(R26)
 	MOVD ·laneTables(SB), R8
 	MOVD args+0(FP), R5
 	MOVD $0, R6
@@ -1779,8 +1779,8 @@ l1:
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
-	FMOVQ F0, 384(R26)
-	FMOVQ 384(R26), F0
+	FMOVQ F0, 448(R26)
+	FMOVQ 448(R26), F0
 	WORD $0x6e205804 // not V4, V0
 	MOVD 104(R5), R0
 	ADD R6<<2, R0, R0
@@ -1825,7 +1825,7 @@ l3:
 	MOVD 152(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F1
-	FMOVQ 560(R26), F0
+	FMOVQ 576(R26), F0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
 	WORD $0x6e601c41 // bsl V1, V2, V0
@@ -1843,22 +1843,22 @@ l3:
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l6
 	WORD $0x6e23fc41 // fdiv V1, V2, V3
-	FMOVQ 560(R26), F0
+	FMOVQ 576(R26), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	FMOVS 264(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 1264(R26), F0
+	FMOVQ 1280(R26), F0
 	WORD $0x4ea1d401 // fsub V1, V0, V1
-	FMOVQ 672(R26), F0
+	FMOVQ 688(R26), F0
 	WORD $0x6e20fc20 // fdiv V0, V1, V0
 	WORD $0x6ea5e401 // fcmgt V1, V0, V5
 	WORD $0x6e651c01 // bsl V1, V0, V5
-	WORD $0x6ea1e620 // fcmgt V0, V17, V1
-	FMOVQ F0, 272(R26)
-	FMOVQ 272(R26), F0
-	WORD $0x6e711c20 // bsl V0, V1, V17
-	FMOVQ F0, 272(R26)
+	WORD $0x6ea1e5c0 // fcmgt V0, V14, V1
+	FMOVQ F0, 304(R26)
+	FMOVQ 304(R26), F0
+	WORD $0x6e6e1c20 // bsl V0, V1, V14
+	FMOVQ F0, 304(R26)
 	MOVD 0(R5), R2
 	LSL $4, R7, R1
 	ADD R1<<0, R2, R0
@@ -1872,63 +1872,62 @@ l3:
 	WORD $0x4e8638e2 // zip1 V2, V7, V6
 	WORD $0x4e833881 // zip1 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 592(R26)
-	WORD $0x4ec17840 // zip2.2d V0, V2, V1
 	FMOVQ F0, 608(R26)
+	WORD $0x4ec17840 // zip2.2d V0, V2, V1
+	FMOVQ F0, 624(R26)
 	WORD $0x4e8678e2 // zip2 V2, V7, V6
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 528(R26)
+	FMOVQ F0, 544(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 176(R26)
+	FMOVQ F0, 160(R26)
 	MOVD 224(R5), R1
 	LSL $5, R7, R0
 	ADD R0<<0, R1, R2
-	FMOVQ 0(R2), F8
+	FMOVQ 0(R2), F7
 	ADD R0<<0, R1, R2
-	FMOVQ 16(R2), F11
+	FMOVQ 16(R2), F10
 	ADD R0<<0, R1, R2
-	FMOVQ 32(R2), F6
+	FMOVQ 32(R2), F2
 	ADD R0<<0, R1, R2
-	FMOVQ 48(R2), F10
+	FMOVQ 48(R2), F9
 	ADD R0<<0, R1, R2
 	FMOVQ 64(R2), F4
 	ADD R0<<0, R1, R2
-	FMOVQ 80(R2), F9
+	FMOVQ 80(R2), F8
 	ADD R0<<0, R1, R2
 	FMOVQ 96(R2), F3
 	ADD R0<<0, R1, R0
-	FMOVQ 112(R0), F7
-	WORD $0x4e863902 // zip1 V2, V8, V6
-	WORD $0x4e833881 // zip1 V1, V4, V3
-	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 0(R26)
-	WORD $0x4ec1785f // zip2.2d V31, V2, V1
-	WORD $0x4e867902 // zip2 V2, V8, V6
+	FMOVQ 112(R0), F6
+	WORD $0x4e8238e1 // zip1 V1, V7, V2
+	WORD $0x4e833880 // zip1 V0, V4, V3
+	WORD $0x4ec0383f // zip1.2d V31, V1, V0
+	WORD $0x4ec0783e // zip2.2d V30, V1, V0
+	WORD $0x4e8278e2 // zip2 V2, V7, V2
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 160(R26)
+	FMOVQ F0, 176(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 352(R26)
-	WORD $0x4e8a3962 // zip1 V2, V11, V10
-	WORD $0x4e873921 // zip1 V1, V9, V7
-	WORD $0x4ec13840 // zip1.2d V0, V2, V1
 	FMOVQ F0, 432(R26)
-	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 400(R26)
-	WORD $0x4e8a7962 // zip2 V2, V11, V10
-	WORD $0x4e877921 // zip2 V1, V9, V7
+	WORD $0x4e893942 // zip1 V2, V10, V9
+	WORD $0x4e863901 // zip1 V1, V8, V6
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 544(R26)
-	WORD $0x4ec1785b // zip2.2d V27, V2, V1
-	FMOVQ 176(R26), F0
-	FMOVQ 448(R26), F1
+	FMOVQ F0, 480(R26)
+	WORD $0x4ec17840 // zip2.2d V0, V2, V1
+	FMOVQ F0, 256(R26)
+	WORD $0x4e897942 // zip2 V2, V10, V9
+	WORD $0x4e867901 // zip2 V1, V8, V6
+	WORD $0x4ec13840 // zip1.2d V0, V2, V1
+	FMOVQ F0, 560(R26)
+	WORD $0x4ec1785a // zip2.2d V26, V2, V1
+	FMOVQ 160(R26), F0
+	FMOVQ 352(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
-	FMOVQ F0, 240(R26)
-	FMOVQ 240(R26), F0
+	FMOVQ F0, 272(R26)
+	FMOVQ 272(R26), F0
 	WORD $0x6e205801 // not V1, V0
-	FMOVQ 384(R26), F0
+	FMOVQ 448(R26), F0
 	WORD $0x4e601c29 // bic V9, V1, V0
 	MOVD 104(R5), R0
 	ADD R6<<2, R0, R0
@@ -1937,13 +1936,13 @@ l3:
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F7
 	WORD $0x6e28fce6 // fdiv V6, V7, V8
-	FMOVQ 1248(R26), F0
+	FMOVQ 1264(R26), F0
 	WORD $0x6e20dcc1 // fmul V1, V6, V0
 	FMOVS 260(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea1e404 // fcmgt V4, V0, V1
 	WORD $0x6e601c24 // bsl V4, V1, V0
-	FMOVQ 560(R26), F0
+	FMOVQ 576(R26), F0
 	WORD $0x6e20dcc1 // fmul V1, V6, V0
 	FMOVS 260(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
@@ -1954,24 +1953,24 @@ l3:
 	WORD $0x4e25e403 // fcmeq V3, V0, V5
 	FMOVS 252(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	FMOVQ F0, 320(R26)
+	FMOVQ F0, 384(R26)
 	FMOVS 252(R5), F0
 	WORD $0x4e040401 // dup.lane V1, V0
 	WORD $0x6ea1e440 // fcmgt V0, V2, V1
-	FMOVQ F0, 304(R26)
-	FMOVQ 304(R26), F0
+	FMOVQ F0, 336(R26)
+	FMOVQ 336(R26), F0
 	WORD $0x6e611c40 // bsl V0, V2, V1
-	FMOVQ F0, 304(R26)
-	FMOVQ 320(R26), F0
+	FMOVQ F0, 336(R26)
+	FMOVQ 384(R26), F0
 	WORD $0x6ea31c80 // bit V0, V4, V3
-	FMOVQ F0, 320(R26)
-	FMOVQ 304(R26), F0
+	FMOVQ F0, 384(R26)
+	FMOVQ 336(R26), F0
 	WORD $0x6ea31c40 // bit V0, V2, V3
-	FMOVQ F0, 304(R26)
+	FMOVQ F0, 336(R26)
 	FMOVS 256(R5), F0
 	WORD $0x4e040402 // dup.lane V2, V0
 	WORD $0x4e25e444 // fcmeq V4, V2, V5
-	WORD $0x6e31dcc3 // fmul V3, V6, V17
+	WORD $0x6e2edcc3 // fmul V3, V6, V14
 	FMOVS 260(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea3e401 // fcmgt V1, V0, V3
@@ -1989,11 +1988,11 @@ l3:
 	ADD R6<<2, R1, R0
 	FMOVQ F0, 0(R0)
 	FMOVQ F5, 144(R26)
+	FMOVQ F5, 32(R26)
 	FMOVQ F5, 48(R26)
-	FMOVQ F5, 64(R26)
-	WORD $0x4ea51cad // mov V13, V5
-	FMOVQ F5, 416(R26)
-	FMOVQ F5, 576(R26)
+	FMOVQ F5, 208(R26)
+	FMOVQ F5, 464(R26)
+	FMOVQ F5, 592(R26)
 	MOVD R6, R4
 l8:
 	MOVD 64(R5), R1
@@ -2003,7 +2002,8 @@ l8:
 	BGE l9
 	MOVD 72(R5), R3
 	ADD R4<<2, R3, R0
-	FMOVQ 0(R0), F28
+	FMOVQ 0(R0), F0
+	FMOVQ F0, 0(R26)
 	MOVD 0(R5), R1
 	ADD R4<<2, R3, R0
 	MOVW 0(R0), R0
@@ -2032,41 +2032,43 @@ l8:
 	WORD $0x4e847901 // zip2 V1, V8, V4
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03824 // zip1.2d V4, V1, V0
-	WORD $0x4ec07830 // zip2.2d V16, V1, V0
-	FMOVQ 592(R26), F0
-	WORD $0x4ea0d4c3 // fsub V3, V6, V0
+	WORD $0x4ec0782d // zip2.2d V13, V1, V0
 	FMOVQ 608(R26), F0
+	WORD $0x4ea0d4c3 // fsub V3, V6, V0
+	FMOVQ 624(R26), F0
 	WORD $0x4ea0d4e2 // fsub V2, V7, V0
-	FMOVQ 528(R26), F0
+	FMOVQ 544(R26), F0
 	WORD $0x4e24d40b // fadd V11, V0, V4
 	WORD $0x6e23dc61 // fmul V1, V3, V3
 	WORD $0x6e22dc40 // fmul V0, V2, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f808 // fsqrt V8, V0
-	FMOVQ 512(R26), F0
+	FMOVQ 528(R26), F0
 	WORD $0x6ea0e501 // fcmgt V1, V8, V0
-	FMOVQ 512(R26), F0
+	FMOVQ 528(R26), F0
 	WORD $0x6e601d01 // bsl V1, V8, V0
-	WORD $0x6e21fe20 // fdiv V0, V17, V1
-	WORD $0x6e20dc6e // fmul V14, V3, V0
-	WORD $0x6e20dc4f // fmul V15, V2, V0
-	FMOVQ 1008(R26), F0
-	WORD $0x6ea8e401 // fcmgt V1, V0, V8
-	FMOVQ 192(R26), F0
-	WORD $0x6ea08f87 // cmeq V7, V28, V0
-	WORD $0x6e2058f8 // not V24, V7
-	WORD $0x4e671c26 // bic V6, V1, V7
+	WORD $0x6e21fdc0 // fdiv V0, V14, V1
+	WORD $0x6e20dc71 // fmul V17, V3, V0
+	WORD $0x6e20dc52 // fmul V18, V2, V0
+	FMOVQ 1024(R26), F0
+	WORD $0x6ea8e402 // fcmgt V2, V0, V8
+	FMOVQ 0(R26), F0
+	FMOVQ 192(R26), F1
+	WORD $0x6ea18c07 // cmeq V7, V0, V1
+	WORD $0x6e2058f3 // not V19, V7
+	WORD $0x4e671c46 // bic V6, V2, V7
 	WORD $0x6eb0a8c0 // umaxv V0, V6
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l10
 	FMOVQ 192(R26), F0
-	WORD $0x6ebc8400 // sub V0, V0, V28
+	FMOVQ 0(R26), F1
+	WORD $0x6ea18400 // sub V0, V0, V1
 	WORD $0x4e21d801 // scvtf V1, V0
-	FMOVQ 80(R26), F0
+	FMOVQ 16(R26), F0
 	WORD $0x6e201c24 // eor V4, V1, V0
-	FMOVQ 224(R26), F0
+	FMOVQ 240(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 672(R26), F0
+	FMOVQ 688(R26), F0
 	WORD $0x4ea2d400 // fsub V0, V0, V2
 	WORD $0x6e20dc22 // fmul V2, V1, V0
 	WORD $0x6e24dc81 // fmul V1, V4, V4
@@ -2074,29 +2076,29 @@ l8:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea5e403 // fcmgt V3, V0, V5
-	WORD $0x6e20fe21 // fdiv V1, V17, V0
+	WORD $0x6e20fdc1 // fdiv V1, V14, V0
 	WORD $0x4ea51ca0 // mov V0, V5
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dc81 // fmul V1, V4, V0
 	WORD $0x6e20dc40 // fmul V0, V2, V0
-	WORD $0x6ea61c2e // bit V14, V1, V6
-	WORD $0x6ea61c0f // bit V15, V0, V6
+	WORD $0x6ea61c31 // bit V17, V1, V6
+	WORD $0x6ea61c12 // bit V18, V0, V6
 	B l11
 l10:
 l11:
-	FMOVQ 992(R26), F0
-	WORD $0x4e201e00 // and V0, V16, V0
+	FMOVQ 1008(R26), F0
+	WORD $0x4e201da0 // and V0, V13, V0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x6e205802 // not V2, V0
-	WORD $0x4f380601 // sshr V1, V16, $8
-	FMOVQ 176(R26), F0
+	WORD $0x4f3805a1 // sshr V1, V13, $8
+	FMOVQ 160(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVQ 976(R26), F0
+	FMOVQ 992(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4ea01c40 // orr V0, V2, V0
-	FMOVQ F0, 208(R26)
-	WORD $0x4eabd512 // fsub V18, V8, V11
+	FMOVQ F0, 224(R26)
+	WORD $0x4eabd510 // fsub V16, V8, V11
 	MOVD 224(R5), R2
 	ADD R4<<2, R3, R0
 	MOVW 0(R0), R0
@@ -2128,47 +2130,43 @@ l11:
 	FMOVQ 16(R0), F4
 	WORD $0x4e863921 // zip1 V1, V9, V6
 	WORD $0x4e823860 // zip1 V0, V3, V2
-	WORD $0x4ec03833 // zip1.2d V19, V1, V0
-	WORD $0x4ec07834 // zip2.2d V20, V1, V0
+	WORD $0x4ec03836 // zip1.2d V22, V1, V0
+	WORD $0x4ec07837 // zip2.2d V23, V1, V0
 	WORD $0x4e867921 // zip2 V1, V9, V6
 	WORD $0x4e827860 // zip2 V0, V3, V2
-	WORD $0x4ec0383a // zip1.2d V26, V1, V0
+	WORD $0x4ec0383c // zip1.2d V28, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
-	FMOVQ F0, 16(R26)
-	WORD $0x4e8a3982 // zip1 V2, V12, V10
-	WORD $0x4e843901 // zip1 V1, V8, V4
-	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 112(R26)
-	WORD $0x4ec17855 // zip2.2d V21, V2, V1
+	FMOVQ F0, 96(R26)
+	WORD $0x4e8a3981 // zip1 V1, V12, V10
+	WORD $0x4e843900 // zip1 V0, V8, V4
+	WORD $0x4ec03829 // zip1.2d V9, V1, V0
+	WORD $0x4ec07826 // zip2.2d V6, V1, V0
 	WORD $0x4e8a7981 // zip2 V1, V12, V10
 	WORD $0x4e847900 // zip2 V0, V8, V4
-	WORD $0x4ec03836 // zip1.2d V22, V1, V0
-	WORD $0x4ec0783e // zip2.2d V30, V1, V0
-	FMOVQ 0(R26), F0
-	WORD $0x6e2edc01 // fmul V1, V0, V14
-	WORD $0x6e2fdfe0 // fmul V0, V31, V15
-	WORD $0x4e20d437 // fadd V23, V1, V0
-	FMOVQ 0(R26), F0
-	WORD $0x6e2fdc01 // fmul V1, V0, V15
-	WORD $0x6e2edfe0 // fmul V0, V31, V14
-	WORD $0x4ea0d429 // fsub V9, V1, V0
-	FMOVQ 0(R26), F0
-	WORD $0x6e33dc01 // fmul V1, V0, V19
-	WORD $0x6e34dfe0 // fmul V0, V31, V20
+	WORD $0x4ec03838 // zip1.2d V24, V1, V0
+	WORD $0x4ec0783d // zip2.2d V29, V1, V0
+	WORD $0x6e31dfe1 // fmul V1, V31, V17
+	WORD $0x6e32dfc0 // fmul V0, V30, V18
 	WORD $0x4e20d42a // fadd V10, V1, V0
+	WORD $0x6e32dfe1 // fmul V1, V31, V18
+	WORD $0x6e31dfc0 // fmul V0, V30, V17
+	WORD $0x4ea0d42c // fsub V12, V1, V0
+	WORD $0x6e36dfe1 // fmul V1, V31, V22
+	WORD $0x6e37dfc0 // fmul V0, V30, V23
+	WORD $0x4e20d42f // fadd V15, V1, V0
 	MOVD 208(R5), R1
 	MOVD $-1, R0
 	WORD $0x4e040c01 // dup V1, R0
 	MOVD $0, R0
 	CMP R1, R0
 	BGE l12
-	FMOVQ 176(R26), F0
+	FMOVQ 160(R26), F0
 	WORD $0x4f300401 // sshr V1, V0, $16
-	FMOVQ 256(R26), F0
+	FMOVQ 288(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4f265402 // shl V2, V0, $6
-	WORD $0x4f300601 // sshr V1, V16, $16
-	FMOVQ 256(R26), F0
+	WORD $0x4f3005a1 // sshr V1, V13, $16
+	FMOVQ 288(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4ea08441 // add V1, V2, V0
 	MOVD 200(R5), R1
@@ -2189,54 +2187,64 @@ l11:
 	B l13
 l12:
 l13:
-	FMOVQ 208(R26), F0
+	FMOVQ 224(R26), F0
 	WORD $0x4e601c20 // bic V0, V1, V0
-	FMOVQ F0, 96(R26)
-	WORD $0x6eb0ab00 // umaxv V0, V24
+	FMOVQ F0, 128(R26)
+	WORD $0x6eb0aa60 // umaxv V0, V19
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l14
-	FMOVQ 176(R26), F0
-	FMOVQ 960(R26), F1
-	WORD $0x4e211c00 // and V0, V0, V1
-	WORD $0x6ea58c00 // cmeq V0, V0, V5
-	FMOVQ F0, 1280(R26)
-	WORD $0x4e2bd640 // fadd V0, V18, V11
-	WORD $0x6e20dd24 // fmul V4, V9, V0
-	FMOVQ 624(R26), F0
-	WORD $0x6e3adc01 // fmul V1, V0, V26
 	FMOVQ 160(R26), F0
+	FMOVQ 976(R26), F1
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea58c04 // cmeq V4, V0, V5
+	FMOVQ 416(R26), F0
+	WORD $0x6eafe401 // fcmgt V1, V0, V15
+	WORD $0x6ebd8f40 // cmeq V0, V26, V29
+	WORD $0x4e601c3b // bic V27, V1, V0
+	WORD $0x4e671f60 // bic V0, V27, V7
+	WORD $0x6eb0a800 // umaxv V0, V0
+	WORD $0x4e042c00 // smov R0, V0, $0
+	CBZ R0, l15
+	FMOVQ 640(R26), F0
+	WORD $0x6e3cdc01 // fmul V1, V0, V28
+	FMOVQ 176(R26), F0
 	WORD $0x6ea1e401 // fcmgt V1, V0, V1
-	FMOVQ 544(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVQ 96(R26), F0
-	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 368(R26), F0
-	WORD $0x6eaae401 // fcmgt V1, V0, V10
-	WORD $0x6ebe8f60 // cmeq V0, V27, V30
-	WORD $0x4e601c3d // bic V29, V1, V0
-	WORD $0x4e621fa1 // bic V1, V29, V2
-	FMOVQ 496(R26), F0
-	WORD $0x4e201e00 // and V0, V16, V0
-	WORD $0x6ea58c18 // cmeq V24, V0, V5
-	WORD $0x4e381c21 // and V1, V1, V24
 	FMOVQ 128(R26), F0
-	WORD $0x6ea0e6f9 // fcmgt V25, V23, V0
-	WORD $0x4e391c21 // and V1, V1, V25
-	FMOVQ 944(R26), F0
-	WORD $0x6e2bdc00 // fmul V0, V0, V11
-	WORD $0x6ea0e480 // fcmgt V0, V4, V0
 	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x4e601f61 // bic V1, V27, V0
+	FMOVQ 400(R26), F0
+	WORD $0x4e201da0 // and V0, V13, V0
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
+	WORD $0x4e201c21 // and V1, V1, V0
+	FMOVQ 112(R26), F0
+	WORD $0x6ea0e540 // fcmgt V0, V10, V0
+	WORD $0x4e201c22 // and V2, V1, V0
+	WORD $0x4e2bd600 // fadd V0, V16, V11
+	WORD $0x6e20dd81 // fmul V1, V12, V0
+	FMOVQ 960(R26), F0
+	WORD $0x6e2bdc00 // fmul V0, V0, V11
+	WORD $0x6ea0e420 // fcmgt V0, V1, V0
+	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4e671c01 // bic V1, V0, V7
 	FMOVQ 144(R26), F0
-	WORD $0x6ea11e20 // bit V0, V17, V1
+	WORD $0x6ea11dc0 // bit V0, V14, V1
 	FMOVQ F0, 144(R26)
-	FMOVQ 32(R26), F0
-	WORD $0x6ea0e546 // fcmgt V6, V10, V0
-	WORD $0x4e391cc0 // and V0, V6, V25
+	B l16
+l15:
+l16:
+	FMOVQ 64(R26), F0
+	WORD $0x6ea0e5f3 // fcmgt V19, V15, V0
+	FMOVQ 112(R26), F0
+	WORD $0x6ea0e540 // fcmgt V0, V10, V0
+	FMOVQ F0, 80(R26)
+	FMOVQ 80(R26), F0
+	WORD $0x4e201e60 // and V0, V19, V0
 	WORD $0x4e671c03 // bic V3, V0, V7
-	FMOVQ 336(R26), F0
-	WORD $0x6e35dc01 // fmul V1, V0, V21
+	FMOVQ 368(R26), F0
+	WORD $0x6e26dc01 // fmul V1, V0, V6
 	FMOVQ 144(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
 	FMOVQ 144(R26), F0
@@ -2244,217 +2252,265 @@ l13:
 	FMOVQ 144(R26), F0
 	WORD $0x6ea31c40 // bit V0, V2, V3
 	FMOVQ F0, 144(R26)
-	WORD $0x6e2bfe40 // fdiv V0, V18, V11
-	WORD $0x4ea0d620 // fsub V0, V17, V0
-	WORD $0x6ea5e40c // fcmgt V12, V0, V5
-	WORD $0x6e651c0c // bsl V12, V0, V5
-	FMOVQ 32(R26), F0
-	WORD $0x6ea0e6e8 // fcmgt V8, V23, V0
-	FMOVQ 224(R26), F0
-	WORD $0x4e201c80 // and V0, V4, V0
-	WORD $0x6ea0e560 // fcmgt V0, V11, V0
-	WORD $0x4e201d01 // and V1, V8, V0
-	FMOVQ 368(R26), F0
-	WORD $0x6e20e540 // fcmge V0, V10, V0
-	WORD $0x4e201c23 // and V3, V1, V0
-	FMOVQ 112(R26), F0
-	WORD $0x6e20dd42 // fmul V2, V10, V0
-	FMOVQ 928(R26), F0
-	FMOVQ 432(R26), F1
+	FMOVQ 64(R26), F0
+	WORD $0x6ea0e559 // fcmgt V25, V10, V0
+	WORD $0x6e29dde2 // fmul V2, V15, V9
+	FMOVQ 944(R26), F0
+	FMOVQ 480(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea2e400 // fcmgt V0, V0, V2
-	WORD $0x4e201c63 // and V3, V3, V0
-	FMOVQ 272(R26), F0
-	WORD $0x4ea0d621 // fsub V1, V17, V0
-	FMOVQ 912(R26), F0
-	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4ea51ca2 // mov V2, V5
-	WORD $0x6ea31c02 // bit V2, V0, V3
-	FMOVQ 448(R26), F0
-	WORD $0x4e201e00 // and V0, V16, V0
-	WORD $0x6ea58c15 // cmeq V21, V0, V5
+	WORD $0x4e201f22 // and V2, V25, V0
+	WORD $0x4e671c40 // bic V0, V2, V7
+	WORD $0x4ea51ca3 // mov V3, V5
+	WORD $0x6eb0a800 // umaxv V0, V0
+	WORD $0x4e042c00 // smov R0, V0, $0
+	CBZ R0, l17
+	WORD $0x4e2bd600 // fadd V0, V16, V11
+	WORD $0x6e20dd81 // fmul V1, V12, V0
+	FMOVQ 240(R26), F0
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x6ea0e560 // fcmgt V0, V11, V0
+	WORD $0x4e201c41 // and V1, V2, V0
+	FMOVQ 416(R26), F0
+	WORD $0x6e20e5e0 // fcmge V0, V15, V0
+	WORD $0x4e201c28 // and V8, V1, V0
+	FMOVQ 304(R26), F0
+	WORD $0x4ea0d5c1 // fsub V1, V14, V0
+	FMOVQ 928(R26), F0
+	WORD $0x6e21dc02 // fmul V2, V0, V1
 	FMOVQ 352(R26), F0
-	WORD $0x4ea0d620 // fsub V0, V17, V0
-	WORD $0x6ea0e441 // fcmgt V1, V2, V0
-	WORD $0x6e601c41 // bsl V1, V2, V0
-	WORD $0x4e351c64 // and V4, V3, V21
-	WORD $0x6ea41c22 // bit V2, V1, V4
-	FMOVQ 656(R26), F0
-	WORD $0x4e201e00 // and V0, V16, V0
-	WORD $0x6ea58c01 // cmeq V1, V0, V5
-	FMOVQ 1280(R26), F0
-	WORD $0x4e601c23 // bic V3, V1, V0
-	FMOVQ 80(R26), F0
-	WORD $0x6e201c41 // eor V1, V2, V0
-	WORD $0x4e231c80 // and V0, V4, V3
-	WORD $0x6ea01c22 // bit V2, V1, V0
-	FMOVQ 224(R26), F0
-	WORD $0x4e201d21 // and V1, V9, V0
-	FMOVQ 480(R26), F0
-	WORD $0x6e21dc01 // fmul V1, V0, V1
-	FMOVQ 560(R26), F0
-	WORD $0x6e2cdc00 // fmul V0, V0, V12
-	WORD $0x4eb1d400 // fsub V0, V0, V17
-	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x4e201da0 // and V0, V13, V0
+	WORD $0x6ea58c06 // cmeq V6, V0, V5
+	FMOVQ 432(R26), F0
+	WORD $0x4ea0d5c0 // fsub V0, V14, V0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	WORD $0x6e601c41 // bsl V1, V2, V0
 	WORD $0x6ea61c22 // bit V2, V1, V6
-	WORD $0x6ea9e4a1 // fcmgt V1, V5, V9
-	FMOVQ 80(R26), F0
-	WORD $0x6e201c40 // eor V0, V2, V0
-	WORD $0x6ea11c02 // bit V2, V0, V1
-	WORD $0x4e261d03 // and V3, V8, V6
-	FMOVQ 32(R26), F0
-	WORD $0x6e29dc01 // fmul V1, V0, V9
-	FMOVQ 400(R26), F0
-	WORD $0x6e20dc21 // fmul V1, V1, V0
+	FMOVQ 672(R26), F0
+	WORD $0x4e201da0 // and V0, V13, V0
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
+	WORD $0x4e641c04 // bic V4, V0, V4
 	FMOVQ 16(R26), F0
+	WORD $0x6e201c41 // eor V1, V2, V0
+	WORD $0x4e241cc0 // and V0, V6, V4
+	WORD $0x6ea01c22 // bit V2, V1, V0
+	WORD $0x6ea81c43 // bit V3, V2, V8
+	B l18
+l17:
+l18:
+	WORD $0x6e2bfe00 // fdiv V0, V16, V11
+	WORD $0x4ea0d5c0 // fsub V0, V14, V0
+	WORD $0x6ea5e409 // fcmgt V9, V0, V5
+	WORD $0x6e651c09 // bsl V9, V0, V5
+	FMOVQ 240(R26), F0
+	WORD $0x4e201d81 // and V1, V12, V0
+	FMOVQ 512(R26), F0
+	WORD $0x6e21dc01 // fmul V1, V0, V1
+	FMOVQ 576(R26), F0
+	WORD $0x6e29dc00 // fmul V0, V0, V9
+	WORD $0x4eaed400 // fsub V0, V0, V14
 	WORD $0x6e20dc20 // fmul V0, V1, V0
-	WORD $0x4ea0d440 // fsub V0, V2, V0
-	WORD $0x6ea31c02 // bit V2, V0, V3
-	FMOVQ 0(R26), F0
-	FMOVQ 80(R26), F1
-	WORD $0x6e211c00 // eor V0, V0, V1
-	WORD $0x6e22dfe1 // fmul V1, V31, V2
-	WORD $0x6e22dc02 // fmul V2, V0, V2
+	WORD $0x6ea0e461 // fcmgt V1, V3, V0
+	WORD $0x6e601c61 // bsl V1, V3, V0
+	WORD $0x6eb31c23 // bit V3, V1, V19
+	WORD $0x6eace4a1 // fcmgt V1, V5, V12
+	FMOVQ 16(R26), F0
+	WORD $0x6e201c60 // eor V0, V3, V0
+	WORD $0x6ea11c03 // bit V3, V0, V1
+	FMOVQ 16(R26), F0
+	WORD $0x6e201fe0 // eor V0, V31, V0
+	WORD $0x6e23dfc1 // fmul V1, V30, V3
+	WORD $0x6e23dc02 // fmul V2, V0, V3
+	FMOVQ 32(R26), F0
+	WORD $0x4e21d415 // fadd V21, V0, V1
 	FMOVQ 48(R26), F0
-	WORD $0x4e21d409 // fadd V9, V0, V1
-	FMOVQ 64(R26), F0
-	WORD $0x4e22d408 // fadd V8, V0, V2
+	WORD $0x4e22d414 // fadd V20, V0, V2
+	FMOVQ 32(R26), F0
+	WORD $0x6ea71c15 // bit V21, V0, V7
 	FMOVQ 48(R26), F0
-	WORD $0x6ea71c09 // bit V9, V0, V7
+	WORD $0x6ea71c14 // bit V20, V0, V7
+	FMOVQ 256(R26), F0
+	WORD $0x4e25e400 // fcmeq V0, V0, V5
+	WORD $0x6e205800 // not V0, V0
+	WORD $0x4e671c08 // bic V8, V0, V7
+	WORD $0x6eb0a900 // umaxv V0, V8
+	WORD $0x4e042c00 // smov R0, V0, $0
+	CBZ R0, l19
+	WORD $0x4e331f23 // and V3, V25, V19
+	FMOVQ 16(R26), F0
+	WORD $0x6e201fc2 // eor V2, V30, V0
 	FMOVQ 64(R26), F0
-	WORD $0x6ea71c08 // bit V8, V0, V7
-	FMOVQ 128(R26), F0
-	WORD $0x6ea0e543 // fcmgt V3, V10, V0
-	FMOVQ 896(R26), F0
-	FMOVQ 16(R26), F1
+	WORD $0x6e2cdc01 // fmul V1, V0, V12
+	FMOVQ 96(R26), F0
+	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x6e20dc41 // fmul V1, V2, V0
+	WORD $0x6e20dfe0 // fmul V0, V31, V0
+	WORD $0x4ea51ca4 // mov V4, V5
+	WORD $0x6ea31c24 // bit V4, V1, V3
+	WORD $0x4ea51ca6 // mov V6, V5
+	WORD $0x6ea31c06 // bit V6, V0, V3
+	FMOVQ 112(R26), F0
+	WORD $0x6ea0e5e3 // fcmgt V3, V15, V0
+	FMOVQ 912(R26), F0
+	FMOVQ 96(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4ea0d620 // fsub V0, V17, V0
+	WORD $0x4ea0d5c0 // fsub V0, V14, V0
 	WORD $0x6ea5e401 // fcmgt V1, V0, V5
 	WORD $0x6e651c01 // bsl V1, V0, V5
-	WORD $0x4eb11e22 // mov V2, V17
+	WORD $0x4eae1dc2 // mov V2, V14
 	WORD $0x6ea31c22 // bit V2, V1, V3
-	WORD $0x6ea5e6e4 // fcmgt V4, V23, V5
-	WORD $0x4e751c80 // bic V0, V4, V21
-	WORD $0x4e671c03 // bic V3, V0, V7
-	WORD $0x6e37dc40 // fmul V0, V2, V23
-	WORD $0x6e2cdc01 // fmul V1, V0, V12
-	FMOVQ 400(R26), F0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
-	WORD $0x6e20ddc1 // fmul V1, V14, V0
-	WORD $0x6e20dde0 // fmul V0, V15, V0
-	WORD $0x4ea1d521 // fsub V1, V9, V1
-	WORD $0x4ea0d500 // fsub V0, V8, V0
-	WORD $0x6ea31c29 // bit V9, V1, V3
-	WORD $0x6ea31c08 // bit V8, V0, V3
-	FMOVQ 128(R26), F0
+	WORD $0x6ea5e541 // fcmgt V1, V10, V5
+	FMOVQ 352(R26), F0
+	WORD $0x4e201da0 // and V0, V13, V0
+	WORD $0x6ea58c00 // cmeq V0, V0, V5
+	WORD $0x4e601c23 // bic V3, V1, V0
+	WORD $0x6e2adc40 // fmul V0, V2, V10
+	WORD $0x6e29dc00 // fmul V0, V0, V9
+	WORD $0x6e20de21 // fmul V1, V17, V0
+	WORD $0x6e20de40 // fmul V0, V18, V0
+	WORD $0x4ea1d481 // fsub V1, V4, V1
+	WORD $0x4ea0d4c0 // fsub V0, V6, V0
+	WORD $0x6ea31c24 // bit V4, V1, V3
+	WORD $0x6ea31c06 // bit V6, V0, V3
+	FMOVQ 256(R26), F0
+	WORD $0x6e20dc81 // fmul V1, V4, V0
+	FMOVQ 256(R26), F0
+	WORD $0x6e20dcc0 // fmul V0, V6, V0
+	WORD $0x4e21d6a1 // fadd V1, V21, V1
+	WORD $0x4e20d680 // fadd V0, V20, V0
+	WORD $0x6ea81c35 // bit V21, V1, V8
+	WORD $0x6ea81c14 // bit V20, V0, V8
+	B l20
+l19:
+l20:
+	FMOVQ 112(R26), F0
 	WORD $0x6e2bdc00 // fmul V0, V0, V11
-	WORD $0x6eb2e406 // fcmgt V6, V0, V18
-	WORD $0x4e241cc0 // and V0, V6, V4
-	WORD $0x4e671c03 // bic V3, V0, V7
-	FMOVQ 880(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea31c0d // bit V13, V0, V3
-	WORD $0x4e3d1c61 // and V1, V3, V29
-	FMOVQ 864(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
+	WORD $0x6eb0e400 // fcmgt V0, V0, V16
+	WORD $0x4e671c08 // bic V8, V0, V7
+	WORD $0x6eb0a900 // umaxv V0, V8
+	WORD $0x4e042c00 // smov R0, V0, $0
+	CBZ R0, l21
+	WORD $0x6eb0a900 // umaxv V0, V8
+	WORD $0x4e042c00 // smov R0, V0, $0
+	CBZ R0, l23
 	WORD $0x6ea5e544 // fcmgt V4, V10, V5
-	FMOVQ 0(R26), F0
-	WORD $0x4e33d400 // fadd V0, V0, V19
-	WORD $0x4e34d7e1 // fadd V1, V31, V20
-	WORD $0x6e2edc02 // fmul V2, V0, V14
-	WORD $0x6e2fdc20 // fmul V0, V1, V15
-	WORD $0x4e20d440 // fadd V0, V2, V0
+	WORD $0x4ea51ca1 // mov V1, V5
+	FMOVQ 896(R26), F0
+	WORD $0x6ea41c01 // bit V1, V0, V4
+	FMOVQ 880(R26), F0
+	WORD $0x4ea01c22 // orr V2, V1, V0
+	WORD $0x4e3b1c80 // and V0, V4, V27
+	WORD $0x6ea01c41 // bit V1, V2, V0
+	WORD $0x6ea5e5e6 // fcmgt V6, V15, V5
+	WORD $0x4e36d7e0 // fadd V0, V31, V22
+	WORD $0x4e37d7c2 // fadd V2, V30, V23
+	WORD $0x6e31dc03 // fmul V3, V0, V17
+	WORD $0x6e32dc40 // fmul V0, V2, V18
+	WORD $0x4e20d460 // fadd V0, V3, V0
 	WORD $0x6ea5e400 // fcmgt V0, V0, V5
-	WORD $0x4e201c80 // and V0, V4, V0
-	WORD $0x4e201c61 // and V1, V3, V0
+	WORD $0x4e201cc3 // and V3, V6, V0
+	FMOVQ 864(R26), F0
+	WORD $0x4ea01c22 // orr V2, V1, V0
+	WORD $0x4e231c80 // and V0, V4, V3
+	WORD $0x6ea01c41 // bit V1, V2, V0
+	FMOVQ 400(R26), F0
+	WORD $0x4e201da0 // and V0, V13, V0
+	WORD $0x6ea58c03 // cmeq V3, V0, V5
 	FMOVQ 848(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x4e781c61 // bic V1, V3, V24
+	WORD $0x4ea01c22 // orr V2, V1, V0
+	WORD $0x4e631c80 // bic V0, V4, V3
+	WORD $0x6ea01c41 // bit V1, V2, V0
 	FMOVQ 832(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
-	FMOVQ 96(R26), F0
-	WORD $0x4e601c61 // bic V1, V3, V0
+	WORD $0x4ea01c22 // orr V2, V1, V0
+	FMOVQ 128(R26), F0
+	WORD $0x4e601c80 // bic V0, V4, V0
+	WORD $0x6ea01c41 // bit V1, V2, V0
+	WORD $0x6eba8fa0 // cmeq V0, V29, V26
+	WORD $0x4e631c02 // bic V2, V0, V3
 	FMOVQ 816(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x4e781cc0 // bic V0, V6, V24
-	WORD $0x6ebb8fc3 // cmeq V3, V30, V27
-	WORD $0x4e231c00 // and V0, V0, V3
-	WORD $0x4e671c01 // bic V1, V0, V7
-	FMOVQ 800(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x6ea58ec0 // cmeq V0, V22, V5
+	WORD $0x4ea01c20 // orr V0, V1, V0
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	FMOVQ 208(R26), F0
+	WORD $0x4ea11c01 // orr V1, V0, V1
+	FMOVQ 208(R26), F0
+	WORD $0x6ea81c20 // bit V0, V1, V8
+	FMOVQ F0, 208(R26)
+l23:
+	B l22
+l21:
+l22:
+	WORD $0x6ea58f00 // cmeq V0, V24, V5
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e671c00 // bic V0, V0, V7
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l15
-	WORD $0x6e2bde20 // fmul V0, V17, V11
-	WORD $0x6eb2e404 // fcmgt V4, V0, V18
-	WORD $0x4e391c81 // and V1, V4, V25
-	WORD $0x4f3b06c2 // sshr V2, V22, $5
-	WORD $0x6ebb8c40 // cmeq V0, V2, V27
-	WORD $0x4e631c00 // bic V0, V0, V3
-	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4e671c01 // bic V1, V0, V7
+	CBZ R0, l24
+	WORD $0x6e2bddc0 // fmul V0, V14, V11
+	WORD $0x6eb0e404 // fcmgt V4, V0, V16
+	FMOVQ 80(R26), F0
+	WORD $0x4e201c82 // and V2, V4, V0
+	WORD $0x4f3b0703 // sshr V3, V24, $5
+	WORD $0x6eba8c61 // cmeq V1, V3, V26
+	WORD $0x6eba8fa0 // cmeq V0, V29, V26
+	WORD $0x4e601c20 // bic V0, V1, V0
+	WORD $0x4e201c40 // and V0, V2, V0
+	WORD $0x4e671c02 // bic V2, V0, V7
+	FMOVQ 208(R26), F0
+	FMOVQ 800(R26), F1
+	WORD $0x4ea11c01 // orr V1, V0, V1
+	FMOVQ 208(R26), F0
+	WORD $0x6ea21c20 // bit V0, V1, V2
+	FMOVQ F0, 208(R26)
+	WORD $0x4eba3461 // cmgt V1, V3, V26
 	FMOVQ 784(R26), F0
-	WORD $0x4ea01da0 // orr V0, V13, V0
-	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x4ebb3441 // cmgt V1, V2, V27
-	FMOVQ 768(R26), F0
-	WORD $0x4e201ec0 // and V0, V22, V0
+	WORD $0x4e201f00 // and V0, V24, V0
 	WORD $0x4ea53400 // cmgt V0, V0, V5
 	WORD $0x4e201c22 // and V2, V1, V0
-	WORD $0x6e2ede61 // fmul V1, V19, V14
-	WORD $0x6e2fde80 // fmul V0, V20, V15
+	WORD $0x6e31dec1 // fmul V1, V22, V17
+	WORD $0x6e32dee0 // fmul V0, V23, V18
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 368(R26), F0
+	FMOVQ 416(R26), F0
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4e201c81 // and V1, V4, V0
-	FMOVQ 416(R26), F0
-	WORD $0x4ea036c0 // cmgt V0, V22, V0
+	FMOVQ 464(R26), F0
+	WORD $0x4ea03700 // cmgt V0, V24, V0
 	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4e671c01 // bic V1, V0, V7
-	FMOVQ 416(R26), F0
-	WORD $0x6ea11ec0 // bit V0, V22, V1
-	FMOVQ F0, 416(R26)
-	FMOVQ 576(R26), F0
-	WORD $0x6ea11f80 // bit V0, V28, V1
-	FMOVQ F0, 576(R26)
-	B l16
-l15:
-l16:
-	FMOVQ F9, 48(R26)
-	FMOVQ F8, 64(R26)
+	WORD $0x4e671c02 // bic V2, V0, V7
+	FMOVQ 464(R26), F0
+	WORD $0x6ea21f00 // bit V0, V24, V2
+	FMOVQ F0, 464(R26)
+	FMOVQ 0(R26), F0
+	FMOVQ 592(R26), F1
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	FMOVQ F1, 592(R26)
+	B l25
+l24:
+l25:
+	FMOVQ F21, 32(R26)
+	FMOVQ F20, 48(R26)
 l14:
-	FMOVQ 240(R26), F0
-	FMOVQ 384(R26), F1
+	FMOVQ 272(R26), F0
+	FMOVQ 448(R26), F1
 	WORD $0x4e611c00 // bic V0, V0, V1
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l17
-	FMOVQ 240(R26), F0
+	CBZ R0, l26
+	FMOVQ 272(R26), F0
 	WORD $0x4e671c03 // bic V3, V0, V7
 	MOVD 208(R5), R1
 	MOVD $-1, R0
 	WORD $0x4e040c00 // dup V0, R0
 	MOVD $0, R0
 	CMP R1, R0
-	BGE l19
-	WORD $0x4f300601 // sshr V1, V16, $16
-	FMOVQ 256(R26), F0
+	BGE l28
+	WORD $0x4f3005a1 // sshr V1, V13, $16
+	FMOVQ 288(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4f265402 // shl V2, V0, $6
-	FMOVQ 176(R26), F0
+	FMOVQ 160(R26), F0
 	WORD $0x4f300401 // sshr V1, V0, $16
-	FMOVQ 256(R26), F0
+	FMOVQ 288(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4ea08441 // add V1, V2, V0
 	MOVD 200(R5), R1
@@ -2472,156 +2528,158 @@ l14:
 	WORD $0x4d409000 // ld1 V0, R0, $3
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x6e205800 // not V0, V0
-	B l20
-l19:
-l20:
+	B l29
+l28:
+l29:
 	WORD $0x4e201c63 // and V3, V3, V0
-	WORD $0x6e2ede61 // fmul V1, V19, V14
-	WORD $0x6e2fde80 // fmul V0, V20, V15
+	WORD $0x6e31dec1 // fmul V1, V22, V17
+	WORD $0x6e32dee0 // fmul V0, V23, V18
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 80(R26), F0
+	FMOVQ 16(R26), F0
 	WORD $0x6e201c22 // eor V2, V1, V0
-	WORD $0x6e2fde61 // fmul V1, V19, V15
-	WORD $0x6e2ede80 // fmul V0, V20, V14
+	WORD $0x6e32dec1 // fmul V1, V22, V18
+	WORD $0x6e31dee0 // fmul V0, V23, V17
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 80(R26), F0
+	FMOVQ 16(R26), F0
 	WORD $0x6e201c24 // eor V4, V1, V0
-	FMOVQ 128(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6ea0e442 // fcmgt V2, V2, V0
-	FMOVQ 224(R26), F0
+	FMOVQ 240(R26), F0
 	WORD $0x4e201c81 // and V1, V4, V0
-	WORD $0x4e2bd640 // fadd V0, V18, V11
+	WORD $0x4e2bd600 // fadd V0, V16, V11
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 752(R26), F0
+	FMOVQ 768(R26), F0
 	WORD $0x6e2bdc00 // fmul V0, V0, V11
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c41 // and V1, V2, V0
-	FMOVQ 32(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x6e2bdc00 // fmul V0, V0, V11
-	WORD $0x6eb2e400 // fcmgt V0, V0, V18
+	WORD $0x6eb0e400 // fcmgt V0, V0, V16
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 160(R26), F0
-	WORD $0x6ea0e741 // fcmgt V1, V26, V0
-	WORD $0x6ea58ec0 // cmeq V0, V22, V5
+	FMOVQ 176(R26), F0
+	WORD $0x6ea0e781 // fcmgt V1, V28, V0
+	WORD $0x6ea58f00 // cmeq V0, V24, V5
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4e201c41 // and V1, V2, V0
-	FMOVQ 496(R26), F0
-	WORD $0x4e201e00 // and V0, V16, V0
+	FMOVQ 400(R26), F0
+	WORD $0x4e201da0 // and V0, V13, V0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e201c63 // and V3, V3, V0
 	WORD $0x6ea4e4a2 // fcmgt V2, V5, V4
-	FMOVQ 32(R26), F1
-	FMOVQ 736(R26), F0
+	FMOVQ 64(R26), F1
+	FMOVQ 752(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	FMOVQ 80(R26), F0
-	WORD $0x6e201e80 // eor V0, V20, V0
+	FMOVQ 16(R26), F0
+	WORD $0x6e201ee0 // eor V0, V23, V0
 	WORD $0x6e21dc02 // fmul V2, V0, V1
-	WORD $0x6e21de61 // fmul V1, V19, V1
-	FMOVQ 48(R26), F0
-	WORD $0x4e22d402 // fadd V2, V0, V2
-	FMOVQ 64(R26), F0
-	WORD $0x4e21d401 // fadd V1, V0, V1
-	FMOVQ 48(R26), F0
-	WORD $0x6ea31c40 // bit V0, V2, V3
-	FMOVQ F0, 48(R26)
-	FMOVQ 64(R26), F0
-	WORD $0x6ea31c20 // bit V0, V1, V3
-	FMOVQ F0, 64(R26)
-	B l18
-l17:
-l18:
-	FMOVQ 240(R26), F0
-	FMOVQ 384(R26), F1
-	WORD $0x4ea11c01 // orr V1, V0, V1
-	FMOVQ 192(R26), F0
-	WORD $0x6ea11c1c // bit V28, V0, V1
-	FMOVQ 304(R26), F0
-	FMOVQ 320(R26), F1
-	WORD $0x4ea1d401 // fsub V1, V0, V1
-	FMOVQ 272(R26), F0
-	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 320(R26), F0
-	WORD $0x4e21d408 // fadd V8, V0, V1
+	WORD $0x6e21dec1 // fmul V1, V22, V1
 	FMOVQ 32(R26), F0
-	WORD $0x6ea0e541 // fcmgt V1, V10, V0
+	WORD $0x4e22d402 // fadd V2, V0, V2
+	FMOVQ 48(R26), F0
+	WORD $0x4e21d401 // fadd V1, V0, V1
+	FMOVQ 32(R26), F0
+	WORD $0x6ea31c40 // bit V0, V2, V3
+	FMOVQ F0, 32(R26)
+	FMOVQ 48(R26), F0
+	WORD $0x6ea31c20 // bit V0, V1, V3
+	FMOVQ F0, 48(R26)
+	B l27
+l26:
+l27:
+	FMOVQ 272(R26), F0
+	FMOVQ 448(R26), F1
+	WORD $0x4ea11c02 // orr V2, V0, V1
+	FMOVQ 192(R26), F0
+	FMOVQ 0(R26), F1
+	WORD $0x6ea21c01 // bit V1, V0, V2
+	FMOVQ F1, 0(R26)
+	FMOVQ 336(R26), F0
+	FMOVQ 384(R26), F1
+	WORD $0x4ea1d401 // fsub V1, V0, V1
 	FMOVQ 304(R26), F0
+	WORD $0x6e20dc21 // fmul V1, V1, V0
+	FMOVQ 384(R26), F0
+	WORD $0x4e21d408 // fadd V8, V0, V1
+	FMOVQ 64(R26), F0
+	WORD $0x6ea0e5e1 // fcmgt V1, V15, V0
+	FMOVQ 336(R26), F0
 	WORD $0x6ea11c08 // bit V8, V0, V1
 	MOVD 376(R5), R0
 	ADD R4<<2, R0, R0
-	FMOVQ F28, 0(R0)
-	FMOVQ 160(R26), F0
-	WORD $0x4e3ad400 // fadd V0, V0, V26
-	WORD $0x6e20ff47 // fdiv V7, V26, V0
-	FMOVQ 128(R26), F0
-	WORD $0x6ea0e542 // fcmgt V2, V10, V0
-	WORD $0x6ebe8f61 // cmeq V1, V27, V30
-	FMOVQ 448(R26), F0
-	WORD $0x4e201e00 // and V0, V16, V0
+	FMOVQ 0(R26), F0
+	FMOVQ F0, 0(R0)
+	FMOVQ 176(R26), F0
+	WORD $0x4e3cd400 // fadd V0, V0, V28
+	WORD $0x6e20ff87 // fdiv V7, V28, V0
+	FMOVQ 112(R26), F0
+	WORD $0x6ea0e5e2 // fcmgt V2, V15, V0
+	WORD $0x6ebd8f41 // cmeq V1, V26, V29
+	FMOVQ 352(R26), F0
+	WORD $0x4e201da0 // and V0, V13, V0
 	WORD $0x6ea58c06 // cmeq V6, V0, V5
 	WORD $0x4e661c20 // bic V0, V1, V6
 	WORD $0x4ea01c44 // orr V4, V2, V0
-	FMOVQ 0(R26), F0
-	WORD $0x4e33d400 // fadd V0, V0, V19
-	WORD $0x4e34d7e1 // fadd V1, V31, V20
-	WORD $0x6e2edc02 // fmul V2, V0, V14
-	WORD $0x6e2fdc20 // fmul V0, V1, V15
+	WORD $0x4e36d7e0 // fadd V0, V31, V22
+	WORD $0x4e37d7c1 // fadd V1, V30, V23
+	WORD $0x6e31dc02 // fmul V2, V0, V17
+	WORD $0x6e32dc20 // fmul V0, V1, V18
 	WORD $0x4e20d441 // fadd V1, V2, V0
-	FMOVQ 720(R26), F0
+	FMOVQ 736(R26), F0
 	WORD $0x6e21dc02 // fmul V2, V0, V1
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
-	WORD $0x6ea1e620 // fcmgt V0, V17, V1
-	WORD $0x6e711c20 // bsl V0, V1, V17
+	WORD $0x6ea1e5c0 // fcmgt V0, V14, V1
+	WORD $0x6e6e1c20 // bsl V0, V1, V14
 	WORD $0x4ea51ca3 // mov V3, V5
 	WORD $0x6ea41c03 // bit V3, V0, V4
-	FMOVQ 640(R26), F0
+	FMOVQ 656(R26), F0
 	WORD $0x6e23dc00 // fmul V0, V0, V3
 	WORD $0x4e20d4e2 // fadd V2, V7, V0
-	FMOVQ 464(R26), F0
+	FMOVQ 496(R26), F0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
-	FMOVQ 464(R26), F0
+	FMOVQ 496(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
-	FMOVQ 336(R26), F0
+	FMOVQ 368(R26), F0
 	WORD $0x6ea1e404 // fcmgt V4, V0, V1
-	FMOVQ 336(R26), F0
+	FMOVQ 368(R26), F0
 	WORD $0x6e601c24 // bsl V4, V1, V0
-	FMOVQ 208(R26), F0
+	FMOVQ 224(R26), F0
 	WORD $0x4ea61c00 // orr V0, V0, V6
-	WORD $0x6ea01e24 // bit V4, V17, V0
+	WORD $0x6ea01dc4 // bit V4, V14, V0
 	WORD $0x6ea3e4a1 // fcmgt V1, V5, V3
-	FMOVQ 480(R26), F0
+	FMOVQ 512(R26), F0
 	WORD $0x6e2bdc00 // fmul V0, V0, V11
-	WORD $0x6eb2e400 // fcmgt V0, V0, V18
+	WORD $0x6eb0e400 // fcmgt V0, V0, V16
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 704(R26), F0
-	FMOVQ 352(R26), F1
+	FMOVQ 720(R26), F0
+	FMOVQ 432(R26), F1
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c43 // and V3, V2, V0
-	FMOVQ 688(R26), F0
-	WORD $0x6e3adc01 // fmul V1, V0, V26
-	FMOVQ 160(R26), F0
+	FMOVQ 704(R26), F0
+	WORD $0x6e3cdc01 // fmul V1, V0, V28
+	FMOVQ 176(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
-	FMOVQ 272(R26), F0
-	FMOVQ 128(R26), F1
+	FMOVQ 304(R26), F0
+	FMOVQ 112(R26), F1
 	WORD $0x6ea1e401 // fcmgt V1, V0, V1
-	FMOVQ 32(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x6e2bdc00 // fmul V0, V0, V11
-	WORD $0x6eb2e400 // fcmgt V0, V0, V18
+	WORD $0x6eb0e400 // fcmgt V0, V0, V16
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea01c62 // orr V2, V3, V0
-	WORD $0x4f3b06c0 // sshr V0, V22, $5
-	WORD $0x6ebb8c01 // cmeq V1, V0, V27
-	WORD $0x6ebb8fc0 // cmeq V0, V30, V27
+	WORD $0x4f3b0700 // sshr V0, V24, $5
+	WORD $0x6eba8c01 // cmeq V1, V0, V26
+	WORD $0x6eba8fa0 // cmeq V0, V29, V26
 	WORD $0x4e601c20 // bic V0, V1, V0
 	WORD $0x4ea01c41 // orr V1, V2, V0
-	FMOVQ 96(R26), F0
+	FMOVQ 128(R26), F0
 	WORD $0x4e211c01 // and V1, V0, V1
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	WORD $0x6ea11c04 // bit V4, V0, V1
 	MOVD 400(R5), R0
 	ADD R4<<2, R0, R0
@@ -2664,10 +2722,10 @@ l9:
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03823 // zip1.2d V3, V1, V0
 	WORD $0x4ec07821 // zip2.2d V1, V1, V0
-	FMOVQ 432(R26), F0
-	WORD $0x6e20fe22 // fdiv V2, V17, V0
-	FMOVQ 528(R26), F0
-	WORD $0x6e20fe24 // fdiv V4, V17, V0
+	FMOVQ 480(R26), F0
+	WORD $0x6e20fdc2 // fdiv V2, V14, V0
+	FMOVQ 544(R26), F0
+	WORD $0x6e20fdc4 // fdiv V4, V14, V0
 	WORD $0x6e22dc67 // fmul V7, V3, V2
 	WORD $0x6e22dc28 // fmul V8, V1, V2
 	MOVD 328(R5), R0
@@ -2677,93 +2735,93 @@ l9:
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6e2adc00 // fmul V0, V0, V10
-	WORD $0x6e24dc12 // fmul V18, V0, V4
+	WORD $0x6e24dc11 // fmul V17, V0, V4
 	WORD $0x6e27dcc1 // fmul V1, V6, V7
 	WORD $0x6e28dd20 // fmul V0, V9, V8
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6e22dc01 // fmul V1, V0, V2
 	WORD $0x6ea5e420 // fcmgt V0, V1, V5
 	WORD $0x6e651c20 // bsl V0, V1, V5
-	WORD $0x6ea0e621 // fcmgt V1, V17, V0
-	WORD $0x6e711c01 // bsl V1, V0, V17
-	FMOVQ 352(R26), F0
-	WORD $0x4ea0d623 // fsub V3, V17, V0
-	FMOVQ 352(R26), F0
+	WORD $0x6ea0e5c1 // fcmgt V1, V14, V0
+	WORD $0x6e6e1c01 // bsl V1, V0, V14
+	FMOVQ 432(R26), F0
+	WORD $0x4ea0d5c3 // fsub V3, V14, V0
+	FMOVQ 432(R26), F0
 	WORD $0x4ea0d422 // fsub V2, V1, V0
-	FMOVQ 1232(R26), F0
-	WORD $0x6e20de40 // fmul V0, V18, V0
-	WORD $0x6ea0e621 // fcmgt V1, V17, V0
-	WORD $0x6e711c01 // bsl V1, V0, V17
+	FMOVQ 1248(R26), F0
+	WORD $0x6e20de20 // fmul V0, V17, V0
+	WORD $0x6ea0e5c1 // fcmgt V1, V14, V0
+	WORD $0x6e6e1c01 // bsl V1, V0, V14
 	WORD $0x6e21dc40 // fmul V0, V2, V1
 	WORD $0x4ea0d46b // fsub V11, V3, V0
-	FMOVQ 1216(R26), F0
+	FMOVQ 1232(R26), F0
 	WORD $0x6eabe400 // fcmgt V0, V0, V11
 	WORD $0x6ea01cab // bit V11, V5, V0
 	MOVD 352(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e24dc01 // fmul V1, V0, V4
-	FMOVQ 560(R26), F0
+	FMOVQ 576(R26), F0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 1200(R26), F0
+	FMOVQ 1216(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
 	WORD $0x6ea5e420 // fcmgt V0, V1, V5
 	WORD $0x6e651c20 // bsl V0, V1, V5
-	WORD $0x6ea0e623 // fcmgt V3, V17, V0
-	WORD $0x6e711c03 // bsl V3, V0, V17
+	WORD $0x6ea0e5c3 // fcmgt V3, V14, V0
+	WORD $0x6e6e1c03 // bsl V3, V0, V14
 	FMOVQ 144(R26), F0
 	WORD $0x6e23dc01 // fmul V1, V0, V3
-	FMOVQ 544(R26), F0
+	FMOVQ 560(R26), F0
 	WORD $0x6ea58c02 // cmeq V2, V0, V5
-	FMOVQ 32(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x6e20dc29 // fmul V9, V1, V0
 	WORD $0x6ea21c29 // bit V9, V1, V2
-	FMOVQ 1184(R26), F0
+	FMOVQ 1200(R26), F0
 	WORD $0x6ea9e402 // fcmgt V2, V0, V9
-	FMOVQ 176(R26), F0
-	FMOVQ 656(R26), F1
+	FMOVQ 160(R26), F0
+	FMOVQ 672(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4ea01c40 // orr V0, V2, V0
 	WORD $0x6ea01ca9 // bit V9, V5, V0
-	FMOVQ 128(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6ea0e461 // fcmgt V1, V3, V0
-	FMOVQ 128(R26), F0
+	FMOVQ 112(R26), F0
 	WORD $0x6e601c61 // bsl V1, V3, V0
-	FMOVQ 48(R26), F0
+	FMOVQ 32(R26), F0
 	WORD $0x6e21dc02 // fmul V2, V0, V1
-	FMOVQ 64(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x4e22d4ef // fadd V15, V7, V2
 	WORD $0x4e20d510 // fadd V16, V8, V0
-	FMOVQ 80(R26), F0
-	WORD $0x6e201cee // eor V14, V7, V0
-	FMOVQ 176(R26), F0
-	FMOVQ 1168(R26), F1
+	FMOVQ 16(R26), F0
+	WORD $0x6e201ced // eor V13, V7, V0
+	FMOVQ 160(R26), F0
+	FMOVQ 1184(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea58c0c // cmeq V12, V0, V5
-	FMOVQ 1056(R26), F0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea0e4e2 // fcmgt V2, V7, V0
 	WORD $0x4ea51ca4 // mov V4, V5
-	WORD $0x6ea21e24 // bit V4, V17, V2
-	FMOVQ 1040(R26), F0
+	WORD $0x6ea21dc4 // bit V4, V14, V2
+	FMOVQ 1056(R26), F0
 	WORD $0x6ea7e400 // fcmgt V0, V0, V7
 	WORD $0x6e205803 // not V3, V0
 	WORD $0x4e621c01 // bic V1, V0, V2
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	WORD $0x6ea11c04 // bit V4, V0, V1
 	WORD $0x4e621c60 // bic V0, V3, V2
 	WORD $0x6ea01ca4 // bit V4, V5, V0
-	FMOVQ 1056(R26), F0
+	FMOVQ 1072(R26), F0
 	WORD $0x6ea0e503 // fcmgt V3, V8, V0
 	WORD $0x4ea51ca1 // mov V1, V5
-	WORD $0x6ea31e21 // bit V1, V17, V3
-	FMOVQ 1040(R26), F0
+	WORD $0x6ea31dc1 // bit V1, V14, V3
+	FMOVQ 1056(R26), F0
 	WORD $0x6ea8e400 // fcmgt V0, V0, V8
 	WORD $0x6e205806 // not V6, V0
 	WORD $0x4e631c02 // bic V2, V0, V3
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	WORD $0x4e631cc0 // bic V0, V6, V3
 	WORD $0x6ea01ca1 // bit V1, V5, V0
@@ -2772,61 +2830,61 @@ l9:
 	WORD $0x4e20d440 // fadd V0, V2, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea5e403 // fcmgt V3, V0, V5
-	WORD $0x6e20fe22 // fdiv V2, V17, V0
+	WORD $0x6e20fdc2 // fdiv V2, V14, V0
 	WORD $0x4ea51ca0 // mov V0, V5
 	WORD $0x6ea31c40 // bit V0, V2, V3
 	WORD $0x6e20dc82 // fmul V2, V4, V0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 80(R26), F0
+	FMOVQ 16(R26), F0
 	WORD $0x6e201c42 // eor V2, V2, V0
-	FMOVQ 592(R26), F0
-	WORD $0x6e21dc01 // fmul V1, V0, V1
 	FMOVQ 608(R26), F0
+	WORD $0x6e21dc01 // fmul V1, V0, V1
+	FMOVQ 624(R26), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x4e20d422 // fadd V2, V1, V0
-	FMOVQ 1152(R26), F0
-	FMOVQ 528(R26), F1
+	FMOVQ 1168(R26), F0
+	FMOVQ 544(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6e20fc41 // fdiv V1, V2, V0
-	FMOVQ 224(R26), F0
+	FMOVQ 240(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 1024(R26), F0
+	FMOVQ 1040(R26), F0
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
-	FMOVQ 1024(R26), F0
+	FMOVQ 1040(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
 	WORD $0x4ea1b820 // fcvtzs V0, V1
 	WORD $0x4e21d800 // scvtf V0, V0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 32(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 224(R26), F0
+	FMOVQ 240(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVQ 624(R26), F0
-	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4eb1d403 // fsub V3, V0, V17
-	FMOVQ 624(R26), F0
-	FMOVQ 272(R26), F1
-	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x6ea0e621 // fcmgt V1, V17, V0
-	WORD $0x6e711c01 // bsl V1, V0, V17
-	WORD $0x4ea1d622 // fsub V2, V17, V1
 	FMOVQ 640(R26), F0
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x4eaed403 // fsub V3, V0, V14
+	FMOVQ 640(R26), F0
+	FMOVQ 304(R26), F1
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x6ea0e5c1 // fcmgt V1, V14, V0
+	WORD $0x6e6e1c01 // bsl V1, V0, V14
+	WORD $0x4ea1d5c2 // fsub V2, V14, V1
+	FMOVQ 656(R26), F0
 	WORD $0x6e20dc42 // fmul V2, V2, V0
-	FMOVQ 1136(R26), F0
+	FMOVQ 1152(R26), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6e23dc00 // fmul V0, V0, V3
 	WORD $0x4e20d441 // fadd V1, V2, V0
-	FMOVQ 1120(R26), F0
+	FMOVQ 1136(R26), F0
 	WORD $0x6eac1c01 // bit V1, V0, V12
 	WORD $0x6e21dd20 // fmul V0, V9, V1
 	WORD $0x6e20dd01 // fmul V1, V8, V0
-	WORD $0x6e20ddc0 // fmul V0, V14, V0
+	WORD $0x6e20dda0 // fmul V0, V13, V0
 	WORD $0x4e21d5e2 // fadd V2, V15, V1
 	WORD $0x4e20d603 // fadd V3, V16, V0
 	WORD $0x6e27dc41 // fmul V1, V2, V7
 	WORD $0x6e28dc60 // fmul V0, V3, V8
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 1104(R26), F0
+	FMOVQ 1120(R26), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	WORD $0x6ea1e4a0 // fcmgt V0, V5, V1
 	WORD $0x6e651c20 // bsl V0, V1, V5
@@ -2834,62 +2892,62 @@ l9:
 	WORD $0x6e20dd00 // fmul V0, V8, V0
 	WORD $0x4ea1d442 // fsub V2, V2, V1
 	WORD $0x4ea0d464 // fsub V4, V3, V0
-	FMOVQ 1088(R26), F0
+	FMOVQ 1104(R26), F0
 	WORD $0x6e2adc01 // fmul V1, V0, V10
-	FMOVQ 432(R26), F0
+	FMOVQ 480(R26), F0
 	WORD $0x6ea1e403 // fcmgt V3, V0, V1
-	FMOVQ 432(R26), F0
-	FMOVQ 1072(R26), F1
+	FMOVQ 480(R26), F0
+	FMOVQ 1088(R26), F1
 	WORD $0x6e21dc01 // fmul V1, V0, V1
-	FMOVQ 432(R26), F0
+	FMOVQ 480(R26), F0
 	WORD $0x6ea31c20 // bit V0, V1, V3
-	FMOVQ F0, 432(R26)
+	FMOVQ F0, 480(R26)
 	WORD $0x6e22dc41 // fmul V1, V2, V2
 	WORD $0x6e24dc80 // fmul V0, V4, V4
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	WORD $0x6e31de20 // fmul V0, V17, V17
+	WORD $0x6e2eddc0 // fmul V0, V14, V14
 	WORD $0x6ea0e423 // fcmgt V3, V1, V0
 	WORD $0x6ea1f820 // fsqrt V0, V1
-	WORD $0x6e20fe20 // fdiv V0, V17, V0
+	WORD $0x6e20fdc0 // fdiv V0, V14, V0
 	WORD $0x6e20dc41 // fmul V1, V2, V0
 	WORD $0x6e20dc80 // fmul V0, V4, V0
 	WORD $0x6ea31c22 // bit V2, V1, V3
 	WORD $0x6ea31c04 // bit V4, V0, V3
-	FMOVQ 432(R26), F0
+	FMOVQ 480(R26), F0
 	WORD $0x6e20dc46 // fmul V6, V2, V0
-	FMOVQ 432(R26), F0
+	FMOVQ 480(R26), F0
 	WORD $0x6e20dc84 // fmul V4, V4, V0
+	FMOVQ 32(R26), F0
+	FMOVQ 32(R26), F1
+	WORD $0x6e21dc02 // fmul V2, V0, V1
 	FMOVQ 48(R26), F0
 	FMOVQ 48(R26), F1
-	WORD $0x6e21dc02 // fmul V2, V0, V1
+	WORD $0x6e21dc00 // fmul V0, V0, V1
+	WORD $0x4e20d442 // fadd V2, V2, V0
 	FMOVQ 64(R26), F0
 	FMOVQ 64(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4e20d442 // fadd V2, V2, V0
-	FMOVQ 32(R26), F0
-	FMOVQ 32(R26), F1
-	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea0e443 // fcmgt V3, V2, V0
 	WORD $0x6ea1f841 // fsqrt V1, V2
-	FMOVQ 32(R26), F0
+	FMOVQ 64(R26), F0
 	WORD $0x6e21fc01 // fdiv V1, V0, V1
-	FMOVQ 48(R26), F0
+	FMOVQ 32(R26), F0
 	WORD $0x6e21dc02 // fmul V2, V0, V1
-	FMOVQ 64(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x6e21dc01 // fmul V1, V0, V1
-	FMOVQ 48(R26), F0
+	FMOVQ 32(R26), F0
 	WORD $0x6ea31c40 // bit V0, V2, V3
-	FMOVQ F0, 48(R26)
-	FMOVQ 64(R26), F0
-	WORD $0x6ea31c20 // bit V0, V1, V3
-	FMOVQ F0, 64(R26)
+	FMOVQ F0, 32(R26)
 	FMOVQ 48(R26), F0
+	WORD $0x6ea31c20 // bit V0, V1, V3
+	FMOVQ F0, 48(R26)
+	FMOVQ 32(R26), F0
 	WORD $0x6e2adc01 // fmul V1, V0, V10
-	FMOVQ 64(R26), F0
+	FMOVQ 48(R26), F0
 	WORD $0x6e2adc02 // fmul V2, V0, V10
-	FMOVQ 240(R26), F0
+	FMOVQ 272(R26), F0
 	WORD $0x6ea01c26 // bit V6, V1, V0
-	FMOVQ 240(R26), F0
+	FMOVQ 272(R26), F0
 	WORD $0x6ea01c44 // bit V4, V2, V0
 	MOVD 496(R5), R0
 	ADD R6<<2, R0, R0
@@ -2899,7 +2957,7 @@ l9:
 	FMOVQ F4, 0(R0)
 	MOVD 544(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ F18, 0(R0)
+	FMOVQ F17, 0(R0)
 	MOVD 568(R5), R0
 	ADD R6<<2, R0, R0
 	FMOVQ F11, 0(R0)
@@ -2908,14 +2966,15 @@ l9:
 	FMOVQ F9, 0(R0)
 	MOVD 616(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ F13, 0(R0)
+	FMOVQ 208(R26), F0
+	FMOVQ F0, 0(R0)
 	MOVD 640(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ 416(R26), F0
+	FMOVQ 464(R26), F0
 	FMOVQ F0, 0(R0)
 	MOVD 664(R5), R0
 	ADD R6<<2, R0, R0
-	FMOVQ 576(R26), F0
+	FMOVQ 592(R26), F0
 	FMOVQ F0, 0(R0)
 	B l7
 l6:

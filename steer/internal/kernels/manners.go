@@ -43,77 +43,77 @@ func (m *meeting) share(crowding float32) float32 {
 	return share
 }
 
+// aside returns how far left of the agent's path the other is.
+func (m *meeting) aside() float32 { return m.left * (m.gap + m.radius) }
+
 // keepStream has the rules that break symmetry and form lanes. All are relative to the agent's
-// own way, so none needs noise.
+// own way, so none needs noise. lanes.Any only skips those that apply to no lane.
 func (f *findings) keepStream(m *meeting, crowding float32, contrary bool) {
-	const (
-		biasPerHop = 0.97
-		swerve     = 0.35
-		separation = 0.2
-		following  = 0.5
-	)
-	aside := m.left * (m.gap + m.radius)                                          // how far left of the agent's path the other is
-	keepsLine := m.own.Weight > 4*m.other.Weight && m.own.Claim == 0 && m.movable // which takes mass or priority
-	if m.opposed() && !keepsLine && m.bits&Gathered == 0 && m.ahead > 0.3 && aside > -2*m.radius {
-		f.bias = 1
+	const biasPerHop, separation = 0.97, 0.2
+	if opposed := m.opposed(); lanes.Any(opposed) {
+		keepsLine := m.own.Weight > 4*m.other.Weight && m.own.Claim == 0 && m.movable // which takes mass or priority
+		if opposed && !keepsLine && m.bits&Gathered == 0 && m.ahead > 0.3 && m.aside() > -2*m.radius {
+			f.bias = 1
+		}
 	}
 	if m.alike > along && m.ahead > 0.3 {
 		f.bias = lanes.Max(f.bias, biasPerHop*m.other.Bias)
 	}
-
-	// It swerves round one who is slower, and keeps a little apart from one at its side.
 	var away float32
-	closeness := m.closeness()
-	if m.ahead > along && geom.Abs(aside) < m.radius && m.alike >= against && m.alike*m.other.Speed < 0.8*m.own.Speed {
-		away = swerve * (1 - crowding)
-		if m.bits&Moving == 0 { // it may have shoved that one as far as it will go
-			away = lanes.Max(away, 1-m.own.Pace)
-			if contrary && m.bits&Settled == 0 {
-				away = -away
-			}
+	if slower := m.ahead > along && m.alike*m.other.Speed < 0.8*m.own.Speed; lanes.Any(slower) {
+		if slower && geom.Abs(m.aside()) < m.radius && m.alike >= against {
+			away = m.swerve(crowding, contrary)
 		}
 	}
-	if m.alike > along {
+	closeness := m.closeness()
+	if m.alike > along { // it keeps a little apart from one at its side
 		away = lanes.Max(away, separation*geom.Abs(m.left)*(float32(2*closeness)-1))
 	}
 	if m.left < 0 {
 		away = -away
 	}
-	// Where streams meet, it falls in behind those who get through...
-	if m.ahead > along && m.alike > along {
-		away -= float32(following * m.left * m.own.Bias * m.other.Pace)
-	}
 	f.nudge = f.nudge.Add(m.own.Way.Right().Scale(away))
-	// ... and stays clear of those who do not, as a crowd that is packed solid cannot form lanes.
+	if inStream := m.own.Bias != 0; lanes.Any(inStream) {
+		if inStream {
+			f.nudge = f.nudge.Add(m.fileIn(closeness).Scale(m.own.Bias))
+		}
+	}
+}
+
+// swerve returns how hard the agent turns from a slower one in its path.
+func (m *meeting) swerve(crowding float32, contrary bool) float32 {
+	away := 0.35 * (1 - crowding)
+	if m.bits&Moving == 0 { // it may have shoved that one as far as it will go
+		away = lanes.Max(away, 1-m.own.Pace)
+		if contrary && m.bits&Settled == 0 {
+			away = -away
+		}
+	}
+	return away
+}
+
+// fileIn is for where streams meet. The agent falls in behind those who get through, and stays
+// clear of those who do not, as a crowd that is packed solid cannot form lanes.
+func (m *meeting) fileIn(closeness float32) (nudge geom.Vec2) {
+	if m.ahead > along && m.alike > along {
+		nudge = m.own.Way.Left().Scale(0.5 * m.left * m.other.Pace)
+	}
 	stuck := float32(1)
 	if m.alike > -against {
 		stuck = lanes.Max(1-float32(1.8*m.other.Pace), 0)
 	}
 	if m.ahead > 0 && m.bits&Moving != 0 {
-		f.nudge = f.nudge.Sub(m.toward.Scale(stuck * m.ahead * closeness * m.own.Bias))
+		nudge = nudge.Sub(m.toward.Scale(stuck * m.ahead * closeness))
 	}
+	return nudge
 }
 
 // note records who the agent is up against, and who asks it to give way.
 func (f *findings) note(m *meeting, neighbor int32) {
-	touching := m.within(0.3)
-	if touching && m.ahead > 0 {
-		f.seen |= SeenAhead
-		if m.opposed() {
-			f.seen |= SeenOpposer
+	if touching := m.within(0.3); lanes.Any(touching) {
+		if touching {
+			f.seen |= m.touch()
 		}
-		if m.alike > 0 && m.own.Way.Add(m.other.Way).Dot(m.toward) > 0 {
-			f.seen |= SeenLeader
-		}
-		if m.bits&Gathered != 0 {
-			f.seen |= SeenArrived
-		}
-		if !m.movable {
-			f.seen |= SeenImmovable
-		}
-	}
-	if touching && m.bits&Gathered != 0 && m.other.Rank == m.own.Rank {
-		f.seen |= SeenGathered
 	}
 	if lanes.Any(m.other.Claim != 0) {
 		if m.within(1) && m.ahead > 0.3 && m.otherYields() {
@@ -124,6 +124,29 @@ func (f *findings) note(m *meeting, neighbor int32) {
 			f.claim, f.claimer = m.other.Claim, neighbor
 		}
 	}
+}
+
+// touch returns the bits of Survey.Seen for one whom the agent touches.
+func (m *meeting) touch() (seen int32) {
+	if m.ahead > 0 {
+		seen = SeenAhead
+		if m.opposed() {
+			seen |= SeenOpposer
+		}
+		if m.alike > 0 && m.own.Way.Add(m.other.Way).Dot(m.toward) > 0 {
+			seen |= SeenLeader
+		}
+		if m.bits&Gathered != 0 {
+			seen |= SeenArrived
+		}
+		if !m.movable {
+			seen |= SeenImmovable
+		}
+	}
+	if m.bits&Gathered != 0 && m.other.Rank == m.own.Rank {
+		seen |= SeenGathered
+	}
+	return seen
 }
 
 // makeWay steps an idle agent out of the path of a heavier one that is about to reach it.
