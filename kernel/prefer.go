@@ -82,7 +82,8 @@ func (w *World) preferRouted(s span, scratch *sampling) {
 	for i, status := range scratch.status[:n] {
 		pref := geom.V(prefX[i], prefY[i])
 		// Most agents are far along a route, with nothing to report.
-		if (status == flow.Ready || status == flow.Coarse) && states[i] == Moving && marks[i]&^markLooking == 0 &&
+		known := (status == flow.Ready || status == flow.Coarse) && states[i] == Moving || status == flow.Stranded && states[i] == Unreachable
+		if known && marks[i]&^markLooking == 0 &&
 			remaining[i] > radii[i]+float32(speeds[i]*w.config.Dt) {
 			prefX[i], prefY[i] = pref.X*speeds[i], pref.Y*speeds[i]
 			continue
