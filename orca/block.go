@@ -20,7 +20,8 @@ type Body = kernels.Body
 
 // Options are the ways in which a Block may depart from plain ORCA.
 type Options struct {
-	// Soft leaves overlaps to a contact pass: overlapping agents only keep from closing in.
+	// Soft leaves overlaps to a contact pass. Overlapping agents only keep from closing in,
+	// and an agent that cannot avoid all its neighbours avoids as many of the nearest as it can.
 	Soft bool
 	// PairHorizons gives Urgency a row for each neighbour.
 	PairHorizons bool

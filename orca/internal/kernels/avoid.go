@@ -22,7 +22,7 @@ type Block struct {
 	Bodies      []Body // by rank, with padding
 	First, Size int
 	PerStep     float32 // 1 / the time step
-	Soft        int     // if not 0, overlapping agents only keep from closing in, as something else parts them
+	Soft        int     // not 0 if something else keeps agents apart: see orca.Options
 
 	K             int
 	Neighbors     []int32   // K rows of ranks; an agent's own stands for none
@@ -74,7 +74,7 @@ func (b *Block) avoid() {
 		v, met := planes.Closest(count, self.MaxSpeed, want)
 		lanes.Store(b.VX, i, v.X)
 		lanes.Store(b.VY, i, v.Y)
-		failed := exists && met < int32(count)
+		failed := exists && met < int32(count) && int32(b.Soft) == 0
 		if lanes.Any(failed) {
 			lanes.Pack(b.JamAgent, jammed, failed, lanes.Index(i))
 			lanes.Pack(b.JamMet, jammed, failed, met+int32(b.Walls.Most-walls))

@@ -494,7 +494,11 @@ l20:
 	FMOVQ F25, 0(R0)
 	WORD $0x4eb83741 // cmgt V1, V26, V24
 	FMOVQ 3088(R26), F0
-	WORD $0x4e211c04 // and V4, V0, V1
+	WORD $0x4e211c01 // and V1, V0, V1
+	MOVD 48(R4), R0
+	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x6eac8c00 // cmeq V0, V0, V12
+	WORD $0x4e201c24 // and V4, V1, V0
 	WORD $0x6eb0a880 // umaxv V0, V4
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l24
