@@ -14,6 +14,8 @@ const (
 	// An agent stops short of a goal of its own that is taken or, failing that,
 	// after so many beats stalled within so many radii of it.
 	giveUpBeats, giveUpRadii = 240, 6
+	// Within this many radii, any stall is enough: shoving the neighbours would gain nothing.
+	closeRadii = 0.25
 	// Its target column then holds how far short it may stay, in these parts of its radius.
 	shortfallUnit, mostShortfall = 16, 4000
 	// Beyond this many radii and cells from its goal, only another agent can stop an agent.
@@ -54,9 +56,13 @@ func (w *World) settle(row int, state State) {
 	w.countGathered(row, +1)
 }
 
-// setShortfall lets an agent with a goal of its own stay a radius further than this from where it was going.
+// setShortfall lets an agent with a goal of its own stay somewhat further than this from where it was going.
 func (w *World) setShortfall(row int, distance float32) {
-	w.agents.target.Rows()[row] = uint16(min(distance/w.agents.radius.Rows()[row]+1, mostShortfall) * shortfallUnit)
+	radii, slack := distance/w.agents.radius.Rows()[row], float32(1)
+	if radii <= closeRadii {
+		slack = closeRadii / 2
+	}
+	w.agents.target.Rows()[row] = uint16(min(radii+slack, mostShortfall) * shortfallUnit)
 }
 
 // resting reports whether an agent has arrived and has no reason to walk.
@@ -165,7 +171,8 @@ func (w *World) progressAlone(row int) EventKind {
 		return w.progressStrandedAlone(row)
 	}
 	memory := &w.motion.memory.Rows()[row]
-	stuck := memory.Stalled() > giveUpBeats || memory.Stalled() > blockedBeats && memory.TouchesImmovable()
+	stuck := memory.Stalled() > giveUpBeats || memory.Stalled() > blockedBeats && memory.TouchesImmovable() ||
+		memory.Stalled() > patience && w.nearOwnPoint(row, closeRadii)
 	switch state := a.state.Rows()[row]; {
 	case !memory.TouchesGathered() && (!stuck || !w.nearOwnPoint(row, giveUpRadii)):
 	case state == Moving:

@@ -49,7 +49,7 @@ func (m *meeting) aside() float32 { return m.left * (m.gap + m.radius) }
 // keepStream has the rules that break symmetry and form lanes. All are relative to the agent's
 // own way, so none needs noise. lanes.Any only skips those that apply to no lane.
 func (f *findings) keepStream(m *meeting, crowding float32, contrary bool) {
-	const biasPerHop, separation = 0.97, 0.2
+	const biasPerHop, separation = 0.97, 0.33
 	if opposed := m.opposed(); lanes.Any(opposed) {
 		keepsLine := m.own.Weight > 4*m.other.Weight && m.own.Claim == 0 && m.movable // which takes mass or priority
 		if opposed && !keepsLine && m.bits&Gathered == 0 && m.ahead > 0.3 && m.aside() > -2*m.radius {
