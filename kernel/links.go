@@ -17,20 +17,27 @@ type LinkID = flow.LinkID
 // Link is a way from one point to another that is not walked: a drop, a teleporter, or a door through a wall.
 // An agent that takes it is out of space, in the state Crossing, from EventLinkEntered to EventLinkLeft.
 type Link struct {
-	From, To  geom.Vec2
-	Cost      float32 // to routing, in world units of open ground; 0 means the distance between its ends
-	Time      float32 // that crossing takes, in seconds; it takes a tick at least
-	TwoWay    bool
-	Off       bool
-	Teams     Teams           // that it admits; the empty set admits all
-	Classes   terrain.Classes // 0 means the surface classes
-	MaxRadius float32         // of the bodies that fit; 0 means any
+	From, To geom.Vec2
+	Cost     float32 // to routing, in world units of open ground; 0 means the distance between its ends
+	Time     float32 // that crossing takes, in seconds; it takes a tick at least
+	TwoWay   bool
+	Off      bool
+	// It admits Teams, Owners, and whoever is an ally of an owner at the moment. If both are empty it admits all.
+	Teams, Owners Teams
+	Classes       terrain.Classes // 0 means the surface classes
+	MaxRadius     float32         // of the bodies that fit; 0 means any
 }
 
-func (l *Link) routed() flow.Link {
+func (w *World) routed(l *Link) flow.Link {
+	admitted := l.Teams | l.Owners
+	for team := range Team(MaxTeams) {
+		if l.Owners.Has(team) {
+			admitted |= w.Related(team, Ally)
+		}
+	}
 	return flow.Link{
 		From: l.From, To: l.To, Cost: l.Cost, TwoWay: l.TwoWay, Off: l.Off,
-		Teams: uint64(l.Teams), Classes: l.Classes, MaxRadius: l.MaxRadius,
+		Teams: uint64(admitted), Classes: l.Classes, MaxRadius: l.MaxRadius,
 	}
 }
 
@@ -38,6 +45,12 @@ func (l *Link) routed() flow.Link {
 type links struct {
 	durations []linkDuration // by id
 	crossings []crossing     // by when they began
+	gates     []gate         // the links that have owners
+}
+
+type gate struct {
+	id   LinkID
+	link Link
 }
 
 type linkDuration struct {
@@ -61,9 +74,9 @@ func (w *World) AddLink(link Link) (LinkID, error) {
 	if err := w.checkLink(&link); err != nil {
 		return 0, err
 	}
-	id, err := w.router.AddLink(link.routed())
+	id, err := w.router.AddLink(w.routed(&link))
 	if err == nil {
-		w.timeLink(id, link.Time)
+		w.recordLink(id, &link)
 	}
 	return id, err
 }
@@ -74,8 +87,8 @@ func (w *World) SetLink(id LinkID, link Link) error {
 	if err := cmp.Or(w.checkLink(&link), err); err != nil {
 		return err
 	}
-	if err = w.router.SetLink(id, link.routed()); err == nil {
-		w.timeLink(id, link.Time)
+	if err = w.router.SetLink(id, w.routed(&link)); err == nil {
+		w.recordLink(id, &link)
 	}
 	return err
 }
@@ -87,6 +100,7 @@ func (w *World) RemoveLink(id LinkID) error {
 		return err
 	}
 	w.links.durations = slices.Delete(w.links.durations, at, at+1)
+	w.links.dropGate(id)
 	return w.router.RemoveLink(id)
 }
 
@@ -104,12 +118,28 @@ func (w *World) checkLink(link *Link) error {
 	)
 }
 
-func (w *World) timeLink(id LinkID, seconds float32) {
+func (l *links) dropGate(id LinkID) {
+	l.gates = slices.DeleteFunc(l.gates, func(g gate) bool { return g.id == id })
+}
+
+// refreshGates follows a change in the relations of some teams.
+func (w *World) refreshGates(changed Teams) {
+	for i := range w.links.gates {
+		if g := &w.links.gates[i]; g.link.Owners&changed != 0 {
+			mustSucceed(w.router.SetLink(g.id, w.routed(&g.link)))
+		}
+	}
+}
+
+func (w *World) recordLink(id LinkID, link *Link) {
+	if w.links.dropGate(id); link.Owners != 0 {
+		w.links.gates = append(w.links.gates, gate{id, *link})
+	}
 	at, ok := w.links.find(id)
 	if !ok {
 		w.links.durations = slices.Insert(w.links.durations, at, linkDuration{id: id})
 	}
-	w.links.durations[at].ticks = uint64(max(1, math.Round(float64(seconds/w.config.Dt))))
+	w.links.durations[at].ticks = uint64(max(1, math.Round(float64(link.Time/w.config.Dt))))
 }
 
 // enterLinks is the stage that takes agents into links.

@@ -142,3 +142,22 @@ func TestComingOutAtATakenExitAllocatesNothing(t *testing.T) {
 		t.Errorf("%v allocations for each of %d crossings", allocs, left)
 	}
 }
+
+func TestGateFollowsItsOwnersAlliances(t *testing.T) {
+	w := onMap(t, 40, 20, image.Rect(20, 0, 21, 20))
+	must(w.AddLink(kernel.Link{From: geom.V(18, 10), To: geom.V(23, 10), TwoWay: true, Owners: kernel.TeamsOf(1)}))
+	guest := walker(5, 10)
+	guest.Team = 2
+	id := send(w, guest, kernel.To(geom.V(35, 10)))
+	run(w, 200)
+	wantState(t, w, kernel.Unreachable, id)
+
+	check(w.SetRelation(2, 1, kernel.Ally))
+	run(w, 300)
+	wantState(t, w, kernel.Arrived, id)
+
+	check(w.SetRelation(1, 2, kernel.Neutral))
+	check(w.Move([]kernel.ID{id}, kernel.To(geom.V(5, 10))))
+	run(w, 200)
+	wantState(t, w, kernel.Unreachable, id)
+}

@@ -76,6 +76,9 @@ func (r *routing) hashRoutes(h *soa.Hasher) {
 		r.traffic.hash(h)
 		soa.Hash(h, r.links.durations...)
 		soa.Hash(h, r.links.crossings...)
+		for _, g := range r.links.gates {
+			soa.Hash(h, uint64(g.id), uint64(g.link.Owners), uint64(g.link.Teams))
+		}
 	}
 }
 

@@ -63,6 +63,7 @@ func (w *World) SetRelation(a, b Team, relation Relation) error {
 	}
 	w.relations.set(a, b, relation)
 	w.relations.set(b, a, relation)
+	w.refreshGates(TeamsOf(a, b))
 	return nil
 }
 
