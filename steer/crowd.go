@@ -132,7 +132,7 @@ func newWorker(number int, config Config) (w *worker, err error) {
 }
 
 // Index returns the order that Bin put the agents in. It lacks those that are absent,
-// and sleepers that have no waking agent near them.
+// and may lack sleepers that have no waking agent near them.
 func (c *Crowd) Index() *grid.Index { return &c.index }
 
 // Bin sorts the agents in space.

@@ -151,3 +151,22 @@ func TestSleepersAreLeftOutUntilSomeoneComes(t *testing.T) {
 		t.Errorf("%d are binned round a walker that got to x = %v", binned, h.X[2500])
 	}
 }
+
+func TestAStalledAgentDoesNotTakeItsOwnGoal(t *testing.T) {
+	h := newHerd(t, isa.Auto, 0.05, nil)
+	h.add(geom.V(0, 0), geom.V(2, 0), 0.5, 2)
+	h.add(geom.V(0.6, 0.72), geom.Vec2{}, 0.5, 0)
+	h.add(geom.V(0.6, -0.72), geom.Vec2{}, 0.5, 0)
+	h.Goal[0], h.Purpose[0].Remaining = geom.V(0.5, 0), 0.5
+	h.Goal[1], h.Goal[2] = geom.V(50, 50), geom.V(50, -50)
+	stalled := false
+	for range 60 {
+		h.step()
+		if stalled = stalled || h.Memory[0].Stalled() > 0; h.Memory[0].TouchesGathered() {
+			t.Fatalf("tick %d: it finds its goal taken, though no one else wants it", h.tick)
+		}
+	}
+	if !stalled {
+		t.Error("it never stalled, so nothing was tested")
+	}
+}

@@ -49,12 +49,9 @@ func (c *Crowd) reflect(w *worker, i int, row uint32) {
 // who is nearer to it or will not be moved, and whose own goal leaves no room for both.
 func (c *Crowd) goalIsTaken(s *kernels.Survey, i int, row uint32) bool {
 	self, goal := &c.discs[s.First+i], c.agents.Goal[row]
-	for at := i; at < len(s.Neighbors); at += stride {
+	for at := i; c.touches(s, i, at); at += stride {
 		other, otherRow := &c.discs[s.Neighbors[at]], c.index.Rows()[s.Neighbors[at]]
 		radius := self.Radius + other.Radius
-		if other.Pos.Sub(self.Pos).Len() > 1.3*radius {
-			break
-		}
 		short := other.Pos.Sub(goal).Len()
 		first := short < self.Pos.Sub(goal).Len() || c.agents.Memory[row].stalled > 0
 		if (other.Bits&kernels.Gathered != 0 || short < radius) && first &&
@@ -63,6 +60,16 @@ func (c *Crowd) goalIsTaken(s *kernels.Survey, i int, row uint32) bool {
 		}
 	}
 	return false
+}
+
+// touches reports whether element at of the neighbour lists names someone whom agent i touches.
+// The lists are nearest first, and end in the agent's own rank.
+func (c *Crowd) touches(s *kernels.Survey, i, at int) bool {
+	if at >= len(s.Neighbors) || int(s.Neighbors[at]) == s.First+i {
+		return false
+	}
+	self, other := &c.discs[s.First+i], &c.discs[s.Neighbors[at]]
+	return other.Pos.Sub(self.Pos).Len() <= 1.3*(self.Radius+other.Radius)
 }
 
 // wallWithin reports whether a step would take an agent's centre through a wall.

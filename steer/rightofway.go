@@ -106,12 +106,9 @@ func (m *Memory) yield(retreat geom.Vec2) {
 
 // isLeaving reports whether an agent with far to go touches one of another group who has little.
 func (c *Crowd) isLeaving(s *kernels.Survey, i int, row uint32) bool {
-	self, own := &c.discs[s.First+i], &c.agents.Purpose[row]
-	for at := i; at < len(s.Neighbors); at += stride {
+	own := &c.agents.Purpose[row]
+	for at := i; c.touches(s, i, at); at += stride {
 		other, theirs := &c.discs[s.Neighbors[at]], &c.agents.Purpose[c.index.Rows()[s.Neighbors[at]]]
-		if other.Pos.Sub(self.Pos).Len() > 1.3*(self.Radius+other.Radius) {
-			break
-		}
 		if theirs.Grouped && !theirs.Passing && theirs.Rank != own.Rank && other.Bits&(kernels.Moving|kernels.Gathered) == kernels.Moving &&
 			theirs.Remaining < min(nearlyThere*other.Radius, own.Remaining/3) {
 			return true
