@@ -9,25 +9,12 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/throng/throng/internal/textfile"
 )
 
 // Error is a fault in a scenario or in a file that it names.
-type Error struct {
-	File string
-	Line int // from 1; 0 if the fault has no line
-	Err  error
-}
-
-// Error returns "file:line: cause".
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return fmt.Sprintf("%s: %v", e.File, e.Err)
-	}
-	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err)
-}
-
-// Unwrap returns the cause.
-func (e *Error) Unwrap() error { return e.Err }
+type Error = textfile.Error
 
 // node is a TOML value. Decoding into structs would lose two things that it keeps: the
 // line, and a number's own digits, without which a float32 would be rounded twice.
@@ -152,7 +139,7 @@ type reader struct {
 
 func (r *reader) failf(line int, format string, args ...any) {
 	if r.fault == nil {
-		r.fault = &Error{r.file, line, fmt.Errorf(format, args...)}
+		r.fault = textfile.Errorf(r.file, line, format, args...)
 	}
 }
 
@@ -161,8 +148,8 @@ func (r *reader) err() error {
 	for _, t := range r.tables {
 		for _, n := range t.items {
 			if !slices.Contains(t.known, n.key) {
-				return &Error{r.file, n.line, fmt.Errorf("unknown key %q %s; the keys there are %s",
-					n.key, t.where, strings.Join(t.known, ", "))}
+				return textfile.Errorf(r.file, n.line, "unknown key %q %s; the keys there are %s",
+					n.key, t.where, strings.Join(t.known, ", "))
 			}
 		}
 	}

@@ -3,17 +3,11 @@ package scenario
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/throng/throng/flow"
+	"github.com/throng/throng/internal/textfile"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/terrain"
 	"github.com/throng/throng/terrain/movingai"
@@ -32,7 +26,7 @@ var errTooMany = fmt.Errorf("a scenario holds at most %d agents", kernel.MaxAgen
 
 // Load reads a scenario file and the files that it names.
 func Load(path string) (*Scenario, error) {
-	text, err := readText(path, maxScenarioSize)
+	text, err := textfile.Load(path, maxScenarioSize)
 	if err != nil {
 		return nil, err
 	}
@@ -63,27 +57,6 @@ func Parse(name, text string) (*Scenario, error) {
 	return l.Scenario, nil
 }
 
-func readText(path string, limit int64) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	tooLarge := &Error{File: path, Err: fmt.Errorf("the file is larger than the limit of %d MiB", (limit+2)>>20)}
-	var text strings.Builder
-	if info, err := file.Stat(); err == nil && info.Size() > limit {
-		return "", tooLarge
-	} else if err == nil {
-		text.Grow(int(info.Size()))
-	}
-	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	n, err := io.Copy(&text, io.LimitReader(decoded, limit+1))
-	if n > limit {
-		return "", tooLarge
-	}
-	return text.String(), err
-}
-
 // loader gives the keys their meaning.
 type loader struct {
 	*Scenario
@@ -95,10 +68,7 @@ type loader struct {
 
 // path finds a file that the scenario names, with either kind of slash.
 func (l *loader) path(file string) string {
-	file = filepath.FromSlash(strings.ReplaceAll(file, `\`, "/"))
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(filepath.Dir(l.Name), file)
-	}
+	file = textfile.Beside(l.Name, file)
 	l.Files = append(l.Files, file)
 	return file
 }
@@ -108,7 +78,7 @@ func (s *Scenario) at(line int, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{s.Name, line, err}
+	return &Error{File: s.Name, Line: line, Err: err}
 }
 
 func (l *loader) readRoot(t *table) {
@@ -235,16 +205,19 @@ func (l *loader) readStarts(t *table, g *group) {
 }
 
 func (l *loader) loadAgents(g *group) error {
-	text, err := readText(g.source, maxAgentFileSize)
+	text, err := textfile.Load(g.source, maxAgentFileSize)
 	if err != nil {
 		return l.at(int(g.template.line), err)
 	}
-	file := agentFile{name: g.source}
-	if g.listed, err = file.read(text, g.template); err != nil {
+	file, err := openAgentFile(g.source, text)
+	if err != nil {
 		return err
 	}
-	if len(file.ignored) > 0 {
-		l.Warnings = append(l.Warnings, &Error{g.source, file.header, fmt.Errorf("unknown columns are ignored: %q", file.ignored)})
+	if g.listed, err = file.read(g.template); err != nil {
+		return err
+	}
+	if ignored := file.ignored(); len(ignored) > 0 {
+		l.Warnings = append(l.Warnings, textfile.Errorf(g.source, file.HeaderLine, "unknown columns are ignored: %q", ignored))
 	}
 	if g.order.kind != "" && slices.ContainsFunc(g.listed, func(a agent) bool { return a.ownGoal }) {
 		return l.at(g.order.line, fmt.Errorf("%s conflicts with the goals in %s: give only one", g.order.kind, g.source))

@@ -237,7 +237,10 @@ func FuzzParse(f *testing.F) {
 			t.Skip("it could name any file of this machine")
 		}
 		_, scenarioErr := Parse("s.toml", text)
-		_, tableErr := new(agentFile).read(text, agent{})
+		table, tableErr := openAgentFile("a.csv", text)
+		if tableErr == nil {
+			_, tableErr = table.read(agent{})
+		}
 		for _, err := range []error{scenarioErr, tableErr} {
 			if _, located := errors.AsType[*Error](err); err != nil && !located {
 				t.Errorf("an error without a place: %v", err)

@@ -105,7 +105,7 @@ func (r *Run) populate(centres [][]geom.Vec2, total int) error {
 				a.pos = centres[i][n]
 			}
 			if err := r.spawn(i, a); err != nil {
-				return &Error{g.source, int(a.line), err}
+				return &Error{File: g.source, Line: int(a.line), Err: err}
 			}
 		}
 	}

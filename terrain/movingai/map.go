@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/throng/throng/internal/textfile"
 	"github.com/throng/throng/terrain"
 )
 
@@ -25,7 +26,7 @@ func Load(path string) (*terrain.Map, error) { return LoadScaled(path, 1) }
 
 // LoadScaled reads a .map file, with cells of the given size.
 func LoadScaled(path string, cellSize float32) (*terrain.Map, error) {
-	return withFile(path, func(r io.Reader, name string) (*terrain.Map, error) { return Read(r, name, cellSize) })
+	return textfile.With(path, func(r io.Reader, name string) (*terrain.Map, error) { return Read(r, name, cellSize) })
 }
 
 // Read reads a map whose first row becomes row 0. Errors start with name and the line.
@@ -33,13 +34,13 @@ func LoadScaled(path string, cellSize float32) (*terrain.Map, error) {
 // Ground crosses '.', 'G' and 'S', and air crosses everything. If the map has water ('W'),
 // the water class crosses only that, and hover crosses both; if not, they move as ground does.
 func Read(r io.Reader, name string, cellSize float32) (*terrain.Map, error) {
-	lines := newLineReader(r, name)
+	lines := textfile.NewLines(r, name)
 	width, height, err := readHeader(lines)
 	if err != nil {
 		return nil, err
 	}
 	if err := terrain.CheckSize(width, height); err != nil {
-		return nil, lines.errorf("%w", err)
+		return nil, lines.Errorf("%w", err)
 	}
 	cells, err := readRows(lines, width, height)
 	if err != nil {
@@ -59,10 +60,10 @@ func Read(r io.Reader, name string, cellSize float32) (*terrain.Map, error) {
 	)
 }
 
-func readHeader(lines *lineReader) (width, height int, err error) {
+func readHeader(lines *textfile.Lines) (width, height int, err error) {
 	sizes := map[string]int{}
 	for {
-		line, err := lines.need(`the line "map"`)
+		line, err := lines.Need(`the line "map"`)
 		if err != nil {
 			return 0, 0, err
 		}
@@ -71,41 +72,41 @@ func readHeader(lines *lineReader) (width, height int, err error) {
 		case "type":
 		case "width", "height":
 			if _, twice := sizes[key]; twice {
-				return 0, 0, lines.errorf("the %s is given twice", key)
+				return 0, 0, lines.Errorf("the %s is given twice", key)
 			}
 			if sizes[key], err = strconv.Atoi(value); err != nil {
-				return 0, 0, lines.errorf("the %s, %.40q, is not a number of cells", key, value)
+				return 0, 0, lines.Errorf("the %s, %.40q, is not a number of cells", key, value)
 			}
 		case "map":
 			if len(sizes) < 2 {
-				return 0, 0, lines.errorf(`both the height and the width must come before "map"`)
+				return 0, 0, lines.Errorf(`both the height and the width must come before "map"`)
 			}
 			return sizes["width"], sizes["height"], nil
 		default:
-			return 0, 0, lines.errorf(`a Moving AI map starts with the lines "type", "height", "width" and "map", not %.40q`, line)
+			return 0, 0, lines.Errorf(`a Moving AI map starts with the lines "type", "height", "width" and "map", not %.40q`, line)
 		}
 	}
 }
 
 // readRows grows its result row by row, so that a header cannot claim more memory than the file fills.
-func readRows(lines *lineReader, width, height int) ([]byte, error) {
+func readRows(lines *textfile.Lines, width, height int) ([]byte, error) {
 	var cells bytes.Buffer
 	for row := range height {
-		line, err := lines.need(fmt.Sprintf("row %d of %d", row+1, height))
+		line, err := lines.Need(fmt.Sprintf("row %d of %d", row+1, height))
 		if err != nil {
 			return nil, err
 		}
 		if rest := strings.TrimLeft(line, land+water+obstacle); rest != "" {
-			return nil, lines.errorf("cell %d is %.1q, which is none of %s", len(line)-len(rest)+1, rest, land+water+obstacle)
+			return nil, lines.Errorf("cell %d is %.1q, which is none of %s", len(line)-len(rest)+1, rest, land+water+obstacle)
 		}
 		if len(line) != width {
-			return nil, lines.errorf("the row has %d cells, but the header gives a width of %d", len(line), width)
+			return nil, lines.Errorf("the row has %d cells, but the header gives a width of %d", len(line), width)
 		}
 		cells.WriteString(line)
 	}
-	switch _, err := lines.next(); {
+	switch _, err := lines.Next(); {
 	case err == nil:
-		return nil, lines.errorf("there are more rows than the header's height of %d", height)
+		return nil, lines.Errorf("there are more rows than the header's height of %d", height)
 	case !errors.Is(err, io.EOF):
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/throng/throng/internal/textfile"
 )
 
 // Problem is one row of a .scen file.
@@ -22,21 +24,21 @@ type Problem struct {
 }
 
 // LoadProblems reads a .scen file.
-func LoadProblems(path string) ([]Problem, error) { return withFile(path, ReadProblems) }
+func LoadProblems(path string) ([]Problem, error) { return textfile.With(path, ReadProblems) }
 
 // ReadProblems reads the rows of a .scen file. Errors start with name and the line.
 func ReadProblems(r io.Reader, name string) ([]Problem, error) {
-	lines := newLineReader(r, name)
-	header, err := lines.need(`the line "version 1"`)
+	lines := textfile.NewLines(r, name)
+	header, err := lines.Need(`the line "version 1"`)
 	if err != nil {
 		return nil, err
 	}
 	if version := strings.Join(strings.Fields(strings.ToLower(header)), " "); version != "version 1" && version != "version 1.0" {
-		return nil, lines.errorf(`a Moving AI scenario starts with "version 1", not %.40q`, header)
+		return nil, lines.Errorf(`a Moving AI scenario starts with "version 1", not %.40q`, header)
 	}
 	var problems []Problem
 	for {
-		line, err := lines.next()
+		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			return problems, nil
 		}
@@ -45,9 +47,9 @@ func ReadProblems(r io.Reader, name string) ([]Problem, error) {
 		}
 		p, err := parseProblem(strings.Fields(line))
 		if err != nil {
-			return nil, lines.errorf("%w", err)
+			return nil, lines.Errorf("%w", err)
 		}
-		p.Line = lines.number
+		p.Line = lines.Number
 		problems = append(problems, p)
 	}
 }
