@@ -167,7 +167,9 @@ func (w *World) Alive(id ID) bool {
 // and counts towards the hash. It panics if the name is taken or T holds a pointer.
 func AddColumn[T any](w *World, name string) *soa.Column[T] {
 	w.mustBeBetweenSteps("AddColumn")
-	return soa.AddColumn[T](w.agents.table, name)
+	column := soa.AddColumn[T](w.agents.table, name)
+	w.gameData = append(w.gameData, columnData(column))
+	return column
 }
 
 // AddLocalColumn is AddColumn for what is no part of the simulation, such as a pointer to a sprite.

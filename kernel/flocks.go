@@ -30,6 +30,9 @@ type flocks struct {
 // NewFlock returns a flock for agents to join. Its members steer by the rules: in the Boids model
 // outright, and in the others by way of their preferred velocity.
 func (w *World) NewFlock(rules boids.Rules) (Flock, error) {
+	if w.observed() {
+		return tellFor[Flock](w, Call{Op: OpNewFlock, Rules: rules})
+	}
 	if err := cmp.Or(w.allow(inSerial), checkRules(rules)); err != nil {
 		return 0, err
 	}
@@ -45,6 +48,9 @@ func (w *World) NewFlock(rules boids.Rules) (Flock, error) {
 
 // SetFlockRules changes how a flock behaves.
 func (w *World) SetFlockRules(flock Flock, rules boids.Rules) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetFlockRules, Flock: flock, Rules: rules})
+	}
 	f := &w.motion.flocks
 	if err := cmp.Or(w.allow(inSerial), checkRange("flock", int(flock), 1, len(f.rules)), checkRules(rules)); err != nil {
 		return err
@@ -56,6 +62,9 @@ func (w *World) SetFlockRules(flock Flock, rules boids.Rules) error {
 
 // SetFlock moves an agent to a flock, or with zero takes it out of its own.
 func (w *World) SetFlock(id ID, flock Flock) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetFlock, ID: id, Flock: flock})
+	}
 	return w.change(id, w.checkFlock(flock), func(row int) { w.setFlock(row, flock) })
 }
 

@@ -9,6 +9,9 @@ import (
 // Place puts a footprint on the terrain. Routes take it into account from the next step,
 // and agents that it covers walk out, unless they are held.
 func (w *World) Place(footprint terrain.Footprint) (terrain.FootprintID, error) {
+	if w.observed() {
+		return tellFor[terrain.FootprintID](w, Call{Op: OpPlace, Footprint: footprint})
+	}
 	if err := w.allow(inSerial); err != nil {
 		return 0, err
 	}
@@ -17,6 +20,9 @@ func (w *World) Place(footprint terrain.Footprint) (terrain.FootprintID, error) 
 
 // Lift takes a footprint away, and restores what lay beneath it.
 func (w *World) Lift(id terrain.FootprintID) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpLift, FootprintID: id})
+	}
 	if err := w.checkFootprintEdit(id); err != nil {
 		return err
 	}
@@ -26,6 +32,9 @@ func (w *World) Lift(id terrain.FootprintID) error {
 
 // SetFootprintCost changes what routes pay for a footprint's cells, as when a breachable wall is damaged.
 func (w *World) SetFootprintCost(id terrain.FootprintID, cost uint8) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetFootprintCost, FootprintID: id, Cost: cost})
+	}
 	if err := w.checkFootprintEdit(id); err != nil {
 		return err
 	}

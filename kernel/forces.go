@@ -13,6 +13,9 @@ const KnockTime = 0.2
 // Impulse knocks an agent back: the velocity is added to its own, whatever its mass, and fades.
 // Walls and bodies stop it as ever. Agents that are held, guided or out of space ignore it.
 func (w *World) Impulse(id ID, velocity geom.Vec2) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpImpulse, ID: id, Vec: velocity})
+	}
 	return w.change(id, w.checkImpulse(velocity), func(row int) {
 		a := &w.agents
 		if a.flags.Rows()[row]&(flagHeld|flagSuspended) != 0 || a.intent.Rows()[row] == guided {
@@ -45,6 +48,9 @@ func (w *World) fadeKnock(row int, course *steer.Course) float32 {
 // whom a player or an animation moves. Others avoid it and are pushed by it. It gives up its goal,
 // and stays where it was last guided until it gets a new one.
 func (w *World) Guide(id ID, pos geom.Vec2) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpGuide, ID: id, Vec: pos})
+	}
 	return w.change(id, w.checkGuide(pos), func(row int) {
 		w.handling()
 		w.abandonLink(row)

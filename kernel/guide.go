@@ -50,5 +50,6 @@ func (w *World) followGuides(s span) {
 func (w *World) dropGuide(row int) {
 	if w.guides != nil {
 		w.guides.Rows()[row] = Guide{}
+		w.followReset(w.guides.Name(), row)
 	}
 }

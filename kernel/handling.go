@@ -56,11 +56,17 @@ func (w *World) handling() *handling {
 
 // SetHandling changes how an agent drives. One that gains a turn rate heads the way that it is moving.
 func (w *World) SetHandling(id ID, handling Handling) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetHandling, ID: id, Handling: handling})
+	}
 	return w.change(id, w.checkHandling(handling), func(row int) { w.setHandling(row, handling, geom.Vec2{}) })
 }
 
 // SetHeading turns an agent that has a turn rate to face a direction at once.
 func (w *World) SetHeading(id ID, direction geom.Vec2) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetHeading, ID: id, Vec: direction})
+	}
 	row, err := w.find(id)
 	if err != nil {
 		return err
@@ -122,6 +128,9 @@ func checkHeading(heading geom.Vec2, h Handling) error {
 // SetDrag makes costly cells slow a movement class: on one, its top speed is divided by 1 + drag x (cost - 1).
 // At first drag is 0. At 1, the most, the cheapest route is also the quickest.
 func (w *World) SetDrag(class terrain.Class, drag float32) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetDrag, Class: class, Value: drag})
+	}
 	if err := cmp.Or(w.allowRouting(), checkClass(class), checkRange("drag", drag, 0, 1)); err != nil {
 		return err
 	}

@@ -71,6 +71,9 @@ func (l *links) find(id LinkID) (at int, ok bool) {
 
 // AddLink adds a link, which routes use from the next step.
 func (w *World) AddLink(link Link) (LinkID, error) {
+	if w.observed() {
+		return tellFor[LinkID](w, Call{Op: OpAddLink, Link: link})
+	}
 	if err := w.checkLink(&link); err != nil {
 		return 0, err
 	}
@@ -83,6 +86,9 @@ func (w *World) AddLink(link Link) (LinkID, error) {
 
 // SetLink changes a link: to shut a door, set Off. Agents that are crossing it go on as they began.
 func (w *World) SetLink(id LinkID, link Link) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetLink, LinkID: id, Link: link})
+	}
 	_, err := w.findLink(id)
 	if err := cmp.Or(w.checkLink(&link), err); err != nil {
 		return err
@@ -95,6 +101,9 @@ func (w *World) SetLink(id LinkID, link Link) error {
 
 // RemoveLink removes a link. Agents that are crossing it still come out.
 func (w *World) RemoveLink(id LinkID) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpRemoveLink, LinkID: id})
+	}
 	at, err := w.findLink(id)
 	if err := cmp.Or(w.allowRouting(), err); err != nil {
 		return err

@@ -103,6 +103,9 @@ func (w *World) dropIfUnused(o *order) {
 // Move gives agents a new goal in place of the one they had. A goal that is a place makes an order,
 // which lasts while any agent follows it: [World.Agent] tells its handle.
 func (w *World) Move(ids []ID, goal Goal) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpMove, IDs: w.journal.copyIDs(ids), Goal: goal.clone()})
+	}
 	if err := cmp.Or(w.allow(inSerial), w.checkGoal(&goal), w.checkIDs(ids...)); err != nil {
 		return err
 	}
@@ -122,6 +125,9 @@ func (w *World) Move(ids []ID, goal Goal) error {
 
 // MoveEach sends ids[i] to points[i], a goal of its own. An agent that is pushed off it walks back.
 func (w *World) MoveEach(ids []ID, points []geom.Vec2) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpMoveEach, IDs: w.journal.copyIDs(ids), Points: w.journal.copyPoints(points)})
+	}
 	if err := cmp.Or(w.allow(inSerial), w.checkIDs(ids...)); err != nil {
 		return err
 	}
@@ -143,6 +149,9 @@ func (w *World) MoveEach(ids []ID, points []geom.Vec2) error {
 
 // NewOrder makes an order that lasts until it is released, even with no members, as a rally point does.
 func (w *World) NewOrder(goal Goal) (Order, error) {
+	if w.observed() {
+		return tellFor[Order](w, Call{Op: OpNewOrder, Goal: goal.clone()})
+	}
 	if err := cmp.Or(w.allow(inSerial), w.checkPlaces(&goal)); err != nil {
 		return 0, err
 	}
@@ -153,6 +162,9 @@ func (w *World) NewOrder(goal Goal) (Order, error) {
 
 // Join makes agents follow an order. For one that follows it already, nothing changes.
 func (w *World) Join(handle Order, ids ...ID) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpJoin, Order: handle, IDs: w.journal.copyIDs(ids)})
+	}
 	if err := cmp.Or(w.allow(inSerial), w.checkOrder(handle), w.checkIDs(ids...)); err != nil {
 		return err
 	}
@@ -162,6 +174,9 @@ func (w *World) Join(handle Order, ids ...ID) error {
 
 // Retarget gives an order a new goal. All its members set out for it in the next step.
 func (w *World) Retarget(handle Order, goal Goal) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpRetarget, Order: handle, Goal: goal.clone()})
+	}
 	if err := cmp.Or(w.allow(inSerial), w.checkOrder(handle), w.checkPlaces(&goal)); err != nil {
 		return err
 	}
@@ -173,6 +188,9 @@ func (w *World) Retarget(handle Order, goal Goal) error {
 
 // Release lets an order from NewOrder end when no agent follows it any more. Its members go on.
 func (w *World) Release(handle Order) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpRelease, Order: handle})
+	}
 	if err := cmp.Or(w.allow(inSerial), w.checkOrder(handle)); err != nil {
 		return err
 	}

@@ -171,6 +171,9 @@ func (t *footprintTargets) hash(h *soa.Hasher) {
 
 // SetFootprintTarget lets queries find a footprint until [World.Lift] takes it away, or changes how they see it.
 func (w *World) SetFootprintTarget(id terrain.FootprintID, target FootprintTarget) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetFootprintTarget, FootprintID: id, FootprintTarget: target})
+	}
 	area, err := w.findFootprint(id)
 	if err := cmp.Or(w.allow(inSerial), err, checkTeam(target.Team)); err != nil {
 		return err

@@ -28,6 +28,9 @@ type Agent struct {
 
 // Spawn adds an agent, in constant time.
 func (w *World) Spawn(agent Agent) (ID, error) {
+	if w.observed() {
+		return tellFor[ID](w, Call{Op: OpSpawn, Agent: agent})
+	}
 	if err := cmp.Or(w.allow(inHandler), w.checkAgent(agent)); err != nil {
 		return 0, err
 	}
@@ -55,6 +58,9 @@ func (w *World) Spawn(agent Agent) (ID, error) {
 
 // Remove deletes an agent, in constant time. The last row moves into its place.
 func (w *World) Remove(id ID) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpRemove, ID: id})
+	}
 	row, err := w.find(id)
 	if err := cmp.Or(w.allow(inHandler), err); err != nil {
 		return err
@@ -95,6 +101,9 @@ func (w *World) State(id ID) (State, error) {
 
 // Teleport puts an agent somewhere else, at rest. It keeps its order, and sets out again from there.
 func (w *World) Teleport(id ID, pos geom.Vec2) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpTeleport, ID: id, Vec: pos})
+	}
 	return w.change(id, w.checkPosition(pos), func(row int) {
 		w.abandonLink(row)
 		w.teleport(row, pos)
@@ -117,6 +126,9 @@ func (w *World) teleport(row int, pos geom.Vec2) {
 // Suspend takes an agent out of space, as into a transport or a mine: it does not move, and nothing
 // meets it. It keeps its id, its columns and its order, and can be given a new order.
 func (w *World) Suspend(id ID) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSuspend, ID: id})
+	}
 	return w.change(id, nil, func(row int) {
 		w.abandonLink(row)
 		w.agents.flags.Rows()[row] |= flagSuspended
@@ -126,6 +138,9 @@ func (w *World) Suspend(id ID) error {
 
 // Resume puts a suspended agent back into space at pos. For any other agent it is Teleport.
 func (w *World) Resume(id ID, pos geom.Vec2) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpResume, ID: id, Vec: pos})
+	}
 	return w.change(id, w.checkPosition(pos), func(row int) {
 		w.abandonLink(row)
 		w.agents.flags.Rows()[row] &^= flagSuspended
@@ -136,6 +151,9 @@ func (w *World) Resume(id ID, pos geom.Vec2) error {
 // SetVelocity changes the velocity that an agent starts the next tick with.
 // A held or suspended agent stays at rest.
 func (w *World) SetVelocity(id ID, velocity geom.Vec2) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetVelocity, ID: id, Vec: velocity})
+	}
 	return w.change(id, checkVelocity(velocity), func(row int) {
 		if w.agents.flags.Rows()[row]&(flagHeld|flagSuspended) == 0 {
 			w.setMotion(row, velocity)
@@ -145,6 +163,9 @@ func (w *World) SetVelocity(id ID, velocity geom.Vec2) error {
 
 // SetRadius changes an agent's size.
 func (w *World) SetRadius(id ID, radius float32) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetRadius, ID: id, Value: radius})
+	}
 	return w.change(id, w.checkRadius(radius), func(row int) {
 		w.countGathered(row, -1)
 		w.agents.radius.Rows()[row], w.motion.census.stale = radius, true
@@ -157,11 +178,17 @@ func (w *World) SetRadius(id ID, radius float32) error {
 
 // SetMaxSpeed changes how fast an agent can go.
 func (w *World) SetMaxSpeed(id ID, speed float32) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetMaxSpeed, ID: id, Value: speed})
+	}
 	return w.change(id, checkSpeed(speed), func(row int) { w.agents.maxSpeed.Rows()[row] = speed })
 }
 
 // SetTeam moves an agent to another team.
 func (w *World) SetTeam(id ID, team Team) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetTeam, ID: id, Team: team})
+	}
 	return w.change(id, checkTeam(team), func(row int) {
 		w.agents.team.Rows()[row] = team
 		w.dropRoute(row)

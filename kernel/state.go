@@ -23,6 +23,7 @@ func AddState[T any](w *World, name string, values *[]T) {
 	}
 	soa.Hash[T](new(soa.Hasher)) // refuses a type that is not plain
 	w.states = append(w.states, gameState{name, values, func(h *soa.Hasher) { soa.Hash(h, *values...) }})
+	w.gameData = append(w.gameData, stateData(name, values))
 }
 
 func (w *World) hashStates(h *soa.Hasher) {

@@ -39,6 +39,9 @@ func (w *World) Step() {
 	if w.closed {
 		panic(ErrClosed)
 	}
+	if w.journal != nil {
+		w.tellStepping()
+	}
 	defer w.leaveStep(w.tick)
 	w.events = w.events[:0]
 	for i := range w.stages {
@@ -60,6 +63,8 @@ func (w *World) leaveStep(startTick uint64) {
 	w.pool.Label(context.Background())
 	if w.tick == startTick { // a panic has left the tick half done
 		w.Close()
+	} else if w.journal != nil {
+		w.tellStepped()
 	}
 }
 

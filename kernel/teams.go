@@ -57,6 +57,9 @@ func (r *relations) set(from, to Team, relation Relation) {
 
 // SetRelation sets how two teams stand to each other, both ways. A team may be its own enemy.
 func (w *World) SetRelation(a, b Team, relation Relation) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetRelation, Team: a, OtherTeam: b, Relation: relation})
+	}
 	err := cmp.Or(w.allow(inSerial), checkTeam(a), checkTeam(b), checkRange("relation", relation, Enemy, Ally))
 	if err != nil {
 		return err

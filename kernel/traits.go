@@ -54,6 +54,9 @@ func (a *Agent) Heeds(other *Agent) bool {
 
 // SetTraits changes an agent's mass, priority and layers.
 func (w *World) SetTraits(id ID, traits Traits) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetTraits, ID: id, Traits: traits})
+	}
 	return w.change(id, w.checkTraits(traits), func(row int) { w.setTraits(row, traits) })
 }
 
@@ -108,6 +111,9 @@ func (w *World) needCrowd(what string) error {
 // SetPushing sets whether agents may push those who stand in a relation to them.
 // At first they may push allies and neutrals, but not enemies.
 func (w *World) SetPushing(relation Relation, allowed bool) error {
+	if w.observed() {
+		return w.tell(Call{Op: OpSetPushing, Relation: relation, Allowed: allowed})
+	}
 	if err := cmp.Or(w.allow(inSerial), w.needCrowd("pushing"), checkRange("relation", relation, Enemy, Ally)); err != nil {
 		return err
 	}

@@ -54,6 +54,8 @@ type World struct {
 
 	schedule
 	publishers []*Publisher
+	journal    *journal // nil unless the World is observed
+	gameData   []gameData
 	access     access
 	closed     bool
 }
