@@ -37,6 +37,22 @@ func (b *bitmap) has(at, line int) bool { return b.words[b.index(at, line)]>>(at
 
 func (b *bitmap) flip(at, line int) { b.words[b.index(at, line)] ^= 1 << (at & (wordBits - 1)) }
 
+// allSet reports whether a box, which includes both corners, has no zero.
+func (b *bitmap) allSet(first, last image.Point) bool {
+	for word := first.X >> wordShift; word <= last.X>>wordShift; word++ {
+		left := word << wordShift
+		all := ^uint64(0)
+		for i, end := b.index(left, first.Y), b.index(left, last.Y); i <= end; i += b.stride {
+			all &= b.words[i]
+		}
+		before, after := uint(max(first.X-left, 0)), uint(max(left+wordBits-1-last.X, 0))
+		if ^all>>before<<(before+after) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // narrow shrinks a box, which includes both corners, to within one bit of the zeros in it,
 // and reports whether there are any. Y counts lines.
 func (b *bitmap) narrow(first, last image.Point) (_, _ image.Point, found bool) {

@@ -91,7 +91,7 @@ func (s *Skyline) Height(cell image.Point) float32 {
 
 // Open reports whether an area is sure to hold nothing that blocks sight. It is much quicker than a line of sight.
 func (s *Skyline) Open(area geom.Rect) bool {
-	open := s.raised == 0 || s.allFlat(s.cellNear(area.Min), s.cellNear(area.Max))
+	open := s.raised == 0 || s.flat.allSet(s.cellNear(area.Min), s.cellNear(area.Max))
 	if open && s.walls != nil {
 		s.walls.search(area, func(w *obstacleWall) { open = open && w.height == 0 })
 	}
@@ -102,21 +102,6 @@ func (s *Skyline) Open(area geom.Rect) bool {
 func (s *Skyline) cellNear(p geom.Vec2) image.Point {
 	m := s.ground
 	return image.Pt(max(floorWithin(p.X/m.cellSize, m.size.X-1), 0), max(floorWithin(p.Y/m.cellSize, m.size.Y-1), 0))
-}
-
-func (s *Skyline) allFlat(first, last image.Point) bool {
-	for word := first.X >> wordShift; word <= last.X>>wordShift; word++ {
-		left := word << wordShift
-		all := ^uint64(0)
-		for i, end := s.flat.index(left, first.Y), s.flat.index(left, last.Y); i <= end; i += s.flat.stride {
-			all &= s.flat.words[i]
-		}
-		before, after := uint(max(first.X-left, 0)), uint(max(left+wordBits-1-last.X, 0))
-		if ^all>>before<<(before+after) != 0 {
-			return false
-		}
-	}
-	return true
 }
 
 // Sees reports whether the line between two points, each at a height above the ground, is clear.
