@@ -63,10 +63,10 @@ func (r *Run) planBlocks() error {
 	return r.applyEdits(0)
 }
 
-// lift does nothing to a block that has already been broken or lifted.
+// lift does nothing to a block that has already been broken, lifted, or demolished by a player.
 func (r *Run) lift(block int) error {
 	id := r.footprints[block]
-	if id == 0 {
+	if _, standing := r.ground.Footprint(id); !standing {
 		return nil
 	}
 	r.footprints[block] = 0

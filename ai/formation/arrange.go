@@ -40,7 +40,10 @@ func (m *Manager) pos(id kernel.ID) geom.Vec2 {
 func (m *Manager) classify(members []member) {
 	for i := range members {
 		agent, _ := m.world.Agent(members[i].id)
-		members[i].radius, members[i].kind = agent.Radius, kind{rank: m.tags.Of(members[i].id).rank, class: agent.Class}
+		members[i].radius, members[i].kind = agent.Radius, kind{class: agent.Class}
+		if m.tags != nil { // Arrange has none
+			members[i].rank = m.tags.Of(members[i].id).rank
+		}
 	}
 	slices.SortFunc(members, func(a, b member) int {
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.class, b.class), cmp.Compare(a.radius, b.radius), cmp.Compare(a.id, b.id))

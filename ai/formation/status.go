@@ -62,18 +62,24 @@ func (m *Manager) SlotOf(id kernel.ID) (Slot, bool) {
 // Preview appends to dst the places that Move would give the agents, in no order, for showing while the
 // player drags. It leaves the hash as it was, but may not run at the same time as another call.
 func (m *Manager) Preview(ids []kernel.ID, plan Plan, dst []geom.Vec2) ([]geom.Vec2, error) {
+	members, err := m.sketch(ids, plan)
+	for _, member := range members {
+		dst = append(dst, member.place)
+	}
+	return dst, err
+}
+
+// sketch gives agents their places in a plan, unmatched, and changes no state.
+func (m *Manager) sketch(ids []kernel.ID, plan Plan) ([]member, error) {
 	var g group
 	members, err := m.draft(&g, ids, &plan)
 	if err != nil {
-		return dst, err
+		return nil, err
 	}
 	g.plan = plan
 	m.findGoal(&g, members)
 	m.place(&g, members)
-	for _, member := range members {
-		dst = append(dst, member.place)
-	}
-	return dst, nil
+	return members, nil
 }
 
 // Events returns the formations that became Formed or Dissolved in the last step. It is valid until the next.

@@ -26,6 +26,7 @@ import (
 type commands struct {
 	Demo   demoCmd   `cmd:"" default:"withargs" help:"Run a battle of 50,000 agents on a generated map (the default)."`
 	Run    runCmd    `cmd:"" help:"Run a scenario, time it and check its expectations."`
+	View   viewCmd   `cmd:"" help:"Show a scenario in a browser, and give it orders."`
 	Bench  benchCmd  `cmd:"" help:"Run the benchmark suite."`
 	Path   pathCmd   `cmd:"" help:"Find the paths of a Moving AI scenario, and print their lengths and times."`
 	Sweep  sweepCmd  `cmd:"" help:"Check many scenarios, under other seeds, tick rates and orientations."`
