@@ -19,11 +19,12 @@ type Error = textfile.Error
 // node is a TOML value. Decoding into structs would lose two things that it keeps: the
 // line, and a number's own digits, without which a float32 would be rounded twice.
 type node struct {
-	kind  unstable.Kind // Table, Array, or a scalar's kind
-	line  int
-	key   string // in the table that holds it
-	text  string // of a scalar
-	items []*node
+	kind     unstable.Kind // Table, Array, or a scalar's kind
+	line     int
+	lastLine int    // of a scalar, as a text may have many
+	key      string // in the table that holds it
+	text     string // of a scalar
+	items    []*node
 }
 
 // parseDocument returns the root table of a TOML text.
@@ -112,6 +113,7 @@ func (b *treeBuilder) fill(n *node, value *unstable.Node) {
 		}
 	default:
 		n.kind, n.text = value.Kind, string(value.Data)
+		n.lastLine = n.line + bytes.Count(b.text[value.Raw.Offset:][:value.Raw.Length], []byte("\n"))
 	}
 }
 
@@ -135,6 +137,8 @@ type reader struct {
 	file   string
 	fault  error
 	tables []*table
+	// landmarks finds the places that the map names. Its error completes the sentence "NAME ...".
+	landmarks func(name string) ([]landmark, error)
 }
 
 func (r *reader) failf(line int, format string, args ...any) {

@@ -57,7 +57,7 @@ func readClasses(t *table) terrain.Classes {
 func (l *loader) readBlock(t *table) block {
 	t.require("rect")
 	b := block{
-		name: read(t, "name", text, ""), rect: read(t, "rect", rect, geom.Rect{}), period: readPeriod(t),
+		name: read(t, "name", text, ""), rect: readRect(t, "rect"), period: readPeriod(t),
 		footprint: terrain.Footprint{
 			Cost:       read(t, "cost", whole(terrain.Open, terrain.MaxCost), terrain.Blocked),
 			Classes:    readClasses(t),

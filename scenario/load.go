@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/internal/textfile"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/terrain"
-	"github.com/throng/throng/terrain/movingai"
 )
 
 // The largest files that are read, in bytes.
@@ -40,11 +40,12 @@ func Load(path string) (*Scenario, error) {
 // Parse reads a scenario from memory. Errors call it name, and the paths in it are relative
 // to the directory of name.
 func Parse(name, text string) (*Scenario, error) {
-	root, err := parseDocument(name, []byte(text))
+	root, err := parseDocument(name, []byte(strings.TrimPrefix(text, "\ufeff")))
 	if err != nil {
 		return nil, err
 	}
 	l := loader{Scenario: &Scenario{Name: name}, reader: &reader{file: name}, layerNames: []string{"ground", "air"}}
+	l.spawnAreas = map[string]*spawnArea{}
 	l.readRoot(l.open(root, "at the top of the file"))
 	if err := l.err(); err != nil {
 		return nil, err
@@ -62,6 +63,7 @@ type loader struct {
 	*Scenario
 	*reader
 	agents     int
+	spawnAreas map[string]*spawnArea
 	layerNames []string       // by bit
 	later      []func() error // work on other files, done once this one is known to be sound
 }
@@ -121,34 +123,6 @@ func (l *loader) readRoot(t *table) {
 	}
 }
 
-func (l *loader) readTerrain(t *table) {
-	file := read(t, "file", fileName, "")
-	size := read(t, "size", list(whole(1, terrain.MaxSide), 2, 2, "[width, height]"), nil)
-	cellSize := read(t, "cell_size", positive.number, 1)
-	generate := read(t, "generate", choice("battlefield"), "")
-	seed := read(t, "seed", whole[int64](math.MinInt64, math.MaxInt64), 1)
-	l.readDrag(t.sub("drag", "drag = { class = share }"))
-	source := t.oneOf("file", "size")
-	t.oneOf("file", "generate")
-	if source == "" {
-		t.failf(t.line, "[terrain] needs a file or a size; for the endless plane, leave it out")
-	}
-	if t.has("seed") {
-		t.require("generate")
-	}
-	l.later = append(l.later, func() (err error) {
-		switch {
-		case file != "":
-			l.config.Terrain, err = movingai.LoadScaled(l.path(file), cellSize)
-		case generate != "":
-			l.config.Terrain, err = Battlefield(size[0], size[1], cellSize, uint64(seed))
-		default:
-			l.config.Terrain, err = terrain.New(size[0], size[1], cellSize)
-		}
-		return l.at(t.lineOf(source), err)
-	})
-}
-
 func (l *loader) readAvoidance(t *table) {
 	l.config.Model = read(t, "model", named(kernel.Crowd, kernel.ORCA, kernel.Boids), kernel.Crowd)
 	l.config.NeighborDist = read(t, "neighbor_dist", positive.number, 0)
@@ -179,15 +153,17 @@ func (l *loader) readStarts(t *table, g *group) {
 	switch where {
 	case "count":
 		t.require("area")
-		g.count, g.area = read(t, "count", whole(0, kernel.MaxAgents), 0), read(t, "area", rect, g.area)
+		g.count = read(t, "count", whole(0, kernel.MaxAgents), 0)
 		g.spacing = read(t, "spacing", positive.number, 0)
+		l.readArea(t, g)
 		if g.spacing > 0 && g.spacing < 2*g.template.radius {
 			t.failf(t.lineOf("spacing"), "spacing = %v makes bodies of radius %v overlap", g.spacing, g.template.radius)
 		}
 	case "at":
-		for i, p := range read(t, "at", points(1), nil) {
+		centers, lines := readCenters(t, "at")
+		for i, p := range centers {
 			a := g.template
-			a.pos, a.line = p, int32(t.get("at").items[i].line)
+			a.pos, a.line = p, int32(lines[i])
 			g.listed = append(g.listed, a)
 		}
 		g.count = len(g.listed)
@@ -255,7 +231,7 @@ func readGroupLimits(t *table) groupLimits {
 
 func readVia(t *table) via {
 	t.require("rect")
-	return via{read(t, "rect", rect, via{}.rect), readShares(t)}
+	return via{readRect(t, "rect"), readShares(t)}
 }
 
 func readEventLimit(t *table) eventLimit {

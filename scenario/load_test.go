@@ -231,6 +231,7 @@ func FuzzParse(f *testing.F) {
 		must(f, err)
 		f.Add(string(text))
 	}
+	f.Add("[terrain]\nrows = '''\n" + yardRows + "'''" + letters + "\n[[group]]\ncount = 3\narea = 'S'\nexit = 'E'")
 	f.Add("x;y;radius\n1,5;2;1\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(text, "file") {

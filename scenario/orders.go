@@ -46,16 +46,12 @@ func readOrder(t *table) order {
 	if o.kind != "" {
 		o.line = t.lineOf(o.kind)
 	}
-	switch p := readPlace(t); o.kind {
-	case p.kind:
-		if p.kind != "" {
-			o.places = []place{p}
-		}
+	switch o.places = readPlaces(t); o.kind {
 	case "shift", "drive", "guide":
 		o.vector = read(t, o.kind, point, o.vector)
 	case "any":
-		o.places = subs(t, "any", "any = [{ ... }]", readPlace)
-		if len(o.places) == 0 || slices.ContainsFunc(o.places, func(p place) bool { return p.kind == "" }) {
+		each := subs(t, "any", "any = [{ ... }]", readPlaces)
+		if o.places = slices.Concat(each...); len(each) == 0 || slices.ContainsFunc(each, func(p []place) bool { return p == nil }) {
 			t.failf(o.line, "any must list places, each with one of %q", placeKinds)
 		}
 	}
@@ -74,9 +70,20 @@ func readWeights(t *table, key string, legal span) (weights []weight) {
 	return weights
 }
 
-func readPlace(t *table) place {
+// readPlaces returns one place, or all that the map has of a name. Without a key for one it returns nil.
+func readPlaces(t *table) []place {
 	p := place{kind: t.oneOf(placeKinds...), reach: read(t, "reach", between(0, kernel.MaxCoord).number, 0)}
+	if t.has("reach") && p.kind != "near" && p.kind != "chase" {
+		t.failf(t.lineOf("reach"), "reach goes with near or chase")
+	}
+	if p.kind == "goal" || p.kind == "into" || p.kind == "exit" {
+		if places := markedPlaces(t, p.kind); places != nil {
+			return places
+		}
+	}
 	switch p.kind {
+	case "":
+		return nil
 	case "goal":
 		p.area = around(read(t, p.kind, point, p.area.Min), 0)
 	case "into", "exit":
@@ -84,13 +91,8 @@ func readPlace(t *table) place {
 	case "near", "chase":
 		p.name = read(t, p.kind, text, "")
 	}
-	if t.has("reach") && p.kind != "near" && p.kind != "chase" {
-		t.failf(t.lineOf("reach"), "reach goes with near or chase")
-	}
-	if p.kind != "" {
-		p.line = t.lineOf(p.kind)
-	}
-	return p
+	p.line = t.lineOf(p.kind)
+	return []place{p}
 }
 
 // resolve finds the blocks, groups and layers that a group's order names.

@@ -21,6 +21,7 @@ type batch struct {
 
 type batchKey struct {
 	area            geom.Rect
+	within          *spawnArea
 	radius, spacing float32
 	class           terrain.Class
 }
@@ -78,7 +79,7 @@ func (s *Scenario) batches() []*batch {
 		if g.listed != nil || g.count == 0 {
 			continue
 		}
-		key := batchKey{g.area, g.template.radius, g.spacing, g.class}
+		key := batchKey{g.area, g.within, g.template.radius, g.spacing, g.class}
 		if alike[key] == nil {
 			alike[key] = &batch{batchKey: key}
 			batches = append(batches, alike[key])
@@ -110,7 +111,7 @@ func (b *batch) place(ground *terrain.Map, piles []*pile, rng *rand.Rand) ([]geo
 	}
 	s := scatter{area: area, radius: b.radius, count: b.count, rng: rng}
 	s.free = func(p geom.Vec2) bool {
-		return ground.Depth(b.class, p, b.radius) == 0 &&
+		return b.within.contains(p) && ground.Depth(b.class, p, b.radius) == 0 &&
 			!slices.ContainsFunc(near, func(others *pile) bool { return others.hits(p, b.radius) })
 	}
 	if b.spacing > 0 {

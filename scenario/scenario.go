@@ -54,7 +54,8 @@ type group struct {
 	count   int
 	listed  []agent // nil if they are to be placed in the area
 	area    geom.Rect
-	spacing float32 // of ranks and files; 0 scatters
+	within  *spawnArea // the part of area to use; nil is all
+	spacing float32    // of ranks and files; 0 scatters
 
 	order  order
 	expect groupLimits

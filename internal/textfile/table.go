@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// maxTitleLines is how far down the header row is looked for.
-const maxTitleLines = 20
+// MaxTitleLines is how far down the header row is looked for.
+const MaxTitleLines = 20
 
 var (
 	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -47,7 +47,7 @@ func NewTable(name, text string, required ...string) (*Table, error) {
 // one says that no row names what.
 func FindTable(name, text, what string, isHeader func(names []string) bool) (*Table, error) {
 	text = lineEnds.Replace(text)
-	for number := 1; number <= maxTitleLines; number++ {
+	for number := 1; number <= MaxTitleLines; number++ {
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
 		for _, separator := range ",;\t" {

@@ -8,6 +8,7 @@ require github.com/throng/throng v0.0.0-00010101000000-000000000000
 
 require (
 	github.com/chewxy/math32 v1.10.1 // indirect
+	github.com/klauspost/compress v1.21.0 // indirect
 	github.com/klauspost/cpuid/v2 v2.4.2 // indirect
 	github.com/pelletier/go-toml/v2 v2.4.3 // indirect
 	github.com/viterin/partial v1.1.0 // indirect

@@ -4,6 +4,7 @@ package movingai
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -62,19 +63,27 @@ func Read(r io.Reader, name string, cellSize float32) (*terrain.Map, error) {
 
 func readHeader(lines *textfile.Lines) (width, height int, err error) {
 	sizes := map[string]int{}
-	for {
+	var title error // what is wrong with the first line, unless a header follows it
+	for begun := false; ; {
 		line, err := lines.Need(`the line "map"`)
 		if err != nil {
-			return 0, 0, err
+			return 0, 0, cmp.Or(title, err)
 		}
 		words := strings.Fields(strings.ToLower(line))
-		switch key, value := words[0], strings.Join(words[1:], " "); key {
+		key, value := words[0], strings.Join(words[1:], " ")
+		if key == "map" && !begun && value != "" {
+			key = "" // a title such as "Map of the north"
+		}
+		if key == "type" || key == "width" || key == "height" {
+			begun, title = true, nil
+		}
+		switch key {
 		case "type":
 		case "width", "height":
 			if _, twice := sizes[key]; twice {
 				return 0, 0, lines.Errorf("the %s is given twice", key)
 			}
-			if sizes[key], err = strconv.Atoi(value); err != nil {
+			if sizes[key], err = strconv.Atoi(strings.TrimSuffix(value, ".0")); err != nil {
 				return 0, 0, lines.Errorf("the %s, %.40q, is not a number of cells", key, value)
 			}
 		case "map":
@@ -83,7 +92,10 @@ func readHeader(lines *textfile.Lines) (width, height int, err error) {
 			}
 			return sizes["width"], sizes["height"], nil
 		default:
-			return 0, 0, lines.Errorf(`a Moving AI map starts with the lines "type", "height", "width" and "map", not %.40q`, line)
+			title = cmp.Or(title, lines.Errorf(`a Moving AI map starts with the lines "type", "height", "width" and "map", not %.40q`, line))
+			if begun || lines.Number >= textfile.MaxTitleLines {
+				return 0, 0, title
+			}
 		}
 	}
 }

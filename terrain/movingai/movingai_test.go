@@ -54,7 +54,9 @@ func TestReadMap(t *testing.T) {
 		terrain.Water:  {x, x, x, x, x, x, o, x},
 		terrain.Air:    {o, o, o, o, o, o, o, o},
 	}
-	for name, text := range spellings(pond) {
+	texts := spellings(pond)
+	texts["a title"] = "Map of the pond\n\n" + pond
+	for name, text := range texts {
 		m, err := movingai.Read(strings.NewReader(text), name, 2)
 		if err != nil {
 			t.Fatal(err)
