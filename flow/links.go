@@ -140,6 +140,10 @@ func (r *Router) LinkAt(route Route, p geom.Vec2) (id LinkID, exit geom.Vec2, ok
 	if h == nil {
 		return 0, p, false
 	}
+	return r.exitOf(h)
+}
+
+func (r *Router) exitOf(h *hop) (id LinkID, exit geom.Vec2, ok bool) {
 	id = LinkID(h.code / 2)
 	l, err := r.Link(id)
 	return id, [2]geom.Vec2{l.To, l.From}[h.code%2], err == nil

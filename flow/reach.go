@@ -24,7 +24,12 @@ func (r *Router) ReachFrom(body Body, team uint8, p geom.Vec2, regions []int32) 
 	if !ok {
 		return Reach{}
 	}
-	regions = append(regions[:0], g.regionAt(start.home))
+	return Reach{g, g.regionsFrom(g.regionAt(start.home), team, regions)}
+}
+
+// regionsFrom returns the regions that a team can get to from one, in the storage of regions.
+func (g *Ground) regionsFrom(start int32, team uint8, regions []int32) []int32 {
+	regions = append(regions[:0], start)
 	for i := 0; i < len(regions); i++ {
 		for _, h := range g.hops {
 			if h.admits(team) && g.regionAt(h.from) == regions[i] && !slices.Contains(regions, g.regionAt(h.to)) {
@@ -32,7 +37,7 @@ func (r *Router) ReachFrom(body Body, team uint8, p geom.Vec2, regions []int32) 
 			}
 		}
 	}
-	return Reach{g, regions}
+	return regions
 }
 
 // Has reports whether the body can get to p, or as near as its width allows beside a wall.

@@ -110,12 +110,16 @@ func (s *sheet) along(from, to uint16) float32 {
 
 // costsTo returns the cost of the path from each portal of a sector to one of them.
 func (w *workshop) costsTo(rt *route, s *sector, gate int) []float32 {
+	return s.costsTo(gate, rt.tolls, &w.row)
+}
+
+func (s *sector) costsTo(gate int, tolls []weightedTolls, scratch *[]float32) []float32 {
 	n := len(s.gates)
 	row := s.between[gate*n:][:n]
-	for _, t := range rt.tolls {
+	for _, t := range tolls {
 		if extra := t.between[s.id]; len(extra) > 0 {
-			w.row = append(w.row[:0], row...)
-			row = w.row
+			*scratch = append((*scratch)[:0], row...)
+			row = *scratch
 			for v, toll := range extra[gate*n:][:n] {
 				row[v] += float32(toll * t.scale)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/nav/astar"
 	"github.com/throng/throng/terrain"
 	"github.com/throng/throng/terrain/movingai"
 )
@@ -17,7 +18,7 @@ import (
 type pathCmd struct {
 	Map    string `arg:"" help:"A Moving AI .map file."`
 	Scen   string `arg:"" help:"Its .scen file."`
-	Method string `enum:"flow" default:"flow" help:"How to find each path: ${enum}."`
+	Method string `enum:"astar,jps,flow" default:"flow" help:"How to find each path: ${enum}."`
 	Every  int    `default:"1" placeholder:"N" help:"Solve rows 0, N, 2N, ..."`
 }
 
@@ -25,7 +26,11 @@ type pathCmd struct {
 type pathFinder func(from, to geom.Vec2) (path []geom.Vec2, found bool, err error)
 
 // pathMethods holds, for each method, its set-up for a map, which is not timed.
-var pathMethods = map[string]func(*terrain.Map) (pathFinder, error){"flow": followFields}
+var pathMethods = map[string]func(*terrain.Map) (pathFinder, error){
+	"astar": searchGrid(astar.AStar),
+	"jps":   searchGrid(astar.JumpPoints),
+	"flow":  followFields,
+}
 
 func followFields(m *terrain.Map) (pathFinder, error) {
 	router, err := flow.NewRouter(m, nil, flow.Config{})

@@ -20,9 +20,11 @@ func TestPathPrintsLengths(t *testing.T) {
 		}
 	}
 	for every, want := range map[string]string{"1": "0,4.0000 1, 2,0.0000 3, 4,5.6569 ", "4": "0,4.0000 4,5.6569 "} {
-		out, _ := crowdbench(t, 0, "path", "yard.map", "yard.scen", "--method", "flow", "--every", every)
-		if got := regexp.MustCompile(`,[0-9.]+\n`).ReplaceAllString(out, " "); got != "row,length,micros\n"+want {
-			t.Errorf("every %s: %q", every, out)
+		for method := range pathMethods {
+			out, _ := crowdbench(t, 0, "path", "yard.map", "yard.scen", "--method", method, "--every", every)
+			if got := regexp.MustCompile(`,[0-9.]+\n`).ReplaceAllString(out, " "); got != "row,length,micros\n"+want {
+				t.Errorf("%s, every %s: %q", method, every, out)
+			}
 		}
 	}
 	for want, args := range map[string][]string{
