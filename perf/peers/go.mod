@@ -4,7 +4,10 @@ go 1.26.0
 
 replace github.com/throng/throng => ../..
 
-require github.com/throng/throng v0.0.0-00010101000000-000000000000
+require (
+	codeberg.org/anaseto/gruid v0.28.0
+	github.com/throng/throng v0.0.0-00010101000000-000000000000
+)
 
 require (
 	github.com/chewxy/math32 v1.10.1 // indirect

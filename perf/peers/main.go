@@ -21,11 +21,17 @@ import (
 func main() {
 	log.SetFlags(0)
 	goals := flag.Int("goals", 10, "random goals on each map")
+	rows := flag.Int("paths", 0, "rows of each map's .scen file")
 	flag.Usage = func() {
 		log.Print("usage: peers [-goals N] [MAP...]\nTimes a whole-map field beside libtcod's, on Moving AI maps or on a generated one.")
+		log.Print("       peers -paths N MAP...\nTimes A* and jump point search beside gruid's, on N rows of each MAP.scen.")
 	}
 	flag.Parse()
-	if err := run(os.Stdout, flag.Args(), *goals); err != nil {
+	compare, count := run, *goals
+	if *rows != 0 {
+		compare, count = runSearches, *rows
+	}
+	if err := compare(os.Stdout, flag.Args(), count); err != nil {
 		log.Print("peers: ", err)
 		os.Exit(2)
 	}
