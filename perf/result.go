@@ -91,7 +91,7 @@ func (Benchstat) Header(m Machine) string {
 // Line is one benchmark line.
 func (Benchstat) Line(r Result) string {
 	size := fmt.Sprintf("/agents=%d", r.Agents)
-	if _, measured := r.Figures[agentsThatFit]; measured {
+	if r.Searched() {
 		size = "" // Runs are compared by name, so a name must not hold a result.
 	}
 	return fmt.Sprintf("Benchmark%s/model=%v%s/workers=%d/isa=%v\t%d\t%.0f ns/op\t%.2f ns/agent-tick\t%.0f p99-ns\t%.2f %%serial\t%.1f B/agent\t%.2f allocs/op%s",

@@ -26,6 +26,7 @@ type benchCmd struct {
 	Benchstat  bool      `xor:"format" help:"Print in the form of go test -bench."`
 	Profile    string    `placeholder:"KIND" help:"Profile the timed ticks: ${profiles}."`
 	ProfileDir string    `placeholder:"DIR" default:"." help:"Where each run gets a folder for its profile."`
+	reportFlags
 }
 
 // Help is what kong shows under the command's summary.
@@ -58,15 +59,20 @@ func (c *benchCmd) Run(ctx context.Context, to *console) error {
 	if c.Profile != "" {
 		options.Timed = c.startProfile
 	}
+	var files outputs
+	defer files.discard()
+	writeReport, err := c.prepare(&files, to)
+	if err != nil {
+		return err
+	}
+	if c.NoRun {
+		return writeReport(perf.Summary{})
+	}
 	// The bar is drawn between runs only, so that it takes nothing from them.
 	bar := to.progress(1, "")
 	options.Starting = func(s perf.Setup) { bar.Describe(runName(s)) }
 
-	summary := struct {
-		perf.Machine
-		Results     []perf.Result `json:"results"`
-		Interrupted bool          `json:"interrupted,omitempty"`
-	}{Machine: perf.ThisMachine(), Results: []perf.Result{}}
+	summary := perf.Summary{Machine: perf.ThisMachine(), Results: []perf.Result{}}
 	var format perf.Format = perf.Table{}
 	if c.Benchstat {
 		format = perf.Benchstat{}
@@ -79,13 +85,16 @@ func (c *benchCmd) Run(ctx context.Context, to *console) error {
 		}
 	}
 	show(format.Header(summary.Machine))
-	err := perf.Run(ctx, options, func(r perf.Result) {
+	err = perf.Run(ctx, options, func(r perf.Result) {
 		summary.Results = append(summary.Results, r)
 		show(format.Line(r))
 	})
 	_ = bar.Clear()
 	if summary.Interrupted = errors.Is(err, context.Canceled); c.JSON && (err == nil || summary.Interrupted) {
 		printErr = to.json(summary)
+	}
+	if err == nil || summary.Interrupted {
+		err = errors.Join(err, writeReport(summary))
 	}
 	return errors.Join(err, printErr)
 }
