@@ -151,6 +151,19 @@ func (s *Stage) CheckMembers(ids ...kernel.ID) error {
 	return nil
 }
 
+// Each checks ids as CheckMembers does, and then calls do for each that an earlier call has not removed.
+func (s *Stage) Each(ids []kernel.ID, do func(Agent)) error {
+	if err := s.CheckMembers(ids...); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if s.Has(id) {
+			do(s.Agent(id))
+		}
+	}
+	return nil
+}
+
 // Add makes agents members. For one that is already, nothing changes.
 func (s *Stage) Add(ids ...kernel.ID) error {
 	if err := cmp.Or(s.CheckWritable(), check.Agents(s.World, ids...)); err != nil {

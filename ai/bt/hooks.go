@@ -1,0 +1,70 @@
+package bt
+
+// hooks calls the Starts and the Ends of actions, one at a time.
+type hooks struct {
+	*Tree
+	agent Agent
+	seed  uint64
+}
+
+func (h *hooks) state(at int) []uint32 { return (*h.agent.words)[at : at+h.words] }
+
+// hold sets whether an action has hold, and returns whether it had.
+func (h *hooks) hold(n *node, at int, held bool) bool {
+	word, mask := &h.state(at)[h.flagsAt+n.held/32], uint32(1)<<(n.held%32)
+	had := *word&mask != 0
+	if *word &^= mask; held {
+		*word |= mask
+	}
+	return had
+}
+
+// focus turns the hooks' Agent to a call. A hook may cause others, so the caller puts back what it was.
+func (h *hooks) focus(who Who, c call) (before Agent) {
+	before = h.agent
+	h.agent.Who, h.agent.at, h.agent.seed = who, c.at, h.seed+uint64(c.node)
+	return before
+}
+
+func (h *hooks) start(who Who, c call) {
+	n := &h.nodes[c.node]
+	if h.status(h.state(c.at), int(c.node)) != Running { // an earlier hook has halted it
+		return
+	}
+	before := h.focus(who, c)
+	if n.Start(&h.agent) {
+		h.hold(n, c.at, true)
+		if h.status(h.state(c.at), int(c.node)) != Running { // it has halted itself
+			c.how = Halted
+			h.end(who, c)
+		}
+	}
+	h.agent = before
+}
+
+func (h *hooks) end(who Who, c call) {
+	n := &h.nodes[c.node]
+	if n.Start != nil && !h.hold(n, c.at, false) || n.End == nil {
+		return
+	}
+	before := h.focus(who, c)
+	n.End(&h.agent, c.how)
+	h.agent = before
+}
+
+// halt interrupts one agent's whole tree, outside a think.
+func (h *hooks) halt(who Who, at int) {
+	for i := range h.nodes {
+		n, state := &h.nodes[i], h.state(at)
+		running := h.status(state, i) == Running
+		if running {
+			state[h.flagsAt+i/16] &^= 3 << (i % 16 * 2)
+		}
+		if running && n.kind == kindCooldown {
+			state[n.word] = uint32(who.Tick) + 1
+		}
+		if running || n.Start != nil { // one may still have hold, whose End is due but has not come
+			h.end(who, call{at: at, node: int32(i), how: Halted})
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package bt
+
+import (
+	"fmt"
+
+	"github.com/throng/throng/ai/internal/mind"
+)
+
+// Runner runs a tree on state that the caller keeps. It is for one goroutine, and its leaves must not call it.
+// Hooks are called before the call that caused them returns.
+type Runner struct {
+	// Seed keys [Agent.Random].
+	Seed uint64
+
+	states []uint32
+	block  *block
+	hooks  hooks
+}
+
+// NewRunner returns a Runner for ticks of dt seconds. It panics unless dt is above zero.
+func (t *Tree) NewRunner(dt float32) *Runner {
+	mind.MustBeTick(dt)
+	r := &Runner{}
+	r.block = t.newBlock(&r.states, dt, 0)
+	r.hooks = hooks{Tree: t, agent: r.block.agent}
+	return r
+}
+
+// Tick has one agent think. After Success or Failure, the tree starts again at the next.
+func (r *Runner) Tick(state []uint32, who Who) Status {
+	b := r.use(state[:r.block.words], who)
+	b.size, b.ids[0], b.rows[0], b.at[0] = 1, who.ID, who.Row, 0
+	r.think()
+	return b.status(state, 0)
+}
+
+// TickAll has many agents think, which is several times faster. Their states lie one after another,
+// and they are told apart by their Row, from 0. It panics if the last state is not whole.
+func (r *Runner) TickAll(states []uint32, tick uint64) {
+	b := r.use(states, Who{Tick: tick})
+	if len(states)%b.words != 0 {
+		panic(fmt.Sprintf("bt: %d words are not a whole number of states of %d", len(states), b.words))
+	}
+	clear(b.ids[:])
+	for first, count := 0, len(states)/b.words; first < count; first += blockSize {
+		b.size = min(blockSize, count-first)
+		for lane := range b.size {
+			b.rows[lane], b.at[lane] = first+lane, (first+lane)*b.words
+		}
+		r.think()
+	}
+}
+
+// Halt interrupts all that an agent is doing. Its blackboard and its cooldowns stay.
+func (r *Runner) Halt(state []uint32, who Who) {
+	r.use(state, who)
+	r.hooks.halt(who, 0)
+}
+
+// Unlock opens the branches that are [Locked] under a name.
+func (r *Runner) Unlock(name string) (err error) {
+	r.block.open, err = r.block.withLock(r.block.open, name, true)
+	return err
+}
+
+// Lock undoes Unlock.
+func (r *Runner) Lock(name string) (err error) {
+	r.block.open, err = r.block.withLock(r.block.open, name, false)
+	return err
+}
+
+func (r *Runner) use(states []uint32, who Who) *block {
+	r.states, r.block.agent.Who, r.block.seed, r.hooks.seed = states, who, r.Seed, r.Seed
+	return r.block
+}
+
+func (r *Runner) think() {
+	b := r.block
+	b.think()
+	for _, c := range b.ends {
+		r.hooks.end(Who{ID: c.id, Row: c.row, Tick: b.agent.Tick}, c)
+	}
+	for _, c := range b.starts {
+		r.hooks.start(Who{ID: c.id, Row: c.row, Tick: b.agent.Tick}, c)
+	}
+}
