@@ -27,6 +27,7 @@ func (w *World) planTick() {
 	})
 	w.appendStage("arrive", w.arrive())
 	w.appendStage("publish", w.publishFrames)
+	w.added = nil
 }
 
 // Step advances the World by one tick. Each stage runs under the pprof label "stage",
@@ -78,6 +79,7 @@ func (w *World) mustBeBetweenSteps(call string) {
 type schedule struct {
 	stages []stage
 	times  []StageTime
+	added  []string // the names of those that a new World lacks
 }
 
 type stage struct {
@@ -91,7 +93,11 @@ func (s *schedule) insertStage(at int, name string, run func()) {
 	label := pprof.WithLabels(context.Background(), pprof.Labels("stage", name))
 	s.stages = slices.Insert(s.stages, at, stage{run, label})
 	s.times = slices.Insert(s.times, at, StageTime{Name: name})
+	s.added = append(s.added, name)
 }
+
+// AddedStages names the stages that the game has added, itself or by way of influence maps and guides.
+func (w *World) AddedStages() []string { return slices.Clone(w.added) }
 
 // rowsPerChunk ignores the number of workers, so that it cannot change a result.
 const rowsPerChunk = 1024
