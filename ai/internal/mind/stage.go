@@ -213,6 +213,9 @@ func (s *Stage) Has(id kernel.ID) bool {
 	return member != nil && *member != 0
 }
 
+// HasRow reports whether the agent in a row is a member.
+func (s *Stage) HasRow(row int) bool { return s.member.Rows()[row] != 0 }
+
 // Agent describes an agent for a hook.
 func (s *Stage) Agent(id kernel.ID) Agent {
 	row, alive := s.World.Row(id)
