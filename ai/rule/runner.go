@@ -1,0 +1,75 @@
+package rule
+
+import (
+	"github.com/throng/throng/ai/internal/mind"
+	"github.com/throng/throng/ai/rule/internal/kernels"
+	"github.com/throng/throng/isa"
+)
+
+// Runner runs a machine for agents whose memories the caller keeps, by row. It is for one goroutine.
+// Hooks are called before the call that caused them returns, and may Raise but not Tick or Set.
+type Runner struct {
+	machine *Machine
+	block   block
+	rows    [kernels.Block]int
+}
+
+// NewRunner returns a Runner for ticks of dt seconds. It panics unless dt is above zero.
+func (m *Machine) NewRunner(dt float32) *Runner {
+	mind.MustBeTick(dt)
+	return &Runner{machine: m, block: block{set: isa.Available()[0], dt: dt}}
+}
+
+// Tick has the agent in one row think, and returns its state.
+func (r *Runner) Tick(memories []Memory, row int, tick uint64) int {
+	r.think(memories, mind.Count(r.rows[:], row, row+1), tick)
+	return memories[row].State()
+}
+
+// TickAll has every agent think, which is many times faster.
+func (r *Runner) TickAll(memories []Memory, tick uint64) {
+	for first := 0; first < len(memories); first += len(r.rows) {
+		r.think(memories, mind.Count(r.rows[:], first, len(memories)), tick)
+	}
+}
+
+func (r *Runner) think(memories []Memory, rows []int, tick uint64) {
+	for _, row := range r.block.think(r.machine, memories, rows, tick) {
+		r.entered(memories, row, tick)
+	}
+}
+
+func (r *Runner) entered(memories []Memory, row int, tick uint64) {
+	mind.Switch(r.machine.words.modes, Agent{Row: row, Tick: tick}, int(memories[row].from), memories[row].State())
+}
+
+// Raise tells an agent of an event, which counts at its next think only.
+func (r *Runner) Raise(memories []Memory, row int, event string) error {
+	bit, err := r.machine.words.event(event)
+	memories[row].events |= bit
+	return err
+}
+
+// Set has an agent enter a state, whatever the tables say.
+func (r *Runner) Set(memories []Memory, row int, state string, tick uint64) error {
+	index, err := r.machine.words.state(state)
+	if err == nil {
+		memories[row].set(index, tick)
+		r.entered(memories, row, tick)
+	}
+	return err
+}
+
+// Reload replaces the table of the same name. On an error the old one stays in force.
+func (r *Runner) Reload(table Table) error {
+	machine, err := r.machine.With(table)
+	if err == nil {
+		r.machine = machine
+	}
+	return err
+}
+
+// Why tells how the agent in a row came to be in its state.
+func (r *Runner) Why(memories []Memory, row int, tick uint64) Reason {
+	return r.machine.why(&memories[row], r.block.dt, tick)
+}
