@@ -246,8 +246,7 @@ func (v *Viewer) plan(ids []kernel.ID, line stroke) (formation.Plan, error) {
 
 // click centres a tool's ghost on a point, as nearly as the cells allow.
 func (v *Viewer) click(s *session, tool *Tool, at geom.Vec2) Click {
-	v.forgetDead(s)
-	c := Click{Pos: at, Selected: s.selected}
+	c := Click{Pos: at, Selected: v.playersOf(s.selected)}
 	if ground := v.world.Config().Terrain; !tool.Button && !ground.Endless() {
 		size := image.Pt(max(tool.Cells.X, 1), max(tool.Cells.Y, 1))
 		corner := func(center float32, cells int) int {
@@ -256,8 +255,4 @@ func (v *Viewer) click(s *session, tool *Tool, at geom.Vec2) Click {
 		c.Cells = image.Rectangle{Max: size}.Add(image.Pt(corner(at.X, size.X), corner(at.Y, size.Y)))
 	}
 	return c
-}
-
-func (v *Viewer) forgetDead(s *session) {
-	s.selected = slices.DeleteFunc(s.selected, func(id kernel.ID) bool { return !v.world.Alive(id) })
 }

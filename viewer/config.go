@@ -101,7 +101,7 @@ type Tool struct {
 type Click struct {
 	Pos      geom.Vec2       // the pointer
 	Cells    image.Rectangle // the ghost, which may be partly off the map
-	Selected []kernel.ID     // valid until the call returns
+	Selected []kernel.ID     // those of the selection that take the player's orders
 }
 
 // BuildTools returns tools that place buildings and walls and take them away, or none for a World without cells.

@@ -36,7 +36,7 @@ type frame struct {
 
 	Layers    []string   `json:"layers,omitempty"`
 	Patch     *patch     `json:"patch,omitempty"`
-	Influence *raster    `json:"influence,omitempty"` // if it has changed
+	Influence *raster    `json:"influence,omitempty"` // once a tick
 	Fog       *raster    `json:"fog,omitempty"`
 	Labels    []label    `json:"labels,omitempty"`
 	Status    []panelRow `json:"status,omitempty"`
@@ -73,11 +73,11 @@ type toolSetup struct {
 
 // told is what a browser has been sent, and keeps.
 type told struct {
-	setup        bool
-	ground       uint64 // the terrain's version
-	walls        int
-	layer        *influence.Layer
-	layerVersion uint64
+	setup     bool
+	ground    uint64 // the terrain's version
+	walls     int
+	layer     *influence.Layer
+	layerTick uint64
 }
 
 // reserve adds a part of n values for the caller to fill, before it adds another.

@@ -35,7 +35,7 @@ func (v *Viewer) inspect(c *Canvas, s *session) *subject {
 	}
 	sub := &subject{
 		Name: "Agent " + id.String(), Pos: agent.Pos, Vel: agent.Vel, MaxSpeed: agent.MaxSpeed,
-		Wanted: why.Wanted, Chosen: why.Chosen, Walls: why.Walls,
+		Wanted: why.Wanted.Limit(agent.MaxSpeed), Chosen: why.Chosen, Walls: why.Walls,
 	}
 	if why.Hindrance != kernel.Unhindered {
 		sub.Hindrance = why.Hindrance.String()

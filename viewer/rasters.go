@@ -99,10 +99,10 @@ func (v *Viewer) putInfluence(f *frame, s *session) {
 			f.Layers = append(f.Layers, l.Name())
 		}
 	}
-	if layer == nil || !s.look.shows("influence") || layer == s.told.layer && layer.Version() == s.told.layerVersion {
+	if layer == nil || !s.look.shows("influence") || layer == s.told.layer && f.Tick == s.told.layerTick {
 		return
 	}
-	s.told.layer, s.told.layerVersion = layer, layer.Version()
+	s.told.layer, s.told.layerTick = layer, f.Tick
 	r, stride := sampled(layer.Map().Config().Bounds, layer.Map().Size(), maxLayerSide)
 	values := reserve[float32](f, "influence", r.Width*r.Height)
 	for y := range r.Height {

@@ -44,6 +44,8 @@ function showNotice(text) {
 export class Panels {
   /** The times of recent ticks. @type {number[]} */
   #history = [];
+  /** The stages that have ever taken a noticeable share of the tick. @type {Set<string>} */
+  #busy = new Set();
   #tick = 0;
   #counted = { tick: 0, time: 0 };
 
@@ -74,8 +76,10 @@ export class Panels {
 
   /** @param {Frame} frame @param {Setup} setup */
   #showTimes({ times, tick, cost }, setup) {
-    const stages = times.stages ?? [], longest = Math.max(...stages.map((stage) => stage.ms), 1e-6);
-    write(element('total'), `${stages.reduce((sum, stage) => sum + stage.ms, 0).toFixed(2)} ms`);
+    const all = times.stages ?? [], total = all.reduce((sum, stage) => sum + stage.ms, 0);
+    for (const stage of all) if (stage.ms > total / 200) this.#busy.add(stage.name);
+    const stages = all.filter((stage) => this.#busy.has(stage.name)), longest = Math.max(...stages.map((stage) => stage.ms));
+    write(element('total'), `${total.toFixed(2)} ms`);
     write(element('detail'), `${setup.detail}\nThe viewer takes ${cost.toFixed(2)} ms a frame`);
     resize(element('stages'), stages.length, () => make('div', make('span'), make('i'), make('output'))).forEach((row, i) => {
       const [name, bar, value] = /** @type {HTMLElement[]} */ ([...row.children]);
