@@ -138,11 +138,22 @@ func (d *drawer) againstWorkers(runs []run) (figure, bool) {
 }
 
 // lines draws the series that have more than one x, and the ideal from the first point of the first.
+// A machine without such a series shows its single points.
 func (d *drawer) lines(runs []run, axis string, x func(run) int, ideal func(ms, growth float64) float64, by ...facet) (f figure, _ bool) {
 	c := chart.New("", axis, "ms a tick")
 	var marks []float64
-	for _, alike := range groups(runs, series(by...)) {
-		if len(alike) < 2 {
+	all, lined := groups(runs, series(by...)), map[int]bool{}
+	for _, alike := range all {
+		if len(alike) > 1 {
+			lined[alike[0].source] = true
+		}
+	}
+	if len(lined) == 0 {
+		return f, false
+	}
+	slices.SortStableFunc(all, func(a, b []run) int { return min(len(b), 2) - min(len(a), 2) })
+	for _, alike := range all {
+		if len(alike) < 2 && lined[alike[0].source] {
 			continue
 		}
 		var points plotter.XYs
@@ -155,9 +166,6 @@ func (d *drawer) lines(runs []run, axis string, x func(run) int, ideal func(ms, 
 		color := d.key(&f, series(by...)(alike[0]), join(by...)(alike[0]))
 		c.Line("", color, points)
 		c.Dots("", color, points)
-	}
-	if f.Legend == nil {
-		return f, false
 	}
 	slices.Sort(marks)
 	if marks = slices.Compact(marks); len(marks) > 7 {

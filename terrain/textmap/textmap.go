@@ -40,8 +40,9 @@ func Parse(rows string, options Options) (*Map, error) {
 	return Read(strings.NewReader(rows), "rows", options)
 }
 
-// Read reads rows of equal length, of which the first becomes row 0. Blank lines and the space
-// round a row do not count. Errors start with name and the line.
+// Read reads rows of equal length, of which the first becomes row 0. Blank lines, the space round
+// a row, and a title of another length and mostly other characters do not count.
+// Errors start with name and the line.
 func Read(r io.Reader, name string, options Options) (*Map, error) {
 	legend := map[rune]terrain.Soil{'.': {}, '#': terrain.SoilOf(terrain.Blocked, terrain.Surface)}
 	for cost := range uint8(9) {
@@ -66,10 +67,11 @@ func Read(r io.Reader, name string, options Options) (*Map, error) {
 
 func (m *Map) readRows(lines *textfile.Lines) error {
 	d := &m.drawing
+	var title error // what is wrong with the first line, if it is not a title after all
 	for height := 1; ; height++ {
 		row, err := lines.Next()
 		if errors.Is(err, io.EOF) {
-			return nil
+			return title
 		}
 		if err != nil {
 			return err
@@ -78,22 +80,41 @@ func (m *Map) readRows(lines *textfile.Lines) error {
 		if err := terrain.CheckSize(width, height); err != nil {
 			return lines.Errorf("%w", err)
 		}
-		start, last, symbol := len(d.Cells), rune(-1), uint16(0)
-		for _, char := range row {
-			if char != last {
-				var known bool
-				if symbol, known = m.symbols[char]; !known {
-					return lines.Errorf("cell %d is %q, which is not in the legend; . is open, # is blocked, and 1 to 9 are costs",
-						len(d.Cells)-start+1, char)
-				}
-			}
-			d.Cells, last = append(d.Cells, symbol), char
-		}
-		if height > 1 && width != d.Width {
+		unknown, err := m.addRow(row, lines)
+		switch {
+		case height == 1 && title == nil && 2*unknown > width:
+			title, height, d.Cells = err, 0, d.Cells[:0]
+		case title != nil && (err != nil || width == d.Width):
+			return title
+		case err != nil:
+			return err
+		case height > 1 && width != d.Width:
 			return lines.Errorf("the row has %d cells, and those above have %d", width, d.Width)
+		default:
+			title = nil
 		}
 		d.Width = width
 	}
+}
+
+// addRow returns how many characters are not in the legend, and an error for the first.
+func (m *Map) addRow(row string, lines *textfile.Lines) (unknown int, err error) {
+	start, last := len(m.drawing.Cells), rune(-1)
+	var symbol uint16
+	var known bool
+	for _, char := range row {
+		if char != last {
+			symbol, known = m.symbols[char]
+		}
+		if m.drawing.Cells, last = append(m.drawing.Cells, symbol), char; known {
+			continue
+		}
+		if unknown++; err == nil {
+			err = lines.Errorf("cell %d is %q, which is not in the legend; . is open, # is blocked, and 1 to 9 are costs",
+				len(m.drawing.Cells)-start, char)
+		}
+	}
+	return unknown, err
 }
 
 // Find returns rectangles that cover the cells of one character, such as a spawn area or a goal.

@@ -28,7 +28,7 @@ func ExampleParse() {
 
 func TestRowsAsPeopleSaveThem(t *testing.T) {
 	options := textmap.Options{Legend: map[rune]terrain.Soil{'█': terrain.SoilOf(terrain.Blocked, terrain.Surface)}}
-	for _, text := range []string{".#\n9.", "\ufeff.#\r\n\r\n9.\r\n", "\t.█ \r9.", "\xff\xfe.\x00#\x00\n\x009\x00.\x00"} {
+	for _, text := range []string{".#\n9.", "# Level 1\n.#\n9.", "\ufeff.#\r\n\r\n9.\r\n", "\t.█ \r9.", "\xff\xfe.\x00#\x00\n\x009\x00.\x00"} {
 		m, err := textmap.Parse(text, options)
 		if err != nil || !slices.Equal(m.Terrain.Costs(terrain.Water), []uint8{1, 255, 9, 1}) ||
 			!m.Terrain.Shares(terrain.Ground, terrain.Water) || slices.Max(m.Terrain.Costs(terrain.Air)) != 1 {
@@ -41,6 +41,8 @@ func TestFaults(t *testing.T) {
 	for text, want := range map[string]string{
 		"..\n\n...":                   "rows:3: the row has 3 cells",
 		"..\n.O":                      "rows:2: cell 2 is 'O'",
+		"XX\n..":                      "rows:1: cell 1 is 'X'",
+		"Arena":                       "rows:1: cell 1 is 'A'",
 		"# #":                         "rows:1: cell 2 is ' '",
 		"\n":                          "empty",
 		strings.Repeat(".", 20000):    "too large",
