@@ -67,7 +67,6 @@ type Agents struct {
 	X, Y, VX, VY []float32
 	MaxSpeed     []float32
 	PrefX, PrefY []float32 // the velocity that it seeks
-	Key          []uint32  // distinct
 	Flock        []Flock
 	Class        []terrain.Class // boids in the air never meet the others
 	// A row whose Flags have a bit of Hide takes no part. Flags may be nil if Hide is zero.
@@ -141,7 +140,7 @@ func (s *Solver) SetRules(rules []Rules) {
 // Bin sorts the agents in space, and returns their order.
 func (s *Solver) Bin(a *Agents) *grid.Index {
 	s.reach = cmp.Or(s.reach, 1)
-	s.index.Build(s.run, grid.Points{X: a.X, Y: a.Y, Key: a.Key, Flags: a.Flags, Hide: a.Hide}, s.reach)
+	s.index.Build(s.run, grid.Points{X: a.X, Y: a.Y, Flags: a.Flags, Hide: a.Hide}, s.reach)
 	return &s.index
 }
 

@@ -25,7 +25,7 @@ func scatter(seed uint64, n int, side float64, mixed bool) *boids.Agents {
 	for row := range n {
 		a.X, a.Y, a.VX, a.VY = append(a.X, within(side/2)), append(a.Y, within(side/2)), append(a.VX, within(1)), append(a.VY, within(1))
 		a.PrefX, a.PrefY, a.MaxSpeed = append(a.PrefX, within(3)*float32(row%4)), append(a.PrefY, within(3)*float32(row%4)), append(a.MaxSpeed, 2+within(0.5))
-		a.Key, a.Flock, a.Class, a.Flags = append(a.Key, uint32(row)), append(a.Flock, 1), append(a.Class, 0), append(a.Flags, 0)
+		a.Flock, a.Class, a.Flags = append(a.Flock, 1), append(a.Class, 0), append(a.Flags, 0)
 		if mixed {
 			a.Flock[row], a.Class[row], a.Flags[row] = boids.Flock(1+random.IntN(2)), terrain.Class(random.IntN(4)), uint8(random.IntN(10)/9)
 		}

@@ -1,11 +1,12 @@
 package grid
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"sort"
 
-	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/soa"
 )
 
@@ -18,17 +19,18 @@ const (
 
 // entry is a point on its way to its rank.
 type entry struct {
-	place    uint64 // strip and x, mapped so that their order is that of unsigned numbers
-	key, row uint32
+	strip int32
+	key   uint64 // see keyOf
 }
 
 func (e entry) before(other entry) bool {
-	return e.place < other.place || e.place == other.place && e.key < other.key
+	return e.strip < other.strip || e.strip == other.strip && e.key < other.key
 }
 
-func placeOf(strip int32, x float32) uint64 {
+// keyOf orders the points of a strip. Its low half is the row.
+func keyOf(x float32, row uint32) uint64 {
 	bits := math.Float32bits(x)
-	return uint64(strip)<<32 | uint64(bits^(uint32(int32(bits)>>31)|1<<31))
+	return uint64(bits^(uint32(int32(bits)>>31)|1<<31))<<32 | uint64(row)
 }
 
 // sorter starts from the previous order, which is nearly right. Each chunk of it keeps the
@@ -36,24 +38,27 @@ func placeOf(strip int32, x float32) uint64 {
 // belong in. The result does not depend on the previous order; only the time taken does.
 type sorter struct {
 	points  Points
-	kept    []entry  // each chunk's, from its first rank on
-	isKept  []bool   // by row; all false between builds
-	moves   []move   // each chunk of rows', from its first row on
-	movers  []int    // how many each chunk of rows has
-	inbox   []entry  // the movers, by destination
-	fences  []entry  // the first entry of each chunk but the first
-	found   []strip  // each chunk's strips, from its new first rank on
-	buckets []bucket // one for each chunk
+	kept    []uint64  // each chunk's keys, from its first rank on
+	runs    []keptRun // likewise, how they divide into strips
+	isKept  []uint8   // by row; all zero between builds
+	moves   []move    // each chunk of rows', from its first row on
+	movers  []int     // how many each chunk of rows has
+	inbox   []entry   // the movers, by destination
+	fences  []entry   // the first entry of each chunk but the first
+	found   []strip   // each chunk's strips, from its new first rank on
+	buckets []bucket  // one for each chunk
 
 	keepJob, addressJob, mergeJob func(chunk, worker int)
 }
 
 type move struct{ row, to uint32 }
 
+type keptRun struct{ strip, size int32 }
+
 type bucket struct {
 	kept, arrivals int
 	inbox, rank    int // where its arrivals, and its output, start
-	strips         int
+	runs, strips   int
 	largest        [tiers]float32
 }
 
@@ -69,6 +74,7 @@ func (ix *Index) Build(run soa.Runner, points Points, stripHeight float32) {
 	}
 	n := len(points.X)
 	ix.kept, ix.buckets = resized(ix.kept, ix.Len(), n), resized(ix.buckets, len(ix.fences)+1, n/sortChunk+1)
+	ix.runs = resized(ix.runs, ix.Len(), n)
 	ix.isKept, ix.moves, ix.movers = resized(ix.isKept, n, n), resized(ix.moves, n, n), resized(ix.movers, soa.Chunks(n, rowChunk), 0)
 	run.For(len(ix.buckets), ix.keepJob)
 	run.For(len(ix.movers), ix.addressJob)
@@ -102,70 +108,130 @@ func (ix *Index) entryOf(row uint32) entry {
 	if p.Radius != nil {
 		tier = ix.tierOf(p.Radius[row])
 	}
-	return entry{placeOf(ix.stripAt(tier, p.Y[row]), p.X[row]), p.Key[row], row}
+	return entry{ix.stripAt(tier, p.Y[row]), keyOf(p.X[row], row)}
 }
 
 // keep sorts those points of a chunk that are still in their strip and within the fences.
 func (ix *Index) keep(chunk, _ int) {
 	lo, hi := soa.Span(chunk, sortChunk, ix.Len())
-	first, end := entry{}, entry{place: math.MaxUint64}
-	if chunk > 0 {
-		first = ix.fences[chunk-1]
-	}
-	if chunk < len(ix.fences) {
-		end = ix.fences[chunk]
-	}
-	p, kept, n := &ix.points, ix.kept[lo:hi], 0
-	xs, ys, keys, isKept := p.X, p.Y[:len(p.X)], p.Key[:len(p.X)], ix.isKept[:len(p.X)]
-	for i := ix.stripHolding(lo); lo < hi; i++ {
-		s, next := ix.strips[i], min(hi, int(ix.strips[i+1].start))
-		perUnit, bottom := ix.perUnit[s.tier()], float64(s.number&(1<<stripBits-1)-stripZero)
-		was := ix.x[lo:next]
-		for j, row := range ix.rows[lo:next] {
-			if int(row) >= len(xs) || p.hidden(row) {
-				continue
-			}
-			// A point that jumped ahead would be shifted along by every point after it.
-			x, along := xs[row], float64(float64(ys[row])*perUnit)
-			if along < bottom || along >= bottom+1 || geom.Abs(x-was[j]) > ix.height {
-				continue
-			}
-			e := entry{placeOf(s.number, x), keys[row], row}
-			tierChanged := p.Radius == nil && s.tier() != 0 || p.Radius != nil && ix.tierOf(p.Radius[row]) != s.tier()
-			if tierChanged || e.before(first) || !e.before(end) || n > maxShift && e.before(kept[n-maxShift]) {
-				continue
-			}
-			n++
-			insert(kept[:n], e)
-			isKept[row] = true
+	runs, n := ix.runs[lo:lo], 0
+	for ranks, number := range ix.Strips(lo, hi) {
+		first, end := uint64(0), uint64(math.MaxUint64)
+		if chunk > 0 && ix.fences[chunk-1].strip == number {
+			first = ix.fences[chunk-1].key
 		}
-		lo = next
+		if chunk < len(ix.fences) && ix.fences[chunk].strip == number {
+			end = ix.fences[chunk].key
+		}
+		keys := settle(ix.stayers(ix.kept[lo+n:hi], ranks, strip{number: number}), first, end)
+		if len(keys) > 0 {
+			runs, n = append(runs, keptRun{number, int32(len(keys))}), n+len(keys)
+		}
 	}
-	ix.buckets[chunk] = bucket{kept: n}
+	for _, key := range ix.kept[lo:][:n] {
+		ix.isKept[uint32(key)] = 1
+	}
+	ix.buckets[chunk] = bucket{kept: n, runs: len(runs)}
 }
 
-// insert puts e into a sorted list whose last element is free.
-func insert(sorted []entry, e entry) {
-	i := len(sorted) - 1
-	for ; i > 0 && e.before(sorted[i-1]); i-- {
-		sorted[i] = sorted[i-1]
+// stayers returns, in room, the keys of the points that are still in a strip and near their old place.
+// One that jumped ahead would be shifted along by every point after it.
+func (ix *Index) stayers(room []uint64, ranks Run, s strip) []uint64 {
+	p, rows := &ix.points, ix.rows[ranks.From:ranks.To]
+	xs, ys, was, near := p.X, p.Y[:len(p.X)], ix.x[ranks.From:][:len(rows)], ix.height*ix.height
+	perUnit, bottom := ix.perUnit[s.tier()], float64(s.number&(1<<stripBits-1)-stripZero)
+	n, top := 0, bottom+1
+	for i, row := range rows {
+		if int(row) < len(xs) {
+			x, along := xs[row], float64(float64(ys[row])*perUnit)
+			room[n] = keyOf(x, row)
+			n += lanes.Count(along >= bottom) & lanes.Count(along < top) & lanes.Count((x-was[i])*(x-was[i]) <= near)
+		}
 	}
-	sorted[i] = e
+	keys := room[:n]
+	if flags, hide := p.Flags, p.Hide; hide != 0 {
+		var all uint8
+		for _, key := range keys {
+			all |= flags[uint32(key)]
+		}
+		if all&hide != 0 {
+			keys = slices.DeleteFunc(keys, func(key uint64) bool { return flags[uint32(key)]&hide != 0 })
+		}
+	}
+	if p.Radius != nil {
+		return slices.DeleteFunc(keys, func(key uint64) bool { return ix.tierOf(p.Radius[uint32(key)]) != s.tier() })
+	}
+	return keys[:len(keys)*lanes.Count(s.tier() == 0)]
+}
+
+// settle sorts keys that are nearly in order, and drops those outside [first, end) or far out of place.
+func settle(keys []uint64, first, end uint64) []uint64 {
+	// The greatest so far wait in registers, where most keys find their place without a branch.
+	const waiting = 3
+	var a, b, c, last uint64
+	n := -waiting
+	for _, key := range keys {
+		next := min(a, key)
+		a, b, c = min(max(a, key), b), min(max(b, key), c), max(c, key)
+		switch {
+		case n < 0:
+		case next >= last:
+			keys[n], last = next, next
+		case n > maxShift && next < keys[n-maxShift]:
+			continue
+		default:
+			i := n
+			for ; i > 0 && next < keys[i-1]; i-- {
+				keys[i] = keys[i-1]
+			}
+			keys[i] = next
+		}
+		n++
+	}
+	for _, key := range [waiting]uint64{a, b, c} {
+		if n >= 0 {
+			keys[n] = key
+		}
+		n++
+	}
+	for n > 0 && keys[n-1] >= end {
+		n--
+	}
+	early := 0
+	for early < n && keys[early] < first {
+		early++
+	}
+	if early > 0 {
+		copy(keys, keys[early:n])
+	}
+	return keys[:n-early]
 }
 
 // address finds the chunk that each remaining point belongs in.
 func (ix *Index) address(chunk, _ int) {
 	lo, hi := soa.Span(chunk, rowChunk, len(ix.isKept))
-	moves := ix.moves[lo:lo]
-	for i, kept := range ix.isKept[lo:hi] {
-		if row := uint32(lo + i); !kept && !ix.points.hidden(row) {
-			e := ix.entryOf(row)
-			to := sort.Search(len(ix.fences), func(i int) bool { return e.before(ix.fences[i]) })
-			moves = append(moves, move{row, uint32(to)})
+	moves, isKept, to := ix.moves[lo:lo], ix.isKept[:hi], 0
+	for row := lo; row < hi; row++ {
+		if isKept[row] != 0 {
+			next := bytes.IndexByte(isKept[row:], 0)
+			if row += next; next < 0 {
+				break
+			}
+		}
+		if !ix.points.hidden(uint32(row)) {
+			to = ix.chunkOf(ix.entryOf(uint32(row)), to)
+			moves = append(moves, move{uint32(row), uint32(to)})
 		}
 	}
-	clear(ix.isKept[lo:hi])
+	clear(isKept[lo:])
 	ix.movers[chunk] = len(moves)
+}
+
+func (s *sorter) chunkOf(e entry, guess int) int {
+	if (guess == 0 || !e.before(s.fences[guess-1])) && (guess == len(s.fences) || e.before(s.fences[guess])) {
+		return guess
+	}
+	return sort.Search(len(s.fences), func(i int) bool { return e.before(s.fences[i]) })
 }
 
 // deliver is a counting sort of the movers by destination. It returns how many ranks there are.
@@ -185,7 +251,7 @@ func (s *sorter) deliver() (ranks int) {
 	for chunk, n := range s.movers {
 		for _, m := range s.moves[chunk*rowChunk:][:n] {
 			to := &s.buckets[m.to]
-			s.inbox[to.inbox+to.arrivals].row = m.row
+			s.inbox[to.inbox+to.arrivals].key = uint64(m.row)
 			to.arrivals++
 		}
 	}
@@ -195,7 +261,10 @@ func (s *sorter) deliver() (ranks int) {
 func sortEntries(entries []entry) {
 	if len(entries) <= 2*maxShift {
 		for i, e := range entries {
-			insert(entries[:i+1], e)
+			for ; i > 0 && e.before(entries[i-1]); i-- {
+				entries[i] = entries[i-1]
+			}
+			entries[i] = e
 		}
 		return
 	}
@@ -210,35 +279,51 @@ func sortEntries(entries []entry) {
 // merge writes a chunk's kept points and arrivals to their ranks.
 func (ix *Index) merge(chunk, _ int) {
 	b := &ix.buckets[chunk]
-	kept, arrivals := ix.kept[chunk*sortChunk:][:b.kept], ix.inbox[b.inbox:][:b.arrivals]
+	kept, runs, arrivals := ix.kept[chunk*sortChunk:], ix.runs[chunk*sortChunk:][:b.runs], ix.inbox[b.inbox:][:b.arrivals]
 	for i, e := range arrivals {
-		arrivals[i] = ix.entryOf(e.row)
+		arrivals[i] = ix.entryOf(uint32(e.key))
 	}
 	sortEntries(arrivals)
-	rows := ix.rows[b.rank:][:b.kept+b.arrivals]
-	x, y, fromX, fromY := ix.x[b.rank:][:len(rows)], ix.y[b.rank:][:len(rows)], ix.points.X, ix.points.Y
-	found, current := ix.found[b.rank:b.rank], int32(-1)
-	for i := range rows {
-		var e entry
-		if len(arrivals) == 0 || len(kept) > 0 && kept[0].before(arrivals[0]) {
-			e, kept = kept[0], kept[1:]
+	found, rank := ix.found[b.rank:b.rank], b.rank
+	for len(runs)+len(arrivals) > 0 {
+		var run keptRun
+		if len(arrivals) == 0 || len(runs) > 0 && runs[0].strip <= arrivals[0].strip {
+			run, runs = runs[0], runs[1:]
 		} else {
-			e, arrivals = arrivals[0], arrivals[1:]
+			run.strip = arrivals[0].strip
 		}
-		x[i], y[i], rows[i] = fromX[e.row], fromY[e.row], e.row
-		rank := b.rank + i
-		if number := int32(e.place >> 32); number != current {
-			current = number
-			found = append(found, strip{number, int32(rank)})
+		keys := kept[:run.size]
+		found, kept = append(found, strip{run.strip, int32(rank)}), kept[run.size:]
+		for ; len(arrivals) > 0 && arrivals[0].strip == run.strip; arrivals = arrivals[1:] {
+			n := ix.list(rank, keys, arrivals[0].key)
+			ix.rows[rank+n], rank, keys = uint32(arrivals[0].key), rank+n+1, keys[n:]
 		}
-		if rank&(sortChunk-1) == 0 && rank > 0 {
-			ix.fences[rank/sortChunk-1] = e
-		}
+		rank += ix.list(rank, keys, math.MaxUint64)
 	}
 	b.strips = len(found)
+	rows := ix.rows[b.rank:rank]
+	x, y, fromX, fromY := ix.x[b.rank:][:len(rows)], ix.y[b.rank:][:len(rows)], ix.points.X, ix.points.Y[:len(ix.points.X)]
+	for i, row := range rows {
+		x[i], y[i] = fromX[row], fromY[row]
+	}
+	for fence := max(soa.Chunks(b.rank, sortChunk), 1); fence*sortChunk < rank; fence++ {
+		ix.fences[fence-1] = ix.entryOf(ix.rows[fence*sortChunk])
+	}
 	if ix.points.Radius != nil {
 		ix.copyDiscs(b, rows)
 	}
+}
+
+// list gives ranks to the keys that come before a limit, and returns how many do.
+func (ix *Index) list(rank int, keys []uint64, limit uint64) int {
+	rows := ix.rows[rank:][:len(keys)]
+	for i, key := range keys {
+		if key > limit {
+			return i
+		}
+		rows[i] = uint32(key)
+	}
+	return len(keys)
 }
 
 func (ix *Index) copyDiscs(b *bucket, rows []uint32) {

@@ -25,9 +25,9 @@ func (backwards) For(chunks int, job func(chunk, worker int)) {
 
 func pointsOf(rng *rand.Rand, n int, at func(i int) geom.Vec2) grid.Points {
 	var p grid.Points
-	for key, i := range rng.Perm(n) {
+	for _, i := range rng.Perm(n) {
 		pos := at(i)
-		p.X, p.Y, p.Key = append(p.X, pos.X), append(p.Y, pos.Y), append(p.Key, uint32(key))
+		p.X, p.Y = append(p.X, pos.X), append(p.Y, pos.Y)
 	}
 	return p
 }
@@ -40,7 +40,7 @@ func sortedRows(p grid.Points, height float32) (rows []uint32) {
 	}
 	strip := func(row uint32) float64 { return math.Floor(float64(p.Y[row]) * (1 / float64(height))) }
 	slices.SortFunc(rows, func(a, b uint32) int {
-		return cmp.Or(cmp.Compare(strip(a), strip(b)), cmp.Compare(p.X[a], p.X[b]), cmp.Compare(p.Key[a], p.Key[b]))
+		return cmp.Or(cmp.Compare(strip(a), strip(b)), cmp.Compare(p.X[a], p.X[b]), cmp.Compare(a, b))
 	})
 	return rows
 }
@@ -59,11 +59,11 @@ func TestOrderSurvivesAnyChange(t *testing.T) {
 		switch rng.IntN(6) {
 		case 0: // a different population
 			fresh := pointsOf(rng, rng.IntN(6000)*rng.IntN(2), spot)
-			p.X, p.Y, p.Key = fresh.X, fresh.Y, fresh.Key
+			p.X, p.Y = fresh.X, fresh.Y
 		case 1:
 			for range 100 {
 				at := spot(0)
-				p.X, p.Y, p.Key = append(p.X, at.X), append(p.Y, at.Y), append(p.Key, rng.Uint32())
+				p.X, p.Y = append(p.X, at.X), append(p.Y, at.Y)
 				p.Flags = append(p.Flags, 0)
 			}
 		case 2:
@@ -117,6 +117,12 @@ func searchAll(t testing.TB, set isa.Set, ix *grid.Index, k, size int, reach fun
 	q := grid.Query{K: k, Stride: size + grid.Padding}
 	q.Range, q.Mask, q.Found = make([]float32, q.Stride), make([]int32, q.Stride), make([]int32, k*q.Stride)
 	q.Clear = make([]float32, q.Stride)
+	if size%2 == 1 {
+		q.Guess = make([]float32, q.Stride)
+		for i := range q.Guess {
+			q.Guess[i] = float32(i / 20 % 7)
+		}
+	}
 	all := make([][]int32, ix.Len())
 	for chunk := range soa.Chunks(ix.Len(), size) {
 		q.Lo, q.Hi = soa.Span(chunk, size, ix.Len())

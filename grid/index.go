@@ -1,7 +1,7 @@
 // Package grid is the spatial hash: it puts points in order and finds their nearest neighbours.
 //
 // The plane is cut into horizontal strips, anchored to the origin. Points are ordered by
-// strip, then x, then a key of the caller's, and a point's number in that order is its rank.
+// strip, then x, then row, and a point's number in that order is its rank.
 // Points of consecutive ranks make a compact patch, which suits vector code. Only strips that
 // hold points exist, so memory follows the points and not their bounding box.
 //
@@ -10,6 +10,7 @@
 package grid
 
 import (
+	"iter"
 	"math"
 	"sort"
 
@@ -19,7 +20,6 @@ import (
 // Points is the input of Build: columns of equal length, one row per point.
 type Points struct {
 	X, Y []float32 // finite
-	Key  []uint32  // distinct; orders points of equal x
 	// A row whose Flags have a bit of Hide is left out. Flags may be nil if Hide is zero.
 	Flags []uint8
 	Hide  uint8
@@ -69,10 +69,10 @@ func (ix *Index) AppendHidden(dst []uint32, n int) []uint32 {
 		return dst
 	}
 	for _, row := range ix.rows {
-		ix.isKept[row] = true
+		ix.isKept[row] = 1
 	}
 	for row, ranked := range ix.isKept[:n] {
-		if !ranked {
+		if ranked == 0 {
 			dst = append(dst, uint32(row))
 		}
 	}
@@ -85,6 +85,10 @@ func (ix *Index) AppendHidden(dst []uint32, n int) []uint32 {
 func (ix *Index) Renumber(first int) {
 	for rank := range ix.rows {
 		ix.rows[rank] = uint32(first + rank)
+	}
+	for i := range ix.fences {
+		fence := &ix.fences[i]
+		fence.key = fence.key&^math.MaxUint32 | uint64(ix.rows[(i+1)*sortChunk])
 	}
 }
 
@@ -103,6 +107,20 @@ func (ix *Index) tierOf(radius float32) (tier int) {
 // stripHolding returns the index in strips of the one that has a rank.
 func (ix *Index) stripHolding(rank int) int {
 	return sort.Search(len(ix.strips), func(i int) bool { return int(ix.strips[i].start) > rank }) - 1
+}
+
+// Strips yields the part of each strip that lies in the ranks [lo, hi), and its number, which
+// is one more than that of the strip below.
+func (ix *Index) Strips(lo, hi int) iter.Seq2[Run, int32] {
+	return func(yield func(Run, int32) bool) {
+		for i := ix.stripHolding(lo); lo < hi; i++ {
+			end := min(hi, int(ix.strips[i+1].start))
+			if !yield(Run{lo, end}, ix.strips[i].number) {
+				return
+			}
+			lo = end
+		}
+	}
 }
 
 // StripHeight returns a good height of strips for discs that mostly have the given radius.

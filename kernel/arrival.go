@@ -137,8 +137,8 @@ func (w *World) detectArrivals(s span) {
 		}
 		// Most agents are far from a point or an area, with nothing in the way to report.
 		walking := states[i] == Moving || states[i] == Unreachable && flags[i]&steer.Gathered == 0
-		if crowd && walking && flags[i]&flagBlocked == 0 && remaining[i] > near+float32(speeds[i]*twoTicks) &&
-			(what != onOrder || w.orders.bySlot[slots[i]].isPlain()) && w.motion.memory.Rows()[row].Unhindered() {
+		if crowd && walking && flags[i]&(flagBlocked|steer.Hindered) == 0 && remaining[i] > near+float32(speeds[i]*twoTicks) &&
+			(what != onOrder || w.orders.bySlot[slots[i]].isPlain()) {
 			continue
 		}
 		kind := eventNone

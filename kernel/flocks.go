@@ -114,7 +114,7 @@ func (f *flocks) agents(w *World) boids.Agents {
 	a := &w.agents
 	return boids.Agents{
 		X: a.x.Rows(), Y: a.y.Rows(), VX: a.vx.Rows(), VY: a.vy.Rows(), MaxSpeed: a.maxSpeed.Rows(),
-		PrefX: a.prefX.Rows(), PrefY: a.prefY.Rows(), Key: a.slot.Rows(), Flock: f.of.Rows(), Class: a.class.Rows(),
+		PrefX: a.prefX.Rows(), PrefY: a.prefY.Rows(), Flock: f.of.Rows(), Class: a.class.Rows(),
 		Flags: a.flags.Rows(), Hide: flagSuspended,
 	}
 }

@@ -38,7 +38,7 @@ func (m *motion) planORCA(w *World, config orca.Config) error {
 	a, index := &w.agents, new(grid.Index)
 	m.bin = func() {
 		m.census.update()
-		points := grid.Points{X: a.x.Rows(), Y: a.y.Rows(), Key: a.slot.Rows(), Flags: a.flags.Rows(), Hide: flagSuspended}
+		points := grid.Points{X: a.x.Rows(), Y: a.y.Rows(), Flags: a.flags.Rows(), Hide: flagSuspended}
 		index.Build(w.pool, points, m.census.stripHeight)
 		m.resort(w, index)
 	}

@@ -26,7 +26,7 @@ func (m *motion) planCrowd(w *World, config orca.Config) error {
 		purpose:   soa.AddLocalColumn[steer.Purpose](table, "kernel.purpose"),
 		noPushing: [...]bool{Enemy: true, Neutral: false, Ally: false},
 	}
-	model, err := steer.NewCrowd(steer.Config{Config: config, Along: w.along}, w.pool)
+	model, err := steer.NewCrowd(steer.Config{Config: config, Route: w.routeAt, Along: w.along}, w.pool)
 	var agents steer.Agents
 	explain := w.overRows(w.explain)
 	m.bin = func() {
@@ -56,7 +56,7 @@ func (m *motion) crowdAgents(w *World) steer.Agents {
 	a := &w.agents
 	agents := steer.Agents{
 		Agents: m.bodies(w), Key: a.slot.Rows(), Flags: a.flags.Rows(), Team: a.team.Rows(),
-		Traits: m.traits.Rows(), Purpose: m.purpose.Rows(), Memory: m.memory.Rows(), Goal: a.goal.Rows(),
+		Traits: m.traits.Rows(), Purpose: m.purpose.Rows(), Memory: m.memory.Rows(), Goal: a.goal.Rows(), Remaining: a.remaining.Rows(),
 		Mixed: m.layered || m.census.smallest != m.census.largest, StripHeight: m.census.stripHeight,
 	}
 	if h := m.handling; h != nil {
@@ -73,6 +73,8 @@ func (m *motion) crowdAgents(w *World) steer.Agents {
 	return agents
 }
 
+func (w *World) routeAt(row int) uint32 { return uint32(w.agents.route.Rows()[row]) }
+
 func (w *World) along(worker int, route uint32, p geom.Vec2) geom.Vec2 {
 	if w.router == nil {
 		return geom.Vec2{}
@@ -86,28 +88,38 @@ func (w *World) explain(s span) {
 	flags := a.flags.Rows()[s.lo:s.hi]
 	n := len(flags)
 	intents, marks, purposes := a.intent.Rows()[s.lo:][:n], a.marks.Rows()[s.lo:][:n], w.motion.purpose.Rows()[s.lo:][:n]
-	slots, routes, remaining := a.order.Rows()[s.lo:][:n], a.route.Rows()[s.lo:][:n], a.remaining.Rows()[s.lo:][:n]
+	slots := a.order.Rows()[s.lo:][:n]
+	slot, purpose := ^uint32(0), steer.Purpose(0) // of the last order
 	for i, f := range flags {
 		if f&steer.Asleep != 0 {
 			continue
 		}
-		if flags[i] = f &^ steer.Gathered; marks[i]&markSettled != 0 {
-			flags[i] |= steer.Gathered
-		}
-		p := &purposes[i]
-		p.Route, p.Remaining = uint32(routes[i]), remaining[i]
+		flags[i] = f&^steer.Gathered | marks[i]&markSettled*(steer.Gathered/markSettled)
 		switch row := s.lo + i; intents[i] {
 		case onOrder:
-			o := &w.orders.bySlot[slots[i]]
-			p.Rank, p.Grouped, p.Pressing, p.Passing = headings+1+slots[i], true, o.breach, o.has(placeExit)
+			if slots[i] != slot {
+				slot, purpose = slots[i], w.purposeOf(slots[i])
+			}
+			purposes[i] = purpose
 		case toOwnPoint:
-			p.Rank, p.Grouped, p.Pressing, p.Passing = 1+headingOf(a.goal.Rows()[row].Sub(a.pos(row))), false, false, false
+			purposes[i] = steer.Ranked(1 + headingOf(a.goal.Rows()[row].Sub(a.pos(row))))
 		case guided: // It contests no goal.
-			p.Rank, p.Grouped, p.Pressing, p.Passing = 1+headingOf(a.pref(row)), true, true, true
+			purposes[i] = steer.Ranked(1+headingOf(a.pref(row))) | steer.Grouped | steer.Pressing | steer.Passing
 		default:
-			*p = steer.Purpose{Rank: 1 + headingOf(a.goal.Rows()[row]), Pressing: true, Remaining: MaxCoord}
+			purposes[i] = steer.Ranked(1+headingOf(a.goal.Rows()[row])) | steer.Pressing | steer.Endless
 		}
 	}
+}
+
+func (w *World) purposeOf(slot uint32) steer.Purpose {
+	o, purpose := &w.orders.bySlot[slot], steer.Ranked(headings+1+slot)|steer.Grouped
+	if o.breach {
+		purpose |= steer.Pressing
+	}
+	if o.has(placeExit) {
+		purpose |= steer.Passing
+	}
+	return purpose
 }
 
 const headings = 8

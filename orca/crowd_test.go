@@ -17,19 +17,22 @@ import (
 // crowd is the least that a user of this package writes round it.
 type crowd struct {
 	orca.Agents
-	keys  []uint32
 	index grid.Index
 }
 
-func (c *crowd) add(b orca.Body) {
+type body struct {
+	Pos, Vel, Preferred geom.Vec2
+	Radius, MaxSpeed    float32
+}
+
+func (c *crowd) add(b body) {
 	c.X, c.Y, c.VX, c.VY = append(c.X, b.Pos.X), append(c.Y, b.Pos.Y), append(c.VX, b.Vel.X), append(c.VY, b.Vel.Y)
 	c.Radius, c.MaxSpeed = append(c.Radius, b.Radius), append(c.MaxSpeed, b.MaxSpeed)
 	c.PrefX, c.PrefY = append(c.PrefX, b.Preferred.X), append(c.PrefY, b.Preferred.Y)
-	c.keys = append(c.keys, uint32(len(c.keys)))
 }
 
 func (c *crowd) solve(s *orca.Solver, ground *terrain.Map) {
-	c.index.Build(soa.Serial{}, grid.Points{X: c.X, Y: c.Y, Key: c.keys}, grid.StripHeight(c.Radius[0]))
+	c.index.Build(soa.Serial{}, grid.Points{X: c.X, Y: c.Y}, grid.StripHeight(c.Radius[0]))
 	s.Solve(soa.Serial{}, &c.index, c.Agents, ground)
 }
 
@@ -59,7 +62,7 @@ func BenchmarkSolve(b *testing.B) {
 				for i := range n {
 					pos := geom.V(float32(i%side)+rng.Float32()/8, float32(i/side)+rng.Float32()/8).Scale(spacing)
 					goal := geom.V(rng.Float32(), rng.Float32()).Scale(float32(side) * spacing)
-					c.add(orca.Body{Pos: pos, Radius: 0.5, MaxSpeed: 1.5, Preferred: goal.Sub(pos)})
+					c.add(body{Pos: pos, Radius: 0.5, MaxSpeed: 1.5, Preferred: goal.Sub(pos)})
 				}
 				s := newSolver(b, orca.Config{ISA: set, Dt: dt, NeighborDist: 5, TimeHorizon: 2})
 				for range 50 {

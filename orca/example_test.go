@@ -20,7 +20,7 @@ func ExampleSolver() {
 		log.Fatal(err)
 	}
 	var index grid.Index
-	index.Build(soa.Serial{}, grid.Points{X: agents.X, Y: agents.Y, Key: []uint32{0, 1}}, grid.StripHeight(0.5))
+	index.Build(soa.Serial{}, grid.Points{X: agents.X, Y: agents.Y}, grid.StripHeight(0.5))
 	solver.Solve(soa.Serial{}, &index, agents, nil)
 	fmt.Printf("%.2f %.2f\n", agents.VX, agents.VY)
 	// Output: [0.96 -0.96] [0.20 -0.20]

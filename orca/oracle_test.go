@@ -108,7 +108,7 @@ func TestVelocitiesMatchOracle(t *testing.T) {
 		var before crowd
 		for i := range n {
 			pos, vel, radius := scene.body(i)
-			before.add(orca.Body{Pos: pos, Vel: vel, Radius: radius, MaxSpeed: 1.5, Preferred: square(5)})
+			before.add(body{Pos: pos, Vel: vel, Radius: radius, MaxSpeed: 1.5, Preferred: square(5)})
 		}
 		after := solveOnEveryBackEnd(t, &before, orca.Config{Dt: dt, MaxNeighbors: 32, NeighborDist: reach, TimeHorizon: horizon}, nil)
 		for i := range n {

@@ -9,8 +9,10 @@ import (
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/grid"
-	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/internal/halfplane"
+	"github.com/throng/throng/internal/walls"
 	"github.com/throng/throng/isa"
+	"github.com/throng/throng/orca/internal/kernels"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/terrain"
 )
@@ -40,7 +42,7 @@ type Agents struct {
 // Solver chooses every agent's next velocity.
 type Solver struct {
 	config  Config
-	bodies  []Body // by rank
+	bodies  []kernels.Body // by rank
 	workers []*worker
 
 	index               *grid.Index
@@ -50,31 +52,59 @@ type Solver struct {
 }
 
 type worker struct {
-	*Block
-	searcher      *grid.Searcher
-	ranges, clear [Stride]float32
+	kernels.Block
+	searcher *grid.Searcher
+	finder   *walls.Finder
+	clear    [stride]float32
+	class    [stride]terrain.Class
 }
+
+const (
+	blockSize = halfplane.Columns
+	stride    = halfplane.Stride
+)
 
 // NewSolver returns a Solver for a Runner with the given number of workers.
 func NewSolver(config Config, workers int) (*Solver, error) {
-	config.MaxNeighbors = config.Neighbors()
-	if err := config.Check(); err != nil {
+	err := config.Check()
+	if err == nil {
+		config.ISA, err = config.ISA.Resolve()
+	}
+	if err != nil {
 		return nil, err
 	}
 	s := &Solver{config: config}
 	s.gatherJob, s.solveJob = s.gather, s.solve
 	for range workers {
-		block, err := NewBlock(config.ISA, config.MaxNeighbors, Options{})
-		if err != nil {
-			return nil, err
-		}
 		searcher, err := grid.NewSearcher(config.ISA)
 		if err != nil {
 			return nil, err
 		}
-		s.workers = append(s.workers, &worker{Block: block, searcher: searcher})
+		s.workers = append(s.workers, &worker{Block: config.newBlock(), searcher: searcher, finder: walls.NewFinder(config.ISA, 0)})
 	}
 	return s, nil
+}
+
+func (c Config) newBlock() kernels.Block {
+	k, row := c.Neighbors(), func() []float32 { return make([]float32, stride) }
+	b := kernels.Block{
+		Dt: c.Dt, PerStep: 1 / c.Dt, NeighborDist: c.NeighborDist, K: k, Neighbors: make([]int32, k*stride),
+		Radius: row(), Range: row(), Urgency: row(), WallReach: row(), WallUrgency: row(), VX: row(), VY: row(),
+		JamAgent: make([]int32, stride), JamSpeed: row(), JamVX: row(), JamVY: row(), JamPlanes: halfplane.NewTable(walls.MaxPlanes + k),
+	}
+	b.AgentUrgency, b.ObstacleUrgency = c.Urgencies()
+	return b
+}
+
+// Urgencies returns 1 / TimeHorizon and 1 / ObstacleHorizon, or zero for one that is not set.
+func (c Config) Urgencies() (agents, obstacles float32) {
+	if c.TimeHorizon != 0 {
+		agents = 1 / c.TimeHorizon
+	}
+	if c.ObstacleHorizon != 0 {
+		obstacles = 1 / c.ObstacleHorizon
+	}
+	return agents, obstacles
 }
 
 // Neighbors returns MaxNeighbors or its default.
@@ -101,8 +131,11 @@ func (s *Solver) Solve(run soa.Runner, index *grid.Index, agents Agents, ground 
 	s.index, s.agents, s.ground = index, agents, ground
 	n := index.Len()
 	s.bodies = slices.Grow(s.bodies[:0], n+grid.Padding)[:n+grid.Padding]
+	for _, w := range s.workers {
+		w.finder.Use(ground, n)
+	}
 	run.For(soa.Chunks(n, gatherChunk), s.gatherJob)
-	run.For(soa.Chunks(n, MaxBlock), s.solveJob)
+	run.For(soa.Chunks(n, blockSize), s.solveJob)
 }
 
 const gatherChunk = 2048
@@ -121,48 +154,30 @@ func (s *Solver) gather(chunk, _ int) {
 }
 
 func (s *Solver) solve(chunk, worker int) {
-	lo, hi := soa.Span(chunk, MaxBlock, s.index.Len())
-	w, rows := s.workers[worker], s.index.Rows()[lo:hi]
-	s.setLimits(w, s.bodies[lo:hi])
+	lo, hi := soa.Span(chunk, blockSize, s.index.Len())
+	w, rows, set := s.workers[worker], s.index.Rows()[lo:hi], s.config.ISA
+	w.Bodies, w.First, w.Size, w.LargestRadius = s.bodies, lo, hi-lo, s.agents.LargestRadius
+	w.Limit(set)
 	if s.ground != nil && s.agents.Class != nil {
 		for i, row := range rows {
-			w.Class[i] = s.agents.Class[row]
+			w.class[i] = s.agents.Class[row]
 		}
 	} else {
-		clear(w.Class)
+		clear(w.class[:])
 	}
-	w.searcher.Nearest(s.index, grid.Query{
-		Lo: lo, Hi: hi, K: s.config.MaxNeighbors, Range: w.ranges[:], Found: w.Neighbors, Stride: Stride, Clear: w.clear[:],
-	})
-	w.Begin(s.bodies, lo, hi)
-	w.Fence(s.ground)
-	w.Solve(s.config.Dt)
-	vx, vy := s.agents.VX, s.agents.VY
+	w.searcher.Nearest(s.index, grid.Query{Lo: lo, Hi: hi, K: w.K, Range: w.Range, Found: w.Neighbors, Stride: stride, Clear: w.clear[:]})
+	x, y := s.index.Positions()
+	w.Walls = w.finder.Fence(&walls.Bodies{
+		Size: w.Size, X: x[lo:], Y: y[lo:], Radius: w.Radius, Reach: w.WallReach, VX: w.VX, VY: w.VY, Urgency: w.WallUrgency,
+	}, w.class[:])
+	w.Avoid(set)
+	w.Compromise(set)
+	newX, newY := w.VX[:len(rows)], w.VY[:len(rows)]
+	for i, agent := range w.JamAgent[:w.Jammed] {
+		newX[agent], newY[agent] = w.JamVX[i], w.JamVY[i]
+	}
+	vx, vy := s.agents.VX, s.agents.VY[:len(s.agents.VX)]
 	for i, row := range rows {
-		vx[row], vy[row] = w.VX[i], w.VY[i]
-	}
-}
-
-// setLimits gives each agent its range and horizons. Most have those of the one before.
-func (s *Solver) setLimits(w *worker, bodies []Body) {
-	c := &s.config
-	var radius, speed, reach, urgency, wallUrgency, wallReach float32
-	for i := range bodies {
-		if b := &bodies[i]; b.Radius != radius || b.MaxSpeed != speed {
-			radius, speed = b.Radius, b.MaxSpeed
-			urgency = lanes.Min(lanes.Max(speed/(6*radius), 1e-6), 0.5/c.Dt)
-			reach, wallUrgency = c.NeighborDist, urgency
-			if reach == 0 {
-				reach = lanes.Max(float32(9*radius), radius+float32(4*speed*c.Dt)) + lanes.Max(radius, s.agents.LargestRadius)
-			}
-			if c.TimeHorizon != 0 {
-				urgency = 1 / c.TimeHorizon
-			}
-			if c.ObstacleHorizon != 0 {
-				wallUrgency = 1 / c.ObstacleHorizon
-			}
-			wallReach = speed/wallUrgency + radius
-		}
-		w.ranges[i], w.Urgency[i], w.WallUrgency[i], w.WallReach[i] = reach, urgency, wallUrgency, wallReach
+		vx[row], vy[row] = newX[i], newY[i]
 	}
 }

@@ -17,7 +17,7 @@ func solveOnEveryBackEnd(t *testing.T, before *crowd, config orca.Config, ground
 	t.Helper()
 	var first *crowd
 	for _, config.ISA = range isa.Available() {
-		after := &crowd{Agents: before.Agents, keys: before.keys}
+		after := &crowd{Agents: before.Agents}
 		after.VX, after.VY = slices.Clone(before.VX), slices.Clone(before.VY)
 		after.solve(newSolver(t, config), ground)
 		if first == nil {
@@ -63,7 +63,7 @@ func TestNoVelocityReachesAWallWithinTheHorizon(t *testing.T) {
 	square := func(side float32) geom.Vec2 { return geom.V(rng.Float32()-0.5, rng.Float32()-0.5).Scale(side) }
 	var before crowd
 	for len(before.X) < 1200 {
-		body := orca.Body{Pos: square(60).Add(geom.V(30, 30)), Vel: square(3), Radius: 0.2 + rng.Float32()/3, MaxSpeed: 2, Preferred: square(9)}
+		body := body{Pos: square(60).Add(geom.V(30, 30)), Vel: square(3), Radius: 0.2 + rng.Float32()/3, MaxSpeed: 2, Preferred: square(9)}
 		if ground.Depth(terrain.Ground, body.Pos, body.Radius) == 0 {
 			before.add(body)
 			before.Class = append(before.Class, []terrain.Class{terrain.Ground, terrain.Ground, terrain.Air}[rng.IntN(3)])
@@ -98,9 +98,9 @@ func TestDegeneratePlacesStayFinite(t *testing.T) {
 	}
 	c := new(crowd)
 	for _, pos := range []geom.Vec2{{}, {X: 4}, {X: 2}, {X: 4.5}, {X: 2, Y: 0.5}, {Y: -1e-30}, {X: 9, Y: 9}, {X: 9, Y: 9}, {X: 9, Y: 9}} {
-		c.add(orca.Body{Pos: pos, Radius: 0.5, MaxSpeed: 2})
+		c.add(body{Pos: pos, Radius: 0.5, MaxSpeed: 2})
 	}
-	c.add(orca.Body{Pos: geom.V(9, 9), Radius: 0.5})
+	c.add(body{Pos: geom.V(9, 9), Radius: 0.5})
 	for range 30 {
 		c = solveOnEveryBackEnd(t, c, orca.Config{Dt: 0.1}, ground)
 		c.move(0.1)

@@ -1,6 +1,8 @@
 package steer
 
 import (
+	"unsafe"
+
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/orca"
 	"github.com/throng/throng/steer/internal/kernels"
@@ -17,6 +19,8 @@ const (
 	// Asleep agents have been at rest for a while. The Crowd sets and clears it;
 	// the caller clears it after changing the agent or its surroundings, except for its preferred velocity.
 	Asleep
+	// Hindered agents may be touching others: see Memory. The Crowd sets and clears it.
+	Hindered
 	// dormant sleepers have no waking agent near them, and are not even binned.
 	dormant
 )
@@ -35,8 +39,10 @@ type Agents struct {
 	Team    []Team
 	Traits  []Traits
 	Purpose []Purpose
-	Goal    []geom.Vec2 // of those that are not Grouped
-	Memory  []Memory    // zero for a new agent
+	// Remaining is how far each has to go. Near its goal an agent no longer joins streams.
+	Remaining []float32
+	Goal      []geom.Vec2 // of those that are not Grouped
+	Memory    []Memory    // zero for a new agent
 	// Handling and Course are both nil or both set.
 	Handling []Handling
 	Course   []Course
@@ -68,69 +74,55 @@ type Traits struct {
 // MaxPriority bounds Traits.Priority on either side of zero.
 const MaxPriority = 8
 
-// Purpose is what the caller knows about why an agent has its preferred velocity.
-type Purpose struct {
-	// Rank decides who has the right of way when agents block each other. Those who go the same
-	// way should share one. It is from 1 to MaxRank for an agent with a preferred velocity.
-	Rank uint32
-	// Route is what Config.Along needs to lead someone else the way that this agent goes.
-	Route uint32
-	// Remaining is how far it has to go. Near its goal it no longer joins streams.
-	Remaining float32
-	// Grouped is set if it shares its goal with the others of its Rank.
-	Grouped bool
-	// Pressing is set if it means to stay pressed against whatever stops it.
-	Pressing bool
-	// Passing is set if it will not stop at its goal, as at an exit.
-	Passing bool
-}
+func (t *Traits) layers() Layers { return max(t.Layers, 1) }
 
-// MaxRank is the greatest Purpose.Rank.
+// Purpose is what the caller knows about why an agent has its preferred velocity: Ranked, and any of the bits below.
+type Purpose int32
+
+// The bits of a Purpose.
+const (
+	// Grouped agents share their goal with the others of their rank.
+	Grouped Purpose = kernels.PurposeGrouped
+	// Pressing agents mean to stay pressed against whatever stops them.
+	Pressing Purpose = kernels.PurposePressing
+	// Passing agents will not stop at their goal, as at an exit.
+	Passing Purpose = kernels.PurposePassing
+	// Endless agents have no goal, so Agents.Remaining means nothing.
+	Endless Purpose = kernels.PurposeEndless
+)
+
+// MaxRank is the greatest rank.
 const MaxRank = 1<<(30-kernels.HopBits) - 1 - luckyRanks
 
+// Ranked returns the Purpose of a rank, which decides who has the right of way when agents block each other.
+// Those who go the same way should share one. It is from 1 to MaxRank for an agent with a preferred velocity.
+func Ranked(rank uint32) Purpose { return Purpose(rank << kernels.RankShift) }
+
+func (p Purpose) rank() uint32 { return uint32(p) >> kernels.RankShift }
+
 // Memory is what an agent carries from tick to tick.
-type Memory struct {
-	wanted, chosen geom.Vec2 // its preferred velocity at its last decision, and the result
-	retreat        geom.Vec2 // its way while it yields
-	lag            float32   // how much of its preferred progress it has failed to make lately, from 0 to 1
-	stalled        float32   // for how long it has made little, in beats
-	bias           float32
-	claim          int32
-	claimBeats     float32 // how much longer the claim stands
-	frozen         float32 // for how many beats it has hardly moved, forwards or in yielding
-	claimRoute     uint32
-	idleTicks      uint16
-	waited         uint8 // ticks since its last decision
-	seen           uint8
-	open           bool // no wall is within a lane's width
-	shoved         bool // it moved in the last tick without wanting to
-	inPassage      bool // it laid its claim in one, and keeps it for as long as others yield
-	_              uint8
+type Memory struct{ of kernels.Memory }
+
+func unwrapped(memories []Memory) []kernels.Memory {
+	return unsafe.Slice((*kernels.Memory)(unsafe.Pointer(unsafe.SliceData(memories))), len(memories))
 }
 
 // Stalled returns for how long the agent has made little progress, in beats.
 // A beat is the time that it takes to go its own radius at full speed.
-func (m *Memory) Stalled() float32 { return m.stalled }
+func (m *Memory) Stalled() float32 { return m.of.Stalled }
 
 // Lag returns how much of its preferred progress the agent has failed to make lately, from 0 to 1.
-func (m *Memory) Lag() float32 { return m.lag }
+func (m *Memory) Lag() float32 { return m.of.Lag }
 
 // Jam is Lag, except where streams meet. Routing those round their own queue would lead them into the other's lane.
-func (m *Memory) Jam() float32 { return m.lag * max(1-float32(3*m.bias), 0) }
+func (m *Memory) Jam() float32 { return m.of.Lag * max(1-float32(3*m.of.Bias), 0) }
 
 // TouchesGathered reports whether it touches one who has arrived, and who is of its group
-// or has taken its own goal.
-func (m *Memory) TouchesGathered() bool { return m.seen&kernels.SeenGathered != 0 }
-
-// Unhindered reports whether none of the three Touches methods holds.
-func (m *Memory) Unhindered() bool {
-	return m.seen&(kernels.SeenGathered|kernels.SeenArrived|kernels.SeenImmovable) == 0
-}
+// or has taken its own goal. This and the next two hold only for an agent that is Hindered.
+func (m *Memory) TouchesGathered() bool { return m.of.Notes&kernels.SeenGathered != 0 }
 
 // TouchesArrived reports whether its way is barred by one who has arrived at any goal.
-func (m *Memory) TouchesArrived() bool { return m.seen&kernels.SeenArrived != 0 }
+func (m *Memory) TouchesArrived() bool { return m.of.Notes&kernels.SeenArrived != 0 }
 
 // TouchesImmovable reports whether its way is barred by an agent that it may not push.
-func (m *Memory) TouchesImmovable() bool { return m.seen&kernels.SeenImmovable != 0 }
-
-func (m *Memory) yielding() bool { return m.retreat != geom.Vec2{} }
+func (m *Memory) TouchesImmovable() bool { return m.of.Notes&kernels.SeenImmovable != 0 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/grid"
+	"github.com/throng/throng/internal/halfplane"
+	"github.com/throng/throng/internal/walls"
 	"github.com/throng/throng/orca"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/steer/internal/kernels"
@@ -18,16 +20,18 @@ const (
 	decisionTime = 0.1
 	// sink is the share of its radius by which a body may enter a wall.
 	// Without it, a gap of exactly one diameter wedges an agent for good.
-	sink   = 0.03
-	stride = orca.Stride
+	sink      = 0.03
+	stride    = halfplane.Stride
+	blockSize = halfplane.Columns
 )
 
 // Config holds what all agents have in common. Horizons that are set replace the longest
 // that the model uses; it still shortens them in a crush.
 type Config struct {
 	orca.Config
-	// Along returns the direction at p of someone else's Purpose.Route, or zero. It is called from
-	// the workers, for agents that back out of a passage. It may be nil.
+	// Route returns what Along needs to lead someone else the way that the agent in a row goes. Along returns
+	// that route's direction at p, or zero. The workers call them for agents that contest a passage. Both may be nil.
+	Route func(row int) uint32
 	Along func(worker int, route uint32, p geom.Vec2) geom.Vec2
 }
 
@@ -49,32 +53,33 @@ type Crowd struct {
 	tabulated [Teams]uint64
 
 	// By rank.
-	bodies       []orca.Body
-	discs        []kernels.Disc
-	minds        []kernels.Mind
-	steps, spare []kernels.Step
-	claimRoutes  []uint32 // set only where there is a claim
-	layers       []uint32 // by row
+	discs, next []kernels.Disc
+	minds       []kernels.Mind
+	claimRoutes []int32  // set only where there is a claim
+	layers      []uint32 // by row
 	// By block.
 	neighbors []int32
-	extras    []extra
+	columns   []columns
 
 	gatherJob, decideJob, pushJob, moveJob func(chunk, worker int)
 }
 
-// extra is what the kernels need of a block's agents besides their ranks' rows: see kernels.Block.
-type extra struct {
-	radius, speed, limit, blind, waited, remaining [stride]float32
-	mask                                           [stride]int32
-	deciders                                       []uint8 // those whose turn it is, in room
-	room                                           [orca.MaxBlock]uint8
+// columns is what the kernels need of a block's agents besides their ranks' rows: see kernels.Block.
+type columns struct {
+	rows, mask                             [stride]int32
+	radius, speed, limit, vx, vy           [stride]float32
+	prefX, prefY, remaining, waited, sight [stride]float32
+	touching                               [stride]int
+	class                                  [stride]terrain.Class
+	deciders                               int
+	_                                      [40]byte // to a whole cache line
 }
 
 type worker struct {
 	number    int
-	avoider   *orca.Block
+	finder    *walls.Finder
 	searcher  *grid.Searcher
-	query     grid.Query
+	intake    kernels.Intake
 	survey    kernels.Survey
 	contacts  kernels.Contacts
 	following kernels.Following
@@ -104,31 +109,25 @@ func NewCrowd(config Config, run soa.Runner) (*Crowd, error) {
 	return c, nil
 }
 
-func newWorker(number int, config Config) (w *worker, err error) {
-	k := config.MaxNeighbors
-	w = &worker{number: number}
-	if w.searcher, err = grid.NewSearcher(config.ISA); err != nil {
-		return nil, err
-	}
-	if w.avoider, err = orca.NewBlock(config.ISA, k, orca.Options{Soft: true, PairHorizons: true, Sink: sink}); err != nil {
+func newWorker(number int, config Config) (*worker, error) {
+	searcher, err := grid.NewSearcher(config.ISA)
+	if err != nil {
 		return nil, err
 	}
 	floats := func() []float32 { return make([]float32, stride) }
 	ints := func() []int32 { return make([]int32, stride) }
-	w.query = grid.Query{K: k, Stride: stride, Range: floats()}
-	w.survey = kernels.Survey{
-		Due: ints(), Range: w.query.Range, WallUrgency: w.avoider.WallUrgency, WallReach: w.avoider.WallReach,
-		Avoided: w.avoider.Neighbors, Shares: w.avoider.Shares, Urgency: w.avoider.Urgency,
-		Bias: floats(), WantX: floats(), WantY: floats(), Beats: floats(), Lag: floats(),
-		Seen: ints(), Claim: ints(), Claimer: ints(),
-	}
-	w.contacts = kernels.Contacts{X: floats(), Y: floats()}
-	w.following = kernels.Following{Headway: floats()}
-	w.sampling = kernels.Sampling{
-		Shares: w.avoider.Shares, Candidates: kernels.Candidates(), Horizon: floats(), HeadingX: floats(), HeadingY: floats(),
-		VX: w.avoider.VX, VY: w.avoider.VY,
-	}
-	return w, nil
+	planes := halfplane.NewTable(config.MaxNeighbors)
+	return &worker{
+		number: number, searcher: searcher, finder: walls.NewFinder(config.ISA, sink),
+		intake: kernels.Intake{Mass: floats(), Traits: ints(), Labels: ints(), Purpose: ints()},
+		survey: kernels.Survey{
+			Range: floats(), Guess: floats(), Clear: floats(), Planes: planes, WallUrgency: floats(), WallReach: floats(),
+			WantX: floats(), WantY: floats(), Claim: ints(), Claimer: ints(), Care: ints(),
+		},
+		contacts:  kernels.Contacts{StepX: floats(), StepY: floats(), Idle: ints()},
+		following: kernels.Following{Headway: floats()},
+		sampling:  kernels.Sampling{Planes: planes, Candidates: kernels.Candidates(), Horizon: floats(), HeadingX: floats(), HeadingY: floats()},
+	}, nil
 }
 
 // Index returns the order that Bin put the agents in. It lacks those that are absent,
@@ -139,7 +138,7 @@ func (c *Crowd) Index() *grid.Index { return &c.index }
 func (c *Crowd) Bin(agents *Agents) {
 	c.agents = *agents
 	c.waking.markDormant()
-	points := grid.Points{X: agents.X, Y: agents.Y, Key: agents.Key, Flags: agents.Flags, Hide: Absent | dormant}
+	points := grid.Points{X: agents.X, Y: agents.Y, Flags: agents.Flags, Hide: Absent | dormant}
 	if agents.Mixed {
 		points.Radius, points.Layer = agents.Radius, c.layers
 	}
@@ -151,29 +150,30 @@ func (c *Crowd) Decide(agents *Agents, ground *terrain.Map, tick uint64) {
 	c.agents, c.ground, c.tick, c.round = *agents, ground, tick, tick/uint64(c.period)
 	c.tabulatePushes()
 	n, room := c.index.Len()+grid.Padding, len(agents.X)+grid.Padding
-	c.bodies, c.discs, c.minds = resized(c.bodies, n, room), resized(c.discs, n, room), resized(c.minds, n, room)
-	c.steps, c.spare = resized(c.steps, n, room), resized(c.spare, n, room)
+	c.discs, c.next, c.minds = resized(c.discs, n, room), resized(c.next, n, room), resized(c.minds, n, room)
 	c.claimRoutes = resized(c.claimRoutes, n, room)
-	room = soa.Chunks(room, orca.MaxBlock)
-	c.extras, c.neighbors = resized(c.extras, room, 0), resized(c.neighbors, room*stride*c.config.MaxNeighbors, 0)
+	room = soa.Chunks(room, blockSize)
+	c.columns, c.neighbors = resized(c.columns, room, 0), resized(c.neighbors, room*stride*c.config.MaxNeighbors, 0)
 	for _, w := range c.workers {
 		w.survey.Settings = c.settings()
+		w.finder.Use(ground, len(agents.X))
 	}
 	c.run.For(c.blocks(), c.gatherJob)
-	c.run.For(c.blocks(), c.decideJob)
+	c.advance(c.decideJob)
+}
+
+// advance runs a job that writes every agent's next disc.
+func (c *Crowd) advance(job func(chunk, worker int)) {
+	c.run.For(c.blocks(), job)
+	c.discs, c.next = c.next, c.discs
 }
 
 func (c *Crowd) settings() kernels.Settings {
 	s := kernels.Settings{
 		NeighborDist: c.config.NeighborDist, MostUrgency: 0.5 / float32(c.config.Dt*float32(c.period)),
-		AsIfTen: geom.Sqrt(10 / float32(c.config.MaxNeighbors)), OwnRadii: 2,
+		AsIfTen: geom.Sqrt(10 / float32(c.config.MaxNeighbors)), OwnRadii: 2, Tick: int32(c.tick), Round: int32(c.round),
 	}
-	if c.config.TimeHorizon != 0 {
-		s.AgentUrgency = 1 / c.config.TimeHorizon
-	}
-	if c.config.ObstacleHorizon != 0 {
-		s.ObstacleUrgency = 1 / c.config.ObstacleHorizon
-	}
+	s.AgentUrgency, s.ObstacleUrgency = c.config.Urgencies()
 	if c.agents.Mixed {
 		s.OwnRadii = 1
 	}
@@ -187,22 +187,29 @@ func (c *Crowd) settings() kernels.Settings {
 func (c *Crowd) Move() {
 	const roundsPerSecond = 40
 	for range int(min(max(float32(roundsPerSecond*c.config.Dt)+0.5, 2), 6)) {
-		c.run.For(c.blocks(), c.pushJob)
-		c.steps, c.spare = c.spare, c.steps
+		c.advance(c.pushJob)
 	}
 	c.run.For(c.blocks(), c.moveJob)
 }
 
-func (c *Crowd) blocks() int { return soa.Chunks(c.index.Len(), orca.MaxBlock) }
+func (c *Crowd) blocks() int { return soa.Chunks(c.index.Len(), blockSize) }
 
 // block describes a chunk to the kernels.
 func (c *Crowd) block(chunk int) kernels.Block {
-	lo, hi := soa.Span(chunk, orca.MaxBlock, c.index.Len())
-	k, e := c.config.MaxNeighbors, &c.extras[chunk]
+	lo, hi := soa.Span(chunk, blockSize, c.index.Len())
+	k, e := c.config.MaxNeighbors, &c.columns[chunk]
 	return kernels.Block{
-		Discs: c.discs, Bodies: c.bodies, First: lo, Size: hi - lo, K: k, Neighbors: c.neighbors[chunk*k*stride:][:k*stride], Pushes: c.pushes,
-		Dt: c.config.Dt, Radius: e.radius[:], Speed: e.speed[:], Limit: e.limit[:], Blind: e.blind[:],
+		Discs: c.discs, Next: c.next, Minds: c.minds, First: lo, Size: hi - lo, Dt: c.config.Dt,
+		K: k, Neighbors: c.neighbors[chunk*k*stride:][:k*stride], Touching: e.touching[:], Pushes: c.pushes,
+		Rows: e.rows[:], Radius: e.radius[:], Speed: e.speed[:], VX: e.vx[:], VY: e.vy[:], PrefX: e.prefX[:], PrefY: e.prefY[:],
+		Remaining: e.remaining[:], Waited: e.waited[:], Limit: e.limit[:],
 	}
+}
+
+// bodies describes a block to a walls.Finder.
+func (c *Crowd) bodies(b *kernels.Block, reach, urgency []float32) walls.Bodies {
+	x, y := c.index.Positions()
+	return walls.Bodies{Size: b.Size, X: x[b.First:], Y: y[b.First:], Radius: b.Radius, VX: b.VX, VY: b.VY, Reach: reach, Urgency: urgency}
 }
 
 func resized[T any](s []T, n, room int) []T { return slices.Grow(s[:0], max(n, room))[:n] }

@@ -37,7 +37,7 @@ func (h *herd) add(pos, pref geom.Vec2, radius, speed float32) {
 	h.PrefX, h.PrefY, h.Radius, h.MaxSpeed = append(h.PrefX, pref.X), append(h.PrefY, pref.Y), append(h.Radius, radius), append(h.MaxSpeed, speed)
 	h.Key, h.Flags, h.Team, h.Class = append(h.Key, uint32(len(h.Key))), append(h.Flags, 0), append(h.Team, 0), append(h.Class, terrain.Ground)
 	h.Traits, h.Memory, h.Goal = append(h.Traits, steer.Traits{}), append(h.Memory, steer.Memory{}), append(h.Goal, pos)
-	h.Purpose, h.Mixed = append(h.Purpose, steer.Purpose{Rank: 1, Remaining: 1e3}), h.Mixed || radius != h.Radius[0]
+	h.Purpose, h.Remaining, h.Mixed = append(h.Purpose, steer.Ranked(1)), append(h.Remaining, 1e3), h.Mixed || radius != h.Radius[0]
 }
 
 func (h *herd) pos(i int) geom.Vec2 { return geom.V(h.X[i], h.Y[i]) }
@@ -157,7 +157,7 @@ func TestAStalledAgentDoesNotTakeItsOwnGoal(t *testing.T) {
 	h.add(geom.V(0, 0), geom.V(2, 0), 0.5, 2)
 	h.add(geom.V(0.6, 0.72), geom.Vec2{}, 0.5, 0)
 	h.add(geom.V(0.6, -0.72), geom.Vec2{}, 0.5, 0)
-	h.Goal[0], h.Purpose[0].Remaining = geom.V(0.5, 0), 0.5
+	h.Goal[0], h.Remaining[0] = geom.V(0.5, 0), 0.5
 	h.Goal[1], h.Goal[2] = geom.V(50, 50), geom.V(50, -50)
 	stalled := false
 	for range 60 {

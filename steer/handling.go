@@ -5,7 +5,6 @@ import (
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/lanes"
-	"github.com/throng/throng/orca"
 	"github.com/throng/throng/steer/internal/kernels"
 )
 
@@ -35,26 +34,26 @@ type Course struct {
 }
 
 // handle changes the steps that a block's agents have proposed to what they can do.
-func (c *Crowd) handle(w *worker, block *kernels.Block) {
-	a, dt, rows := &c.agents, c.config.Dt, c.index.Rows()[block.First:][:block.Size]
-	steps, looked := c.steps[block.First:][:len(rows)], false
-	for i, row := range rows {
+func (c *Crowd) handle(w *worker) {
+	a, dt, block := &c.agents, c.config.Dt, &w.survey.Block
+	discs, looked := c.next[block.First:][:block.Size], false
+	for i, row := range block.Rows[:len(discs)] {
 		h, course := &a.Handling[row], &a.Course[row]
 		knocked := course.Knock != geom.Vec2{}
 		if *h == (Handling{}) && !knocked && !course.Guided {
 			continue
 		}
-		body, m, mind := &c.bodies[block.First+i], &a.Memory[row], &c.minds[block.First+i]
+		m, mind := &a.Memory[row].of, &c.minds[block.First+i]
 		if course.Guided {
-			steps[i].By = geom.V(a.PrefX[row], a.PrefY[row]).Scale(dt)
+			discs[i].Step = geom.V(a.PrefX[row], a.PrefY[row]).Scale(dt)
 			continue
 		}
 		limited := h.Accel > 0 || h.TurnRate > 0
-		want := steps[i].By.Scale(1 / dt)
+		want := discs[i].Step.Scale(1 / dt)
 		if mind.Speed == 0 && (limited || knocked) {
-			want = m.chosen // without the slide after a shove
+			want = m.Chosen // without the slide after a shove
 		}
-		speed := lanes.Max(body.MaxSpeed-course.Knock.Len(), 0)
+		speed := lanes.Max(block.Speed[i]-course.Knock.Len(), 0)
 		if h.TimeGap > 0 && mind.Speed > 0 {
 			if !looked {
 				c.findHeadways(w, block)
@@ -65,14 +64,14 @@ func (c *Crowd) handle(w *worker, block *kernels.Block) {
 		want = want.Limit(speed)
 		if limited {
 			if !knocked { // A collision takes speed away, but gives none.
-				course.Own = course.Own.Limit(body.Vel.Len())
+				course.Own = course.Own.Limit(mind.Vel.Len())
 			}
-			if mind.Speed > 0 && m.seen&kernels.SeenAhead == 0 { // To be slow off the mark is not to be held up.
-				m.lag = lanes.Min(m.lag, max(1-want.Dot(mind.Way)/mind.Speed, 0))
+			if mind.Speed > 0 && m.Notes&kernels.SeenAhead == 0 { // To be slow off the mark is not to be held up.
+				m.Lag = lanes.Min(m.Lag, max(1-want.Dot(mind.Way)/mind.Speed, 0))
 			}
 			want = h.drive(course, want, dt)
 		}
-		course.Own, steps[i].By = want, want.Add(course.Knock).Scale(dt)
+		course.Own, discs[i].Step = want, want.Add(course.Knock).Scale(dt)
 	}
 }
 
@@ -80,7 +79,7 @@ func (c *Crowd) handle(w *worker, block *kernels.Block) {
 const creep = 0.1
 
 func (c *Crowd) findHeadways(w *worker, block *kernels.Block) {
-	w.following.Block, w.following.Minds = *block, c.minds
+	w.following.Block = *block
 	w.following.Follow(c.config.ISA)
 }
 
@@ -119,12 +118,12 @@ func turn(from, to geom.Vec2, angle float32) geom.Vec2 {
 }
 
 // horizon returns how many seconds ahead one who samples looks: long enough to stop, or to turn aside.
-func (h *Handling) horizon(body *orca.Body) float32 {
+func (h *Handling) horizon(radius, speed float32) float32 {
 	const leastBeats, mostBeats = 6, 60
-	beat := body.Radius / body.MaxSpeed
+	beat := radius / speed
 	horizon := leastBeats * beat
 	if h.Accel > 0 {
-		horizon = max(horizon, body.MaxSpeed/h.Accel)
+		horizon = max(horizon, speed/h.Accel)
 	}
 	if h.TurnRate > 0 {
 		horizon = max(horizon, 1/h.TurnRate)
@@ -133,33 +132,36 @@ func (h *Handling) horizon(body *orca.Body) float32 {
 }
 
 // lookFurther lets those who sample see whoever they could meet within their horizon.
-func (c *Crowd) lookFurther(w *worker, first int, deciders []uint8) {
-	for _, i := range deciders {
-		if h, body := &c.agents.Handling[c.index.Rows()[first+int(i)]], &c.bodies[first+int(i)]; h.Sampled && c.config.NeighborDist == 0 {
-			w.query.Range[i] = max(w.query.Range[i], 2*(body.Radius+float32(body.MaxSpeed*h.horizon(body))))
+func (c *Crowd) lookFurther(s *kernels.Survey) {
+	for i, row := range s.Rows[:s.Size] {
+		if h := &c.agents.Handling[row]; s.Waited[i] != 0 && h.Sampled && c.config.NeighborDist == 0 {
+			s.Range[i] = max(s.Range[i], 2*(s.Radius[i]+float32(s.Speed[i]*h.horizon(s.Radius[i], s.Speed[i]))))
 		}
 	}
 }
 
 // sample replaces ORCA's choice for those who avoid by sampling. They leave it to ORCA
 // and its manners while they are held up, and on the last few radii to their goals.
-func (c *Crowd) sample(w *worker, deciders []uint8) {
+func (c *Crowd) sample(w *worker) {
 	const heldUp, lastRadii = 0.5, 4
 	a, s, some := &c.agents, &w.sampling, false
-	s.Block = w.survey.Block
+	s.Block, s.Walls, s.WantX, s.WantY = w.survey.Block, w.survey.Walls, w.survey.WantX, w.survey.WantY
 	clear(s.Horizon)
-	for _, i := range deciders {
-		rank := s.First + int(i)
-		row, body := c.index.Rows()[rank], &c.bodies[rank]
-		h, m, remaining := &a.Handling[row], &a.Memory[row], a.Purpose[row].Remaining
-		if !h.Sampled || c.minds[rank].Speed == 0 || m.lag > heldUp || m.claim != 0 || remaining < lastRadii*body.Radius {
+	for i, row := range s.Rows[:s.Size] {
+		h, m, mind := &a.Handling[row], &a.Memory[row].of, &c.minds[s.First+i]
+		if s.Waited[i] == 0 || !h.Sampled || mind.Speed == 0 || m.Lag > heldUp || m.Claim != 0 || s.Remaining[i] < lastRadii*s.Radius[i] {
 			continue
 		}
-		horizon, heading := h.horizon(body), cmp.Or(a.Course[row].Heading, body.Vel.Unit())
-		s.Horizon[i], s.HeadingX[i], s.HeadingY[i], some = min(horizon, remaining/body.MaxSpeed), heading.X, heading.Y, true
+		horizon, heading := h.horizon(s.Radius[i], s.Speed[i]), cmp.Or(a.Course[row].Heading, mind.Vel.Unit())
+		s.Horizon[i], s.HeadingX[i], s.HeadingY[i], some = min(horizon, s.Remaining[i]/s.Speed[i]), heading.X, heading.Y, true
 	}
-	if some {
-		s.Bodies, s.Minds = c.bodies, c.minds
-		s.Sample(c.config.ISA)
+	if !some {
+		return
+	}
+	s.Sample(c.config.ISA)
+	for i, row := range s.Rows[:s.Size] {
+		if chosen := geom.V(s.WantX[i], s.WantY[i]); s.Horizon[i] > 0 {
+			a.Memory[row].of.Chosen, c.next[s.First+i].Step = chosen, chosen.Scale(s.Dt)
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package steer
 
 import (
-	"github.com/throng/throng/geom"
 	"github.com/throng/throng/steer/internal/kernels"
 )
 
@@ -10,53 +9,48 @@ const sleepTime = 0.5
 
 func (c *Crowd) push(chunk, worker int) {
 	k := &c.workers[worker].contacts
-	k.Block, k.Steps = c.block(chunk), c.steps
+	k.Block = c.block(chunk)
 	k.Push(c.config.ISA)
-	to := c.spare[k.First:][:k.Size]
-	from, x, y, blind := c.steps[k.First:][:len(to)], k.X[:len(to)], k.Y[:len(to)], k.Blind[:len(to)]
-	for i := range to {
-		to[i] = kernels.Step{By: geom.V(x[i], y[i]), Weight: from[i].Weight, Blind: blind[i]}
-	}
 }
 
 func (c *Crowd) move(chunk, worker int) {
-	w, a := c.workers[worker], &c.agents
-	k, b := &w.contacts, w.avoider
-	k.Block, k.Steps = c.block(chunk), c.steps
-	rows := c.index.Rows()[k.First:][:k.Size]
-	b.Begin(c.bodies, k.First, k.First+k.Size)
+	w, a, e := c.workers[worker], &c.agents, &c.columns[chunk]
+	k, reach := &w.contacts, (*[stride]float32)(w.survey.WallReach)
+	k.Block = c.block(chunk)
 	if c.ground != nil {
-		reach, class, radius, limit := b.WallReach[:len(rows)], b.Class[:len(rows)], k.Radius[:len(rows)], k.Limit[:len(rows)]
-		for i, row := range rows {
-			reach[i], class[i] = radius[i]+limit[i], a.Class[row]
+		for i := range k.Size {
+			reach[i] = e.radius[i] + e.limit[i]
 		}
 	}
-	k.Walls = b.Brush(c.ground)
+	bodies := c.bodies(&k.Block, reach[:], nil)
+	k.Walls = w.finder.Brush(&bodies, e.class[:])
 	k.Restrain(c.config.ISA)
+	rows := e.rows[:k.Size]
+	step(rows, bodies.X, k.StepX, a.X, a.VX, 1/c.config.Dt)
+	step(rows, bodies.Y, k.StepY, a.Y, a.VY, 1/c.config.Dt)
+	for _, i := range k.Idle[:k.Idlers] {
+		c.rest(&a.Memory[rows[i]].of, &a.Flags[rows[i]], k.StepX[i] != 0 || k.StepY[i] != 0)
+	}
+}
 
-	n, perStep := len(a.X), 1/c.config.Dt
-	x, y, vx, vy, flags, memories := a.X, a.Y[:n], a.VX[:n], a.VY[:n], a.Flags[:n], a.Memory[:n]
-	discs, stepX, stepY := c.discs[k.First:][:len(rows)], k.X[:len(rows)], k.Y[:len(rows)]
+// step moves some agents along one axis.
+func step(rows []int32, from, by, pos, vel []float32, perStep float32) {
+	from, by, vel = from[:len(rows)], by[:len(rows)], vel[:len(pos)]
 	for i, row := range rows {
-		disc, step := &discs[i], geom.V(stepX[i], stepY[i])
-		x[row], y[row], vx[row], vy[row] = disc.Pos.X+step.X, disc.Pos.Y+step.Y, step.X*perStep, step.Y*perStep
-		if disc.Bits&kernels.Moving == 0 {
-			c.rest(&memories[row], &flags[row], step != geom.Vec2{})
-		}
+		pos[row], vel[row] = from[i]+by[i], by[i]*perStep
 	}
 }
 
 // rest follows an idle agent into sleep, or out of it.
-func (c *Crowd) rest(m *Memory, flags *uint8, shoved bool) {
-	switch m.shoved = shoved; {
+func (c *Crowd) rest(m *kernels.Memory, flags *uint8, shoved bool) {
+	switch m.Notes &^= kernels.Shoved; {
 	case shoved:
-		m.idleTicks = 0
+		m.Notes, m.IdleTicks = m.Notes|kernels.Shoved, 0
 		*flags &^= Asleep
-	case *flags&Asleep != 0:
-	case float32(m.idleTicks)*c.config.Dt < sleepTime && m.idleTicks < 1<<15:
-		m.idleTicks++
+	case float32(m.IdleTicks)*c.config.Dt < sleepTime && m.IdleTicks < 1<<15:
+		m.IdleTicks++
 	default:
-		*m = Memory{}
-		*flags |= Asleep
+		*m = kernels.Memory{}
+		*flags = *flags&^Hindered | Asleep
 	}
 }

@@ -2,7 +2,7 @@ package steer
 
 import (
 	"github.com/throng/throng/geom"
-	"github.com/throng/throng/orca"
+	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/steer/internal/kernels"
 )
 
@@ -11,7 +11,7 @@ import (
 const (
 	// Against an opposer, an agent claims the way as soon as it lags in a passage that is too
 	// narrow for two. Elsewhere it waits for lanes to form, which claims would break up.
-	hemmedLag, deadlockBeats = 0.3, 50
+	hemmedLag, deadlockBeats = kernels.HemmedLag, 50
 	// A passage is narrow if both walls are within so many radii. In a tight one it waits a little.
 	narrowRadii, tightRadii, tightBeats = 3, 4, 6
 	// A gate is wider, but too short for lanes to form in: the walls end within gateLength radii either way.
@@ -26,10 +26,10 @@ const (
 	// Else those who have been served at a building would be pinned to it by those who wait.
 	leaveAfter, nearlyThere = 4, 10
 	// One that is stalled by idlers, or on the way to a goal of its own, outweighs everyone for a moment.
-	shoveAfter, shoveBeats = 12, 6
+	shoveAfter, shoveBeats = kernels.ShoveAfter, 6
 	// One that is wedged at the head of a jam backs off, and makes those behind it. That breaks
 	// an arch. In case the jam has no head, anyone does so after much longer.
-	wedgedAfter, frozenAfter, releaseBeats = 12, 120, 4
+	wedgedAfter, frozenAfter, releaseBeats = kernels.WedgedAfter, kernels.FrozenAfter, 4
 )
 
 // The ranks of claims: orders', then the same for the cornered, then those drawn by luck.
@@ -41,76 +41,67 @@ const (
 
 // settleRightOfWay lets an agent that is stuck against an opposer claim the way. Those of lower
 // rank give way, and pass the claim on to whoever is behind them.
-func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, beats float32) {
-	s, m, purpose := &w.survey, &c.agents.Memory[row], &c.agents.Purpose[row]
-	m.age(&c.bodies[s.First+i], beats)
+func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2) {
+	s, m, purpose := &w.survey, &c.agents.Memory[row].of, c.agents.Purpose[row]
 	luck := (c.agents.Key[row]*0x9e3779b1 ^ uint32(c.round/luckyDecisions)) * 0x85ebca77 >> 24
-	wait, rank := 1+float32(float32(luck)/luckyRanks), uint32(m.claim>>kernels.HopBits)
-	wedged := m.frozen > frozenAfter*wait || m.frozen > wedgedAfter*wait && m.seen&kernels.SeenLeader == 0
+	wait, rank := 1+float32(float32(luck)/luckyRanks), uint32(m.Claim>>kernels.HopBits)
+	wedged := m.Frozen > frozenAfter*wait || m.Frozen > wedgedAfter*wait && m.Notes&kernels.SeenLeader == 0
 	switch {
-	case purpose.Grouped && c.agents.Flags[row]&Gathered != 0:
-	case m.yielding() && m.claim&kernels.HopMask == maxHops: // it backs off of its own accord
-	case m.yielding() && m.frozen > corneredBeats && rank < corneredRanks+purpose.Rank,
-		max(m.claim, s.Claim[i])>>kernels.HopBits <= MaxRank && m.stalled > leaveAfter && m.seen&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
-		m.lay(corneredRanks+purpose.Rank, purpose.Route, claimBeats)
-		m.yield(geom.Vec2{})
-		m.inPassage = c.hemmedIn(row, way)
-	case s.Claim[i] != 0 && (m.yielding() || way.Dot(c.minds[s.Claimer[i]].Way) < 0.3) && !c.standsAside(row, int(s.Claimer[i])):
-		m.claim, m.claimBeats, m.claimRoute = s.Claim[i]-1, yieldBeats, c.claimRoutes[s.Claimer[i]]
-		m.yield(c.retreat(w, row, int(s.Claimer[i])))
-	case m.yielding():
-		m.claim &^= kernels.HopMask // no one asks it any more, so it asks no one
-	case wedged && !purpose.Pressing && m.seen&(kernels.SeenAhead|kernels.SeenImmovable) == kernels.SeenAhead:
-		m.lay(firstLuckyRank+luck, 0, releaseBeats*float32(1+luck%4))
-		m.yield(way.Neg())
-	case m.claim != 0:
-		if m.seen&kernels.SeenYielder != 0 && m.inPassage {
-			m.claimBeats = claimBeats
+	case purpose&Grouped != 0 && c.agents.Flags[row]&Gathered != 0:
+	case m.Yielding() && m.Claim&kernels.HopMask == maxHops: // it backs off of its own accord
+	case m.Yielding() && m.Frozen > corneredBeats && rank < corneredRanks+purpose.rank(),
+		max(m.Claim, s.Claim[i])>>kernels.HopBits <= MaxRank && m.Stalled > leaveAfter && m.Notes&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
+		lay(m, corneredRanks+purpose.rank(), c.routeOf(row), claimBeats)
+		yield(m, geom.Vec2{})
+		m.InPassage = int32(lanes.Count(c.hemmedIn(row, way)))
+	case s.Claim[i] != 0 && (m.Yielding() || way.Dot(c.minds[s.Claimer[i]].Way) < 0.3) && !c.standsAside(row, int(s.Claimer[i])):
+		m.Claim, m.ClaimBeats, m.ClaimRoute = s.Claim[i]-1, yieldBeats, c.claimRoutes[s.Claimer[i]]
+		yield(m, c.retreat(w, row, int(s.Claimer[i])))
+	case m.Yielding():
+		m.Claim &^= kernels.HopMask // no one asks it any more, so it asks no one
+	case wedged && purpose&Pressing == 0 && m.Notes&(kernels.SeenAhead|kernels.SeenImmovable) == kernels.SeenAhead:
+		lay(m, firstLuckyRank+luck, 0, releaseBeats*float32(1+luck%4))
+		yield(m, way.Neg())
+	case m.Claim != 0:
+		if m.Notes&kernels.SeenYielder != 0 && m.InPassage != 0 {
+			m.ClaimBeats = claimBeats
 		}
-	case m.stalled > shoveAfter*wait && m.seen&kernels.SeenAhead != 0 && (!purpose.Grouped || m.seen&^kernels.SeenArrived == kernels.SeenAhead):
-		m.claim, m.claimBeats, m.inPassage = int32(firstLuckyRank+luck)<<kernels.HopBits, shoveBeats, false
-	case m.seen&kernels.SeenOpposer != 0 && m.lag > hemmedLag:
-		if hemmed := c.hemmedIn(row, way); hemmed || m.stalled > deadlockBeats {
-			m.lay(purpose.Rank, purpose.Route, claimBeats)
-			m.inPassage = hemmed
+	case m.Stalled > shoveAfter*wait && m.Notes&kernels.SeenAhead != 0 && (purpose&Grouped == 0 || m.Notes&(kernels.Shoved-1)&^kernels.SeenArrived == kernels.SeenAhead):
+		m.Claim, m.ClaimBeats, m.InPassage = int32(firstLuckyRank+luck)<<kernels.HopBits, shoveBeats, 0
+	case m.Notes&kernels.SeenOpposer != 0 && m.Lag > hemmedLag:
+		if hemmed := c.hemmedIn(row, way); hemmed || m.Stalled > deadlockBeats {
+			lay(m, purpose.rank(), c.routeOf(row), claimBeats)
+			m.InPassage = int32(lanes.Count(hemmed))
 		}
 	}
 }
 
-// age lets a claim run out, and counts for how long the agent has hardly moved.
-func (m *Memory) age(body *orca.Body, beats float32) {
-	if m.claimBeats -= float32(beats); m.claimBeats <= 0 {
-		m.claim, m.claimBeats, m.claimRoute = 0, 0, 0
-		m.yield(geom.Vec2{})
-	}
-	moves := body.Vel.LenSq() > 0.002*body.MaxSpeed*body.MaxSpeed
-	if m.yielding() {
-		moves = body.Vel.Dot(m.retreat) > 0.2*body.MaxSpeed
-	}
-	if m.frozen += float32(beats); moves {
-		m.frozen = 0
-	}
-}
-
-func (m *Memory) lay(rank, route uint32, beats float32) {
-	m.claim, m.claimBeats, m.claimRoute, m.inPassage = int32(rank)<<kernels.HopBits|maxHops, beats, route, false
+func lay(m *kernels.Memory, rank, route uint32, beats float32) {
+	m.Claim, m.ClaimBeats, m.ClaimRoute, m.InPassage = int32(rank)<<kernels.HopBits|maxHops, beats, int32(route), 0
 }
 
 // yield sets the way in which the agent backs off, or with the zero vector ends that.
-func (m *Memory) yield(retreat geom.Vec2) {
-	if m.yielding() != (retreat != geom.Vec2{}) {
-		m.frozen = 0
+func yield(m *kernels.Memory, retreat geom.Vec2) {
+	if m.Yielding() != (retreat != geom.Vec2{}) {
+		m.Frozen = 0
 	}
-	m.retreat = retreat
+	m.Retreat = retreat
+}
+
+func (c *Crowd) routeOf(row uint32) uint32 {
+	if c.config.Route == nil {
+		return 0
+	}
+	return c.config.Route(int(row))
 }
 
 // isLeaving reports whether an agent with far to go touches one of another group who has little.
 func (c *Crowd) isLeaving(s *kernels.Survey, i int, row uint32) bool {
-	own := &c.agents.Purpose[row]
 	for at := i; c.touches(s, i, at); at += stride {
-		other, theirs := &c.discs[s.Neighbors[at]], &c.agents.Purpose[c.index.Rows()[s.Neighbors[at]]]
-		if theirs.Grouped && !theirs.Passing && theirs.Rank != own.Rank && other.Bits&(kernels.Moving|kernels.Gathered) == kernels.Moving &&
-			theirs.Remaining < min(nearlyThere*other.Radius, own.Remaining/3) {
+		other, otherRow := &c.discs[s.Neighbors[at]], c.index.Rows()[s.Neighbors[at]]
+		theirs := c.agents.Purpose[otherRow]
+		if theirs&(Grouped|Passing) == Grouped && theirs.rank() != c.agents.Purpose[row].rank() && other.Bits&(kernels.Moving|kernels.Gathered) == kernels.Moving &&
+			c.agents.Remaining[otherRow] < min(nearlyThere*other.Radius, s.Remaining[i]/3) {
 			return true
 		}
 	}
@@ -119,7 +110,7 @@ func (c *Crowd) isLeaving(s *kernels.Survey, i int, row uint32) bool {
 
 func (c *Crowd) hemmedIn(row uint32, way geom.Vec2) bool {
 	radii := float32(narrowRadii)
-	if m := &c.agents.Memory[row]; m.stalled > tightBeats {
+	if c.agents.Memory[row].Stalled() > tightBeats {
 		if c.inGate(row, way) {
 			return true
 		}
@@ -158,7 +149,7 @@ func (c *Crowd) standsAside(row uint32, claimer int) bool {
 func (c *Crowd) retreat(w *worker, row uint32, claimer int) geom.Vec2 {
 	pos, way := geom.V(c.agents.X[row], c.agents.Y[row]), c.minds[claimer].Way
 	if c.config.Along != nil {
-		if along := c.config.Along(w.number, c.claimRoutes[claimer], pos); along != (geom.Vec2{}) {
+		if along := c.config.Along(w.number, uint32(c.claimRoutes[claimer]), pos); along != (geom.Vec2{}) {
 			way = along
 		}
 	}

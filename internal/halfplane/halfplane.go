@@ -13,6 +13,8 @@ const (
 	Max = 64
 	// Epsilon is the sine of the angle below which two boundaries count as parallel.
 	Epsilon = 1e-5
+	// tolerance is the share of its speed by which an answer may violate a plane.
+	tolerance = 1e-6
 )
 
 // Plane permits the velocities v with Normal·v >= Offset. Normal has length 1,
@@ -28,94 +30,120 @@ type Set [Max]Plane
 // Violation returns how far v lies outside the half-plane.
 func (p Plane) Violation(v geom.Vec2) float32 { return p.Offset - p.Normal.Dot(v) }
 
-// Closest returns the velocity nearest to want that is no faster than speed and that the first
-// count planes permit. If there is none, met is less than count, and v is the answer for that many.
-func (s *Set) Closest(count int, speed float32, want geom.Vec2) (v geom.Vec2, met int32) {
-	return s.optimize(count, speed, want.Limit(speed), want, false)
+// Closest returns the velocity nearest to want that is no faster than speed and that the first count
+// planes permit. If there is none, v is the answer for the planes before the first that rules all out.
+func (s *Set) Closest(count int, speed float32, want geom.Vec2) (v geom.Vec2, feasible bool) {
+	p := program{speed: speed, goal: want, v: want.Limit(speed), feasible: true}
+	p.solve(s, count, false)
+	return p.v, p.feasible
 }
 
-// optimize is the two-dimensional program, starting from v, the optimum with no planes. It looks
-// for the point nearest to goal or, if furthest is set, the one furthest in the direction goal.
-func (s *Set) optimize(count int, speed float32, v, goal geom.Vec2, furthest bool) (geom.Vec2, int32) {
-	met := int32(count)
-	for i := range count {
-		plane := s[i]
-		if met == int32(count) && plane.Violation(v) > 0 {
-			// The new optimum lies on this plane's boundary.
-			along := plane.Normal.Right()
-			low, high, feasible := s.interval(i, speed)
-			t := goal.Dot(along)
-			if !furthest {
-				t = lanes.Min(lanes.Max(t, low), high)
-			} else if t > 0 {
-				t = high
-			} else {
-				t = low
-			}
-			if feasible {
-				v = plane.Normal.Scale(plane.Offset).Add(along.Scale(t))
-			} else {
-				met = int32(i)
-			}
+// program is the two-dimensional program. It looks for the point nearest to goal or, if furthest
+// is set, the one furthest in the direction goal. At first v is the optimum with no planes.
+type program struct {
+	speed    float32
+	goal, v  geom.Vec2
+	feasible bool
+}
+
+func (p *program) solve(s *Set, count int, furthest bool) {
+	// Once a lane has violated a plane, and for this many, a mispredicted branch costs more than needless work.
+	const eager = 12
+	i := 0
+	if lanes.Width() > 1 {
+		for i < count && !furthest && !lanes.Any(s[i].Violation(p.v) > 0) {
+			i++
+		}
+		for ; i < count && i < eager; i++ {
+			p.meet(s, i, furthest)
 		}
 	}
-	return v, met
+	for ; i < count; i++ {
+		if lanes.Any(p.feasible && s[i].Violation(p.v) > 0) {
+			p.meet(s, i, furthest)
+		}
+	}
 }
 
-// interval is the one-dimensional program: the stretch of boundary i that the speed and the
-// earlier planes permit, measured from its point nearest to the origin.
-func (s *Set) interval(i int, speed float32) (low, high float32, feasible bool) {
+// meet moves the optimum to the boundary of plane i, if it violates that.
+func (p *program) meet(s *Set, i int, furthest bool) {
 	plane := s[i]
-	along, foot := plane.Normal.Right(), plane.Normal.Scale(plane.Offset)
-	chordSq := float32(speed*speed) - float32(plane.Offset*plane.Offset)
-	high = geom.Sqrt(lanes.Max(chordSq, 0))
-	low = -high
-	var excluded float32 // by the parallel planes
-	for j := range i {
-		slope, shortfall := s[j].Normal.Dot(along), s[j].Violation(foot)
-		t := shortfall / slope
-		if slope > Epsilon {
-			low = lanes.Max(low, t)
-		}
-		if slope < -Epsilon {
-			high = lanes.Min(high, t)
-		}
-		if geom.Abs(slope) <= Epsilon {
-			excluded = lanes.Max(excluded, shortfall)
-		}
+	low, high, feasible := s.interval(i, p.speed, plane)
+	along := plane.Normal.Right()
+	t := p.goal.Dot(along)
+	if !furthest {
+		t = lanes.Min(lanes.Max(t, low), high)
+	} else if t > 0 {
+		t = high
+	} else {
+		t = low
 	}
-	return low, high, chordSq >= 0 && low <= high && excluded <= speed*(Epsilon/10)
+	violated := plane.Violation(p.v) > 0
+	if p.feasible = p.feasible && (feasible || !violated); violated && p.feasible {
+		p.v = plane.Normal.Scale(plane.Offset).Add(along.Scale(t))
+	}
 }
 
-// LeastViolation is the three-dimensional program, for when Closest fails. It returns the velocity
-// that keeps to the first hard planes, which must permit standing still, and has the least worst
-// violation of the others. v and met are what Closest returned.
-func (s *Set) LeastViolation(hard, count int, speed float32, v geom.Vec2, met int32) geom.Vec2 {
-	if met < int32(hard) { // by rounding alone
-		v = geom.Vec2{}
+// interval is the one-dimensional program: the stretch of a plane's boundary that the speed and the
+// first count planes permit, measured from its point nearest to the origin.
+func (s *Set) interval(count int, speed float32, plane Plane) (low, high float32, feasible bool) {
+	along, foot := plane.Normal.Right(), plane.Normal.Scale(plane.Offset)
+	chordSq, slack := float32(speed*speed)-float32(plane.Offset*plane.Offset), float32(speed*tolerance)
+	low, high = -speed, speed
+	for j := range count {
+		// Where the two are parallel, t is infinite. The slack keeps rounding from deciding its sign.
+		other := s[j]
+		slope := other.Normal.Dot(along)
+		t := (other.Offset - slack - other.Normal.Dot(foot)) / slope
+		if lanes.Bits(slope) < 0 {
+			high = lanes.Min(t, high)
+		} else {
+			low = lanes.Max(t, low)
+		}
 	}
-	var worst float32
-	var bisectors Set
+	half := geom.Sqrt(lanes.Max(chordSq, 0))
+	low, high = lanes.Max(low, -half), lanes.Min(high, half)
+	return low, high, chordSq >= 0 && low <= high
+}
+
+// LeastViolation is the three-dimensional program, for when Closest fails and returns v. It returns the velocity
+// that keeps to the first hard planes, which must permit standing still, and has the least worst violation of the others.
+//
+// It takes the most violated plane next. That needs few rounds, and each lane makes use of every one.
+func (s *Set) LeastViolation(hard, count int, speed float32, v geom.Vec2) geom.Vec2 {
+	var taken, bisectors Set
 	for i := range hard {
 		bisectors[i] = s[i]
 	}
-	for i := hard; i < count; i++ {
-		plane := s[i]
-		violated := int32(i) >= met && plane.Violation(v) > worst
-		if lanes.Any(violated) { // outside the lanes' condition, so that the stores need no blend
-			for j := hard; j < i; j++ {
-				bisectors[j] = plane.noBetterThan(s[j])
-			}
+	var worst float32
+	plane, violation := s.mostViolated(hard, count, v)
+	for i := hard; i < count && lanes.Any(violation > worst); i++ {
+		taken[i] = plane
+		for j := hard; j < i; j++ {
+			bisectors[j] = plane.noBetterThan(taken[j])
 		}
-		if violated {
-			better, reached := bisectors.optimize(i, speed, plane.Normal.Scale(speed), plane.Normal, true)
-			if reached == int32(i) { // v is feasible there, so only rounding can make this fail
-				v = better
+		p := program{speed: speed, goal: plane.Normal, v: plane.Normal.Scale(speed), feasible: true}
+		if p.solve(&bisectors, i, true); violation > worst {
+			if p.feasible { // v is feasible there, so only rounding can make this fail
+				v = p.v
 			}
-			worst = plane.Violation(v)
+			worst = lanes.Max(plane.Violation(v), 0) + float32(speed*Epsilon)
 		}
+		plane, violation = s.mostViolated(hard, count, v)
 	}
 	return v
+}
+
+func (s *Set) mostViolated(from, to int, v geom.Vec2) (plane Plane, violation float32) {
+	for i := from; i < to; i++ {
+		other := s[i]
+		by := other.Violation(v)
+		if by > violation {
+			plane = other
+		}
+		violation = lanes.Max(by, violation)
+	}
+	return plane, violation
 }
 
 // noBetterThan returns the velocities that violate p at least as much as q.
@@ -123,15 +151,8 @@ func (p Plane) noBetterThan(q Plane) Plane {
 	normal := q.Normal.Sub(p.Normal)
 	lenSq := normal.LenSq()
 	inverse := 1 / geom.Sqrt(lenSq)
-	if lenSq <= Epsilon*Epsilon || q.Normal.LenSq() == 0 {
+	if lenSq <= Epsilon*Epsilon {
 		inverse = 0
 	}
 	return Plane{normal.Scale(inverse), float32((q.Offset - p.Offset) * inverse)}
-}
-
-// Parting returns a way out for agents that coincide: opposite for the two of a pair,
-// and different for each pair in a pile.
-func Parting(apart int32) geom.Vec2 {
-	n := float32(apart)
-	return geom.V(-n, n*(3-geom.Abs(n))).Unit()
 }

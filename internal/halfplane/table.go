@@ -19,9 +19,6 @@ type Table []float32
 // NewTable returns a table of zero Planes.
 func NewTable(planes int) Table { return make(Table, planes*planeSize) }
 
-// Clear zeroes every agent's first planes.
-func (t Table) Clear(planes int) { clear(t[:planes*planeSize]) }
-
 // Load is lanes.Load for a plane.
 func (t Table) Load(plane, column int) Plane {
 	at := plane*planeSize + column

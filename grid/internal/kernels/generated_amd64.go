@@ -29,24 +29,6 @@ func chaseAVX512(args *Hunt)
 //go:noescape
 func chaseAVX2(args *Hunt)
 
-// Collect runs collect on a resolved back end.
-func (k *Search) Collect(set isa.Set) {
-	switch set {
-	case isa.AVX512:
-		collectAVX512(k)
-	case isa.AVX2:
-		collectAVX2(k)
-	default:
-		k.collect()
-	}
-}
-
-//go:noescape
-func collectAVX512(args *Search)
-
-//go:noescape
-func collectAVX2(args *Search)
-
 // Nearest6 runs nearest6 on a resolved back end.
 func (k *Search) Nearest6(set isa.Set) {
 	switch set {

@@ -2,15 +2,15 @@
 
 // func chaseAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·chaseAVX512(SB), $1536-8
+TEXT ·chaseAVX512(SB), $2176-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+16777216, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1216(R13)
+	VMOVUPS      Z0, 1600(R13)
 	MOVQ         $+1073741824, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1408(R13)
+	VMOVUPS      Z0, 1792(R13)
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z6
 	MOVQ         $+2147483647, AX
@@ -21,7 +21,7 @@ TEXT ·chaseAVX512(SB), $1536-8
 	VPBROADCASTD AX, Z29
 	MOVQ         $+2067830734, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 1024(R13)
+	VMOVUPS      Z0, 1280(R13)
 	MOVQ         $+1056964608, AX
 	VPBROADCASTD AX, Z14
 	MOVQ         $+1040187392, AX
@@ -32,112 +32,106 @@ TEXT ·chaseAVX512(SB), $1536-8
 	VPBROADCASTD AX, Z25
 	MOVQ         $+15, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 960(R13)
+	VMOVUPS      Z0, 1216(R13)
 	MOVQ         $+1566444395, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 192(R13)
-	MOVQ         ·laneTables+0(SB), DI
-	MOVQ         args+0(FP), BX
-	MOVQ         24(BX), CX
+	MOVQ         ·laneTables+0(SB), R8
+	MOVQ         args+0(FP), SI
+	MOVQ         24(SI), BX
 	MOVQ         $+96, AX
-	CMPQ         AX, CX
+	CMPQ         AX, BX
 	JGE          l1
-	MOVQ         80(BX), AX
-	VMOVUPS      (DI), Z1
+	MOVQ         80(SI), AX
+	MOVQ         AX, 2048(R13)
+	VMOVUPS      (R8), Z1
+	MOVQ         2048(R13), AX
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z1
-	MOVQ         80(BX), AX
-	MOVQ         88(BX), CX
-	ADDQ         CX, AX
+	MOVQ         88(SI), BX
+	MOVQ         2048(R13), AX
+	ADDQ         BX, AX
 	SUBQ         $+1, AX
 	VPBROADCASTD AX, Z0
 	VPMINSD      Z0, Z1, Z0
-	MOVQ         56(BX), AX
+	MOVQ         56(SI), AX
 	VMOVUPS      Z0, (R13)
-	MOVLQSX      (R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      16(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x01, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      32(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x02, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      48(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z9
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z10
-	MOVLQSX      4(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      20(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x01, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      36(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x02, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      52(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z2
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z8
-	MOVLQSX      8(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      24(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x01, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      40(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x02, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      56(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z5
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z7
-	MOVLQSX      12(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      28(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x01, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      44(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x02, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      60(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z3
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z4
-	VUNPCKLPS    Z2, Z9, Z1
-	VUNPCKLPS    Z3, Z5, Z0
-	VUNPCKLPD    Z0, Z1, Z28
-	VUNPCKHPD    Z0, Z1, Z27
-	VUNPCKHPS    Z2, Z9, Z2
-	VUNPCKHPS    Z3, Z5, Z1
-	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 1152(R13)
-	VUNPCKHPD    Z1, Z2, Z0
+	MOVLQSX      (R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      16(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z5
+	MOVLQSX      4(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      20(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z4
+	MOVLQSX      8(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      24(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z3
+	MOVLQSX      12(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      28(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z2
+	VUNPCKLPS    Z4, Z5, Z1
+	VUNPCKLPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z9
+	VUNPCKHPD    Z0, Z1, Z11
+	VUNPCKHPS    Z4, Z5, Z1
+	VUNPCKHPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z10
+	VUNPCKHPD    Z0, Z1, Z12
+	MOVLQSX      32(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      48(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z8
+	MOVLQSX      36(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      52(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z7
+	MOVLQSX      40(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      56(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z3
+	MOVLQSX      44(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      60(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z2
+	VUNPCKLPS    Z7, Z8, Z1
+	VUNPCKLPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z4
+	VUNPCKHPD    Z0, Z1, Z5
+	VUNPCKHPS    Z7, Z8, Z1
+	VUNPCKHPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z2
+	VUNPCKHPD    Z0, Z1, Z1
+	VSHUFF32X4   $0x88, Z4, Z9, Z28
+	VSHUFF32X4   $0x88, Z5, Z11, Z27
+	VSHUFF32X4   $0x88, Z2, Z10, Z0
+	VMOVUPS      Z0, 1408(R13)
+	VSHUFF32X4   $0x88, Z1, Z12, Z0
 	VMOVUPS      Z0, 256(R13)
-	VUNPCKLPS    Z8, Z10, Z2
-	VUNPCKLPS    Z4, Z7, Z1
-	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 512(R13)
-	VUNPCKHPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 448(R13)
-	VUNPCKHPS    Z8, Z10, Z1
-	VUNPCKHPS    Z4, Z7, Z0
-	VUNPCKLPD    Z0, Z1, Z0
-	VMOVUPS      Z0, 768(R13)
+	VSHUFF32X4   $0xdd, Z4, Z9, Z0
+	VMOVUPS      Z0, 640(R13)
+	VSHUFF32X4   $0xdd, Z5, Z11, Z0
+	VMOVUPS      Z0, 576(R13)
+	VSHUFF32X4   $0xdd, Z2, Z10, Z0
+	VMOVUPS      Z0, 896(R13)
 	VSHUFF32X4   $0x4e, Z28, Z28, Z3
 	VMINPS       Z3, Z28, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -168,10 +162,10 @@ TEXT ·chaseAVX512(SB), $1536-8
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z15
-	VMOVUPS      1152(R13), Z0
-	VMOVUPS      1152(R13), Z1
+	VMOVUPS      1408(R13), Z0
+	VMOVUPS      1408(R13), Z1
 	VSHUFF32X4   $0x4e, Z0, Z1, Z1
-	VMOVUPS      1152(R13), Z0
+	VMOVUPS      1408(R13), Z0
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -179,92 +173,85 @@ TEXT ·chaseAVX512(SB), $1536-8
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z1
-	VBROADCASTSS 152(BX), Z0
-	VMINPS       Z0, Z1, Z22
-	VBROADCASTSS 144(BX), Z30
+	VBROADCASTSS 152(SI), Z0
+	VMOVUPS      Z0, 1920(R13)
+	VMINPS       1920(R13), Z1, Z22
+	VBROADCASTSS 144(SI), Z30
 	MOVQ         $+0, AX
-	MOVQ         AX, 176(BX)
-	VMOVUPS      1152(R13), Z23
-	VMOVUPS      1216(R13), Z24
+	MOVQ         AX, 176(SI)
+	VMOVUPS      1408(R13), Z23
+	VMOVUPS      1600(R13), Z24
 	MOVQ         $+2, AX
-	MOVQ         AX, 1344(R13)
+	MOVQ         AX, 1728(R13)
 
 l3:
 	MOVQ          $+0, AX
-	CMPQ          AX, 1344(R13)
+	CMPQ          AX, 1728(R13)
 	JGE           l4
-	VBROADCASTSS  152(BX), Z1
-	VMOVUPS       1408(R13), Z0
-	VMULPS        Z1, Z0, Z0
+	VMOVUPS       1792(R13), Z0
+	VMULPS        1920(R13), Z0, Z0
 	VCMPPS        $0x12, Z0, Z22, K1
-	MOVQ          $+0, R12
-	MOVQ          $+1, R8
-	MOVQ          $+1, R11
+	MOVQ          $+0, BX
+	MOVQ          $+1, R9
+	MOVQ          $+1, AX
+	MOVQ          AX, 1536(R13)
 	KORTESTW      K1, K1
 	JEQ           l5
-	VBROADCASTSS  96(BX), Z11
-	VBROADCASTSS  100(BX), Z10
-	VBROADCASTSS  104(BX), Z9
-	MOVQ          40(BX), AX
+	VBROADCASTSS  96(SI), Z11
+	VBROADCASTSS  100(SI), Z10
+	VBROADCASTSS  104(SI), Z9
+	MOVQ          40(SI), AX
 	VPBROADCASTD  AX, Z0
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          184(BX), AX
-	VMOVUPS       Z0, (AX)
-	MOVQ          48(BX), R11
-	MOVQ          $+1, R8
-	MOVQ          $+0, R12
+	MOVQ          184(SI), R11
+	VMOVUPS       Z0, (R11)
+	MOVQ          48(SI), AX
+	MOVQ          AX, 1536(R13)
+	MOVQ          $+1, R9
+	MOVQ          $+0, CX
 
 l7:
 	MOVQ $+0, AX
-	CMPQ AX, R11
+	CMPQ AX, 1536(R13)
 	JGE  l8
-	MOVQ R8, CX
-	SUBQ R12, CX
+	MOVQ R9, BX
+	SUBQ CX, BX
 	MOVQ $+6, AX
-	CMPQ AX, CX
+	CMPQ AX, BX
 	JLT  l8
-	CMPQ R12, R8
+	CMPQ CX, R9
 	JGE  l8
-	MOVQ R8, SI
+	MOVQ R9, DI
+	MOVQ CX, R12
 
 l9:
-	CMPQ    R12, R8
+	CMPQ    R12, R9
 	JGE     l10
-	MOVQ    184(BX), AX
-	MOVLQSX (AX)(R12*4), CX
-	MOVQ    (BX), AX
-	MOVLQSX 512(AX)(CX*4), R9
-	MOVQ    R9, CX
+	MOVLQSX (R11)(R12*4), AX
+	MOVQ    (SI), CX
+	MOVLQSX 512(CX)(AX*4), R10
+	MOVQ    R10, BX
 
 l11:
-	MOVQ          R9, AX
+	MOVQ          R10, AX
 	ADDQ          $+16, AX
-	CMPQ          CX, AX
+	CMPQ          BX, AX
 	JGE           l12
-	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z3
-	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z7
-	MOVQ          CX, DX
+	VMOVUPS       192(CX)(BX*4), Z3
+	VMOVUPS       (CX)(BX*4), Z5
+	MOVQ          BX, DX
 	ADDQ          $+16, DX
-	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z8
-	MOVQ          (BX), AX
-	VMOVUPS       384(AX)(CX*4), Z4
-	MOVQ          (BX), AX
-	VMOVUPS       448(AX)(CX*4), Z5
-	MOVQ          (BX), AX
-	VMOVUPS       256(AX)(CX*4), Z1
-	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z0
-	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z2
-	VANDPS        Z11, Z1, Z1
+	VMOVUPS       64(CX)(BX*4), Z8
+	VMOVUPS       384(CX)(BX*4), Z4
+	VMOVUPS       448(CX)(BX*4), Z7
+	VMOVUPS       256(CX)(BX*4), Z1
+	VMOVUPS       320(CX)(BX*4), Z0
+	VMOVUPS       128(CX)(BX*4), Z2
 	VANDPS        Z10, Z0, Z0
-	VORPS         Z0, Z1, Z0
-	VPCMPEQD      Z6, Z0, K2
+	VPTERNLOGD    $0xea, Z0, Z11, Z1
+	VPCMPEQD      Z6, Z1, K2
 	VANDPS        Z9, Z3, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
@@ -274,12 +261,12 @@ l11:
 	VADDPS        Z2, Z0, Z0
 	VMULPS        Z19, Z0, Z0
 	VADDPS        Z0, Z1, Z3
-	VSUBPS        Z16, Z7, Z1
+	VSUBPS        Z16, Z5, Z1
 	VSUBPS        Z4, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
 	VSUBPS        Z15, Z8, Z1
-	VSUBPS        Z5, Z17, Z0
+	VSUBPS        Z7, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
@@ -287,16 +274,15 @@ l11:
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z3, Z3, Z0
 	VCMPPS        $0x12, Z0, Z1, K1, K1
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  CX, Z0
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  BX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          184(BX), AX
-	VMOVUPS       Z0, (AX)(SI*4)
+	VMOVUPS       Z0, (R11)(DI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, SI
-	MOVQ          DX, CX
+	ADDQ          AX, DI
+	MOVQ          DX, BX
 	JMP           l11
 
 l12:
@@ -304,71 +290,68 @@ l12:
 	JMP  l9
 
 l10:
-	SUBQ $+1, R11
-	MOVQ SI, R8
+	MOVQ R12, CX
+	MOVQ 1536(R13), AX
+	SUBQ $+1, AX
+	MOVQ AX, 1536(R13)
+	MOVQ DI, R9
 	JMP  l7
 
 l8:
-	JMP l6
+	MOVQ CX, BX
+	JMP  l6
 
 l5:
-	MOVQ          40(BX), AX
+	MOVQ          40(SI), AX
 	VPBROADCASTD  AX, Z0
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          184(BX), AX
+	MOVQ          184(SI), AX
 	VMOVUPS       Z0, (AX)
 
 l6:
-	MOVQ $+0, R10
+	MOVQ $+0, R11
+	MOVQ BX, R10
 
 l13:
-	CMPQ         R11, $+0
+	MOVQ         1536(R13), AX
+	CMPQ         AX, $+0
 	JNE          l14
-	MOVQ         R8, CX
-	SUBQ         R12, CX
+	MOVQ         R9, BX
+	SUBQ         R10, BX
 	MOVQ         $+32, AX
-	CMPQ         AX, CX
+	CMPQ         AX, BX
 	JLT          l14
-	CMPQ         R12, R8
+	CMPQ         R10, R9
 	JGE          l14
-	MOVQ         184(BX), AX
-	MOVLQSX      (AX)(R12*4), CX
-	MOVQ         (BX), AX
-	MOVLQSX      512(AX)(CX*4), SI
-	VBROADCASTSS 96(BX), Z11
-	VBROADCASTSS 100(BX), Z10
-	VBROADCASTSS 104(BX), Z9
-	MOVQ         SI, CX
+	MOVQ         184(SI), AX
+	MOVLQSX      (AX)(R10*4), AX
+	MOVQ         (SI), CX
+	MOVLQSX      512(CX)(AX*4), DI
+	VBROADCASTSS 96(SI), Z11
+	VBROADCASTSS 100(SI), Z10
+	VBROADCASTSS 104(SI), Z9
+	MOVQ         DI, BX
 
 l15:
-	MOVQ          SI, AX
+	MOVQ          DI, AX
 	ADDQ          $+16, AX
-	CMPQ          CX, AX
+	CMPQ          BX, AX
 	JGE           l16
-	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z3
-	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z7
-	MOVQ          CX, DX
+	VMOVUPS       192(CX)(BX*4), Z3
+	VMOVUPS       (CX)(BX*4), Z5
+	MOVQ          BX, DX
 	ADDQ          $+16, DX
-	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z8
-	MOVQ          (BX), AX
-	VMOVUPS       384(AX)(CX*4), Z4
-	MOVQ          (BX), AX
-	VMOVUPS       448(AX)(CX*4), Z5
-	MOVQ          (BX), AX
-	VMOVUPS       256(AX)(CX*4), Z1
-	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z0
-	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z2
-	VANDPS        Z11, Z1, Z1
+	VMOVUPS       64(CX)(BX*4), Z8
+	VMOVUPS       384(CX)(BX*4), Z4
+	VMOVUPS       448(CX)(BX*4), Z7
+	VMOVUPS       256(CX)(BX*4), Z1
+	VMOVUPS       320(CX)(BX*4), Z0
+	VMOVUPS       128(CX)(BX*4), Z2
 	VANDPS        Z10, Z0, Z0
-	VORPS         Z0, Z1, Z0
-	VPCMPEQD      Z6, Z0, K2
+	VPTERNLOGD    $0xea, Z0, Z11, Z1
+	VPCMPEQD      Z6, Z1, K2
 	VANDPS        Z9, Z3, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
@@ -378,12 +361,12 @@ l15:
 	VADDPS        Z2, Z0, Z0
 	VMULPS        Z19, Z0, Z0
 	VADDPS        Z0, Z1, Z3
-	VSUBPS        Z16, Z7, Z1
+	VSUBPS        Z16, Z5, Z1
 	VSUBPS        Z4, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
 	VSUBPS        Z15, Z8, Z1
-	VSUBPS        Z5, Z17, Z0
+	VSUBPS        Z7, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
@@ -391,44 +374,47 @@ l15:
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z3, Z3, Z0
 	VCMPPS        $0x12, Z0, Z1, K1, K1
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  CX, Z0
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  BX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          208(BX), AX
-	VMOVUPS       Z0, (AX)(R10*4)
+	MOVQ          208(SI), AX
+	VMOVUPS       Z0, (AX)(R11*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, R10
-	MOVQ          DX, CX
+	ADDQ          AX, R11
+	MOVQ          DX, BX
 	JMP           l15
 
 l16:
-	ADDQ $+1, R12
+	ADDQ $+1, R10
 	JMP  l13
 
 l14:
-	MOVQ    176(BX), AX
-	MOVQ    AX, 640(R13)
+	MOVQ    R10, 1152(R13)
+	MOVQ    176(SI), AX
 	VMOVUPS Z22, Z13
+	MOVQ    AX, DX
 
 l17:
-	MOVQ         R8, AX
-	SUBQ         R12, AX
-	ADDQ         R10, AX
-	MOVQ         $+0, CX
-	CMPQ         CX, AX
+	MOVQ         R9, AX
+	SUBQ         1152(R13), AX
+	ADDQ         R11, AX
+	MOVQ         $+0, BX
+	CMPQ         BX, AX
 	JGE          l18
-	MOVQ         168(BX), AX
-	CMPQ         AX, 640(R13)
+	MOVQ         168(SI), AX
+	MOVQ         AX, 832(R13)
+	MOVQ         832(R13), AX
+	CMPQ         AX, DX
 	JLT          l18
-	VBROADCASTSS 148(BX), Z0
+	VBROADCASTSS 148(SI), Z0
 	VCMPPS       $0x12, Z30, Z0, K1
-	VMOVUPS      1152(R13), Z0
+	VMOVUPS      1408(R13), Z0
 	VBLENDMPS    Z23, Z0, K1, Z31
-	VMOVUPS      1216(R13), Z0
+	VMOVUPS      1600(R13), Z0
 	VBLENDMPS    Z24, Z0, K1, Z0
-	VMOVUPS      Z0, 896(R13)
+	VMOVUPS      Z0, 1024(R13)
 	VSHUFF32X4   $0x4e, Z31, Z31, Z0
 	VMAXPS       Z0, Z31, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -438,120 +424,105 @@ l17:
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VMINPS       Z0, Z13, Z13
+	MOVQ         DX, 384(R13)
 
 l19:
-	CMPQ         R12, R8
+	MOVQ         1152(R13), AX
+	CMPQ         AX, R9
 	JGE          l20
-	CMPQ         R10, $+12
+	CMPQ         R11, $+12
 	JGE          l20
-	MOVQ         168(BX), AX
-	CMPQ         AX, 640(R13)
+	MOVQ         832(R13), AX
+	CMPQ         AX, 384(R13)
 	JLT          l20
-	SUBQ         $+1, R8
-	MOVQ         184(BX), AX
-	MOVLQSX      (AX)(R8*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Z5
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Z7
-	MOVQ         (BX), AX
-	VBROADCASTSS 384(AX)(CX*4), Z0
-	MOVQ         (BX), AX
-	VBROADCASTSS 448(AX)(CX*4), Z3
-	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Z9
-	MOVQ         (BX), AX
-	VBROADCASTSS 320(AX)(CX*4), Z8
-	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Z4
-	VANDPS       Z29, Z5, Z10
+	SUBQ         $+1, R9
+	MOVQ         184(SI), DI
+	MOVLQSX      (DI)(R9*4), BX
+	MOVQ         (SI), CX
+	VBROADCASTSS 192(CX)(BX*4), Z7
+	VBROADCASTSS (CX)(BX*4), Z1
+	VBROADCASTSS 64(CX)(BX*4), Z5
+	VBROADCASTSS 384(CX)(BX*4), Z0
+	VBROADCASTSS 448(CX)(BX*4), Z4
+	VBROADCASTSS 256(CX)(BX*4), Z3
+	VBROADCASTSS 320(CX)(BX*4), Z9
+	VBROADCASTSS 128(CX)(BX*4), Z8
+	VANDPS       Z29, Z7, Z10
 	VSUBPS       Z28, Z1, Z1
 	VSUBPS       Z0, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
-	VSUBPS       Z27, Z7, Z1
-	VSUBPS       Z3, Z27, Z0
+	VSUBPS       Z27, Z5, Z1
+	VSUBPS       Z4, Z27, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VSUBPS       Z4, Z0, Z2
-	VANDPS       256(R13), Z9, Z1
-	VANDPS       512(R13), Z8, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z6, Z0, K2
-	VANDPS       448(R13), Z5, Z0
+	VSUBPS       Z8, Z0, Z2
+	VANDPS       640(R13), Z9, Z1
+	VMOVUPS      256(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z3
+	VPCMPEQD     Z6, Z3, K2
+	VANDPS       576(R13), Z7, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
 	VCMPPS       $0x12, Z13, Z2, K1, K3
 	VCMPPS       $0x11, Z31, Z2, K2
 	VCMPPS       $0x00, Z31, Z2, K1
-	VMOVUPS      896(R13), Z0
+	VMOVUPS      1024(R13), Z0
 	VPCMPGTD     Z10, Z0, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KMOVW        K1, AX
-	POPCNTL      AX, R11
+	POPCNTL      AX, R12
 	MOVQ         $+0, AX
-	CMPQ         AX, R11
+	CMPQ         AX, R12
 	JGE          l21
-	MOVQ         (BX), AX
-	MOVLQSX      512(AX)(CX*4), R9
-	MOVQ         32(BX), AX
-	CMPQ         R9, AX
+	MOVLQSX      512(CX)(BX*4), R10
+	MOVQ         32(SI), AX
+	CMPQ         R10, AX
 	JLT          l23
-	MOVQ         R8, SI
-	VMOVUPS      1024(R13), Z12
-	MOVQ         $+0, DX
+	MOVQ         R9, DX
+	VMOVUPS      1280(R13), Z12
+	MOVQ         $+0, BX
 
 l25:
-	CMPQ          DX, $+16
+	CMPQ          BX, $+16
 	JGE           l26
-	MOVQ          R9, CX
-	ADDQ          DX, CX
-	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z11
-	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z9
-	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z10
-	MOVQ          (BX), AX
-	VMOVUPS       384(AX)(CX*4), Z7
-	MOVQ          (BX), AX
-	VMOVUPS       448(AX)(CX*4), Z8
-	MOVQ          (BX), AX
-	VMOVUPS       256(AX)(CX*4), Z1
-	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z5
-	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z4
-	VBROADCASTSS  96(BX), Z0
-	VBROADCASTSS  100(BX), Z2
-	VBROADCASTSS  104(BX), Z3
-	VANDPS        Z0, Z1, Z1
-	VANDPS        Z2, Z5, Z0
-	VORPS         Z0, Z1, Z0
-	VPCMPEQD      Z6, Z0, K2
-	VANDPS        Z3, Z11, Z0
+	MOVQ          R10, AX
+	ADDQ          BX, AX
+	VMOVUPS       192(CX)(AX*4), Z7
+	VMOVUPS       (CX)(AX*4), Z9
+	VMOVUPS       64(CX)(AX*4), Z11
+	VMOVUPS       384(CX)(AX*4), Z8
+	VMOVUPS       448(CX)(AX*4), Z10
+	VMOVUPS       256(CX)(AX*4), Z1
+	VMOVUPS       320(CX)(AX*4), Z4
+	VMOVUPS       128(CX)(AX*4), Z5
+	VBROADCASTSS  96(SI), Z2
+	VBROADCASTSS  100(SI), Z0
+	VBROADCASTSS  104(SI), Z3
+	VANDPS        Z0, Z4, Z0
+	VPTERNLOGD    $0xea, Z0, Z2, Z1
+	VPCMPEQD      Z6, Z1, K2
+	VANDPS        Z3, Z7, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
 	KANDNW        K1, K2, K1
-	VADDPS        Z4, Z13, Z1
+	VADDPS        Z5, Z13, Z1
 	VANDPS        Z20, Z13, Z0
-	VADDPS        Z4, Z0, Z0
+	VADDPS        Z5, Z0, Z0
 	VMULPS        Z19, Z0, Z0
 	VADDPS        Z0, Z1, Z3
 	VSUBPS        Z16, Z9, Z1
-	VSUBPS        Z7, Z18, Z0
+	VSUBPS        Z8, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
-	VSUBPS        Z15, Z10, Z1
-	VSUBPS        Z8, Z17, Z0
+	VSUBPS        Z15, Z11, Z1
+	VSUBPS        Z10, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
@@ -559,24 +530,23 @@ l25:
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z3, Z3, Z0
 	VCMPPS        $0x12, Z0, Z1, K1, K1
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  CX, Z0
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  AX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          184(BX), AX
-	VMOVUPS       Z0, (AX)(SI*4)
+	VMOVUPS       Z0, (DI)(DX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, SI
+	ADDQ          AX, DX
 	VADDPS        Z16, Z18, Z0
 	VADDPS        Z15, Z17, Z1
 	VMULPS        Z14, Z0, Z2
 	VMULPS        Z14, Z1, Z3
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  DX, Z0
-	VPADDD        Z1, Z0, Z11
-	VADDPS        Z7, Z9, Z0
-	VADDPS        Z8, Z10, Z1
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  BX, Z0
+	VPADDD        Z1, Z0, Z7
+	VADDPS        Z8, Z9, Z0
+	VADDPS        Z10, Z11, Z1
 	VMULPS        Z14, Z0, Z0
 	VMULPS        Z14, Z1, Z1
 	VSUBPS        Z2, Z0, Z0
@@ -584,11 +554,11 @@ l25:
 	VMULPS        Z21, Z0, Z4
 	VMULPS        Z21, Z1, Z5
 	VSUBPS        Z2, Z9, Z1
-	VSUBPS        Z7, Z2, Z0
+	VSUBPS        Z8, Z2, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
-	VSUBPS        Z3, Z10, Z1
-	VSUBPS        Z8, Z3, Z0
+	VSUBPS        Z3, Z11, Z1
+	VSUBPS        Z10, Z3, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
@@ -599,18 +569,17 @@ l25:
 	VADDPS        Z0, Z1, Z0
 	VADDPS        Z0, Z2, Z0
 	VADDPS        Z26, Z0, Z0
-	VANDPS        Z25, Z0, Z0
-	VORPS         Z11, Z0, Z0
+	VPTERNLOGD    $0xea, Z7, Z25, Z0
 	VMINPS        Z0, Z12, K1, Z12
-	ADDQ          $+16, DX
+	ADDQ          $+16, BX
 	JMP           l25
 
 l26:
-	MOVQ         R8, AX
+	MOVQ         R9, AX
 	ADDQ         $+1, AX
-	CMPQ         AX, SI
+	CMPQ         AX, DX
 	JGE          l27
-	VPBROADCASTD R9, Z2
+	VPBROADCASTD R10, Z2
 	VSHUFF32X4   $0x4e, Z12, Z12, Z0
 	VMINPS       Z0, Z12, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -619,74 +588,62 @@ l26:
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMINPS       Z1, Z0, Z0
-	VANDPS       960(R13), Z0, Z0
+	VANDPS       1216(R13), Z0, Z0
 	VPADDD       Z0, Z2, Z3
-	MOVQ         R8, CX
+	MOVQ         R9, BX
 
 l29:
-	CMPQ          R8, SI
+	CMPQ          R9, DX
 	JGE           l30
-	MOVQ          184(BX), AX
-	VMOVUPS       (AX)(R8*4), Z2
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  R8, Z0
+	VMOVUPS       (DI)(R9*4), Z2
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  R9, Z0
 	VPADDD        Z1, Z0, Z1
-	VPBROADCASTD  SI, Z0
+	VPBROADCASTD  DX, Z0
 	VPCMPGTD      Z1, Z0, K2
 	VPCMPEQD      Z3, Z2, K1
 	KANDNW        K2, K1, K1
 	VCOMPRESSPS.Z Z2, K1, Z0
-	MOVQ          184(BX), AX
-	VMOVUPS       Z0, (AX)(CX*4)
+	VMOVUPS       Z0, (DI)(BX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, CX
-	ADDQ          $+16, R8
+	ADDQ          AX, BX
+	ADDQ          $+16, R9
 	JMP           l29
 
 l30:
-	MOVQ    184(BX), AX
-	VMOVUPS Z3, (AX)(CX*4)
+	VMOVUPS Z3, (DI)(BX*4)
 	JMP     l28
 
 l27:
 l28:
-	MOVQ SI, R8
+	MOVQ DX, R9
 	JMP  l24
 
 l23:
-	VBROADCASTSS 96(BX), Z11
-	VBROADCASTSS 100(BX), Z10
-	VBROADCASTSS 104(BX), Z9
-	MOVQ         R9, CX
+	VBROADCASTSS 96(SI), Z11
+	VBROADCASTSS 100(SI), Z10
+	VBROADCASTSS 104(SI), Z9
+	MOVQ         R10, BX
 
 l31:
-	MOVQ          R9, AX
+	MOVQ          R10, AX
 	ADDQ          $+16, AX
-	CMPQ          CX, AX
+	CMPQ          BX, AX
 	JGE           l32
-	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z3
-	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z7
-	MOVQ          CX, DX
+	VMOVUPS       192(CX)(BX*4), Z3
+	VMOVUPS       (CX)(BX*4), Z5
+	MOVQ          BX, DX
 	ADDQ          $+16, DX
-	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z8
-	MOVQ          (BX), AX
-	VMOVUPS       384(AX)(CX*4), Z4
-	MOVQ          (BX), AX
-	VMOVUPS       448(AX)(CX*4), Z5
-	MOVQ          (BX), AX
-	VMOVUPS       256(AX)(CX*4), Z1
-	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z0
-	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z2
-	VANDPS        Z11, Z1, Z1
+	VMOVUPS       64(CX)(BX*4), Z8
+	VMOVUPS       384(CX)(BX*4), Z4
+	VMOVUPS       448(CX)(BX*4), Z7
+	VMOVUPS       256(CX)(BX*4), Z1
+	VMOVUPS       320(CX)(BX*4), Z0
+	VMOVUPS       128(CX)(BX*4), Z2
 	VANDPS        Z10, Z0, Z0
-	VORPS         Z0, Z1, Z0
-	VPCMPEQD      Z6, Z0, K2
+	VPTERNLOGD    $0xea, Z0, Z11, Z1
+	VPCMPEQD      Z6, Z1, K2
 	VANDPS        Z9, Z3, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
@@ -696,12 +653,12 @@ l31:
 	VADDPS        Z2, Z0, Z0
 	VMULPS        Z19, Z0, Z0
 	VADDPS        Z0, Z1, Z3
-	VSUBPS        Z16, Z7, Z1
+	VSUBPS        Z16, Z5, Z1
 	VSUBPS        Z4, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
 	VSUBPS        Z15, Z8, Z1
-	VSUBPS        Z5, Z17, Z0
+	VSUBPS        Z7, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
@@ -709,26 +666,26 @@ l31:
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z3, Z3, Z0
 	VCMPPS        $0x12, Z0, Z1, K1, K1
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  CX, Z0
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  BX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          208(BX), AX
-	VMOVUPS       Z0, (AX)(R10*4)
+	MOVQ          208(SI), AX
+	VMOVUPS       Z0, (AX)(R11*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, R10
-	MOVQ          DX, CX
+	ADDQ          AX, R11
+	MOVQ          DX, BX
 	JMP           l31
 
 l32:
 l24:
 	MOVQ $+2, AX
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLT  l33
-	MOVQ 640(R13), AX
+	MOVQ 384(R13), AX
 	ADDQ $+1, AX
-	MOVQ AX, 640(R13)
+	MOVQ AX, 384(R13)
 	JMP  l34
 
 l33:
@@ -740,50 +697,44 @@ l22:
 	JMP l19
 
 l20:
-	MOVQ 128(BX), CX
+	MOVQ 384(R13), DX
+	MOVQ 128(SI), BX
 	MOVQ $+0, AX
-	CMPQ AX, CX
+	CMPQ AX, BX
 	JGE  l35
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 l37:
-	CMPQ         DX, R10
+	CMPQ         CX, R11
 	JGE          l38
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(DX*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Z2
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Z7
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Z9
-	MOVQ         (BX), CX
-	VBROADCASTSS 384(CX)(AX*4), Z4
-	MOVQ         (BX), CX
-	VBROADCASTSS 448(CX)(AX*4), Z5
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Z1
-	MOVQ         (BX), CX
-	VBROADCASTSS 320(CX)(AX*4), Z0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Z8
-	VANDPS       Z29, Z2, Z3
-	VANDPS       256(R13), Z1, Z1
-	VANDPS       512(R13), Z0, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z6, Z0, K2
-	VANDPS       448(R13), Z2, Z0
+	MOVQ         208(SI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (SI), AX
+	VBROADCASTSS 192(AX)(BX*4), Z3
+	VBROADCASTSS (AX)(BX*4), Z7
+	VBROADCASTSS 64(AX)(BX*4), Z9
+	VBROADCASTSS 384(AX)(BX*4), Z5
+	VBROADCASTSS 448(AX)(BX*4), Z8
+	VBROADCASTSS 256(AX)(BX*4), Z2
+	VBROADCASTSS 320(AX)(BX*4), Z0
+	VBROADCASTSS 128(AX)(BX*4), Z10
+	VANDPS       Z29, Z3, Z4
+	VANDPS       640(R13), Z0, Z1
+	VMOVUPS      256(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VPCMPEQD     Z6, Z2, K2
+	VANDPS       576(R13), Z3, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
-	VPCMPEQD     768(R13), Z3, K1
+	VPCMPEQD     896(R13), Z4, K1
 	KANDNW       K2, K1, K1
 	VSUBPS       Z28, Z7, Z1
-	VSUBPS       Z4, Z28, Z0
+	VSUBPS       Z5, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
 	VSUBPS       Z27, Z9, Z1
-	VSUBPS       Z5, Z27, Z0
+	VSUBPS       Z8, Z27, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
@@ -791,65 +742,59 @@ l37:
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z1
 	VMOVUPS      192(R13), Z0
-	VSUBPS       Z8, Z1, K1, Z0
-	VMOVD        X3, AX
-	MOVLQSX      AX, CX
-	MOVQ         120(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VCMPPS       $0x12, 1152(R13), Z0, K5
+	VSUBPS       Z10, Z1, K1, Z0
+	VMOVD        X4, AX
+	MOVLQSX      AX, BX
+	MOVQ         120(SI), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VCMPPS       $0x12, 1408(R13), Z0, K5
 	VCMPPS       $0x11, Z1, Z30, K4
 	VCMPPS       $0x00, Z30, Z1, K3
 	VCMPPS       $0x11, Z23, Z0, K2
 	VCMPPS       $0x00, Z23, Z0, K1
-	VPCMPGTD     Z3, Z24, K1, K1
+	VPCMPGTD     Z4, Z24, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KORW         K1, K4, K1
 	KANDW        K1, K5, K1
 	VBLENDMPS    Z0, Z23, K1, Z23
-	VBLENDMPS    Z3, Z24, K1, Z24
+	VBLENDMPS    Z4, Z24, K1, Z24
 	VBLENDMPS    Z1, Z30, K1, Z30
-	ADDQ         $+1, DX
+	ADDQ         $+1, CX
 	JMP          l37
 
 l38:
 	JMP l36
 
 l35:
-	MOVQ 112(BX), CX
+	MOVQ 112(SI), BX
 	MOVQ $+0, AX
-	CMPQ AX, CX
+	CMPQ AX, BX
 	JGE  l39
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 l41:
-	CMPQ         DX, R10
+	CMPQ         CX, R11
 	JGE          l42
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(DX*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Z1
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Z5
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Z7
-	MOVQ         (BX), CX
-	VBROADCASTSS 384(CX)(AX*4), Z2
-	MOVQ         (BX), CX
-	VBROADCASTSS 448(CX)(AX*4), Z4
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Z0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Z8
+	MOVQ         208(SI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (SI), AX
+	VBROADCASTSS 192(AX)(BX*4), Z1
+	VBROADCASTSS (AX)(BX*4), Z4
+	VBROADCASTSS 64(AX)(BX*4), Z7
+	VBROADCASTSS 384(AX)(BX*4), Z2
+	VBROADCASTSS 448(AX)(BX*4), Z5
+	VBROADCASTSS 256(AX)(BX*4), Z0
+	VBROADCASTSS 128(AX)(BX*4), Z8
 	VANDPS       Z29, Z1, Z3
 	VANDPS       256(R13), Z0, Z0
 	VPCMPEQD     Z6, Z0, K1
-	VSUBPS       Z28, Z5, Z1
+	VSUBPS       Z28, Z4, Z1
 	VSUBPS       Z2, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
 	VSUBPS       Z27, Z7, Z1
-	VSUBPS       Z4, Z27, Z0
+	VSUBPS       Z5, Z27, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
@@ -863,53 +808,46 @@ l41:
 	VCMPPS       $0x11, Z23, Z0, K1
 	VBLENDMPS    Z3, Z24, K1, Z24
 	VMINPS       Z23, Z0, Z23
-	ADDQ         $+1, DX
+	ADDQ         $+1, CX
 	JMP          l41
 
 l42:
 	JMP l40
 
 l39:
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 l43:
-	CMPQ         DX, R10
+	CMPQ         CX, R11
 	JGE          l44
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(DX*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Z2
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Z7
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Z9
-	MOVQ         (BX), CX
-	VBROADCASTSS 384(CX)(AX*4), Z4
-	MOVQ         (BX), CX
-	VBROADCASTSS 448(CX)(AX*4), Z5
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Z1
-	MOVQ         (BX), CX
-	VBROADCASTSS 320(CX)(AX*4), Z0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Z8
-	VANDPS       Z29, Z2, Z3
-	VANDPS       256(R13), Z1, Z1
-	VANDPS       512(R13), Z0, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z6, Z0, K2
-	VANDPS       448(R13), Z2, Z0
+	MOVQ         208(SI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (SI), AX
+	VBROADCASTSS 192(AX)(BX*4), Z3
+	VBROADCASTSS (AX)(BX*4), Z7
+	VBROADCASTSS 64(AX)(BX*4), Z9
+	VBROADCASTSS 384(AX)(BX*4), Z5
+	VBROADCASTSS 448(AX)(BX*4), Z8
+	VBROADCASTSS 256(AX)(BX*4), Z2
+	VBROADCASTSS 320(AX)(BX*4), Z0
+	VBROADCASTSS 128(AX)(BX*4), Z10
+	VANDPS       Z29, Z3, Z4
+	VANDPS       640(R13), Z0, Z1
+	VMOVUPS      256(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VPCMPEQD     Z6, Z2, K2
+	VANDPS       576(R13), Z3, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
-	VPCMPEQD     768(R13), Z3, K1
+	VPCMPEQD     896(R13), Z4, K1
 	KANDNW       K2, K1, K1
 	VSUBPS       Z28, Z7, Z1
-	VSUBPS       Z4, Z28, Z0
+	VSUBPS       Z5, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
 	VSUBPS       Z27, Z9, Z1
-	VSUBPS       Z5, Z27, Z0
+	VSUBPS       Z8, Z27, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
@@ -917,27 +855,27 @@ l43:
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z1
 	VMOVUPS      192(R13), Z0
-	VSUBPS       Z8, Z1, K1, Z0
+	VSUBPS       Z10, Z1, K1, Z0
 	VCMPPS       $0x00, Z23, Z0, K1
-	VPMINSD      Z3, Z24, K1, Z24
+	VPMINSD      Z4, Z24, K1, Z24
 	VCMPPS       $0x11, Z23, Z0, K1
-	VBLENDMPS    Z3, Z24, K1, Z24
+	VBLENDMPS    Z4, Z24, K1, Z24
 	VMINPS       Z23, Z0, Z23
-	ADDQ         $+1, DX
+	ADDQ         $+1, CX
 	JMP          l43
 
 l44:
 l40:
 l36:
-	MOVQ $+0, R10
+	MOVQ $+0, R11
 	JMP  l17
 
 l18:
-	MOVQ         640(R13), AX
-	MOVQ         AX, 176(BX)
-	VBROADCASTSS 148(BX), Z0
+	MOVQ         DX, AX
+	MOVQ         AX, 176(SI)
+	VBROADCASTSS 148(SI), Z0
 	VCMPPS       $0x12, Z30, Z0, K1
-	VMOVUPS      1152(R13), Z0
+	VMOVUPS      1408(R13), Z0
 	VBLENDMPS    Z23, Z0, K1, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -951,124 +889,119 @@ l18:
 	KORTESTW     K1, K1
 	JEQ          l45
 	MOVQ         $+0, AX
-	MOVQ         AX, 1344(R13)
+	MOVQ         AX, 1728(R13)
 	JMP          l46
 
 l45:
 l46:
 	VMOVD   X0, AX
 	MOVLQSX AX, AX
-	MOVQ    AX, 160(BX)
-	MOVQ    1344(R13), AX
+	MOVQ    AX, 160(SI)
+	MOVQ    1728(R13), AX
 	SUBQ    $+1, AX
-	MOVQ    AX, 1344(R13)
+	MOVQ    AX, 1728(R13)
 	VMOVUPS Z0, Z22
 	JMP     l3
 
 l4:
-	MOVQ    80(BX), CX
-	MOVQ    232(BX), AX
-	VMOVUPS Z24, (AX)(CX*4)
-	MOVQ    80(BX), CX
-	MOVQ    256(BX), AX
-	VMOVUPS Z23, (AX)(CX*4)
+	MOVQ    232(SI), BX
+	MOVQ    2048(R13), AX
+	VMOVUPS Z24, (BX)(AX*4)
+	MOVQ    256(SI), BX
+	MOVQ    2048(R13), AX
+	VMOVUPS Z23, (BX)(AX*4)
 	JMP     l2
 
 l1:
-	MOVQ         80(BX), AX
-	VMOVUPS      (DI), Z1
+	MOVQ         80(SI), AX
+	MOVQ         AX, 1984(R13)
+	VMOVUPS      (R8), Z1
+	MOVQ         1984(R13), AX
 	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z1
-	MOVQ         80(BX), AX
-	MOVQ         88(BX), CX
-	ADDQ         CX, AX
+	MOVQ         88(SI), BX
+	MOVQ         1984(R13), AX
+	ADDQ         BX, AX
 	SUBQ         $+1, AX
 	VPBROADCASTD AX, Z0
 	VPMINSD      Z0, Z1, Z0
-	MOVQ         56(BX), AX
+	MOVQ         56(SI), AX
 	VMOVUPS      Z0, 64(R13)
-	MOVLQSX      64(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      80(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x01, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      96(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x02, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      112(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z9
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z10
-	MOVLQSX      68(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      84(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x01, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      100(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x02, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      116(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z2
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z8
-	MOVLQSX      72(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      88(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x01, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      104(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x02, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      120(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z5
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z7
-	MOVLQSX      76(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      92(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x01, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      108(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x02, (AX)(CX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(CX*1), Z1, Z1
-	MOVLQSX      124(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF32X4 $0x03, (AX)(CX*1), Z0, Z3
-	VINSERTF32X4 $0x03, 16(AX)(CX*1), Z1, Z4
-	VUNPCKLPS    Z2, Z9, Z1
-	VUNPCKLPS    Z3, Z5, Z0
-	VUNPCKLPD    Z0, Z1, Z28
-	VUNPCKHPD    Z0, Z1, Z27
-	VUNPCKHPS    Z2, Z9, Z2
-	VUNPCKHPS    Z3, Z5, Z1
-	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 1088(R13)
-	VUNPCKHPD    Z1, Z2, Z31
-	VUNPCKLPS    Z8, Z10, Z2
-	VUNPCKLPS    Z4, Z7, Z1
-	VUNPCKLPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 384(R13)
-	VUNPCKHPD    Z1, Z2, Z0
-	VMOVUPS      Z0, 320(R13)
-	VUNPCKHPS    Z8, Z10, Z1
-	VUNPCKHPS    Z4, Z7, Z0
-	VUNPCKLPD    Z0, Z1, Z0
+	MOVLQSX      64(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      80(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z5
+	MOVLQSX      68(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      84(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z4
+	MOVLQSX      72(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      88(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z3
+	MOVLQSX      76(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      92(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z2
+	VUNPCKLPS    Z4, Z5, Z1
+	VUNPCKLPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z9
+	VUNPCKHPD    Z0, Z1, Z11
+	VUNPCKHPS    Z4, Z5, Z1
+	VUNPCKHPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z10
+	VUNPCKHPD    Z0, Z1, Z12
+	MOVLQSX      96(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      112(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z8
+	MOVLQSX      100(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      116(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z7
+	MOVLQSX      104(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      120(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z3
+	MOVLQSX      108(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      124(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z2
+	VUNPCKLPS    Z7, Z8, Z1
+	VUNPCKLPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z4
+	VUNPCKHPD    Z0, Z1, Z5
+	VUNPCKHPS    Z7, Z8, Z1
+	VUNPCKHPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z2
+	VUNPCKHPD    Z0, Z1, Z1
+	VSHUFF32X4   $0x88, Z4, Z9, Z28
+	VSHUFF32X4   $0x88, Z5, Z11, Z27
+	VSHUFF32X4   $0x88, Z2, Z10, Z0
+	VMOVUPS      Z0, 1344(R13)
+	VSHUFF32X4   $0x88, Z1, Z12, Z0
+	VMOVUPS      Z0, 128(R13)
+	VSHUFF32X4   $0xdd, Z4, Z9, Z0
+	VMOVUPS      Z0, 512(R13)
+	VSHUFF32X4   $0xdd, Z5, Z11, Z0
+	VMOVUPS      Z0, 448(R13)
+	VSHUFF32X4   $0xdd, Z2, Z10, Z0
 	VMOVUPS      Z0, 704(R13)
 	VSHUFF32X4   $0x4e, Z28, Z28, Z3
 	VMINPS       Z3, Z28, Z0
@@ -1100,10 +1033,10 @@ l1:
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z15
-	VMOVUPS      1088(R13), Z0
-	VMOVUPS      1088(R13), Z1
+	VMOVUPS      1344(R13), Z0
+	VMOVUPS      1344(R13), Z1
 	VSHUFF32X4   $0x4e, Z0, Z1, Z1
-	VMOVUPS      1088(R13), Z0
+	VMOVUPS      1344(R13), Z0
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -1111,92 +1044,85 @@ l1:
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z1
-	VBROADCASTSS 152(BX), Z0
-	VMINPS       Z0, Z1, Z22
-	VBROADCASTSS 144(BX), Z30
+	VBROADCASTSS 152(SI), Z0
+	VMOVUPS      Z0, 1856(R13)
+	VMINPS       1856(R13), Z1, Z22
+	VBROADCASTSS 144(SI), Z30
 	MOVQ         $+0, AX
-	MOVQ         AX, 176(BX)
-	VMOVUPS      1088(R13), Z23
-	VMOVUPS      1216(R13), Z24
+	MOVQ         AX, 176(SI)
+	VMOVUPS      1344(R13), Z23
+	VMOVUPS      1600(R13), Z24
 	MOVQ         $+2, AX
-	MOVQ         AX, 1280(R13)
+	MOVQ         AX, 1664(R13)
 
 l47:
 	MOVQ          $+0, AX
-	CMPQ          AX, 1280(R13)
+	CMPQ          AX, 1664(R13)
 	JGE           l48
-	VBROADCASTSS  152(BX), Z1
-	VMOVUPS       1408(R13), Z0
-	VMULPS        Z1, Z0, Z0
+	VMOVUPS       1792(R13), Z0
+	VMULPS        1856(R13), Z0, Z0
 	VCMPPS        $0x12, Z0, Z22, K1
-	MOVQ          $+0, R12
-	MOVQ          $+1, R8
-	MOVQ          $+1, R11
+	MOVQ          $+0, BX
+	MOVQ          $+1, R9
+	MOVQ          $+1, AX
+	MOVQ          AX, 1472(R13)
 	KORTESTW      K1, K1
 	JEQ           l49
-	VBROADCASTSS  96(BX), Z11
-	VBROADCASTSS  100(BX), Z10
-	VBROADCASTSS  104(BX), Z9
-	MOVQ          40(BX), AX
+	VBROADCASTSS  96(SI), Z11
+	VBROADCASTSS  100(SI), Z10
+	VBROADCASTSS  104(SI), Z9
+	MOVQ          40(SI), AX
 	VPBROADCASTD  AX, Z0
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          184(BX), AX
-	VMOVUPS       Z0, (AX)
-	MOVQ          48(BX), R11
-	MOVQ          $+1, R8
-	MOVQ          $+0, R12
+	MOVQ          184(SI), R11
+	VMOVUPS       Z0, (R11)
+	MOVQ          48(SI), AX
+	MOVQ          AX, 1472(R13)
+	MOVQ          $+1, R9
+	MOVQ          $+0, CX
 
 l51:
 	MOVQ $+0, AX
-	CMPQ AX, R11
+	CMPQ AX, 1472(R13)
 	JGE  l52
-	MOVQ R8, CX
-	SUBQ R12, CX
+	MOVQ R9, BX
+	SUBQ CX, BX
 	MOVQ $+6, AX
-	CMPQ AX, CX
+	CMPQ AX, BX
 	JLT  l52
-	CMPQ R12, R8
+	CMPQ CX, R9
 	JGE  l52
-	MOVQ R8, SI
+	MOVQ R9, DI
+	MOVQ CX, R12
 
 l53:
-	CMPQ    R12, R8
+	CMPQ    R12, R9
 	JGE     l54
-	MOVQ    184(BX), AX
-	MOVLQSX (AX)(R12*4), CX
-	MOVQ    (BX), AX
-	MOVLQSX 512(AX)(CX*4), R9
-	MOVQ    R9, CX
+	MOVLQSX (R11)(R12*4), AX
+	MOVQ    (SI), CX
+	MOVLQSX 512(CX)(AX*4), R10
+	MOVQ    R10, BX
 
 l55:
-	MOVQ          R9, AX
+	MOVQ          R10, AX
 	ADDQ          $+16, AX
-	CMPQ          CX, AX
+	CMPQ          BX, AX
 	JGE           l56
-	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z3
-	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z7
-	MOVQ          CX, DX
+	VMOVUPS       192(CX)(BX*4), Z3
+	VMOVUPS       (CX)(BX*4), Z5
+	MOVQ          BX, DX
 	ADDQ          $+16, DX
-	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z8
-	MOVQ          (BX), AX
-	VMOVUPS       384(AX)(CX*4), Z4
-	MOVQ          (BX), AX
-	VMOVUPS       448(AX)(CX*4), Z5
-	MOVQ          (BX), AX
-	VMOVUPS       256(AX)(CX*4), Z1
-	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z0
-	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z2
-	VANDPS        Z11, Z1, Z1
+	VMOVUPS       64(CX)(BX*4), Z8
+	VMOVUPS       384(CX)(BX*4), Z4
+	VMOVUPS       448(CX)(BX*4), Z7
+	VMOVUPS       256(CX)(BX*4), Z1
+	VMOVUPS       320(CX)(BX*4), Z0
+	VMOVUPS       128(CX)(BX*4), Z2
 	VANDPS        Z10, Z0, Z0
-	VORPS         Z0, Z1, Z0
-	VPCMPEQD      Z6, Z0, K2
+	VPTERNLOGD    $0xea, Z0, Z11, Z1
+	VPCMPEQD      Z6, Z1, K2
 	VANDPS        Z9, Z3, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
@@ -1206,12 +1132,12 @@ l55:
 	VADDPS        Z2, Z0, Z0
 	VMULPS        Z19, Z0, Z0
 	VADDPS        Z0, Z1, Z3
-	VSUBPS        Z16, Z7, Z1
+	VSUBPS        Z16, Z5, Z1
 	VSUBPS        Z4, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
 	VSUBPS        Z15, Z8, Z1
-	VSUBPS        Z5, Z17, Z0
+	VSUBPS        Z7, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
@@ -1219,16 +1145,15 @@ l55:
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z3, Z3, Z0
 	VCMPPS        $0x12, Z0, Z1, K1, K1
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  CX, Z0
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  BX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          184(BX), AX
-	VMOVUPS       Z0, (AX)(SI*4)
+	VMOVUPS       Z0, (R11)(DI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, SI
-	MOVQ          DX, CX
+	ADDQ          AX, DI
+	MOVQ          DX, BX
 	JMP           l55
 
 l56:
@@ -1236,67 +1161,66 @@ l56:
 	JMP  l53
 
 l54:
-	SUBQ $+1, R11
-	MOVQ SI, R8
+	MOVQ R12, CX
+	MOVQ 1472(R13), AX
+	SUBQ $+1, AX
+	MOVQ AX, 1472(R13)
+	MOVQ DI, R9
 	JMP  l51
 
 l52:
-	JMP l50
+	MOVQ CX, BX
+	JMP  l50
 
 l49:
-	MOVQ          40(BX), AX
+	MOVQ          40(SI), AX
 	VPBROADCASTD  AX, Z0
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          184(BX), AX
+	MOVQ          184(SI), AX
 	VMOVUPS       Z0, (AX)
 
 l50:
-	MOVQ $+0, R10
+	MOVQ $+0, R11
+	MOVQ BX, R10
 
 l57:
-	CMPQ         R11, $+0
+	MOVQ         1472(R13), AX
+	CMPQ         AX, $+0
 	JNE          l58
-	MOVQ         R8, CX
-	SUBQ         R12, CX
+	MOVQ         R9, BX
+	SUBQ         R10, BX
 	MOVQ         $+32, AX
-	CMPQ         AX, CX
+	CMPQ         AX, BX
 	JLT          l58
-	CMPQ         R12, R8
+	CMPQ         R10, R9
 	JGE          l58
-	MOVQ         184(BX), AX
-	MOVLQSX      (AX)(R12*4), CX
-	MOVQ         (BX), AX
-	MOVLQSX      512(AX)(CX*4), SI
-	VBROADCASTSS 96(BX), Z9
-	VBROADCASTSS 100(BX), Z8
-	VBROADCASTSS 104(BX), Z7
-	MOVQ         SI, CX
+	MOVQ         184(SI), AX
+	MOVLQSX      (AX)(R10*4), AX
+	MOVQ         (SI), CX
+	MOVLQSX      512(CX)(AX*4), DI
+	VBROADCASTSS 96(SI), Z9
+	VBROADCASTSS 100(SI), Z8
+	VBROADCASTSS 104(SI), Z7
+	MOVQ         DI, BX
 
 l59:
-	MOVQ          SI, AX
+	MOVQ          DI, AX
 	ADDQ          $+16, AX
-	CMPQ          CX, AX
+	CMPQ          BX, AX
 	JGE           l60
-	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z3
-	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z4
-	MOVQ          CX, DX
+	VMOVUPS       192(CX)(BX*4), Z3
+	VMOVUPS       (CX)(BX*4), Z4
+	MOVQ          BX, DX
 	ADDQ          $+16, DX
-	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z5
-	MOVQ          (BX), AX
-	VMOVUPS       256(AX)(CX*4), Z1
-	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z0
-	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z2
-	VANDPS        Z9, Z1, Z1
+	VMOVUPS       64(CX)(BX*4), Z5
+	VMOVUPS       256(CX)(BX*4), Z1
+	VMOVUPS       320(CX)(BX*4), Z0
+	VMOVUPS       128(CX)(BX*4), Z2
 	VANDPS        Z8, Z0, Z0
-	VORPS         Z0, Z1, Z0
-	VPCMPEQD      Z6, Z0, K2
+	VPTERNLOGD    $0xea, Z0, Z9, Z1
+	VPCMPEQD      Z6, Z1, K2
 	VANDPS        Z7, Z3, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
@@ -1319,50 +1243,49 @@ l59:
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z3, Z3, Z0
 	VCMPPS        $0x12, Z0, Z1, K1, K1
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  CX, Z0
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  BX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          208(BX), AX
-	VMOVUPS       Z0, (AX)(R10*4)
+	MOVQ          208(SI), AX
+	VMOVUPS       Z0, (AX)(R11*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, R10
-	MOVQ          DX, CX
+	ADDQ          AX, R11
+	MOVQ          DX, BX
 	JMP           l59
 
 l60:
-	ADDQ $+1, R12
+	ADDQ $+1, R10
 	JMP  l57
 
 l58:
-	MOVQ    176(BX), AX
-	MOVQ    AX, 576(R13)
+	MOVQ    R10, 1088(R13)
+	MOVQ    176(SI), AX
 	VMOVUPS Z22, Z13
+	MOVQ    AX, DX
 
 l61:
-	MOVQ         R8, AX
-	SUBQ         R12, AX
-	ADDQ         R10, AX
-	MOVQ         $+0, CX
-	CMPQ         CX, AX
+	MOVQ         R9, AX
+	SUBQ         1088(R13), AX
+	ADDQ         R11, AX
+	MOVQ         $+0, BX
+	CMPQ         BX, AX
 	JGE          l62
-	MOVQ         168(BX), AX
-	CMPQ         AX, 576(R13)
+	MOVQ         168(SI), AX
+	MOVQ         AX, 768(R13)
+	MOVQ         768(R13), AX
+	CMPQ         AX, DX
 	JLT          l62
-	VBROADCASTSS 148(BX), Z0
+	VBROADCASTSS 148(SI), Z0
 	VCMPPS       $0x12, Z30, Z0, K1
-	VMOVUPS      1088(R13), Z0
-	VBLENDMPS    Z23, Z0, K1, Z0
-	VMOVUPS      Z0, 128(R13)
-	VMOVUPS      1216(R13), Z0
+	VMOVUPS      1344(R13), Z0
+	VBLENDMPS    Z23, Z0, K1, Z31
+	VMOVUPS      1600(R13), Z0
 	VBLENDMPS    Z24, Z0, K1, Z0
-	VMOVUPS      Z0, 832(R13)
-	VMOVUPS      128(R13), Z0
-	VMOVUPS      128(R13), Z1
-	VSHUFF32X4   $0x4e, Z0, Z1, Z1
-	VMOVUPS      128(R13), Z0
-	VMAXPS       Z1, Z0, Z0
+	VMOVUPS      Z0, 960(R13)
+	VSHUFF32X4   $0x4e, Z31, Z31, Z0
+	VMAXPS       Z0, Z31, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
@@ -1370,120 +1293,105 @@ l61:
 	VPERMILPS    $0xb1, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VMINPS       Z0, Z13, Z13
+	MOVQ         DX, 320(R13)
 
 l63:
-	CMPQ         R12, R8
+	MOVQ         1088(R13), AX
+	CMPQ         AX, R9
 	JGE          l64
-	CMPQ         R10, $+12
+	CMPQ         R11, $+12
 	JGE          l64
-	MOVQ         168(BX), AX
-	CMPQ         AX, 576(R13)
+	MOVQ         768(R13), AX
+	CMPQ         AX, 320(R13)
 	JLT          l64
-	SUBQ         $+1, R8
-	MOVQ         184(BX), AX
-	MOVLQSX      (AX)(R8*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Z5
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Z7
-	MOVQ         (BX), AX
-	VBROADCASTSS 384(AX)(CX*4), Z0
-	MOVQ         (BX), AX
-	VBROADCASTSS 448(AX)(CX*4), Z3
-	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Z9
-	MOVQ         (BX), AX
-	VBROADCASTSS 320(AX)(CX*4), Z8
-	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Z4
-	VANDPS       Z29, Z5, Z10
+	SUBQ         $+1, R9
+	MOVQ         184(SI), DI
+	MOVLQSX      (DI)(R9*4), BX
+	MOVQ         (SI), CX
+	VBROADCASTSS 192(CX)(BX*4), Z7
+	VBROADCASTSS (CX)(BX*4), Z1
+	VBROADCASTSS 64(CX)(BX*4), Z5
+	VBROADCASTSS 384(CX)(BX*4), Z0
+	VBROADCASTSS 448(CX)(BX*4), Z4
+	VBROADCASTSS 256(CX)(BX*4), Z3
+	VBROADCASTSS 320(CX)(BX*4), Z9
+	VBROADCASTSS 128(CX)(BX*4), Z8
+	VANDPS       Z29, Z7, Z10
 	VSUBPS       Z28, Z1, Z1
 	VSUBPS       Z0, Z28, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z2
-	VSUBPS       Z27, Z7, Z1
-	VSUBPS       Z3, Z27, Z0
+	VSUBPS       Z27, Z5, Z1
+	VSUBPS       Z4, Z27, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VSUBPS       Z4, Z0, Z2
-	VANDPS       Z31, Z9, Z1
-	VANDPS       384(R13), Z8, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z6, Z0, K2
-	VANDPS       320(R13), Z5, Z0
+	VSUBPS       Z8, Z0, Z2
+	VANDPS       512(R13), Z9, Z1
+	VMOVUPS      128(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z3
+	VPCMPEQD     Z6, Z3, K2
+	VANDPS       448(R13), Z7, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
 	VCMPPS       $0x12, Z13, Z2, K1, K3
-	VCMPPS       $0x11, 128(R13), Z2, K2
-	VCMPPS       $0x00, 128(R13), Z2, K1
-	VMOVUPS      832(R13), Z0
+	VCMPPS       $0x11, Z31, Z2, K2
+	VCMPPS       $0x00, Z31, Z2, K1
+	VMOVUPS      960(R13), Z0
 	VPCMPGTD     Z10, Z0, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KMOVW        K1, AX
-	POPCNTL      AX, R11
+	POPCNTL      AX, R12
 	MOVQ         $+0, AX
-	CMPQ         AX, R11
+	CMPQ         AX, R12
 	JGE          l65
-	MOVQ         (BX), AX
-	MOVLQSX      512(AX)(CX*4), R9
-	MOVQ         32(BX), AX
-	CMPQ         R9, AX
+	MOVLQSX      512(CX)(BX*4), R10
+	MOVQ         32(SI), AX
+	CMPQ         R10, AX
 	JLT          l67
-	MOVQ         R8, SI
-	VMOVUPS      1024(R13), Z12
-	MOVQ         $+0, DX
+	MOVQ         R9, DX
+	VMOVUPS      1280(R13), Z12
+	MOVQ         $+0, BX
 
 l69:
-	CMPQ          DX, $+16
+	CMPQ          BX, $+16
 	JGE           l70
-	MOVQ          R9, CX
-	ADDQ          DX, CX
-	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z11
-	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z9
-	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z10
-	MOVQ          (BX), AX
-	VMOVUPS       384(AX)(CX*4), Z7
-	MOVQ          (BX), AX
-	VMOVUPS       448(AX)(CX*4), Z8
-	MOVQ          (BX), AX
-	VMOVUPS       256(AX)(CX*4), Z1
-	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z5
-	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z4
-	VBROADCASTSS  96(BX), Z0
-	VBROADCASTSS  100(BX), Z2
-	VBROADCASTSS  104(BX), Z3
-	VANDPS        Z0, Z1, Z1
-	VANDPS        Z2, Z5, Z0
-	VORPS         Z0, Z1, Z0
-	VPCMPEQD      Z6, Z0, K2
-	VANDPS        Z3, Z11, Z0
+	MOVQ          R10, AX
+	ADDQ          BX, AX
+	VMOVUPS       192(CX)(AX*4), Z7
+	VMOVUPS       (CX)(AX*4), Z9
+	VMOVUPS       64(CX)(AX*4), Z11
+	VMOVUPS       384(CX)(AX*4), Z8
+	VMOVUPS       448(CX)(AX*4), Z10
+	VMOVUPS       256(CX)(AX*4), Z1
+	VMOVUPS       320(CX)(AX*4), Z4
+	VMOVUPS       128(CX)(AX*4), Z5
+	VBROADCASTSS  96(SI), Z2
+	VBROADCASTSS  100(SI), Z0
+	VBROADCASTSS  104(SI), Z3
+	VANDPS        Z0, Z4, Z0
+	VPTERNLOGD    $0xea, Z0, Z2, Z1
+	VPCMPEQD      Z6, Z1, K2
+	VANDPS        Z3, Z7, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
 	KANDNW        K1, K2, K1
-	VADDPS        Z4, Z13, Z1
+	VADDPS        Z5, Z13, Z1
 	VANDPS        Z20, Z13, Z0
-	VADDPS        Z4, Z0, Z0
+	VADDPS        Z5, Z0, Z0
 	VMULPS        Z19, Z0, Z0
 	VADDPS        Z0, Z1, Z3
 	VSUBPS        Z16, Z9, Z1
-	VSUBPS        Z7, Z18, Z0
+	VSUBPS        Z8, Z18, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
-	VSUBPS        Z15, Z10, Z1
-	VSUBPS        Z8, Z17, Z0
+	VSUBPS        Z15, Z11, Z1
+	VSUBPS        Z10, Z17, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
@@ -1491,24 +1399,23 @@ l69:
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z3, Z3, Z0
 	VCMPPS        $0x12, Z0, Z1, K1, K1
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  CX, Z0
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  AX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          184(BX), AX
-	VMOVUPS       Z0, (AX)(SI*4)
+	VMOVUPS       Z0, (DI)(DX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, SI
+	ADDQ          AX, DX
 	VADDPS        Z16, Z18, Z0
 	VADDPS        Z15, Z17, Z1
 	VMULPS        Z14, Z0, Z2
 	VMULPS        Z14, Z1, Z3
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  DX, Z0
-	VPADDD        Z1, Z0, Z11
-	VADDPS        Z7, Z9, Z0
-	VADDPS        Z8, Z10, Z1
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  BX, Z0
+	VPADDD        Z1, Z0, Z7
+	VADDPS        Z8, Z9, Z0
+	VADDPS        Z10, Z11, Z1
 	VMULPS        Z14, Z0, Z0
 	VMULPS        Z14, Z1, Z1
 	VSUBPS        Z2, Z0, Z0
@@ -1516,11 +1423,11 @@ l69:
 	VMULPS        Z21, Z0, Z4
 	VMULPS        Z21, Z1, Z5
 	VSUBPS        Z2, Z9, Z1
-	VSUBPS        Z7, Z2, Z0
+	VSUBPS        Z8, Z2, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z2
-	VSUBPS        Z3, Z10, Z1
-	VSUBPS        Z8, Z3, Z0
+	VSUBPS        Z3, Z11, Z1
+	VSUBPS        Z10, Z3, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z6, Z0, Z0
 	VMULPS        Z2, Z2, Z1
@@ -1531,18 +1438,17 @@ l69:
 	VADDPS        Z0, Z1, Z0
 	VADDPS        Z0, Z2, Z0
 	VADDPS        Z26, Z0, Z0
-	VANDPS        Z25, Z0, Z0
-	VORPS         Z11, Z0, Z0
+	VPTERNLOGD    $0xea, Z7, Z25, Z0
 	VMINPS        Z0, Z12, K1, Z12
-	ADDQ          $+16, DX
+	ADDQ          $+16, BX
 	JMP           l69
 
 l70:
-	MOVQ         R8, AX
+	MOVQ         R9, AX
 	ADDQ         $+1, AX
-	CMPQ         AX, SI
+	CMPQ         AX, DX
 	JGE          l71
-	VPBROADCASTD R9, Z2
+	VPBROADCASTD R10, Z2
 	VSHUFF32X4   $0x4e, Z12, Z12, Z0
 	VMINPS       Z0, Z12, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -1551,70 +1457,60 @@ l70:
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMINPS       Z1, Z0, Z0
-	VANDPS       960(R13), Z0, Z0
+	VANDPS       1216(R13), Z0, Z0
 	VPADDD       Z0, Z2, Z3
-	MOVQ         R8, CX
+	MOVQ         R9, BX
 
 l73:
-	CMPQ          R8, SI
+	CMPQ          R9, DX
 	JGE           l74
-	MOVQ          184(BX), AX
-	VMOVUPS       (AX)(R8*4), Z2
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  R8, Z0
+	VMOVUPS       (DI)(R9*4), Z2
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  R9, Z0
 	VPADDD        Z1, Z0, Z1
-	VPBROADCASTD  SI, Z0
+	VPBROADCASTD  DX, Z0
 	VPCMPGTD      Z1, Z0, K2
 	VPCMPEQD      Z3, Z2, K1
 	KANDNW        K2, K1, K1
 	VCOMPRESSPS.Z Z2, K1, Z0
-	MOVQ          184(BX), AX
-	VMOVUPS       Z0, (AX)(CX*4)
+	VMOVUPS       Z0, (DI)(BX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, CX
-	ADDQ          $+16, R8
+	ADDQ          AX, BX
+	ADDQ          $+16, R9
 	JMP           l73
 
 l74:
-	MOVQ    184(BX), AX
-	VMOVUPS Z3, (AX)(CX*4)
+	VMOVUPS Z3, (DI)(BX*4)
 	JMP     l72
 
 l71:
 l72:
-	MOVQ SI, R8
+	MOVQ DX, R9
 	JMP  l68
 
 l67:
-	VBROADCASTSS 96(BX), Z9
-	VBROADCASTSS 100(BX), Z8
-	VBROADCASTSS 104(BX), Z7
-	MOVQ         R9, CX
+	VBROADCASTSS 96(SI), Z9
+	VBROADCASTSS 100(SI), Z8
+	VBROADCASTSS 104(SI), Z7
+	MOVQ         R10, BX
 
 l75:
-	MOVQ          R9, AX
+	MOVQ          R10, AX
 	ADDQ          $+16, AX
-	CMPQ          CX, AX
+	CMPQ          BX, AX
 	JGE           l76
-	MOVQ          (BX), AX
-	VMOVUPS       192(AX)(CX*4), Z3
-	MOVQ          (BX), AX
-	VMOVUPS       (AX)(CX*4), Z4
-	MOVQ          CX, DX
+	VMOVUPS       192(CX)(BX*4), Z3
+	VMOVUPS       (CX)(BX*4), Z4
+	MOVQ          BX, DX
 	ADDQ          $+16, DX
-	MOVQ          (BX), AX
-	VMOVUPS       64(AX)(CX*4), Z5
-	MOVQ          (BX), AX
-	VMOVUPS       256(AX)(CX*4), Z1
-	MOVQ          (BX), AX
-	VMOVUPS       320(AX)(CX*4), Z0
-	MOVQ          (BX), AX
-	VMOVUPS       128(AX)(CX*4), Z2
-	VANDPS        Z9, Z1, Z1
+	VMOVUPS       64(CX)(BX*4), Z5
+	VMOVUPS       256(CX)(BX*4), Z1
+	VMOVUPS       320(CX)(BX*4), Z0
+	VMOVUPS       128(CX)(BX*4), Z2
 	VANDPS        Z8, Z0, Z0
-	VORPS         Z0, Z1, Z0
-	VPCMPEQD      Z6, Z0, K2
+	VPTERNLOGD    $0xea, Z0, Z9, Z1
+	VPCMPEQD      Z6, Z1, K2
 	VANDPS        Z7, Z3, Z0
 	VPCMPEQD      Z6, Z0, K1
 	KNOTW         K1, K1
@@ -1637,26 +1533,26 @@ l75:
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z3, Z3, Z0
 	VCMPPS        $0x12, Z0, Z1, K1, K1
-	VMOVUPS       (DI), Z1
-	VPBROADCASTD  CX, Z0
+	VMOVUPS       (R8), Z1
+	VPBROADCASTD  BX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          208(BX), AX
-	VMOVUPS       Z0, (AX)(R10*4)
+	MOVQ          208(SI), AX
+	VMOVUPS       Z0, (AX)(R11*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, R10
-	MOVQ          DX, CX
+	ADDQ          AX, R11
+	MOVQ          DX, BX
 	JMP           l75
 
 l76:
 l68:
 	MOVQ $+2, AX
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLT  l77
-	MOVQ 576(R13), AX
+	MOVQ 320(R13), AX
 	ADDQ $+1, AX
-	MOVQ AX, 576(R13)
+	MOVQ AX, 320(R13)
 	JMP  l78
 
 l77:
@@ -1668,98 +1564,90 @@ l66:
 	JMP l63
 
 l64:
-	MOVQ 128(BX), CX
+	MOVQ 320(R13), DX
+	MOVQ 128(SI), BX
 	MOVQ $+0, AX
-	CMPQ AX, CX
+	CMPQ AX, BX
 	JGE  l79
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 l81:
-	CMPQ         DX, R10
+	CMPQ         CX, R11
 	JGE          l82
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(DX*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Z2
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Z7
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Z4
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Z1
-	MOVQ         (BX), CX
-	VBROADCASTSS 320(CX)(AX*4), Z0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Z5
-	VANDPS       Z29, Z2, Z3
-	VANDPS       Z31, Z1, Z1
-	VANDPS       384(R13), Z0, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z6, Z0, K2
-	VANDPS       320(R13), Z2, Z0
+	MOVQ         208(SI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (SI), AX
+	VBROADCASTSS 192(AX)(BX*4), Z3
+	VBROADCASTSS (AX)(BX*4), Z5
+	VBROADCASTSS 64(AX)(BX*4), Z7
+	VBROADCASTSS 256(AX)(BX*4), Z2
+	VBROADCASTSS 320(AX)(BX*4), Z0
+	VBROADCASTSS 128(AX)(BX*4), Z8
+	VANDPS       Z29, Z3, Z4
+	VANDPS       512(R13), Z0, Z1
+	VMOVUPS      128(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VPCMPEQD     Z6, Z2, K2
+	VANDPS       448(R13), Z3, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
-	VPCMPEQD     704(R13), Z3, K1
+	VPCMPEQD     704(R13), Z4, K1
 	KANDNW       K2, K1, K1
-	VSUBPS       Z28, Z7, Z0
-	VSUBPS       Z27, Z4, Z1
+	VSUBPS       Z28, Z5, Z0
+	VSUBPS       Z27, Z7, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z0
 	VSQRTPS      Z0, Z1
 	VMOVUPS      192(R13), Z0
-	VSUBPS       Z5, Z1, K1, Z0
-	VMOVD        X3, AX
-	MOVLQSX      AX, CX
-	MOVQ         120(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VCMPPS       $0x12, 1088(R13), Z0, K5
+	VSUBPS       Z8, Z1, K1, Z0
+	VMOVD        X4, AX
+	MOVLQSX      AX, BX
+	MOVQ         120(SI), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VCMPPS       $0x12, 1344(R13), Z0, K5
 	VCMPPS       $0x11, Z1, Z30, K4
 	VCMPPS       $0x00, Z30, Z1, K3
 	VCMPPS       $0x11, Z23, Z0, K2
 	VCMPPS       $0x00, Z23, Z0, K1
-	VPCMPGTD     Z3, Z24, K1, K1
+	VPCMPGTD     Z4, Z24, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K1
 	KORW         K1, K4, K1
 	KANDW        K1, K5, K1
 	VBLENDMPS    Z0, Z23, K1, Z23
-	VBLENDMPS    Z3, Z24, K1, Z24
+	VBLENDMPS    Z4, Z24, K1, Z24
 	VBLENDMPS    Z1, Z30, K1, Z30
-	ADDQ         $+1, DX
+	ADDQ         $+1, CX
 	JMP          l81
 
 l82:
 	JMP l80
 
 l79:
-	MOVQ 112(BX), CX
+	MOVQ 112(SI), BX
 	MOVQ $+0, AX
-	CMPQ AX, CX
+	CMPQ AX, BX
 	JGE  l83
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 l85:
-	CMPQ         DX, R10
+	CMPQ         CX, R11
 	JGE          l86
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Z1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z4
-	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Z2
-	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Z0
-	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Z5
+	MOVQ         208(SI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (SI), AX
+	VBROADCASTSS 192(AX)(BX*4), Z1
+	VBROADCASTSS (AX)(BX*4), Z2
+	VBROADCASTSS 64(AX)(BX*4), Z4
+	VBROADCASTSS 256(AX)(BX*4), Z0
+	VBROADCASTSS 128(AX)(BX*4), Z5
 	VANDPS       Z29, Z1, Z3
-	VANDPS       Z31, Z0, Z0
+	VANDPS       128(R13), Z0, Z0
 	VPCMPEQD     Z6, Z0, K1
-	VSUBPS       Z28, Z4, Z0
-	VSUBPS       Z27, Z2, Z1
+	VSUBPS       Z28, Z2, Z0
+	VSUBPS       Z27, Z4, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z0
@@ -1771,71 +1659,66 @@ l85:
 	VCMPPS       $0x11, Z23, Z0, K1
 	VBLENDMPS    Z3, Z24, K1, Z24
 	VMINPS       Z23, Z0, Z23
-	ADDQ         $+1, DX
+	ADDQ         $+1, CX
 	JMP          l85
 
 l86:
 	JMP l84
 
 l83:
-	MOVQ $+0, DX
+	MOVQ $+0, CX
 
 l87:
-	CMPQ         DX, R10
+	CMPQ         CX, R11
 	JGE          l88
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(DX*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Z2
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Z7
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Z4
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Z1
-	MOVQ         (BX), CX
-	VBROADCASTSS 320(CX)(AX*4), Z0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Z5
-	VANDPS       Z29, Z2, Z3
-	VANDPS       Z31, Z1, Z1
-	VANDPS       384(R13), Z0, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z6, Z0, K2
-	VANDPS       320(R13), Z2, Z0
+	MOVQ         208(SI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (SI), AX
+	VBROADCASTSS 192(AX)(BX*4), Z3
+	VBROADCASTSS (AX)(BX*4), Z5
+	VBROADCASTSS 64(AX)(BX*4), Z7
+	VBROADCASTSS 256(AX)(BX*4), Z2
+	VBROADCASTSS 320(AX)(BX*4), Z0
+	VBROADCASTSS 128(AX)(BX*4), Z8
+	VANDPS       Z29, Z3, Z4
+	VANDPS       512(R13), Z0, Z1
+	VMOVUPS      128(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VPCMPEQD     Z6, Z2, K2
+	VANDPS       448(R13), Z3, Z0
 	VPCMPEQD     Z6, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K2
-	VPCMPEQD     704(R13), Z3, K1
+	VPCMPEQD     704(R13), Z4, K1
 	KANDNW       K2, K1, K1
-	VSUBPS       Z28, Z7, Z0
-	VSUBPS       Z27, Z4, Z1
+	VSUBPS       Z28, Z5, Z0
+	VSUBPS       Z27, Z7, Z1
 	VMULPS       Z0, Z0, Z2
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z2, Z0
 	VSQRTPS      Z0, Z1
 	VMOVUPS      192(R13), Z0
-	VSUBPS       Z5, Z1, K1, Z0
+	VSUBPS       Z8, Z1, K1, Z0
 	VCMPPS       $0x00, Z23, Z0, K1
-	VPMINSD      Z3, Z24, K1, Z24
+	VPMINSD      Z4, Z24, K1, Z24
 	VCMPPS       $0x11, Z23, Z0, K1
-	VBLENDMPS    Z3, Z24, K1, Z24
+	VBLENDMPS    Z4, Z24, K1, Z24
 	VMINPS       Z23, Z0, Z23
-	ADDQ         $+1, DX
+	ADDQ         $+1, CX
 	JMP          l87
 
 l88:
 l84:
 l80:
-	MOVQ $+0, R10
+	MOVQ $+0, R11
 	JMP  l61
 
 l62:
-	MOVQ         576(R13), AX
-	MOVQ         AX, 176(BX)
-	VBROADCASTSS 148(BX), Z0
+	MOVQ         DX, AX
+	MOVQ         AX, 176(SI)
+	VBROADCASTSS 148(SI), Z0
 	VCMPPS       $0x12, Z30, Z0, K1
-	VMOVUPS      1088(R13), Z0
+	VMOVUPS      1344(R13), Z0
 	VBLENDMPS    Z23, Z0, K1, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
@@ -1849,27 +1732,27 @@ l62:
 	KORTESTW     K1, K1
 	JEQ          l89
 	MOVQ         $+0, AX
-	MOVQ         AX, 1280(R13)
+	MOVQ         AX, 1664(R13)
 	JMP          l90
 
 l89:
 l90:
 	VMOVD   X0, AX
 	MOVLQSX AX, AX
-	MOVQ    AX, 160(BX)
-	MOVQ    1280(R13), AX
+	MOVQ    AX, 160(SI)
+	MOVQ    1664(R13), AX
 	SUBQ    $+1, AX
-	MOVQ    AX, 1280(R13)
+	MOVQ    AX, 1664(R13)
 	VMOVUPS Z0, Z22
 	JMP     l47
 
 l48:
-	MOVQ    80(BX), CX
-	MOVQ    232(BX), AX
-	VMOVUPS Z24, (AX)(CX*4)
-	MOVQ    80(BX), CX
-	MOVQ    256(BX), AX
-	VMOVUPS Z23, (AX)(CX*4)
+	MOVQ    232(SI), BX
+	MOVQ    1984(R13), AX
+	VMOVUPS Z24, (BX)(AX*4)
+	MOVQ    256(SI), BX
+	MOVQ    1984(R13), AX
+	VMOVUPS Z23, (BX)(AX*4)
 
 l2:
 	VZEROUPPER
@@ -1877,17 +1760,17 @@ l2:
 
 // func chaseAVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·chaseAVX2(SB), $1696-8
+TEXT ·chaseAVX2(SB), $2080-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+16777216, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1536(R13)
+	VMOVUPS      Y0, 1664(R13)
 	MOVQ         $+1073741824, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1632(R13)
+	VMOVUPS      Y0, 1888(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y6
@@ -1906,11 +1789,11 @@ TEXT ·chaseAVX2(SB), $1696-8
 	MOVQ         $+16777215, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      Y0, 640(R13)
 	MOVQ         $+2067830734, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1440(R13)
+	VMOVUPS      Y0, 1504(R13)
 	MOVQ         $+1056964608, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y14
@@ -1921,168 +1804,169 @@ TEXT ·chaseAVX2(SB), $1696-8
 	MOVQ         $+507307272, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 608(R13)
+	VMOVUPS      Y0, 544(R13)
 	MOVQ         $-16, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      Y0, 512(R13)
 	MOVQ         $+15, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1408(R13)
+	VMOVUPS      Y0, 1472(R13)
 	MOVQ         $+1566444395, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      Y0, 768(R13)
 	MOVQ         ·laneTables+0(SB), DX
-	MOVQ         args+0(FP), BX
-	MOVQ         24(BX), CX
+	MOVQ         args+0(FP), DI
+	MOVQ         24(DI), BX
 	MOVQ         $+96, AX
-	CMPQ         AX, CX
+	CMPQ         AX, BX
 	JGE          l1
-	MOVQ         80(BX), AX
+	MOVQ         80(DI), AX
+	MOVQ         AX, 2016(R13)
 	VMOVUPS      (DX), Y1
+	MOVQ         2016(R13), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	MOVQ         80(BX), AX
-	MOVQ         88(BX), CX
-	ADDQ         CX, AX
+	MOVQ         88(DI), BX
+	MOVQ         2016(R13), AX
+	ADDQ         BX, AX
 	SUBQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPMINSD      Y0, Y1, Y0
-	MOVQ         56(BX), AX
+	MOVQ         56(DI), AX
 	VMOVUPS      Y0, (R13)
-	MOVLQSX      (R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      16(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF128  $0x01, (AX)(CX*1), Y0, Y9
-	VINSERTF128  $0x01, 16(AX)(CX*1), Y1, Y11
-	MOVLQSX      4(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      20(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF128  $0x01, (AX)(CX*1), Y0, Y7
-	VINSERTF128  $0x01, 16(AX)(CX*1), Y1, Y10
-	MOVLQSX      8(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      24(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF128  $0x01, (AX)(CX*1), Y0, Y4
-	VINSERTF128  $0x01, 16(AX)(CX*1), Y1, Y8
-	MOVLQSX      12(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      28(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF128  $0x01, (AX)(CX*1), Y0, Y3
-	VINSERTF128  $0x01, 16(AX)(CX*1), Y1, Y5
+	MOVLQSX      (R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), X0
+	VMOVUPS      16(AX)(BX*1), X1
+	MOVLQSX      16(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y9
+	VINSERTF128  $0x01, 16(AX)(BX*1), Y1, Y11
+	MOVLQSX      4(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), X0
+	VMOVUPS      16(AX)(BX*1), X1
+	MOVLQSX      20(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y7
+	VINSERTF128  $0x01, 16(AX)(BX*1), Y1, Y10
+	MOVLQSX      8(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), X0
+	VMOVUPS      16(AX)(BX*1), X1
+	MOVLQSX      24(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y4
+	VINSERTF128  $0x01, 16(AX)(BX*1), Y1, Y8
+	MOVLQSX      12(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), X0
+	VMOVUPS      16(AX)(BX*1), X1
+	MOVLQSX      28(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y3
+	VINSERTF128  $0x01, 16(AX)(BX*1), Y1, Y5
 	VUNPCKLPS    Y7, Y9, Y2
 	VUNPCKLPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      Y0, 608(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      Y0, 576(R13)
 	VUNPCKHPS    Y7, Y9, Y2
 	VUNPCKHPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1504(R13)
+	VMOVUPS      Y0, 1568(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1056(R13)
+	VMOVUPS      Y0, 864(R13)
 	VUNPCKLPS    Y10, Y11, Y2
 	VUNPCKLPS    Y5, Y8, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1184(R13)
+	VMOVUPS      Y0, 1056(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1152(R13)
+	VMOVUPS      Y0, 1024(R13)
 	VUNPCKHPS    Y10, Y11, Y1
 	VUNPCKHPS    Y5, Y8, Y0
 	VUNPCKLPD    Y0, Y1, Y0
-	VMOVUPS      Y0, 1312(R13)
-	VMOVUPS      736(R13), Y0
-	VMOVUPS      736(R13), Y1
+	VMOVUPS      Y0, 1184(R13)
+	VMOVUPS      608(R13), Y0
+	VMOVUPS      608(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y3
-	VMOVUPS      736(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VMINPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 384(R13)
-	VMOVUPS      704(R13), Y0
-	VMOVUPS      704(R13), Y1
+	VMOVUPS      576(R13), Y0
+	VMOVUPS      576(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y2
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      576(R13), Y0
 	VMINPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 352(R13)
-	VMOVUPS      736(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VMAXPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 320(R13)
-	VMOVUPS      704(R13), Y0
+	VMOVUPS      576(R13), Y0
 	VMAXPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 288(R13)
-	VMOVUPS      1504(R13), Y0
-	VMOVUPS      1504(R13), Y1
+	VMOVUPS      1568(R13), Y0
+	VMOVUPS      1568(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      1504(R13), Y0
+	VMOVUPS      1568(R13), Y0
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y1
-	VBROADCASTSS 152(BX), Y0
-	VMINPS       Y0, Y1, Y0
-	VMOVUPS      Y0, 480(R13)
-	VBROADCASTSS 144(BX), Y0
-	VMOVUPS      Y0, 896(R13)
+	VBROADCASTSS 152(DI), Y0
+	VMOVUPS      Y0, 1952(R13)
+	VMINPS       1952(R13), Y1, Y2
+	VBROADCASTSS 144(DI), Y1
 	MOVQ         $+0, AX
-	MOVQ         AX, 176(BX)
-	VMOVUPS      1504(R13), Y0
-	VMOVUPS      Y0, 544(R13)
-	VMOVUPS      1536(R13), Y0
-	VMOVUPS      Y0, 672(R13)
+	MOVQ         AX, 176(DI)
+	VMOVUPS      1568(R13), Y13
+	VMOVUPS      1664(R13), Y0
+	VMOVUPS      Y0, 1792(R13)
+	VMOVUPS      Y1, 1728(R13)
 	MOVQ         $+2, AX
-	MOVQ         AX, 1600(R13)
+	MOVQ         AX, 1856(R13)
+	VMOVUPS      Y2, 480(R13)
 
 l3:
 	MOVQ         $+0, AX
-	CMPQ         AX, 1600(R13)
+	CMPQ         AX, 1856(R13)
 	JGE          l4
-	VBROADCASTSS 152(BX), Y1
-	VMOVUPS      1632(R13), Y0
-	VMULPS       Y1, Y0, Y1
+	VMOVUPS      1888(R13), Y0
+	VMULPS       1952(R13), Y0, Y1
 	VMOVUPS      480(R13), Y0
 	VCMPPS       $0x12, Y1, Y0, Y0
-	MOVQ         $+0, R12
-	MOVQ         $+1, R8
+	MOVQ         $+0, BX
 	MOVQ         $+1, R9
+	MOVQ         $+1, R12
 	VTESTPS      Y0, Y0
 	JEQ          l5
-	VBROADCASTSS 96(BX), Y12
-	VBROADCASTSS 100(BX), Y11
-	VBROADCASTSS 104(BX), Y10
-	MOVQ         40(BX), AX
+	VBROADCASTSS 96(DI), Y12
+	VBROADCASTSS 100(DI), Y11
+	VBROADCASTSS 104(DI), Y10
+	MOVQ         40(DI), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $-1, AX
@@ -2091,370 +1975,68 @@ l3:
 	VMOVMSKPS    Y0, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)
-	MOVQ         48(BX), R9
-	MOVQ         $+1, R8
-	MOVQ         $+0, R12
+	MOVQ         184(DI), R10
+	VMOVUPS      Y0, (R10)
+	MOVQ         48(DI), R12
+	MOVQ         $+1, R9
+	MOVQ         $+0, CX
 
 l7:
 	MOVQ $+0, AX
-	CMPQ AX, R9
+	CMPQ AX, R12
 	JGE  l8
-	MOVQ R8, CX
-	SUBQ R12, CX
+	MOVQ R9, BX
+	SUBQ CX, BX
 	MOVQ $+6, AX
-	CMPQ AX, CX
+	CMPQ AX, BX
 	JLT  l8
-	CMPQ R12, R8
+	CMPQ CX, R9
 	JGE  l8
-	MOVQ R8, SI
+	MOVQ R9, SI
+	MOVQ CX, R11
 
 l9:
-	CMPQ    R12, R8
+	CMPQ    R11, R9
 	JGE     l10
-	MOVQ    184(BX), AX
-	MOVLQSX (AX)(R12*4), CX
-	MOVQ    (BX), AX
-	MOVLQSX 512(AX)(CX*4), DI
-	MOVQ    DI, CX
+	MOVLQSX (R10)(R11*4), AX
+	MOVQ    (DI), CX
+	MOVLQSX 512(CX)(AX*4), R8
+	MOVQ    R8, BX
 
 l11:
-	MOVQ         DI, AX
-	ADDQ         $+16, AX
-	CMPQ         CX, AX
-	JGE          l12
-	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y3
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y7
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y9
-	MOVQ         (BX), AX
-	VMOVUPS      384(AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VMOVUPS      448(AX)(CX*4), Y8
-	MOVQ         (BX), AX
-	VMOVUPS      256(AX)(CX*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y0
-	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y2
-	VANDPS       Y12, Y1, Y1
-	VANDPS       Y11, Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y10, Y3, Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y4
-	VMOVUPS      480(R13), Y0
-	VADDPS       Y2, Y0, Y1
-	VMOVUPS      480(R13), Y0
-	VANDPS       192(R13), Y0, Y0
-	VADDPS       Y2, Y0, Y0
-	VMULPS       160(R13), Y0, Y0
-	VADDPS       Y0, Y1, Y3
-	VSUBPS       320(R13), Y7, Y1
-	VMOVUPS      384(R13), Y0
-	VSUBPS       Y5, Y0, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y6, Y0, Y1
-	VSUBPS       288(R13), Y9, Y2
-	VMOVUPS      352(R13), Y0
-	VSUBPS       Y8, Y0, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y6, Y0, Y0
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VMULPS       Y3, Y3, Y0
-	VCMPPS       $0x12, Y0, Y1, Y0
-	VANDPS       Y0, Y4, Y2
-	VMOVUPS      (DX), Y1
-	VMOVD        CX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y2, AX
-	VPMOVZXBD    336(DX)(AX*8), Y0
-	VPERMPS      Y1, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)(SI*4)
-	VMOVMSKPS    Y2, AX
-	POPCNTL      AX, AX
-	ADDQ         AX, SI
-	ADDQ         $+8, CX
-	JMP          l11
-
-l12:
-	ADDQ $+1, R12
-	JMP  l9
-
-l10:
-	SUBQ $+1, R9
-	MOVQ SI, R8
-	JMP  l7
-
-l8:
-	JMP l6
-
-l5:
-	MOVQ         40(BX), AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVMSKPS    Y0, AX
-	VPMOVZXBD    336(DX)(AX*8), Y0
-	VPERMPS      Y1, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)
-
-l6:
-	MOVQ $+0, R10
-
-l13:
-	CMPQ         R9, $+0
-	JNE          l14
-	MOVQ         R8, CX
-	SUBQ         R12, CX
-	MOVQ         $+32, AX
-	CMPQ         AX, CX
-	JLT          l14
-	CMPQ         R12, R8
-	JGE          l14
-	MOVQ         184(BX), AX
-	MOVLQSX      (AX)(R12*4), CX
-	MOVQ         (BX), AX
-	MOVLQSX      512(AX)(CX*4), SI
-	VBROADCASTSS 96(BX), Y12
-	VBROADCASTSS 100(BX), Y11
-	VBROADCASTSS 104(BX), Y10
-	MOVQ         SI, CX
-
-l15:
-	MOVQ         SI, AX
-	ADDQ         $+16, AX
-	CMPQ         CX, AX
-	JGE          l16
-	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y3
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y7
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y9
-	MOVQ         (BX), AX
-	VMOVUPS      384(AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VMOVUPS      448(AX)(CX*4), Y8
-	MOVQ         (BX), AX
-	VMOVUPS      256(AX)(CX*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y0
-	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y2
-	VANDPS       Y12, Y1, Y1
-	VANDPS       Y11, Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y10, Y3, Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y4
-	VMOVUPS      480(R13), Y0
-	VADDPS       Y2, Y0, Y1
-	VMOVUPS      480(R13), Y0
-	VANDPS       192(R13), Y0, Y0
-	VADDPS       Y2, Y0, Y0
-	VMULPS       160(R13), Y0, Y0
-	VADDPS       Y0, Y1, Y3
-	VSUBPS       320(R13), Y7, Y1
-	VMOVUPS      384(R13), Y0
-	VSUBPS       Y5, Y0, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y6, Y0, Y1
-	VSUBPS       288(R13), Y9, Y2
-	VMOVUPS      352(R13), Y0
-	VSUBPS       Y8, Y0, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y6, Y0, Y0
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VMULPS       Y3, Y3, Y0
-	VCMPPS       $0x12, Y0, Y1, Y0
-	VANDPS       Y0, Y4, Y2
-	VMOVUPS      (DX), Y1
-	VMOVD        CX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y2, AX
-	VPMOVZXBD    336(DX)(AX*8), Y0
-	VPERMPS      Y1, Y0, Y0
-	MOVQ         208(BX), AX
-	VMOVUPS      Y0, (AX)(R10*4)
-	VMOVMSKPS    Y2, AX
-	POPCNTL      AX, AX
-	ADDQ         AX, R10
-	ADDQ         $+8, CX
-	JMP          l15
-
-l16:
-	ADDQ $+1, R12
-	JMP  l13
-
-l14:
-	MOVQ    176(BX), AX
-	MOVQ    AX, 1248(R13)
-	VMOVUPS 480(R13), Y15
-
-l17:
 	MOVQ         R8, AX
-	SUBQ         R12, AX
-	ADDQ         R10, AX
-	MOVQ         $+0, CX
-	CMPQ         CX, AX
-	JGE          l18
-	MOVQ         168(BX), AX
-	CMPQ         AX, 1248(R13)
-	JLT          l18
-	VBROADCASTSS 148(BX), Y0
-	VCMPPS       $0x12, 896(R13), Y0, Y1
-	VMOVUPS      1504(R13), Y0
-	VBLENDVPS    Y1, 544(R13), Y0, Y0
-	VMOVUPS      Y0, 1024(R13)
-	VMOVUPS      1536(R13), Y0
-	VBLENDVPS    Y1, 672(R13), Y0, Y0
-	VMOVUPS      Y0, 1376(R13)
-	VMOVUPS      1024(R13), Y0
-	VMOVUPS      1024(R13), Y1
-	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      1024(R13), Y0
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VMINPS       Y0, Y15, Y15
-
-l19:
-	CMPQ         R12, R8
-	JGE          l20
-	CMPQ         R10, $+12
-	JGE          l20
-	MOVQ         168(BX), AX
-	CMPQ         AX, 1248(R13)
-	JLT          l20
-	SUBQ         $+1, R8
-	MOVQ         184(BX), AX
-	MOVLQSX      (AX)(R8*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Y4
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Y7
-	MOVQ         (BX), AX
-	VBROADCASTSS 384(AX)(CX*4), Y2
-	MOVQ         (BX), AX
-	VBROADCASTSS 448(AX)(CX*4), Y3
-	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Y9
-	MOVQ         (BX), AX
-	VBROADCASTSS 320(AX)(CX*4), Y8
-	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Y5
-	VANDPS       768(R13), Y4, Y10
-	VSUBPS       736(R13), Y0, Y1
-	VMOVUPS      736(R13), Y0
-	VSUBPS       Y2, Y0, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y6, Y0, Y1
-	VSUBPS       704(R13), Y7, Y2
-	VMOVUPS      704(R13), Y0
-	VSUBPS       Y3, Y0, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y6, Y0, Y0
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VSQRTPS      Y0, Y0
-	VSUBPS       Y5, Y0, Y2
-	VANDPS       1056(R13), Y9, Y1
-	VANDPS       1184(R13), Y8, Y0
+	ADDQ         $+16, AX
+	CMPQ         BX, AX
+	JGE          l12
+	VMOVUPS      192(CX)(BX*4), Y4
+	VMOVUPS      (CX)(BX*4), Y5
+	VMOVUPS      64(CX)(BX*4), Y8
+	VMOVUPS      384(CX)(BX*4), Y7
+	VMOVUPS      448(CX)(BX*4), Y9
+	VMOVUPS      256(CX)(BX*4), Y0
+	VMOVUPS      320(CX)(BX*4), Y2
+	VMOVUPS      128(CX)(BX*4), Y3
+	VANDPS       Y12, Y0, Y1
+	VANDPS       Y11, Y2, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       1152(R13), Y4, Y0
+	VANDPS       Y10, Y4, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y1
-	VCMPPS       $0x12, Y15, Y2, Y0
-	VANDPS       Y0, Y1, Y4
-	VCMPPS       $0x11, 1024(R13), Y2, Y3
-	VCMPPS       $0x00, 1024(R13), Y2, Y1
-	VMOVUPS      1376(R13), Y0
-	VPCMPGTD     Y10, Y0, Y0
-	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y3, Y0
-	VANDPS       Y0, Y4, Y0
-	VMOVMSKPS    Y0, AX
-	POPCNTL      AX, R11
-	MOVQ         $+0, AX
-	CMPQ         AX, R11
-	JGE          l21
-	MOVQ         (BX), AX
-	MOVLQSX      512(AX)(CX*4), R9
-	MOVQ         32(BX), AX
-	CMPQ         R9, AX
-	JLT          l23
-	MOVQ         R8, DI
-	VMOVUPS      1440(R13), Y13
-	MOVQ         $+0, SI
-
-l25:
-	CMPQ         SI, $+16
-	JGE          l26
-	MOVQ         R9, CX
-	ADDQ         SI, CX
-	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y7
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y10
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y11
-	MOVQ         (BX), AX
-	VMOVUPS      384(AX)(CX*4), Y8
-	MOVQ         (BX), AX
-	VMOVUPS      448(AX)(CX*4), Y9
-	MOVQ         (BX), AX
-	VMOVUPS      256(AX)(CX*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y4
-	VBROADCASTSS 96(BX), Y0
-	VBROADCASTSS 100(BX), Y2
-	VBROADCASTSS 104(BX), Y3
-	VANDPS       Y0, Y1, Y1
-	VANDPS       Y2, Y5, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y3, Y7, Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y5
-	VADDPS       Y4, Y15, Y1
-	VANDPS       192(R13), Y15, Y0
-	VADDPS       Y4, Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VMOVUPS      480(R13), Y0
+	VADDPS       Y3, Y0, Y1
+	VMOVUPS      480(R13), Y0
+	VANDPS       192(R13), Y0, Y0
+	VADDPS       Y3, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
-	VSUBPS       320(R13), Y10, Y1
+	VSUBPS       320(R13), Y5, Y1
 	VMOVUPS      384(R13), Y0
-	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y7, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       288(R13), Y11, Y2
+	VSUBPS       288(R13), Y8, Y2
 	VMOVUPS      352(R13), Y0
 	VSUBPS       Y9, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
@@ -2464,160 +2046,107 @@ l25:
 	VADDPS       Y0, Y1, Y1
 	VMULPS       Y3, Y3, Y0
 	VCMPPS       $0x12, Y0, Y1, Y0
-	VANDPS       Y0, Y5, Y7
+	VANDPS       Y0, Y4, Y2
 	VMOVUPS      (DX), Y1
-	VMOVD        CX, X0
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y7, AX
+	VMOVMSKPS    Y2, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)(DI*4)
-	VMOVMSKPS    Y7, AX
+	VMOVUPS      Y0, (R10)(SI*4)
+	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, DI
-	VMOVUPS      384(R13), Y0
-	VADDPS       320(R13), Y0, Y1
-	VMOVUPS      352(R13), Y0
-	VADDPS       288(R13), Y0, Y0
-	VMULPS       Y14, Y1, Y2
-	VMULPS       Y14, Y0, Y3
-	VMOVUPS      (DX), Y1
-	VMOVD        SI, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y12
-	VADDPS       Y8, Y10, Y0
-	VADDPS       Y9, Y11, Y1
-	VMULPS       Y14, Y0, Y0
-	VMULPS       Y14, Y1, Y1
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMULPS       416(R13), Y0, Y4
-	VMULPS       416(R13), Y1, Y5
-	VSUBPS       Y2, Y10, Y1
-	VSUBPS       Y8, Y2, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y6, Y0, Y2
-	VSUBPS       Y3, Y11, Y1
-	VSUBPS       Y9, Y3, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y6, Y0, Y0
-	VMULPS       Y2, Y2, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y2
-	VMULPS       Y4, Y4, Y1
-	VMULPS       Y5, Y5, Y0
-	VADDPS       Y0, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       608(R13), Y0, Y0
-	VANDPS       576(R13), Y0, Y0
-	VORPS        Y12, Y0, Y0
-	VMINPS       Y0, Y13, Y0
-	VBLENDVPS    Y7, Y0, Y13, Y13
-	ADDQ         $+8, SI
-	JMP          l25
+	ADDQ         AX, SI
+	ADDQ         $+8, BX
+	JMP          l11
 
-l26:
-	MOVQ         R8, AX
-	ADDQ         $+1, AX
-	CMPQ         AX, DI
-	JGE          l27
-	VMOVD        R9, X0
-	VPBROADCASTD X0, Y2
-	VPERM2F128   $0x01, Y13, Y13, Y0
-	VMINPS       Y0, Y13, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VMINPS       Y1, Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VMINPS       Y1, Y0, Y0
-	VANDPS       1408(R13), Y0, Y0
-	VPADDD       Y0, Y2, Y3
-	MOVQ         R8, CX
+l12:
+	ADDQ $+1, R11
+	JMP  l9
 
-l29:
-	CMPQ         R8, DI
-	JGE          l30
-	MOVQ         184(BX), AX
-	VMOVUPS      (AX)(R8*4), Y2
-	VMOVUPS      (DX), Y1
-	VMOVD        R8, X0
+l10:
+	MOVQ R11, CX
+	SUBQ $+1, R12
+	MOVQ SI, R9
+	JMP  l7
+
+l8:
+	MOVQ CX, BX
+	JMP  l6
+
+l5:
+	MOVQ         40(DI), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y1
-	VMOVD        DI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y1, Y0, Y1
-	VPCMPEQD     Y3, Y2, Y0
-	VANDNPS      Y1, Y0, Y1
-	VMOVMSKPS    Y1, AX
+	VMOVMSKPS    Y0, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
-	VPERMPS      Y2, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVMSKPS    Y1, AX
-	POPCNTL      AX, AX
-	ADDQ         AX, CX
-	ADDQ         $+8, R8
-	JMP          l29
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         184(DI), AX
+	VMOVUPS      Y0, (AX)
 
-l30:
-	MOVQ    184(BX), AX
-	VMOVUPS Y3, (AX)(CX*4)
-	JMP     l28
+l6:
+	MOVQ $+0, R11
+	MOVQ BX, R8
 
-l27:
-l28:
-	MOVQ DI, R8
-	JMP  l24
+l13:
+	CMPQ         R12, $+0
+	JNE          l14
+	MOVQ         R9, BX
+	SUBQ         R8, BX
+	MOVQ         $+32, AX
+	CMPQ         AX, BX
+	JLT          l14
+	CMPQ         R8, R9
+	JGE          l14
+	MOVQ         184(DI), AX
+	MOVLQSX      (AX)(R8*4), AX
+	MOVQ         (DI), CX
+	MOVLQSX      512(CX)(AX*4), SI
+	VBROADCASTSS 96(DI), Y12
+	VBROADCASTSS 100(DI), Y11
+	VBROADCASTSS 104(DI), Y10
+	MOVQ         SI, BX
 
-l23:
-	VBROADCASTSS 96(BX), Y12
-	VBROADCASTSS 100(BX), Y11
-	VBROADCASTSS 104(BX), Y10
-	MOVQ         R9, CX
-
-l31:
-	MOVQ         R9, AX
+l15:
+	MOVQ         SI, AX
 	ADDQ         $+16, AX
-	CMPQ         CX, AX
-	JGE          l32
-	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y3
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y7
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y9
-	MOVQ         (BX), AX
-	VMOVUPS      384(AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VMOVUPS      448(AX)(CX*4), Y8
-	MOVQ         (BX), AX
-	VMOVUPS      256(AX)(CX*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y0
-	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y2
-	VANDPS       Y12, Y1, Y1
-	VANDPS       Y11, Y0, Y0
+	CMPQ         BX, AX
+	JGE          l16
+	VMOVUPS      192(CX)(BX*4), Y4
+	VMOVUPS      (CX)(BX*4), Y5
+	VMOVUPS      64(CX)(BX*4), Y8
+	VMOVUPS      384(CX)(BX*4), Y7
+	VMOVUPS      448(CX)(BX*4), Y9
+	VMOVUPS      256(CX)(BX*4), Y0
+	VMOVUPS      320(CX)(BX*4), Y2
+	VMOVUPS      128(CX)(BX*4), Y3
+	VANDPS       Y12, Y0, Y1
+	VANDPS       Y11, Y2, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y10, Y3, Y0
+	VANDPS       Y10, Y4, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y4
-	VADDPS       Y2, Y15, Y1
-	VANDPS       192(R13), Y15, Y0
-	VADDPS       Y2, Y0, Y0
+	VMOVUPS      480(R13), Y0
+	VADDPS       Y3, Y0, Y1
+	VMOVUPS      480(R13), Y0
+	VANDPS       192(R13), Y0, Y0
+	VADDPS       Y3, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
-	VSUBPS       320(R13), Y7, Y1
+	VSUBPS       320(R13), Y5, Y1
 	VMOVUPS      384(R13), Y0
-	VSUBPS       Y5, Y0, Y0
+	VSUBPS       Y7, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       288(R13), Y9, Y2
+	VSUBPS       288(R13), Y8, Y2
 	VMOVUPS      352(R13), Y0
-	VSUBPS       Y8, Y0, Y0
+	VSUBPS       Y9, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y1, Y1, Y1
@@ -2627,28 +2156,351 @@ l31:
 	VCMPPS       $0x12, Y0, Y1, Y0
 	VANDPS       Y0, Y4, Y2
 	VMOVUPS      (DX), Y1
-	VMOVD        CX, X0
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVMSKPS    Y2, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         208(BX), AX
-	VMOVUPS      Y0, (AX)(R10*4)
+	MOVQ         208(DI), AX
+	VMOVUPS      Y0, (AX)(R11*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, R10
-	ADDQ         $+8, CX
+	ADDQ         AX, R11
+	ADDQ         $+8, BX
+	JMP          l15
+
+l16:
+	ADDQ $+1, R8
+	JMP  l13
+
+l14:
+	MOVQ    R8, 1312(R13)
+	MOVQ    176(DI), AX
+	VMOVUPS 480(R13), Y15
+	MOVQ    AX, SI
+	VMOVUPS Y13, 1408(R13)
+	VMOVUPS 1792(R13), Y0
+	VMOVUPS Y0, 1440(R13)
+	VMOVUPS 1728(R13), Y0
+	VMOVUPS Y0, 1632(R13)
+
+l17:
+	MOVQ         R9, AX
+	SUBQ         1312(R13), AX
+	ADDQ         R11, AX
+	MOVQ         $+0, BX
+	CMPQ         BX, AX
+	JGE          l18
+	MOVQ         168(DI), AX
+	MOVQ         AX, 1152(R13)
+	MOVQ         1152(R13), AX
+	CMPQ         AX, SI
+	JLT          l18
+	VBROADCASTSS 148(DI), Y0
+	VCMPPS       $0x12, 1632(R13), Y0, Y1
+	VMOVUPS      1568(R13), Y0
+	VBLENDVPS    Y1, 1408(R13), Y0, Y0
+	VMOVUPS      Y0, 800(R13)
+	VMOVUPS      1664(R13), Y0
+	VBLENDVPS    Y1, 1440(R13), Y0, Y0
+	VMOVUPS      Y0, 1248(R13)
+	VMOVUPS      800(R13), Y0
+	VMOVUPS      800(R13), Y1
+	VPERM2F128   $0x01, Y0, Y1, Y1
+	VMOVUPS      800(R13), Y0
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMINPS       Y0, Y15, Y15
+	MOVQ         SI, 928(R13)
+
+l19:
+	MOVQ         1312(R13), AX
+	CMPQ         AX, R9
+	JGE          l20
+	CMPQ         R11, $+12
+	JGE          l20
+	MOVQ         1152(R13), AX
+	CMPQ         AX, 928(R13)
+	JLT          l20
+	SUBQ         $+1, R9
+	MOVQ         184(DI), R8
+	MOVLQSX      (R8)(R9*4), BX
+	MOVQ         (DI), CX
+	VBROADCASTSS 192(CX)(BX*4), Y5
+	VBROADCASTSS (CX)(BX*4), Y0
+	VBROADCASTSS 64(CX)(BX*4), Y3
+	VBROADCASTSS 384(CX)(BX*4), Y2
+	VBROADCASTSS 448(CX)(BX*4), Y4
+	VBROADCASTSS 256(CX)(BX*4), Y8
+	VBROADCASTSS 320(CX)(BX*4), Y9
+	VBROADCASTSS 128(CX)(BX*4), Y7
+	VANDPS       640(R13), Y5, Y10
+	VSUBPS       608(R13), Y0, Y1
+	VMOVUPS      608(R13), Y0
+	VSUBPS       Y2, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       576(R13), Y3, Y2
+	VMOVUPS      576(R13), Y0
+	VSUBPS       Y4, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSQRTPS      Y0, Y0
+	VSUBPS       Y7, Y0, Y2
+	VANDPS       864(R13), Y8, Y1
+	VANDPS       1056(R13), Y9, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       1024(R13), Y5, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y1
+	VCMPPS       $0x12, Y15, Y2, Y0
+	VANDPS       Y0, Y1, Y4
+	VCMPPS       $0x11, 800(R13), Y2, Y3
+	VCMPPS       $0x00, 800(R13), Y2, Y1
+	VMOVUPS      1248(R13), Y0
+	VPCMPGTD     Y10, Y0, Y0
+	VANDPS       Y0, Y1, Y0
+	VORPS        Y0, Y3, Y0
+	VANDPS       Y0, Y4, Y0
+	VMOVMSKPS    Y0, AX
+	POPCNTL      AX, R12
+	MOVQ         $+0, AX
+	CMPQ         AX, R12
+	JGE          l21
+	MOVLQSX      512(CX)(BX*4), R10
+	MOVQ         32(DI), AX
+	CMPQ         R10, AX
+	JLT          l23
+	MOVQ         R9, SI
+	VMOVUPS      1504(R13), Y13
+	MOVQ         $+0, BX
+
+l25:
+	CMPQ         BX, $+16
+	JGE          l26
+	MOVQ         R10, AX
+	ADDQ         BX, AX
+	VMOVUPS      192(CX)(AX*4), Y7
+	VMOVUPS      (CX)(AX*4), Y9
+	VMOVUPS      64(CX)(AX*4), Y11
+	VMOVUPS      384(CX)(AX*4), Y8
+	VMOVUPS      448(CX)(AX*4), Y10
+	VMOVUPS      256(CX)(AX*4), Y1
+	VMOVUPS      320(CX)(AX*4), Y4
+	VMOVUPS      128(CX)(AX*4), Y5
+	VBROADCASTSS 96(DI), Y0
+	VBROADCASTSS 100(DI), Y2
+	VBROADCASTSS 104(DI), Y3
+	VANDPS       Y0, Y1, Y1
+	VANDPS       Y2, Y4, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       Y3, Y7, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VADDPS       Y5, Y15, Y1
+	VANDPS       192(R13), Y15, Y0
+	VADDPS       Y5, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       320(R13), Y9, Y1
+	VMOVUPS      384(R13), Y0
+	VSUBPS       Y8, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       288(R13), Y11, Y2
+	VMOVUPS      352(R13), Y0
+	VSUBPS       Y10, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y4, Y7
+	VMOVUPS      (DX), Y1
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y7, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	VMOVUPS      Y0, (R8)(SI*4)
+	VMOVMSKPS    Y7, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, SI
+	VMOVUPS      384(R13), Y0
+	VADDPS       320(R13), Y0, Y1
+	VMOVUPS      352(R13), Y0
+	VADDPS       288(R13), Y0, Y0
+	VMULPS       Y14, Y1, Y2
+	VMULPS       Y14, Y0, Y3
+	VMOVUPS      (DX), Y1
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y12
+	VADDPS       Y8, Y9, Y0
+	VADDPS       Y10, Y11, Y1
+	VMULPS       Y14, Y0, Y0
+	VMULPS       Y14, Y1, Y1
+	VSUBPS       Y2, Y0, Y0
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       416(R13), Y0, Y4
+	VMULPS       416(R13), Y1, Y5
+	VSUBPS       Y2, Y9, Y1
+	VSUBPS       Y8, Y2, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y2
+	VSUBPS       Y3, Y11, Y1
+	VSUBPS       Y10, Y3, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y2, Y2, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y2
+	VMULPS       Y4, Y4, Y1
+	VMULPS       Y5, Y5, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VADDPS       544(R13), Y0, Y0
+	VANDPS       512(R13), Y0, Y0
+	VORPS        Y12, Y0, Y0
+	VMINPS       Y0, Y13, Y0
+	VBLENDVPS    Y7, Y0, Y13, Y13
+	ADDQ         $+8, BX
+	JMP          l25
+
+l26:
+	MOVQ         R9, AX
+	ADDQ         $+1, AX
+	CMPQ         AX, SI
+	JGE          l27
+	VMOVD        R10, X0
+	VPBROADCASTD X0, Y2
+	VPERM2F128   $0x01, Y13, Y13, Y0
+	VMINPS       Y0, Y13, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VANDPS       1472(R13), Y0, Y0
+	VPADDD       Y0, Y2, Y3
+	MOVQ         R9, BX
+
+l29:
+	CMPQ         R9, SI
+	JGE          l30
+	VMOVUPS      (R8)(R9*4), Y2
+	VMOVUPS      (DX), Y1
+	VMOVD        R9, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y1
+	VPCMPEQD     Y3, Y2, Y0
+	VANDNPS      Y1, Y0, Y1
+	VMOVMSKPS    Y1, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y2, Y0, Y0
+	VMOVUPS      Y0, (R8)(BX*4)
+	VMOVMSKPS    Y1, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, BX
+	ADDQ         $+8, R9
+	JMP          l29
+
+l30:
+	VMOVUPS Y3, (R8)(BX*4)
+	JMP     l28
+
+l27:
+l28:
+	MOVQ SI, R9
+	JMP  l24
+
+l23:
+	VBROADCASTSS 96(DI), Y12
+	VBROADCASTSS 100(DI), Y11
+	VBROADCASTSS 104(DI), Y10
+	MOVQ         R10, BX
+
+l31:
+	MOVQ         R10, AX
+	ADDQ         $+16, AX
+	CMPQ         BX, AX
+	JGE          l32
+	VMOVUPS      192(CX)(BX*4), Y4
+	VMOVUPS      (CX)(BX*4), Y5
+	VMOVUPS      64(CX)(BX*4), Y8
+	VMOVUPS      384(CX)(BX*4), Y7
+	VMOVUPS      448(CX)(BX*4), Y9
+	VMOVUPS      256(CX)(BX*4), Y0
+	VMOVUPS      320(CX)(BX*4), Y2
+	VMOVUPS      128(CX)(BX*4), Y3
+	VANDPS       Y12, Y0, Y1
+	VANDPS       Y11, Y2, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       Y10, Y4, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VADDPS       Y3, Y15, Y1
+	VANDPS       192(R13), Y15, Y0
+	VADDPS       Y3, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       320(R13), Y5, Y1
+	VMOVUPS      384(R13), Y0
+	VSUBPS       Y7, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       288(R13), Y8, Y2
+	VMOVUPS      352(R13), Y0
+	VSUBPS       Y9, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y4, Y2
+	VMOVUPS      (DX), Y1
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y2, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         208(DI), AX
+	VMOVUPS      Y0, (AX)(R11*4)
+	VMOVMSKPS    Y2, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, R11
+	ADDQ         $+8, BX
 	JMP          l31
 
 l32:
 l24:
 	MOVQ $+2, AX
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLT  l33
-	MOVQ 1248(R13), AX
+	MOVQ 928(R13), AX
 	ADDQ $+1, AX
-	MOVQ AX, 1248(R13)
+	MOVQ AX, 928(R13)
 	JMP  l34
 
 l33:
@@ -2660,196 +2512,117 @@ l22:
 	JMP l19
 
 l20:
-	MOVQ 128(BX), CX
-	MOVQ $+0, AX
-	CMPQ AX, CX
-	JGE  l35
-	MOVQ $+0, SI
+	MOVQ    928(R13), SI
+	MOVQ    128(DI), BX
+	MOVQ    $+0, AX
+	CMPQ    AX, BX
+	JGE     l35
+	VMOVUPS 1408(R13), Y10
+	VMOVUPS 1440(R13), Y12
+	VMOVUPS 1632(R13), Y11
+	MOVQ    $+0, CX
 
 l37:
-	CMPQ         SI, R10
+	CMPQ         CX, R11
 	JGE          l38
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(SI*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Y2
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Y5
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Y10
-	MOVQ         (BX), CX
-	VBROADCASTSS 384(CX)(AX*4), Y4
-	MOVQ         (BX), CX
-	VBROADCASTSS 448(CX)(AX*4), Y8
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Y1
-	MOVQ         (BX), CX
-	VBROADCASTSS 320(CX)(AX*4), Y0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Y9
-	VANDPS       768(R13), Y2, Y7
-	VANDPS       1056(R13), Y1, Y1
-	VANDPS       1184(R13), Y0, Y0
+	MOVQ         208(DI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (DI), AX
+	VBROADCASTSS 192(AX)(BX*4), Y3
+	VBROADCASTSS (AX)(BX*4), Y4
+	VBROADCASTSS 64(AX)(BX*4), Y8
+	VBROADCASTSS 384(AX)(BX*4), Y5
+	VBROADCASTSS 448(AX)(BX*4), Y9
+	VBROADCASTSS 256(AX)(BX*4), Y0
+	VBROADCASTSS 320(AX)(BX*4), Y2
+	VBROADCASTSS 128(AX)(BX*4), Y13
+	VANDPS       640(R13), Y3, Y7
+	VANDPS       864(R13), Y0, Y1
+	VANDPS       1056(R13), Y2, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       1152(R13), Y2, Y0
+	VANDPS       1024(R13), Y3, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
-	VPCMPEQD     1312(R13), Y7, Y0
+	VPCMPEQD     1184(R13), Y7, Y0
 	VANDNPS      Y1, Y0, Y3
-	VSUBPS       736(R13), Y5, Y1
-	VMOVUPS      736(R13), Y0
-	VSUBPS       Y4, Y0, Y0
+	VSUBPS       608(R13), Y4, Y1
+	VMOVUPS      608(R13), Y0
+	VSUBPS       Y5, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       704(R13), Y10, Y2
-	VMOVUPS      704(R13), Y0
-	VSUBPS       Y8, Y0, Y0
+	VSUBPS       576(R13), Y8, Y2
+	VMOVUPS      576(R13), Y0
+	VSUBPS       Y9, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y9, Y0, Y1
-	VMOVUPS      928(R13), Y0
+	VSUBPS       Y13, Y0, Y1
+	VMOVUPS      768(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
 	VMOVD        X7, AX
-	MOVLQSX      AX, CX
-	MOVQ         120(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y4
-	VCMPPS       $0x12, 1504(R13), Y2, Y9
-	VMOVUPS      896(R13), Y0
-	VCMPPS       $0x11, Y4, Y0, Y8
-	VCMPPS       $0x00, 896(R13), Y4, Y5
-	VCMPPS       $0x11, 544(R13), Y2, Y3
-	VCMPPS       $0x00, 544(R13), Y2, Y1
-	VMOVUPS      672(R13), Y0
-	VPCMPGTD     Y7, Y0, Y0
+	MOVLQSX      AX, BX
+	MOVQ         120(DI), AX
+	VBROADCASTSS (AX)(BX*4), Y3
+	VCMPPS       $0x12, 1568(R13), Y2, Y9
+	VCMPPS       $0x11, Y3, Y11, Y8
+	VCMPPS       $0x00, Y11, Y3, Y5
+	VCMPPS       $0x11, Y10, Y2, Y4
+	VCMPPS       $0x00, Y10, Y2, Y1
+	VPCMPGTD     Y7, Y12, Y0
 	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y3, Y0
+	VORPS        Y0, Y4, Y0
 	VANDPS       Y0, Y5, Y0
 	VORPS        Y0, Y8, Y0
-	VANDPS       Y0, Y9, Y1
-	VMOVUPS      544(R13), Y0
-	VBLENDVPS    Y1, Y2, Y0, Y0
-	VMOVUPS      Y0, 544(R13)
-	VMOVUPS      672(R13), Y0
-	VBLENDVPS    Y1, Y7, Y0, Y0
-	VMOVUPS      Y0, 672(R13)
-	VMOVUPS      896(R13), Y0
-	VBLENDVPS    Y1, Y4, Y0, Y0
-	VMOVUPS      Y0, 896(R13)
-	ADDQ         $+1, SI
+	VANDPS       Y0, Y9, Y0
+	VBLENDVPS    Y0, Y2, Y10, Y10
+	VBLENDVPS    Y0, Y7, Y12, Y12
+	VBLENDVPS    Y0, Y3, Y11, Y11
+	ADDQ         $+1, CX
 	JMP          l37
 
 l38:
-	JMP l36
+	VMOVUPS Y10, 1408(R13)
+	VMOVUPS Y12, 1440(R13)
+	VMOVUPS Y11, 1632(R13)
+	JMP     l36
 
 l35:
-	MOVQ 112(BX), CX
-	MOVQ $+0, AX
-	CMPQ AX, CX
-	JGE  l39
-	MOVQ $+0, SI
+	MOVQ    112(DI), BX
+	MOVQ    $+0, AX
+	CMPQ    AX, BX
+	JGE     l39
+	VMOVUPS 1440(R13), Y9
+	VMOVUPS 1408(R13), Y4
+	MOVQ    $+0, CX
 
 l41:
-	CMPQ         SI, R10
+	CMPQ         CX, R11
 	JGE          l42
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(SI*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Y1
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Y3
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Y8
-	MOVQ         (BX), CX
-	VBROADCASTSS 384(CX)(AX*4), Y2
-	MOVQ         (BX), CX
-	VBROADCASTSS 448(CX)(AX*4), Y5
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Y0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Y9
-	VANDPS       768(R13), Y1, Y4
-	VANDPS       1056(R13), Y0, Y0
-	VPCMPEQD     Y6, Y0, Y7
-	VSUBPS       736(R13), Y3, Y1
-	VMOVUPS      736(R13), Y0
-	VSUBPS       Y2, Y0, Y0
+	MOVQ         208(DI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (DI), AX
+	VBROADCASTSS 192(AX)(BX*4), Y1
+	VBROADCASTSS (AX)(BX*4), Y2
+	VBROADCASTSS 64(AX)(BX*4), Y7
+	VBROADCASTSS 384(AX)(BX*4), Y3
+	VBROADCASTSS 448(AX)(BX*4), Y8
+	VBROADCASTSS 256(AX)(BX*4), Y0
+	VBROADCASTSS 128(AX)(BX*4), Y11
+	VANDPS       640(R13), Y1, Y5
+	VANDPS       864(R13), Y0, Y0
+	VPCMPEQD     Y6, Y0, Y10
+	VSUBPS       608(R13), Y2, Y1
+	VMOVUPS      608(R13), Y0
+	VSUBPS       Y3, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       704(R13), Y8, Y2
-	VMOVUPS      704(R13), Y0
-	VSUBPS       Y5, Y0, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y6, Y0, Y0
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VSQRTPS      Y0, Y0
-	VSUBPS       Y9, Y0, Y0
-	VBLENDVPS    Y7, 928(R13), Y0, Y2
-	VCMPPS       $0x00, 544(R13), Y2, Y3
-	VMOVUPS      672(R13), Y0
-	VPMINSD      Y4, Y0, Y1
-	VMOVUPS      672(R13), Y0
-	VBLENDVPS    Y3, Y1, Y0, Y1
-	VCMPPS       $0x11, 544(R13), Y2, Y0
-	VBLENDVPS    Y0, Y4, Y1, Y0
-	VMOVUPS      Y0, 672(R13)
-	VMINPS       544(R13), Y2, Y0
-	VMOVUPS      Y0, 544(R13)
-	ADDQ         $+1, SI
-	JMP          l41
-
-l42:
-	JMP l40
-
-l39:
-	MOVQ $+0, SI
-
-l43:
-	CMPQ         SI, R10
-	JGE          l44
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(SI*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Y2
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Y7
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Y10
-	MOVQ         (BX), CX
-	VBROADCASTSS 384(CX)(AX*4), Y5
-	MOVQ         (BX), CX
-	VBROADCASTSS 448(CX)(AX*4), Y8
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Y1
-	MOVQ         (BX), CX
-	VBROADCASTSS 320(CX)(AX*4), Y0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Y9
-	VANDPS       768(R13), Y2, Y4
-	VANDPS       1056(R13), Y1, Y1
-	VANDPS       1184(R13), Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       1152(R13), Y2, Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y1
-	VPCMPEQD     1312(R13), Y4, Y0
-	VANDNPS      Y1, Y0, Y3
-	VSUBPS       736(R13), Y7, Y1
-	VMOVUPS      736(R13), Y0
-	VSUBPS       Y5, Y0, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y6, Y0, Y1
-	VSUBPS       704(R13), Y10, Y2
-	VMOVUPS      704(R13), Y0
+	VSUBPS       576(R13), Y7, Y2
+	VMOVUPS      576(R13), Y0
 	VSUBPS       Y8, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
@@ -2857,35 +2630,99 @@ l43:
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y9, Y0, Y1
-	VMOVUPS      928(R13), Y0
-	VBLENDVPS    Y3, Y1, Y0, Y2
-	VCMPPS       $0x00, 544(R13), Y2, Y3
-	VMOVUPS      672(R13), Y0
-	VPMINSD      Y4, Y0, Y1
-	VMOVUPS      672(R13), Y0
+	VSUBPS       Y11, Y0, Y0
+	VBLENDVPS    Y10, 768(R13), Y0, Y1
+	VCMPPS       $0x00, Y4, Y1, Y2
+	VPMINSD      Y5, Y9, Y0
+	VBLENDVPS    Y2, Y0, Y9, Y2
+	VCMPPS       $0x11, Y4, Y1, Y0
+	VBLENDVPS    Y0, Y5, Y2, Y9
+	VMINPS       Y4, Y1, Y4
+	ADDQ         $+1, CX
+	JMP          l41
+
+l42:
+	VMOVUPS Y9, 1440(R13)
+	VMOVUPS Y4, 1408(R13)
+	JMP     l40
+
+l39:
+	VMOVUPS 1440(R13), Y9
+	VMOVUPS 1408(R13), Y5
+	MOVQ    $+0, CX
+
+l43:
+	CMPQ         CX, R11
+	JGE          l44
+	MOVQ         208(DI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (DI), AX
+	VBROADCASTSS 192(AX)(BX*4), Y3
+	VBROADCASTSS (AX)(BX*4), Y7
+	VBROADCASTSS 64(AX)(BX*4), Y10
+	VBROADCASTSS 384(AX)(BX*4), Y8
+	VBROADCASTSS 448(AX)(BX*4), Y11
+	VBROADCASTSS 256(AX)(BX*4), Y0
+	VBROADCASTSS 320(AX)(BX*4), Y2
+	VBROADCASTSS 128(AX)(BX*4), Y12
+	VANDPS       640(R13), Y3, Y4
+	VANDPS       864(R13), Y0, Y1
+	VANDPS       1056(R13), Y2, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       1024(R13), Y3, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y1
+	VPCMPEQD     1184(R13), Y4, Y0
+	VANDNPS      Y1, Y0, Y3
+	VSUBPS       608(R13), Y7, Y1
+	VMOVUPS      608(R13), Y0
+	VSUBPS       Y8, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       576(R13), Y10, Y2
+	VMOVUPS      576(R13), Y0
+	VSUBPS       Y11, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSQRTPS      Y0, Y0
+	VSUBPS       Y12, Y0, Y1
+	VMOVUPS      768(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y1
-	VCMPPS       $0x11, 544(R13), Y2, Y0
-	VBLENDVPS    Y0, Y4, Y1, Y0
-	VMOVUPS      Y0, 672(R13)
-	VMINPS       544(R13), Y2, Y0
-	VMOVUPS      Y0, 544(R13)
-	ADDQ         $+1, SI
+	VCMPPS       $0x00, Y5, Y1, Y2
+	VPMINSD      Y4, Y9, Y0
+	VBLENDVPS    Y2, Y0, Y9, Y2
+	VCMPPS       $0x11, Y5, Y1, Y0
+	VBLENDVPS    Y0, Y4, Y2, Y9
+	VMINPS       Y5, Y1, Y5
+	ADDQ         $+1, CX
 	JMP          l43
 
 l44:
+	VMOVUPS Y9, 1440(R13)
+	VMOVUPS Y5, 1408(R13)
+
 l40:
 l36:
-	MOVQ $+0, R10
+	MOVQ $+0, R11
 	JMP  l17
 
 l18:
-	MOVQ         1248(R13), AX
-	MOVQ         AX, 176(BX)
-	VBROADCASTSS 148(BX), Y0
-	VCMPPS       $0x12, 896(R13), Y0, Y1
-	VMOVUPS      1504(R13), Y0
-	VBLENDVPS    Y1, 544(R13), Y0, Y0
+	MOVQ         SI, AX
+	VMOVUPS      1408(R13), Y13
+	VMOVUPS      1440(R13), Y0
+	VMOVUPS      Y0, 1792(R13)
+	VMOVUPS      1632(R13), Y0
+	VMOVUPS      Y0, 1728(R13)
+	MOVQ         AX, 176(DI)
+	VBROADCASTSS 148(DI), Y0
+	VCMPPS       $0x12, 1728(R13), Y0, Y1
+	VMOVUPS      1568(R13), Y0
+	VBLENDVPS    Y1, Y13, Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
@@ -2896,175 +2733,176 @@ l18:
 	VTESTPS      Y0, Y0
 	JEQ          l45
 	MOVQ         $+0, AX
-	MOVQ         AX, 1600(R13)
+	MOVQ         AX, 1856(R13)
 	JMP          l46
 
 l45:
 l46:
 	VMOVD   X1, AX
 	MOVLQSX AX, AX
-	MOVQ    AX, 160(BX)
-	MOVQ    1600(R13), AX
+	MOVQ    AX, 160(DI)
+	MOVQ    1856(R13), AX
 	SUBQ    $+1, AX
-	MOVQ    AX, 1600(R13)
+	MOVQ    AX, 1856(R13)
 	VMOVUPS Y1, 480(R13)
 	JMP     l3
 
 l4:
-	MOVQ    80(BX), CX
-	MOVQ    232(BX), AX
-	VMOVUPS 672(R13), Y0
-	VMOVUPS Y0, (AX)(CX*4)
-	MOVQ    80(BX), CX
-	MOVQ    256(BX), AX
-	VMOVUPS 544(R13), Y0
-	VMOVUPS Y0, (AX)(CX*4)
+	VMOVUPS Y13, Y1
+	VMOVUPS 1792(R13), Y0
+	MOVQ    232(DI), BX
+	MOVQ    2016(R13), AX
+	VMOVUPS Y0, (BX)(AX*4)
+	MOVQ    256(DI), BX
+	MOVQ    2016(R13), AX
+	VMOVUPS Y1, (BX)(AX*4)
 	JMP     l2
 
 l1:
-	MOVQ         80(BX), AX
+	MOVQ         80(DI), AX
+	MOVQ         AX, 1984(R13)
 	VMOVUPS      (DX), Y1
+	MOVQ         1984(R13), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	MOVQ         80(BX), AX
-	MOVQ         88(BX), CX
-	ADDQ         CX, AX
+	MOVQ         88(DI), BX
+	MOVQ         1984(R13), AX
+	ADDQ         BX, AX
 	SUBQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPMINSD      Y0, Y1, Y0
-	MOVQ         56(BX), AX
+	MOVQ         56(DI), AX
 	VMOVUPS      Y0, 32(R13)
-	MOVLQSX      32(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      48(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF128  $0x01, (AX)(CX*1), Y0, Y9
-	VINSERTF128  $0x01, 16(AX)(CX*1), Y1, Y11
-	MOVLQSX      36(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      52(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF128  $0x01, (AX)(CX*1), Y0, Y7
-	VINSERTF128  $0x01, 16(AX)(CX*1), Y1, Y10
-	MOVLQSX      40(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      56(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF128  $0x01, (AX)(CX*1), Y0, Y4
-	VINSERTF128  $0x01, 16(AX)(CX*1), Y1, Y8
-	MOVLQSX      44(R13), CX
-	SHLQ         $0x05, CX
-	VMOVUPS      (AX)(CX*1), X0
-	VMOVUPS      16(AX)(CX*1), X1
-	MOVLQSX      60(R13), CX
-	SHLQ         $0x05, CX
-	VINSERTF128  $0x01, (AX)(CX*1), Y0, Y3
-	VINSERTF128  $0x01, 16(AX)(CX*1), Y1, Y5
+	MOVLQSX      32(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), X0
+	VMOVUPS      16(AX)(BX*1), X1
+	MOVLQSX      48(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y9
+	VINSERTF128  $0x01, 16(AX)(BX*1), Y1, Y11
+	MOVLQSX      36(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), X0
+	VMOVUPS      16(AX)(BX*1), X1
+	MOVLQSX      52(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y7
+	VINSERTF128  $0x01, 16(AX)(BX*1), Y1, Y10
+	MOVLQSX      40(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), X0
+	VMOVUPS      16(AX)(BX*1), X1
+	MOVLQSX      56(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y4
+	VINSERTF128  $0x01, 16(AX)(BX*1), Y1, Y8
+	MOVLQSX      44(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), X0
+	VMOVUPS      16(AX)(BX*1), X1
+	MOVLQSX      60(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y3
+	VINSERTF128  $0x01, 16(AX)(BX*1), Y1, Y5
 	VUNPCKLPS    Y7, Y9, Y2
 	VUNPCKLPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 832(R13)
+	VMOVUPS      Y0, 704(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 800(R13)
+	VMOVUPS      Y0, 672(R13)
 	VUNPCKHPS    Y7, Y9, Y2
 	VUNPCKHPS    Y3, Y4, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1472(R13)
+	VMOVUPS      Y0, 1536(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 960(R13)
+	VMOVUPS      Y0, 832(R13)
 	VUNPCKLPS    Y10, Y11, Y2
 	VUNPCKLPS    Y5, Y8, Y1
 	VUNPCKLPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1120(R13)
+	VMOVUPS      Y0, 992(R13)
 	VUNPCKHPD    Y1, Y2, Y0
-	VMOVUPS      Y0, 1088(R13)
+	VMOVUPS      Y0, 960(R13)
 	VUNPCKHPS    Y10, Y11, Y1
 	VUNPCKHPS    Y5, Y8, Y0
 	VUNPCKLPD    Y0, Y1, Y0
-	VMOVUPS      Y0, 1280(R13)
-	VMOVUPS      832(R13), Y0
-	VMOVUPS      832(R13), Y1
+	VMOVUPS      Y0, 1088(R13)
+	VMOVUPS      704(R13), Y0
+	VMOVUPS      704(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y3
-	VMOVUPS      832(R13), Y0
+	VMOVUPS      704(R13), Y0
 	VMINPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 256(R13)
-	VMOVUPS      800(R13), Y0
-	VMOVUPS      800(R13), Y1
+	VMOVUPS      672(R13), Y0
+	VMOVUPS      672(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y2
-	VMOVUPS      800(R13), Y0
+	VMOVUPS      672(R13), Y0
 	VMINPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 224(R13)
-	VMOVUPS      832(R13), Y0
+	VMOVUPS      704(R13), Y0
 	VMAXPS       Y3, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 128(R13)
-	VMOVUPS      800(R13), Y0
+	VMOVUPS      672(R13), Y0
 	VMAXPS       Y2, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VMOVUPS      Y0, 96(R13)
-	VMOVUPS      1472(R13), Y0
-	VMOVUPS      1472(R13), Y1
+	VMOVUPS      1536(R13), Y0
+	VMOVUPS      1536(R13), Y1
 	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      1472(R13), Y0
+	VMOVUPS      1536(R13), Y0
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y1
-	VBROADCASTSS 152(BX), Y0
-	VMINPS       Y0, Y1, Y0
-	VMOVUPS      Y0, 448(R13)
-	VBROADCASTSS 144(BX), Y0
-	VMOVUPS      Y0, 864(R13)
+	VBROADCASTSS 152(DI), Y0
+	VMOVUPS      Y0, 1920(R13)
+	VMINPS       1920(R13), Y1, Y2
+	VBROADCASTSS 144(DI), Y1
 	MOVQ         $+0, AX
-	MOVQ         AX, 176(BX)
-	VMOVUPS      1472(R13), Y0
-	VMOVUPS      Y0, 512(R13)
-	VMOVUPS      1536(R13), Y0
-	VMOVUPS      Y0, 640(R13)
+	MOVQ         AX, 176(DI)
+	VMOVUPS      1536(R13), Y13
+	VMOVUPS      1664(R13), Y0
+	VMOVUPS      Y0, 1760(R13)
+	VMOVUPS      Y1, 1696(R13)
 	MOVQ         $+2, AX
-	MOVQ         AX, 1568(R13)
+	MOVQ         AX, 1824(R13)
+	VMOVUPS      Y2, 448(R13)
 
 l47:
 	MOVQ         $+0, AX
-	CMPQ         AX, 1568(R13)
+	CMPQ         AX, 1824(R13)
 	JGE          l48
-	VBROADCASTSS 152(BX), Y1
-	VMOVUPS      1632(R13), Y0
-	VMULPS       Y1, Y0, Y1
+	VMOVUPS      1888(R13), Y0
+	VMULPS       1920(R13), Y0, Y1
 	VMOVUPS      448(R13), Y0
 	VCMPPS       $0x12, Y1, Y0, Y0
-	MOVQ         $+0, R12
-	MOVQ         $+1, R8
+	MOVQ         $+0, BX
 	MOVQ         $+1, R9
+	MOVQ         $+1, R12
 	VTESTPS      Y0, Y0
 	JEQ          l49
-	VBROADCASTSS 96(BX), Y12
-	VBROADCASTSS 100(BX), Y11
-	VBROADCASTSS 104(BX), Y10
-	MOVQ         40(BX), AX
+	VBROADCASTSS 96(DI), Y12
+	VBROADCASTSS 100(DI), Y11
+	VBROADCASTSS 104(DI), Y10
+	MOVQ         40(DI), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $-1, AX
@@ -3073,366 +2911,68 @@ l47:
 	VMOVMSKPS    Y0, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)
-	MOVQ         48(BX), R9
-	MOVQ         $+1, R8
-	MOVQ         $+0, R12
+	MOVQ         184(DI), R10
+	VMOVUPS      Y0, (R10)
+	MOVQ         48(DI), R12
+	MOVQ         $+1, R9
+	MOVQ         $+0, CX
 
 l51:
 	MOVQ $+0, AX
-	CMPQ AX, R9
+	CMPQ AX, R12
 	JGE  l52
-	MOVQ R8, CX
-	SUBQ R12, CX
+	MOVQ R9, BX
+	SUBQ CX, BX
 	MOVQ $+6, AX
-	CMPQ AX, CX
+	CMPQ AX, BX
 	JLT  l52
-	CMPQ R12, R8
+	CMPQ CX, R9
 	JGE  l52
-	MOVQ R8, SI
+	MOVQ R9, SI
+	MOVQ CX, R11
 
 l53:
-	CMPQ    R12, R8
+	CMPQ    R11, R9
 	JGE     l54
-	MOVQ    184(BX), AX
-	MOVLQSX (AX)(R12*4), CX
-	MOVQ    (BX), AX
-	MOVLQSX 512(AX)(CX*4), DI
-	MOVQ    DI, CX
+	MOVLQSX (R10)(R11*4), AX
+	MOVQ    (DI), CX
+	MOVLQSX 512(CX)(AX*4), R8
+	MOVQ    R8, BX
 
 l55:
-	MOVQ         DI, AX
+	MOVQ         R8, AX
 	ADDQ         $+16, AX
-	CMPQ         CX, AX
+	CMPQ         BX, AX
 	JGE          l56
-	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y3
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y7
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y9
-	MOVQ         (BX), AX
-	VMOVUPS      384(AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VMOVUPS      448(AX)(CX*4), Y8
-	MOVQ         (BX), AX
-	VMOVUPS      256(AX)(CX*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y0
-	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y2
-	VANDPS       Y12, Y1, Y1
-	VANDPS       Y11, Y0, Y0
+	VMOVUPS      192(CX)(BX*4), Y4
+	VMOVUPS      (CX)(BX*4), Y5
+	VMOVUPS      64(CX)(BX*4), Y8
+	VMOVUPS      384(CX)(BX*4), Y7
+	VMOVUPS      448(CX)(BX*4), Y9
+	VMOVUPS      256(CX)(BX*4), Y0
+	VMOVUPS      320(CX)(BX*4), Y2
+	VMOVUPS      128(CX)(BX*4), Y3
+	VANDPS       Y12, Y0, Y1
+	VANDPS       Y11, Y2, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y10, Y3, Y0
+	VANDPS       Y10, Y4, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y4
 	VMOVUPS      448(R13), Y0
-	VADDPS       Y2, Y0, Y1
+	VADDPS       Y3, Y0, Y1
 	VMOVUPS      448(R13), Y0
 	VANDPS       192(R13), Y0, Y0
-	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
-	VSUBPS       128(R13), Y7, Y1
+	VSUBPS       128(R13), Y5, Y1
 	VMOVUPS      256(R13), Y0
-	VSUBPS       Y5, Y0, Y0
+	VSUBPS       Y7, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       96(R13), Y9, Y2
-	VMOVUPS      224(R13), Y0
-	VSUBPS       Y8, Y0, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y6, Y0, Y0
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VMULPS       Y3, Y3, Y0
-	VCMPPS       $0x12, Y0, Y1, Y0
-	VANDPS       Y0, Y4, Y2
-	VMOVUPS      (DX), Y1
-	VMOVD        CX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y2, AX
-	VPMOVZXBD    336(DX)(AX*8), Y0
-	VPERMPS      Y1, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)(SI*4)
-	VMOVMSKPS    Y2, AX
-	POPCNTL      AX, AX
-	ADDQ         AX, SI
-	ADDQ         $+8, CX
-	JMP          l55
-
-l56:
-	ADDQ $+1, R12
-	JMP  l53
-
-l54:
-	SUBQ $+1, R9
-	MOVQ SI, R8
-	JMP  l51
-
-l52:
-	JMP l50
-
-l49:
-	MOVQ         40(BX), AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVMSKPS    Y0, AX
-	VPMOVZXBD    336(DX)(AX*8), Y0
-	VPERMPS      Y1, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)
-
-l50:
-	MOVQ $+0, R10
-
-l57:
-	CMPQ         R9, $+0
-	JNE          l58
-	MOVQ         R8, CX
-	SUBQ         R12, CX
-	MOVQ         $+32, AX
-	CMPQ         AX, CX
-	JLT          l58
-	CMPQ         R12, R8
-	JGE          l58
-	MOVQ         184(BX), AX
-	MOVLQSX      (AX)(R12*4), CX
-	MOVQ         (BX), AX
-	MOVLQSX      512(AX)(CX*4), SI
-	VBROADCASTSS 96(BX), Y10
-	VBROADCASTSS 100(BX), Y9
-	VBROADCASTSS 104(BX), Y8
-	MOVQ         SI, CX
-
-l59:
-	MOVQ         SI, AX
-	ADDQ         $+16, AX
-	CMPQ         CX, AX
-	JGE          l60
-	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y3
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y4
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VMOVUPS      256(AX)(CX*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y0
-	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y2
-	VANDPS       Y10, Y1, Y1
-	VANDPS       Y9, Y0, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y8, Y3, Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y7
-	VMOVUPS      448(R13), Y0
-	VADDPS       Y2, Y0, Y1
-	VMOVUPS      448(R13), Y0
-	VANDPS       192(R13), Y0, Y0
-	VADDPS       Y2, Y0, Y0
-	VMULPS       160(R13), Y0, Y0
-	VADDPS       Y0, Y1, Y3
-	VSUBPS       128(R13), Y4, Y1
-	VMOVUPS      256(R13), Y0
-	VSUBPS       Y4, Y0, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y6, Y0, Y1
-	VSUBPS       96(R13), Y5, Y2
-	VMOVUPS      224(R13), Y0
-	VSUBPS       Y5, Y0, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y6, Y0, Y0
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y1
-	VMULPS       Y3, Y3, Y0
-	VCMPPS       $0x12, Y0, Y1, Y0
-	VANDPS       Y0, Y7, Y2
-	VMOVUPS      (DX), Y1
-	VMOVD        CX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y2, AX
-	VPMOVZXBD    336(DX)(AX*8), Y0
-	VPERMPS      Y1, Y0, Y0
-	MOVQ         208(BX), AX
-	VMOVUPS      Y0, (AX)(R10*4)
-	VMOVMSKPS    Y2, AX
-	POPCNTL      AX, AX
-	ADDQ         AX, R10
-	ADDQ         $+8, CX
-	JMP          l59
-
-l60:
-	ADDQ $+1, R12
-	JMP  l57
-
-l58:
-	MOVQ    176(BX), AX
-	MOVQ    AX, 1216(R13)
-	VMOVUPS 448(R13), Y15
-
-l61:
-	MOVQ         R8, AX
-	SUBQ         R12, AX
-	ADDQ         R10, AX
-	MOVQ         $+0, CX
-	CMPQ         CX, AX
-	JGE          l62
-	MOVQ         168(BX), AX
-	CMPQ         AX, 1216(R13)
-	JLT          l62
-	VBROADCASTSS 148(BX), Y0
-	VCMPPS       $0x12, 864(R13), Y0, Y1
-	VMOVUPS      1472(R13), Y0
-	VBLENDVPS    Y1, 512(R13), Y0, Y0
-	VMOVUPS      Y0, 992(R13)
-	VMOVUPS      1536(R13), Y0
-	VBLENDVPS    Y1, 640(R13), Y0, Y0
-	VMOVUPS      Y0, 1344(R13)
-	VMOVUPS      992(R13), Y0
-	VMOVUPS      992(R13), Y1
-	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      992(R13), Y0
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VMINPS       Y0, Y15, Y15
-
-l63:
-	CMPQ         R12, R8
-	JGE          l64
-	CMPQ         R10, $+12
-	JGE          l64
-	MOVQ         168(BX), AX
-	CMPQ         AX, 1216(R13)
-	JLT          l64
-	SUBQ         $+1, R8
-	MOVQ         184(BX), AX
-	MOVLQSX      (AX)(R8*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Y4
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Y7
-	MOVQ         (BX), AX
-	VBROADCASTSS 384(AX)(CX*4), Y2
-	MOVQ         (BX), AX
-	VBROADCASTSS 448(AX)(CX*4), Y3
-	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Y9
-	MOVQ         (BX), AX
-	VBROADCASTSS 320(AX)(CX*4), Y8
-	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Y5
-	VANDPS       768(R13), Y4, Y10
-	VSUBPS       832(R13), Y0, Y1
-	VMOVUPS      832(R13), Y0
-	VSUBPS       Y2, Y0, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y6, Y0, Y1
-	VSUBPS       800(R13), Y7, Y2
-	VMOVUPS      800(R13), Y0
-	VSUBPS       Y3, Y0, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y6, Y0, Y0
-	VMULPS       Y1, Y1, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y0
-	VSQRTPS      Y0, Y0
-	VSUBPS       Y5, Y0, Y2
-	VANDPS       960(R13), Y9, Y1
-	VANDPS       1120(R13), Y8, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       1088(R13), Y4, Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y1
-	VCMPPS       $0x12, Y15, Y2, Y0
-	VANDPS       Y0, Y1, Y4
-	VCMPPS       $0x11, 992(R13), Y2, Y3
-	VCMPPS       $0x00, 992(R13), Y2, Y1
-	VMOVUPS      1344(R13), Y0
-	VPCMPGTD     Y10, Y0, Y0
-	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y3, Y0
-	VANDPS       Y0, Y4, Y0
-	VMOVMSKPS    Y0, AX
-	POPCNTL      AX, R11
-	MOVQ         $+0, AX
-	CMPQ         AX, R11
-	JGE          l65
-	MOVQ         (BX), AX
-	MOVLQSX      512(AX)(CX*4), R9
-	MOVQ         32(BX), AX
-	CMPQ         R9, AX
-	JLT          l67
-	MOVQ         R8, DI
-	VMOVUPS      1440(R13), Y13
-	MOVQ         $+0, SI
-
-l69:
-	CMPQ         SI, $+16
-	JGE          l70
-	MOVQ         R9, CX
-	ADDQ         SI, CX
-	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y7
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y10
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y11
-	MOVQ         (BX), AX
-	VMOVUPS      384(AX)(CX*4), Y8
-	MOVQ         (BX), AX
-	VMOVUPS      448(AX)(CX*4), Y9
-	MOVQ         (BX), AX
-	VMOVUPS      256(AX)(CX*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y4
-	VBROADCASTSS 96(BX), Y0
-	VBROADCASTSS 100(BX), Y2
-	VBROADCASTSS 104(BX), Y3
-	VANDPS       Y0, Y1, Y1
-	VANDPS       Y2, Y5, Y0
-	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y3, Y7, Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y5
-	VADDPS       Y4, Y15, Y1
-	VANDPS       192(R13), Y15, Y0
-	VADDPS       Y4, Y0, Y0
-	VMULPS       160(R13), Y0, Y0
-	VADDPS       Y0, Y1, Y3
-	VSUBPS       128(R13), Y10, Y1
-	VMOVUPS      256(R13), Y0
-	VSUBPS       Y8, Y0, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y6, Y0, Y1
-	VSUBPS       96(R13), Y11, Y2
+	VSUBPS       96(R13), Y8, Y2
 	VMOVUPS      224(R13), Y0
 	VSUBPS       Y9, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
@@ -3442,19 +2982,298 @@ l69:
 	VADDPS       Y0, Y1, Y1
 	VMULPS       Y3, Y3, Y0
 	VCMPPS       $0x12, Y0, Y1, Y0
-	VANDPS       Y0, Y5, Y7
+	VANDPS       Y0, Y4, Y2
 	VMOVUPS      (DX), Y1
-	VMOVD        CX, X0
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y2, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	VMOVUPS      Y0, (R10)(SI*4)
+	VMOVMSKPS    Y2, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, SI
+	ADDQ         $+8, BX
+	JMP          l55
+
+l56:
+	ADDQ $+1, R11
+	JMP  l53
+
+l54:
+	MOVQ R11, CX
+	SUBQ $+1, R12
+	MOVQ SI, R9
+	JMP  l51
+
+l52:
+	MOVQ CX, BX
+	JMP  l50
+
+l49:
+	MOVQ         40(DI), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVMSKPS    Y0, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         184(DI), AX
+	VMOVUPS      Y0, (AX)
+
+l50:
+	MOVQ $+0, R11
+	MOVQ BX, R8
+
+l57:
+	CMPQ         R12, $+0
+	JNE          l58
+	MOVQ         R9, BX
+	SUBQ         R8, BX
+	MOVQ         $+32, AX
+	CMPQ         AX, BX
+	JLT          l58
+	CMPQ         R8, R9
+	JGE          l58
+	MOVQ         184(DI), AX
+	MOVLQSX      (AX)(R8*4), AX
+	MOVQ         (DI), CX
+	MOVLQSX      512(CX)(AX*4), SI
+	VBROADCASTSS 96(DI), Y10
+	VBROADCASTSS 100(DI), Y9
+	VBROADCASTSS 104(DI), Y8
+	MOVQ         SI, BX
+
+l59:
+	MOVQ         SI, AX
+	ADDQ         $+16, AX
+	CMPQ         BX, AX
+	JGE          l60
+	VMOVUPS      192(CX)(BX*4), Y5
+	VMOVUPS      (CX)(BX*4), Y4
+	VMOVUPS      64(CX)(BX*4), Y7
+	VMOVUPS      256(CX)(BX*4), Y0
+	VMOVUPS      320(CX)(BX*4), Y2
+	VMOVUPS      128(CX)(BX*4), Y3
+	VANDPS       Y10, Y0, Y1
+	VANDPS       Y9, Y2, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       Y8, Y5, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y5
+	VMOVUPS      448(R13), Y0
+	VADDPS       Y3, Y0, Y1
+	VMOVUPS      448(R13), Y0
+	VANDPS       192(R13), Y0, Y0
+	VADDPS       Y3, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       128(R13), Y4, Y1
+	VMOVUPS      256(R13), Y0
+	VSUBPS       Y4, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       96(R13), Y7, Y2
+	VMOVUPS      224(R13), Y0
+	VSUBPS       Y7, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y5, Y2
+	VMOVUPS      (DX), Y1
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVMSKPS    Y2, AX
+	VPMOVZXBD    336(DX)(AX*8), Y0
+	VPERMPS      Y1, Y0, Y0
+	MOVQ         208(DI), AX
+	VMOVUPS      Y0, (AX)(R11*4)
+	VMOVMSKPS    Y2, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, R11
+	ADDQ         $+8, BX
+	JMP          l59
+
+l60:
+	ADDQ $+1, R8
+	JMP  l57
+
+l58:
+	MOVQ    R8, 1280(R13)
+	MOVQ    176(DI), AX
+	VMOVUPS 448(R13), Y15
+	MOVQ    AX, SI
+	VMOVUPS Y13, 1344(R13)
+	VMOVUPS 1760(R13), Y0
+	VMOVUPS Y0, 1376(R13)
+	VMOVUPS 1696(R13), Y0
+	VMOVUPS Y0, 1600(R13)
+
+l61:
+	MOVQ         R9, AX
+	SUBQ         1280(R13), AX
+	ADDQ         R11, AX
+	MOVQ         $+0, BX
+	CMPQ         BX, AX
+	JGE          l62
+	MOVQ         168(DI), AX
+	MOVQ         AX, 1120(R13)
+	MOVQ         1120(R13), AX
+	CMPQ         AX, SI
+	JLT          l62
+	VBROADCASTSS 148(DI), Y0
+	VCMPPS       $0x12, 1600(R13), Y0, Y1
+	VMOVUPS      1536(R13), Y0
+	VBLENDVPS    Y1, 1344(R13), Y0, Y0
+	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      1664(R13), Y0
+	VBLENDVPS    Y1, 1376(R13), Y0, Y0
+	VMOVUPS      Y0, 1216(R13)
+	VMOVUPS      736(R13), Y0
+	VMOVUPS      736(R13), Y1
+	VPERM2F128   $0x01, Y0, Y1, Y1
+	VMOVUPS      736(R13), Y0
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMINPS       Y0, Y15, Y15
+	MOVQ         SI, 896(R13)
+
+l63:
+	MOVQ         1280(R13), AX
+	CMPQ         AX, R9
+	JGE          l64
+	CMPQ         R11, $+12
+	JGE          l64
+	MOVQ         1120(R13), AX
+	CMPQ         AX, 896(R13)
+	JLT          l64
+	SUBQ         $+1, R9
+	MOVQ         184(DI), R8
+	MOVLQSX      (R8)(R9*4), BX
+	MOVQ         (DI), CX
+	VBROADCASTSS 192(CX)(BX*4), Y5
+	VBROADCASTSS (CX)(BX*4), Y0
+	VBROADCASTSS 64(CX)(BX*4), Y3
+	VBROADCASTSS 384(CX)(BX*4), Y2
+	VBROADCASTSS 448(CX)(BX*4), Y4
+	VBROADCASTSS 256(CX)(BX*4), Y8
+	VBROADCASTSS 320(CX)(BX*4), Y9
+	VBROADCASTSS 128(CX)(BX*4), Y7
+	VANDPS       640(R13), Y5, Y10
+	VSUBPS       704(R13), Y0, Y1
+	VMOVUPS      704(R13), Y0
+	VSUBPS       Y2, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       672(R13), Y3, Y2
+	VMOVUPS      672(R13), Y0
+	VSUBPS       Y4, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VSQRTPS      Y0, Y0
+	VSUBPS       Y7, Y0, Y2
+	VANDPS       832(R13), Y8, Y1
+	VANDPS       992(R13), Y9, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       960(R13), Y5, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y1
+	VCMPPS       $0x12, Y15, Y2, Y0
+	VANDPS       Y0, Y1, Y4
+	VCMPPS       $0x11, 736(R13), Y2, Y3
+	VCMPPS       $0x00, 736(R13), Y2, Y1
+	VMOVUPS      1216(R13), Y0
+	VPCMPGTD     Y10, Y0, Y0
+	VANDPS       Y0, Y1, Y0
+	VORPS        Y0, Y3, Y0
+	VANDPS       Y0, Y4, Y0
+	VMOVMSKPS    Y0, AX
+	POPCNTL      AX, R12
+	MOVQ         $+0, AX
+	CMPQ         AX, R12
+	JGE          l65
+	MOVLQSX      512(CX)(BX*4), R10
+	MOVQ         32(DI), AX
+	CMPQ         R10, AX
+	JLT          l67
+	MOVQ         R9, SI
+	VMOVUPS      1504(R13), Y13
+	MOVQ         $+0, BX
+
+l69:
+	CMPQ         BX, $+16
+	JGE          l70
+	MOVQ         R10, AX
+	ADDQ         BX, AX
+	VMOVUPS      192(CX)(AX*4), Y7
+	VMOVUPS      (CX)(AX*4), Y9
+	VMOVUPS      64(CX)(AX*4), Y11
+	VMOVUPS      384(CX)(AX*4), Y8
+	VMOVUPS      448(CX)(AX*4), Y10
+	VMOVUPS      256(CX)(AX*4), Y1
+	VMOVUPS      320(CX)(AX*4), Y4
+	VMOVUPS      128(CX)(AX*4), Y5
+	VBROADCASTSS 96(DI), Y0
+	VBROADCASTSS 100(DI), Y2
+	VBROADCASTSS 104(DI), Y3
+	VANDPS       Y0, Y1, Y1
+	VANDPS       Y2, Y4, Y0
+	VORPS        Y0, Y1, Y0
+	VPCMPEQD     Y6, Y0, Y1
+	VANDPS       Y3, Y7, Y0
+	VPCMPEQD     Y6, Y0, Y0
+	VXORPS       64(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y4
+	VADDPS       Y5, Y15, Y1
+	VANDPS       192(R13), Y15, Y0
+	VADDPS       Y5, Y0, Y0
+	VMULPS       160(R13), Y0, Y0
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       128(R13), Y9, Y1
+	VMOVUPS      256(R13), Y0
+	VSUBPS       Y8, Y0, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y6, Y0, Y1
+	VSUBPS       96(R13), Y11, Y2
+	VMOVUPS      224(R13), Y0
+	VSUBPS       Y10, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y6, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VMULPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VMULPS       Y3, Y3, Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VANDPS       Y0, Y4, Y7
+	VMOVUPS      (DX), Y1
+	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVMSKPS    Y7, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)(DI*4)
+	VMOVUPS      Y0, (R8)(SI*4)
 	VMOVMSKPS    Y7, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, DI
+	ADDQ         AX, SI
 	VMOVUPS      256(R13), Y0
 	VADDPS       128(R13), Y0, Y1
 	VMOVUPS      224(R13), Y0
@@ -3462,23 +3281,23 @@ l69:
 	VMULPS       Y14, Y1, Y2
 	VMULPS       Y14, Y0, Y3
 	VMOVUPS      (DX), Y1
-	VMOVD        SI, X0
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y12
-	VADDPS       Y8, Y10, Y0
-	VADDPS       Y9, Y11, Y1
+	VADDPS       Y8, Y9, Y0
+	VADDPS       Y10, Y11, Y1
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
 	VMULPS       416(R13), Y0, Y4
 	VMULPS       416(R13), Y1, Y5
-	VSUBPS       Y2, Y10, Y1
+	VSUBPS       Y2, Y9, Y1
 	VSUBPS       Y8, Y2, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y2
 	VSUBPS       Y3, Y11, Y1
-	VSUBPS       Y9, Y3, Y0
+	VSUBPS       Y10, Y3, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y2, Y2, Y1
@@ -3488,20 +3307,20 @@ l69:
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       608(R13), Y0, Y0
-	VANDPS       576(R13), Y0, Y0
+	VADDPS       544(R13), Y0, Y0
+	VANDPS       512(R13), Y0, Y0
 	VORPS        Y12, Y0, Y0
 	VMINPS       Y0, Y13, Y0
 	VBLENDVPS    Y7, Y0, Y13, Y13
-	ADDQ         $+8, SI
+	ADDQ         $+8, BX
 	JMP          l69
 
 l70:
-	MOVQ         R8, AX
+	MOVQ         R9, AX
 	ADDQ         $+1, AX
-	CMPQ         AX, DI
+	CMPQ         AX, SI
 	JGE          l71
-	VMOVD        R9, X0
+	VMOVD        R10, X0
 	VPBROADCASTD X0, Y2
 	VPERM2F128   $0x01, Y13, Y13, Y0
 	VMINPS       Y0, Y13, Y0
@@ -3509,20 +3328,19 @@ l70:
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VANDPS       1408(R13), Y0, Y0
+	VANDPS       1472(R13), Y0, Y0
 	VPADDD       Y0, Y2, Y3
-	MOVQ         R8, CX
+	MOVQ         R9, BX
 
 l73:
-	CMPQ         R8, DI
+	CMPQ         R9, SI
 	JGE          l74
-	MOVQ         184(BX), AX
-	VMOVUPS      (AX)(R8*4), Y2
+	VMOVUPS      (R8)(R9*4), Y2
 	VMOVUPS      (DX), Y1
-	VMOVD        R8, X0
+	VMOVD        R9, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	VMOVD        DI, X0
+	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y1
 	VPCMPEQD     Y3, Y2, Y0
@@ -3530,58 +3348,50 @@ l73:
 	VMOVMSKPS    Y1, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         184(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      Y0, (R8)(BX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, CX
-	ADDQ         $+8, R8
+	ADDQ         AX, BX
+	ADDQ         $+8, R9
 	JMP          l73
 
 l74:
-	MOVQ    184(BX), AX
-	VMOVUPS Y3, (AX)(CX*4)
+	VMOVUPS Y3, (R8)(BX*4)
 	JMP     l72
 
 l71:
 l72:
-	MOVQ DI, R8
+	MOVQ SI, R9
 	JMP  l68
 
 l67:
-	VBROADCASTSS 96(BX), Y10
-	VBROADCASTSS 100(BX), Y9
-	VBROADCASTSS 104(BX), Y8
-	MOVQ         R9, CX
+	VBROADCASTSS 96(DI), Y10
+	VBROADCASTSS 100(DI), Y9
+	VBROADCASTSS 104(DI), Y8
+	MOVQ         R10, BX
 
 l75:
-	MOVQ         R9, AX
+	MOVQ         R10, AX
 	ADDQ         $+16, AX
-	CMPQ         CX, AX
+	CMPQ         BX, AX
 	JGE          l76
-	MOVQ         (BX), AX
-	VMOVUPS      192(AX)(CX*4), Y3
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y4
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VMOVUPS      256(AX)(CX*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      320(AX)(CX*4), Y0
-	MOVQ         (BX), AX
-	VMOVUPS      128(AX)(CX*4), Y2
-	VANDPS       Y10, Y1, Y1
-	VANDPS       Y9, Y0, Y0
+	VMOVUPS      192(CX)(BX*4), Y5
+	VMOVUPS      (CX)(BX*4), Y4
+	VMOVUPS      64(CX)(BX*4), Y7
+	VMOVUPS      256(CX)(BX*4), Y0
+	VMOVUPS      320(CX)(BX*4), Y2
+	VMOVUPS      128(CX)(BX*4), Y3
+	VANDPS       Y10, Y0, Y1
+	VANDPS       Y9, Y2, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       Y8, Y3, Y0
+	VANDPS       Y8, Y5, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y7
-	VADDPS       Y2, Y15, Y1
+	VANDNPS      Y0, Y1, Y5
+	VADDPS       Y3, Y15, Y1
 	VANDPS       192(R13), Y15, Y0
-	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
 	VSUBPS       128(R13), Y4, Y1
@@ -3589,9 +3399,9 @@ l75:
 	VSUBPS       Y4, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
 	VMAXPS       Y6, Y0, Y1
-	VSUBPS       96(R13), Y5, Y2
+	VSUBPS       96(R13), Y7, Y2
 	VMOVUPS      224(R13), Y0
-	VSUBPS       Y5, Y0, Y0
+	VSUBPS       Y7, Y0, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMAXPS       Y6, Y0, Y0
 	VMULPS       Y1, Y1, Y1
@@ -3599,30 +3409,30 @@ l75:
 	VADDPS       Y0, Y1, Y1
 	VMULPS       Y3, Y3, Y0
 	VCMPPS       $0x12, Y0, Y1, Y0
-	VANDPS       Y0, Y7, Y2
+	VANDPS       Y0, Y5, Y2
 	VMOVUPS      (DX), Y1
-	VMOVD        CX, X0
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVMSKPS    Y2, AX
 	VPMOVZXBD    336(DX)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         208(BX), AX
-	VMOVUPS      Y0, (AX)(R10*4)
+	MOVQ         208(DI), AX
+	VMOVUPS      Y0, (AX)(R11*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, R10
-	ADDQ         $+8, CX
+	ADDQ         AX, R11
+	ADDQ         $+8, BX
 	JMP          l75
 
 l76:
 l68:
 	MOVQ $+2, AX
-	CMPQ AX, R11
+	CMPQ AX, R12
 	JLT  l77
-	MOVQ 1216(R13), AX
+	MOVQ 896(R13), AX
 	ADDQ $+1, AX
-	MOVQ AX, 1216(R13)
+	MOVQ AX, 896(R13)
 	JMP  l78
 
 l77:
@@ -3634,196 +3444,187 @@ l66:
 	JMP l63
 
 l64:
-	MOVQ 128(BX), CX
-	MOVQ $+0, AX
-	CMPQ AX, CX
-	JGE  l79
-	MOVQ $+0, SI
+	MOVQ    896(R13), SI
+	MOVQ    128(DI), BX
+	MOVQ    $+0, AX
+	CMPQ    AX, BX
+	JGE     l79
+	VMOVUPS 1344(R13), Y10
+	VMOVUPS 1376(R13), Y12
+	VMOVUPS 1600(R13), Y11
+	MOVQ    $+0, CX
 
 l81:
-	CMPQ         SI, R10
+	CMPQ         CX, R11
 	JGE          l82
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(SI*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Y2
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Y8
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Y7
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Y1
-	MOVQ         (BX), CX
-	VBROADCASTSS 320(CX)(AX*4), Y0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Y4
-	VANDPS       768(R13), Y2, Y5
-	VANDPS       960(R13), Y1, Y1
-	VANDPS       1120(R13), Y0, Y0
+	MOVQ         208(DI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (DI), AX
+	VBROADCASTSS 192(AX)(BX*4), Y3
+	VBROADCASTSS (AX)(BX*4), Y4
+	VBROADCASTSS 64(AX)(BX*4), Y7
+	VBROADCASTSS 256(AX)(BX*4), Y0
+	VBROADCASTSS 320(AX)(BX*4), Y2
+	VBROADCASTSS 128(AX)(BX*4), Y8
+	VANDPS       640(R13), Y3, Y5
+	VANDPS       832(R13), Y0, Y1
+	VANDPS       992(R13), Y2, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       1088(R13), Y2, Y0
+	VANDPS       960(R13), Y3, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
-	VPCMPEQD     1280(R13), Y5, Y0
+	VPCMPEQD     1088(R13), Y5, Y0
 	VANDNPS      Y1, Y0, Y3
-	VSUBPS       832(R13), Y8, Y0
-	VSUBPS       800(R13), Y7, Y1
+	VSUBPS       704(R13), Y4, Y0
+	VSUBPS       672(R13), Y7, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y4, Y0, Y1
-	VMOVUPS      928(R13), Y0
+	VSUBPS       Y8, Y0, Y1
+	VMOVUPS      768(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y2
 	VMOVD        X5, AX
-	MOVLQSX      AX, CX
-	MOVQ         120(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y4
-	VCMPPS       $0x12, 1472(R13), Y2, Y9
-	VMOVUPS      864(R13), Y0
-	VCMPPS       $0x11, Y4, Y0, Y8
-	VCMPPS       $0x00, 864(R13), Y4, Y7
-	VCMPPS       $0x11, 512(R13), Y2, Y3
-	VCMPPS       $0x00, 512(R13), Y2, Y1
-	VMOVUPS      640(R13), Y0
-	VPCMPGTD     Y5, Y0, Y0
+	MOVLQSX      AX, BX
+	MOVQ         120(DI), AX
+	VBROADCASTSS (AX)(BX*4), Y3
+	VCMPPS       $0x12, 1536(R13), Y2, Y9
+	VCMPPS       $0x11, Y3, Y11, Y8
+	VCMPPS       $0x00, Y11, Y3, Y7
+	VCMPPS       $0x11, Y10, Y2, Y4
+	VCMPPS       $0x00, Y10, Y2, Y1
+	VPCMPGTD     Y5, Y12, Y0
 	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y3, Y0
+	VORPS        Y0, Y4, Y0
 	VANDPS       Y0, Y7, Y0
 	VORPS        Y0, Y8, Y0
-	VANDPS       Y0, Y9, Y1
-	VMOVUPS      512(R13), Y0
-	VBLENDVPS    Y1, Y2, Y0, Y0
-	VMOVUPS      Y0, 512(R13)
-	VMOVUPS      640(R13), Y0
-	VBLENDVPS    Y1, Y5, Y0, Y0
-	VMOVUPS      Y0, 640(R13)
-	VMOVUPS      864(R13), Y0
-	VBLENDVPS    Y1, Y4, Y0, Y0
-	VMOVUPS      Y0, 864(R13)
-	ADDQ         $+1, SI
+	VANDPS       Y0, Y9, Y0
+	VBLENDVPS    Y0, Y2, Y10, Y10
+	VBLENDVPS    Y0, Y5, Y12, Y12
+	VBLENDVPS    Y0, Y3, Y11, Y11
+	ADDQ         $+1, CX
 	JMP          l81
 
 l82:
-	JMP l80
+	VMOVUPS Y10, 1344(R13)
+	VMOVUPS Y12, 1376(R13)
+	VMOVUPS Y11, 1600(R13)
+	JMP     l80
 
 l79:
-	MOVQ 112(BX), CX
-	MOVQ $+0, AX
-	CMPQ AX, CX
-	JGE  l83
-	MOVQ $+0, SI
+	MOVQ    112(DI), BX
+	MOVQ    $+0, AX
+	CMPQ    AX, BX
+	JGE     l83
+	VMOVUPS 1376(R13), Y9
+	VMOVUPS 1344(R13), Y5
+	MOVQ    $+0, CX
 
 l85:
-	CMPQ         SI, R10
+	CMPQ         CX, R11
 	JGE          l86
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(SI*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS 192(AX)(CX*4), Y1
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VBROADCASTSS 64(AX)(CX*4), Y2
-	MOVQ         (BX), AX
-	VBROADCASTSS 256(AX)(CX*4), Y0
-	MOVQ         (BX), AX
-	VBROADCASTSS 128(AX)(CX*4), Y7
-	VANDPS       768(R13), Y1, Y4
-	VANDPS       960(R13), Y0, Y0
-	VPCMPEQD     Y6, Y0, Y3
-	VSUBPS       832(R13), Y5, Y0
-	VSUBPS       800(R13), Y2, Y1
+	MOVQ         208(DI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (DI), AX
+	VBROADCASTSS 192(AX)(BX*4), Y1
+	VBROADCASTSS (AX)(BX*4), Y2
+	VBROADCASTSS 64(AX)(BX*4), Y4
+	VBROADCASTSS 256(AX)(BX*4), Y0
+	VBROADCASTSS 128(AX)(BX*4), Y8
+	VANDPS       640(R13), Y1, Y3
+	VANDPS       832(R13), Y0, Y0
+	VPCMPEQD     Y6, Y0, Y7
+	VSUBPS       704(R13), Y2, Y0
+	VSUBPS       672(R13), Y4, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y7, Y0, Y0
-	VBLENDVPS    Y3, 928(R13), Y0, Y2
-	VCMPPS       $0x00, 512(R13), Y2, Y3
-	VMOVUPS      640(R13), Y0
-	VPMINSD      Y4, Y0, Y1
-	VMOVUPS      640(R13), Y0
-	VBLENDVPS    Y3, Y1, Y0, Y1
-	VCMPPS       $0x11, 512(R13), Y2, Y0
-	VBLENDVPS    Y0, Y4, Y1, Y0
-	VMOVUPS      Y0, 640(R13)
-	VMINPS       512(R13), Y2, Y0
-	VMOVUPS      Y0, 512(R13)
-	ADDQ         $+1, SI
+	VSUBPS       Y8, Y0, Y0
+	VBLENDVPS    Y7, 768(R13), Y0, Y1
+	VCMPPS       $0x00, Y5, Y1, Y2
+	VPMINSD      Y3, Y9, Y0
+	VBLENDVPS    Y2, Y0, Y9, Y2
+	VCMPPS       $0x11, Y5, Y1, Y0
+	VBLENDVPS    Y0, Y3, Y2, Y9
+	VMINPS       Y5, Y1, Y5
+	ADDQ         $+1, CX
 	JMP          l85
 
 l86:
-	JMP l84
+	VMOVUPS Y9, 1376(R13)
+	VMOVUPS Y5, 1344(R13)
+	JMP     l84
 
 l83:
-	MOVQ $+0, SI
+	VMOVUPS 1376(R13), Y7
+	VMOVUPS 1344(R13), Y5
+	MOVQ    $+0, CX
 
 l87:
-	CMPQ         SI, R10
+	CMPQ         CX, R11
 	JGE          l88
-	MOVQ         208(BX), AX
-	MOVLQSX      (AX)(SI*4), AX
-	MOVQ         (BX), CX
-	VBROADCASTSS 192(CX)(AX*4), Y2
-	MOVQ         (BX), CX
-	VBROADCASTSS (CX)(AX*4), Y8
-	MOVQ         (BX), CX
-	VBROADCASTSS 64(CX)(AX*4), Y7
-	MOVQ         (BX), CX
-	VBROADCASTSS 256(CX)(AX*4), Y1
-	MOVQ         (BX), CX
-	VBROADCASTSS 320(CX)(AX*4), Y0
-	MOVQ         (BX), CX
-	VBROADCASTSS 128(CX)(AX*4), Y5
-	VANDPS       768(R13), Y2, Y4
-	VANDPS       960(R13), Y1, Y1
-	VANDPS       1120(R13), Y0, Y0
+	MOVQ         208(DI), AX
+	MOVLQSX      (AX)(CX*4), BX
+	MOVQ         (DI), AX
+	VBROADCASTSS 192(AX)(BX*4), Y3
+	VBROADCASTSS (AX)(BX*4), Y8
+	VBROADCASTSS 64(AX)(BX*4), Y9
+	VBROADCASTSS 256(AX)(BX*4), Y0
+	VBROADCASTSS 320(AX)(BX*4), Y2
+	VBROADCASTSS 128(AX)(BX*4), Y10
+	VANDPS       640(R13), Y3, Y4
+	VANDPS       832(R13), Y0, Y1
+	VANDPS       992(R13), Y2, Y0
 	VORPS        Y0, Y1, Y0
 	VPCMPEQD     Y6, Y0, Y1
-	VANDPS       1088(R13), Y2, Y0
+	VANDPS       960(R13), Y3, Y0
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y1
-	VPCMPEQD     1280(R13), Y4, Y0
+	VPCMPEQD     1088(R13), Y4, Y0
 	VANDNPS      Y1, Y0, Y3
-	VSUBPS       832(R13), Y8, Y0
-	VSUBPS       800(R13), Y7, Y1
+	VSUBPS       704(R13), Y8, Y0
+	VSUBPS       672(R13), Y9, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y5, Y0, Y1
-	VMOVUPS      928(R13), Y0
-	VBLENDVPS    Y3, Y1, Y0, Y2
-	VCMPPS       $0x00, 512(R13), Y2, Y3
-	VMOVUPS      640(R13), Y0
-	VPMINSD      Y4, Y0, Y1
-	VMOVUPS      640(R13), Y0
+	VSUBPS       Y10, Y0, Y1
+	VMOVUPS      768(R13), Y0
 	VBLENDVPS    Y3, Y1, Y0, Y1
-	VCMPPS       $0x11, 512(R13), Y2, Y0
-	VBLENDVPS    Y0, Y4, Y1, Y0
-	VMOVUPS      Y0, 640(R13)
-	VMINPS       512(R13), Y2, Y0
-	VMOVUPS      Y0, 512(R13)
-	ADDQ         $+1, SI
+	VCMPPS       $0x00, Y5, Y1, Y2
+	VPMINSD      Y4, Y7, Y0
+	VBLENDVPS    Y2, Y0, Y7, Y2
+	VCMPPS       $0x11, Y5, Y1, Y0
+	VBLENDVPS    Y0, Y4, Y2, Y7
+	VMINPS       Y5, Y1, Y5
+	ADDQ         $+1, CX
 	JMP          l87
 
 l88:
+	VMOVUPS Y7, 1376(R13)
+	VMOVUPS Y5, 1344(R13)
+
 l84:
 l80:
-	MOVQ $+0, R10
+	MOVQ $+0, R11
 	JMP  l61
 
 l62:
-	MOVQ         1216(R13), AX
-	MOVQ         AX, 176(BX)
-	VBROADCASTSS 148(BX), Y0
-	VCMPPS       $0x12, 864(R13), Y0, Y1
-	VMOVUPS      1472(R13), Y0
-	VBLENDVPS    Y1, 512(R13), Y0, Y0
+	MOVQ         SI, AX
+	VMOVUPS      1344(R13), Y13
+	VMOVUPS      1376(R13), Y0
+	VMOVUPS      Y0, 1760(R13)
+	VMOVUPS      1600(R13), Y0
+	VMOVUPS      Y0, 1696(R13)
+	MOVQ         AX, 176(DI)
+	VBROADCASTSS 148(DI), Y0
+	VCMPPS       $0x12, 1696(R13), Y0, Y1
+	VMOVUPS      1536(R13), Y0
+	VBLENDVPS    Y1, Y13, Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
@@ -3834,57 +3635,148 @@ l62:
 	VTESTPS      Y0, Y0
 	JEQ          l89
 	MOVQ         $+0, AX
-	MOVQ         AX, 1568(R13)
+	MOVQ         AX, 1824(R13)
 	JMP          l90
 
 l89:
 l90:
 	VMOVD   X1, AX
 	MOVLQSX AX, AX
-	MOVQ    AX, 160(BX)
-	MOVQ    1568(R13), AX
+	MOVQ    AX, 160(DI)
+	MOVQ    1824(R13), AX
 	SUBQ    $+1, AX
-	MOVQ    AX, 1568(R13)
+	MOVQ    AX, 1824(R13)
 	VMOVUPS Y1, 448(R13)
 	JMP     l47
 
 l48:
-	MOVQ    80(BX), CX
-	MOVQ    232(BX), AX
-	VMOVUPS 640(R13), Y0
-	VMOVUPS Y0, (AX)(CX*4)
-	MOVQ    80(BX), CX
-	MOVQ    256(BX), AX
-	VMOVUPS 512(R13), Y0
-	VMOVUPS Y0, (AX)(CX*4)
+	VMOVUPS Y13, Y1
+	VMOVUPS 1760(R13), Y0
+	MOVQ    232(DI), BX
+	MOVQ    1984(R13), AX
+	VMOVUPS Y0, (BX)(AX*4)
+	MOVQ    256(DI), BX
+	MOVQ    1984(R13), AX
+	VMOVUPS Y1, (BX)(AX*4)
 
 l2:
 	VZEROUPPER
 	RET
 
-// func collectAVX512(args *byte)
-// Requires: AVX, AVX512F, POPCNT
-TEXT ·collectAVX512(SB), $64-8
+// func nearest6AVX512(args *byte)
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·nearest6AVX512(SB), $640-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z20
 	MOVQ         $+1065361605, AX
 	VPBROADCASTD AX, Z14
-	MOVQ         ·laneTables+0(SB), R10
-	MOVQ         args+0(FP), DX
-	MOVQ         96(DX), BX
-	MOVQ         24(DX), AX
-	VMOVUPS      (AX)(BX*4), Z2
-	VMOVUPS      (R10), Z1
-	MOVQ         104(DX), AX
+	MOVQ         $+1066401792, AX
+	VPBROADCASTD AX, Z24
+	MOVQ         $-1024, AX
+	VPBROADCASTD AX, Z15
+	MOVQ         $+1031798784, AX
+	VPBROADCASTD AX, Z21
+	MOVQ         $+1023, AX
+	VPBROADCASTD AX, Z25
+	MOVQ         $+32, AX
+	VPBROADCASTD AX, Z28
+	MOVQ         $+64, AX
+	VPBROADCASTD AX, Z27
+	MOVQ         $+96, AX
+	VPBROADCASTD AX, Z26
+	MOVQ         $+228737632, AX
 	VPBROADCASTD AX, Z0
-	VPCMPGTD     Z1, Z0, K1
-	MOVQ         96(DX), BX
-	MOVQ         24(DX), AX
+	VMOVUPS      Z0, 448(R13)
+	MOVQ         $+1048576000, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 384(R13)
+	MOVQ         $+1073741824, AX
+	VPBROADCASTD AX, Z31
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         args+0(FP), R10
+	MOVQ         128(R10), BX
+	MOVQ         192(R10), AX
+	VPBROADCASTD AX, Z29
+	VMOVUPS      Z20, Z30
+	VMOVUPS      Z20, Z2
+	MOVQ         $+1, AX
+	MOVQ         AX, 512(R13)
+	MOVQ         BX, 192(R13)
+
+l1:
+	MOVQ         136(R10), BX
+	MOVQ         192(R13), AX
+	CMPQ         AX, BX
+	JGE          l2
+	MOVQ         $+0, AX
+	CMPQ         AX, 512(R13)
+	JGE          l2
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z1
+	MOVQ         192(R13), AX
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z1
+	VPBROADCASTD BX, Z0
+	VPCMPGTD     Z1, Z0, K3
+	VBROADCASTSS 184(R10), Z0
+	VMULPS       Z0, Z29, Z1
+	MOVQ         368(R10), AX
+	MOVQ         AX, 320(R13)
+	MOVQ         192(R13), CX
+	SUBQ         320(R13), CX
+	MOVQ         248(R10), AX
+	MOVQ         AX, 256(R13)
+	MOVQ         256(R13), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VMULPS       Z14, Z0, Z0
+	VMINPS       Z0, Z1, Z1
+	MOVQ         280(R10), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l3
+	MOVQ         272(R10), AX
+	VMOVUPS      (AX)(CX*4), Z2
+	MOVQ         256(R13), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMULPS       Z14, Z0, Z1
+	VMOVUPS      Z20, Z0
+	VMINPS       Z1, Z2, K3, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z1
+	JMP          l4
+
+l3:
+l4:
+	VBROADCASTSS 176(R10), Z0
+	VMAXPS       Z0, Z1, Z1
+	VBROADCASTSS 180(R10), Z0
+	VMINPS       Z0, Z1, Z30
+	VMULPS       Z14, Z30, Z12
+	MOVQ         (R10), SI
+	MOVQ         24(R10), AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), AX
+	MOVQ         192(R13), BX
+	VMOVUPS      (AX)(BX*4), Z1
+	KMOVW        K3, AX
+	POPCNTL      AX, AX
+	MOVQ         192(R13), CX
+	ADDQ         AX, CX
+	MOVQ         (R13), AX
+	MOVQ         192(R13), BX
 	VBROADCASTSS (AX)(BX*4), Z0
-	VBLENDMPS    Z2, Z0, K1, Z2
-	MOVQ         96(DX), BX
-	MOVQ         (DX), AX
-	VBROADCASTSS (AX)(BX*4), Z13
+	VBLENDMPS    Z1, Z0, K3, Z2
+	MOVQ         192(R13), AX
+	VBROADCASTSS (SI)(AX*4), Z10
 	VSHUFF32X4   $0x4e, Z2, Z2, Z3
 	VMINPS       Z3, Z2, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -3892,1276 +3784,1248 @@ TEXT ·collectAVX512(SB), $64-8
 	VPERMILPS    $0x4e, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMINPS       Z1, Z0, Z12
-	MOVQ         96(DX), BX
-	MOVQ         104(DX), AX
-	ADDQ         AX, BX
-	SUBQ         $+1, BX
-	MOVQ         (DX), AX
-	VBROADCASTSS (AX)(BX*4), Z11
+	VMINPS       Z1, Z0, Z13
+	SUBQ         $+1, CX
+	VBROADCASTSS (SI)(CX*4), Z9
 	VMAXPS       Z3, Z2, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z10
-	MOVQ         168(DX), DI
-	VBROADCASTSS 136(DX), Z9
-	MOVQ         $+0, R11
-
-l1:
-	MOVQ         120(DX), AX
-	CMPQ         R11, AX
-	JGE          l2
-	MOVQ         $+1024, AX
-	CMPQ         AX, DI
-	JLT          l2
-	MOVQ         112(DX), AX
-	MOVQ         $+24, R9
-	IMULQ        R11, R9
-	MOVQ         (AX)(R9*1), CX
-	MOVQ         112(DX), AX
-	MOVQ         8(AX)(R9*1), SI
-	MOVQ         112(DX), AX
-	VBROADCASTSS 16(AX)(R9*1), Z8
-	MOVQ         112(DX), AX
-	VBROADCASTSS 20(AX)(R9*1), Z7
-	MOVQ         CX, R8
-
-l3:
-	CMPQ         CX, SI
-	JGE          l4
-	MOVQ         (DX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VCMPPS       $0x12, Z7, Z0, K1
-	KORTESTW     K1, K1
-	JEQ          l4
-	VMOVUPS      (R10), Z1
-	VPBROADCASTD CX, Z0
-	VPADDD       Z1, Z0, Z6
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(CX*4), Z5
-	MOVQ         24(DX), AX
-	VMOVUPS      (AX)(CX*4), Z1
-	VPBROADCASTD SI, Z0
-	VPCMPGTD     Z6, Z0, K2
-	VMAXPS       Z13, Z5, Z0
-	VMINPS       Z11, Z0, Z0
-	VSUBPS       Z0, Z5, Z4
-	VMAXPS       Z12, Z1, Z0
-	VMINPS       Z10, Z0, Z0
-	VSUBPS       Z0, Z1, Z3
-	MOVQ         56(DX), BX
-	VMOVUPS      Z9, Z2
+	VMAXPS       Z1, Z0, Z11
+	MOVQ         240(R10), R12
 	MOVQ         $+0, AX
-	CMPQ         AX, BX
-	JGE          l5
-	MOVQ         48(DX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VMULPS       Z14, Z0, Z0
-	VADDPS       Z0, Z2, Z2
-	JMP          l6
+	MOVQ         AX, 64(R13)
 
 l5:
-l6:
+	MOVQ         152(R10), BX
+	MOVQ         64(R13), AX
+	CMPQ         AX, BX
+	JGE          l6
+	MOVQ         $+1024, AX
+	CMPQ         AX, R12
+	JLT          l6
+	MOVQ         144(R10), R9
+	MOVQ         64(R13), DI
+	SHLQ         $0x05, DI
+	VBROADCASTSS 24(R9)(DI*1), Z0
+	VADDPS       Z0, Z12, Z0
+	VSUBPS       Z0, Z10, Z1
+	VADDPS       Z0, Z9, Z8
+	VMULPS       Z0, Z24, Z0
+	VSUBPS       Z0, Z9, Z7
+	MOVQ         8(R9)(DI*1), BX
+	MOVQ         16(R9)(DI*1), DX
+
+l7:
+	MOVQ         (R9)(DI*1), AX
+	CMPQ         AX, BX
+	JGE          l8
+	MOVQ         BX, AX
+	SUBQ         $+1, AX
+	VBROADCASTSS (SI)(AX*4), Z0
+	VCMPPS       $0x12, Z0, Z1, K1
+	KORTESTW     K1, K1
+	JEQ          l8
+	MOVQ         AX, BX
+	JMP          l7
+
+l8:
+	MOVQ 168(R10), AX
+	MOVQ BX, R8
+	ADDQ AX, R8
+	MOVQ BX, R11
+
+l9:
+	CMPQ         BX, DX
+	JGE          l10
+	CMPQ         BX, R8
+	JGE          l10
+	VBROADCASTSS (SI)(BX*4), Z0
+	VCMPPS       $0x12, Z8, Z0, K1
+	KORTESTW     K1, K1
+	JEQ          l10
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z1
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z6
+	VMOVUPS      (SI)(BX*4), Z5
+	MOVQ         (R13), AX
+	VMOVUPS      (AX)(BX*4), Z1
+	VPBROADCASTD DX, Z0
+	VPCMPGTD     Z6, Z0, K2
+	VMAXPS       Z10, Z5, Z0
+	VMINPS       Z9, Z0, Z0
+	VSUBPS       Z0, Z5, Z4
+	VMAXPS       Z13, Z1, Z0
+	VMINPS       Z11, Z0, Z0
+	VSUBPS       Z0, Z1, Z3
+	MOVQ         56(R10), CX
+	VMOVUPS      Z12, Z2
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
+	JGE          l11
+	MOVQ         48(R10), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z14, Z0, Z0
+	VADDPS       Z0, Z2, Z2
+	JMP          l12
+
+l11:
+l12:
 	VMULPS        Z4, Z4, Z1
 	VMULPS        Z3, Z3, Z0
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z2, Z2, Z0
 	VCMPPS        $0x12, Z0, Z1, K2, K1
 	VCOMPRESSPS.Z Z6, K1, Z0
-	MOVQ          144(DX), AX
-	VMOVUPS       Z0, (AX)(DI*4)
+	MOVQ          216(R10), AX
+	VMOVUPS       Z0, (AX)(R12*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, DI
-	VCMPPS        $0x11, Z8, Z5, K2, K1
+	ADDQ          AX, R12
+	VCMPPS        $0x11, Z7, Z5, K2, K1
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, R8
-	ADDQ          $+16, CX
-	JMP           l3
+	ADDQ          AX, R11
+	ADDQ          $+16, BX
+	JMP           l9
 
-l4:
-	MOVQ 112(DX), AX
-	MOVQ R8, (AX)(R9*1)
-	ADDQ $+1, R11
-	JMP  l1
+l10:
+	CMPQ BX, R8
+	JLT  l13
+	MOVQ $+1025, R12
+	JMP  l14
+
+l13:
+l14:
+	MOVQ R11, 8(R9)(DI*1)
+	MOVQ 64(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 64(R13)
+	JMP  l5
+
+l6:
+	VMOVUPS Z20, Z2
+	MOVQ    $+0, AX
+	MOVQ    AX, 512(R13)
+	MOVQ    $+1024, AX
+	CMPQ    AX, R12
+	JLT     l15
+	MOVQ    $+0, CX
+
+l17:
+	CMPQ         CX, $+3
+	JGE          l18
+	MOVQ         R12, BX
+	ADDQ         CX, BX
+	VBROADCASTSS 96(R10), Z0
+	MOVQ         216(R10), AX
+	VMOVUPS      Z0, (AX)(BX*4)
+	ADDQ         $+16, CX
+	JMP          l17
+
+l18:
+	MOVQ         192(R13), R11
+	SUBQ         320(R13), R11
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z0
+	MOVQ         192(R13), AX
+	VPBROADCASTD AX, Z1
+	VPADDD       Z0, Z1, Z23
+	MOVQ         256(R13), AX
+	VMOVUPS      (AX)(R11*4), Z0
+	VMULPS       Z0, Z0, Z0
+	VANDPS       Z15, Z0, Z22
+	MOVQ         56(R10), BX
+	VMOVUPS      Z22, Z19
+	VMOVUPS      Z22, Z18
+	VMOVUPS      Z22, Z17
+	VMOVUPS      Z22, Z16
+	VMOVUPS      Z22, Z6
+	VMOVUPS      Z22, Z8
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z0
+	VPADDD       Z0, Z1, Z12
+	MOVQ         192(R13), AX
+	VMOVUPS      (SI)(AX*4), Z11
+	MOVQ         (R13), AX
+	MOVQ         192(R13), BX
+	VMOVUPS      (AX)(BX*4), Z10
+	MOVQ         296(R10), AX
+	VMOVUPS      (AX)(R11*4), Z9
+	VMOVUPS      Z8, Z13
+	MOVQ         $+0, CX
+
+l21:
+	CMPQ         CX, R12
+	JGE          l22
+	MOVQ         216(R10), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z11, Z0, Z0
+	VSUBPS       Z10, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS (DX)(CX*4), Z0
+	VPCMPEQD     Z12, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(R10), R9
+	VBROADCASTSS (R9)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z21, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(R10), R8
+	VBROADCASTSS (R8)(BX*4), Z0
+	VANDPS       Z9, Z0, Z0
+	VPCMPEQD     Z20, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	MOVQ         104(R10), DI
+	VBROADCASTSS (DI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z15, Z1
+	VBLENDMPS    Z1, Z8, K1, Z5
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z11, Z0, Z0
+	VSUBPS       Z10, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 4(DX)(CX*4), Z0
+	VPCMPEQD     Z12, Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R9)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z21, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VANDPS       Z9, Z0, Z0
+	VPCMPEQD     Z20, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 4(DI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z15, Z1
+	VBLENDMPS    Z1, Z8, K1, Z3
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z11, Z0, Z0
+	VSUBPS       Z10, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 8(DX)(CX*4), Z0
+	VPCMPEQD     Z12, Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R9)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z21, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VANDPS       Z9, Z0, Z0
+	VPCMPEQD     Z20, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 8(DI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z15, Z1
+	VBLENDMPS    Z1, Z8, K1, Z4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z11, Z0, Z0
+	VSUBPS       Z10, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 12(DX)(CX*4), Z0
+	VPCMPEQD     Z12, Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R9)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z21, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VANDPS       Z9, Z0, Z0
+	VPCMPEQD     Z20, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 12(DI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z15, Z1
+	VBLENDMPS    Z1, Z8, K1, Z1
+	VPMINSD      Z3, Z5, Z2
+	VPMAXSD      Z3, Z5, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z4, Z19, Z0
+	VPMINSD      Z1, Z18, Z1
+	VPMINSD      Z2, Z17, Z2
+	VPMINSD      Z3, Z16, Z5
+	VPMINSD      Z0, Z6, Z7
+	VPMAXSD      Z0, Z6, Z0
+	VPMINSD      Z1, Z13, Z6
+	VPMAXSD      Z1, Z13, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z5, Z3
+	VPMAXSD      Z1, Z5, Z0
+	VPMINSD      Z2, Z0, Z18
+	VPMAXSD      Z2, Z0, Z19
+	VPMINSD      Z4, Z3, Z16
+	VPMAXSD      Z4, Z3, Z17
+	VPMINSD      Z7, Z6, Z13
+	VPMAXSD      Z7, Z6, Z6
+	ADDQ         $+4, CX
+	JMP          l21
+
+l22:
+	VMOVUPS Z13, Z8
+	JMP     l20
+
+l19:
+	MOVQ    128(R13), AX
+	VMOVUPS (AX), Z0
+	VPADDD  Z0, Z1, Z11
+	MOVQ    192(R13), AX
+	VMOVUPS (SI)(AX*4), Z10
+	MOVQ    (R13), AX
+	MOVQ    192(R13), BX
+	VMOVUPS (AX)(BX*4), Z9
+	VMOVUPS Z8, Z12
+	MOVQ    $+0, CX
+
+l23:
+	CMPQ         CX, R12
+	JGE          l24
+	MOVQ         216(R10), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z10, Z0, Z0
+	VSUBPS       Z9, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS (DX)(CX*4), Z0
+	VPCMPEQD     Z11, Z0, K1
+	MOVQ         104(R10), DI
+	VBROADCASTSS (DI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z15, Z1
+	VBLENDMPS    Z8, Z1, K1, Z5
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z10, Z0, Z0
+	VSUBPS       Z9, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 4(DX)(CX*4), Z0
+	VPCMPEQD     Z11, Z0, K1
+	VBROADCASTSS 4(DI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z15, Z1
+	VBLENDMPS    Z8, Z1, K1, Z3
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z10, Z0, Z0
+	VSUBPS       Z9, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 8(DX)(CX*4), Z0
+	VPCMPEQD     Z11, Z0, K1
+	VBROADCASTSS 8(DI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z15, Z1
+	VBLENDMPS    Z8, Z1, K1, Z4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z10, Z0, Z0
+	VSUBPS       Z9, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 12(DX)(CX*4), Z0
+	VPCMPEQD     Z11, Z0, K1
+	VBROADCASTSS 12(DI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z15, Z1
+	VBLENDMPS    Z8, Z1, K1, Z1
+	VPMINSD      Z3, Z5, Z2
+	VPMAXSD      Z3, Z5, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z4, Z19, Z0
+	VPMINSD      Z1, Z18, Z1
+	VPMINSD      Z2, Z17, Z2
+	VPMINSD      Z3, Z16, Z5
+	VPMINSD      Z0, Z6, Z7
+	VPMAXSD      Z0, Z6, Z0
+	VPMINSD      Z1, Z12, Z6
+	VPMAXSD      Z1, Z12, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z5, Z3
+	VPMAXSD      Z1, Z5, Z0
+	VPMINSD      Z2, Z0, Z18
+	VPMAXSD      Z2, Z0, Z19
+	VPMINSD      Z4, Z3, Z16
+	VPMAXSD      Z4, Z3, Z17
+	VPMINSD      Z7, Z6, Z12
+	VPMAXSD      Z7, Z6, Z6
+	ADDQ         $+4, CX
+	JMP          l23
+
+l24:
+	VMOVUPS Z12, Z8
+
+l20:
+	MOVQ      384(R10), CX
+	VMOVUPS   Z22, Z1
+	MOVQ      $+0, AX
+	CMPQ      AX, CX
+	JGE       l25
+	MOVQ      R12, BX
+	ADDQ      $+1, BX
+	VANDPS    Z25, Z8, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l27
+	MOVQ      216(R10), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l28
+
+l27:
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l28:
+	VPCMPEQD  Z22, Z8, K1
+	VBLENDMPS Z23, Z0, K1, Z0
+	MOVQ      320(R10), AX
+	VMOVUPS   Z0, (AX)(R11*4)
+	VMOVUPS   Z8, Z1
+	JMP       l26
+
+l25:
+l26:
+	MOVQ      $+1, AX
+	CMPQ      AX, CX
+	JGE       l29
+	MOVQ      R12, BX
+	ADDQ      $+1, BX
+	VANDPS    Z25, Z6, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l31
+	MOVQ      216(R10), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l32
+
+l31:
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l32:
+	VPCMPEQD  Z22, Z6, K1
+	VBLENDMPS Z23, Z0, K1, Z0
+	MOVQ      376(R10), AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R10), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z6, Z1
+	JMP       l30
+
+l29:
+l30:
+	MOVQ      $+2, AX
+	CMPQ      AX, CX
+	JGE       l33
+	MOVQ      R12, BX
+	ADDQ      $+1, BX
+	VANDPS    Z25, Z16, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l35
+	MOVQ      216(R10), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l36
+
+l35:
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l36:
+	VPCMPEQD  Z22, Z16, K1
+	VBLENDMPS Z23, Z0, K1, Z0
+	MOVQ      376(R10), AX
+	SHLQ      $0x01, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R10), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z16, Z1
+	JMP       l34
+
+l33:
+l34:
+	MOVQ      $+3, AX
+	CMPQ      AX, CX
+	JGE       l37
+	MOVQ      R12, BX
+	ADDQ      $+1, BX
+	VANDPS    Z25, Z17, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l39
+	MOVQ      216(R10), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l40
+
+l39:
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l40:
+	VPCMPEQD  Z22, Z17, K1
+	VBLENDMPS Z23, Z0, K1, Z0
+	MOVQ      376(R10), BX
+	MOVQ      $+3, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R10), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z17, Z1
+	JMP       l38
+
+l37:
+l38:
+	MOVQ      $+4, AX
+	CMPQ      AX, CX
+	JGE       l41
+	MOVQ      R12, BX
+	ADDQ      $+1, BX
+	VANDPS    Z25, Z18, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l43
+	MOVQ      216(R10), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l44
+
+l43:
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l44:
+	VPCMPEQD  Z22, Z18, K1
+	VBLENDMPS Z23, Z0, K1, Z0
+	MOVQ      376(R10), AX
+	SHLQ      $0x02, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R10), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z18, Z1
+	JMP       l42
+
+l41:
+l42:
+	MOVQ      $+5, AX
+	CMPQ      AX, CX
+	JGE       l45
+	ADDQ      $+1, R12
+	VANDPS    Z25, Z19, Z1
+	VMOVUPS   Z20, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, R12
+	JLT       l47
+	MOVQ      216(R10), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z28, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z27, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z26, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l48
+
+l47:
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l48:
+	VPCMPEQD  Z22, Z19, K1
+	VBLENDMPS Z23, Z0, K1, Z0
+	MOVQ      376(R10), BX
+	MOVQ      $+5, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R10), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z19, Z1
+	JMP       l46
+
+l45:
+l46:
+	VANDPS     Z15, Z1, Z0
+	VSQRTPS    Z0, Z0
+	MOVQ       344(R10), AX
+	VMOVUPS    Z0, (AX)(R11*4)
+	VBLENDMPS  Z1, Z20, K3, Z0
+	VORPS      Z25, Z0, Z0
+	VMAXPS     448(R13), Z0, Z0
+	VSQRTPS    Z0, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VMAXPS     Z1, Z0, Z2
+	VCMPPS     $0x12, Z30, Z2, K1
+	KORTESTW   K1, K1
+	JEQ        l49
+	VSUBPS     Z29, Z2, Z0
+	VMULPS     384(R13), Z0, Z0
+	VADDPS     Z0, Z29, Z1
+	VMULPS     Z2, Z31, Z0
+	VMINPS     Z0, Z1, Z29
+	MOVQ       192(R13), AX
+	ADDQ       $+16, AX
+	MOVQ       AX, 192(R13)
+	MOVQ       $+1, AX
+	MOVQ       AX, 512(R13)
+	JMP        l50
+
+l49:
+l50:
+	JMP l16
+
+l15:
+l16:
+	JMP l1
 
 l2:
-	MOVQ DI, 168(DX)
+	MOVQ    192(R13), BX
+	VMOVD   X29, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 128(R10)
+	MOVQ    AX, 192(R10)
+	VMOVD   X30, AX
+	MOVLQSX AX, BX
+	VMOVD   X2, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 200(R10)
+	MOVQ    AX, 208(R10)
 	VZEROUPPER
 	RET
 
-// func collectAVX2(args *byte)
+// func nearest6AVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·collectAVX2(SB), $32-8
+TEXT ·nearest6AVX2(SB), $960-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 288(R13)
 	MOVQ         $+1065361605, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y15
-	MOVQ         ·laneTables+0(SB), R8
-	MOVQ         args+0(FP), DX
-	MOVQ         96(DX), BX
-	MOVQ         24(DX), AX
-	VMOVUPS      (AX)(BX*4), Y2
-	VMOVUPS      (R8), Y1
-	MOVQ         104(DX), AX
+	MOVQ         $+1066401792, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y1, Y0, Y1
-	MOVQ         96(DX), BX
-	MOVQ         24(DX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VBLENDVPS    Y1, Y2, Y0, Y2
-	MOVQ         96(DX), BX
-	MOVQ         (DX), AX
-	VBROADCASTSS (AX)(BX*4), Y14
+	VMOVUPS      Y0, 512(R13)
+	MOVQ         $-1024, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 64(R13)
+	MOVQ         $+1031798784, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 352(R13)
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 320(R13)
+	MOVQ         $+1023, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 576(R13)
+	MOVQ         $+228737632, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 800(R13)
+	MOVQ         $+1048576000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 768(R13)
+	MOVQ         $+1073741824, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 736(R13)
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 32(R13)
+	MOVQ         args+0(FP), R8
+	MOVQ         128(R8), BX
+	MOVQ         192(R8), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VMOVUPS      288(R13), Y0
+	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      288(R13), Y2
+	MOVQ         $+1, AX
+	MOVQ         AX, 896(R13)
+	VMOVUPS      Y1, 672(R13)
+	MOVQ         BX, 448(R13)
+
+l1:
+	MOVQ         136(R8), BX
+	MOVQ         448(R13), AX
+	CMPQ         AX, BX
+	JGE          l2
+	MOVQ         $+0, AX
+	CMPQ         AX, 896(R13)
+	JGE          l2
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y1
+	MOVQ         448(R13), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMOVUPS      Y0, 640(R13)
+	VBROADCASTSS 184(R8), Y1
+	VMOVUPS      672(R13), Y0
+	VMULPS       Y1, Y0, Y1
+	MOVQ         368(R8), AX
+	MOVQ         AX, 608(R13)
+	MOVQ         448(R13), CX
+	SUBQ         608(R13), CX
+	MOVQ         248(R8), AX
+	MOVQ         AX, 544(R13)
+	MOVQ         544(R13), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VMULPS       Y15, Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	MOVQ         280(R8), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l3
+	MOVQ         272(R8), AX
+	VMOVUPS      (AX)(CX*4), Y1
+	MOVQ         544(R13), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       Y15, Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      640(R13), Y0
+	VANDPS       Y1, Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y1
+	JMP          l4
+
+l3:
+l4:
+	VBROADCASTSS 176(R8), Y0
+	VMAXPS       Y0, Y1, Y1
+	VBROADCASTSS 180(R8), Y0
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      704(R13), Y0
+	VMULPS       Y15, Y0, Y13
+	MOVQ         (R8), SI
+	MOVQ         24(R8), AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), AX
+	MOVQ         448(R13), BX
+	VMOVUPS      (AX)(BX*4), Y2
+	VMOVUPS      640(R13), Y0
+	VMOVMSKPS    Y0, AX
+	POPCNTL      AX, AX
+	MOVQ         448(R13), CX
+	ADDQ         AX, CX
+	MOVQ         (R13), AX
+	MOVQ         448(R13), BX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VMOVUPS      640(R13), Y0
+	VBLENDVPS    Y0, Y2, Y1, Y2
+	MOVQ         448(R13), AX
+	VBROADCASTSS (SI)(AX*4), Y11
 	VPERM2F128   $0x01, Y2, Y2, Y3
 	VMINPS       Y3, Y2, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
-	VMINPS       Y1, Y0, Y13
-	MOVQ         96(DX), BX
-	MOVQ         104(DX), AX
-	ADDQ         AX, BX
-	SUBQ         $+1, BX
-	MOVQ         (DX), AX
-	VBROADCASTSS (AX)(BX*4), Y12
+	VMINPS       Y1, Y0, Y14
+	SUBQ         $+1, CX
+	VBROADCASTSS (SI)(CX*4), Y10
 	VMAXPS       Y3, Y2, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y11
-	MOVQ         168(DX), DI
-	VBROADCASTSS 136(DX), Y10
-	MOVQ         $+0, R11
+	VMAXPS       Y1, Y0, Y12
+	MOVQ         240(R8), R12
+	MOVQ         $+0, AX
+	MOVQ         AX, 96(R13)
 
-l1:
-	MOVQ         120(DX), AX
-	CMPQ         R11, AX
-	JGE          l2
+l5:
+	MOVQ         152(R8), BX
+	MOVQ         96(R13), AX
+	CMPQ         AX, BX
+	JGE          l6
 	MOVQ         $+1024, AX
-	CMPQ         AX, DI
-	JLT          l2
-	MOVQ         112(DX), AX
-	MOVQ         $+24, R10
-	IMULQ        R11, R10
-	MOVQ         (AX)(R10*1), CX
-	MOVQ         112(DX), AX
-	MOVQ         8(AX)(R10*1), SI
-	MOVQ         112(DX), AX
-	VBROADCASTSS 16(AX)(R10*1), Y9
-	MOVQ         112(DX), AX
-	VBROADCASTSS 20(AX)(R10*1), Y8
-	MOVQ         CX, R9
+	CMPQ         AX, R12
+	JLT          l6
+	MOVQ         144(R8), R10
+	MOVQ         96(R13), DI
+	SHLQ         $0x05, DI
+	VBROADCASTSS 24(R10)(DI*1), Y0
+	VADDPS       Y0, Y13, Y2
+	VSUBPS       Y2, Y11, Y1
+	VADDPS       Y2, Y10, Y9
+	VMOVUPS      512(R13), Y0
+	VMULPS       Y2, Y0, Y0
+	VSUBPS       Y0, Y10, Y8
+	MOVQ         8(R10)(DI*1), CX
+	MOVQ         16(R10)(DI*1), DX
 
-l3:
-	CMPQ         CX, SI
-	JGE          l4
-	MOVQ         (DX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VCMPPS       $0x12, Y8, Y0, Y0
+l7:
+	MOVQ         (R10)(DI*1), AX
+	CMPQ         AX, CX
+	JGE          l8
+	MOVQ         CX, AX
+	SUBQ         $+1, AX
+	VBROADCASTSS (SI)(AX*4), Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
 	VTESTPS      Y0, Y0
-	JEQ          l4
-	VMOVUPS      (R8), Y1
+	JEQ          l8
+	MOVQ         AX, CX
+	JMP          l7
+
+l8:
+	MOVQ 168(R8), AX
+	MOVQ CX, R9
+	ADDQ AX, R9
+	MOVQ CX, R11
+
+l9:
+	CMPQ         CX, DX
+	JGE          l10
+	CMPQ         CX, R9
+	JGE          l10
+	VBROADCASTSS (SI)(CX*4), Y0
+	VCMPPS       $0x12, Y9, Y0, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l10
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y1
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y6
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(CX*4), Y5
-	MOVQ         24(DX), AX
+	VMOVUPS      (SI)(CX*4), Y5
+	MOVQ         (R13), AX
 	VMOVUPS      (AX)(CX*4), Y1
-	VMOVD        SI, X0
+	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y6, Y0, Y7
-	VMAXPS       Y14, Y5, Y0
-	VMINPS       Y12, Y0, Y0
+	VMAXPS       Y11, Y5, Y0
+	VMINPS       Y10, Y0, Y0
 	VSUBPS       Y0, Y5, Y4
-	VMAXPS       Y13, Y1, Y0
-	VMINPS       Y11, Y0, Y0
+	VMAXPS       Y14, Y1, Y0
+	VMINPS       Y12, Y0, Y0
 	VSUBPS       Y0, Y1, Y3
-	MOVQ         56(DX), BX
-	VMOVUPS      Y10, Y2
+	MOVQ         56(R8), BX
+	VMOVUPS      Y13, Y2
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
-	JGE          l5
-	MOVQ         48(DX), AX
+	JGE          l11
+	MOVQ         48(R8), AX
 	VMOVUPS      (AX)(CX*4), Y0
 	VMULPS       Y15, Y0, Y0
 	VADDPS       Y0, Y2, Y2
-	JMP          l6
+	JMP          l12
 
-l5:
-l6:
+l11:
+l12:
 	VMULPS    Y4, Y4, Y1
 	VMULPS    Y3, Y3, Y0
 	VADDPS    Y0, Y1, Y1
 	VMULPS    Y2, Y2, Y0
 	VCMPPS    $0x12, Y0, Y1, Y0
 	VANDPS    Y0, Y7, Y1
-	VMOVMSKPS Y1, AX
-	VPMOVZXBD 336(R8)(AX*8), Y0
+	VMOVMSKPS Y1, BX
+	MOVQ      32(R13), AX
+	VPMOVZXBD 336(AX)(BX*8), Y0
 	VPERMPS   Y6, Y0, Y0
-	MOVQ      144(DX), AX
-	VMOVUPS   Y0, (AX)(DI*4)
+	MOVQ      216(R8), AX
+	VMOVUPS   Y0, (AX)(R12*4)
 	VMOVMSKPS Y1, AX
 	POPCNTL   AX, AX
-	ADDQ      AX, DI
-	VCMPPS    $0x11, Y9, Y5, Y0
+	ADDQ      AX, R12
+	VCMPPS    $0x11, Y8, Y5, Y0
 	VANDPS    Y0, Y7, Y0
 	VMOVMSKPS Y0, AX
 	POPCNTL   AX, AX
-	ADDQ      AX, R9
+	ADDQ      AX, R11
 	ADDQ      $+8, CX
-	JMP       l3
-
-l4:
-	MOVQ 112(DX), AX
-	MOVQ R9, (AX)(R10*1)
-	ADDQ $+1, R11
-	JMP  l1
-
-l2:
-	MOVQ DI, 168(DX)
-	VZEROUPPER
-	RET
-
-// func nearest6AVX512(args *byte)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nearest6AVX512(SB), $64-8
-	LEAQ         63(SP), R13
-	ANDQ         $-64, R13
-	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z15
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z20
-	MOVQ         $+1031798784, AX
-	VPBROADCASTD AX, Z17
-	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z9
-	MOVQ         $+1023, AX
-	VPBROADCASTD AX, Z25
-	MOVQ         $+32, AX
-	VPBROADCASTD AX, Z26
-	MOVQ         $+64, AX
-	VPBROADCASTD AX, Z27
-	MOVQ         $+96, AX
-	VPBROADCASTD AX, Z28
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
-	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z29
-	MOVQ         272(BX), CX
-	MOVQ         176(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VMULPS       Z0, Z0, Z0
-	VANDPS       Z15, Z0, Z24
-	MOVQ         56(BX), CX
-	VMOVUPS      Z24, Z23
-	VMOVUPS      Z24, Z22
-	VMOVUPS      Z24, Z21
-	VMOVUPS      Z24, Z19
-	VMOVUPS      Z24, Z14
-	VMOVUPS      Z24, Z8
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l1
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
-	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z16
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z13
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z12
-	MOVQ         272(BX), CX
-	MOVQ         200(BX), AX
-	VMOVUPS      (AX)(CX*4), Z11
-	VMOVUPS      Z20, Z10
-	VMOVUPS      Z8, Z18
-	MOVQ         $+0, DX
-
-l3:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
-	JGE          l4
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z13, Z0, Z0
-	VSUBPS       Z12, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z16, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z17, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z11, Z0, Z0
-	VPCMPEQD     Z20, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z15, Z1, Z0
-	VMOVUPS      Z8, Z6
-	VORPS        Z10, Z0, K1, Z6
-	VPADDD       Z9, Z10, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z13, Z0, Z0
-	VSUBPS       Z12, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z16, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z17, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z11, Z0, Z0
-	VPCMPEQD     Z20, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z15, Z1, Z0
-	VMOVUPS      Z8, Z5
-	VORPS        Z3, Z0, K1, Z5
-	VPADDD       Z9, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z13, Z0, Z0
-	VSUBPS       Z12, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z16, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z17, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z11, Z0, Z0
-	VPCMPEQD     Z20, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z15, Z1, Z0
-	VMOVUPS      Z8, Z4
-	VORPS        Z3, Z0, K1, Z4
-	VPADDD       Z9, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z13, Z0, Z0
-	VSUBPS       Z12, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z16, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z17, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z11, Z0, Z0
-	VPCMPEQD     Z20, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z15, Z1, Z0
-	VMOVUPS      Z8, Z1
-	VORPS        Z3, Z0, K1, Z1
-	VPADDD       Z9, Z3, Z10
-	VPMINSD      Z5, Z6, Z2
-	VPMAXSD      Z5, Z6, Z3
-	VPMINSD      Z1, Z4, Z0
-	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z4
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z3
-	VPMINSD      Z2, Z0, Z1
-	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z23, Z0
-	VPMINSD      Z1, Z22, Z1
-	VPMINSD      Z2, Z21, Z2
-	VPMINSD      Z3, Z19, Z5
-	VPMINSD      Z0, Z14, Z7
-	VPMAXSD      Z0, Z14, Z0
-	VPMINSD      Z1, Z18, Z6
-	VPMAXSD      Z1, Z18, Z1
-	VPMINSD      Z0, Z2, Z4
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z5, Z3
-	VPMAXSD      Z1, Z5, Z0
-	VPMINSD      Z2, Z0, Z22
-	VPMAXSD      Z2, Z0, Z23
-	VPMINSD      Z4, Z3, Z19
-	VPMAXSD      Z4, Z3, Z21
-	VPMINSD      Z7, Z6, Z18
-	VPMAXSD      Z7, Z6, Z14
-	ADDQ         $+4, DX
-	JMP          l3
-
-l4:
-	VMOVUPS Z18, Z8
-	JMP     l2
-
-l1:
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
-	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z13
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z12
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z11
-	VMOVUPS      Z20, Z10
-	VMOVUPS      Z8, Z16
-	MOVQ         $+0, DX
-
-l5:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
-	JGE          l6
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z12, Z0, Z0
-	VSUBPS       Z11, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z13, Z0, K1
-	VANDPS       Z15, Z1, Z0
-	VORPS        Z10, Z0, Z0
-	VBLENDMPS    Z8, Z0, K1, Z6
-	VPADDD       Z9, Z10, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z12, Z0, Z0
-	VSUBPS       Z11, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z13, Z0, K1
-	VANDPS       Z15, Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z8, Z0, K1, Z5
-	VPADDD       Z9, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z12, Z0, Z0
-	VSUBPS       Z11, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z13, Z0, K1
-	VANDPS       Z15, Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z8, Z0, K1, Z4
-	VPADDD       Z9, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z12, Z0, Z0
-	VSUBPS       Z11, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z13, Z0, K1
-	VANDPS       Z15, Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z8, Z0, K1, Z1
-	VPADDD       Z9, Z3, Z10
-	VPMINSD      Z5, Z6, Z2
-	VPMAXSD      Z5, Z6, Z3
-	VPMINSD      Z1, Z4, Z0
-	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z4
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z3
-	VPMINSD      Z2, Z0, Z1
-	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z23, Z0
-	VPMINSD      Z1, Z22, Z1
-	VPMINSD      Z2, Z21, Z2
-	VPMINSD      Z3, Z19, Z5
-	VPMINSD      Z0, Z14, Z7
-	VPMAXSD      Z0, Z14, Z0
-	VPMINSD      Z1, Z16, Z6
-	VPMAXSD      Z1, Z16, Z1
-	VPMINSD      Z0, Z2, Z4
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z5, Z3
-	VPMAXSD      Z1, Z5, Z0
-	VPMINSD      Z2, Z0, Z22
-	VPMAXSD      Z2, Z0, Z23
-	VPMINSD      Z4, Z3, Z19
-	VPMAXSD      Z4, Z3, Z21
-	VPMINSD      Z7, Z6, Z16
-	VPMAXSD      Z7, Z6, Z14
-	ADDQ         $+4, DX
-	JMP          l5
-
-l6:
-	VMOVUPS Z16, Z8
-
-l2:
-	MOVQ      288(BX), CX
-	VMOVUPS   Z24, Z1
-	MOVQ      $+0, AX
-	CMPQ      AX, CX
-	JGE       l7
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z25, Z8, Z1
-	VMOVUPS   Z20, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l9
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z26, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z27, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z28, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l10
-
-l9:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	JMP       l9
 
 l10:
-	VPCMPEQD  Z24, Z8, K1
-	VBLENDMPS Z29, Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z8, Z1
-	JMP       l8
-
-l7:
-l8:
-	MOVQ      288(BX), CX
-	MOVQ      $+1, AX
-	CMPQ      AX, CX
-	JGE       l11
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z25, Z14, Z1
-	VMOVUPS   Z20, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l13
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z26, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z27, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z28, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l14
+	CMPQ CX, R9
+	JLT  l13
+	MOVQ $+1025, R12
+	JMP  l14
 
 l13:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
 l14:
-	VPCMPEQD  Z24, Z14, K1
-	VBLENDMPS Z29, Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z14, Z1
-	JMP       l12
+	MOVQ R11, 8(R10)(DI*1)
+	MOVQ 96(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 96(R13)
+	JMP  l5
 
-l11:
-l12:
-	MOVQ      288(BX), CX
-	MOVQ      $+2, AX
-	CMPQ      AX, CX
-	JGE       l15
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z25, Z19, Z1
-	VMOVUPS   Z20, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l17
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z26, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z27, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z28, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l18
+l6:
+	VMOVUPS 288(R13), Y2
+	MOVQ    $+0, AX
+	MOVQ    AX, 896(R13)
+	MOVQ    $+1024, AX
+	CMPQ    AX, R12
+	JLT     l15
+	MOVQ    $+0, CX
 
 l17:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	CMPQ         CX, $+3
+	JGE          l18
+	MOVQ         R12, BX
+	ADDQ         CX, BX
+	VBROADCASTSS 96(R8), Y0
+	MOVQ         216(R8), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	ADDQ         $+8, CX
+	JMP          l17
 
 l18:
-	VPCMPEQD  Z24, Z19, K1
-	VBLENDMPS Z29, Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	SHLQ      $0x01, AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z19, Z1
-	JMP       l16
-
-l15:
-l16:
-	MOVQ      288(BX), CX
-	MOVQ      $+3, AX
-	CMPQ      AX, CX
-	JGE       l19
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z25, Z21, Z1
-	VMOVUPS   Z20, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l21
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z26, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z27, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z28, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l22
+	MOVQ         448(R13), R11
+	SUBQ         608(R13), R11
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y1
+	MOVQ         448(R13), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	VPADDD       Y1, Y2, Y0
+	VMOVUPS      Y0, 480(R13)
+	MOVQ         544(R13), AX
+	VMOVUPS      (AX)(R11*4), Y0
+	VMULPS       Y0, Y0, Y0
+	VANDPS       64(R13), Y0, Y0
+	VMOVUPS      Y0, 384(R13)
+	MOVQ         56(R8), BX
+	VMOVUPS      384(R13), Y0
+	VMOVUPS      Y0, 416(R13)
+	VMOVUPS      384(R13), Y6
+	VMOVUPS      384(R13), Y4
+	VMOVUPS      384(R13), Y3
+	VMOVUPS      384(R13), Y12
+	VMOVUPS      384(R13), Y8
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y0
+	VPADDD       Y0, Y2, Y13
+	MOVQ         448(R13), AX
+	VMOVUPS      (SI)(AX*4), Y11
+	MOVQ         (R13), AX
+	MOVQ         448(R13), BX
+	VMOVUPS      (AX)(BX*4), Y10
+	MOVQ         296(R8), AX
+	VMOVUPS      (AX)(R11*4), Y9
+	VMOVUPS      416(R13), Y0
+	VMOVUPS      Y0, 864(R13)
+	VMOVUPS      Y6, 224(R13)
+	VMOVUPS      Y4, 192(R13)
+	VMOVUPS      Y3, 256(R13)
+	VMOVUPS      Y8, Y14
+	MOVQ         $+0, CX
 
 l21:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l22:
-	VPCMPEQD  Z24, Z21, K1
-	VBLENDMPS Z29, Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+3, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z21, Z1
-	JMP       l20
-
-l19:
-l20:
-	MOVQ      288(BX), CX
-	MOVQ      $+4, AX
-	CMPQ      AX, CX
-	JGE       l23
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z25, Z22, Z1
-	VMOVUPS   Z20, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l25
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z26, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z27, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z28, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l26
-
-l25:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l26:
-	VPCMPEQD  Z24, Z22, K1
-	VBLENDMPS Z29, Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	SHLQ      $0x02, AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z22, Z1
-	JMP       l24
-
-l23:
-l24:
-	MOVQ      288(BX), CX
-	MOVQ      $+5, AX
-	CMPQ      AX, CX
-	JGE       l27
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z25, Z23, Z1
-	VMOVUPS   Z20, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l29
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z26, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z27, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z28, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l30
-
-l29:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l30:
-	VPCMPEQD  Z24, Z23, K1
-	VBLENDMPS Z29, Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+5, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z23, Z1
-	JMP       l28
-
-l27:
-l28:
-	MOVQ         272(BX), CX
-	VANDPS       Z15, Z1, Z0
-	VSQRTPS      Z0, Z0
-	MOVQ         248(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      (SI), Z2
-	MOVQ         104(BX), AX
-	VPBROADCASTD AX, Z0
-	VPCMPGTD     Z2, Z0, K1
-	VBLENDMPS    Z1, Z20, K1, Z0
-	VORPS        Z25, Z0, Z0
-	VSHUFF32X4   $0x4e, Z0, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VSHUFF32X4   $0xb1, Z0, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0x4e, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 296(BX)
-	VZEROUPPER
-	RET
-
-// func nearest6AVX2(args *byte)
-// Requires: AVX, AVX2
-TEXT ·nearest6AVX2(SB), $448-8
-	LEAQ         31(SP), R13
-	ANDQ         $-32, R13
-	MOVQ         $-1024, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y14
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 288(R13)
-	MOVQ         $+1031798784, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 96(R13)
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 64(R13)
-	MOVQ         $+1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y9
-	MOVQ         $+1023, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 352(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), AX
-	MOVQ         96(AX), BX
-	VMOVUPS      (SI), Y1
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 384(R13)
-	MOVQ         272(AX), CX
-	MOVQ         176(AX), BX
-	VMOVUPS      (BX)(CX*4), Y0
-	VMULPS       Y0, Y0, Y0
-	VANDPS       Y14, Y0, Y0
-	VMOVUPS      Y0, 320(R13)
-	MOVQ         56(AX), CX
-	VMOVUPS      320(R13), Y0
-	VMOVUPS      Y0, 256(R13)
-	VMOVUPS      320(R13), Y0
-	VMOVUPS      Y0, 224(R13)
-	VMOVUPS      320(R13), Y0
-	VMOVUPS      Y0, 192(R13)
-	VMOVUPS      320(R13), Y0
-	VMOVUPS      Y0, 160(R13)
-	VMOVUPS      320(R13), Y15
-	VMOVUPS      320(R13), Y8
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l1
-	MOVQ         96(AX), BX
-	VMOVUPS      (SI), Y1
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(R13)
-	MOVQ         96(AX), CX
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Y13
-	MOVQ         24(AX), BX
-	VMOVUPS      (BX)(CX*4), Y12
-	MOVQ         272(AX), CX
-	MOVQ         200(AX), BX
-	VMOVUPS      (BX)(CX*4), Y11
-	VMOVUPS      288(R13), Y10
-	VMOVUPS      Y8, 128(R13)
-	MOVQ         $+0, DX
-
-l3:
-	MOVQ         168(AX), BX
-	CMPQ         DX, BX
-	JGE          l4
-	MOVQ         144(AX), BX
-	MOVLQSX      (BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y13, Y0, Y0
-	VSUBPS       Y12, Y1, Y1
+	CMPQ         CX, R12
+	JGE          l22
+	MOVQ         216(R8), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y11, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
-	MOVQ         144(AX), BX
-	VBROADCASTSS (BX)(DX*4), Y0
-	VPCMPEQD     32(R13), Y0, Y3
+	VBROADCASTSS (DX)(CX*4), Y0
+	VPCMPEQD     Y13, Y0, Y3
 	VSQRTPS      Y1, Y1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
+	MOVQ         48(R8), R10
+	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       96(R13), Y1, Y0
+	VMULPS       352(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	VANDPS       Y11, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(R8), R9
+	VBROADCASTSS (R9)(BX*4), Y0
+	VANDPS       Y9, Y0, Y0
 	VPCMPEQD     288(R13), Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y14, Y2, Y0
-	VORPS        Y10, Y0, Y0
-	VBLENDVPS    Y1, Y0, Y8, Y7
-	VPADDD       Y9, Y10, Y4
-	MOVQ         144(AX), BX
-	MOVLQSX      4(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y13, Y0, Y0
-	VSUBPS       Y12, Y1, Y1
+	VXORPS       320(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       64(R13), Y1, Y1
+	MOVQ         104(R8), DI
+	VBROADCASTSS (DI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y0, Y8, Y6
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y11, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 4(BX)(DX*4), Y0
-	VPCMPEQD     32(R13), Y0, Y3
+	VBROADCASTSS 4(DX)(CX*4), Y0
+	VPCMPEQD     Y13, Y0, Y3
 	VSQRTPS      Y1, Y1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
+	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       96(R13), Y1, Y0
+	VMULPS       352(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	VANDPS       Y11, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (R9)(BX*4), Y0
+	VANDPS       Y9, Y0, Y0
 	VPCMPEQD     288(R13), Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y14, Y2, Y0
-	VORPS        Y4, Y0, Y0
-	VBLENDVPS    Y1, Y0, Y8, Y6
-	VPADDD       Y9, Y4, Y4
-	MOVQ         144(AX), BX
-	MOVLQSX      8(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y13, Y0, Y0
-	VSUBPS       Y12, Y1, Y1
+	VXORPS       320(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       64(R13), Y1, Y1
+	VBROADCASTSS 4(DI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y0, Y8, Y5
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y11, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 8(BX)(DX*4), Y0
-	VPCMPEQD     32(R13), Y0, Y3
+	VBROADCASTSS 8(DX)(CX*4), Y0
+	VPCMPEQD     Y13, Y0, Y3
 	VSQRTPS      Y1, Y1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
+	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       96(R13), Y1, Y0
+	VMULPS       352(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	VANDPS       Y11, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (R9)(BX*4), Y0
+	VANDPS       Y9, Y0, Y0
 	VPCMPEQD     288(R13), Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y14, Y2, Y0
-	VORPS        Y4, Y0, Y0
-	VBLENDVPS    Y1, Y0, Y8, Y5
-	VPADDD       Y9, Y4, Y4
-	MOVQ         144(AX), BX
-	MOVLQSX      12(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y13, Y0, Y0
-	VSUBPS       Y12, Y1, Y1
+	VXORPS       320(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       64(R13), Y1, Y1
+	VBROADCASTSS 8(DI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y0, Y8, Y4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y11, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
-	MOVQ         144(AX), BX
-	VBROADCASTSS 12(BX)(DX*4), Y0
-	VPCMPEQD     32(R13), Y0, Y3
+	VBROADCASTSS 12(DX)(CX*4), Y0
+	VPCMPEQD     Y13, Y0, Y3
 	VSQRTPS      Y1, Y1
-	MOVQ         48(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
+	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       96(R13), Y1, Y0
+	VMULPS       352(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	MOVQ         72(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	VANDPS       Y11, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (R9)(BX*4), Y0
+	VANDPS       Y9, Y0, Y0
 	VPCMPEQD     288(R13), Y0, Y0
-	VXORPS       64(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y1
-	VANDPS       Y14, Y2, Y0
-	VORPS        Y4, Y0, Y0
-	VBLENDVPS    Y1, Y0, Y8, Y1
-	VPADDD       Y9, Y4, Y10
-	VPMINSD      Y6, Y7, Y2
-	VPMAXSD      Y6, Y7, Y3
-	VPMINSD      Y1, Y5, Y0
-	VPMAXSD      Y1, Y5, Y1
-	VPMINSD      Y0, Y2, Y5
-	VPMAXSD      Y0, Y2, Y2
-	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
-	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      256(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      224(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      192(R13), Y0
-	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      160(R13), Y0
-	VPMINSD      Y6, Y0, Y4
-	VPMINSD      Y1, Y15, Y7
-	VPMAXSD      Y1, Y15, Y1
-	VMOVUPS      128(R13), Y0
-	VPMINSD      Y2, Y0, Y6
-	VMOVUPS      128(R13), Y0
-	VPMAXSD      Y2, Y0, Y0
-	VPMINSD      Y1, Y3, Y5
-	VPMAXSD      Y1, Y3, Y2
-	VPMINSD      Y0, Y4, Y3
-	VPMAXSD      Y0, Y4, Y1
-	VPMINSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 224(R13)
-	VPMAXSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 256(R13)
-	VPMINSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 160(R13)
-	VPMAXSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 192(R13)
-	VPMINSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 128(R13)
-	VPMAXSD      Y7, Y6, Y15
-	ADDQ         $+4, DX
-	JMP          l3
-
-l4:
-	VMOVUPS 128(R13), Y8
-	JMP     l2
-
-l1:
-	MOVQ         96(AX), BX
-	VMOVUPS      (SI), Y1
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y13
-	MOVQ         96(AX), CX
-	MOVQ         (AX), BX
-	VMOVUPS      (BX)(CX*4), Y12
-	MOVQ         24(AX), BX
-	VMOVUPS      (BX)(CX*4), Y11
-	VMOVUPS      288(R13), Y10
-	VMOVUPS      Y8, (R13)
-	MOVQ         $+0, DX
-
-l5:
-	MOVQ         168(AX), BX
-	CMPQ         DX, BX
-	JGE          l6
-	MOVQ         144(AX), BX
-	MOVLQSX      (BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y12, Y0, Y0
-	VSUBPS       Y11, Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(AX), BX
-	VBROADCASTSS (BX)(DX*4), Y0
-	VPCMPEQD     Y13, Y0, Y1
-	VANDPS       Y14, Y2, Y0
-	VORPS        Y10, Y0, Y0
-	VBLENDVPS    Y1, Y8, Y0, Y6
-	VPADDD       Y9, Y10, Y3
-	MOVQ         144(AX), BX
-	MOVLQSX      4(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y12, Y0, Y0
-	VSUBPS       Y11, Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(AX), BX
-	VBROADCASTSS 4(BX)(DX*4), Y0
-	VPCMPEQD     Y13, Y0, Y1
-	VANDPS       Y14, Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, Y8, Y0, Y5
-	VPADDD       Y9, Y3, Y3
-	MOVQ         144(AX), BX
-	MOVLQSX      8(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y12, Y0, Y0
-	VSUBPS       Y11, Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(AX), BX
-	VBROADCASTSS 8(BX)(DX*4), Y0
-	VPCMPEQD     Y13, Y0, Y1
-	VANDPS       Y14, Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, Y8, Y0, Y4
-	VPADDD       Y9, Y3, Y3
-	MOVQ         144(AX), BX
-	MOVLQSX      12(BX)(DX*4), CX
-	MOVQ         (AX), BX
-	VBROADCASTSS (BX)(CX*4), Y0
-	MOVQ         24(AX), BX
-	VBROADCASTSS (BX)(CX*4), Y1
-	VSUBPS       Y12, Y0, Y0
-	VSUBPS       Y11, Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(AX), BX
-	VBROADCASTSS 12(BX)(DX*4), Y0
-	VPCMPEQD     Y13, Y0, Y1
-	VANDPS       Y14, Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, Y8, Y0, Y1
-	VPADDD       Y9, Y3, Y10
+	VXORPS       320(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       64(R13), Y1, Y1
+	VBROADCASTSS 12(DI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y0, Y8, Y1
 	VPMINSD      Y5, Y6, Y2
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
@@ -5172,1575 +5036,2029 @@ l5:
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      256(R13), Y0
+	VMOVUPS      864(R13), Y0
 	VPMINSD      Y5, Y0, Y1
 	VMOVUPS      224(R13), Y0
 	VPMINSD      Y3, Y0, Y2
 	VMOVUPS      192(R13), Y0
 	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      160(R13), Y0
+	VMOVUPS      256(R13), Y0
 	VPMINSD      Y6, Y0, Y4
-	VPMINSD      Y1, Y15, Y7
-	VPMAXSD      Y1, Y15, Y1
-	VMOVUPS      (R13), Y0
-	VPMINSD      Y2, Y0, Y6
-	VMOVUPS      (R13), Y0
-	VPMAXSD      Y2, Y0, Y0
-	VPMINSD      Y1, Y3, Y5
-	VPMAXSD      Y1, Y3, Y2
-	VPMINSD      Y0, Y4, Y3
-	VPMAXSD      Y0, Y4, Y1
+	VPMINSD      Y1, Y12, Y7
+	VPMAXSD      Y1, Y12, Y0
+	VPMINSD      Y2, Y14, Y6
+	VPMAXSD      Y2, Y14, Y1
+	VPMINSD      Y0, Y3, Y5
+	VPMAXSD      Y0, Y3, Y2
+	VPMINSD      Y1, Y4, Y3
+	VPMAXSD      Y1, Y4, Y1
 	VPMINSD      Y2, Y1, Y0
 	VMOVUPS      Y0, 224(R13)
 	VPMAXSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 864(R13)
+	VPMINSD      Y5, Y3, Y0
 	VMOVUPS      Y0, 256(R13)
+	VPMAXSD      Y5, Y3, Y0
+	VMOVUPS      Y0, 192(R13)
+	VPMINSD      Y7, Y6, Y14
+	VPMAXSD      Y7, Y6, Y12
+	ADDQ         $+4, CX
+	JMP          l21
+
+l22:
+	VMOVUPS 864(R13), Y0
+	VMOVUPS Y0, 416(R13)
+	VMOVUPS 224(R13), Y6
+	VMOVUPS 192(R13), Y4
+	VMOVUPS 256(R13), Y3
+	VMOVUPS Y14, Y8
+	JMP     l20
+
+l19:
+	MOVQ    32(R13), AX
+	VMOVUPS (AX), Y0
+	VPADDD  Y0, Y2, Y11
+	MOVQ    448(R13), AX
+	VMOVUPS (SI)(AX*4), Y10
+	MOVQ    (R13), AX
+	MOVQ    448(R13), BX
+	VMOVUPS (AX)(BX*4), Y9
+	VMOVUPS 416(R13), Y14
+	VMOVUPS Y6, 128(R13)
+	VMOVUPS Y4, 832(R13)
+	VMOVUPS Y3, 160(R13)
+	VMOVUPS Y8, Y13
+	MOVQ    $+0, CX
+
+l23:
+	CMPQ         CX, R12
+	JGE          l24
+	MOVQ         216(R8), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y10, Y0, Y0
+	VSUBPS       Y9, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS (DX)(CX*4), Y0
+	VPCMPEQD     Y11, Y0, Y2
+	VANDPS       64(R13), Y1, Y1
+	MOVQ         104(R8), DI
+	VBROADCASTSS (DI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y8, Y0, Y5
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y10, Y0, Y0
+	VSUBPS       Y9, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 4(DX)(CX*4), Y0
+	VPCMPEQD     Y11, Y0, Y2
+	VANDPS       64(R13), Y1, Y1
+	VBROADCASTSS 4(DI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y8, Y0, Y3
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y10, Y0, Y0
+	VSUBPS       Y9, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 8(DX)(CX*4), Y0
+	VPCMPEQD     Y11, Y0, Y2
+	VANDPS       64(R13), Y1, Y1
+	VBROADCASTSS 8(DI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y8, Y0, Y4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (SI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y10, Y0, Y0
+	VSUBPS       Y9, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 12(DX)(CX*4), Y0
+	VPCMPEQD     Y11, Y0, Y2
+	VANDPS       64(R13), Y1, Y1
+	VBROADCASTSS 12(DI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y8, Y0, Y1
+	VPMINSD      Y3, Y5, Y2
+	VPMAXSD      Y3, Y5, Y3
+	VPMINSD      Y1, Y4, Y0
+	VPMAXSD      Y1, Y4, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
+	VPMINSD      Y1, Y3, Y0
+	VPMAXSD      Y1, Y3, Y6
+	VPMINSD      Y2, Y0, Y3
+	VPMAXSD      Y2, Y0, Y4
+	VPMINSD      Y5, Y14, Y1
+	VMOVUPS      128(R13), Y0
+	VPMINSD      Y3, Y0, Y2
+	VMOVUPS      832(R13), Y0
+	VPMINSD      Y4, Y0, Y3
+	VMOVUPS      160(R13), Y0
+	VPMINSD      Y6, Y0, Y4
+	VPMINSD      Y1, Y12, Y7
+	VPMAXSD      Y1, Y12, Y0
+	VPMINSD      Y2, Y13, Y6
+	VPMAXSD      Y2, Y13, Y1
+	VPMINSD      Y0, Y3, Y5
+	VPMAXSD      Y0, Y3, Y2
+	VPMINSD      Y1, Y4, Y3
+	VPMAXSD      Y1, Y4, Y1
+	VPMINSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 128(R13)
+	VPMAXSD      Y2, Y1, Y14
 	VPMINSD      Y5, Y3, Y0
 	VMOVUPS      Y0, 160(R13)
 	VPMAXSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 192(R13)
-	VPMINSD      Y7, Y6, Y0
-	VMOVUPS      Y0, (R13)
-	VPMAXSD      Y7, Y6, Y15
-	ADDQ         $+4, DX
-	JMP          l5
+	VMOVUPS      Y0, 832(R13)
+	VPMINSD      Y7, Y6, Y13
+	VPMAXSD      Y7, Y6, Y12
+	ADDQ         $+4, CX
+	JMP          l23
 
-l6:
-	VMOVUPS (R13), Y8
+l24:
+	VMOVUPS Y14, 416(R13)
+	VMOVUPS 128(R13), Y6
+	VMOVUPS 832(R13), Y4
+	VMOVUPS 160(R13), Y3
+	VMOVUPS Y13, Y8
+
+l20:
+	MOVQ         384(R8), CX
+	VMOVUPS      384(R13), Y1
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
+	JGE          l25
+	VANDPS       576(R13), Y8, Y5
+	MOVQ         216(R8), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y5*4), Y1
+	VPCMPEQD     384(R13), Y8, Y0
+	VBLENDVPS    Y0, 480(R13), Y1, Y0
+	MOVQ         320(R8), AX
+	VMOVUPS      Y0, (AX)(R11*4)
+	VMOVUPS      Y8, Y1
+	JMP          l26
+
+l25:
+l26:
+	MOVQ         $+1, AX
+	CMPQ         AX, CX
+	JGE          l27
+	VANDPS       576(R13), Y12, Y5
+	MOVQ         216(R8), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y5*4), Y1
+	VPCMPEQD     384(R13), Y12, Y0
+	VBLENDVPS    Y0, 480(R13), Y1, Y0
+	MOVQ         376(R8), AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R8), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y12, Y1
+	JMP          l28
+
+l27:
+l28:
+	MOVQ         $+2, AX
+	CMPQ         AX, CX
+	JGE          l29
+	VANDPS       576(R13), Y3, Y5
+	MOVQ         216(R8), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y5*4), Y1
+	VPCMPEQD     384(R13), Y3, Y0
+	VBLENDVPS    Y0, 480(R13), Y1, Y0
+	MOVQ         376(R8), AX
+	SHLQ         $0x01, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R8), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y3, Y1
+	JMP          l30
+
+l29:
+l30:
+	MOVQ         $+3, AX
+	CMPQ         AX, CX
+	JGE          l31
+	VANDPS       576(R13), Y4, Y3
+	MOVQ         216(R8), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     384(R13), Y4, Y0
+	VBLENDVPS    Y0, 480(R13), Y1, Y0
+	MOVQ         376(R8), BX
+	MOVQ         $+3, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R8), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y4, Y1
+	JMP          l32
+
+l31:
+l32:
+	MOVQ         $+4, AX
+	CMPQ         AX, CX
+	JGE          l33
+	VANDPS       576(R13), Y6, Y3
+	MOVQ         216(R8), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     384(R13), Y6, Y0
+	VBLENDVPS    Y0, 480(R13), Y1, Y0
+	MOVQ         376(R8), AX
+	SHLQ         $0x02, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R8), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y6, Y1
+	JMP          l34
+
+l33:
+l34:
+	MOVQ         $+5, AX
+	CMPQ         AX, CX
+	JGE          l35
+	VMOVUPS      416(R13), Y0
+	VANDPS       576(R13), Y0, Y3
+	MOVQ         216(R8), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      416(R13), Y0
+	VPCMPEQD     384(R13), Y0, Y0
+	VBLENDVPS    Y0, 480(R13), Y1, Y0
+	MOVQ         376(R8), BX
+	MOVQ         $+5, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R8), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      416(R13), Y1
+	JMP          l36
+
+l35:
+l36:
+	VANDPS     64(R13), Y1, Y0
+	VSQRTPS    Y0, Y0
+	MOVQ       344(R8), AX
+	VMOVUPS    Y0, (AX)(R11*4)
+	VMOVUPS    640(R13), Y0
+	VANDPS     Y1, Y0, Y0
+	VORPS      576(R13), Y0, Y0
+	VMAXPS     800(R13), Y0, Y0
+	VSQRTPS    Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VMAXPS     Y1, Y0, Y2
+	VCMPPS     $0x12, 704(R13), Y2, Y0
+	VTESTPS    Y0, Y0
+	JEQ        l37
+	VSUBPS     672(R13), Y2, Y0
+	VMULPS     768(R13), Y0, Y1
+	VMOVUPS    672(R13), Y0
+	VADDPS     Y1, Y0, Y1
+	VMOVUPS    736(R13), Y0
+	VMULPS     Y2, Y0, Y0
+	VMINPS     Y0, Y1, Y0
+	VMOVUPS    Y0, 672(R13)
+	MOVQ       448(R13), AX
+	ADDQ       $+8, AX
+	MOVQ       AX, 448(R13)
+	MOVQ       $+1, AX
+	MOVQ       AX, 896(R13)
+	JMP        l38
+
+l37:
+l38:
+	JMP l16
+
+l15:
+l16:
+	JMP l1
 
 l2:
-	MOVQ         288(AX), CX
-	VMOVUPS      320(R13), Y2
-	MOVQ         $+0, BX
-	CMPQ         BX, CX
-	JGE          l7
-	VANDPS       352(R13), Y8, Y3
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     320(R13), Y8, Y0
-	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         272(AX), CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Y0, (BX)(CX*4)
-	VMOVUPS      Y8, Y2
-	JMP          l8
+	VMOVUPS 704(R13), Y1
+	VMOVUPS 672(R13), Y0
+	MOVQ    448(R13), BX
+	VMOVD   X0, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 128(R8)
+	MOVQ    AX, 192(R8)
+	VMOVD   X1, AX
+	MOVLQSX AX, BX
+	VMOVD   X2, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 200(R8)
+	MOVQ    AX, 208(R8)
+	VZEROUPPER
+	RET
+
+// func nearest10AVX512(args *byte)
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·nearest10AVX512(SB), $960-8
+	LEAQ         63(SP), R13
+	ANDQ         $-64, R13
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z23
+	MOVQ         $+1065361605, AX
+	VPBROADCASTD AX, Z21
+	MOVQ         $+1066401792, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 384(R13)
+	MOVQ         $-1024, AX
+	VPBROADCASTD AX, Z22
+	MOVQ         $+1031798784, AX
+	VPBROADCASTD AX, Z26
+	MOVQ         $+1023, AX
+	VPBROADCASTD AX, Z29
+	MOVQ         $+32, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 256(R13)
+	MOVQ         $+64, AX
+	VPBROADCASTD AX, Z31
+	MOVQ         $+96, AX
+	VPBROADCASTD AX, Z30
+	MOVQ         $+228737632, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 768(R13)
+	MOVQ         $+1048576000, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 704(R13)
+	MOVQ         $+1073741824, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 640(R13)
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         args+0(FP), R12
+	MOVQ         128(R12), BX
+	MOVQ         192(R12), AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z23, 576(R13)
+	VMOVUPS      Z23, Z2
+	MOVQ         $+1, AX
+	MOVQ         AX, 832(R13)
+	VMOVUPS      Z0, 512(R13)
+	MOVQ         BX, 192(R13)
+
+l1:
+	MOVQ         136(R12), BX
+	MOVQ         192(R13), AX
+	CMPQ         AX, BX
+	JGE          l2
+	MOVQ         $+0, AX
+	CMPQ         AX, 832(R13)
+	JGE          l2
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z1
+	MOVQ         192(R13), AX
+	VPBROADCASTD AX, Z0
+	VPADDD       Z1, Z0, Z1
+	VPBROADCASTD BX, Z0
+	VPCMPGTD     Z1, Z0, K3
+	VBROADCASTSS 184(R12), Z1
+	VMOVUPS      512(R13), Z0
+	VMULPS       Z1, Z0, Z1
+	MOVQ         368(R12), AX
+	MOVQ         AX, 448(R13)
+	MOVQ         192(R13), CX
+	SUBQ         448(R13), CX
+	MOVQ         248(R12), AX
+	MOVQ         AX, 320(R13)
+	MOVQ         320(R13), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VMULPS       Z21, Z0, Z0
+	VMINPS       Z0, Z1, Z1
+	MOVQ         280(R12), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l3
+	MOVQ         272(R12), AX
+	VMOVUPS      (AX)(CX*4), Z2
+	MOVQ         320(R13), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMULPS       Z21, Z0, Z1
+	VMOVUPS      Z23, Z0
+	VMINPS       Z1, Z2, K3, Z0
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z1
+	JMP          l4
+
+l3:
+l4:
+	VBROADCASTSS 176(R12), Z0
+	VMAXPS       Z0, Z1, Z1
+	VBROADCASTSS 180(R12), Z0
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      Z0, 576(R13)
+	VMOVUPS      576(R13), Z0
+	VMULPS       Z21, Z0, Z12
+	MOVQ         (R12), DI
+	MOVQ         24(R12), AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), AX
+	MOVQ         192(R13), BX
+	VMOVUPS      (AX)(BX*4), Z1
+	KMOVW        K3, AX
+	POPCNTL      AX, AX
+	MOVQ         192(R13), CX
+	ADDQ         AX, CX
+	MOVQ         (R13), AX
+	MOVQ         192(R13), BX
+	VBROADCASTSS (AX)(BX*4), Z0
+	VBLENDMPS    Z1, Z0, K3, Z2
+	MOVQ         192(R13), AX
+	VBROADCASTSS (DI)(AX*4), Z10
+	VSHUFF32X4   $0x4e, Z2, Z2, Z3
+	VMINPS       Z3, Z2, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMINPS       Z1, Z0, Z13
+	SUBQ         $+1, CX
+	VBROADCASTSS (DI)(CX*4), Z9
+	VMAXPS       Z3, Z2, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z11
+	MOVQ         240(R12), AX
+	MOVQ         AX, CX
+	MOVQ         $+0, AX
+	MOVQ         AX, 64(R13)
+
+l5:
+	MOVQ         152(R12), BX
+	MOVQ         64(R13), AX
+	CMPQ         AX, BX
+	JGE          l6
+	MOVQ         $+1024, AX
+	CMPQ         AX, CX
+	JLT          l6
+	MOVQ         144(R12), R10
+	MOVQ         64(R13), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSS 24(R10)(R8*1), Z0
+	VADDPS       Z0, Z12, Z2
+	VSUBPS       Z2, Z10, Z1
+	VADDPS       Z2, Z9, Z8
+	VMOVUPS      384(R13), Z0
+	VMULPS       Z2, Z0, Z0
+	VSUBPS       Z0, Z9, Z7
+	MOVQ         8(R10)(R8*1), BX
+	MOVQ         16(R10)(R8*1), SI
 
 l7:
+	MOVQ         (R10)(R8*1), AX
+	CMPQ         AX, BX
+	JGE          l8
+	MOVQ         BX, AX
+	SUBQ         $+1, AX
+	VBROADCASTSS (DI)(AX*4), Z0
+	VCMPPS       $0x12, Z0, Z1, K1
+	KORTESTW     K1, K1
+	JEQ          l8
+	MOVQ         AX, BX
+	JMP          l7
+
 l8:
-	MOVQ         288(AX), CX
-	MOVQ         $+1, BX
-	CMPQ         BX, CX
-	JGE          l9
-	VANDPS       352(R13), Y15, Y3
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     320(R13), Y15, Y0
-	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Y0, (BX)(CX*4)
-	VMOVUPS      Y15, Y2
-	JMP          l10
+	MOVQ 168(R12), AX
+	MOVQ BX, R9
+	ADDQ AX, R9
+	MOVQ CX, DX
+	MOVQ BX, R11
 
 l9:
-l10:
-	MOVQ         288(AX), CX
-	MOVQ         $+2, BX
-	CMPQ         BX, CX
+	CMPQ         BX, SI
+	JGE          l10
+	CMPQ         BX, R9
+	JGE          l10
+	VBROADCASTSS (DI)(BX*4), Z0
+	VCMPPS       $0x12, Z8, Z0, K1
+	KORTESTW     K1, K1
+	JEQ          l10
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z1
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z6
+	VMOVUPS      (DI)(BX*4), Z5
+	MOVQ         (R13), AX
+	VMOVUPS      (AX)(BX*4), Z1
+	VPBROADCASTD SI, Z0
+	VPCMPGTD     Z6, Z0, K2
+	VMAXPS       Z10, Z5, Z0
+	VMINPS       Z9, Z0, Z0
+	VSUBPS       Z0, Z5, Z4
+	VMAXPS       Z13, Z1, Z0
+	VMINPS       Z11, Z0, Z0
+	VSUBPS       Z0, Z1, Z3
+	MOVQ         56(R12), CX
+	VMOVUPS      Z12, Z2
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
 	JGE          l11
-	VMOVUPS      160(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      160(R13), Y0
-	VPCMPEQD     320(R13), Y0, Y0
-	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	SHLQ         $0x01, BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Y0, (BX)(CX*4)
-	VMOVUPS      160(R13), Y2
+	MOVQ         48(R12), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z21, Z0, Z0
+	VADDPS       Z0, Z2, Z2
 	JMP          l12
 
 l11:
 l12:
-	MOVQ         288(AX), CX
-	MOVQ         $+3, BX
-	CMPQ         BX, CX
-	JGE          l13
-	VMOVUPS      192(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      192(R13), Y0
-	VPCMPEQD     320(R13), Y0, Y0
-	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         272(AX), DX
-	MOVQ         280(AX), CX
-	MOVQ         $+3, BX
-	IMULQ        CX, BX
-	ADDQ         BX, DX
-	MOVQ         224(AX), BX
-	VMOVUPS      Y0, (BX)(DX*4)
-	VMOVUPS      192(R13), Y2
-	JMP          l14
+	VMULPS        Z4, Z4, Z1
+	VMULPS        Z3, Z3, Z0
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z2, Z2, Z0
+	VCMPPS        $0x12, Z0, Z1, K2, K1
+	VCOMPRESSPS.Z Z6, K1, Z0
+	MOVQ          216(R12), AX
+	VMOVUPS       Z0, (AX)(DX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DX
+	VCMPPS        $0x11, Z7, Z5, K2, K1
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, R11
+	ADDQ          $+16, BX
+	JMP           l9
+
+l10:
+	MOVQ DX, CX
+	CMPQ BX, R9
+	JLT  l13
+	MOVQ $+1025, CX
+	JMP  l14
 
 l13:
 l14:
-	MOVQ         288(AX), CX
-	MOVQ         $+4, BX
-	CMPQ         BX, CX
-	JGE          l15
-	VMOVUPS      224(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      224(R13), Y0
-	VPCMPEQD     320(R13), Y0, Y0
-	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         272(AX), CX
-	MOVQ         280(AX), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, CX
-	MOVQ         224(AX), BX
-	VMOVUPS      Y0, (BX)(CX*4)
-	VMOVUPS      224(R13), Y2
-	JMP          l16
+	MOVQ R11, 8(R10)(R8*1)
+	MOVQ 64(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 64(R13)
+	JMP  l5
+
+l6:
+	MOVQ    CX, R10
+	VMOVUPS Z23, Z2
+	MOVQ    $+0, AX
+	MOVQ    AX, 832(R13)
+	MOVQ    $+1024, AX
+	CMPQ    AX, R10
+	JLT     l15
+	MOVQ    $+0, CX
+
+l17:
+	CMPQ         CX, $+3
+	JGE          l18
+	MOVQ         R10, BX
+	ADDQ         CX, BX
+	VBROADCASTSS 96(R12), Z0
+	MOVQ         216(R12), AX
+	VMOVUPS      Z0, (AX)(BX*4)
+	ADDQ         $+16, CX
+	JMP          l17
+
+l18:
+	MOVQ         192(R13), R11
+	SUBQ         448(R13), R11
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z0
+	MOVQ         192(R13), AX
+	VPBROADCASTD AX, Z1
+	VPADDD       Z0, Z1, Z28
+	MOVQ         320(R13), AX
+	VMOVUPS      (AX)(R11*4), Z0
+	VMULPS       Z0, Z0, Z0
+	VANDPS       Z22, Z0, Z27
+	MOVQ         56(R12), BX
+	VMOVUPS      Z27, Z25
+	VMOVUPS      Z27, Z24
+	VMOVUPS      Z27, Z6
+	VMOVUPS      Z27, Z9
+	VMOVUPS      Z27, Z7
+	VMOVUPS      Z27, Z13
+	VMOVUPS      Z27, Z10
+	VMOVUPS      Z27, Z20
+	VMOVUPS      Z27, Z19
+	VMOVUPS      Z27, Z18
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z0
+	VPADDD       Z0, Z1, Z17
+	MOVQ         192(R13), AX
+	VMOVUPS      (DI)(AX*4), Z16
+	MOVQ         (R13), AX
+	MOVQ         192(R13), BX
+	VMOVUPS      (AX)(BX*4), Z15
+	MOVQ         296(R12), AX
+	VMOVUPS      (AX)(R11*4), Z14
+	VMOVUPS      Z13, Z8
+	MOVQ         $+0, CX
+
+l21:
+	CMPQ         CX, R10
+	JGE          l22
+	MOVQ         216(R12), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z16, Z0, Z0
+	VSUBPS       Z15, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS (DX)(CX*4), Z0
+	VPCMPEQD     Z17, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(R12), R9
+	VBROADCASTSS (R9)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z26, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	MOVQ         72(R12), R8
+	VBROADCASTSS (R8)(BX*4), Z0
+	VANDPS       Z14, Z0, Z0
+	VPCMPEQD     Z23, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	MOVQ         104(R12), SI
+	VBROADCASTSS (SI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z22, Z1
+	VBLENDMPS    Z1, Z13, K1, Z5
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z16, Z0, Z0
+	VSUBPS       Z15, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 4(DX)(CX*4), Z0
+	VPCMPEQD     Z17, Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R9)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z26, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VANDPS       Z14, Z0, Z0
+	VPCMPEQD     Z23, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 4(SI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z22, Z1
+	VBLENDMPS    Z1, Z13, K1, Z3
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z16, Z0, Z0
+	VSUBPS       Z15, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 8(DX)(CX*4), Z0
+	VPCMPEQD     Z17, Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R9)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z26, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VANDPS       Z14, Z0, Z0
+	VPCMPEQD     Z23, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 8(SI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z22, Z1
+	VBLENDMPS    Z1, Z13, K1, Z4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z16, Z0, Z0
+	VSUBPS       Z15, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 12(DX)(CX*4), Z0
+	VPCMPEQD     Z17, Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R9)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       Z26, Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VANDPS       Z14, Z0, Z0
+	VPCMPEQD     Z23, Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 12(SI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z22, Z1
+	VBLENDMPS    Z1, Z13, K1, Z1
+	VPMINSD      Z3, Z5, Z2
+	VPMAXSD      Z3, Z5, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z4, Z25, Z0
+	VPMINSD      Z1, Z24, Z1
+	VPMINSD      Z2, Z6, Z5
+	VPMINSD      Z3, Z9, Z6
+	VPMINSD      Z0, Z7, Z12
+	VPMAXSD      Z0, Z7, Z0
+	VPMINSD      Z1, Z8, Z11
+	VPMAXSD      Z1, Z8, Z1
+	VPMINSD      Z0, Z10, Z9
+	VPMAXSD      Z0, Z10, Z2
+	VPMINSD      Z1, Z20, Z10
+	VPMAXSD      Z1, Z20, Z3
+	VPMINSD      Z5, Z19, Z4
+	VPMAXSD      Z5, Z19, Z0
+	VPMINSD      Z6, Z18, Z5
+	VPMAXSD      Z6, Z18, Z1
+	VPMINSD      Z2, Z0, Z7
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z3, Z1, Z6
+	VPMAXSD      Z3, Z1, Z0
+	VPMINSD      Z9, Z4, Z8
+	VPMAXSD      Z9, Z4, Z3
+	VPMINSD      Z10, Z5, Z4
+	VPMAXSD      Z10, Z5, Z1
+	VPMINSD      Z2, Z0, Z24
+	VPMAXSD      Z2, Z0, Z25
+	VPMINSD      Z7, Z6, Z9
+	VPMAXSD      Z7, Z6, Z6
+	VPMINSD      Z3, Z1, Z20
+	VPMAXSD      Z3, Z1, Z10
+	VPMINSD      Z8, Z4, Z18
+	VPMAXSD      Z8, Z4, Z19
+	VPMINSD      Z12, Z11, Z8
+	VPMAXSD      Z12, Z11, Z7
+	ADDQ         $+4, CX
+	JMP          l21
+
+l22:
+	VMOVUPS Z8, Z13
+	JMP     l20
+
+l19:
+	MOVQ    128(R13), AX
+	VMOVUPS (AX), Z0
+	VPADDD  Z0, Z1, Z16
+	MOVQ    192(R13), AX
+	VMOVUPS (DI)(AX*4), Z15
+	MOVQ    (R13), AX
+	MOVQ    192(R13), BX
+	VMOVUPS (AX)(BX*4), Z14
+	VMOVUPS Z13, Z8
+	MOVQ    $+0, CX
+
+l23:
+	CMPQ         CX, R10
+	JGE          l24
+	MOVQ         216(R12), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z15, Z0, Z0
+	VSUBPS       Z14, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS (DX)(CX*4), Z0
+	VPCMPEQD     Z16, Z0, K1
+	MOVQ         104(R12), SI
+	VBROADCASTSS (SI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z22, Z1
+	VBLENDMPS    Z13, Z1, K1, Z5
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z15, Z0, Z0
+	VSUBPS       Z14, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 4(DX)(CX*4), Z0
+	VPCMPEQD     Z16, Z0, K1
+	VBROADCASTSS 4(SI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z22, Z1
+	VBLENDMPS    Z13, Z1, K1, Z3
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z15, Z0, Z0
+	VSUBPS       Z14, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 8(DX)(CX*4), Z0
+	VPCMPEQD     Z16, Z0, K1
+	VBROADCASTSS 8(SI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z22, Z1
+	VBLENDMPS    Z13, Z1, K1, Z4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z15, Z0, Z0
+	VSUBPS       Z14, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 12(DX)(CX*4), Z0
+	VPCMPEQD     Z16, Z0, K1
+	VBROADCASTSS 12(SI)(CX*4), Z0
+	VPTERNLOGD   $0xea, Z0, Z22, Z1
+	VBLENDMPS    Z13, Z1, K1, Z1
+	VPMINSD      Z3, Z5, Z2
+	VPMAXSD      Z3, Z5, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z4, Z25, Z0
+	VPMINSD      Z1, Z24, Z1
+	VPMINSD      Z2, Z6, Z5
+	VPMINSD      Z3, Z9, Z6
+	VPMINSD      Z0, Z7, Z12
+	VPMAXSD      Z0, Z7, Z0
+	VPMINSD      Z1, Z8, Z11
+	VPMAXSD      Z1, Z8, Z1
+	VPMINSD      Z0, Z10, Z9
+	VPMAXSD      Z0, Z10, Z2
+	VPMINSD      Z1, Z20, Z10
+	VPMAXSD      Z1, Z20, Z3
+	VPMINSD      Z5, Z19, Z4
+	VPMAXSD      Z5, Z19, Z0
+	VPMINSD      Z6, Z18, Z5
+	VPMAXSD      Z6, Z18, Z1
+	VPMINSD      Z2, Z0, Z7
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z3, Z1, Z6
+	VPMAXSD      Z3, Z1, Z0
+	VPMINSD      Z9, Z4, Z8
+	VPMAXSD      Z9, Z4, Z3
+	VPMINSD      Z10, Z5, Z4
+	VPMAXSD      Z10, Z5, Z1
+	VPMINSD      Z2, Z0, Z24
+	VPMAXSD      Z2, Z0, Z25
+	VPMINSD      Z7, Z6, Z9
+	VPMAXSD      Z7, Z6, Z6
+	VPMINSD      Z3, Z1, Z20
+	VPMAXSD      Z3, Z1, Z10
+	VPMINSD      Z8, Z4, Z18
+	VPMAXSD      Z8, Z4, Z19
+	VPMINSD      Z12, Z11, Z8
+	VPMAXSD      Z12, Z11, Z7
+	ADDQ         $+4, CX
+	JMP          l23
+
+l24:
+	VMOVUPS Z8, Z13
+
+l20:
+	MOVQ      384(R12), CX
+	VMOVUPS   Z27, Z1
+	MOVQ      $+0, AX
+	CMPQ      AX, CX
+	JGE       l25
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    Z29, Z13, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l27
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l28
+
+l27:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l28:
+	VPCMPEQD  Z27, Z13, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(R11*4)
+	VMOVUPS   Z13, Z1
+	JMP       l26
+
+l25:
+l26:
+	MOVQ      $+1, AX
+	CMPQ      AX, CX
+	JGE       l29
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    Z29, Z7, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l31
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l32
+
+l31:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l32:
+	VPCMPEQD  Z27, Z7, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      376(R12), AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z7, Z1
+	JMP       l30
+
+l29:
+l30:
+	MOVQ      $+2, AX
+	CMPQ      AX, CX
+	JGE       l33
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    Z29, Z18, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l35
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l36
+
+l35:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l36:
+	VPCMPEQD  Z27, Z18, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x01, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z18, Z1
+	JMP       l34
+
+l33:
+l34:
+	MOVQ      $+3, AX
+	CMPQ      AX, CX
+	JGE       l37
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    Z29, Z19, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l39
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l40
+
+l39:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l40:
+	VPCMPEQD  Z27, Z19, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+3, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z19, Z1
+	JMP       l38
+
+l37:
+l38:
+	MOVQ      $+4, AX
+	CMPQ      AX, CX
+	JGE       l41
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    Z29, Z20, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l43
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l44
+
+l43:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l44:
+	VPCMPEQD  Z27, Z20, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x02, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z20, Z1
+	JMP       l42
+
+l41:
+l42:
+	MOVQ      $+5, AX
+	CMPQ      AX, CX
+	JGE       l45
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    Z29, Z10, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l47
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l48
+
+l47:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l48:
+	VPCMPEQD  Z27, Z10, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+5, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z10, Z1
+	JMP       l46
+
+l45:
+l46:
+	MOVQ      $+6, AX
+	CMPQ      AX, CX
+	JGE       l49
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    Z29, Z9, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l51
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l52
+
+l51:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l52:
+	VPCMPEQD  Z27, Z9, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+6, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z9, Z1
+	JMP       l50
+
+l49:
+l50:
+	MOVQ      $+7, AX
+	CMPQ      AX, CX
+	JGE       l53
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    Z29, Z6, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l55
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l56
+
+l55:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l56:
+	VPCMPEQD  Z27, Z6, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+7, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z6, Z1
+	JMP       l54
+
+l53:
+l54:
+	MOVQ      $+8, AX
+	CMPQ      AX, CX
+	JGE       l57
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    Z29, Z24, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l59
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l60
+
+l59:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l60:
+	VPCMPEQD  Z27, Z24, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x03, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z24, Z1
+	JMP       l58
+
+l57:
+l58:
+	MOVQ      $+9, AX
+	CMPQ      AX, CX
+	JGE       l61
+	ADDQ      $+1, R10
+	VANDPS    Z29, Z25, Z1
+	VMOVUPS   Z23, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, R10
+	JLT       l63
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   256(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z31, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VPCMPGTD  Z1, Z30, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l64
+
+l63:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l64:
+	VPCMPEQD  Z27, Z25, K1
+	VBLENDMPS Z28, Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+9, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z25, Z1
+	JMP       l62
+
+l61:
+l62:
+	VANDPS     Z22, Z1, Z0
+	VSQRTPS    Z0, Z0
+	MOVQ       344(R12), AX
+	VMOVUPS    Z0, (AX)(R11*4)
+	VBLENDMPS  Z1, Z23, K3, Z0
+	VORPS      Z29, Z0, Z0
+	VMAXPS     768(R13), Z0, Z0
+	VSQRTPS    Z0, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VMAXPS     Z1, Z0, Z2
+	VCMPPS     $0x12, 576(R13), Z2, K1
+	KORTESTW   K1, K1
+	JEQ        l65
+	VSUBPS     512(R13), Z2, Z0
+	VMULPS     704(R13), Z0, Z1
+	VMOVUPS    512(R13), Z0
+	VADDPS     Z1, Z0, Z1
+	VMOVUPS    640(R13), Z0
+	VMULPS     Z2, Z0, Z0
+	VMINPS     Z0, Z1, Z0
+	VMOVUPS    Z0, 512(R13)
+	MOVQ       192(R13), AX
+	ADDQ       $+16, AX
+	MOVQ       AX, 192(R13)
+	MOVQ       $+1, AX
+	MOVQ       AX, 832(R13)
+	JMP        l66
+
+l65:
+l66:
+	JMP l16
 
 l15:
 l16:
-	MOVQ         288(AX), CX
-	MOVQ         $+5, BX
-	CMPQ         BX, CX
-	JGE          l17
-	VMOVUPS      256(R13), Y0
-	VANDPS       352(R13), Y0, Y3
-	MOVQ         144(AX), CX
-	MOVQ         $-1, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      256(R13), Y0
-	VPCMPEQD     320(R13), Y0, Y0
-	VBLENDVPS    Y0, 384(R13), Y1, Y0
-	MOVQ         272(AX), DX
-	MOVQ         280(AX), CX
-	MOVQ         $+5, BX
-	IMULQ        CX, BX
-	ADDQ         BX, DX
-	MOVQ         224(AX), BX
-	VMOVUPS      Y0, (BX)(DX*4)
-	VMOVUPS      256(R13), Y2
-	JMP          l18
+	JMP l1
 
-l17:
-l18:
-	MOVQ         272(AX), CX
-	VANDPS       Y14, Y2, Y0
-	VSQRTPS      Y0, Y0
-	MOVQ         248(AX), BX
-	VMOVUPS      Y0, (BX)(CX*4)
-	VMOVUPS      (SI), Y1
-	MOVQ         104(AX), BX
+l2:
+	VMOVUPS 576(R13), Z1
+	VMOVUPS 512(R13), Z0
+	MOVQ    192(R13), BX
+	VMOVD   X0, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 128(R12)
+	MOVQ    AX, 192(R12)
+	VMOVD   X1, AX
+	MOVLQSX AX, BX
+	VMOVD   X2, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 200(R12)
+	MOVQ    AX, 208(R12)
+	VZEROUPPER
+	RET
+
+// func nearest10AVX2(args *byte)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·nearest10AVX2(SB), $1248-8
+	LEAQ         31(SP), R13
+	ANDQ         $-32, R13
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 608(R13)
+	MOVQ         $+1065361605, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 256(R13)
+	MOVQ         $+1066401792, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 896(R13)
+	MOVQ         $-1024, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 288(R13)
+	MOVQ         $+1031798784, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 672(R13)
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 640(R13)
+	MOVQ         $+1023, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 832(R13)
+	MOVQ         $+228737632, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1120(R13)
+	MOVQ         $+1048576000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1088(R13)
+	MOVQ         $+1073741824, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1056(R13)
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 32(R13)
+	MOVQ         args+0(FP), R9
+	MOVQ         128(R9), BX
+	MOVQ         192(R9), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VMOVUPS      608(R13), Y0
+	VMOVUPS      Y0, 1024(R13)
+	VMOVUPS      608(R13), Y2
+	MOVQ         $+1, AX
+	MOVQ         AX, 1184(R13)
+	VMOVUPS      Y1, 992(R13)
+	MOVQ         BX, 736(R13)
+
+l1:
+	MOVQ         136(R9), BX
+	MOVQ         736(R13), AX
+	CMPQ         AX, BX
+	JGE          l2
+	MOVQ         $+0, AX
+	CMPQ         AX, 1184(R13)
+	JGE          l2
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y1
+	MOVQ         736(R13), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y1, Y0, Y1
-	VMOVUPS      288(R13), Y0
-	VBLENDVPS    Y1, Y2, Y0, Y0
-	VORPS        352(R13), Y0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMOVUPS      Y0, 960(R13)
+	VBROADCASTSS 184(R9), Y1
+	VMOVUPS      992(R13), Y0
+	VMULPS       Y1, Y0, Y1
+	MOVQ         368(R9), AX
+	MOVQ         AX, 928(R13)
+	MOVQ         736(R13), CX
+	SUBQ         928(R13), CX
+	MOVQ         248(R9), AX
+	MOVQ         AX, 864(R13)
+	MOVQ         864(R13), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VMULPS       256(R13), Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	MOVQ         280(R9), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l3
+	MOVQ         272(R9), AX
+	VMOVUPS      (AX)(CX*4), Y1
+	MOVQ         864(R13), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       256(R13), Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      960(R13), Y0
+	VANDPS       Y1, Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VMOVD        X0, BX
-	MOVLQSX      BX, BX
-	MOVQ         BX, 296(AX)
-	VZEROUPPER
-	RET
-
-// func nearest10AVX512(args *byte)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nearest10AVX512(SB), $256-8
-	LEAQ         63(SP), R13
-	ANDQ         $-64, R13
-	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z22
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z25
-	MOVQ         $+1031798784, AX
-	VPBROADCASTD AX, Z24
-	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z14
-	MOVQ         $+1023, AX
-	VPBROADCASTD AX, Z30
-	MOVQ         $+32, AX
-	VPBROADCASTD AX, Z31
-	MOVQ         $+64, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, (R13)
-	MOVQ         $+96, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 64(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
-	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      Z0, 128(R13)
-	MOVQ         272(BX), CX
-	MOVQ         176(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VMULPS       Z0, Z0, Z0
-	VANDPS       Z22, Z0, Z29
-	MOVQ         56(BX), CX
-	VMOVUPS      Z29, Z28
-	VMOVUPS      Z29, Z27
-	VMOVUPS      Z29, Z26
-	VMOVUPS      Z29, Z9
-	VMOVUPS      Z29, Z7
-	VMOVUPS      Z29, Z13
-	VMOVUPS      Z29, Z10
-	VMOVUPS      Z29, Z23
-	VMOVUPS      Z29, Z21
-	VMOVUPS      Z29, Z19
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l1
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
-	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z20
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z18
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z17
-	MOVQ         272(BX), CX
-	MOVQ         200(BX), AX
-	VMOVUPS      (AX)(CX*4), Z16
-	VMOVUPS      Z25, Z15
-	VMOVUPS      Z13, Z8
-	MOVQ         $+0, DX
+	VMAXPS       Y1, Y0, Y1
+	JMP          l4
 
 l3:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
-	JGE          l4
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z18, Z0, Z0
-	VSUBPS       Z17, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z20, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z24, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z16, Z0, Z0
-	VPCMPEQD     Z25, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z22, Z1, Z0
-	VMOVUPS      Z13, Z6
-	VORPS        Z15, Z0, K1, Z6
-	VPADDD       Z14, Z15, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z18, Z0, Z0
-	VSUBPS       Z17, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z20, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z24, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z16, Z0, Z0
-	VPCMPEQD     Z25, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z22, Z1, Z0
-	VMOVUPS      Z13, Z5
-	VORPS        Z3, Z0, K1, Z5
-	VPADDD       Z14, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z18, Z0, Z0
-	VSUBPS       Z17, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z20, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z24, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z16, Z0, Z0
-	VPCMPEQD     Z25, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z22, Z1, Z0
-	VMOVUPS      Z13, Z4
-	VORPS        Z3, Z0, K1, Z4
-	VPADDD       Z14, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z18, Z0, Z0
-	VSUBPS       Z17, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z20, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z24, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z16, Z0, Z0
-	VPCMPEQD     Z25, Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z22, Z1, Z0
-	VMOVUPS      Z13, Z1
-	VORPS        Z3, Z0, K1, Z1
-	VPADDD       Z14, Z3, Z15
-	VPMINSD      Z5, Z6, Z2
-	VPMAXSD      Z5, Z6, Z3
-	VPMINSD      Z1, Z4, Z0
-	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z4
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z3
-	VPMINSD      Z2, Z0, Z1
-	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z28, Z0
-	VPMINSD      Z1, Z27, Z1
-	VPMINSD      Z2, Z26, Z5
-	VPMINSD      Z3, Z9, Z6
-	VPMINSD      Z0, Z7, Z12
-	VPMAXSD      Z0, Z7, Z0
-	VPMINSD      Z1, Z8, Z11
-	VPMAXSD      Z1, Z8, Z1
-	VPMINSD      Z0, Z10, Z9
-	VPMAXSD      Z0, Z10, Z2
-	VPMINSD      Z1, Z23, Z10
-	VPMAXSD      Z1, Z23, Z3
-	VPMINSD      Z5, Z21, Z4
-	VPMAXSD      Z5, Z21, Z0
-	VPMINSD      Z6, Z19, Z5
-	VPMAXSD      Z6, Z19, Z1
-	VPMINSD      Z2, Z0, Z7
-	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z3, Z1, Z6
-	VPMAXSD      Z3, Z1, Z0
-	VPMINSD      Z9, Z4, Z8
-	VPMAXSD      Z9, Z4, Z3
-	VPMINSD      Z10, Z5, Z4
-	VPMAXSD      Z10, Z5, Z1
-	VPMINSD      Z2, Z0, Z27
-	VPMAXSD      Z2, Z0, Z28
-	VPMINSD      Z7, Z6, Z9
-	VPMAXSD      Z7, Z6, Z26
-	VPMINSD      Z3, Z1, Z23
-	VPMAXSD      Z3, Z1, Z10
-	VPMINSD      Z8, Z4, Z19
-	VPMAXSD      Z8, Z4, Z21
-	VPMINSD      Z12, Z11, Z8
-	VPMAXSD      Z12, Z11, Z7
-	ADDQ         $+4, DX
-	JMP          l3
-
 l4:
-	VMOVUPS Z8, Z13
-	JMP     l2
-
-l1:
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
-	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z18
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z17
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z16
-	VMOVUPS      Z25, Z15
-	VMOVUPS      Z13, Z8
-	MOVQ         $+0, DX
+	VBROADCASTSS 176(R9), Y0
+	VMAXPS       Y0, Y1, Y1
+	VBROADCASTSS 180(R9), Y0
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 1024(R13)
+	VMOVUPS      1024(R13), Y0
+	VMULPS       256(R13), Y0, Y13
+	MOVQ         (R9), DI
+	MOVQ         24(R9), AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), AX
+	MOVQ         736(R13), BX
+	VMOVUPS      (AX)(BX*4), Y2
+	VMOVUPS      960(R13), Y0
+	VMOVMSKPS    Y0, AX
+	POPCNTL      AX, AX
+	MOVQ         736(R13), CX
+	ADDQ         AX, CX
+	MOVQ         (R13), AX
+	MOVQ         736(R13), BX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VMOVUPS      960(R13), Y0
+	VBLENDVPS    Y0, Y2, Y1, Y2
+	MOVQ         736(R13), AX
+	VBROADCASTSS (DI)(AX*4), Y11
+	VPERM2F128   $0x01, Y2, Y2, Y3
+	VMINPS       Y3, Y2, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMINPS       Y1, Y0, Y14
+	SUBQ         $+1, CX
+	VBROADCASTSS (DI)(CX*4), Y10
+	VMAXPS       Y3, Y2, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y12
+	MOVQ         240(R9), R12
+	MOVQ         $+0, AX
+	MOVQ         AX, 224(R13)
 
 l5:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
+	MOVQ         152(R9), BX
+	MOVQ         224(R13), AX
+	CMPQ         AX, BX
 	JGE          l6
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z17, Z0, Z0
-	VSUBPS       Z16, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z18, Z0, K1
-	VANDPS       Z22, Z1, Z0
-	VORPS        Z15, Z0, Z0
-	VBLENDMPS    Z13, Z0, K1, Z6
-	VPADDD       Z14, Z15, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z17, Z0, Z0
-	VSUBPS       Z16, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z18, Z0, K1
-	VANDPS       Z22, Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z13, Z0, K1, Z5
-	VPADDD       Z14, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z17, Z0, Z0
-	VSUBPS       Z16, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z18, Z0, K1
-	VANDPS       Z22, Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z13, Z0, K1, Z4
-	VPADDD       Z14, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z17, Z0, Z0
-	VSUBPS       Z16, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z18, Z0, K1
-	VANDPS       Z22, Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z13, Z0, K1, Z1
-	VPADDD       Z14, Z3, Z15
-	VPMINSD      Z5, Z6, Z2
-	VPMAXSD      Z5, Z6, Z3
-	VPMINSD      Z1, Z4, Z0
-	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z4
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z3
-	VPMINSD      Z2, Z0, Z1
-	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z28, Z0
-	VPMINSD      Z1, Z27, Z1
-	VPMINSD      Z2, Z26, Z5
-	VPMINSD      Z3, Z9, Z6
-	VPMINSD      Z0, Z7, Z12
-	VPMAXSD      Z0, Z7, Z0
-	VPMINSD      Z1, Z8, Z11
-	VPMAXSD      Z1, Z8, Z1
-	VPMINSD      Z0, Z10, Z9
-	VPMAXSD      Z0, Z10, Z2
-	VPMINSD      Z1, Z23, Z10
-	VPMAXSD      Z1, Z23, Z3
-	VPMINSD      Z5, Z21, Z4
-	VPMAXSD      Z5, Z21, Z0
-	VPMINSD      Z6, Z19, Z5
-	VPMAXSD      Z6, Z19, Z1
-	VPMINSD      Z2, Z0, Z7
-	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z3, Z1, Z6
-	VPMAXSD      Z3, Z1, Z0
-	VPMINSD      Z9, Z4, Z8
-	VPMAXSD      Z9, Z4, Z3
-	VPMINSD      Z10, Z5, Z4
-	VPMAXSD      Z10, Z5, Z1
-	VPMINSD      Z2, Z0, Z27
-	VPMAXSD      Z2, Z0, Z28
-	VPMINSD      Z7, Z6, Z9
-	VPMAXSD      Z7, Z6, Z26
-	VPMINSD      Z3, Z1, Z23
-	VPMAXSD      Z3, Z1, Z10
-	VPMINSD      Z8, Z4, Z19
-	VPMAXSD      Z8, Z4, Z21
-	VPMINSD      Z12, Z11, Z8
-	VPMAXSD      Z12, Z11, Z7
-	ADDQ         $+4, DX
-	JMP          l5
-
-l6:
-	VMOVUPS Z8, Z13
-
-l2:
-	MOVQ      288(BX), CX
-	VMOVUPS   Z29, Z1
-	MOVQ      $+0, AX
-	CMPQ      AX, CX
-	JGE       l7
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z13, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l9
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l10
-
-l9:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l10:
-	VPCMPEQD  Z29, Z13, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z13, Z1
-	JMP       l8
+	MOVQ         $+1024, AX
+	CMPQ         AX, R12
+	JLT          l6
+	MOVQ         144(R9), R10
+	MOVQ         224(R13), SI
+	SHLQ         $0x05, SI
+	VBROADCASTSS 24(R10)(SI*1), Y0
+	VADDPS       Y0, Y13, Y2
+	VSUBPS       Y2, Y11, Y1
+	VADDPS       Y2, Y10, Y9
+	VMOVUPS      896(R13), Y0
+	VMULPS       Y2, Y0, Y0
+	VSUBPS       Y0, Y10, Y8
+	MOVQ         8(R10)(SI*1), CX
+	MOVQ         16(R10)(SI*1), DX
 
 l7:
+	MOVQ         (R10)(SI*1), AX
+	CMPQ         AX, CX
+	JGE          l8
+	MOVQ         CX, AX
+	SUBQ         $+1, AX
+	VBROADCASTSS (DI)(AX*4), Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l8
+	MOVQ         AX, CX
+	JMP          l7
+
 l8:
-	MOVQ      288(BX), CX
-	MOVQ      $+1, AX
-	CMPQ      AX, CX
-	JGE       l11
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z7, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l13
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l14
+	MOVQ 168(R9), AX
+	MOVQ CX, R8
+	ADDQ AX, R8
+	MOVQ CX, R11
 
-l13:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
+l9:
+	CMPQ         CX, DX
+	JGE          l10
+	CMPQ         CX, R8
+	JGE          l10
+	VBROADCASTSS (DI)(CX*4), Y0
+	VCMPPS       $0x12, Y9, Y0, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l10
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y6
+	VMOVUPS      (DI)(CX*4), Y5
+	MOVQ         (R13), AX
+	VMOVUPS      (AX)(CX*4), Y1
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y6, Y0, Y7
+	VMAXPS       Y11, Y5, Y0
+	VMINPS       Y10, Y0, Y0
+	VSUBPS       Y0, Y5, Y4
+	VMAXPS       Y14, Y1, Y0
+	VMINPS       Y12, Y0, Y0
+	VSUBPS       Y0, Y1, Y3
+	MOVQ         56(R9), BX
+	VMOVUPS      Y13, Y2
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l14:
-	VPCMPEQD  Z29, Z7, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z7, Z1
-	JMP       l12
+	CMPQ         AX, BX
+	JGE          l11
+	MOVQ         48(R9), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       256(R13), Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	JMP          l12
 
 l11:
 l12:
-	MOVQ      288(BX), CX
-	MOVQ      $+2, AX
-	CMPQ      AX, CX
-	JGE       l15
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z19, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l17
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l18
+	VMULPS    Y4, Y4, Y1
+	VMULPS    Y3, Y3, Y0
+	VADDPS    Y0, Y1, Y1
+	VMULPS    Y2, Y2, Y0
+	VCMPPS    $0x12, Y0, Y1, Y0
+	VANDPS    Y0, Y7, Y1
+	VMOVMSKPS Y1, BX
+	MOVQ      32(R13), AX
+	VPMOVZXBD 336(AX)(BX*8), Y0
+	VPERMPS   Y6, Y0, Y0
+	MOVQ      216(R9), AX
+	VMOVUPS   Y0, (AX)(R12*4)
+	VMOVMSKPS Y1, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, R12
+	VCMPPS    $0x11, Y8, Y5, Y0
+	VANDPS    Y0, Y7, Y0
+	VMOVMSKPS Y0, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, R11
+	ADDQ      $+8, CX
+	JMP       l9
+
+l10:
+	CMPQ CX, R8
+	JLT  l13
+	MOVQ $+1025, R12
+	JMP  l14
+
+l13:
+l14:
+	MOVQ R11, 8(R10)(SI*1)
+	MOVQ 224(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 224(R13)
+	JMP  l5
+
+l6:
+	VMOVUPS 608(R13), Y2
+	MOVQ    $+0, AX
+	MOVQ    AX, 1184(R13)
+	MOVQ    $+1024, AX
+	CMPQ    AX, R12
+	JLT     l15
+	MOVQ    $+0, CX
 
 l17:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	CMPQ         CX, $+3
+	JGE          l18
+	MOVQ         R12, BX
+	ADDQ         CX, BX
+	VBROADCASTSS 96(R9), Y0
+	MOVQ         216(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	ADDQ         $+8, CX
+	JMP          l17
 
 l18:
-	VPCMPEQD  Z29, Z19, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	SHLQ      $0x01, AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z19, Z1
-	JMP       l16
-
-l15:
-l16:
-	MOVQ      288(BX), CX
-	MOVQ      $+3, AX
-	CMPQ      AX, CX
-	JGE       l19
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z21, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l21
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l22
+	MOVQ         736(R13), R11
+	SUBQ         928(R13), R11
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y1
+	MOVQ         736(R13), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	VPADDD       Y1, Y2, Y0
+	VMOVUPS      Y0, 800(R13)
+	MOVQ         864(R13), AX
+	VMOVUPS      (AX)(R11*4), Y0
+	VMULPS       Y0, Y0, Y0
+	VANDPS       288(R13), Y0, Y0
+	VMOVUPS      Y0, 704(R13)
+	MOVQ         56(R9), BX
+	VMOVUPS      704(R13), Y0
+	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      704(R13), Y12
+	VMOVUPS      704(R13), Y11
+	VMOVUPS      704(R13), Y6
+	VMOVUPS      704(R13), Y7
+	VMOVUPS      704(R13), Y13
+	VMOVUPS      704(R13), Y9
+	VMOVUPS      704(R13), Y4
+	VMOVUPS      704(R13), Y10
+	VMOVUPS      704(R13), Y3
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y0
+	VPADDD       Y0, Y2, Y0
+	VMOVUPS      Y0, 192(R13)
+	MOVQ         736(R13), AX
+	VMOVUPS      (DI)(AX*4), Y0
+	VMOVUPS      Y0, 160(R13)
+	MOVQ         (R13), AX
+	MOVQ         736(R13), BX
+	VMOVUPS      (AX)(BX*4), Y15
+	MOVQ         296(R9), AX
+	VMOVUPS      (AX)(R11*4), Y14
+	VMOVUPS      768(R13), Y0
+	VMOVUPS      Y0, 480(R13)
+	VMOVUPS      Y12, 544(R13)
+	VMOVUPS      Y11, 512(R13)
+	VMOVUPS      Y6, 576(R13)
+	VMOVUPS      Y13, Y8
+	VMOVUPS      Y4, 320(R13)
+	VMOVUPS      Y3, 352(R13)
+	MOVQ         $+0, CX
 
 l21:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l22:
-	VPCMPEQD  Z29, Z21, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+3, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z21, Z1
-	JMP       l20
-
-l19:
-l20:
-	MOVQ      288(BX), CX
-	MOVQ      $+4, AX
-	CMPQ      AX, CX
-	JGE       l23
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z23, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l25
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l26
-
-l25:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l26:
-	VPCMPEQD  Z29, Z23, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	SHLQ      $0x02, AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z23, Z1
-	JMP       l24
-
-l23:
-l24:
-	MOVQ      288(BX), CX
-	MOVQ      $+5, AX
-	CMPQ      AX, CX
-	JGE       l27
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z10, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l29
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l30
-
-l29:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l30:
-	VPCMPEQD  Z29, Z10, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+5, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z10, Z1
-	JMP       l28
-
-l27:
-l28:
-	MOVQ      288(BX), CX
-	MOVQ      $+6, AX
-	CMPQ      AX, CX
-	JGE       l31
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z9, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l33
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l34
-
-l33:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l34:
-	VPCMPEQD  Z29, Z9, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+6, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z9, Z1
-	JMP       l32
-
-l31:
-l32:
-	MOVQ      288(BX), CX
-	MOVQ      $+7, AX
-	CMPQ      AX, CX
-	JGE       l35
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z26, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l37
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l38
-
-l37:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l38:
-	VPCMPEQD  Z29, Z26, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+7, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z26, Z1
-	JMP       l36
-
-l35:
-l36:
-	MOVQ      288(BX), CX
-	MOVQ      $+8, AX
-	CMPQ      AX, CX
-	JGE       l39
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z27, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l41
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l42
-
-l41:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l42:
-	VPCMPEQD  Z29, Z27, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	SHLQ      $0x03, AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z27, Z1
-	JMP       l40
-
-l39:
-l40:
-	MOVQ      288(BX), CX
-	MOVQ      $+9, AX
-	CMPQ      AX, CX
-	JGE       l43
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    Z30, Z28, Z1
-	VMOVUPS   Z25, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l45
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VPCMPGTD  Z1, Z31, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   (R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   64(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l46
-
-l45:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l46:
-	VPCMPEQD  Z29, Z28, K1
-	VBLENDMPS 128(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+9, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z28, Z1
-	JMP       l44
-
-l43:
-l44:
-	MOVQ         272(BX), CX
-	VANDPS       Z22, Z1, Z0
-	VSQRTPS      Z0, Z0
-	MOVQ         248(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      (SI), Z2
-	MOVQ         104(BX), AX
-	VPBROADCASTD AX, Z0
-	VPCMPGTD     Z2, Z0, K1
-	VBLENDMPS    Z1, Z25, K1, Z0
-	VORPS        Z30, Z0, Z0
-	VSHUFF32X4   $0x4e, Z0, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VSHUFF32X4   $0xb1, Z0, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0x4e, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VPERMILPS    $0xb1, Z0, Z1
-	VMAXPS       Z1, Z0, Z0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 296(BX)
-	VZEROUPPER
-	RET
-
-// func nearest10AVX2(args *byte)
-// Requires: AVX, AVX2
-TEXT ·nearest10AVX2(SB), $704-8
-	LEAQ         31(SP), R13
-	ANDQ         $-32, R13
-	MOVQ         $-1024, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 128(R13)
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 544(R13)
-	MOVQ         $+1031798784, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 352(R13)
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 320(R13)
-	MOVQ         $+1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y14
-	MOVQ         $+1023, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 608(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Y1
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 640(R13)
-	MOVQ         272(BX), CX
-	MOVQ         176(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMULPS       Y0, Y0, Y0
-	VANDPS       128(R13), Y0, Y0
-	VMOVUPS      Y0, 576(R13)
-	MOVQ         56(BX), CX
-	VMOVUPS      576(R13), Y0
-	VMOVUPS      Y0, 512(R13)
-	VMOVUPS      576(R13), Y0
-	VMOVUPS      Y0, 480(R13)
-	VMOVUPS      576(R13), Y0
-	VMOVUPS      Y0, 448(R13)
-	VMOVUPS      576(R13), Y0
-	VMOVUPS      Y0, 416(R13)
-	VMOVUPS      576(R13), Y8
-	VMOVUPS      576(R13), Y13
-	VMOVUPS      576(R13), Y9
-	VMOVUPS      576(R13), Y0
-	VMOVUPS      Y0, 160(R13)
-	VMOVUPS      576(R13), Y10
-	VMOVUPS      576(R13), Y0
-	VMOVUPS      Y0, 96(R13)
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l1
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Y1
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 288(R13)
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 256(R13)
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 224(R13)
-	MOVQ         272(BX), CX
-	MOVQ         200(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 192(R13)
-	VMOVUPS      544(R13), Y15
-	VMOVUPS      Y13, 384(R13)
-	MOVQ         $+0, DX
-
-l3:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
-	JGE          l4
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       256(R13), Y0, Y0
-	VSUBPS       224(R13), Y1, Y1
+	CMPQ         CX, R12
+	JGE          l22
+	MOVQ         216(R9), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       160(R13), Y0, Y0
+	VSUBPS       Y15, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     288(R13), Y0, Y3
+	VBROADCASTSS (DX)(CX*4), Y0
+	VPCMPEQD     192(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
+	MOVQ         48(R9), R10
+	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       352(R13), Y1, Y0
+	VMULPS       672(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       192(R13), Y0, Y0
-	VPCMPEQD     544(R13), Y0, Y0
-	VXORPS       320(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y1
-	VANDPS       128(R13), Y2, Y0
-	VORPS        Y15, Y0, Y0
-	VBLENDVPS    Y1, Y0, Y13, Y7
-	VPADDD       Y14, Y15, Y4
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       256(R13), Y0, Y0
-	VSUBPS       224(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(R9), R8
+	VBROADCASTSS (R8)(BX*4), Y0
+	VANDPS       Y14, Y0, Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VXORPS       640(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       288(R13), Y1, Y1
+	MOVQ         104(R9), SI
+	VBROADCASTSS (SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y0, Y13, Y6
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       160(R13), Y0, Y0
+	VSUBPS       Y15, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     288(R13), Y0, Y3
+	VBROADCASTSS 4(DX)(CX*4), Y0
+	VPCMPEQD     192(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
+	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       352(R13), Y1, Y0
+	VMULPS       672(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       192(R13), Y0, Y0
-	VPCMPEQD     544(R13), Y0, Y0
-	VXORPS       320(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y1
-	VANDPS       128(R13), Y2, Y0
-	VORPS        Y4, Y0, Y0
-	VBLENDVPS    Y1, Y0, Y13, Y6
-	VPADDD       Y14, Y4, Y4
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       256(R13), Y0, Y0
-	VSUBPS       224(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (R8)(BX*4), Y0
+	VANDPS       Y14, Y0, Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VXORPS       640(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       288(R13), Y1, Y1
+	VBROADCASTSS 4(SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y0, Y13, Y5
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       160(R13), Y0, Y0
+	VSUBPS       Y15, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     288(R13), Y0, Y3
+	VBROADCASTSS 8(DX)(CX*4), Y0
+	VPCMPEQD     192(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
+	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       352(R13), Y1, Y0
+	VMULPS       672(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       192(R13), Y0, Y0
-	VPCMPEQD     544(R13), Y0, Y0
-	VXORPS       320(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y1
-	VANDPS       128(R13), Y2, Y0
-	VORPS        Y4, Y0, Y0
-	VBLENDVPS    Y1, Y0, Y13, Y5
-	VPADDD       Y14, Y4, Y4
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       256(R13), Y0, Y0
-	VSUBPS       224(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (R8)(BX*4), Y0
+	VANDPS       Y14, Y0, Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VXORPS       640(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       288(R13), Y1, Y1
+	VBROADCASTSS 8(SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y0, Y13, Y4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       160(R13), Y0, Y0
+	VSUBPS       Y15, Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     288(R13), Y0, Y3
+	VBROADCASTSS 12(DX)(CX*4), Y0
+	VPCMPEQD     192(R13), Y0, Y3
 	VSQRTPS      Y1, Y1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
+	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
-	VMULPS       352(R13), Y1, Y0
+	VMULPS       672(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y2
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       192(R13), Y0, Y0
-	VPCMPEQD     544(R13), Y0, Y0
-	VXORPS       320(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y1
-	VANDPS       128(R13), Y2, Y0
-	VORPS        Y4, Y0, Y0
-	VBLENDVPS    Y1, Y0, Y13, Y1
-	VPADDD       Y14, Y4, Y15
-	VPMINSD      Y6, Y7, Y2
-	VPMAXSD      Y6, Y7, Y3
-	VPMINSD      Y1, Y5, Y0
-	VPMAXSD      Y1, Y5, Y1
-	VPMINSD      Y0, Y2, Y5
-	VPMAXSD      Y0, Y2, Y2
-	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
-	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      512(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      480(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      448(R13), Y0
-	VPMINSD      Y4, Y0, Y4
-	VMOVUPS      416(R13), Y0
-	VPMINSD      Y6, Y0, Y7
-	VPMINSD      Y1, Y8, Y12
-	VPMAXSD      Y1, Y8, Y1
-	VMOVUPS      384(R13), Y0
-	VPMINSD      Y2, Y0, Y11
-	VMOVUPS      384(R13), Y0
-	VPMAXSD      Y2, Y0, Y2
-	VPMINSD      Y1, Y9, Y8
-	VPMAXSD      Y1, Y9, Y6
-	VMOVUPS      160(R13), Y0
-	VPMINSD      Y2, Y0, Y9
-	VMOVUPS      160(R13), Y0
-	VPMAXSD      Y2, Y0, Y3
-	VPMINSD      Y4, Y10, Y5
-	VPMAXSD      Y4, Y10, Y1
-	VMOVUPS      96(R13), Y0
-	VPMINSD      Y7, Y0, Y4
-	VMOVUPS      96(R13), Y0
-	VPMAXSD      Y7, Y0, Y0
-	VPMINSD      Y6, Y1, Y7
-	VPMAXSD      Y6, Y1, Y2
-	VPMINSD      Y3, Y0, Y6
-	VPMAXSD      Y3, Y0, Y1
-	VPMINSD      Y8, Y5, Y10
-	VPMAXSD      Y8, Y5, Y5
-	VPMINSD      Y9, Y4, Y8
-	VPMAXSD      Y9, Y4, Y3
-	VPMINSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 480(R13)
-	VPMAXSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 512(R13)
-	VPMINSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 416(R13)
-	VPMAXSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 448(R13)
-	VPMINSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 160(R13)
-	VPMAXSD      Y5, Y3, Y9
-	VPMINSD      Y10, Y8, Y0
-	VMOVUPS      Y0, 96(R13)
-	VPMAXSD      Y10, Y8, Y10
-	VPMINSD      Y12, Y11, Y0
-	VMOVUPS      Y0, 384(R13)
-	VPMAXSD      Y12, Y11, Y8
-	ADDQ         $+4, DX
-	JMP          l3
-
-l4:
-	VMOVUPS 384(R13), Y13
-	JMP     l2
-
-l1:
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Y1
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 64(R13)
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 32(R13)
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, (R13)
-	VMOVUPS      544(R13), Y15
-	VMOVUPS      Y13, Y7
-	MOVQ         $+0, DX
-
-l5:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
-	JGE          l6
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       32(R13), Y0, Y0
-	VSUBPS       (R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     64(R13), Y0, Y1
-	VANDPS       128(R13), Y2, Y0
-	VORPS        Y15, Y0, Y0
-	VBLENDVPS    Y1, Y13, Y0, Y6
-	VPADDD       Y14, Y15, Y3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       32(R13), Y0, Y0
-	VSUBPS       (R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     64(R13), Y0, Y1
-	VANDPS       128(R13), Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, Y13, Y0, Y5
-	VPADDD       Y14, Y3, Y3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       32(R13), Y0, Y0
-	VSUBPS       (R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     64(R13), Y0, Y1
-	VANDPS       128(R13), Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, Y13, Y0, Y4
-	VPADDD       Y14, Y3, Y3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       32(R13), Y0, Y0
-	VSUBPS       (R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     64(R13), Y0, Y1
-	VANDPS       128(R13), Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, Y13, Y0, Y1
-	VPADDD       Y14, Y3, Y15
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (R8)(BX*4), Y0
+	VANDPS       Y14, Y0, Y0
+	VPCMPEQD     608(R13), Y0, Y0
+	VXORPS       640(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       288(R13), Y1, Y1
+	VBROADCASTSS 12(SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y0, Y13, Y1
 	VPMINSD      Y5, Y6, Y2
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
@@ -6751,29 +7069,29 @@ l5:
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      512(R13), Y0
-	VPMINSD      Y5, Y0, Y1
 	VMOVUPS      480(R13), Y0
+	VPMINSD      Y5, Y0, Y1
+	VMOVUPS      544(R13), Y0
 	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      448(R13), Y0
+	VMOVUPS      512(R13), Y0
 	VPMINSD      Y4, Y0, Y4
-	VMOVUPS      416(R13), Y0
+	VMOVUPS      576(R13), Y0
 	VPMINSD      Y6, Y0, Y6
-	VPMINSD      Y1, Y8, Y12
-	VPMAXSD      Y1, Y8, Y0
-	VPMINSD      Y2, Y7, Y11
-	VPMAXSD      Y2, Y7, Y1
+	VPMINSD      Y1, Y7, Y12
+	VPMAXSD      Y1, Y7, Y0
+	VPMINSD      Y2, Y8, Y11
+	VPMAXSD      Y2, Y8, Y1
 	VPMINSD      Y0, Y9, Y8
 	VPMAXSD      Y0, Y9, Y2
-	VMOVUPS      160(R13), Y0
+	VMOVUPS      320(R13), Y0
 	VPMINSD      Y1, Y0, Y9
-	VMOVUPS      160(R13), Y0
+	VMOVUPS      320(R13), Y0
 	VPMAXSD      Y1, Y0, Y3
 	VPMINSD      Y4, Y10, Y5
 	VPMAXSD      Y4, Y10, Y1
-	VMOVUPS      96(R13), Y0
+	VMOVUPS      352(R13), Y0
 	VPMINSD      Y6, Y0, Y4
-	VMOVUPS      96(R13), Y0
+	VMOVUPS      352(R13), Y0
 	VPMAXSD      Y6, Y0, Y0
 	VPMINSD      Y2, Y1, Y7
 	VPMAXSD      Y2, Y1, Y2
@@ -6784,1746 +7102,597 @@ l5:
 	VPMINSD      Y9, Y4, Y8
 	VPMAXSD      Y9, Y4, Y3
 	VPMINSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 480(R13)
+	VMOVUPS      Y0, 544(R13)
 	VPMAXSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      Y0, 480(R13)
 	VPMINSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 416(R13)
+	VMOVUPS      Y0, 576(R13)
 	VPMAXSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 448(R13)
+	VMOVUPS      Y0, 512(R13)
 	VPMINSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 160(R13)
+	VMOVUPS      Y0, 320(R13)
 	VPMAXSD      Y5, Y3, Y9
 	VPMINSD      Y10, Y8, Y0
-	VMOVUPS      Y0, 96(R13)
+	VMOVUPS      Y0, 352(R13)
 	VPMAXSD      Y10, Y8, Y10
-	VPMINSD      Y12, Y11, Y7
-	VPMAXSD      Y12, Y11, Y8
-	ADDQ         $+4, DX
-	JMP          l5
+	VPMINSD      Y12, Y11, Y8
+	VPMAXSD      Y12, Y11, Y7
+	ADDQ         $+4, CX
+	JMP          l21
 
-l6:
-	VMOVUPS Y7, Y13
-
-l2:
-	MOVQ         288(BX), CX
-	VMOVUPS      576(R13), Y2
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l7
-	VANDPS       608(R13), Y13, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     576(R13), Y13, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      Y13, Y2
-	JMP          l8
-
-l7:
-l8:
-	MOVQ         288(BX), CX
-	MOVQ         $+1, AX
-	CMPQ         AX, CX
-	JGE          l9
-	VANDPS       608(R13), Y8, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     576(R13), Y8, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      Y8, Y2
-	JMP          l10
-
-l9:
-l10:
-	MOVQ         288(BX), CX
-	MOVQ         $+2, AX
-	CMPQ         AX, CX
-	JGE          l11
-	VMOVUPS      96(R13), Y0
-	VANDPS       608(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      96(R13), Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      96(R13), Y2
-	JMP          l12
-
-l11:
-l12:
-	MOVQ         288(BX), CX
-	MOVQ         $+3, AX
-	CMPQ         AX, CX
-	JGE          l13
-	VANDPS       608(R13), Y10, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     576(R13), Y10, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+3, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y10, Y2
-	JMP          l14
-
-l13:
-l14:
-	MOVQ         288(BX), CX
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
-	JGE          l15
-	VMOVUPS      160(R13), Y0
-	VANDPS       608(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      160(R13), Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      160(R13), Y2
-	JMP          l16
-
-l15:
-l16:
-	MOVQ         288(BX), CX
-	MOVQ         $+5, AX
-	CMPQ         AX, CX
-	JGE          l17
-	VANDPS       608(R13), Y9, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     576(R13), Y9, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+5, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y9, Y2
-	JMP          l18
-
-l17:
-l18:
-	MOVQ         288(BX), CX
-	MOVQ         $+6, AX
-	CMPQ         AX, CX
-	JGE          l19
-	VMOVUPS      416(R13), Y0
-	VANDPS       608(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      416(R13), Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+6, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      416(R13), Y2
-	JMP          l20
+l22:
+	VMOVUPS 480(R13), Y0
+	VMOVUPS Y0, 768(R13)
+	VMOVUPS 544(R13), Y12
+	VMOVUPS 512(R13), Y11
+	VMOVUPS 576(R13), Y6
+	VMOVUPS 320(R13), Y4
+	VMOVUPS 352(R13), Y3
+	VMOVUPS Y8, Y13
+	JMP     l20
 
 l19:
-l20:
-	MOVQ         288(BX), CX
-	MOVQ         $+7, AX
-	CMPQ         AX, CX
-	JGE          l21
-	VMOVUPS      448(R13), Y0
-	VANDPS       608(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      448(R13), Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+7, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      448(R13), Y2
-	JMP          l22
-
-l21:
-l22:
-	MOVQ         288(BX), CX
-	MOVQ         $+8, AX
-	CMPQ         AX, CX
-	JGE          l23
-	VMOVUPS      480(R13), Y0
-	VANDPS       608(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      480(R13), Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      480(R13), Y2
-	JMP          l24
+	MOVQ    32(R13), AX
+	VMOVUPS (AX), Y0
+	VPADDD  Y0, Y2, Y0
+	VMOVUPS Y0, 64(R13)
+	MOVQ    736(R13), AX
+	VMOVUPS (DI)(AX*4), Y15
+	MOVQ    (R13), AX
+	MOVQ    736(R13), BX
+	VMOVUPS (AX)(BX*4), Y14
+	VMOVUPS 768(R13), Y0
+	VMOVUPS Y0, 384(R13)
+	VMOVUPS Y12, 416(R13)
+	VMOVUPS Y11, 1152(R13)
+	VMOVUPS Y6, 448(R13)
+	VMOVUPS Y13, Y8
+	VMOVUPS Y4, 96(R13)
+	VMOVUPS Y3, 128(R13)
+	MOVQ    $+0, CX
 
 l23:
+	CMPQ         CX, R12
+	JGE          l24
+	MOVQ         216(R9), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y15, Y0, Y0
+	VSUBPS       Y14, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS (DX)(CX*4), Y0
+	VPCMPEQD     64(R13), Y0, Y2
+	VANDPS       288(R13), Y1, Y1
+	MOVQ         104(R9), SI
+	VBROADCASTSS (SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y13, Y0, Y5
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y15, Y0, Y0
+	VSUBPS       Y14, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 4(DX)(CX*4), Y0
+	VPCMPEQD     64(R13), Y0, Y2
+	VANDPS       288(R13), Y1, Y1
+	VBROADCASTSS 4(SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y13, Y0, Y3
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y15, Y0, Y0
+	VSUBPS       Y14, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 8(DX)(CX*4), Y0
+	VPCMPEQD     64(R13), Y0, Y2
+	VANDPS       288(R13), Y1, Y1
+	VBROADCASTSS 8(SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y13, Y0, Y4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (DI)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       Y15, Y0, Y0
+	VSUBPS       Y14, Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 12(DX)(CX*4), Y0
+	VPCMPEQD     64(R13), Y0, Y2
+	VANDPS       288(R13), Y1, Y1
+	VBROADCASTSS 12(SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, Y13, Y0, Y1
+	VPMINSD      Y3, Y5, Y2
+	VPMAXSD      Y3, Y5, Y3
+	VPMINSD      Y1, Y4, Y0
+	VPMAXSD      Y1, Y4, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
+	VPMINSD      Y1, Y3, Y0
+	VPMAXSD      Y1, Y3, Y6
+	VPMINSD      Y2, Y0, Y3
+	VPMAXSD      Y2, Y0, Y4
+	VMOVUPS      384(R13), Y0
+	VPMINSD      Y5, Y0, Y1
+	VMOVUPS      416(R13), Y0
+	VPMINSD      Y3, Y0, Y2
+	VMOVUPS      1152(R13), Y0
+	VPMINSD      Y4, Y0, Y4
+	VMOVUPS      448(R13), Y0
+	VPMINSD      Y6, Y0, Y6
+	VPMINSD      Y1, Y7, Y12
+	VPMAXSD      Y1, Y7, Y0
+	VPMINSD      Y2, Y8, Y11
+	VPMAXSD      Y2, Y8, Y1
+	VPMINSD      Y0, Y9, Y8
+	VPMAXSD      Y0, Y9, Y2
+	VMOVUPS      96(R13), Y0
+	VPMINSD      Y1, Y0, Y9
+	VMOVUPS      96(R13), Y0
+	VPMAXSD      Y1, Y0, Y3
+	VPMINSD      Y4, Y10, Y5
+	VPMAXSD      Y4, Y10, Y1
+	VMOVUPS      128(R13), Y0
+	VPMINSD      Y6, Y0, Y4
+	VMOVUPS      128(R13), Y0
+	VPMAXSD      Y6, Y0, Y0
+	VPMINSD      Y2, Y1, Y7
+	VPMAXSD      Y2, Y1, Y2
+	VPMINSD      Y3, Y0, Y6
+	VPMAXSD      Y3, Y0, Y1
+	VPMINSD      Y8, Y5, Y10
+	VPMAXSD      Y8, Y5, Y5
+	VPMINSD      Y9, Y4, Y8
+	VPMAXSD      Y9, Y4, Y3
+	VPMINSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 416(R13)
+	VPMAXSD      Y2, Y1, Y0
+	VMOVUPS      Y0, 384(R13)
+	VPMINSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 448(R13)
+	VPMAXSD      Y7, Y6, Y0
+	VMOVUPS      Y0, 1152(R13)
+	VPMINSD      Y5, Y3, Y0
+	VMOVUPS      Y0, 96(R13)
+	VPMAXSD      Y5, Y3, Y9
+	VPMINSD      Y10, Y8, Y0
+	VMOVUPS      Y0, 128(R13)
+	VPMAXSD      Y10, Y8, Y10
+	VPMINSD      Y12, Y11, Y8
+	VPMAXSD      Y12, Y11, Y7
+	ADDQ         $+4, CX
+	JMP          l23
+
 l24:
-	MOVQ         288(BX), CX
-	MOVQ         $+9, AX
+	VMOVUPS 384(R13), Y0
+	VMOVUPS Y0, 768(R13)
+	VMOVUPS 416(R13), Y12
+	VMOVUPS 1152(R13), Y11
+	VMOVUPS 448(R13), Y6
+	VMOVUPS 96(R13), Y4
+	VMOVUPS 128(R13), Y3
+	VMOVUPS Y8, Y13
+
+l20:
+	MOVQ         384(R9), CX
+	VMOVUPS      704(R13), Y1
+	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l25
-	VMOVUPS      512(R13), Y0
-	VANDPS       608(R13), Y0, Y3
-	MOVQ         144(BX), CX
+	VANDPS       832(R13), Y13, Y5
+	MOVQ         216(R9), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      512(R13), Y0
-	VPCMPEQD     576(R13), Y0, Y0
-	VBLENDVPS    Y0, 640(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+9, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      512(R13), Y2
+	VGATHERDPS   Y2, (BX)(Y5*4), Y1
+	VPCMPEQD     704(R13), Y13, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(R11*4)
+	VMOVUPS      Y13, Y1
 	JMP          l26
 
 l25:
 l26:
-	MOVQ         272(BX), CX
-	VANDPS       128(R13), Y2, Y0
-	VSQRTPS      Y0, Y0
-	MOVQ         248(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      (SI), Y1
-	MOVQ         104(BX), AX
+	MOVQ         $+1, AX
+	CMPQ         AX, CX
+	JGE          l27
+	VANDPS       832(R13), Y7, Y5
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y1, Y0, Y1
-	VMOVUPS      544(R13), Y0
-	VBLENDVPS    Y1, Y2, Y0, Y0
-	VORPS        608(R13), Y0, Y0
-	VPERM2F128   $0x01, Y0, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 296(BX)
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y5*4), Y1
+	VPCMPEQD     704(R13), Y7, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y7, Y1
+	JMP          l28
+
+l27:
+l28:
+	MOVQ         $+2, AX
+	CMPQ         AX, CX
+	JGE          l29
+	VANDPS       832(R13), Y3, Y5
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y5*4), Y1
+	VPCMPEQD     704(R13), Y3, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), AX
+	SHLQ         $0x01, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y3, Y1
+	JMP          l30
+
+l29:
+l30:
+	MOVQ         $+3, AX
+	CMPQ         AX, CX
+	JGE          l31
+	VANDPS       832(R13), Y10, Y3
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     704(R13), Y10, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), BX
+	MOVQ         $+3, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y10, Y1
+	JMP          l32
+
+l31:
+l32:
+	MOVQ         $+4, AX
+	CMPQ         AX, CX
+	JGE          l33
+	VANDPS       832(R13), Y4, Y3
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     704(R13), Y4, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), AX
+	SHLQ         $0x02, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y4, Y1
+	JMP          l34
+
+l33:
+l34:
+	MOVQ         $+5, AX
+	CMPQ         AX, CX
+	JGE          l35
+	VANDPS       832(R13), Y9, Y3
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     704(R13), Y9, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), BX
+	MOVQ         $+5, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y9, Y1
+	JMP          l36
+
+l35:
+l36:
+	MOVQ         $+6, AX
+	CMPQ         AX, CX
+	JGE          l37
+	VANDPS       832(R13), Y6, Y3
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     704(R13), Y6, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), BX
+	MOVQ         $+6, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y6, Y1
+	JMP          l38
+
+l37:
+l38:
+	MOVQ         $+7, AX
+	CMPQ         AX, CX
+	JGE          l39
+	VANDPS       832(R13), Y11, Y3
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     704(R13), Y11, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), BX
+	MOVQ         $+7, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y11, Y1
+	JMP          l40
+
+l39:
+l40:
+	MOVQ         $+8, AX
+	CMPQ         AX, CX
+	JGE          l41
+	VANDPS       832(R13), Y12, Y3
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     704(R13), Y12, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), AX
+	SHLQ         $0x03, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y12, Y1
+	JMP          l42
+
+l41:
+l42:
+	MOVQ         $+9, AX
+	CMPQ         AX, CX
+	JGE          l43
+	VMOVUPS      768(R13), Y0
+	VANDPS       832(R13), Y0, Y3
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      768(R13), Y0
+	VPCMPEQD     704(R13), Y0, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), BX
+	MOVQ         $+9, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      768(R13), Y1
+	JMP          l44
+
+l43:
+l44:
+	VANDPS     288(R13), Y1, Y0
+	VSQRTPS    Y0, Y0
+	MOVQ       344(R9), AX
+	VMOVUPS    Y0, (AX)(R11*4)
+	VMOVUPS    960(R13), Y0
+	VANDPS     Y1, Y0, Y0
+	VORPS      832(R13), Y0, Y0
+	VMAXPS     1120(R13), Y0, Y0
+	VSQRTPS    Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VMAXPS     Y1, Y0, Y2
+	VCMPPS     $0x12, 1024(R13), Y2, Y0
+	VTESTPS    Y0, Y0
+	JEQ        l45
+	VSUBPS     992(R13), Y2, Y0
+	VMULPS     1088(R13), Y0, Y1
+	VMOVUPS    992(R13), Y0
+	VADDPS     Y1, Y0, Y1
+	VMOVUPS    1056(R13), Y0
+	VMULPS     Y2, Y0, Y0
+	VMINPS     Y0, Y1, Y0
+	VMOVUPS    Y0, 992(R13)
+	MOVQ       736(R13), AX
+	ADDQ       $+8, AX
+	MOVQ       AX, 736(R13)
+	MOVQ       $+1, AX
+	MOVQ       AX, 1184(R13)
+	JMP        l46
+
+l45:
+l46:
+	JMP l16
+
+l15:
+l16:
+	JMP l1
+
+l2:
+	VMOVUPS 1024(R13), Y1
+	VMOVUPS 992(R13), Y0
+	MOVQ    736(R13), BX
+	VMOVD   X0, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 128(R9)
+	MOVQ    AX, 192(R9)
+	VMOVD   X1, AX
+	MOVLQSX AX, BX
+	VMOVD   X2, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 200(R9)
+	MOVQ    AX, 208(R9)
 	VZEROUPPER
 	RET
 
 // func nearest16AVX512(args *byte)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nearest16AVX512(SB), $768-8
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·nearest16AVX512(SB), $1536-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
-	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z30
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 128(R13)
-	MOVQ         $+1031798784, AX
-	VPBROADCASTD AX, Z28
-	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z22
-	MOVQ         $+1023, AX
+	VMOVUPS      Z0, 192(R13)
+	MOVQ         $+1065361605, AX
+	VPBROADCASTD AX, Z31
+	MOVQ         $+1066401792, AX
 	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 320(R13)
-	MOVQ         $+32, AX
+	VMOVUPS      Z0, 960(R13)
+	MOVQ         $-1024, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 1344(R13)
+	MOVQ         $+1031798784, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 384(R13)
-	MOVQ         $+64, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 448(R13)
-	MOVQ         $+96, AX
+	MOVQ         $+1023, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 512(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
+	MOVQ         $+32, AX
 	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z0
+	VMOVUPS      Z0, 704(R13)
+	MOVQ         $+64, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 640(R13)
+	MOVQ         $+96, AX
+	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 576(R13)
-	MOVQ         272(BX), CX
-	MOVQ         176(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VMULPS       Z0, Z0, Z0
-	VANDPS       Z30, Z0, Z0
-	VMOVUPS      Z0, 256(R13)
-	MOVQ         56(BX), CX
-	VMOVUPS      256(R13), Z0
-	VMOVUPS      Z0, 192(R13)
-	VMOVUPS      256(R13), Z0
-	VMOVUPS      Z0, 640(R13)
-	VMOVUPS      256(R13), Z20
-	VMOVUPS      256(R13), Z17
-	VMOVUPS      256(R13), Z18
-	VMOVUPS      256(R13), Z19
-	VMOVUPS      256(R13), Z13
-	VMOVUPS      256(R13), Z16
-	VMOVUPS      256(R13), Z9
-	VMOVUPS      256(R13), Z0
-	VMOVUPS      Z0, 64(R13)
-	VMOVUPS      256(R13), Z10
-	VMOVUPS      256(R13), Z0
-	VMOVUPS      Z0, (R13)
-	VMOVUPS      256(R13), Z11
-	VMOVUPS      256(R13), Z31
-	VMOVUPS      256(R13), Z21
-	VMOVUPS      256(R13), Z29
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l1
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
+	MOVQ         $+228737632, AX
 	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z27
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z26
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z25
-	MOVQ         272(BX), CX
-	MOVQ         200(BX), AX
-	VMOVUPS      (AX)(CX*4), Z24
-	VMOVUPS      128(R13), Z23
-	VMOVUPS      Z21, Z12
-	MOVQ         $+0, DX
-
-l3:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
-	JGE          l4
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z26, Z0, Z0
-	VSUBPS       Z25, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z27, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z28, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z24, Z0, Z0
-	VPCMPEQD     128(R13), Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z30, Z1, Z0
-	VMOVUPS      Z21, Z6
-	VORPS        Z23, Z0, K1, Z6
-	VPADDD       Z22, Z23, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z26, Z0, Z0
-	VSUBPS       Z25, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z27, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z28, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z24, Z0, Z0
-	VPCMPEQD     128(R13), Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z30, Z1, Z0
-	VMOVUPS      Z21, Z5
-	VORPS        Z3, Z0, K1, Z5
-	VPADDD       Z22, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z26, Z0, Z0
-	VSUBPS       Z25, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z27, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z28, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z24, Z0, Z0
-	VPCMPEQD     128(R13), Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z30, Z1, Z0
-	VMOVUPS      Z21, Z4
-	VORPS        Z3, Z0, K1, Z4
-	VPADDD       Z22, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z26, Z0, Z0
-	VSUBPS       Z25, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z27, Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       Z28, Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	VANDPS       Z24, Z0, Z0
-	VPCMPEQD     128(R13), Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       Z30, Z1, Z0
-	VMOVUPS      Z21, Z1
-	VORPS        Z3, Z0, K1, Z1
-	VPADDD       Z22, Z3, Z23
-	VPMINSD      Z5, Z6, Z2
-	VPMAXSD      Z5, Z6, Z3
-	VPMINSD      Z1, Z4, Z0
-	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z4
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z5
-	VPMINSD      Z2, Z0, Z3
-	VPMAXSD      Z2, Z0, Z2
+	VMOVUPS      Z0, 1280(R13)
+	MOVQ         $+1048576000, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 1216(R13)
+	MOVQ         $+1073741824, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 1152(R13)
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         args+0(FP), R12
+	MOVQ         128(R12), BX
+	MOVQ         192(R12), AX
+	VPBROADCASTD AX, Z1
 	VMOVUPS      192(R13), Z0
-	VPMINSD      Z4, Z0, Z1
-	VMOVUPS      640(R13), Z0
-	VPMINSD      Z3, Z0, Z0
-	VPMINSD      Z2, Z20, Z2
-	VPMINSD      Z5, Z17, Z3
-	VPMINSD      Z1, Z18, Z17
-	VPMAXSD      Z1, Z18, Z4
-	VPMINSD      Z0, Z19, Z18
-	VPMAXSD      Z0, Z19, Z5
-	VPMINSD      Z2, Z13, Z19
-	VPMAXSD      Z2, Z13, Z6
-	VPMINSD      Z3, Z16, Z20
-	VPMAXSD      Z3, Z16, Z7
-	VPMINSD      64(R13), Z9, Z8
-	VPMAXSD      64(R13), Z9, Z0
-	VPMINSD      (R13), Z10, Z9
-	VPMAXSD      (R13), Z10, Z1
-	VPMINSD      Z31, Z11, Z10
-	VPMAXSD      Z31, Z11, Z2
-	VPMINSD      Z29, Z12, Z11
-	VPMAXSD      Z29, Z12, Z3
-	VPMINSD      Z4, Z0, Z14
-	VPMAXSD      Z4, Z0, Z4
-	VPMINSD      Z5, Z1, Z15
-	VPMAXSD      Z5, Z1, Z5
-	VPMINSD      Z6, Z2, Z12
-	VPMAXSD      Z6, Z2, Z0
-	VPMINSD      Z7, Z3, Z13
-	VPMAXSD      Z7, Z3, Z1
-	VPMINSD      Z17, Z8, Z16
-	VPMAXSD      Z17, Z8, Z6
-	VPMINSD      Z18, Z9, Z17
-	VPMAXSD      Z18, Z9, Z7
-	VPMINSD      Z19, Z10, Z8
-	VPMAXSD      Z19, Z10, Z2
-	VPMINSD      Z20, Z11, Z9
-	VPMAXSD      Z20, Z11, Z3
-	VPMINSD      Z4, Z0, Z18
-	VPMAXSD      Z4, Z0, Z4
-	VPMINSD      Z5, Z1, Z10
-	VPMAXSD      Z5, Z1, Z1
-	VPMINSD      Z14, Z12, Z19
-	VPMAXSD      Z14, Z12, Z11
-	VPMINSD      Z15, Z13, Z12
-	VPMAXSD      Z15, Z13, Z5
-	VPMINSD      Z6, Z2, Z14
-	VPMAXSD      Z6, Z2, Z6
-	VPMINSD      Z7, Z3, Z13
-	VPMAXSD      Z7, Z3, Z2
-	VPMINSD      Z16, Z8, Z15
-	VPMAXSD      Z16, Z8, Z7
-	VPMINSD      Z17, Z9, Z8
-	VPMAXSD      Z17, Z9, Z3
-	VPMINSD      Z4, Z1, Z0
-	VMOVUPS      Z0, 640(R13)
-	VPMAXSD      Z4, Z1, Z0
-	VMOVUPS      Z0, 192(R13)
-	VPMINSD      Z18, Z10, Z17
-	VPMAXSD      Z18, Z10, Z20
-	VPMINSD      Z11, Z5, Z0
-	VMOVUPS      Z0, (R13)
-	VPMAXSD      Z11, Z5, Z0
-	VMOVUPS      Z0, 64(R13)
-	VPMINSD      Z19, Z12, Z29
-	VPMAXSD      Z19, Z12, Z31
-	VPMINSD      Z6, Z2, Z19
-	VPMAXSD      Z6, Z2, Z18
-	VPMINSD      Z14, Z13, Z16
-	VPMAXSD      Z14, Z13, Z13
-	VPMINSD      Z7, Z3, Z10
-	VPMAXSD      Z7, Z3, Z9
-	VPMINSD      Z15, Z8, Z12
-	VPMAXSD      Z15, Z8, Z11
-	ADDQ         $+4, DX
-	JMP          l3
-
-l4:
-	VMOVUPS Z12, Z21
-	JMP     l2
+	VMOVUPS      Z0, 1088(R13)
+	VMOVUPS      192(R13), Z2
+	MOVQ         $+1, AX
+	MOVQ         AX, 1408(R13)
+	VMOVUPS      Z1, 1024(R13)
+	MOVQ         BX, 768(R13)
 
 l1:
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Z1
+	MOVQ         136(R12), BX
+	MOVQ         768(R13), AX
+	CMPQ         AX, BX
+	JGE          l2
+	MOVQ         $+0, AX
+	CMPQ         AX, 1408(R13)
+	JGE          l2
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z1
+	MOVQ         768(R13), AX
 	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z25
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Z24
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Z23
-	VMOVUPS      128(R13), Z26
-	VMOVUPS      Z21, Z12
-	MOVQ         $+0, DX
-
-l5:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
-	JGE          l6
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
+	VPADDD       Z1, Z0, Z1
+	VPBROADCASTD BX, Z0
+	VPCMPGTD     Z1, Z0, K3
+	VBROADCASTSS 184(R12), Z1
+	VMOVUPS      1024(R13), Z0
+	VMULPS       Z1, Z0, Z1
+	MOVQ         368(R12), AX
+	MOVQ         AX, 896(R13)
+	MOVQ         768(R13), CX
+	SUBQ         896(R13), CX
+	MOVQ         248(R12), AX
+	MOVQ         AX, 832(R13)
+	MOVQ         832(R13), AX
 	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z24, Z0, Z0
-	VSUBPS       Z23, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     Z25, Z0, K1
-	VANDPS       Z30, Z1, Z0
-	VORPS        Z26, Z0, Z0
-	VBLENDMPS    Z21, Z0, K1, Z6
-	VPADDD       Z22, Z26, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z24, Z0, Z0
-	VSUBPS       Z23, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     Z25, Z0, K1
-	VANDPS       Z30, Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z21, Z0, K1, Z5
-	VPADDD       Z22, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z24, Z0, Z0
-	VSUBPS       Z23, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     Z25, Z0, K1
-	VANDPS       Z30, Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z21, Z0, K1, Z4
-	VPADDD       Z22, Z3, Z3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Z0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z1
-	VSUBPS       Z24, Z0, Z0
-	VSUBPS       Z23, Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     Z25, Z0, K1
-	VANDPS       Z30, Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    Z21, Z0, K1, Z1
-	VPADDD       Z22, Z3, Z26
-	VPMINSD      Z5, Z6, Z2
-	VPMAXSD      Z5, Z6, Z3
-	VPMINSD      Z1, Z4, Z0
-	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z4
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z5
-	VPMINSD      Z2, Z0, Z3
-	VPMAXSD      Z2, Z0, Z2
+	VMULPS       Z31, Z0, Z0
+	VMINPS       Z0, Z1, Z1
+	MOVQ         280(R12), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l3
+	MOVQ         272(R12), AX
+	VMOVUPS      (AX)(CX*4), Z2
+	MOVQ         832(R13), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMULPS       Z31, Z0, Z1
 	VMOVUPS      192(R13), Z0
-	VPMINSD      Z4, Z0, Z1
-	VMOVUPS      640(R13), Z0
-	VPMINSD      Z3, Z0, Z0
-	VPMINSD      Z2, Z20, Z2
-	VPMINSD      Z5, Z17, Z3
-	VPMINSD      Z1, Z18, Z17
-	VPMAXSD      Z1, Z18, Z4
-	VPMINSD      Z0, Z19, Z18
-	VPMAXSD      Z0, Z19, Z5
-	VPMINSD      Z2, Z13, Z19
-	VPMAXSD      Z2, Z13, Z6
-	VPMINSD      Z3, Z16, Z20
-	VPMAXSD      Z3, Z16, Z7
-	VPMINSD      64(R13), Z9, Z8
-	VPMAXSD      64(R13), Z9, Z0
-	VPMINSD      (R13), Z10, Z9
-	VPMAXSD      (R13), Z10, Z1
-	VPMINSD      Z31, Z11, Z10
-	VPMAXSD      Z31, Z11, Z2
-	VPMINSD      Z29, Z12, Z11
-	VPMAXSD      Z29, Z12, Z3
-	VPMINSD      Z4, Z0, Z14
-	VPMAXSD      Z4, Z0, Z4
-	VPMINSD      Z5, Z1, Z15
-	VPMAXSD      Z5, Z1, Z5
-	VPMINSD      Z6, Z2, Z12
-	VPMAXSD      Z6, Z2, Z0
-	VPMINSD      Z7, Z3, Z13
-	VPMAXSD      Z7, Z3, Z1
-	VPMINSD      Z17, Z8, Z16
-	VPMAXSD      Z17, Z8, Z6
-	VPMINSD      Z18, Z9, Z17
-	VPMAXSD      Z18, Z9, Z7
-	VPMINSD      Z19, Z10, Z8
-	VPMAXSD      Z19, Z10, Z2
-	VPMINSD      Z20, Z11, Z9
-	VPMAXSD      Z20, Z11, Z3
-	VPMINSD      Z4, Z0, Z18
-	VPMAXSD      Z4, Z0, Z4
-	VPMINSD      Z5, Z1, Z10
-	VPMAXSD      Z5, Z1, Z1
-	VPMINSD      Z14, Z12, Z19
-	VPMAXSD      Z14, Z12, Z11
-	VPMINSD      Z15, Z13, Z12
-	VPMAXSD      Z15, Z13, Z5
-	VPMINSD      Z6, Z2, Z14
-	VPMAXSD      Z6, Z2, Z6
-	VPMINSD      Z7, Z3, Z13
-	VPMAXSD      Z7, Z3, Z2
-	VPMINSD      Z16, Z8, Z15
-	VPMAXSD      Z16, Z8, Z7
-	VPMINSD      Z17, Z9, Z8
-	VPMAXSD      Z17, Z9, Z3
-	VPMINSD      Z4, Z1, Z0
-	VMOVUPS      Z0, 640(R13)
-	VPMAXSD      Z4, Z1, Z0
-	VMOVUPS      Z0, 192(R13)
-	VPMINSD      Z18, Z10, Z17
-	VPMAXSD      Z18, Z10, Z20
-	VPMINSD      Z11, Z5, Z0
-	VMOVUPS      Z0, (R13)
-	VPMAXSD      Z11, Z5, Z0
-	VMOVUPS      Z0, 64(R13)
-	VPMINSD      Z19, Z12, Z29
-	VPMAXSD      Z19, Z12, Z31
-	VPMINSD      Z6, Z2, Z19
-	VPMAXSD      Z6, Z2, Z18
-	VPMINSD      Z14, Z13, Z16
-	VPMAXSD      Z14, Z13, Z13
-	VPMINSD      Z7, Z3, Z10
-	VPMAXSD      Z7, Z3, Z9
-	VPMINSD      Z15, Z8, Z12
-	VPMAXSD      Z15, Z8, Z11
-	ADDQ         $+4, DX
-	JMP          l5
-
-l6:
-	VMOVUPS Z12, Z21
-
-l2:
-	MOVQ      288(BX), CX
-	VMOVUPS   256(R13), Z1
-	MOVQ      $+0, AX
-	CMPQ      AX, CX
-	JGE       l7
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z21, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l9
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l10
-
-l9:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l10:
-	VPCMPEQD  256(R13), Z21, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z21, Z1
-	JMP       l8
-
-l7:
-l8:
-	MOVQ      288(BX), CX
-	MOVQ      $+1, AX
-	CMPQ      AX, CX
-	JGE       l11
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z11, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l13
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l14
-
-l13:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l14:
-	VPCMPEQD  256(R13), Z11, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z11, Z1
-	JMP       l12
-
-l11:
-l12:
-	MOVQ      288(BX), CX
-	MOVQ      $+2, AX
-	CMPQ      AX, CX
-	JGE       l15
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z10, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l17
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l18
-
-l17:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l18:
-	VPCMPEQD  256(R13), Z10, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	SHLQ      $0x01, AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z10, Z1
-	JMP       l16
-
-l15:
-l16:
-	MOVQ      288(BX), CX
-	MOVQ      $+3, AX
-	CMPQ      AX, CX
-	JGE       l19
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z9, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l21
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l22
-
-l21:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l22:
-	VPCMPEQD  256(R13), Z9, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+3, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z9, Z1
-	JMP       l20
-
-l19:
-l20:
-	MOVQ      288(BX), CX
-	MOVQ      $+4, AX
-	CMPQ      AX, CX
-	JGE       l23
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z16, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l25
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l26
-
-l25:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l26:
-	VPCMPEQD  256(R13), Z16, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	SHLQ      $0x02, AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z16, Z1
-	JMP       l24
-
-l23:
-l24:
-	MOVQ      288(BX), CX
-	MOVQ      $+5, AX
-	CMPQ      AX, CX
-	JGE       l27
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z13, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l29
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l30
-
-l29:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l30:
-	VPCMPEQD  256(R13), Z13, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+5, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z13, Z1
-	JMP       l28
-
-l27:
-l28:
-	MOVQ      288(BX), CX
-	MOVQ      $+6, AX
-	CMPQ      AX, CX
-	JGE       l31
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z19, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l33
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l34
-
-l33:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l34:
-	VPCMPEQD  256(R13), Z19, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+6, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z19, Z1
-	JMP       l32
-
-l31:
-l32:
-	MOVQ      288(BX), CX
-	MOVQ      $+7, AX
-	CMPQ      AX, CX
-	JGE       l35
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z18, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l37
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l38
-
-l37:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l38:
-	VPCMPEQD  256(R13), Z18, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+7, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z18, Z1
-	JMP       l36
-
-l35:
-l36:
-	MOVQ      288(BX), CX
-	MOVQ      $+8, AX
-	CMPQ      AX, CX
-	JGE       l39
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z29, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l41
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l42
-
-l41:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l42:
-	VPCMPEQD  256(R13), Z29, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), CX
-	MOVQ      280(BX), AX
-	SHLQ      $0x03, AX
-	ADDQ      AX, CX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(CX*4)
-	VMOVUPS   Z29, Z1
-	JMP       l40
-
-l39:
-l40:
-	MOVQ      288(BX), CX
-	MOVQ      $+9, AX
-	CMPQ      AX, CX
-	JGE       l43
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z31, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l45
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l46
-
-l45:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l46:
-	VPCMPEQD  256(R13), Z31, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+9, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z31, Z1
-	JMP       l44
-
-l43:
-l44:
-	MOVQ      288(BX), CX
-	MOVQ      $+10, AX
-	CMPQ      AX, CX
-	JGE       l47
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VMOVUPS   (R13), Z0
-	VANDPS    320(R13), Z0, Z2
-	VMOVUPS   128(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l49
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l50
-
-l49:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z2*4), K1, Z1
-
-l50:
-	VMOVUPS   (R13), Z0
-	VPCMPEQD  256(R13), Z0, K1
-	VBLENDMPS 576(R13), Z1, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+10, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   (R13), Z1
-	JMP       l48
-
-l47:
-l48:
-	MOVQ      288(BX), CX
-	MOVQ      $+11, AX
-	CMPQ      AX, CX
-	JGE       l51
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VMOVUPS   64(R13), Z0
-	VANDPS    320(R13), Z0, Z2
-	VMOVUPS   128(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l53
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l54
-
-l53:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z2*4), K1, Z1
-
-l54:
-	VMOVUPS   64(R13), Z0
-	VPCMPEQD  256(R13), Z0, K1
-	VBLENDMPS 576(R13), Z1, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+11, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   64(R13), Z1
-	JMP       l52
-
-l51:
-l52:
-	MOVQ      288(BX), CX
-	MOVQ      $+12, AX
-	CMPQ      AX, CX
-	JGE       l55
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z17, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l57
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l58
-
-l57:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l58:
-	VPCMPEQD  256(R13), Z17, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+12, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z17, Z1
-	JMP       l56
-
-l55:
-l56:
-	MOVQ      288(BX), CX
-	MOVQ      $+13, AX
-	CMPQ      AX, CX
-	JGE       l59
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VANDPS    320(R13), Z20, Z1
-	VMOVUPS   128(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l61
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l62
-
-l61:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
-
-l62:
-	VPCMPEQD  256(R13), Z20, K1
-	VBLENDMPS 576(R13), Z0, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+13, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z20, Z1
-	JMP       l60
-
-l59:
-l60:
-	MOVQ      288(BX), CX
-	MOVQ      $+14, AX
-	CMPQ      AX, CX
-	JGE       l63
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VMOVUPS   640(R13), Z0
-	VANDPS    320(R13), Z0, Z2
-	VMOVUPS   128(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l65
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l66
-
-l65:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z2*4), K1, Z1
-
-l66:
-	VMOVUPS   640(R13), Z0
-	VPCMPEQD  256(R13), Z0, K1
-	VBLENDMPS 576(R13), Z1, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+14, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   640(R13), Z1
-	JMP       l64
-
-l63:
-l64:
-	MOVQ      288(BX), CX
-	MOVQ      $+15, AX
-	CMPQ      AX, CX
-	JGE       l67
-	MOVQ      168(BX), CX
-	ADDQ      $+1, CX
-	VMOVUPS   192(R13), Z0
-	VANDPS    320(R13), Z0, Z2
-	VMOVUPS   128(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l69
-	MOVQ      144(BX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   384(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   448(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   512(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l70
-
-l69:
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (CX)(Z2*4), K1, Z1
-
-l70:
-	VMOVUPS   192(R13), Z0
-	VPCMPEQD  256(R13), Z0, K1
-	VBLENDMPS 576(R13), Z1, K1, Z0
-	MOVQ      272(BX), DX
-	MOVQ      280(BX), CX
-	MOVQ      $+15, AX
-	IMULQ     CX, AX
-	ADDQ      AX, DX
-	MOVQ      224(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   192(R13), Z1
-	JMP       l68
-
-l67:
-l68:
-	MOVQ         272(BX), CX
-	VANDPS       Z30, Z1, Z0
-	VSQRTPS      Z0, Z0
-	MOVQ         248(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VMOVUPS      (SI), Z2
-	MOVQ         104(BX), AX
-	VPBROADCASTD AX, Z0
-	VPCMPGTD     Z2, Z0, K1
-	VMOVUPS      128(R13), Z0
-	VBLENDMPS    Z1, Z0, K1, Z0
-	VORPS        320(R13), Z0, Z0
+	VMINPS       Z1, Z2, K3, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -8531,458 +7700,2045 @@ l68:
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z1
+	JMP          l4
+
+l3:
+l4:
+	VBROADCASTSS 176(R12), Z0
+	VMAXPS       Z0, Z1, Z1
+	VBROADCASTSS 180(R12), Z0
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      Z0, 1088(R13)
+	VMOVUPS      1088(R13), Z0
+	VMULPS       Z31, Z0, Z12
+	MOVQ         (R12), R9
+	MOVQ         24(R12), AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), AX
+	MOVQ         768(R13), BX
+	VMOVUPS      (AX)(BX*4), Z1
+	KMOVW        K3, AX
+	POPCNTL      AX, AX
+	MOVQ         768(R13), CX
+	ADDQ         AX, CX
+	MOVQ         (R13), AX
+	MOVQ         768(R13), BX
+	VBROADCASTSS (AX)(BX*4), Z0
+	VBLENDMPS    Z1, Z0, K3, Z2
+	MOVQ         768(R13), AX
+	VBROADCASTSS (R9)(AX*4), Z10
+	VSHUFF32X4   $0x4e, Z2, Z2, Z3
+	VMINPS       Z3, Z2, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMINPS       Z1, Z0, Z13
+	SUBQ         $+1, CX
+	VBROADCASTSS (R9)(CX*4), Z9
+	VMAXPS       Z3, Z2, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 296(BX)
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z11
+	MOVQ         240(R12), AX
+	MOVQ         AX, CX
+	MOVQ         $+0, AX
+	MOVQ         AX, 64(R13)
+
+l5:
+	MOVQ         152(R12), BX
+	MOVQ         64(R13), AX
+	CMPQ         AX, BX
+	JGE          l6
+	MOVQ         $+1024, AX
+	CMPQ         AX, CX
+	JLT          l6
+	MOVQ         144(R12), R10
+	MOVQ         64(R13), DI
+	SHLQ         $0x05, DI
+	VBROADCASTSS 24(R10)(DI*1), Z0
+	VADDPS       Z0, Z12, Z2
+	VSUBPS       Z2, Z10, Z1
+	VADDPS       Z2, Z9, Z8
+	VMOVUPS      960(R13), Z0
+	VMULPS       Z2, Z0, Z0
+	VSUBPS       Z0, Z9, Z7
+	MOVQ         8(R10)(DI*1), BX
+	MOVQ         16(R10)(DI*1), SI
+
+l7:
+	MOVQ         (R10)(DI*1), AX
+	CMPQ         AX, BX
+	JGE          l8
+	MOVQ         BX, AX
+	SUBQ         $+1, AX
+	VBROADCASTSS (R9)(AX*4), Z0
+	VCMPPS       $0x12, Z0, Z1, K1
+	KORTESTW     K1, K1
+	JEQ          l8
+	MOVQ         AX, BX
+	JMP          l7
+
+l8:
+	MOVQ 168(R12), AX
+	MOVQ BX, R8
+	ADDQ AX, R8
+	MOVQ CX, DX
+	MOVQ BX, R11
+
+l9:
+	CMPQ         BX, SI
+	JGE          l10
+	CMPQ         BX, R8
+	JGE          l10
+	VBROADCASTSS (R9)(BX*4), Z0
+	VCMPPS       $0x12, Z8, Z0, K1
+	KORTESTW     K1, K1
+	JEQ          l10
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z1
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z6
+	VMOVUPS      (R9)(BX*4), Z5
+	MOVQ         (R13), AX
+	VMOVUPS      (AX)(BX*4), Z1
+	VPBROADCASTD SI, Z0
+	VPCMPGTD     Z6, Z0, K2
+	VMAXPS       Z10, Z5, Z0
+	VMINPS       Z9, Z0, Z0
+	VSUBPS       Z0, Z5, Z4
+	VMAXPS       Z13, Z1, Z0
+	VMINPS       Z11, Z0, Z0
+	VSUBPS       Z0, Z1, Z3
+	MOVQ         56(R12), CX
+	VMOVUPS      Z12, Z2
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
+	JGE          l11
+	MOVQ         48(R12), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       Z31, Z0, Z0
+	VADDPS       Z0, Z2, Z2
+	JMP          l12
+
+l11:
+l12:
+	VMULPS        Z4, Z4, Z1
+	VMULPS        Z3, Z3, Z0
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z2, Z2, Z0
+	VCMPPS        $0x12, Z0, Z1, K2, K1
+	VCOMPRESSPS.Z Z6, K1, Z0
+	MOVQ          216(R12), AX
+	VMOVUPS       Z0, (AX)(DX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DX
+	VCMPPS        $0x11, Z7, Z5, K2, K1
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, R11
+	ADDQ          $+16, BX
+	JMP           l9
+
+l10:
+	MOVQ DX, CX
+	CMPQ BX, R8
+	JLT  l13
+	MOVQ $+1025, CX
+	JMP  l14
+
+l13:
+l14:
+	MOVQ R11, 8(R10)(DI*1)
+	MOVQ 64(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 64(R13)
+	JMP  l5
+
+l6:
+	MOVQ    CX, R10
+	VMOVUPS 192(R13), Z2
+	MOVQ    $+0, AX
+	MOVQ    AX, 1408(R13)
+	MOVQ    $+1024, AX
+	CMPQ    AX, R10
+	JLT     l15
+	MOVQ    $+0, CX
+
+l17:
+	CMPQ         CX, $+3
+	JGE          l18
+	MOVQ         R10, BX
+	ADDQ         CX, BX
+	VBROADCASTSS 96(R12), Z0
+	MOVQ         216(R12), AX
+	VMOVUPS      Z0, (AX)(BX*4)
+	ADDQ         $+16, CX
+	JMP          l17
+
+l18:
+	MOVQ         768(R13), R11
+	SUBQ         896(R13), R11
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z0
+	MOVQ         768(R13), AX
+	VPBROADCASTD AX, Z1
+	VPADDD       Z0, Z1, Z0
+	VMOVUPS      Z0, 448(R13)
+	MOVQ         832(R13), AX
+	VMOVUPS      (AX)(R11*4), Z0
+	VMULPS       Z0, Z0, Z0
+	VANDPS       1344(R13), Z0, Z0
+	VMOVUPS      Z0, 320(R13)
+	MOVQ         56(R12), BX
+	VMOVUPS      320(R13), Z4
+	VMOVUPS      320(R13), Z0
+	VMOVUPS      Z0, 256(R13)
+	VMOVUPS      320(R13), Z14
+	VMOVUPS      320(R13), Z21
+	VMOVUPS      320(R13), Z15
+	VMOVUPS      320(R13), Z19
+	VMOVUPS      320(R13), Z6
+	VMOVUPS      320(R13), Z18
+	VMOVUPS      320(R13), Z9
+	VMOVUPS      320(R13), Z30
+	VMOVUPS      320(R13), Z10
+	VMOVUPS      320(R13), Z29
+	VMOVUPS      320(R13), Z11
+	VMOVUPS      320(R13), Z28
+	VMOVUPS      320(R13), Z22
+	VMOVUPS      320(R13), Z27
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z0
+	VPADDD       Z0, Z1, Z26
+	MOVQ         768(R13), AX
+	VMOVUPS      (R9)(AX*4), Z25
+	MOVQ         (R13), AX
+	MOVQ         768(R13), BX
+	VMOVUPS      (AX)(BX*4), Z24
+	MOVQ         296(R12), AX
+	VMOVUPS      (AX)(R11*4), Z23
+	VMOVUPS      Z4, Z20
+	VMOVUPS      Z22, Z12
+	MOVQ         $+0, CX
+
+l21:
+	CMPQ         CX, R10
+	JGE          l22
+	MOVQ         216(R12), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (R9)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z25, Z0, Z0
+	VSUBPS       Z24, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS (DX)(CX*4), Z0
+	VPCMPEQD     Z26, Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(R12), R8
+	VBROADCASTSS (R8)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       384(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	MOVQ         72(R12), DI
+	VBROADCASTSS (DI)(BX*4), Z0
+	VANDPS       Z23, Z0, Z0
+	VPCMPEQD     192(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	MOVQ         104(R12), SI
+	VBROADCASTSS (SI)(CX*4), Z1
+	VMOVUPS      1344(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    Z2, Z22, K1, Z5
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (R9)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z25, Z0, Z0
+	VSUBPS       Z24, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 4(DX)(CX*4), Z0
+	VPCMPEQD     Z26, Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       384(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	VBROADCASTSS (DI)(BX*4), Z0
+	VANDPS       Z23, Z0, Z0
+	VPCMPEQD     192(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 4(SI)(CX*4), Z1
+	VMOVUPS      1344(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    Z2, Z22, K1, Z3
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (R9)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z25, Z0, Z0
+	VSUBPS       Z24, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 8(DX)(CX*4), Z0
+	VPCMPEQD     Z26, Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       384(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	VBROADCASTSS (DI)(BX*4), Z0
+	VANDPS       Z23, Z0, Z0
+	VPCMPEQD     192(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 8(SI)(CX*4), Z1
+	VMOVUPS      1344(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    Z2, Z22, K1, Z4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (R9)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z25, Z0, Z0
+	VSUBPS       Z24, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 12(DX)(CX*4), Z0
+	VPCMPEQD     Z26, Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       384(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	VBROADCASTSS (DI)(BX*4), Z0
+	VANDPS       Z23, Z0, Z0
+	VPCMPEQD     192(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 12(SI)(CX*4), Z1
+	VMOVUPS      1344(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    Z2, Z22, K1, Z1
+	VPMINSD      Z3, Z5, Z2
+	VPMAXSD      Z3, Z5, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z5
+	VPMINSD      Z2, Z0, Z3
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z4, Z20, Z1
+	VMOVUPS      256(R13), Z0
+	VPMINSD      Z3, Z0, Z0
+	VPMINSD      Z2, Z14, Z2
+	VPMINSD      Z5, Z21, Z3
+	VPMINSD      Z1, Z15, Z14
+	VPMAXSD      Z1, Z15, Z4
+	VPMINSD      Z0, Z19, Z15
+	VPMAXSD      Z0, Z19, Z5
+	VPMINSD      Z2, Z6, Z20
+	VPMAXSD      Z2, Z6, Z6
+	VPMINSD      Z3, Z18, Z21
+	VPMAXSD      Z3, Z18, Z7
+	VPMINSD      Z30, Z9, Z8
+	VPMAXSD      Z30, Z9, Z0
+	VPMINSD      Z29, Z10, Z9
+	VPMAXSD      Z29, Z10, Z1
+	VPMINSD      Z28, Z11, Z10
+	VPMAXSD      Z28, Z11, Z2
+	VPMINSD      Z27, Z12, Z11
+	VPMAXSD      Z27, Z12, Z3
+	VPMINSD      Z4, Z0, Z16
+	VPMAXSD      Z4, Z0, Z4
+	VPMINSD      Z5, Z1, Z17
+	VPMAXSD      Z5, Z1, Z5
+	VPMINSD      Z6, Z2, Z12
+	VPMAXSD      Z6, Z2, Z0
+	VPMINSD      Z7, Z3, Z13
+	VPMAXSD      Z7, Z3, Z1
+	VPMINSD      Z14, Z8, Z18
+	VPMAXSD      Z14, Z8, Z6
+	VPMINSD      Z15, Z9, Z19
+	VPMAXSD      Z15, Z9, Z7
+	VPMINSD      Z20, Z10, Z8
+	VPMAXSD      Z20, Z10, Z2
+	VPMINSD      Z21, Z11, Z9
+	VPMAXSD      Z21, Z11, Z3
+	VPMINSD      Z4, Z0, Z14
+	VPMAXSD      Z4, Z0, Z10
+	VPMINSD      Z5, Z1, Z11
+	VPMAXSD      Z5, Z1, Z1
+	VPMINSD      Z16, Z12, Z15
+	VPMAXSD      Z16, Z12, Z5
+	VPMINSD      Z17, Z13, Z12
+	VPMAXSD      Z17, Z13, Z4
+	VPMINSD      Z6, Z2, Z16
+	VPMAXSD      Z6, Z2, Z6
+	VPMINSD      Z7, Z3, Z13
+	VPMAXSD      Z7, Z3, Z2
+	VPMINSD      Z18, Z8, Z17
+	VPMAXSD      Z18, Z8, Z7
+	VPMINSD      Z19, Z9, Z8
+	VPMAXSD      Z19, Z9, Z3
+	VPMINSD      Z10, Z1, Z0
+	VMOVUPS      Z0, 256(R13)
+	VPMAXSD      Z10, Z1, Z20
+	VPMINSD      Z14, Z11, Z21
+	VPMAXSD      Z14, Z11, Z14
+	VPMINSD      Z5, Z4, Z29
+	VPMAXSD      Z5, Z4, Z30
+	VPMINSD      Z15, Z12, Z27
+	VPMAXSD      Z15, Z12, Z28
+	VPMINSD      Z6, Z2, Z19
+	VPMAXSD      Z6, Z2, Z15
+	VPMINSD      Z16, Z13, Z18
+	VPMAXSD      Z16, Z13, Z6
+	VPMINSD      Z7, Z3, Z10
+	VPMAXSD      Z7, Z3, Z9
+	VPMINSD      Z17, Z8, Z12
+	VPMAXSD      Z17, Z8, Z11
+	ADDQ         $+4, CX
+	JMP          l21
+
+l22:
+	VMOVUPS Z20, Z4
+	VMOVUPS Z12, Z22
+	JMP     l20
+
+l19:
+	MOVQ    128(R13), AX
+	VMOVUPS (AX), Z0
+	VPADDD  Z0, Z1, Z25
+	MOVQ    768(R13), AX
+	VMOVUPS (R9)(AX*4), Z24
+	MOVQ    (R13), AX
+	MOVQ    768(R13), BX
+	VMOVUPS (AX)(BX*4), Z23
+	VMOVUPS Z4, Z20
+	VMOVUPS Z22, Z12
+	MOVQ    $+0, DX
+
+l23:
+	CMPQ         DX, R10
+	JGE          l24
+	MOVQ         216(R12), CX
+	MOVLQSX      (CX)(DX*4), BX
+	VBROADCASTSS (R9)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z24, Z0, Z0
+	VSUBPS       Z23, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z2
+	VBROADCASTSS (CX)(DX*4), Z0
+	VPCMPEQD     Z25, Z0, K1
+	MOVQ         104(R12), SI
+	VBROADCASTSS (SI)(DX*4), Z1
+	VMOVUPS      1344(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    Z22, Z2, K1, Z5
+	MOVLQSX      4(CX)(DX*4), BX
+	VBROADCASTSS (R9)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z24, Z0, Z0
+	VSUBPS       Z23, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z2
+	VBROADCASTSS 4(CX)(DX*4), Z0
+	VPCMPEQD     Z25, Z0, K1
+	VBROADCASTSS 4(SI)(DX*4), Z1
+	VMOVUPS      1344(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    Z22, Z2, K1, Z3
+	MOVLQSX      8(CX)(DX*4), BX
+	VBROADCASTSS (R9)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z24, Z0, Z0
+	VSUBPS       Z23, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z2
+	VBROADCASTSS 8(CX)(DX*4), Z0
+	VPCMPEQD     Z25, Z0, K1
+	VBROADCASTSS 8(SI)(DX*4), Z1
+	VMOVUPS      1344(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    Z22, Z2, K1, Z4
+	MOVLQSX      12(CX)(DX*4), BX
+	VBROADCASTSS (R9)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       Z24, Z0, Z0
+	VSUBPS       Z23, Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z2
+	VBROADCASTSS 12(CX)(DX*4), Z0
+	VPCMPEQD     Z25, Z0, K1
+	VBROADCASTSS 12(SI)(DX*4), Z1
+	VMOVUPS      1344(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    Z22, Z2, K1, Z1
+	VPMINSD      Z3, Z5, Z2
+	VPMAXSD      Z3, Z5, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z4
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z5
+	VPMINSD      Z2, Z0, Z3
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      Z4, Z20, Z1
+	VMOVUPS      256(R13), Z0
+	VPMINSD      Z3, Z0, Z0
+	VPMINSD      Z2, Z14, Z2
+	VPMINSD      Z5, Z21, Z3
+	VPMINSD      Z1, Z15, Z14
+	VPMAXSD      Z1, Z15, Z4
+	VPMINSD      Z0, Z19, Z15
+	VPMAXSD      Z0, Z19, Z5
+	VPMINSD      Z2, Z6, Z20
+	VPMAXSD      Z2, Z6, Z6
+	VPMINSD      Z3, Z18, Z21
+	VPMAXSD      Z3, Z18, Z7
+	VPMINSD      Z30, Z9, Z8
+	VPMAXSD      Z30, Z9, Z0
+	VPMINSD      Z29, Z10, Z9
+	VPMAXSD      Z29, Z10, Z1
+	VPMINSD      Z28, Z11, Z10
+	VPMAXSD      Z28, Z11, Z2
+	VPMINSD      Z27, Z12, Z11
+	VPMAXSD      Z27, Z12, Z3
+	VPMINSD      Z4, Z0, Z16
+	VPMAXSD      Z4, Z0, Z4
+	VPMINSD      Z5, Z1, Z17
+	VPMAXSD      Z5, Z1, Z5
+	VPMINSD      Z6, Z2, Z12
+	VPMAXSD      Z6, Z2, Z0
+	VPMINSD      Z7, Z3, Z13
+	VPMAXSD      Z7, Z3, Z1
+	VPMINSD      Z14, Z8, Z18
+	VPMAXSD      Z14, Z8, Z6
+	VPMINSD      Z15, Z9, Z19
+	VPMAXSD      Z15, Z9, Z7
+	VPMINSD      Z20, Z10, Z8
+	VPMAXSD      Z20, Z10, Z2
+	VPMINSD      Z21, Z11, Z9
+	VPMAXSD      Z21, Z11, Z3
+	VPMINSD      Z4, Z0, Z14
+	VPMAXSD      Z4, Z0, Z10
+	VPMINSD      Z5, Z1, Z11
+	VPMAXSD      Z5, Z1, Z1
+	VPMINSD      Z16, Z12, Z15
+	VPMAXSD      Z16, Z12, Z5
+	VPMINSD      Z17, Z13, Z12
+	VPMAXSD      Z17, Z13, Z4
+	VPMINSD      Z6, Z2, Z16
+	VPMAXSD      Z6, Z2, Z6
+	VPMINSD      Z7, Z3, Z13
+	VPMAXSD      Z7, Z3, Z2
+	VPMINSD      Z18, Z8, Z17
+	VPMAXSD      Z18, Z8, Z7
+	VPMINSD      Z19, Z9, Z8
+	VPMAXSD      Z19, Z9, Z3
+	VPMINSD      Z10, Z1, Z0
+	VMOVUPS      Z0, 256(R13)
+	VPMAXSD      Z10, Z1, Z20
+	VPMINSD      Z14, Z11, Z21
+	VPMAXSD      Z14, Z11, Z14
+	VPMINSD      Z5, Z4, Z29
+	VPMAXSD      Z5, Z4, Z30
+	VPMINSD      Z15, Z12, Z27
+	VPMAXSD      Z15, Z12, Z28
+	VPMINSD      Z6, Z2, Z19
+	VPMAXSD      Z6, Z2, Z15
+	VPMINSD      Z16, Z13, Z18
+	VPMAXSD      Z16, Z13, Z6
+	VPMINSD      Z7, Z3, Z10
+	VPMAXSD      Z7, Z3, Z9
+	VPMINSD      Z17, Z8, Z12
+	VPMAXSD      Z17, Z8, Z11
+	ADDQ         $+4, DX
+	JMP          l23
+
+l24:
+	VMOVUPS Z20, Z4
+	VMOVUPS Z12, Z22
+
+l20:
+	MOVQ      384(R12), CX
+	VMOVUPS   320(R13), Z1
+	MOVQ      $+0, AX
+	CMPQ      AX, CX
+	JGE       l25
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z22, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l27
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l28
+
+l27:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l28:
+	VPCMPEQD  320(R13), Z22, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(R11*4)
+	VMOVUPS   Z22, Z1
+	JMP       l26
+
+l25:
+l26:
+	MOVQ      $+1, AX
+	CMPQ      AX, CX
+	JGE       l29
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z11, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l31
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l32
+
+l31:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l32:
+	VPCMPEQD  320(R13), Z11, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z11, Z1
+	JMP       l30
+
+l29:
+l30:
+	MOVQ      $+2, AX
+	CMPQ      AX, CX
+	JGE       l33
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z10, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l35
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l36
+
+l35:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l36:
+	VPCMPEQD  320(R13), Z10, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x01, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z10, Z1
+	JMP       l34
+
+l33:
+l34:
+	MOVQ      $+3, AX
+	CMPQ      AX, CX
+	JGE       l37
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z9, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l39
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l40
+
+l39:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l40:
+	VPCMPEQD  320(R13), Z9, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+3, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z9, Z1
+	JMP       l38
+
+l37:
+l38:
+	MOVQ      $+4, AX
+	CMPQ      AX, CX
+	JGE       l41
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z18, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l43
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l44
+
+l43:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l44:
+	VPCMPEQD  320(R13), Z18, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x02, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z18, Z1
+	JMP       l42
+
+l41:
+l42:
+	MOVQ      $+5, AX
+	CMPQ      AX, CX
+	JGE       l45
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z6, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l47
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l48
+
+l47:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l48:
+	VPCMPEQD  320(R13), Z6, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+5, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z6, Z1
+	JMP       l46
+
+l45:
+l46:
+	MOVQ      $+6, AX
+	CMPQ      AX, CX
+	JGE       l49
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z19, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l51
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l52
+
+l51:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l52:
+	VPCMPEQD  320(R13), Z19, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+6, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z19, Z1
+	JMP       l50
+
+l49:
+l50:
+	MOVQ      $+7, AX
+	CMPQ      AX, CX
+	JGE       l53
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z15, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l55
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l56
+
+l55:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l56:
+	VPCMPEQD  320(R13), Z15, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+7, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z15, Z1
+	JMP       l54
+
+l53:
+l54:
+	MOVQ      $+8, AX
+	CMPQ      AX, CX
+	JGE       l57
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z27, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l59
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l60
+
+l59:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l60:
+	VPCMPEQD  320(R13), Z27, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x03, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z27, Z1
+	JMP       l58
+
+l57:
+l58:
+	MOVQ      $+9, AX
+	CMPQ      AX, CX
+	JGE       l61
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z28, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l63
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l64
+
+l63:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l64:
+	VPCMPEQD  320(R13), Z28, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+9, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z28, Z1
+	JMP       l62
+
+l61:
+l62:
+	MOVQ      $+10, AX
+	CMPQ      AX, CX
+	JGE       l65
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z29, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l67
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l68
+
+l67:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l68:
+	VPCMPEQD  320(R13), Z29, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+10, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z29, Z1
+	JMP       l66
+
+l65:
+l66:
+	MOVQ      $+11, AX
+	CMPQ      AX, CX
+	JGE       l69
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z30, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l71
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l72
+
+l71:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l72:
+	VPCMPEQD  320(R13), Z30, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+11, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z30, Z1
+	JMP       l70
+
+l69:
+l70:
+	MOVQ      $+12, AX
+	CMPQ      AX, CX
+	JGE       l73
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z21, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l75
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l76
+
+l75:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l76:
+	VPCMPEQD  320(R13), Z21, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+12, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z21, Z1
+	JMP       l74
+
+l73:
+l74:
+	MOVQ      $+13, AX
+	CMPQ      AX, CX
+	JGE       l77
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VANDPS    512(R13), Z14, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l79
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l80
+
+l79:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l80:
+	VPCMPEQD  320(R13), Z14, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+13, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z14, Z1
+	JMP       l78
+
+l77:
+l78:
+	MOVQ      $+14, AX
+	CMPQ      AX, CX
+	JGE       l81
+	MOVQ      R10, BX
+	ADDQ      $+1, BX
+	VMOVUPS   256(R13), Z0
+	VANDPS    512(R13), Z0, Z2
+	VMOVUPS   192(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l83
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l84
+
+l83:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l84:
+	VMOVUPS   256(R13), Z0
+	VPCMPEQD  320(R13), Z0, K1
+	VBLENDMPS 448(R13), Z1, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+14, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   256(R13), Z1
+	JMP       l82
+
+l81:
+l82:
+	MOVQ      $+15, AX
+	CMPQ      AX, CX
+	JGE       l85
+	ADDQ      $+1, R10
+	VANDPS    512(R13), Z4, Z1
+	VMOVUPS   192(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, R10
+	JLT       l87
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   704(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   640(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   576(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l88
+
+l87:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l88:
+	VPCMPEQD  320(R13), Z4, K1
+	VBLENDMPS 448(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+15, AX
+	IMULQ     BX, AX
+	MOVQ      R11, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z4, Z1
+	JMP       l86
+
+l85:
+l86:
+	VANDPS     1344(R13), Z1, Z0
+	VSQRTPS    Z0, Z0
+	MOVQ       344(R12), AX
+	VMOVUPS    Z0, (AX)(R11*4)
+	VMOVUPS    192(R13), Z0
+	VBLENDMPS  Z1, Z0, K3, Z0
+	VORPS      512(R13), Z0, Z0
+	VMAXPS     1280(R13), Z0, Z0
+	VSQRTPS    Z0, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VMAXPS     Z1, Z0, Z2
+	VCMPPS     $0x12, 1088(R13), Z2, K1
+	KORTESTW   K1, K1
+	JEQ        l89
+	VSUBPS     1024(R13), Z2, Z0
+	VMULPS     1216(R13), Z0, Z1
+	VMOVUPS    1024(R13), Z0
+	VADDPS     Z1, Z0, Z1
+	VMOVUPS    1152(R13), Z0
+	VMULPS     Z2, Z0, Z0
+	VMINPS     Z0, Z1, Z0
+	VMOVUPS    Z0, 1024(R13)
+	MOVQ       768(R13), AX
+	ADDQ       $+16, AX
+	MOVQ       AX, 768(R13)
+	MOVQ       $+1, AX
+	MOVQ       AX, 1408(R13)
+	JMP        l90
+
+l89:
+l90:
+	JMP l16
+
+l15:
+l16:
+	JMP l1
+
+l2:
+	VMOVUPS 1088(R13), Z1
+	VMOVUPS 1024(R13), Z0
+	MOVQ    768(R13), BX
+	VMOVD   X0, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 128(R12)
+	MOVQ    AX, 192(R12)
+	VMOVD   X1, AX
+	MOVLQSX AX, BX
+	VMOVD   X2, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 200(R12)
+	MOVQ    AX, 208(R12)
 	VZEROUPPER
 	RET
 
 // func nearest16AVX2(args *byte)
-// Requires: AVX, AVX2
-TEXT ·nearest16AVX2(SB), $1568-8
+// Requires: AVX, AVX2, POPCNT
+TEXT ·nearest16AVX2(SB), $2400-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1472(R13)
+	MOVQ         $+1065361605, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1152(R13)
+	MOVQ         $+1066401792, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1824(R13)
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 736(R13)
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1184(R13)
+	VMOVUPS      Y0, 1216(R13)
 	MOVQ         $+1031798784, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1056(R13)
+	VMOVUPS      Y0, 1536(R13)
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1024(R13)
-	MOVQ         $+1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 480(R13)
+	VMOVUPS      Y0, 1504(R13)
 	MOVQ         $+1023, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1248(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Y1
+	VMOVUPS      Y0, 1600(R13)
+	MOVQ         $+228737632, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 1280(R13)
-	MOVQ         272(BX), CX
-	MOVQ         176(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMULPS       Y0, Y0, Y0
-	VANDPS       736(R13), Y0, Y0
-	VMOVUPS      Y0, 1216(R13)
-	MOVQ         56(BX), CX
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 1152(R13)
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 1120(R13)
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 1504(R13)
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 1088(R13)
-	VMOVUPS      1216(R13), Y8
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 672(R13)
-	VMOVUPS      1216(R13), Y10
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 608(R13)
-	VMOVUPS      1216(R13), Y13
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 992(R13)
-	VMOVUPS      1216(R13), Y12
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 960(R13)
-	VMOVUPS      1216(R13), Y9
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 928(R13)
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 448(R13)
-	VMOVUPS      1216(R13), Y0
-	VMOVUPS      Y0, 896(R13)
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l1
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Y1
+	VMOVUPS      Y0, 2048(R13)
+	MOVQ         $+1048576000, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 864(R13)
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 832(R13)
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 800(R13)
-	MOVQ         272(BX), CX
-	MOVQ         200(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 768(R13)
-	VMOVUPS      1184(R13), Y0
-	VMOVUPS      Y0, 704(R13)
-	VMOVUPS      448(R13), Y0
-	VMOVUPS      Y0, 1472(R13)
-	MOVQ         $+0, DX
-
-l3:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
-	JGE          l4
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       832(R13), Y0, Y0
-	VSUBPS       800(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y1
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     864(R13), Y0, Y3
-	VSQRTPS      Y1, Y1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VSUBPS       Y0, Y1, Y2
-	VMULPS       1056(R13), Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       768(R13), Y0, Y0
-	VPCMPEQD     1184(R13), Y0, Y0
-	VXORPS       1024(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y2
-	VANDPS       736(R13), Y1, Y0
-	VORPS        704(R13), Y0, Y1
-	VMOVUPS      448(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y7
-	VMOVUPS      704(R13), Y0
-	VPADDD       480(R13), Y0, Y4
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       832(R13), Y0, Y0
-	VSUBPS       800(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     864(R13), Y0, Y3
-	VSQRTPS      Y1, Y1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VSUBPS       Y0, Y1, Y2
-	VMULPS       1056(R13), Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       768(R13), Y0, Y0
-	VPCMPEQD     1184(R13), Y0, Y0
-	VXORPS       1024(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y2
-	VANDPS       736(R13), Y1, Y0
-	VORPS        Y4, Y0, Y1
-	VMOVUPS      448(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y6
-	VPADDD       480(R13), Y4, Y4
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       832(R13), Y0, Y0
-	VSUBPS       800(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     864(R13), Y0, Y3
-	VSQRTPS      Y1, Y1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VSUBPS       Y0, Y1, Y2
-	VMULPS       1056(R13), Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       768(R13), Y0, Y0
-	VPCMPEQD     1184(R13), Y0, Y0
-	VXORPS       1024(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y2
-	VANDPS       736(R13), Y1, Y0
-	VORPS        Y4, Y0, Y1
-	VMOVUPS      448(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y5
-	VPADDD       480(R13), Y4, Y4
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       832(R13), Y0, Y0
-	VSUBPS       800(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y1
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     864(R13), Y0, Y3
-	VSQRTPS      Y1, Y1
-	MOVQ         48(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VSUBPS       Y0, Y1, Y2
-	VMULPS       1056(R13), Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y1
-	MOVQ         72(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	VANDPS       768(R13), Y0, Y0
-	VPCMPEQD     1184(R13), Y0, Y0
-	VXORPS       1024(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y2
-	VANDPS       736(R13), Y1, Y0
-	VORPS        Y4, Y0, Y1
-	VMOVUPS      448(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y1
-	VPADDD       480(R13), Y4, Y0
-	VMOVUPS      Y0, 704(R13)
-	VPMINSD      Y6, Y7, Y2
-	VPMAXSD      Y6, Y7, Y3
-	VPMINSD      Y1, Y5, Y0
-	VPMAXSD      Y1, Y5, Y1
-	VPMINSD      Y0, Y2, Y5
-	VPMAXSD      Y0, Y2, Y2
-	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
-	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      1152(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      1120(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      1504(R13), Y0
-	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      1088(R13), Y0
-	VPMINSD      Y6, Y0, Y4
-	VPMINSD      Y1, Y8, Y14
-	VPMAXSD      Y1, Y8, Y8
-	VMOVUPS      672(R13), Y0
-	VPMINSD      Y2, Y0, Y0
-	VMOVUPS      Y0, 1376(R13)
-	VMOVUPS      672(R13), Y0
-	VPMAXSD      Y2, Y0, Y6
-	VPMINSD      Y3, Y10, Y0
-	VMOVUPS      Y0, 320(R13)
-	VPMAXSD      Y3, Y10, Y10
-	VMOVUPS      608(R13), Y0
-	VPMINSD      Y4, Y0, Y0
-	VMOVUPS      Y0, 352(R13)
-	VMOVUPS      608(R13), Y0
-	VPMAXSD      Y4, Y0, Y5
-	VPMINSD      992(R13), Y13, Y7
-	VPMAXSD      992(R13), Y13, Y2
-	VPMINSD      960(R13), Y12, Y11
-	VPMAXSD      960(R13), Y12, Y3
-	VPMINSD      928(R13), Y9, Y12
-	VPMAXSD      928(R13), Y9, Y4
+	VMOVUPS      Y0, 2016(R13)
+	MOVQ         $+1073741824, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 1984(R13)
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 480(R13)
+	MOVQ         args+0(FP), R10
+	MOVQ         128(R10), BX
+	MOVQ         192(R10), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
 	VMOVUPS      1472(R13), Y0
-	VPMINSD      896(R13), Y0, Y13
-	VMOVUPS      1472(R13), Y0
-	VPMAXSD      896(R13), Y0, Y1
-	VPMINSD      Y8, Y2, Y0
-	VMOVUPS      Y0, 64(R13)
-	VPMAXSD      Y8, Y2, Y8
-	VPMINSD      Y6, Y3, Y0
-	VMOVUPS      Y0, 96(R13)
-	VPMAXSD      Y6, Y3, Y6
-	VPMINSD      Y10, Y4, Y9
-	VPMAXSD      Y10, Y4, Y3
-	VPMINSD      Y5, Y1, Y10
-	VPMAXSD      Y5, Y1, Y4
-	VPMINSD      Y14, Y7, Y0
-	VMOVUPS      Y0, 128(R13)
-	VPMAXSD      Y14, Y7, Y7
-	VPMINSD      1376(R13), Y11, Y0
-	VMOVUPS      Y0, 160(R13)
-	VPMAXSD      1376(R13), Y11, Y5
-	VPMINSD      320(R13), Y12, Y11
-	VPMAXSD      320(R13), Y12, Y1
-	VPMINSD      352(R13), Y13, Y12
-	VPMAXSD      352(R13), Y13, Y2
-	VPMINSD      Y8, Y3, Y14
-	VPMAXSD      Y8, Y3, Y8
-	VPMINSD      Y6, Y4, Y13
-	VPMAXSD      Y6, Y4, Y3
-	VPMINSD      64(R13), Y9, Y15
-	VPMAXSD      64(R13), Y9, Y6
-	VPMINSD      96(R13), Y10, Y9
-	VPMAXSD      96(R13), Y10, Y4
-	VPMINSD      Y7, Y1, Y0
-	VMOVUPS      Y0, 1312(R13)
-	VPMAXSD      Y7, Y1, Y7
-	VPMINSD      Y5, Y2, Y10
-	VPMAXSD      Y5, Y2, Y1
-	VPMINSD      128(R13), Y11, Y0
-	VMOVUPS      Y0, (R13)
-	VPMAXSD      128(R13), Y11, Y5
-	VPMINSD      160(R13), Y12, Y11
-	VPMAXSD      160(R13), Y12, Y2
-	VPMINSD      Y8, Y3, Y0
-	VMOVUPS      Y0, 1120(R13)
-	VPMAXSD      Y8, Y3, Y0
-	VMOVUPS      Y0, 1152(R13)
-	VPMINSD      Y14, Y13, Y0
-	VMOVUPS      Y0, 1088(R13)
-	VPMAXSD      Y14, Y13, Y0
-	VMOVUPS      Y0, 1504(R13)
-	VPMINSD      Y6, Y4, Y0
-	VMOVUPS      Y0, 960(R13)
-	VPMAXSD      Y6, Y4, Y0
-	VMOVUPS      Y0, 992(R13)
-	VPMINSD      Y15, Y9, Y0
-	VMOVUPS      Y0, 896(R13)
-	VPMAXSD      Y15, Y9, Y0
-	VMOVUPS      Y0, 928(R13)
-	VPMINSD      Y7, Y1, Y0
-	VMOVUPS      Y0, 672(R13)
-	VPMAXSD      Y7, Y1, Y8
-	VPMINSD      1312(R13), Y10, Y0
-	VMOVUPS      Y0, 608(R13)
-	VPMAXSD      1312(R13), Y10, Y10
-	VPMINSD      Y5, Y2, Y12
-	VPMAXSD      Y5, Y2, Y13
-	VPMINSD      (R13), Y11, Y0
-	VMOVUPS      Y0, 1472(R13)
-	VPMAXSD      (R13), Y11, Y9
-	ADDQ         $+4, DX
-	JMP          l3
-
-l4:
-	VMOVUPS 1472(R13), Y0
-	VMOVUPS Y0, 448(R13)
-	JMP     l2
+	VMOVUPS      Y0, 1952(R13)
+	VMOVUPS      1472(R13), Y2
+	MOVQ         $+1, AX
+	MOVQ         AX, 2336(R13)
+	VMOVUPS      Y1, 1920(R13)
+	MOVQ         BX, 1632(R13)
 
 l1:
-	MOVQ         96(BX), AX
-	VMOVUPS      (SI), Y1
+	MOVQ         136(R10), BX
+	MOVQ         1632(R13), AX
+	CMPQ         AX, BX
+	JGE          l2
+	MOVQ         $+0, AX
+	CMPQ         AX, 2336(R13)
+	JGE          l2
+	MOVQ         480(R13), AX
+	VMOVUPS      (AX), Y1
+	MOVQ         1632(R13), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 576(R13)
-	MOVQ         96(BX), CX
-	MOVQ         (BX), AX
+	VPADDD       Y1, Y0, Y1
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMOVUPS      Y0, 1888(R13)
+	VBROADCASTSS 184(R10), Y1
+	VMOVUPS      1920(R13), Y0
+	VMULPS       Y1, Y0, Y1
+	MOVQ         368(R10), AX
+	MOVQ         AX, 1856(R13)
+	MOVQ         1632(R13), CX
+	SUBQ         1856(R13), CX
+	MOVQ         248(R10), AX
+	MOVQ         AX, 1792(R13)
+	MOVQ         1792(R13), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VMULPS       1152(R13), Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	MOVQ         280(R10), BX
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l3
+	MOVQ         272(R10), AX
+	VMOVUPS      (AX)(CX*4), Y1
+	MOVQ         1792(R13), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 544(R13)
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VMOVUPS      Y0, 512(R13)
-	VMOVUPS      1184(R13), Y0
-	VMOVUPS      Y0, 640(R13)
-	VMOVUPS      448(R13), Y0
-	VMOVUPS      Y0, 1440(R13)
-	MOVQ         $+0, DX
+	VMULPS       1152(R13), Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      1888(R13), Y0
+	VANDPS       Y1, Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y1
+	JMP          l4
+
+l3:
+l4:
+	VBROADCASTSS 176(R10), Y0
+	VMAXPS       Y0, Y1, Y1
+	VBROADCASTSS 180(R10), Y0
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 1952(R13)
+	VMOVUPS      1952(R13), Y0
+	VMULPS       1152(R13), Y0, Y13
+	MOVQ         (R10), R9
+	MOVQ         24(R10), AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), AX
+	MOVQ         1632(R13), BX
+	VMOVUPS      (AX)(BX*4), Y2
+	VMOVUPS      1888(R13), Y0
+	VMOVMSKPS    Y0, AX
+	POPCNTL      AX, AX
+	MOVQ         1632(R13), CX
+	ADDQ         AX, CX
+	MOVQ         (R13), AX
+	MOVQ         1632(R13), BX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VMOVUPS      1888(R13), Y0
+	VBLENDVPS    Y0, Y2, Y1, Y2
+	MOVQ         1632(R13), AX
+	VBROADCASTSS (R9)(AX*4), Y11
+	VPERM2F128   $0x01, Y2, Y2, Y3
+	VMINPS       Y3, Y2, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMINPS       Y1, Y0, Y14
+	SUBQ         $+1, CX
+	VBROADCASTSS (R9)(CX*4), Y10
+	VMAXPS       Y3, Y2, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y12
+	MOVQ         240(R10), R12
+	MOVQ         $+0, AX
+	MOVQ         AX, 736(R13)
 
 l5:
-	MOVQ         168(BX), AX
-	CMPQ         DX, AX
+	MOVQ         152(R10), BX
+	MOVQ         736(R13), AX
+	CMPQ         AX, BX
 	JGE          l6
-	MOVQ         144(BX), AX
-	MOVLQSX      (AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       544(R13), Y0, Y0
-	VSUBPS       512(R13), Y1, Y1
+	MOVQ         $+1024, AX
+	CMPQ         AX, R12
+	JLT          l6
+	MOVQ         144(R10), R8
+	MOVQ         736(R13), SI
+	SHLQ         $0x05, SI
+	VBROADCASTSS 24(R8)(SI*1), Y0
+	VADDPS       Y0, Y13, Y2
+	VSUBPS       Y2, Y11, Y1
+	VADDPS       Y2, Y10, Y9
+	VMOVUPS      1824(R13), Y0
+	VMULPS       Y2, Y0, Y0
+	VSUBPS       Y0, Y10, Y8
+	MOVQ         8(R8)(SI*1), CX
+	MOVQ         16(R8)(SI*1), DX
+
+l7:
+	MOVQ         (R8)(SI*1), AX
+	CMPQ         AX, CX
+	JGE          l8
+	MOVQ         CX, AX
+	SUBQ         $+1, AX
+	VBROADCASTSS (R9)(AX*4), Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l8
+	MOVQ         AX, CX
+	JMP          l7
+
+l8:
+	MOVQ 168(R10), AX
+	MOVQ CX, DI
+	ADDQ AX, DI
+	MOVQ CX, R11
+
+l9:
+	CMPQ         CX, DX
+	JGE          l10
+	CMPQ         CX, DI
+	JGE          l10
+	VBROADCASTSS (R9)(CX*4), Y0
+	VCMPPS       $0x12, Y9, Y0, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l10
+	MOVQ         480(R13), AX
+	VMOVUPS      (AX), Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y6
+	VMOVUPS      (R9)(CX*4), Y5
+	MOVQ         (R13), AX
+	VMOVUPS      (AX)(CX*4), Y1
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y6, Y0, Y7
+	VMAXPS       Y11, Y5, Y0
+	VMINPS       Y10, Y0, Y0
+	VSUBPS       Y0, Y5, Y4
+	VMAXPS       Y14, Y1, Y0
+	VMINPS       Y12, Y0, Y0
+	VSUBPS       Y0, Y1, Y3
+	MOVQ         56(R10), BX
+	VMOVUPS      Y13, Y2
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l11
+	MOVQ         48(R10), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       1152(R13), Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	JMP          l12
+
+l11:
+l12:
+	VMULPS    Y4, Y4, Y1
+	VMULPS    Y3, Y3, Y0
+	VADDPS    Y0, Y1, Y1
+	VMULPS    Y2, Y2, Y0
+	VCMPPS    $0x12, Y0, Y1, Y0
+	VANDPS    Y0, Y7, Y1
+	VMOVMSKPS Y1, BX
+	MOVQ      480(R13), AX
+	VPMOVZXBD 336(AX)(BX*8), Y0
+	VPERMPS   Y6, Y0, Y0
+	MOVQ      216(R10), AX
+	VMOVUPS   Y0, (AX)(R12*4)
+	VMOVMSKPS Y1, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, R12
+	VCMPPS    $0x11, Y8, Y5, Y0
+	VANDPS    Y0, Y7, Y0
+	VMOVMSKPS Y0, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, R11
+	ADDQ      $+8, CX
+	JMP       l9
+
+l10:
+	CMPQ CX, DI
+	JLT  l13
+	MOVQ $+1025, R12
+	JMP  l14
+
+l13:
+l14:
+	MOVQ R11, 8(R8)(SI*1)
+	MOVQ 736(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 736(R13)
+	JMP  l5
+
+l6:
+	VMOVUPS 1472(R13), Y2
+	MOVQ    $+0, AX
+	MOVQ    AX, 2336(R13)
+	MOVQ    $+1024, AX
+	CMPQ    AX, R12
+	JLT     l15
+	MOVQ    $+0, CX
+
+l17:
+	CMPQ         CX, $+3
+	JGE          l18
+	MOVQ         R12, BX
+	ADDQ         CX, BX
+	VBROADCASTSS 96(R10), Y0
+	MOVQ         216(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	ADDQ         $+8, CX
+	JMP          l17
+
+l18:
+	MOVQ         1632(R13), R11
+	SUBQ         1856(R13), R11
+	MOVQ         480(R13), AX
+	VMOVUPS      (AX), Y1
+	MOVQ         1632(R13), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	VPADDD       Y1, Y2, Y0
+	VMOVUPS      Y0, 1568(R13)
+	MOVQ         1792(R13), AX
+	VMOVUPS      (AX)(R11*4), Y0
+	VMULPS       Y0, Y0, Y0
+	VANDPS       1216(R13), Y0, Y0
+	VMOVUPS      Y0, 1440(R13)
+	MOVQ         56(R10), BX
+	VMOVUPS      1440(R13), Y0
+	VMOVUPS      Y0, 1760(R13)
+	VMOVUPS      1440(R13), Y0
+	VMOVUPS      Y0, 1728(R13)
+	VMOVUPS      1440(R13), Y14
+	VMOVUPS      1440(R13), Y0
+	VMOVUPS      Y0, 1696(R13)
+	VMOVUPS      1440(R13), Y8
+	VMOVUPS      1440(R13), Y5
+	VMOVUPS      1440(R13), Y7
+	VMOVUPS      1440(R13), Y4
+	VMOVUPS      1440(R13), Y13
+	VMOVUPS      1440(R13), Y0
+	VMOVUPS      Y0, 1664(R13)
+	VMOVUPS      1440(R13), Y12
+	VMOVUPS      1440(R13), Y11
+	VMOVUPS      1440(R13), Y9
+	VMOVUPS      1440(R13), Y10
+	VMOVUPS      1440(R13), Y0
+	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      1440(R13), Y6
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
+	MOVQ         480(R13), AX
+	VMOVUPS      (AX), Y0
+	VPADDD       Y0, Y2, Y0
+	VMOVUPS      Y0, 960(R13)
+	MOVQ         1632(R13), AX
+	VMOVUPS      (R9)(AX*4), Y0
+	VMOVUPS      Y0, 928(R13)
+	MOVQ         (R13), AX
+	MOVQ         1632(R13), BX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMOVUPS      Y0, 896(R13)
+	MOVQ         296(R10), AX
+	VMOVUPS      (AX)(R11*4), Y0
+	VMOVUPS      Y0, 864(R13)
+	VMOVUPS      1760(R13), Y0
+	VMOVUPS      Y0, 1344(R13)
+	VMOVUPS      1728(R13), Y0
+	VMOVUPS      Y0, 1376(R13)
+	VMOVUPS      Y14, 2304(R13)
+	VMOVUPS      1696(R13), Y0
+	VMOVUPS      Y0, 1408(R13)
+	VMOVUPS      Y5, 992(R13)
+	VMOVUPS      Y4, 1024(R13)
+	VMOVUPS      1664(R13), Y0
+	VMOVUPS      Y0, 1056(R13)
+	VMOVUPS      Y11, 1120(R13)
+	VMOVUPS      Y10, 1088(R13)
+	VMOVUPS      512(R13), Y0
+	VMOVUPS      Y0, 2240(R13)
+	VMOVUPS      Y6, 1184(R13)
+	MOVQ         $+0, CX
+
+l21:
+	CMPQ         CX, R12
+	JGE          l22
+	MOVQ         216(R10), DX
+	MOVLQSX      (DX)(CX*4), BX
+	VBROADCASTSS (R9)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       928(R13), Y0, Y0
+	VSUBPS       896(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(BX), AX
-	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     576(R13), Y0, Y1
-	VANDPS       736(R13), Y2, Y0
-	VORPS        640(R13), Y0, Y0
-	VBLENDVPS    Y1, 448(R13), Y0, Y6
-	VMOVUPS      640(R13), Y0
-	VPADDD       480(R13), Y0, Y3
-	MOVQ         144(BX), AX
-	MOVLQSX      4(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       544(R13), Y0, Y0
-	VSUBPS       512(R13), Y1, Y1
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS (DX)(CX*4), Y0
+	VPCMPEQD     960(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(R10), R8
+	VBROADCASTSS (R8)(BX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       1536(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(R10), DI
+	VBROADCASTSS (DI)(BX*4), Y0
+	VANDPS       864(R13), Y0, Y0
+	VPCMPEQD     1472(R13), Y0, Y0
+	VXORPS       1504(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       1216(R13), Y1, Y1
+	MOVQ         104(R10), SI
+	VBROADCASTSS (SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y1
+	VMOVUPS      512(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y6
+	MOVLQSX      4(DX)(CX*4), BX
+	VBROADCASTSS (R9)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       928(R13), Y0, Y0
+	VSUBPS       896(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(BX), AX
-	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     576(R13), Y0, Y1
-	VANDPS       736(R13), Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, 448(R13), Y0, Y5
-	VPADDD       480(R13), Y3, Y3
-	MOVQ         144(BX), AX
-	MOVLQSX      8(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       544(R13), Y0, Y0
-	VSUBPS       512(R13), Y1, Y1
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 4(DX)(CX*4), Y0
+	VPCMPEQD     960(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS (R8)(BX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       1536(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (DI)(BX*4), Y0
+	VANDPS       864(R13), Y0, Y0
+	VPCMPEQD     1472(R13), Y0, Y0
+	VXORPS       1504(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       1216(R13), Y1, Y1
+	VBROADCASTSS 4(SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y1
+	VMOVUPS      512(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y5
+	MOVLQSX      8(DX)(CX*4), BX
+	VBROADCASTSS (R9)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       928(R13), Y0, Y0
+	VSUBPS       896(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(BX), AX
-	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     576(R13), Y0, Y1
-	VANDPS       736(R13), Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, 448(R13), Y0, Y4
-	VPADDD       480(R13), Y3, Y3
-	MOVQ         144(BX), AX
-	MOVLQSX      12(AX)(DX*4), CX
-	MOVQ         (BX), AX
-	VBROADCASTSS (AX)(CX*4), Y0
-	MOVQ         24(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y1
-	VSUBPS       544(R13), Y0, Y0
-	VSUBPS       512(R13), Y1, Y1
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 8(DX)(CX*4), Y0
+	VPCMPEQD     960(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS (R8)(BX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       1536(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (DI)(BX*4), Y0
+	VANDPS       864(R13), Y0, Y0
+	VPCMPEQD     1472(R13), Y0, Y0
+	VXORPS       1504(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       1216(R13), Y1, Y1
+	VBROADCASTSS 8(SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y1
+	VMOVUPS      512(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y4
+	MOVLQSX      12(DX)(CX*4), BX
+	VBROADCASTSS (R9)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       928(R13), Y0, Y0
+	VSUBPS       896(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(BX), AX
-	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     576(R13), Y0, Y1
-	VANDPS       736(R13), Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, 448(R13), Y0, Y1
-	VPADDD       480(R13), Y3, Y0
-	VMOVUPS      Y0, 640(R13)
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 12(DX)(CX*4), Y0
+	VPCMPEQD     960(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS (R8)(BX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       1536(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (DI)(BX*4), Y0
+	VANDPS       864(R13), Y0, Y0
+	VPCMPEQD     1472(R13), Y0, Y0
+	VXORPS       1504(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       1216(R13), Y1, Y1
+	VBROADCASTSS 12(SI)(CX*4), Y0
+	VORPS        Y0, Y1, Y1
+	VMOVUPS      512(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y1
 	VPMINSD      Y5, Y6, Y2
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
@@ -8993,3278 +9749,921 @@ l5:
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      1152(R13), Y0
+	VMOVUPS      1344(R13), Y0
 	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      1120(R13), Y0
+	VMOVUPS      1376(R13), Y0
 	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      1504(R13), Y0
+	VMOVUPS      2304(R13), Y0
 	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      1088(R13), Y0
+	VMOVUPS      1408(R13), Y0
 	VPMINSD      Y6, Y0, Y4
 	VPMINSD      Y1, Y8, Y14
 	VPMAXSD      Y1, Y8, Y8
-	VMOVUPS      672(R13), Y0
+	VMOVUPS      992(R13), Y0
 	VPMINSD      Y2, Y0, Y0
-	VMOVUPS      Y0, 1408(R13)
-	VMOVUPS      672(R13), Y0
+	VMOVUPS      Y0, 2144(R13)
+	VMOVUPS      992(R13), Y0
 	VPMAXSD      Y2, Y0, Y6
-	VPMINSD      Y3, Y10, Y0
-	VMOVUPS      Y0, 384(R13)
-	VPMAXSD      Y3, Y10, Y10
-	VMOVUPS      608(R13), Y0
+	VPMINSD      Y3, Y7, Y0
+	VMOVUPS      Y0, 352(R13)
+	VPMAXSD      Y3, Y7, Y10
+	VMOVUPS      1024(R13), Y0
 	VPMINSD      Y4, Y0, Y0
-	VMOVUPS      Y0, 416(R13)
-	VMOVUPS      608(R13), Y0
+	VMOVUPS      Y0, 384(R13)
+	VMOVUPS      1024(R13), Y0
 	VPMAXSD      Y4, Y0, Y5
-	VPMINSD      992(R13), Y13, Y7
-	VPMAXSD      992(R13), Y13, Y2
-	VPMINSD      960(R13), Y12, Y11
-	VPMAXSD      960(R13), Y12, Y3
-	VPMINSD      928(R13), Y9, Y12
-	VPMAXSD      928(R13), Y9, Y4
-	VMOVUPS      1440(R13), Y0
-	VPMINSD      896(R13), Y0, Y13
-	VMOVUPS      1440(R13), Y0
-	VPMAXSD      896(R13), Y0, Y1
+	VPMINSD      1056(R13), Y13, Y7
+	VPMAXSD      1056(R13), Y13, Y2
+	VPMINSD      1120(R13), Y12, Y11
+	VPMAXSD      1120(R13), Y12, Y3
+	VPMINSD      1088(R13), Y9, Y12
+	VPMAXSD      1088(R13), Y9, Y4
+	VMOVUPS      2240(R13), Y0
+	VPMINSD      1184(R13), Y0, Y13
+	VMOVUPS      2240(R13), Y0
+	VPMAXSD      1184(R13), Y0, Y1
 	VPMINSD      Y8, Y2, Y0
-	VMOVUPS      Y0, 192(R13)
+	VMOVUPS      Y0, 96(R13)
 	VPMAXSD      Y8, Y2, Y8
 	VPMINSD      Y6, Y3, Y0
-	VMOVUPS      Y0, 224(R13)
+	VMOVUPS      Y0, 128(R13)
 	VPMAXSD      Y6, Y3, Y6
 	VPMINSD      Y10, Y4, Y9
 	VPMAXSD      Y10, Y4, Y3
 	VPMINSD      Y5, Y1, Y10
 	VPMAXSD      Y5, Y1, Y4
 	VPMINSD      Y14, Y7, Y0
-	VMOVUPS      Y0, 256(R13)
+	VMOVUPS      Y0, 160(R13)
 	VPMAXSD      Y14, Y7, Y7
-	VPMINSD      1408(R13), Y11, Y0
-	VMOVUPS      Y0, 288(R13)
-	VPMAXSD      1408(R13), Y11, Y5
-	VPMINSD      384(R13), Y12, Y11
-	VPMAXSD      384(R13), Y12, Y1
-	VPMINSD      416(R13), Y13, Y12
-	VPMAXSD      416(R13), Y13, Y2
+	VPMINSD      2144(R13), Y11, Y0
+	VMOVUPS      Y0, 192(R13)
+	VPMAXSD      2144(R13), Y11, Y5
+	VPMINSD      352(R13), Y12, Y11
+	VPMAXSD      352(R13), Y12, Y1
+	VPMINSD      384(R13), Y13, Y12
+	VPMAXSD      384(R13), Y13, Y2
 	VPMINSD      Y8, Y3, Y14
 	VPMAXSD      Y8, Y3, Y8
 	VPMINSD      Y6, Y4, Y13
 	VPMAXSD      Y6, Y4, Y3
-	VPMINSD      192(R13), Y9, Y15
-	VPMAXSD      192(R13), Y9, Y6
-	VPMINSD      224(R13), Y10, Y9
-	VPMAXSD      224(R13), Y10, Y4
+	VPMINSD      96(R13), Y9, Y15
+	VPMAXSD      96(R13), Y9, Y6
+	VPMINSD      128(R13), Y10, Y9
+	VPMAXSD      128(R13), Y10, Y4
 	VPMINSD      Y7, Y1, Y0
-	VMOVUPS      Y0, 1344(R13)
+	VMOVUPS      Y0, 2080(R13)
 	VPMAXSD      Y7, Y1, Y7
 	VPMINSD      Y5, Y2, Y10
 	VPMAXSD      Y5, Y2, Y1
-	VPMINSD      256(R13), Y11, Y0
+	VPMINSD      160(R13), Y11, Y0
 	VMOVUPS      Y0, 32(R13)
-	VPMAXSD      256(R13), Y11, Y5
-	VPMINSD      288(R13), Y12, Y11
-	VPMAXSD      288(R13), Y12, Y2
+	VPMAXSD      160(R13), Y11, Y5
+	VPMINSD      192(R13), Y12, Y11
+	VPMAXSD      192(R13), Y12, Y2
 	VPMINSD      Y8, Y3, Y0
-	VMOVUPS      Y0, 1120(R13)
+	VMOVUPS      Y0, 1376(R13)
 	VPMAXSD      Y8, Y3, Y0
-	VMOVUPS      Y0, 1152(R13)
+	VMOVUPS      Y0, 1344(R13)
 	VPMINSD      Y14, Y13, Y0
-	VMOVUPS      Y0, 1088(R13)
+	VMOVUPS      Y0, 1408(R13)
 	VPMAXSD      Y14, Y13, Y0
-	VMOVUPS      Y0, 1504(R13)
+	VMOVUPS      Y0, 2304(R13)
 	VPMINSD      Y6, Y4, Y0
-	VMOVUPS      Y0, 960(R13)
+	VMOVUPS      Y0, 1120(R13)
 	VPMAXSD      Y6, Y4, Y0
-	VMOVUPS      Y0, 992(R13)
+	VMOVUPS      Y0, 1056(R13)
 	VPMINSD      Y15, Y9, Y0
-	VMOVUPS      Y0, 896(R13)
+	VMOVUPS      Y0, 1184(R13)
 	VPMAXSD      Y15, Y9, Y0
-	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      Y0, 1088(R13)
 	VPMINSD      Y7, Y1, Y0
-	VMOVUPS      Y0, 672(R13)
+	VMOVUPS      Y0, 992(R13)
 	VPMAXSD      Y7, Y1, Y8
-	VPMINSD      1344(R13), Y10, Y0
-	VMOVUPS      Y0, 608(R13)
-	VPMAXSD      1344(R13), Y10, Y10
+	VPMINSD      2080(R13), Y10, Y0
+	VMOVUPS      Y0, 1024(R13)
+	VPMAXSD      2080(R13), Y10, Y7
 	VPMINSD      Y5, Y2, Y12
 	VPMAXSD      Y5, Y2, Y13
 	VPMINSD      32(R13), Y11, Y0
-	VMOVUPS      Y0, 1440(R13)
+	VMOVUPS      Y0, 2240(R13)
 	VPMAXSD      32(R13), Y11, Y9
-	ADDQ         $+4, DX
-	JMP          l5
+	ADDQ         $+4, CX
+	JMP          l21
 
-l6:
-	VMOVUPS 1440(R13), Y0
-	VMOVUPS Y0, 448(R13)
-
-l2:
-	MOVQ         288(BX), CX
-	VMOVUPS      1216(R13), Y1
-	MOVQ         $+0, AX
-	CMPQ         AX, CX
-	JGE          l7
-	VMOVUPS      448(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      448(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      448(R13), Y1
-	JMP          l8
-
-l7:
-l8:
-	MOVQ         288(BX), CX
-	MOVQ         $+1, AX
-	CMPQ         AX, CX
-	JGE          l9
-	VANDPS       1248(R13), Y9, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     1216(R13), Y9, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      Y9, Y1
-	JMP          l10
-
-l9:
-l10:
-	MOVQ         288(BX), CX
-	MOVQ         $+2, AX
-	CMPQ         AX, CX
-	JGE          l11
-	VANDPS       1248(R13), Y12, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     1216(R13), Y12, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      Y12, Y1
-	JMP          l12
-
-l11:
-l12:
-	MOVQ         288(BX), CX
-	MOVQ         $+3, AX
-	CMPQ         AX, CX
-	JGE          l13
-	VANDPS       1248(R13), Y13, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     1216(R13), Y13, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+3, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y13, Y1
-	JMP          l14
-
-l13:
-l14:
-	MOVQ         288(BX), CX
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
-	JGE          l15
-	VMOVUPS      608(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      608(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      608(R13), Y1
-	JMP          l16
-
-l15:
-l16:
-	MOVQ         288(BX), CX
-	MOVQ         $+5, AX
-	CMPQ         AX, CX
-	JGE          l17
-	VANDPS       1248(R13), Y10, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     1216(R13), Y10, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+5, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y10, Y1
-	JMP          l18
-
-l17:
-l18:
-	MOVQ         288(BX), CX
-	MOVQ         $+6, AX
-	CMPQ         AX, CX
-	JGE          l19
-	VMOVUPS      672(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      672(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+6, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      672(R13), Y1
-	JMP          l20
+l22:
+	VMOVUPS 1344(R13), Y0
+	VMOVUPS Y0, 1760(R13)
+	VMOVUPS 1376(R13), Y0
+	VMOVUPS Y0, 1728(R13)
+	VMOVUPS 2304(R13), Y14
+	VMOVUPS 1408(R13), Y0
+	VMOVUPS Y0, 1696(R13)
+	VMOVUPS 992(R13), Y5
+	VMOVUPS 1024(R13), Y4
+	VMOVUPS 1056(R13), Y0
+	VMOVUPS Y0, 1664(R13)
+	VMOVUPS 1120(R13), Y11
+	VMOVUPS 1088(R13), Y10
+	VMOVUPS 2240(R13), Y0
+	VMOVUPS Y0, 512(R13)
+	VMOVUPS 1184(R13), Y6
+	JMP     l20
 
 l19:
-l20:
-	MOVQ         288(BX), CX
-	MOVQ         $+7, AX
-	CMPQ         AX, CX
-	JGE          l21
-	VANDPS       1248(R13), Y8, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VPCMPEQD     1216(R13), Y8, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+7, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y8, Y1
-	JMP          l22
-
-l21:
-l22:
-	MOVQ         288(BX), CX
-	MOVQ         $+8, AX
-	CMPQ         AX, CX
-	JGE          l23
-	VMOVUPS      896(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      896(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), CX
-	MOVQ         280(BX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, CX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      896(R13), Y1
-	JMP          l24
+	MOVQ    480(R13), AX
+	VMOVUPS (AX), Y0
+	VPADDD  Y0, Y2, Y0
+	VMOVUPS Y0, 608(R13)
+	MOVQ    1632(R13), AX
+	VMOVUPS (R9)(AX*4), Y0
+	VMOVUPS Y0, 576(R13)
+	MOVQ    (R13), AX
+	MOVQ    1632(R13), BX
+	VMOVUPS (AX)(BX*4), Y0
+	VMOVUPS Y0, 544(R13)
+	VMOVUPS 1760(R13), Y0
+	VMOVUPS Y0, 1248(R13)
+	VMOVUPS 1728(R13), Y0
+	VMOVUPS Y0, 1280(R13)
+	VMOVUPS Y14, 2272(R13)
+	VMOVUPS 1696(R13), Y0
+	VMOVUPS Y0, 1312(R13)
+	VMOVUPS Y5, 640(R13)
+	VMOVUPS Y4, 672(R13)
+	VMOVUPS 1664(R13), Y0
+	VMOVUPS Y0, 704(R13)
+	VMOVUPS Y11, 800(R13)
+	VMOVUPS Y10, 768(R13)
+	VMOVUPS 512(R13), Y0
+	VMOVUPS Y0, 2208(R13)
+	VMOVUPS Y6, 832(R13)
+	MOVQ    $+0, DX
 
 l23:
+	CMPQ         DX, R12
+	JGE          l24
+	MOVQ         216(R10), CX
+	MOVLQSX      (CX)(DX*4), BX
+	VBROADCASTSS (R9)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       576(R13), Y0, Y0
+	VSUBPS       544(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS (CX)(DX*4), Y0
+	VPCMPEQD     608(R13), Y0, Y2
+	VANDPS       1216(R13), Y1, Y1
+	MOVQ         104(R10), SI
+	VBROADCASTSS (SI)(DX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, 512(R13), Y0, Y5
+	MOVLQSX      4(CX)(DX*4), BX
+	VBROADCASTSS (R9)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       576(R13), Y0, Y0
+	VSUBPS       544(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 4(CX)(DX*4), Y0
+	VPCMPEQD     608(R13), Y0, Y2
+	VANDPS       1216(R13), Y1, Y1
+	VBROADCASTSS 4(SI)(DX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, 512(R13), Y0, Y3
+	MOVLQSX      8(CX)(DX*4), BX
+	VBROADCASTSS (R9)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       576(R13), Y0, Y0
+	VSUBPS       544(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 8(CX)(DX*4), Y0
+	VPCMPEQD     608(R13), Y0, Y2
+	VANDPS       1216(R13), Y1, Y1
+	VBROADCASTSS 8(SI)(DX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, 512(R13), Y0, Y4
+	MOVLQSX      12(CX)(DX*4), BX
+	VBROADCASTSS (R9)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       576(R13), Y0, Y0
+	VSUBPS       544(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 12(CX)(DX*4), Y0
+	VPCMPEQD     608(R13), Y0, Y2
+	VANDPS       1216(R13), Y1, Y1
+	VBROADCASTSS 12(SI)(DX*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, 512(R13), Y0, Y1
+	VPMINSD      Y3, Y5, Y2
+	VPMAXSD      Y3, Y5, Y3
+	VPMINSD      Y1, Y4, Y0
+	VPMAXSD      Y1, Y4, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
+	VPMINSD      Y1, Y3, Y0
+	VPMAXSD      Y1, Y3, Y6
+	VPMINSD      Y2, Y0, Y3
+	VPMAXSD      Y2, Y0, Y4
+	VMOVUPS      1248(R13), Y0
+	VPMINSD      Y5, Y0, Y1
+	VMOVUPS      1280(R13), Y0
+	VPMINSD      Y3, Y0, Y2
+	VMOVUPS      2272(R13), Y0
+	VPMINSD      Y4, Y0, Y3
+	VMOVUPS      1312(R13), Y0
+	VPMINSD      Y6, Y0, Y4
+	VPMINSD      Y1, Y8, Y14
+	VPMAXSD      Y1, Y8, Y8
+	VMOVUPS      640(R13), Y0
+	VPMINSD      Y2, Y0, Y0
+	VMOVUPS      Y0, 2176(R13)
+	VMOVUPS      640(R13), Y0
+	VPMAXSD      Y2, Y0, Y6
+	VPMINSD      Y3, Y7, Y0
+	VMOVUPS      Y0, 416(R13)
+	VPMAXSD      Y3, Y7, Y10
+	VMOVUPS      672(R13), Y0
+	VPMINSD      Y4, Y0, Y0
+	VMOVUPS      Y0, 448(R13)
+	VMOVUPS      672(R13), Y0
+	VPMAXSD      Y4, Y0, Y5
+	VPMINSD      704(R13), Y13, Y7
+	VPMAXSD      704(R13), Y13, Y2
+	VPMINSD      800(R13), Y12, Y11
+	VPMAXSD      800(R13), Y12, Y3
+	VPMINSD      768(R13), Y9, Y12
+	VPMAXSD      768(R13), Y9, Y4
+	VMOVUPS      2208(R13), Y0
+	VPMINSD      832(R13), Y0, Y13
+	VMOVUPS      2208(R13), Y0
+	VPMAXSD      832(R13), Y0, Y1
+	VPMINSD      Y8, Y2, Y0
+	VMOVUPS      Y0, 224(R13)
+	VPMAXSD      Y8, Y2, Y8
+	VPMINSD      Y6, Y3, Y0
+	VMOVUPS      Y0, 256(R13)
+	VPMAXSD      Y6, Y3, Y6
+	VPMINSD      Y10, Y4, Y9
+	VPMAXSD      Y10, Y4, Y3
+	VPMINSD      Y5, Y1, Y10
+	VPMAXSD      Y5, Y1, Y4
+	VPMINSD      Y14, Y7, Y0
+	VMOVUPS      Y0, 288(R13)
+	VPMAXSD      Y14, Y7, Y7
+	VPMINSD      2176(R13), Y11, Y0
+	VMOVUPS      Y0, 320(R13)
+	VPMAXSD      2176(R13), Y11, Y5
+	VPMINSD      416(R13), Y12, Y11
+	VPMAXSD      416(R13), Y12, Y1
+	VPMINSD      448(R13), Y13, Y12
+	VPMAXSD      448(R13), Y13, Y2
+	VPMINSD      Y8, Y3, Y14
+	VPMAXSD      Y8, Y3, Y8
+	VPMINSD      Y6, Y4, Y13
+	VPMAXSD      Y6, Y4, Y3
+	VPMINSD      224(R13), Y9, Y15
+	VPMAXSD      224(R13), Y9, Y6
+	VPMINSD      256(R13), Y10, Y9
+	VPMAXSD      256(R13), Y10, Y4
+	VPMINSD      Y7, Y1, Y0
+	VMOVUPS      Y0, 2112(R13)
+	VPMAXSD      Y7, Y1, Y7
+	VPMINSD      Y5, Y2, Y10
+	VPMAXSD      Y5, Y2, Y1
+	VPMINSD      288(R13), Y11, Y0
+	VMOVUPS      Y0, 64(R13)
+	VPMAXSD      288(R13), Y11, Y5
+	VPMINSD      320(R13), Y12, Y11
+	VPMAXSD      320(R13), Y12, Y2
+	VPMINSD      Y8, Y3, Y0
+	VMOVUPS      Y0, 1280(R13)
+	VPMAXSD      Y8, Y3, Y0
+	VMOVUPS      Y0, 1248(R13)
+	VPMINSD      Y14, Y13, Y0
+	VMOVUPS      Y0, 1312(R13)
+	VPMAXSD      Y14, Y13, Y0
+	VMOVUPS      Y0, 2272(R13)
+	VPMINSD      Y6, Y4, Y0
+	VMOVUPS      Y0, 800(R13)
+	VPMAXSD      Y6, Y4, Y0
+	VMOVUPS      Y0, 704(R13)
+	VPMINSD      Y15, Y9, Y0
+	VMOVUPS      Y0, 832(R13)
+	VPMAXSD      Y15, Y9, Y0
+	VMOVUPS      Y0, 768(R13)
+	VPMINSD      Y7, Y1, Y0
+	VMOVUPS      Y0, 640(R13)
+	VPMAXSD      Y7, Y1, Y8
+	VPMINSD      2112(R13), Y10, Y0
+	VMOVUPS      Y0, 672(R13)
+	VPMAXSD      2112(R13), Y10, Y7
+	VPMINSD      Y5, Y2, Y12
+	VPMAXSD      Y5, Y2, Y13
+	VPMINSD      64(R13), Y11, Y0
+	VMOVUPS      Y0, 2208(R13)
+	VPMAXSD      64(R13), Y11, Y9
+	ADDQ         $+4, DX
+	JMP          l23
+
 l24:
-	MOVQ         288(BX), CX
-	MOVQ         $+9, AX
+	VMOVUPS 1248(R13), Y0
+	VMOVUPS Y0, 1760(R13)
+	VMOVUPS 1280(R13), Y0
+	VMOVUPS Y0, 1728(R13)
+	VMOVUPS 2272(R13), Y14
+	VMOVUPS 1312(R13), Y0
+	VMOVUPS Y0, 1696(R13)
+	VMOVUPS 640(R13), Y5
+	VMOVUPS 672(R13), Y4
+	VMOVUPS 704(R13), Y0
+	VMOVUPS Y0, 1664(R13)
+	VMOVUPS 800(R13), Y11
+	VMOVUPS 768(R13), Y10
+	VMOVUPS 2208(R13), Y0
+	VMOVUPS Y0, 512(R13)
+	VMOVUPS 832(R13), Y6
+
+l20:
+	MOVQ         384(R10), CX
+	VMOVUPS      1440(R13), Y1
+	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l25
-	VMOVUPS      928(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
+	VMOVUPS      512(R13), Y0
+	VANDPS       1600(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      928(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+9, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      928(R13), Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      512(R13), Y0
+	VPCMPEQD     1440(R13), Y0, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(R11*4)
+	VMOVUPS      512(R13), Y1
 	JMP          l26
 
 l25:
 l26:
-	MOVQ         288(BX), CX
-	MOVQ         $+10, AX
+	MOVQ         $+1, AX
 	CMPQ         AX, CX
 	JGE          l27
-	VMOVUPS      960(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
+	VANDPS       1600(R13), Y9, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      960(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+10, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      960(R13), Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y9, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y9, Y1
 	JMP          l28
 
 l27:
 l28:
-	MOVQ         288(BX), CX
-	MOVQ         $+11, AX
+	MOVQ         $+2, AX
 	CMPQ         AX, CX
 	JGE          l29
-	VMOVUPS      992(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
+	VANDPS       1600(R13), Y12, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      992(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+11, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      992(R13), Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y12, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	SHLQ         $0x01, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y12, Y1
 	JMP          l30
 
 l29:
 l30:
-	MOVQ         288(BX), CX
-	MOVQ         $+12, AX
+	MOVQ         $+3, AX
 	CMPQ         AX, CX
 	JGE          l31
-	VMOVUPS      1088(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
+	VANDPS       1600(R13), Y13, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      1088(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+12, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      1088(R13), Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y13, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+3, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y13, Y1
 	JMP          l32
 
 l31:
 l32:
-	MOVQ         288(BX), CX
-	MOVQ         $+13, AX
+	MOVQ         $+4, AX
 	CMPQ         AX, CX
 	JGE          l33
-	VMOVUPS      1504(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
+	VANDPS       1600(R13), Y4, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      1504(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+13, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      1504(R13), Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y4, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	SHLQ         $0x02, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y4, Y1
 	JMP          l34
 
 l33:
 l34:
-	MOVQ         288(BX), CX
-	MOVQ         $+14, AX
+	MOVQ         $+5, AX
 	CMPQ         AX, CX
 	JGE          l35
-	VMOVUPS      1120(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
+	VANDPS       1600(R13), Y7, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      1120(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+14, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      1120(R13), Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y7, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+5, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y7, Y1
 	JMP          l36
 
 l35:
 l36:
-	MOVQ         288(BX), CX
-	MOVQ         $+15, AX
+	MOVQ         $+6, AX
 	CMPQ         AX, CX
 	JGE          l37
-	VMOVUPS      1152(R13), Y0
-	VANDPS       1248(R13), Y0, Y3
-	MOVQ         144(BX), CX
+	VANDPS       1600(R13), Y5, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (CX)(Y3*4), Y1
-	VMOVUPS      1152(R13), Y0
-	VPCMPEQD     1216(R13), Y0, Y0
-	VBLENDVPS    Y0, 1280(R13), Y1, Y0
-	MOVQ         272(BX), DX
-	MOVQ         280(BX), CX
-	MOVQ         $+15, AX
-	IMULQ        CX, AX
-	ADDQ         AX, DX
-	MOVQ         224(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      1152(R13), Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y5, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+6, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y5, Y1
 	JMP          l38
 
 l37:
 l38:
-	MOVQ         272(BX), CX
-	VANDPS       736(R13), Y1, Y0
-	VSQRTPS      Y0, Y0
-	MOVQ         248(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
-	VMOVUPS      (SI), Y2
-	MOVQ         104(BX), AX
+	MOVQ         $+7, AX
+	CMPQ         AX, CX
+	JGE          l39
+	VANDPS       1600(R13), Y8, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y2, Y0, Y2
-	VMOVUPS      1184(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VORPS        1248(R13), Y0, Y0
-	VPERM2F128   $0x01, Y0, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 296(BX)
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y8, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+7, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y8, Y1
+	JMP          l40
+
+l39:
+l40:
+	MOVQ         $+8, AX
+	CMPQ         AX, CX
+	JGE          l41
+	VANDPS       1600(R13), Y6, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y6, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	SHLQ         $0x03, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y6, Y1
+	JMP          l42
+
+l41:
+l42:
+	MOVQ         $+9, AX
+	CMPQ         AX, CX
+	JGE          l43
+	VANDPS       1600(R13), Y10, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y10, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+9, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y10, Y1
+	JMP          l44
+
+l43:
+l44:
+	MOVQ         $+10, AX
+	CMPQ         AX, CX
+	JGE          l45
+	VANDPS       1600(R13), Y11, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y11, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+10, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y11, Y1
+	JMP          l46
+
+l45:
+l46:
+	MOVQ         $+11, AX
+	CMPQ         AX, CX
+	JGE          l47
+	VMOVUPS      1664(R13), Y0
+	VANDPS       1600(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      1664(R13), Y0
+	VPCMPEQD     1440(R13), Y0, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+11, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      1664(R13), Y1
+	JMP          l48
+
+l47:
+l48:
+	MOVQ         $+12, AX
+	CMPQ         AX, CX
+	JGE          l49
+	VMOVUPS      1696(R13), Y0
+	VANDPS       1600(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      1696(R13), Y0
+	VPCMPEQD     1440(R13), Y0, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+12, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      1696(R13), Y1
+	JMP          l50
+
+l49:
+l50:
+	MOVQ         $+13, AX
+	CMPQ         AX, CX
+	JGE          l51
+	VANDPS       1600(R13), Y14, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y14, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+13, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y14, Y1
+	JMP          l52
+
+l51:
+l52:
+	MOVQ         $+14, AX
+	CMPQ         AX, CX
+	JGE          l53
+	VMOVUPS      1728(R13), Y0
+	VANDPS       1600(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      1728(R13), Y0
+	VPCMPEQD     1440(R13), Y0, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+14, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      1728(R13), Y1
+	JMP          l54
+
+l53:
+l54:
+	MOVQ         $+15, AX
+	CMPQ         AX, CX
+	JGE          l55
+	VMOVUPS      1760(R13), Y0
+	VANDPS       1600(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      1760(R13), Y0
+	VPCMPEQD     1440(R13), Y0, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+15, AX
+	IMULQ        BX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      1760(R13), Y1
+	JMP          l56
+
+l55:
+l56:
+	VANDPS     1216(R13), Y1, Y0
+	VSQRTPS    Y0, Y0
+	MOVQ       344(R10), AX
+	VMOVUPS    Y0, (AX)(R11*4)
+	VMOVUPS    1888(R13), Y0
+	VANDPS     Y1, Y0, Y0
+	VORPS      1600(R13), Y0, Y0
+	VMAXPS     2048(R13), Y0, Y0
+	VSQRTPS    Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VMAXPS     Y1, Y0, Y2
+	VCMPPS     $0x12, 1952(R13), Y2, Y0
+	VTESTPS    Y0, Y0
+	JEQ        l57
+	VSUBPS     1920(R13), Y2, Y0
+	VMULPS     2016(R13), Y0, Y1
+	VMOVUPS    1920(R13), Y0
+	VADDPS     Y1, Y0, Y1
+	VMOVUPS    1984(R13), Y0
+	VMULPS     Y2, Y0, Y0
+	VMINPS     Y0, Y1, Y0
+	VMOVUPS    Y0, 1920(R13)
+	MOVQ       1632(R13), AX
+	ADDQ       $+8, AX
+	MOVQ       AX, 1632(R13)
+	MOVQ       $+1, AX
+	MOVQ       AX, 2336(R13)
+	JMP        l58
+
+l57:
+l58:
+	JMP l16
+
+l15:
+l16:
+	JMP l1
+
+l2:
+	VMOVUPS 1952(R13), Y1
+	VMOVUPS 1920(R13), Y0
+	MOVQ    1632(R13), BX
+	VMOVD   X0, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 128(R10)
+	MOVQ    AX, 192(R10)
+	VMOVD   X1, AX
+	MOVLQSX AX, BX
+	VMOVD   X2, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 200(R10)
+	MOVQ    AX, 208(R10)
 	VZEROUPPER
 	RET
 
 // func nearest32AVX512(args *byte)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·nearest32AVX512(SB), $5824-8
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·nearest32AVX512(SB), $6912-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
-	MOVQ         $-1024, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 3200(R13)
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 3136(R13)
-	MOVQ         $+1031798784, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2880(R13)
-	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 2240(R13)
-	MOVQ         $+1023, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 4160(R13)
-	MOVQ         $+32, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 4224(R13)
-	MOVQ         $+64, AX
-	VPBROADCASTD AX, Z0
-	VMOVUPS      Z0, 4288(R13)
-	MOVQ         $+96, AX
 	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 4352(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), CX
-	MOVQ         96(CX), AX
-	VMOVUPS      (SI), Z1
+	MOVQ         $+1065361605, AX
 	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z0
 	VMOVUPS      Z0, 4416(R13)
-	MOVQ         272(CX), BX
-	MOVQ         176(CX), AX
-	VMOVUPS      (AX)(BX*4), Z0
-	VMULPS       Z0, Z0, Z0
-	VANDPS       3200(R13), Z0, Z0
-	VMOVUPS      Z0, 3328(R13)
-	MOVQ         56(CX), BX
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 4096(R13)
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 4032(R13)
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3968(R13)
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3904(R13)
-	VMOVUPS      3328(R13), Z11
-	VMOVUPS      3328(R13), Z25
-	VMOVUPS      3328(R13), Z23
-	VMOVUPS      3328(R13), Z15
-	VMOVUPS      3328(R13), Z13
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3840(R13)
-	VMOVUPS      3328(R13), Z12
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3776(R13)
-	VMOVUPS      3328(R13), Z10
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3712(R13)
-	VMOVUPS      3328(R13), Z9
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3648(R13)
-	VMOVUPS      3328(R13), Z16
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3584(R13)
-	VMOVUPS      3328(R13), Z19
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3520(R13)
-	VMOVUPS      3328(R13), Z20
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3456(R13)
-	VMOVUPS      3328(R13), Z21
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3392(R13)
-	VMOVUPS      3328(R13), Z22
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3264(R13)
-	VMOVUPS      3328(R13), Z7
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3072(R13)
-	VMOVUPS      3328(R13), Z8
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 3008(R13)
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 2176(R13)
-	VMOVUPS      3328(R13), Z0
-	VMOVUPS      Z0, 2944(R13)
-	MOVQ         $+0, AX
-	CMPQ         AX, BX
-	JGE          l1
-	MOVQ         96(CX), AX
-	VMOVUPS      (SI), Z1
+	MOVQ         $+1066401792, AX
 	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      Z0, 2688(R13)
-	MOVQ         96(CX), BX
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      Z0, 2624(R13)
-	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      Z0, 2560(R13)
-	MOVQ         272(CX), BX
-	MOVQ         200(CX), AX
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      Z0, 2496(R13)
-	VMOVUPS      3136(R13), Z0
-	VMOVUPS      Z0, 2816(R13)
-	VMOVUPS      2176(R13), Z24
-	MOVQ         $+0, DX
-
-l3:
-	MOVQ         168(CX), AX
-	CMPQ         DX, AX
-	JGE          l4
-	MOVQ         144(CX), AX
-	MOVLQSX      (AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       2624(R13), Z0, Z0
-	VSUBPS       2560(R13), Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(CX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     2688(R13), Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       2880(R13), Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VANDPS       2496(R13), Z0, Z0
-	VPCMPEQD     3136(R13), Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       3200(R13), Z1, Z0
-	VMOVUPS      2176(R13), Z6
-	VORPS        2816(R13), Z0, K1, Z6
-	VMOVUPS      2816(R13), Z0
-	VPADDD       2240(R13), Z0, Z3
-	MOVQ         144(CX), AX
-	MOVLQSX      4(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       2624(R13), Z0, Z0
-	VSUBPS       2560(R13), Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(CX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     2688(R13), Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       2880(R13), Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VANDPS       2496(R13), Z0, Z0
-	VPCMPEQD     3136(R13), Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       3200(R13), Z1, Z0
-	VMOVUPS      2176(R13), Z5
-	VORPS        Z3, Z0, K1, Z5
-	VPADDD       2240(R13), Z3, Z3
-	MOVQ         144(CX), AX
-	MOVLQSX      8(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       2624(R13), Z0, Z0
-	VSUBPS       2560(R13), Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(CX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     2688(R13), Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       2880(R13), Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VANDPS       2496(R13), Z0, Z0
-	VPCMPEQD     3136(R13), Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       3200(R13), Z1, Z0
-	VMOVUPS      2176(R13), Z4
-	VORPS        Z3, Z0, K1, Z4
-	VPADDD       2240(R13), Z3, Z3
-	MOVQ         144(CX), AX
-	MOVLQSX      12(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       2624(R13), Z0, Z0
-	VSUBPS       2560(R13), Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(CX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     2688(R13), Z0, K2
-	VSQRTPS      Z1, Z1
-	MOVQ         48(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VSUBPS       Z0, Z1, Z2
-	VMULPS       2880(R13), Z1, Z0
-	VMAXPS       Z0, Z2, Z0
-	VMULPS       Z0, Z0, Z1
-	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VANDPS       2496(R13), Z0, Z0
-	VPCMPEQD     3136(R13), Z0, K1
-	KNOTW        K1, K1
-	KANDNW       K1, K2, K1
-	VANDPS       3200(R13), Z1, Z0
-	VMOVUPS      2176(R13), Z1
-	VORPS        Z3, Z0, K1, Z1
-	VPADDD       2240(R13), Z3, Z0
-	VMOVUPS      Z0, 2816(R13)
-	VPMINSD      Z5, Z6, Z2
-	VPMAXSD      Z5, Z6, Z3
-	VPMINSD      Z1, Z4, Z0
-	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z5
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z6
-	VPMINSD      Z2, Z0, Z3
-	VPMAXSD      Z2, Z0, Z4
-	VMOVUPS      4096(R13), Z0
-	VPMINSD      Z5, Z0, Z1
-	VMOVUPS      4032(R13), Z0
-	VPMINSD      Z3, Z0, Z2
-	VMOVUPS      3968(R13), Z0
-	VPMINSD      Z4, Z0, Z3
-	VMOVUPS      3904(R13), Z0
-	VPMINSD      Z6, Z0, Z4
-	VPMINSD      Z1, Z11, Z26
-	VPMAXSD      Z1, Z11, Z11
-	VPMINSD      Z2, Z25, Z27
-	VPMAXSD      Z2, Z25, Z14
-	VPMINSD      Z3, Z23, Z31
-	VPMAXSD      Z3, Z23, Z17
-	VPMINSD      Z4, Z15, Z0
-	VMOVUPS      Z0, 1536(R13)
-	VPMAXSD      Z4, Z15, Z18
-	VPMINSD      3840(R13), Z13, Z0
-	VMOVUPS      Z0, 1600(R13)
-	VPMAXSD      3840(R13), Z13, Z15
-	VPMINSD      3776(R13), Z12, Z0
-	VMOVUPS      Z0, 1664(R13)
-	VPMAXSD      3776(R13), Z12, Z12
-	VPMINSD      3712(R13), Z10, Z0
-	VMOVUPS      Z0, 1728(R13)
-	VPMAXSD      3712(R13), Z10, Z10
-	VPMINSD      3648(R13), Z9, Z0
-	VMOVUPS      Z0, 1792(R13)
-	VPMAXSD      3648(R13), Z9, Z9
-	VPMINSD      3584(R13), Z16, Z13
-	VPMAXSD      3584(R13), Z16, Z1
-	VPMINSD      3520(R13), Z19, Z16
-	VPMAXSD      3520(R13), Z19, Z2
-	VPMINSD      3456(R13), Z20, Z19
-	VPMAXSD      3456(R13), Z20, Z3
-	VPMINSD      3392(R13), Z21, Z20
-	VPMAXSD      3392(R13), Z21, Z5
-	VPMINSD      3264(R13), Z22, Z21
-	VPMAXSD      3264(R13), Z22, Z6
-	VPMINSD      3072(R13), Z7, Z22
-	VPMAXSD      3072(R13), Z7, Z7
-	VPMINSD      3008(R13), Z8, Z23
-	VPMAXSD      3008(R13), Z8, Z8
-	VPMINSD      2944(R13), Z24, Z0
 	VMOVUPS      Z0, 5248(R13)
-	VPMAXSD      2944(R13), Z24, Z4
-	VPMINSD      Z11, Z1, Z0
-	VMOVUPS      Z0, 4992(R13)
-	VPMAXSD      Z11, Z1, Z24
-	VPMINSD      Z14, Z2, Z0
-	VMOVUPS      Z0, 640(R13)
-	VPMAXSD      Z14, Z2, Z25
-	VPMINSD      Z17, Z3, Z0
-	VMOVUPS      Z0, 704(R13)
-	VPMAXSD      Z17, Z3, Z17
-	VPMINSD      Z18, Z5, Z0
-	VMOVUPS      Z0, 768(R13)
-	VPMAXSD      Z18, Z5, Z11
-	VPMINSD      Z15, Z6, Z18
-	VPMAXSD      Z15, Z6, Z2
-	VPMINSD      Z12, Z7, Z28
-	VPMAXSD      Z12, Z7, Z5
-	VPMINSD      Z10, Z8, Z29
-	VPMAXSD      Z10, Z8, Z6
-	VPMINSD      Z9, Z4, Z30
-	VPMAXSD      Z9, Z4, Z4
-	VPMINSD      Z26, Z13, Z0
-	VMOVUPS      Z0, 832(R13)
-	VPMAXSD      Z26, Z13, Z13
-	VPMINSD      Z27, Z16, Z0
-	VMOVUPS      Z0, 896(R13)
-	VPMAXSD      Z27, Z16, Z26
-	VPMINSD      Z31, Z19, Z0
-	VMOVUPS      Z0, 960(R13)
-	VPMAXSD      Z31, Z19, Z19
-	VPMINSD      1536(R13), Z20, Z0
-	VMOVUPS      Z0, 1024(R13)
-	VPMAXSD      1536(R13), Z20, Z14
-	VPMINSD      1600(R13), Z21, Z20
-	VPMAXSD      1600(R13), Z21, Z3
-	VPMINSD      1664(R13), Z22, Z21
-	VPMAXSD      1664(R13), Z22, Z7
-	VPMINSD      1728(R13), Z23, Z31
-	VPMAXSD      1728(R13), Z23, Z8
-	VMOVUPS      5248(R13), Z0
-	VPMINSD      1792(R13), Z0, Z27
-	VMOVUPS      5248(R13), Z0
-	VPMAXSD      1792(R13), Z0, Z1
-	VPMINSD      Z24, Z2, Z0
-	VMOVUPS      Z0, 5376(R13)
-	VPMAXSD      Z24, Z2, Z22
-	VPMINSD      Z25, Z5, Z0
-	VMOVUPS      Z0, 4864(R13)
-	VPMAXSD      Z25, Z5, Z15
-	VPMINSD      Z17, Z6, Z23
-	VPMAXSD      Z17, Z6, Z9
-	VPMINSD      Z11, Z4, Z24
-	VPMAXSD      Z11, Z4, Z10
-	VPMINSD      4992(R13), Z18, Z0
+	MOVQ         $-1024, AX
+	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 4480(R13)
-	VPMAXSD      4992(R13), Z18, Z12
-	VPMINSD      640(R13), Z28, Z0
-	VMOVUPS      Z0, 4544(R13)
-	VPMAXSD      640(R13), Z28, Z11
-	VPMINSD      704(R13), Z29, Z16
-	VPMAXSD      704(R13), Z29, Z2
-	VPMINSD      768(R13), Z30, Z17
-	VPMAXSD      768(R13), Z30, Z4
-	VPMINSD      Z13, Z3, Z0
-	VMOVUPS      Z0, 128(R13)
-	VPMAXSD      Z13, Z3, Z13
-	VPMINSD      Z26, Z7, Z0
-	VMOVUPS      Z0, 192(R13)
-	VPMAXSD      Z26, Z7, Z7
-	VPMINSD      Z19, Z8, Z18
-	VPMAXSD      Z19, Z8, Z3
-	VPMINSD      Z14, Z1, Z19
-	VPMAXSD      Z14, Z1, Z1
-	VPMINSD      832(R13), Z20, Z0
-	VMOVUPS      Z0, 256(R13)
-	VPMAXSD      832(R13), Z20, Z14
-	VPMINSD      896(R13), Z21, Z0
-	VMOVUPS      Z0, 320(R13)
-	VPMAXSD      896(R13), Z21, Z8
-	VPMINSD      960(R13), Z31, Z20
-	VPMAXSD      960(R13), Z31, Z5
-	VPMINSD      1024(R13), Z27, Z21
-	VPMAXSD      1024(R13), Z27, Z6
-	VPMINSD      Z22, Z9, Z26
-	VPMAXSD      Z22, Z9, Z22
-	VPMINSD      Z15, Z10, Z25
-	VPMAXSD      Z15, Z10, Z9
-	VPMINSD      5376(R13), Z23, Z27
-	VPMAXSD      5376(R13), Z23, Z15
-	VPMINSD      4864(R13), Z24, Z23
-	VPMAXSD      4864(R13), Z24, Z10
-	VPMINSD      Z12, Z2, Z28
-	VPMAXSD      Z12, Z2, Z12
-	VPMINSD      Z11, Z4, Z24
-	VPMAXSD      Z11, Z4, Z2
-	VPMINSD      4480(R13), Z16, Z0
-	VMOVUPS      Z0, 5632(R13)
-	VPMAXSD      4480(R13), Z16, Z11
-	VPMINSD      4544(R13), Z17, Z30
-	VPMAXSD      4544(R13), Z17, Z4
-	VPMINSD      Z13, Z3, Z0
-	VMOVUPS      Z0, 5504(R13)
-	VPMAXSD      Z13, Z3, Z29
-	VPMINSD      Z7, Z1, Z31
-	VPMAXSD      Z7, Z1, Z13
-	VPMINSD      128(R13), Z18, Z0
-	VMOVUPS      Z0, 5120(R13)
-	VPMAXSD      128(R13), Z18, Z16
-	VPMINSD      192(R13), Z19, Z18
-	VPMAXSD      192(R13), Z19, Z7
-	VPMINSD      Z14, Z5, Z0
+	MOVQ         $+1031798784, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4864(R13)
+	MOVQ         $+1023, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4608(R13)
+	MOVQ         $+32, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4800(R13)
+	MOVQ         $+64, AX
+	VPBROADCASTD AX, Z0
 	VMOVUPS      Z0, 4736(R13)
-	VPMAXSD      Z14, Z5, Z14
-	VPMINSD      Z8, Z6, Z17
-	VPMAXSD      Z8, Z6, Z3
-	VPMINSD      256(R13), Z20, Z0
-	VMOVUPS      Z0, (R13)
-	VPMAXSD      256(R13), Z20, Z5
-	VPMINSD      320(R13), Z21, Z6
-	VPMAXSD      320(R13), Z21, Z1
-	VPMINSD      Z22, Z9, Z0
-	VMOVUPS      Z0, 4032(R13)
-	VPMAXSD      Z22, Z9, Z0
-	VMOVUPS      Z0, 4096(R13)
-	VPMINSD      Z26, Z25, Z0
-	VMOVUPS      Z0, 3904(R13)
-	VPMAXSD      Z26, Z25, Z0
-	VMOVUPS      Z0, 3968(R13)
-	VPMINSD      Z15, Z10, Z0
-	VMOVUPS      Z0, 3776(R13)
-	VPMAXSD      Z15, Z10, Z0
-	VMOVUPS      Z0, 3840(R13)
-	VPMINSD      Z27, Z23, Z0
-	VMOVUPS      Z0, 3648(R13)
-	VPMAXSD      Z27, Z23, Z0
-	VMOVUPS      Z0, 3712(R13)
-	VPMINSD      Z12, Z2, Z0
-	VMOVUPS      Z0, 3520(R13)
-	VPMAXSD      Z12, Z2, Z0
-	VMOVUPS      Z0, 3584(R13)
-	VPMINSD      Z28, Z24, Z0
-	VMOVUPS      Z0, 3392(R13)
-	VPMAXSD      Z28, Z24, Z0
-	VMOVUPS      Z0, 3456(R13)
-	VPMINSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 3072(R13)
-	VPMAXSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 3264(R13)
-	VPMINSD      5632(R13), Z30, Z0
-	VMOVUPS      Z0, 2944(R13)
-	VPMAXSD      5632(R13), Z30, Z0
-	VMOVUPS      Z0, 3008(R13)
-	VPMINSD      Z29, Z13, Z25
-	VPMAXSD      Z29, Z13, Z11
-	VPMINSD      5504(R13), Z31, Z15
-	VPMAXSD      5504(R13), Z31, Z23
-	VPMINSD      Z16, Z7, Z12
-	VPMAXSD      Z16, Z7, Z13
-	VPMINSD      5120(R13), Z18, Z9
-	VPMAXSD      5120(R13), Z18, Z10
-	VPMINSD      Z14, Z3, Z19
-	VPMAXSD      Z14, Z3, Z16
-	VPMINSD      4736(R13), Z17, Z21
-	VPMAXSD      4736(R13), Z17, Z20
-	VPMINSD      Z5, Z1, Z7
-	VPMAXSD      Z5, Z1, Z22
-	VPMINSD      (R13), Z6, Z24
-	VPMAXSD      (R13), Z6, Z8
-	ADDQ         $+4, DX
-	JMP          l3
-
-l4:
-	VMOVUPS Z24, 2176(R13)
-	JMP     l2
+	MOVQ         $+96, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 4672(R13)
+	MOVQ         $+228737632, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 5568(R13)
+	MOVQ         $+1048576000, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 5504(R13)
+	MOVQ         $+1073741824, AX
+	VPBROADCASTD AX, Z0
+	VMOVUPS      Z0, 5440(R13)
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 4288(R13)
+	MOVQ         args+0(FP), R12
+	MOVQ         128(R12), BX
+	MOVQ         192(R12), AX
+	VPBROADCASTD AX, Z1
+	VMOVUPS      4352(R13), Z0
+	VMOVUPS      Z0, 5376(R13)
+	VMOVUPS      4352(R13), Z2
+	MOVQ         $+1, AX
+	MOVQ         AX, 6400(R13)
+	VMOVUPS      Z1, 5312(R13)
+	MOVQ         BX, 4992(R13)
 
 l1:
-	MOVQ         96(CX), AX
-	VMOVUPS      (SI), Z1
+	MOVQ         136(R12), BX
+	MOVQ         4992(R13), AX
+	CMPQ         AX, BX
+	JGE          l2
+	MOVQ         $+0, AX
+	CMPQ         AX, 6400(R13)
+	JGE          l2
+	MOVQ         4288(R13), AX
+	VMOVUPS      (AX), Z1
+	MOVQ         4992(R13), AX
 	VPBROADCASTD AX, Z0
-	VPADDD       Z1, Z0, Z0
-	VMOVUPS      Z0, 2432(R13)
-	MOVQ         96(CX), BX
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      Z0, 2368(R13)
-	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      Z0, 2304(R13)
-	VMOVUPS      3136(R13), Z0
-	VMOVUPS      Z0, 2752(R13)
-	VMOVUPS      2176(R13), Z24
-	MOVQ         $+0, DX
-
-l5:
-	MOVQ         168(CX), AX
-	CMPQ         DX, AX
-	JGE          l6
-	MOVQ         144(CX), AX
-	MOVLQSX      (AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       2368(R13), Z0, Z0
-	VSUBPS       2304(R13), Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(CX), AX
-	VBROADCASTSS (AX)(DX*4), Z0
-	VPCMPEQD     2432(R13), Z0, K1
-	VANDPS       3200(R13), Z1, Z0
-	VORPS        2752(R13), Z0, Z0
-	VBLENDMPS    2176(R13), Z0, K1, Z6
-	VMOVUPS      2752(R13), Z0
-	VPADDD       2240(R13), Z0, Z3
-	MOVQ         144(CX), AX
-	MOVLQSX      4(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       2368(R13), Z0, Z0
-	VSUBPS       2304(R13), Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(CX), AX
-	VBROADCASTSS 4(AX)(DX*4), Z0
-	VPCMPEQD     2432(R13), Z0, K1
-	VANDPS       3200(R13), Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    2176(R13), Z0, K1, Z5
-	VPADDD       2240(R13), Z3, Z3
-	MOVQ         144(CX), AX
-	MOVLQSX      8(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       2368(R13), Z0, Z0
-	VSUBPS       2304(R13), Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(CX), AX
-	VBROADCASTSS 8(AX)(DX*4), Z0
-	VPCMPEQD     2432(R13), Z0, K1
-	VANDPS       3200(R13), Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    2176(R13), Z0, K1, Z4
-	VPADDD       2240(R13), Z3, Z3
-	MOVQ         144(CX), AX
-	MOVLQSX      12(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	VSUBPS       2368(R13), Z0, Z0
-	VSUBPS       2304(R13), Z1, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z1
-	MOVQ         144(CX), AX
-	VBROADCASTSS 12(AX)(DX*4), Z0
-	VPCMPEQD     2432(R13), Z0, K1
-	VANDPS       3200(R13), Z1, Z0
-	VORPS        Z3, Z0, Z0
-	VBLENDMPS    2176(R13), Z0, K1, Z1
-	VPADDD       2240(R13), Z3, Z0
-	VMOVUPS      Z0, 2752(R13)
-	VPMINSD      Z5, Z6, Z2
-	VPMAXSD      Z5, Z6, Z3
-	VPMINSD      Z1, Z4, Z0
-	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z5
-	VPMAXSD      Z0, Z2, Z2
-	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z6
-	VPMINSD      Z2, Z0, Z3
-	VPMAXSD      Z2, Z0, Z4
-	VMOVUPS      4096(R13), Z0
-	VPMINSD      Z5, Z0, Z1
-	VMOVUPS      4032(R13), Z0
-	VPMINSD      Z3, Z0, Z2
-	VMOVUPS      3968(R13), Z0
-	VPMINSD      Z4, Z0, Z3
-	VMOVUPS      3904(R13), Z0
-	VPMINSD      Z6, Z0, Z4
-	VPMINSD      Z1, Z11, Z26
-	VPMAXSD      Z1, Z11, Z11
-	VPMINSD      Z2, Z25, Z27
-	VPMAXSD      Z2, Z25, Z14
-	VPMINSD      Z3, Z23, Z31
-	VPMAXSD      Z3, Z23, Z17
-	VPMINSD      Z4, Z15, Z0
-	VMOVUPS      Z0, 1856(R13)
-	VPMAXSD      Z4, Z15, Z18
-	VPMINSD      3840(R13), Z13, Z0
-	VMOVUPS      Z0, 1920(R13)
-	VPMAXSD      3840(R13), Z13, Z15
-	VPMINSD      3776(R13), Z12, Z0
-	VMOVUPS      Z0, 1984(R13)
-	VPMAXSD      3776(R13), Z12, Z12
-	VPMINSD      3712(R13), Z10, Z0
-	VMOVUPS      Z0, 2048(R13)
-	VPMAXSD      3712(R13), Z10, Z10
-	VPMINSD      3648(R13), Z9, Z0
-	VMOVUPS      Z0, 2112(R13)
-	VPMAXSD      3648(R13), Z9, Z9
-	VPMINSD      3584(R13), Z16, Z13
-	VPMAXSD      3584(R13), Z16, Z1
-	VPMINSD      3520(R13), Z19, Z16
-	VPMAXSD      3520(R13), Z19, Z2
-	VPMINSD      3456(R13), Z20, Z19
-	VPMAXSD      3456(R13), Z20, Z3
-	VPMINSD      3392(R13), Z21, Z20
-	VPMAXSD      3392(R13), Z21, Z5
-	VPMINSD      3264(R13), Z22, Z21
-	VPMAXSD      3264(R13), Z22, Z6
-	VPMINSD      3072(R13), Z7, Z22
-	VPMAXSD      3072(R13), Z7, Z7
-	VPMINSD      3008(R13), Z8, Z23
-	VPMAXSD      3008(R13), Z8, Z8
-	VPMINSD      2944(R13), Z24, Z0
-	VMOVUPS      Z0, 5312(R13)
-	VPMAXSD      2944(R13), Z24, Z4
-	VPMINSD      Z11, Z1, Z0
-	VMOVUPS      Z0, 5056(R13)
-	VPMAXSD      Z11, Z1, Z24
-	VPMINSD      Z14, Z2, Z0
-	VMOVUPS      Z0, 1088(R13)
-	VPMAXSD      Z14, Z2, Z25
-	VPMINSD      Z17, Z3, Z0
-	VMOVUPS      Z0, 1152(R13)
-	VPMAXSD      Z17, Z3, Z17
-	VPMINSD      Z18, Z5, Z0
-	VMOVUPS      Z0, 1216(R13)
-	VPMAXSD      Z18, Z5, Z11
-	VPMINSD      Z15, Z6, Z18
-	VPMAXSD      Z15, Z6, Z2
-	VPMINSD      Z12, Z7, Z28
-	VPMAXSD      Z12, Z7, Z5
-	VPMINSD      Z10, Z8, Z29
-	VPMAXSD      Z10, Z8, Z6
-	VPMINSD      Z9, Z4, Z30
-	VPMAXSD      Z9, Z4, Z4
-	VPMINSD      Z26, Z13, Z0
-	VMOVUPS      Z0, 1280(R13)
-	VPMAXSD      Z26, Z13, Z13
-	VPMINSD      Z27, Z16, Z0
-	VMOVUPS      Z0, 1344(R13)
-	VPMAXSD      Z27, Z16, Z26
-	VPMINSD      Z31, Z19, Z0
-	VMOVUPS      Z0, 1408(R13)
-	VPMAXSD      Z31, Z19, Z19
-	VPMINSD      1856(R13), Z20, Z0
-	VMOVUPS      Z0, 1472(R13)
-	VPMAXSD      1856(R13), Z20, Z14
-	VPMINSD      1920(R13), Z21, Z20
-	VPMAXSD      1920(R13), Z21, Z3
-	VPMINSD      1984(R13), Z22, Z21
-	VPMAXSD      1984(R13), Z22, Z7
-	VPMINSD      2048(R13), Z23, Z31
-	VPMAXSD      2048(R13), Z23, Z8
+	VPADDD       Z1, Z0, Z1
+	VPBROADCASTD BX, Z0
+	VPCMPGTD     Z1, Z0, K3
+	VBROADCASTSS 184(R12), Z1
 	VMOVUPS      5312(R13), Z0
-	VPMINSD      2112(R13), Z0, Z27
-	VMOVUPS      5312(R13), Z0
-	VPMAXSD      2112(R13), Z0, Z1
-	VPMINSD      Z24, Z2, Z0
-	VMOVUPS      Z0, 5440(R13)
-	VPMAXSD      Z24, Z2, Z22
-	VPMINSD      Z25, Z5, Z0
-	VMOVUPS      Z0, 4928(R13)
-	VPMAXSD      Z25, Z5, Z15
-	VPMINSD      Z17, Z6, Z23
-	VPMAXSD      Z17, Z6, Z9
-	VPMINSD      Z11, Z4, Z24
-	VPMAXSD      Z11, Z4, Z10
-	VPMINSD      5056(R13), Z18, Z0
-	VMOVUPS      Z0, 4608(R13)
-	VPMAXSD      5056(R13), Z18, Z12
-	VPMINSD      1088(R13), Z28, Z0
-	VMOVUPS      Z0, 4672(R13)
-	VPMAXSD      1088(R13), Z28, Z11
-	VPMINSD      1152(R13), Z29, Z16
-	VPMAXSD      1152(R13), Z29, Z2
-	VPMINSD      1216(R13), Z30, Z17
-	VPMAXSD      1216(R13), Z30, Z4
-	VPMINSD      Z13, Z3, Z0
-	VMOVUPS      Z0, 384(R13)
-	VPMAXSD      Z13, Z3, Z13
-	VPMINSD      Z26, Z7, Z0
-	VMOVUPS      Z0, 448(R13)
-	VPMAXSD      Z26, Z7, Z7
-	VPMINSD      Z19, Z8, Z18
-	VPMAXSD      Z19, Z8, Z3
-	VPMINSD      Z14, Z1, Z19
-	VPMAXSD      Z14, Z1, Z1
-	VPMINSD      1280(R13), Z20, Z0
-	VMOVUPS      Z0, 512(R13)
-	VPMAXSD      1280(R13), Z20, Z14
-	VPMINSD      1344(R13), Z21, Z0
-	VMOVUPS      Z0, 576(R13)
-	VPMAXSD      1344(R13), Z21, Z8
-	VPMINSD      1408(R13), Z31, Z20
-	VPMAXSD      1408(R13), Z31, Z5
-	VPMINSD      1472(R13), Z27, Z21
-	VPMAXSD      1472(R13), Z27, Z6
-	VPMINSD      Z22, Z9, Z26
-	VPMAXSD      Z22, Z9, Z22
-	VPMINSD      Z15, Z10, Z25
-	VPMAXSD      Z15, Z10, Z9
-	VPMINSD      5440(R13), Z23, Z27
-	VPMAXSD      5440(R13), Z23, Z15
-	VPMINSD      4928(R13), Z24, Z23
-	VPMAXSD      4928(R13), Z24, Z10
-	VPMINSD      Z12, Z2, Z28
-	VPMAXSD      Z12, Z2, Z12
-	VPMINSD      Z11, Z4, Z24
-	VPMAXSD      Z11, Z4, Z2
-	VPMINSD      4608(R13), Z16, Z0
-	VMOVUPS      Z0, 5696(R13)
-	VPMAXSD      4608(R13), Z16, Z11
-	VPMINSD      4672(R13), Z17, Z30
-	VPMAXSD      4672(R13), Z17, Z4
-	VPMINSD      Z13, Z3, Z0
-	VMOVUPS      Z0, 5568(R13)
-	VPMAXSD      Z13, Z3, Z29
-	VPMINSD      Z7, Z1, Z31
-	VPMAXSD      Z7, Z1, Z13
-	VPMINSD      384(R13), Z18, Z0
-	VMOVUPS      Z0, 5184(R13)
-	VPMAXSD      384(R13), Z18, Z16
-	VPMINSD      448(R13), Z19, Z18
-	VPMAXSD      448(R13), Z19, Z7
-	VPMINSD      Z14, Z5, Z0
-	VMOVUPS      Z0, 4800(R13)
-	VPMAXSD      Z14, Z5, Z14
-	VPMINSD      Z8, Z6, Z17
-	VPMAXSD      Z8, Z6, Z3
-	VPMINSD      512(R13), Z20, Z0
-	VMOVUPS      Z0, 64(R13)
-	VPMAXSD      512(R13), Z20, Z5
-	VPMINSD      576(R13), Z21, Z6
-	VPMAXSD      576(R13), Z21, Z1
-	VPMINSD      Z22, Z9, Z0
-	VMOVUPS      Z0, 4032(R13)
-	VPMAXSD      Z22, Z9, Z0
-	VMOVUPS      Z0, 4096(R13)
-	VPMINSD      Z26, Z25, Z0
-	VMOVUPS      Z0, 3904(R13)
-	VPMAXSD      Z26, Z25, Z0
-	VMOVUPS      Z0, 3968(R13)
-	VPMINSD      Z15, Z10, Z0
-	VMOVUPS      Z0, 3776(R13)
-	VPMAXSD      Z15, Z10, Z0
-	VMOVUPS      Z0, 3840(R13)
-	VPMINSD      Z27, Z23, Z0
-	VMOVUPS      Z0, 3648(R13)
-	VPMAXSD      Z27, Z23, Z0
-	VMOVUPS      Z0, 3712(R13)
-	VPMINSD      Z12, Z2, Z0
-	VMOVUPS      Z0, 3520(R13)
-	VPMAXSD      Z12, Z2, Z0
-	VMOVUPS      Z0, 3584(R13)
-	VPMINSD      Z28, Z24, Z0
-	VMOVUPS      Z0, 3392(R13)
-	VPMAXSD      Z28, Z24, Z0
-	VMOVUPS      Z0, 3456(R13)
-	VPMINSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 3072(R13)
-	VPMAXSD      Z11, Z4, Z0
-	VMOVUPS      Z0, 3264(R13)
-	VPMINSD      5696(R13), Z30, Z0
-	VMOVUPS      Z0, 2944(R13)
-	VPMAXSD      5696(R13), Z30, Z0
-	VMOVUPS      Z0, 3008(R13)
-	VPMINSD      Z29, Z13, Z25
-	VPMAXSD      Z29, Z13, Z11
-	VPMINSD      5568(R13), Z31, Z15
-	VPMAXSD      5568(R13), Z31, Z23
-	VPMINSD      Z16, Z7, Z12
-	VPMAXSD      Z16, Z7, Z13
-	VPMINSD      5184(R13), Z18, Z9
-	VPMAXSD      5184(R13), Z18, Z10
-	VPMINSD      Z14, Z3, Z19
-	VPMAXSD      Z14, Z3, Z16
-	VPMINSD      4800(R13), Z17, Z21
-	VPMAXSD      4800(R13), Z17, Z20
-	VPMINSD      Z5, Z1, Z7
-	VPMAXSD      Z5, Z1, Z22
-	VPMINSD      64(R13), Z6, Z24
-	VPMAXSD      64(R13), Z6, Z8
-	ADDQ         $+4, DX
-	JMP          l5
-
-l6:
-	VMOVUPS Z24, 2176(R13)
-
-l2:
-	MOVQ      288(CX), BX
-	VMOVUPS   3328(R13), Z1
-	MOVQ      $+0, AX
-	CMPQ      AX, BX
-	JGE       l7
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   2176(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l9
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l10
-
-l9:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
+	VMULPS       Z1, Z0, Z1
+	MOVQ         368(R12), AX
+	MOVQ         AX, 5056(R13)
+	MOVQ         4992(R13), CX
+	SUBQ         5056(R13), CX
+	MOVQ         248(R12), AX
+	MOVQ         AX, 4928(R13)
+	MOVQ         4928(R13), AX
+	VBROADCASTSS (AX)(CX*4), Z0
+	VMULPS       4416(R13), Z0, Z0
+	VMINPS       Z0, Z1, Z1
+	MOVQ         280(R12), BX
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l10:
-	VMOVUPS   2176(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), BX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   2176(R13), Z1
-	JMP       l8
-
-l7:
-l8:
-	MOVQ      288(CX), BX
-	MOVQ      $+1, AX
-	CMPQ      AX, BX
-	JGE       l11
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z8, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l13
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l14
-
-l13:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l14:
-	VPCMPEQD  3328(R13), Z8, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), BX
-	MOVQ      280(CX), AX
-	ADDQ      AX, BX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z8, Z1
-	JMP       l12
-
-l11:
-l12:
-	MOVQ      288(CX), BX
-	MOVQ      $+2, AX
-	CMPQ      AX, BX
-	JGE       l15
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z7, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l17
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l18
-
-l17:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l18:
-	VPCMPEQD  3328(R13), Z7, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), BX
-	MOVQ      280(CX), AX
-	SHLQ      $0x01, AX
-	ADDQ      AX, BX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z7, Z1
-	JMP       l16
-
-l15:
-l16:
-	MOVQ      288(CX), BX
-	MOVQ      $+3, AX
-	CMPQ      AX, BX
-	JGE       l19
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z22, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l21
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l22
-
-l21:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l22:
-	VPCMPEQD  3328(R13), Z22, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+3, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z22, Z1
-	JMP       l20
-
-l19:
-l20:
-	MOVQ      288(CX), BX
-	MOVQ      $+4, AX
-	CMPQ      AX, BX
-	JGE       l23
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z21, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l25
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l26
-
-l25:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l26:
-	VPCMPEQD  3328(R13), Z21, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), BX
-	MOVQ      280(CX), AX
-	SHLQ      $0x02, AX
-	ADDQ      AX, BX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z21, Z1
-	JMP       l24
-
-l23:
-l24:
-	MOVQ      288(CX), BX
-	MOVQ      $+5, AX
-	CMPQ      AX, BX
-	JGE       l27
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z20, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l29
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l30
-
-l29:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l30:
-	VPCMPEQD  3328(R13), Z20, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+5, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z20, Z1
-	JMP       l28
-
-l27:
-l28:
-	MOVQ      288(CX), BX
-	MOVQ      $+6, AX
-	CMPQ      AX, BX
-	JGE       l31
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z19, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l33
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l34
-
-l33:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l34:
-	VPCMPEQD  3328(R13), Z19, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+6, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z19, Z1
-	JMP       l32
-
-l31:
-l32:
-	MOVQ      288(CX), BX
-	MOVQ      $+7, AX
-	CMPQ      AX, BX
-	JGE       l35
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z16, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l37
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l38
-
-l37:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l38:
-	VPCMPEQD  3328(R13), Z16, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+7, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z16, Z1
-	JMP       l36
-
-l35:
-l36:
-	MOVQ      288(CX), BX
-	MOVQ      $+8, AX
-	CMPQ      AX, BX
-	JGE       l39
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z9, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l41
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l42
-
-l41:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l42:
-	VPCMPEQD  3328(R13), Z9, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), BX
-	MOVQ      280(CX), AX
-	SHLQ      $0x03, AX
-	ADDQ      AX, BX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z9, Z1
-	JMP       l40
-
-l39:
-l40:
-	MOVQ      288(CX), BX
-	MOVQ      $+9, AX
-	CMPQ      AX, BX
-	JGE       l43
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z10, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l45
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l46
-
-l45:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l46:
-	VPCMPEQD  3328(R13), Z10, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+9, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z10, Z1
-	JMP       l44
-
-l43:
-l44:
-	MOVQ      288(CX), BX
-	MOVQ      $+10, AX
-	CMPQ      AX, BX
-	JGE       l47
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z12, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l49
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l50
-
-l49:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l50:
-	VPCMPEQD  3328(R13), Z12, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+10, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z12, Z1
-	JMP       l48
-
-l47:
-l48:
-	MOVQ      288(CX), BX
-	MOVQ      $+11, AX
-	CMPQ      AX, BX
-	JGE       l51
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z13, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l53
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l54
-
-l53:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l54:
-	VPCMPEQD  3328(R13), Z13, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+11, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z13, Z1
-	JMP       l52
-
-l51:
-l52:
-	MOVQ      288(CX), BX
-	MOVQ      $+12, AX
-	CMPQ      AX, BX
-	JGE       l55
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z15, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l57
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l58
-
-l57:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l58:
-	VPCMPEQD  3328(R13), Z15, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+12, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z15, Z1
-	JMP       l56
-
-l55:
-l56:
-	MOVQ      288(CX), BX
-	MOVQ      $+13, AX
-	CMPQ      AX, BX
-	JGE       l59
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z23, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l61
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l62
-
-l61:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l62:
-	VPCMPEQD  3328(R13), Z23, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+13, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z23, Z1
-	JMP       l60
-
-l59:
-l60:
-	MOVQ      288(CX), BX
-	MOVQ      $+14, AX
-	CMPQ      AX, BX
-	JGE       l63
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z25, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l65
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l66
-
-l65:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l66:
-	VPCMPEQD  3328(R13), Z25, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+14, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z25, Z1
-	JMP       l64
-
-l63:
-l64:
-	MOVQ      288(CX), BX
-	MOVQ      $+15, AX
-	CMPQ      AX, BX
-	JGE       l67
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VANDPS    4160(R13), Z11, Z1
-	VMOVUPS   3136(R13), Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l69
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z1, Z3
-	VMOVUPS   128(AX), Z2
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   256(AX), Z2
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z3
-	VMOVUPS   384(AX), Z2
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z1, Z2
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z1, Z0, K1
-	VBLENDMPS Z3, Z2, K1, Z0
-	JMP       l70
-
-l69:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z1*4), K1, Z0
-
-l70:
-	VPCMPEQD  3328(R13), Z11, K1
-	VBLENDMPS 4416(R13), Z0, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+15, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   Z11, Z1
-	JMP       l68
-
-l67:
-l68:
-	MOVQ      288(CX), BX
-	MOVQ      $+16, AX
-	CMPQ      AX, BX
-	JGE       l71
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   2944(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l73
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l74
-
-l73:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l74:
-	VMOVUPS   2944(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), BX
-	MOVQ      280(CX), AX
-	SHLQ      $0x04, AX
-	ADDQ      AX, BX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   2944(R13), Z1
-	JMP       l72
-
-l71:
-l72:
-	MOVQ      288(CX), BX
-	MOVQ      $+17, AX
-	CMPQ      AX, BX
-	JGE       l75
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3008(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l77
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l78
-
-l77:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l78:
-	VMOVUPS   3008(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+17, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3008(R13), Z1
-	JMP       l76
-
-l75:
-l76:
-	MOVQ      288(CX), BX
-	MOVQ      $+18, AX
-	CMPQ      AX, BX
-	JGE       l79
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3072(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l81
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l82
-
-l81:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l82:
-	VMOVUPS   3072(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+18, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3072(R13), Z1
-	JMP       l80
-
-l79:
-l80:
-	MOVQ      288(CX), BX
-	MOVQ      $+19, AX
-	CMPQ      AX, BX
-	JGE       l83
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3264(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l85
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l86
-
-l85:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l86:
-	VMOVUPS   3264(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+19, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3264(R13), Z1
-	JMP       l84
-
-l83:
-l84:
-	MOVQ      288(CX), BX
-	MOVQ      $+20, AX
-	CMPQ      AX, BX
-	JGE       l87
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3392(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l89
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l90
-
-l89:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l90:
-	VMOVUPS   3392(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+20, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3392(R13), Z1
-	JMP       l88
-
-l87:
-l88:
-	MOVQ      288(CX), BX
-	MOVQ      $+21, AX
-	CMPQ      AX, BX
-	JGE       l91
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3456(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l93
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l94
-
-l93:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l94:
-	VMOVUPS   3456(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+21, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3456(R13), Z1
-	JMP       l92
-
-l91:
-l92:
-	MOVQ      288(CX), BX
-	MOVQ      $+22, AX
-	CMPQ      AX, BX
-	JGE       l95
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3520(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l97
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l98
-
-l97:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l98:
-	VMOVUPS   3520(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+22, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3520(R13), Z1
-	JMP       l96
-
-l95:
-l96:
-	MOVQ      288(CX), BX
-	MOVQ      $+23, AX
-	CMPQ      AX, BX
-	JGE       l99
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3584(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l101
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l102
-
-l101:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l102:
-	VMOVUPS   3584(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+23, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3584(R13), Z1
-	JMP       l100
-
-l99:
-l100:
-	MOVQ      288(CX), BX
-	MOVQ      $+24, AX
-	CMPQ      AX, BX
-	JGE       l103
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3648(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l105
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l106
-
-l105:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l106:
-	VMOVUPS   3648(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+24, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3648(R13), Z1
-	JMP       l104
-
-l103:
-l104:
-	MOVQ      288(CX), BX
-	MOVQ      $+25, AX
-	CMPQ      AX, BX
-	JGE       l107
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3712(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l109
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l110
-
-l109:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l110:
-	VMOVUPS   3712(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+25, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3712(R13), Z1
-	JMP       l108
-
-l107:
-l108:
-	MOVQ      288(CX), BX
-	MOVQ      $+26, AX
-	CMPQ      AX, BX
-	JGE       l111
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3776(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l113
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l114
-
-l113:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l114:
-	VMOVUPS   3776(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+26, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3776(R13), Z1
-	JMP       l112
-
-l111:
-l112:
-	MOVQ      288(CX), BX
-	MOVQ      $+27, AX
-	CMPQ      AX, BX
-	JGE       l115
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3840(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l117
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l118
-
-l117:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l118:
-	VMOVUPS   3840(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+27, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3840(R13), Z1
-	JMP       l116
-
-l115:
-l116:
-	MOVQ      288(CX), BX
-	MOVQ      $+28, AX
-	CMPQ      AX, BX
-	JGE       l119
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3904(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l121
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l122
-
-l121:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l122:
-	VMOVUPS   3904(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+28, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3904(R13), Z1
-	JMP       l120
-
-l119:
-l120:
-	MOVQ      288(CX), BX
-	MOVQ      $+29, AX
-	CMPQ      AX, BX
-	JGE       l123
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   3968(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l125
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l126
-
-l125:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l126:
-	VMOVUPS   3968(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+29, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   3968(R13), Z1
-	JMP       l124
-
-l123:
-l124:
-	MOVQ      288(CX), BX
-	MOVQ      $+30, AX
-	CMPQ      AX, BX
-	JGE       l127
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   4032(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l129
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l130
-
-l129:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l130:
-	VMOVUPS   4032(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+30, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   4032(R13), Z1
-	JMP       l128
-
-l127:
-l128:
-	MOVQ      288(CX), BX
-	MOVQ      $+31, AX
-	CMPQ      AX, BX
-	JGE       l131
-	MOVQ      168(CX), BX
-	ADDQ      $+1, BX
-	VMOVUPS   4096(R13), Z0
-	VANDPS    4160(R13), Z0, Z2
-	VMOVUPS   3136(R13), Z1
-	MOVQ      $+128, AX
-	CMPQ      AX, BX
-	JLT       l133
-	MOVQ      144(CX), AX
-	VMOVUPS   (AX), Z3
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4224(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4288(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
-	VMOVUPS   4352(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
-	JMP       l134
-
-l133:
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
-
-l134:
-	VMOVUPS   4096(R13), Z0
-	VPCMPEQD  3328(R13), Z0, K1
-	VBLENDMPS 4416(R13), Z1, K1, Z0
-	MOVQ      272(CX), DX
-	MOVQ      280(CX), BX
-	MOVQ      $+31, AX
-	IMULQ     BX, AX
-	ADDQ      AX, DX
-	MOVQ      224(CX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	VMOVUPS   4096(R13), Z1
-	JMP       l132
-
-l131:
-l132:
-	MOVQ         272(CX), BX
-	VANDPS       3200(R13), Z1, Z0
-	VSQRTPS      Z0, Z0
-	MOVQ         248(CX), AX
-	VMOVUPS      Z0, (AX)(BX*4)
-	VMOVUPS      (SI), Z2
-	MOVQ         104(CX), AX
-	VPBROADCASTD AX, Z0
-	VPCMPGTD     Z2, Z0, K1
-	VMOVUPS      3136(R13), Z0
-	VBLENDMPS    Z1, Z0, K1, Z0
-	VORPS        4160(R13), Z0, Z0
+	CMPQ         AX, BX
+	JGE          l3
+	MOVQ         272(R12), AX
+	VMOVUPS      (AX)(CX*4), Z2
+	MOVQ         4928(R13), AX
+	VMOVUPS      (AX)(CX*4), Z0
+	VMULPS       4416(R13), Z0, Z1
+	VMOVUPS      4352(R13), Z0
+	VMINPS       Z1, Z2, K3, Z0
 	VSHUFF32X4   $0x4e, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
@@ -12272,748 +10671,3970 @@ l132:
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z1
+	JMP          l4
+
+l3:
+l4:
+	VBROADCASTSS 176(R12), Z0
+	VMAXPS       Z0, Z1, Z1
+	VBROADCASTSS 180(R12), Z0
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      Z0, 5376(R13)
+	VMOVUPS      5376(R13), Z0
+	VMULPS       4416(R13), Z0, Z12
+	MOVQ         (R12), R11
+	MOVQ         24(R12), AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), AX
+	MOVQ         4992(R13), BX
+	VMOVUPS      (AX)(BX*4), Z1
+	KMOVW        K3, AX
+	POPCNTL      AX, AX
+	MOVQ         4992(R13), CX
+	ADDQ         AX, CX
+	MOVQ         (R13), AX
+	MOVQ         4992(R13), BX
+	VBROADCASTSS (AX)(BX*4), Z0
+	VBLENDMPS    Z1, Z0, K3, Z2
+	MOVQ         4992(R13), AX
+	VBROADCASTSS (R11)(AX*4), Z10
+	VSHUFF32X4   $0x4e, Z2, Z2, Z3
+	VMINPS       Z3, Z2, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMINPS       Z1, Z0, Z13
+	SUBQ         $+1, CX
+	VBROADCASTSS (R11)(CX*4), Z9
+	VMAXPS       Z3, Z2, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMAXPS       Z1, Z0, Z0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 296(CX)
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z11
+	MOVQ         240(R12), AX
+	MOVQ         AX, CX
+	MOVQ         $+0, AX
+	MOVQ         AX, 2304(R13)
+
+l5:
+	MOVQ         152(R12), BX
+	MOVQ         2304(R13), AX
+	CMPQ         AX, BX
+	JGE          l6
+	MOVQ         $+1024, AX
+	CMPQ         AX, CX
+	JLT          l6
+	MOVQ         144(R12), R9
+	MOVQ         2304(R13), DI
+	SHLQ         $0x05, DI
+	VBROADCASTSS 24(R9)(DI*1), Z0
+	VADDPS       Z0, Z12, Z2
+	VSUBPS       Z2, Z10, Z1
+	VADDPS       Z2, Z9, Z8
+	VMOVUPS      5248(R13), Z0
+	VMULPS       Z2, Z0, Z0
+	VSUBPS       Z0, Z9, Z7
+	MOVQ         8(R9)(DI*1), BX
+	MOVQ         16(R9)(DI*1), SI
+
+l7:
+	MOVQ         (R9)(DI*1), AX
+	CMPQ         AX, BX
+	JGE          l8
+	MOVQ         BX, AX
+	SUBQ         $+1, AX
+	VBROADCASTSS (R11)(AX*4), Z0
+	VCMPPS       $0x12, Z0, Z1, K1
+	KORTESTW     K1, K1
+	JEQ          l8
+	MOVQ         AX, BX
+	JMP          l7
+
+l8:
+	MOVQ 168(R12), AX
+	MOVQ BX, R8
+	ADDQ AX, R8
+	MOVQ CX, DX
+	MOVQ BX, R10
+
+l9:
+	CMPQ         BX, SI
+	JGE          l10
+	CMPQ         BX, R8
+	JGE          l10
+	VBROADCASTSS (R11)(BX*4), Z0
+	VCMPPS       $0x12, Z8, Z0, K1
+	KORTESTW     K1, K1
+	JEQ          l10
+	MOVQ         4288(R13), AX
+	VMOVUPS      (AX), Z1
+	VPBROADCASTD BX, Z0
+	VPADDD       Z1, Z0, Z6
+	VMOVUPS      (R11)(BX*4), Z5
+	MOVQ         (R13), AX
+	VMOVUPS      (AX)(BX*4), Z1
+	VPBROADCASTD SI, Z0
+	VPCMPGTD     Z6, Z0, K2
+	VMAXPS       Z10, Z5, Z0
+	VMINPS       Z9, Z0, Z0
+	VSUBPS       Z0, Z5, Z4
+	VMAXPS       Z13, Z1, Z0
+	VMINPS       Z11, Z0, Z0
+	VSUBPS       Z0, Z1, Z3
+	MOVQ         56(R12), CX
+	VMOVUPS      Z12, Z2
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
+	JGE          l11
+	MOVQ         48(R12), AX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMULPS       4416(R13), Z0, Z0
+	VADDPS       Z0, Z2, Z2
+	JMP          l12
+
+l11:
+l12:
+	VMULPS        Z4, Z4, Z1
+	VMULPS        Z3, Z3, Z0
+	VADDPS        Z0, Z1, Z1
+	VMULPS        Z2, Z2, Z0
+	VCMPPS        $0x12, Z0, Z1, K2, K1
+	VCOMPRESSPS.Z Z6, K1, Z0
+	MOVQ          216(R12), AX
+	VMOVUPS       Z0, (AX)(DX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, DX
+	VCMPPS        $0x11, Z7, Z5, K2, K1
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, R10
+	ADDQ          $+16, BX
+	JMP           l9
+
+l10:
+	MOVQ DX, CX
+	CMPQ BX, R8
+	JLT  l13
+	MOVQ $+1025, CX
+	JMP  l14
+
+l13:
+l14:
+	MOVQ R10, 8(R9)(DI*1)
+	MOVQ 2304(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 2304(R13)
+	JMP  l5
+
+l6:
+	MOVQ    CX, R9
+	VMOVUPS 4352(R13), Z2
+	MOVQ    $+0, AX
+	MOVQ    AX, 6400(R13)
+	MOVQ    $+1024, AX
+	CMPQ    AX, R9
+	JLT     l15
+	MOVQ    $+0, CX
+
+l17:
+	CMPQ         CX, $+3
+	JGE          l18
+	MOVQ         R9, BX
+	ADDQ         CX, BX
+	VBROADCASTSS 96(R12), Z0
+	MOVQ         216(R12), AX
+	VMOVUPS      Z0, (AX)(BX*4)
+	ADDQ         $+16, CX
+	JMP          l17
+
+l18:
+	MOVQ         4992(R13), R10
+	SUBQ         5056(R13), R10
+	MOVQ         4288(R13), AX
+	VMOVUPS      (AX), Z0
+	MOVQ         4992(R13), AX
+	VPBROADCASTD AX, Z1
+	VPADDD       Z0, Z1, Z0
+	VMOVUPS      Z0, 4544(R13)
+	MOVQ         4928(R13), AX
+	VMOVUPS      (AX)(R10*4), Z0
+	VMULPS       Z0, Z0, Z0
+	VANDPS       4480(R13), Z0, Z0
+	VMOVUPS      Z0, 4096(R13)
+	MOVQ         56(R12), BX
+	VMOVUPS      4096(R13), Z28
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 5184(R13)
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 5120(R13)
+	VMOVUPS      4096(R13), Z23
+	VMOVUPS      4096(R13), Z11
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 6272(R13)
+	VMOVUPS      4096(R13), Z9
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 6144(R13)
+	VMOVUPS      4096(R13), Z12
+	VMOVUPS      4096(R13), Z10
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 3776(R13)
+	VMOVUPS      4096(R13), Z18
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 3712(R13)
+	VMOVUPS      4096(R13), Z21
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 3648(R13)
+	VMOVUPS      4096(R13), Z20
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 3328(R13)
+	VMOVUPS      4096(R13), Z19
+	VMOVUPS      4096(R13), Z30
+	VMOVUPS      4096(R13), Z17
+	VMOVUPS      4096(R13), Z27
+	VMOVUPS      4096(R13), Z16
+	VMOVUPS      4096(R13), Z25
+	VMOVUPS      4096(R13), Z14
+	VMOVUPS      4096(R13), Z24
+	VMOVUPS      4096(R13), Z13
+	VMOVUPS      4096(R13), Z8
+	VMOVUPS      4096(R13), Z6
+	VMOVUPS      4096(R13), Z7
+	VMOVUPS      4096(R13), Z5
+	VMOVUPS      4096(R13), Z0
+	VMOVUPS      Z0, 2240(R13)
+	VMOVUPS      4096(R13), Z4
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
+	MOVQ         4288(R13), AX
+	VMOVUPS      (AX), Z0
+	VPADDD       Z0, Z1, Z0
+	VMOVUPS      Z0, 3584(R13)
+	MOVQ         4992(R13), AX
+	VMOVUPS      (R11)(AX*4), Z0
+	VMOVUPS      Z0, 3520(R13)
+	MOVQ         (R13), AX
+	MOVQ         4992(R13), BX
+	VMOVUPS      (AX)(BX*4), Z0
+	VMOVUPS      Z0, 3392(R13)
+	MOVQ         296(R12), AX
+	VMOVUPS      (AX)(R10*4), Z0
+	VMOVUPS      Z0, 3200(R13)
+	VMOVUPS      Z28, 6336(R13)
+	VMOVUPS      5184(R13), Z0
+	VMOVUPS      Z0, 4160(R13)
+	VMOVUPS      5120(R13), Z0
+	VMOVUPS      Z0, 4032(R13)
+	VMOVUPS      Z23, 4224(R13)
+	VMOVUPS      Z21, Z22
+	VMOVUPS      Z20, 2944(R13)
+	VMOVUPS      Z17, 6080(R13)
+	VMOVUPS      Z16, Z26
+	VMOVUPS      Z14, 3072(R13)
+	VMOVUPS      Z13, 3008(R13)
+	VMOVUPS      Z6, 3264(R13)
+	VMOVUPS      Z5, 3136(R13)
+	VMOVUPS      2240(R13), Z15
+	VMOVUPS      Z4, 3456(R13)
+	MOVQ         $+0, DX
+
+l21:
+	CMPQ         DX, R9
+	JGE          l22
+	MOVQ         216(R12), CX
+	MOVLQSX      (CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       3520(R13), Z0, Z0
+	VSUBPS       3392(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS (CX)(DX*4), Z0
+	VPCMPEQD     3584(R13), Z0, K2
+	VSQRTPS      Z1, Z1
+	MOVQ         48(R12), R8
+	VBROADCASTSS (R8)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       4864(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	MOVQ         72(R12), DI
+	VBROADCASTSS (DI)(BX*4), Z0
+	VANDPS       3200(R13), Z0, Z0
+	VPCMPEQD     4352(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	MOVQ         104(R12), SI
+	VBROADCASTSS (SI)(DX*4), Z1
+	VMOVUPS      4480(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VMOVUPS      2240(R13), Z0
+	VBLENDMPS    Z2, Z0, K1, Z5
+	MOVLQSX      4(CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       3520(R13), Z0, Z0
+	VSUBPS       3392(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 4(CX)(DX*4), Z0
+	VPCMPEQD     3584(R13), Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       4864(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	VBROADCASTSS (DI)(BX*4), Z0
+	VANDPS       3200(R13), Z0, Z0
+	VPCMPEQD     4352(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 4(SI)(DX*4), Z1
+	VMOVUPS      4480(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VMOVUPS      2240(R13), Z0
+	VBLENDMPS    Z2, Z0, K1, Z3
+	MOVLQSX      8(CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       3520(R13), Z0, Z0
+	VSUBPS       3392(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 8(CX)(DX*4), Z0
+	VPCMPEQD     3584(R13), Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       4864(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	VBROADCASTSS (DI)(BX*4), Z0
+	VANDPS       3200(R13), Z0, Z0
+	VPCMPEQD     4352(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 8(SI)(DX*4), Z1
+	VMOVUPS      4480(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VMOVUPS      2240(R13), Z0
+	VBLENDMPS    Z2, Z0, K1, Z4
+	MOVLQSX      12(CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       3520(R13), Z0, Z0
+	VSUBPS       3392(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z1
+	VBROADCASTSS 12(CX)(DX*4), Z0
+	VPCMPEQD     3584(R13), Z0, K2
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS (R8)(BX*4), Z0
+	VSUBPS       Z0, Z1, Z2
+	VMULPS       4864(R13), Z1, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMULPS       Z0, Z0, Z2
+	VBROADCASTSS (DI)(BX*4), Z0
+	VANDPS       3200(R13), Z0, Z0
+	VPCMPEQD     4352(R13), Z0, K1
+	KNOTW        K1, K1
+	KANDNW       K1, K2, K1
+	VBROADCASTSS 12(SI)(DX*4), Z1
+	VMOVUPS      4480(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VMOVUPS      2240(R13), Z0
+	VBLENDMPS    Z2, Z0, K1, Z1
+	VPMINSD      Z3, Z5, Z2
+	VPMAXSD      Z3, Z5, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z5
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z6
+	VPMINSD      Z2, Z0, Z3
+	VPMAXSD      Z2, Z0, Z4
+	VMOVUPS      6336(R13), Z0
+	VPMINSD      Z5, Z0, Z1
+	VMOVUPS      4160(R13), Z0
+	VPMINSD      Z3, Z0, Z2
+	VMOVUPS      4032(R13), Z0
+	VPMINSD      Z4, Z0, Z3
+	VMOVUPS      4224(R13), Z0
+	VPMINSD      Z6, Z0, Z4
+	VPMINSD      Z1, Z11, Z23
+	VPMAXSD      Z1, Z11, Z14
+	VMOVUPS      6272(R13), Z0
+	VPMINSD      Z2, Z0, Z28
+	VMOVUPS      6272(R13), Z0
+	VPMAXSD      Z2, Z0, Z11
+	VPMINSD      Z3, Z9, Z29
+	VPMAXSD      Z3, Z9, Z17
+	VMOVUPS      6144(R13), Z0
+	VPMINSD      Z4, Z0, Z0
+	VMOVUPS      Z0, 1600(R13)
+	VMOVUPS      6144(R13), Z0
+	VPMAXSD      Z4, Z0, Z9
+	VPMINSD      Z10, Z12, Z0
+	VMOVUPS      Z0, 1664(R13)
+	VPMAXSD      Z10, Z12, Z20
+	VMOVUPS      3776(R13), Z0
+	VPMINSD      Z18, Z0, Z0
+	VMOVUPS      Z0, 1728(R13)
+	VMOVUPS      3776(R13), Z0
+	VPMAXSD      Z18, Z0, Z21
+	VMOVUPS      3712(R13), Z0
+	VPMINSD      Z22, Z0, Z0
+	VMOVUPS      Z0, 1792(R13)
+	VMOVUPS      3712(R13), Z0
+	VPMAXSD      Z22, Z0, Z18
+	VMOVUPS      3648(R13), Z0
+	VPMINSD      2944(R13), Z0, Z0
+	VMOVUPS      Z0, 1856(R13)
+	VMOVUPS      3648(R13), Z0
+	VPMAXSD      2944(R13), Z0, Z10
+	VMOVUPS      3328(R13), Z0
+	VPMINSD      Z19, Z0, Z12
+	VMOVUPS      3328(R13), Z0
+	VPMAXSD      Z19, Z0, Z1
+	VPMINSD      6080(R13), Z30, Z13
+	VPMAXSD      6080(R13), Z30, Z2
+	VPMINSD      Z26, Z27, Z16
+	VPMAXSD      Z26, Z27, Z3
+	VPMINSD      3072(R13), Z25, Z19
+	VPMAXSD      3072(R13), Z25, Z4
+	VPMINSD      3008(R13), Z24, Z22
+	VPMAXSD      3008(R13), Z24, Z5
+	VPMINSD      3264(R13), Z8, Z24
+	VPMAXSD      3264(R13), Z8, Z6
+	VPMINSD      3136(R13), Z7, Z25
+	VPMAXSD      3136(R13), Z7, Z7
+	VPMINSD      3456(R13), Z15, Z26
+	VPMAXSD      3456(R13), Z15, Z8
+	VPMINSD      Z14, Z1, Z0
+	VMOVUPS      Z0, 6592(R13)
+	VPMAXSD      Z14, Z1, Z14
+	VPMINSD      Z11, Z2, Z0
+	VMOVUPS      Z0, 704(R13)
+	VPMAXSD      Z11, Z2, Z15
+	VPMINSD      Z17, Z3, Z0
+	VMOVUPS      Z0, 768(R13)
+	VPMAXSD      Z17, Z3, Z11
+	VPMINSD      Z9, Z4, Z0
+	VMOVUPS      Z0, 832(R13)
+	VPMAXSD      Z9, Z4, Z9
+	VPMINSD      Z20, Z5, Z17
+	VPMAXSD      Z20, Z5, Z1
+	VPMINSD      Z21, Z6, Z20
+	VPMAXSD      Z21, Z6, Z3
+	VPMINSD      Z18, Z7, Z21
+	VPMAXSD      Z18, Z7, Z4
+	VPMINSD      Z10, Z8, Z27
+	VPMAXSD      Z10, Z8, Z5
+	VPMINSD      Z23, Z12, Z0
+	VMOVUPS      Z0, 896(R13)
+	VPMAXSD      Z23, Z12, Z12
+	VPMINSD      Z28, Z13, Z0
+	VMOVUPS      Z0, 960(R13)
+	VPMAXSD      Z28, Z13, Z18
+	VPMINSD      Z29, Z16, Z0
+	VMOVUPS      Z0, 1024(R13)
+	VPMAXSD      Z29, Z16, Z16
+	VPMINSD      1600(R13), Z19, Z0
+	VMOVUPS      Z0, 1088(R13)
+	VPMAXSD      1600(R13), Z19, Z13
+	VPMINSD      1664(R13), Z22, Z23
+	VPMAXSD      1664(R13), Z22, Z2
+	VPMINSD      1728(R13), Z24, Z28
+	VPMAXSD      1728(R13), Z24, Z6
+	VPMINSD      1792(R13), Z25, Z29
+	VPMAXSD      1792(R13), Z25, Z7
+	VPMINSD      1856(R13), Z26, Z30
+	VPMAXSD      1856(R13), Z26, Z8
+	VPMINSD      Z14, Z1, Z31
+	VPMAXSD      Z14, Z1, Z24
+	VPMINSD      Z15, Z3, Z0
+	VMOVUPS      Z0, 6464(R13)
+	VPMAXSD      Z15, Z3, Z22
+	VPMINSD      Z11, Z4, Z25
+	VPMAXSD      Z11, Z4, Z10
+	VPMINSD      Z9, Z5, Z26
+	VPMAXSD      Z9, Z5, Z11
+	VPMINSD      6592(R13), Z17, Z0
+	VMOVUPS      Z0, 5632(R13)
+	VPMAXSD      6592(R13), Z17, Z19
+	VPMINSD      704(R13), Z20, Z0
+	VMOVUPS      Z0, 5696(R13)
+	VPMAXSD      704(R13), Z20, Z14
+	VPMINSD      768(R13), Z21, Z20
+	VPMAXSD      768(R13), Z21, Z5
+	VPMINSD      832(R13), Z27, Z21
+	VPMAXSD      832(R13), Z27, Z9
+	VPMINSD      Z12, Z2, Z0
+	VMOVUPS      Z0, 192(R13)
+	VPMAXSD      Z12, Z2, Z12
+	VPMINSD      Z18, Z6, Z0
+	VMOVUPS      Z0, 256(R13)
+	VPMAXSD      Z18, Z6, Z6
+	VPMINSD      Z16, Z7, Z15
+	VPMAXSD      Z16, Z7, Z1
+	VPMINSD      Z13, Z8, Z16
+	VPMAXSD      Z13, Z8, Z2
+	VPMINSD      896(R13), Z23, Z0
+	VMOVUPS      Z0, 320(R13)
+	VPMAXSD      896(R13), Z23, Z13
+	VPMINSD      960(R13), Z28, Z0
+	VMOVUPS      Z0, 384(R13)
+	VPMAXSD      960(R13), Z28, Z7
+	VPMINSD      1024(R13), Z29, Z17
+	VPMAXSD      1024(R13), Z29, Z3
+	VPMINSD      1088(R13), Z30, Z18
+	VPMAXSD      1088(R13), Z30, Z4
+	VPMINSD      Z24, Z10, Z27
+	VPMAXSD      Z24, Z10, Z10
+	VPMINSD      Z22, Z11, Z23
+	VPMAXSD      Z22, Z11, Z8
+	VPMINSD      Z31, Z25, Z28
+	VPMAXSD      Z31, Z25, Z22
+	VPMINSD      6464(R13), Z26, Z24
+	VPMAXSD      6464(R13), Z26, Z11
+	VPMINSD      Z19, Z5, Z26
+	VPMAXSD      Z19, Z5, Z19
+	VPMINSD      Z14, Z9, Z25
+	VPMAXSD      Z14, Z9, Z5
+	VPMINSD      5632(R13), Z20, Z29
+	VPMAXSD      5632(R13), Z20, Z14
+	VPMINSD      5696(R13), Z21, Z20
+	VPMAXSD      5696(R13), Z21, Z9
+	VPMINSD      Z12, Z1, Z30
+	VPMAXSD      Z12, Z1, Z12
+	VPMINSD      Z6, Z2, Z21
+	VPMAXSD      Z6, Z2, Z1
+	VPMINSD      192(R13), Z15, Z0
+	VMOVUPS      Z0, 6720(R13)
+	VPMAXSD      192(R13), Z15, Z6
+	VPMINSD      256(R13), Z16, Z15
+	VPMAXSD      256(R13), Z16, Z2
+	VPMINSD      Z13, Z3, Z0
+	VMOVUPS      Z0, 5888(R13)
+	VPMAXSD      Z13, Z3, Z13
+	VPMINSD      Z7, Z4, Z31
+	VPMAXSD      Z7, Z4, Z3
+	VPMINSD      320(R13), Z17, Z0
+	VMOVUPS      Z0, 64(R13)
+	VPMAXSD      320(R13), Z17, Z7
+	VPMINSD      384(R13), Z18, Z16
+	VPMAXSD      384(R13), Z18, Z4
+	VPMINSD      Z10, Z8, Z0
+	VMOVUPS      Z0, 4160(R13)
+	VPMAXSD      Z10, Z8, Z0
+	VMOVUPS      Z0, 6336(R13)
+	VPMINSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 4224(R13)
+	VPMAXSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 4032(R13)
+	VPMINSD      Z22, Z11, Z18
+	VPMAXSD      Z22, Z11, Z10
+	VPMINSD      Z28, Z24, Z0
+	VMOVUPS      Z0, 2944(R13)
+	VPMAXSD      Z28, Z24, Z22
+	VPMINSD      Z19, Z5, Z0
+	VMOVUPS      Z0, 6080(R13)
+	VPMAXSD      Z19, Z5, Z19
+	VPMINSD      Z26, Z25, Z0
+	VMOVUPS      Z0, 3072(R13)
+	VPMAXSD      Z26, Z25, Z26
+	VPMINSD      Z14, Z9, Z0
+	VMOVUPS      Z0, 3264(R13)
+	VPMAXSD      Z14, Z9, Z0
+	VMOVUPS      Z0, 3008(R13)
+	VPMINSD      Z29, Z20, Z0
+	VMOVUPS      Z0, 3456(R13)
+	VPMAXSD      Z29, Z20, Z0
+	VMOVUPS      Z0, 3136(R13)
+	VPMINSD      Z12, Z1, Z0
+	VMOVUPS      Z0, 6272(R13)
+	VPMAXSD      Z12, Z1, Z11
+	VPMINSD      Z30, Z21, Z0
+	VMOVUPS      Z0, 6144(R13)
+	VPMAXSD      Z30, Z21, Z9
+	VPMINSD      Z6, Z2, Z0
+	VMOVUPS      Z0, 3776(R13)
+	VPMAXSD      Z6, Z2, Z12
+	VPMINSD      6720(R13), Z15, Z0
+	VMOVUPS      Z0, 3648(R13)
+	VPMAXSD      6720(R13), Z15, Z0
+	VMOVUPS      Z0, 3712(R13)
+	VPMINSD      Z13, Z3, Z30
+	VPMAXSD      Z13, Z3, Z0
+	VMOVUPS      Z0, 3328(R13)
+	VPMINSD      5888(R13), Z31, Z25
+	VPMAXSD      5888(R13), Z31, Z27
+	VPMINSD      Z7, Z4, Z8
+	VPMAXSD      Z7, Z4, Z24
+	VPMINSD      64(R13), Z16, Z15
+	VPMAXSD      64(R13), Z16, Z7
+	ADDQ         $+4, DX
+	JMP          l21
+
+l22:
+	VMOVUPS 6336(R13), Z28
+	VMOVUPS 4160(R13), Z0
+	VMOVUPS Z0, 5184(R13)
+	VMOVUPS 4032(R13), Z0
+	VMOVUPS Z0, 5120(R13)
+	VMOVUPS 4224(R13), Z23
+	VMOVUPS Z22, Z21
+	VMOVUPS 2944(R13), Z20
+	VMOVUPS 6080(R13), Z17
+	VMOVUPS Z26, Z16
+	VMOVUPS 3072(R13), Z14
+	VMOVUPS 3008(R13), Z13
+	VMOVUPS 3264(R13), Z6
+	VMOVUPS 3136(R13), Z5
+	VMOVUPS 3456(R13), Z4
+	VMOVUPS Z15, 2240(R13)
+	JMP     l20
+
+l19:
+	MOVQ    4288(R13), AX
+	VMOVUPS (AX), Z0
+	VPADDD  Z0, Z1, Z0
+	VMOVUPS Z0, 2880(R13)
+	MOVQ    4992(R13), AX
+	VMOVUPS (R11)(AX*4), Z0
+	VMOVUPS Z0, 2816(R13)
+	MOVQ    (R13), AX
+	MOVQ    4992(R13), BX
+	VMOVUPS (AX)(BX*4), Z0
+	VMOVUPS Z0, 2752(R13)
+	VMOVUPS Z28, 6208(R13)
+	VMOVUPS 5184(R13), Z0
+	VMOVUPS Z0, 3904(R13)
+	VMOVUPS 5120(R13), Z0
+	VMOVUPS Z0, 3840(R13)
+	VMOVUPS Z23, 3968(R13)
+	VMOVUPS Z21, Z22
+	VMOVUPS Z20, 2368(R13)
+	VMOVUPS Z17, 6016(R13)
+	VMOVUPS Z16, Z26
+	VMOVUPS Z14, 2496(R13)
+	VMOVUPS Z13, 2432(R13)
+	VMOVUPS Z6, 2624(R13)
+	VMOVUPS Z5, 2560(R13)
+	VMOVUPS 2240(R13), Z15
+	VMOVUPS Z4, 2688(R13)
+	MOVQ    $+0, DX
+
+l23:
+	CMPQ         DX, R9
+	JGE          l24
+	MOVQ         216(R12), CX
+	MOVLQSX      (CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       2816(R13), Z0, Z0
+	VSUBPS       2752(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z2
+	VBROADCASTSS (CX)(DX*4), Z0
+	VPCMPEQD     2880(R13), Z0, K1
+	MOVQ         104(R12), SI
+	VBROADCASTSS (SI)(DX*4), Z1
+	VMOVUPS      4480(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    2240(R13), Z2, K1, Z5
+	MOVLQSX      4(CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       2816(R13), Z0, Z0
+	VSUBPS       2752(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z2
+	VBROADCASTSS 4(CX)(DX*4), Z0
+	VPCMPEQD     2880(R13), Z0, K1
+	VBROADCASTSS 4(SI)(DX*4), Z1
+	VMOVUPS      4480(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    2240(R13), Z2, K1, Z3
+	MOVLQSX      8(CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       2816(R13), Z0, Z0
+	VSUBPS       2752(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z2
+	VBROADCASTSS 8(CX)(DX*4), Z0
+	VPCMPEQD     2880(R13), Z0, K1
+	VBROADCASTSS 8(SI)(DX*4), Z1
+	VMOVUPS      4480(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    2240(R13), Z2, K1, Z4
+	MOVLQSX      12(CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Z0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Z1
+	VSUBPS       2816(R13), Z0, Z0
+	VSUBPS       2752(R13), Z1, Z1
+	VMULPS       Z0, Z0, Z2
+	VMULPS       Z1, Z1, Z0
+	VADDPS       Z0, Z2, Z2
+	VBROADCASTSS 12(CX)(DX*4), Z0
+	VPCMPEQD     2880(R13), Z0, K1
+	VBROADCASTSS 12(SI)(DX*4), Z1
+	VMOVUPS      4480(R13), Z0
+	VPTERNLOGD   $0xea, Z1, Z0, Z2
+	VBLENDMPS    2240(R13), Z2, K1, Z1
+	VPMINSD      Z3, Z5, Z2
+	VPMAXSD      Z3, Z5, Z3
+	VPMINSD      Z1, Z4, Z0
+	VPMAXSD      Z1, Z4, Z1
+	VPMINSD      Z0, Z2, Z5
+	VPMAXSD      Z0, Z2, Z2
+	VPMINSD      Z1, Z3, Z0
+	VPMAXSD      Z1, Z3, Z6
+	VPMINSD      Z2, Z0, Z3
+	VPMAXSD      Z2, Z0, Z4
+	VMOVUPS      6208(R13), Z0
+	VPMINSD      Z5, Z0, Z1
+	VMOVUPS      3904(R13), Z0
+	VPMINSD      Z3, Z0, Z2
+	VMOVUPS      3840(R13), Z0
+	VPMINSD      Z4, Z0, Z3
+	VMOVUPS      3968(R13), Z0
+	VPMINSD      Z6, Z0, Z4
+	VPMINSD      Z1, Z11, Z23
+	VPMAXSD      Z1, Z11, Z14
+	VMOVUPS      6272(R13), Z0
+	VPMINSD      Z2, Z0, Z28
+	VMOVUPS      6272(R13), Z0
+	VPMAXSD      Z2, Z0, Z11
+	VPMINSD      Z3, Z9, Z29
+	VPMAXSD      Z3, Z9, Z17
+	VMOVUPS      6144(R13), Z0
+	VPMINSD      Z4, Z0, Z0
+	VMOVUPS      Z0, 1920(R13)
+	VMOVUPS      6144(R13), Z0
+	VPMAXSD      Z4, Z0, Z9
+	VPMINSD      Z10, Z12, Z0
+	VMOVUPS      Z0, 1984(R13)
+	VPMAXSD      Z10, Z12, Z20
+	VMOVUPS      3776(R13), Z0
+	VPMINSD      Z18, Z0, Z0
+	VMOVUPS      Z0, 2048(R13)
+	VMOVUPS      3776(R13), Z0
+	VPMAXSD      Z18, Z0, Z21
+	VMOVUPS      3712(R13), Z0
+	VPMINSD      Z22, Z0, Z0
+	VMOVUPS      Z0, 2112(R13)
+	VMOVUPS      3712(R13), Z0
+	VPMAXSD      Z22, Z0, Z18
+	VMOVUPS      3648(R13), Z0
+	VPMINSD      2368(R13), Z0, Z0
+	VMOVUPS      Z0, 2176(R13)
+	VMOVUPS      3648(R13), Z0
+	VPMAXSD      2368(R13), Z0, Z10
+	VMOVUPS      3328(R13), Z0
+	VPMINSD      Z19, Z0, Z12
+	VMOVUPS      3328(R13), Z0
+	VPMAXSD      Z19, Z0, Z1
+	VPMINSD      6016(R13), Z30, Z13
+	VPMAXSD      6016(R13), Z30, Z2
+	VPMINSD      Z26, Z27, Z16
+	VPMAXSD      Z26, Z27, Z3
+	VPMINSD      2496(R13), Z25, Z19
+	VPMAXSD      2496(R13), Z25, Z4
+	VPMINSD      2432(R13), Z24, Z22
+	VPMAXSD      2432(R13), Z24, Z5
+	VPMINSD      2624(R13), Z8, Z24
+	VPMAXSD      2624(R13), Z8, Z6
+	VPMINSD      2560(R13), Z7, Z25
+	VPMAXSD      2560(R13), Z7, Z7
+	VPMINSD      2688(R13), Z15, Z26
+	VPMAXSD      2688(R13), Z15, Z8
+	VPMINSD      Z14, Z1, Z0
+	VMOVUPS      Z0, 6656(R13)
+	VPMAXSD      Z14, Z1, Z14
+	VPMINSD      Z11, Z2, Z0
+	VMOVUPS      Z0, 1152(R13)
+	VPMAXSD      Z11, Z2, Z15
+	VPMINSD      Z17, Z3, Z0
+	VMOVUPS      Z0, 1216(R13)
+	VPMAXSD      Z17, Z3, Z11
+	VPMINSD      Z9, Z4, Z0
+	VMOVUPS      Z0, 1280(R13)
+	VPMAXSD      Z9, Z4, Z9
+	VPMINSD      Z20, Z5, Z17
+	VPMAXSD      Z20, Z5, Z1
+	VPMINSD      Z21, Z6, Z20
+	VPMAXSD      Z21, Z6, Z3
+	VPMINSD      Z18, Z7, Z21
+	VPMAXSD      Z18, Z7, Z4
+	VPMINSD      Z10, Z8, Z27
+	VPMAXSD      Z10, Z8, Z5
+	VPMINSD      Z23, Z12, Z0
+	VMOVUPS      Z0, 1344(R13)
+	VPMAXSD      Z23, Z12, Z12
+	VPMINSD      Z28, Z13, Z0
+	VMOVUPS      Z0, 1408(R13)
+	VPMAXSD      Z28, Z13, Z18
+	VPMINSD      Z29, Z16, Z0
+	VMOVUPS      Z0, 1472(R13)
+	VPMAXSD      Z29, Z16, Z16
+	VPMINSD      1920(R13), Z19, Z0
+	VMOVUPS      Z0, 1536(R13)
+	VPMAXSD      1920(R13), Z19, Z13
+	VPMINSD      1984(R13), Z22, Z23
+	VPMAXSD      1984(R13), Z22, Z2
+	VPMINSD      2048(R13), Z24, Z28
+	VPMAXSD      2048(R13), Z24, Z6
+	VPMINSD      2112(R13), Z25, Z29
+	VPMAXSD      2112(R13), Z25, Z7
+	VPMINSD      2176(R13), Z26, Z30
+	VPMAXSD      2176(R13), Z26, Z8
+	VPMINSD      Z14, Z1, Z31
+	VPMAXSD      Z14, Z1, Z24
+	VPMINSD      Z15, Z3, Z0
+	VMOVUPS      Z0, 6528(R13)
+	VPMAXSD      Z15, Z3, Z22
+	VPMINSD      Z11, Z4, Z25
+	VPMAXSD      Z11, Z4, Z10
+	VPMINSD      Z9, Z5, Z26
+	VPMAXSD      Z9, Z5, Z11
+	VPMINSD      6656(R13), Z17, Z0
+	VMOVUPS      Z0, 5760(R13)
+	VPMAXSD      6656(R13), Z17, Z19
+	VPMINSD      1152(R13), Z20, Z0
+	VMOVUPS      Z0, 5824(R13)
+	VPMAXSD      1152(R13), Z20, Z14
+	VPMINSD      1216(R13), Z21, Z20
+	VPMAXSD      1216(R13), Z21, Z5
+	VPMINSD      1280(R13), Z27, Z21
+	VPMAXSD      1280(R13), Z27, Z9
+	VPMINSD      Z12, Z2, Z0
+	VMOVUPS      Z0, 448(R13)
+	VPMAXSD      Z12, Z2, Z12
+	VPMINSD      Z18, Z6, Z0
+	VMOVUPS      Z0, 512(R13)
+	VPMAXSD      Z18, Z6, Z6
+	VPMINSD      Z16, Z7, Z15
+	VPMAXSD      Z16, Z7, Z1
+	VPMINSD      Z13, Z8, Z16
+	VPMAXSD      Z13, Z8, Z2
+	VPMINSD      1344(R13), Z23, Z0
+	VMOVUPS      Z0, 576(R13)
+	VPMAXSD      1344(R13), Z23, Z13
+	VPMINSD      1408(R13), Z28, Z0
+	VMOVUPS      Z0, 640(R13)
+	VPMAXSD      1408(R13), Z28, Z7
+	VPMINSD      1472(R13), Z29, Z17
+	VPMAXSD      1472(R13), Z29, Z3
+	VPMINSD      1536(R13), Z30, Z18
+	VPMAXSD      1536(R13), Z30, Z4
+	VPMINSD      Z24, Z10, Z27
+	VPMAXSD      Z24, Z10, Z10
+	VPMINSD      Z22, Z11, Z23
+	VPMAXSD      Z22, Z11, Z8
+	VPMINSD      Z31, Z25, Z28
+	VPMAXSD      Z31, Z25, Z22
+	VPMINSD      6528(R13), Z26, Z24
+	VPMAXSD      6528(R13), Z26, Z11
+	VPMINSD      Z19, Z5, Z26
+	VPMAXSD      Z19, Z5, Z19
+	VPMINSD      Z14, Z9, Z25
+	VPMAXSD      Z14, Z9, Z5
+	VPMINSD      5760(R13), Z20, Z29
+	VPMAXSD      5760(R13), Z20, Z14
+	VPMINSD      5824(R13), Z21, Z20
+	VPMAXSD      5824(R13), Z21, Z9
+	VPMINSD      Z12, Z1, Z30
+	VPMAXSD      Z12, Z1, Z12
+	VPMINSD      Z6, Z2, Z21
+	VPMAXSD      Z6, Z2, Z1
+	VPMINSD      448(R13), Z15, Z0
+	VMOVUPS      Z0, 6784(R13)
+	VPMAXSD      448(R13), Z15, Z6
+	VPMINSD      512(R13), Z16, Z15
+	VPMAXSD      512(R13), Z16, Z2
+	VPMINSD      Z13, Z3, Z0
+	VMOVUPS      Z0, 5952(R13)
+	VPMAXSD      Z13, Z3, Z13
+	VPMINSD      Z7, Z4, Z31
+	VPMAXSD      Z7, Z4, Z3
+	VPMINSD      576(R13), Z17, Z0
+	VMOVUPS      Z0, 128(R13)
+	VPMAXSD      576(R13), Z17, Z7
+	VPMINSD      640(R13), Z18, Z16
+	VPMAXSD      640(R13), Z18, Z4
+	VPMINSD      Z10, Z8, Z0
+	VMOVUPS      Z0, 3904(R13)
+	VPMAXSD      Z10, Z8, Z0
+	VMOVUPS      Z0, 6208(R13)
+	VPMINSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 3968(R13)
+	VPMAXSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 3840(R13)
+	VPMINSD      Z22, Z11, Z18
+	VPMAXSD      Z22, Z11, Z10
+	VPMINSD      Z28, Z24, Z0
+	VMOVUPS      Z0, 2368(R13)
+	VPMAXSD      Z28, Z24, Z22
+	VPMINSD      Z19, Z5, Z0
+	VMOVUPS      Z0, 6016(R13)
+	VPMAXSD      Z19, Z5, Z19
+	VPMINSD      Z26, Z25, Z0
+	VMOVUPS      Z0, 2496(R13)
+	VPMAXSD      Z26, Z25, Z26
+	VPMINSD      Z14, Z9, Z0
+	VMOVUPS      Z0, 2624(R13)
+	VPMAXSD      Z14, Z9, Z0
+	VMOVUPS      Z0, 2432(R13)
+	VPMINSD      Z29, Z20, Z0
+	VMOVUPS      Z0, 2688(R13)
+	VPMAXSD      Z29, Z20, Z0
+	VMOVUPS      Z0, 2560(R13)
+	VPMINSD      Z12, Z1, Z0
+	VMOVUPS      Z0, 6272(R13)
+	VPMAXSD      Z12, Z1, Z11
+	VPMINSD      Z30, Z21, Z0
+	VMOVUPS      Z0, 6144(R13)
+	VPMAXSD      Z30, Z21, Z9
+	VPMINSD      Z6, Z2, Z0
+	VMOVUPS      Z0, 3776(R13)
+	VPMAXSD      Z6, Z2, Z12
+	VPMINSD      6784(R13), Z15, Z0
+	VMOVUPS      Z0, 3648(R13)
+	VPMAXSD      6784(R13), Z15, Z0
+	VMOVUPS      Z0, 3712(R13)
+	VPMINSD      Z13, Z3, Z30
+	VPMAXSD      Z13, Z3, Z0
+	VMOVUPS      Z0, 3328(R13)
+	VPMINSD      5952(R13), Z31, Z25
+	VPMAXSD      5952(R13), Z31, Z27
+	VPMINSD      Z7, Z4, Z8
+	VPMAXSD      Z7, Z4, Z24
+	VPMINSD      128(R13), Z16, Z15
+	VPMAXSD      128(R13), Z16, Z7
+	ADDQ         $+4, DX
+	JMP          l23
+
+l24:
+	VMOVUPS 6208(R13), Z28
+	VMOVUPS 3904(R13), Z0
+	VMOVUPS Z0, 5184(R13)
+	VMOVUPS 3840(R13), Z0
+	VMOVUPS Z0, 5120(R13)
+	VMOVUPS 3968(R13), Z23
+	VMOVUPS Z22, Z21
+	VMOVUPS 2368(R13), Z20
+	VMOVUPS 6016(R13), Z17
+	VMOVUPS Z26, Z16
+	VMOVUPS 2496(R13), Z14
+	VMOVUPS 2432(R13), Z13
+	VMOVUPS 2624(R13), Z6
+	VMOVUPS 2560(R13), Z5
+	VMOVUPS 2688(R13), Z4
+	VMOVUPS Z15, 2240(R13)
+
+l20:
+	MOVQ      384(R12), CX
+	VMOVUPS   4096(R13), Z1
+	MOVQ      $+0, AX
+	CMPQ      AX, CX
+	JGE       l25
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VMOVUPS   2240(R13), Z0
+	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4352(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l27
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l28
+
+l27:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l28:
+	VMOVUPS   2240(R13), Z0
+	VPCMPEQD  4096(R13), Z0, K1
+	VBLENDMPS 4544(R13), Z1, K1, Z0
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(R10*4)
+	VMOVUPS   2240(R13), Z1
+	JMP       l26
+
+l25:
+l26:
+	MOVQ      $+1, AX
+	CMPQ      AX, CX
+	JGE       l29
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z7, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l31
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l32
+
+l31:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l32:
+	VPCMPEQD  4096(R13), Z7, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z7, Z1
+	JMP       l30
+
+l29:
+l30:
+	MOVQ      $+2, AX
+	CMPQ      AX, CX
+	JGE       l33
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z8, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l35
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l36
+
+l35:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l36:
+	VPCMPEQD  4096(R13), Z8, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x01, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z8, Z1
+	JMP       l34
+
+l33:
+l34:
+	MOVQ      $+3, AX
+	CMPQ      AX, CX
+	JGE       l37
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z24, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l39
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l40
+
+l39:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l40:
+	VPCMPEQD  4096(R13), Z24, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+3, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z24, Z1
+	JMP       l38
+
+l37:
+l38:
+	MOVQ      $+4, AX
+	CMPQ      AX, CX
+	JGE       l41
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z25, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l43
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l44
+
+l43:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l44:
+	VPCMPEQD  4096(R13), Z25, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x02, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z25, Z1
+	JMP       l42
+
+l41:
+l42:
+	MOVQ      $+5, AX
+	CMPQ      AX, CX
+	JGE       l45
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z27, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l47
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l48
+
+l47:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l48:
+	VPCMPEQD  4096(R13), Z27, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+5, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z27, Z1
+	JMP       l46
+
+l45:
+l46:
+	MOVQ      $+6, AX
+	CMPQ      AX, CX
+	JGE       l49
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z30, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l51
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l52
+
+l51:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l52:
+	VPCMPEQD  4096(R13), Z30, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+6, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z30, Z1
+	JMP       l50
+
+l49:
+l50:
+	MOVQ      $+7, AX
+	CMPQ      AX, CX
+	JGE       l53
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VMOVUPS   3328(R13), Z0
+	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4352(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l55
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l56
+
+l55:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l56:
+	VMOVUPS   3328(R13), Z0
+	VPCMPEQD  4096(R13), Z0, K1
+	VBLENDMPS 4544(R13), Z1, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+7, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   3328(R13), Z1
+	JMP       l54
+
+l53:
+l54:
+	MOVQ      $+8, AX
+	CMPQ      AX, CX
+	JGE       l57
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VMOVUPS   3648(R13), Z0
+	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4352(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l59
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l60
+
+l59:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l60:
+	VMOVUPS   3648(R13), Z0
+	VPCMPEQD  4096(R13), Z0, K1
+	VBLENDMPS 4544(R13), Z1, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x03, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   3648(R13), Z1
+	JMP       l58
+
+l57:
+l58:
+	MOVQ      $+9, AX
+	CMPQ      AX, CX
+	JGE       l61
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VMOVUPS   3712(R13), Z0
+	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4352(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l63
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l64
+
+l63:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l64:
+	VMOVUPS   3712(R13), Z0
+	VPCMPEQD  4096(R13), Z0, K1
+	VBLENDMPS 4544(R13), Z1, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+9, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   3712(R13), Z1
+	JMP       l62
+
+l61:
+l62:
+	MOVQ      $+10, AX
+	CMPQ      AX, CX
+	JGE       l65
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VMOVUPS   3776(R13), Z0
+	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4352(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l67
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l68
+
+l67:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l68:
+	VMOVUPS   3776(R13), Z0
+	VPCMPEQD  4096(R13), Z0, K1
+	VBLENDMPS 4544(R13), Z1, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+10, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   3776(R13), Z1
+	JMP       l66
+
+l65:
+l66:
+	MOVQ      $+11, AX
+	CMPQ      AX, CX
+	JGE       l69
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z12, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l71
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l72
+
+l71:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l72:
+	VPCMPEQD  4096(R13), Z12, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+11, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z12, Z1
+	JMP       l70
+
+l69:
+l70:
+	MOVQ      $+12, AX
+	CMPQ      AX, CX
+	JGE       l73
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VMOVUPS   6144(R13), Z0
+	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4352(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l75
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l76
+
+l75:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l76:
+	VMOVUPS   6144(R13), Z0
+	VPCMPEQD  4096(R13), Z0, K1
+	VBLENDMPS 4544(R13), Z1, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+12, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   6144(R13), Z1
+	JMP       l74
+
+l73:
+l74:
+	MOVQ      $+13, AX
+	CMPQ      AX, CX
+	JGE       l77
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z9, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l79
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l80
+
+l79:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l80:
+	VPCMPEQD  4096(R13), Z9, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+13, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z9, Z1
+	JMP       l78
+
+l77:
+l78:
+	MOVQ      $+14, AX
+	CMPQ      AX, CX
+	JGE       l81
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VMOVUPS   6272(R13), Z0
+	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4352(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l83
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l84
+
+l83:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l84:
+	VMOVUPS   6272(R13), Z0
+	VPCMPEQD  4096(R13), Z0, K1
+	VBLENDMPS 4544(R13), Z1, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+14, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   6272(R13), Z1
+	JMP       l82
+
+l81:
+l82:
+	MOVQ      $+15, AX
+	CMPQ      AX, CX
+	JGE       l85
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z11, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l87
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l88
+
+l87:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l88:
+	VPCMPEQD  4096(R13), Z11, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+15, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z11, Z1
+	JMP       l86
+
+l85:
+l86:
+	MOVQ      $+16, AX
+	CMPQ      AX, CX
+	JGE       l89
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z4, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l91
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l92
+
+l91:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l92:
+	VPCMPEQD  4096(R13), Z4, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), AX
+	SHLQ      $0x04, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z4, Z1
+	JMP       l90
+
+l89:
+l90:
+	MOVQ      $+17, AX
+	CMPQ      AX, CX
+	JGE       l93
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z5, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l95
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l96
+
+l95:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l96:
+	VPCMPEQD  4096(R13), Z5, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+17, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z5, Z1
+	JMP       l94
+
+l93:
+l94:
+	MOVQ      $+18, AX
+	CMPQ      AX, CX
+	JGE       l97
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z6, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l99
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l100
+
+l99:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l100:
+	VPCMPEQD  4096(R13), Z6, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+18, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z6, Z1
+	JMP       l98
+
+l97:
+l98:
+	MOVQ      $+19, AX
+	CMPQ      AX, CX
+	JGE       l101
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z13, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l103
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l104
+
+l103:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l104:
+	VPCMPEQD  4096(R13), Z13, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+19, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z13, Z1
+	JMP       l102
+
+l101:
+l102:
+	MOVQ      $+20, AX
+	CMPQ      AX, CX
+	JGE       l105
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z14, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l107
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l108
+
+l107:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l108:
+	VPCMPEQD  4096(R13), Z14, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+20, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z14, Z1
+	JMP       l106
+
+l105:
+l106:
+	MOVQ      $+21, AX
+	CMPQ      AX, CX
+	JGE       l109
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z16, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l111
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l112
+
+l111:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l112:
+	VPCMPEQD  4096(R13), Z16, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+21, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z16, Z1
+	JMP       l110
+
+l109:
+l110:
+	MOVQ      $+22, AX
+	CMPQ      AX, CX
+	JGE       l113
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z17, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l115
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l116
+
+l115:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l116:
+	VPCMPEQD  4096(R13), Z17, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+22, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z17, Z1
+	JMP       l114
+
+l113:
+l114:
+	MOVQ      $+23, AX
+	CMPQ      AX, CX
+	JGE       l117
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z19, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l119
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l120
+
+l119:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l120:
+	VPCMPEQD  4096(R13), Z19, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+23, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z19, Z1
+	JMP       l118
+
+l117:
+l118:
+	MOVQ      $+24, AX
+	CMPQ      AX, CX
+	JGE       l121
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z20, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l123
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l124
+
+l123:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l124:
+	VPCMPEQD  4096(R13), Z20, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+24, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z20, Z1
+	JMP       l122
+
+l121:
+l122:
+	MOVQ      $+25, AX
+	CMPQ      AX, CX
+	JGE       l125
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z21, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l127
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l128
+
+l127:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l128:
+	VPCMPEQD  4096(R13), Z21, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+25, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z21, Z1
+	JMP       l126
+
+l125:
+l126:
+	MOVQ      $+26, AX
+	CMPQ      AX, CX
+	JGE       l129
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z18, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l131
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l132
+
+l131:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l132:
+	VPCMPEQD  4096(R13), Z18, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+26, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z18, Z1
+	JMP       l130
+
+l129:
+l130:
+	MOVQ      $+27, AX
+	CMPQ      AX, CX
+	JGE       l133
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z10, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l135
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l136
+
+l135:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l136:
+	VPCMPEQD  4096(R13), Z10, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+27, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z10, Z1
+	JMP       l134
+
+l133:
+l134:
+	MOVQ      $+28, AX
+	CMPQ      AX, CX
+	JGE       l137
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VANDPS    4608(R13), Z23, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l139
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l140
+
+l139:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l140:
+	VPCMPEQD  4096(R13), Z23, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+28, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z23, Z1
+	JMP       l138
+
+l137:
+l138:
+	MOVQ      $+29, AX
+	CMPQ      AX, CX
+	JGE       l141
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VMOVUPS   5120(R13), Z0
+	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4352(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l143
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l144
+
+l143:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l144:
+	VMOVUPS   5120(R13), Z0
+	VPCMPEQD  4096(R13), Z0, K1
+	VBLENDMPS 4544(R13), Z1, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+29, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   5120(R13), Z1
+	JMP       l142
+
+l141:
+l142:
+	MOVQ      $+30, AX
+	CMPQ      AX, CX
+	JGE       l145
+	MOVQ      R9, BX
+	ADDQ      $+1, BX
+	VMOVUPS   5184(R13), Z0
+	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4352(R13), Z1
+	MOVQ      $+128, AX
+	CMPQ      AX, BX
+	JLT       l147
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z2, Z3
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z3
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z2, Z1
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z2, Z0, K1
+	VBLENDMPS Z3, Z1, K1, Z1
+	JMP       l148
+
+l147:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z1
+	VGATHERDPS   (BX)(Z2*4), K1, Z1
+
+l148:
+	VMOVUPS   5184(R13), Z0
+	VPCMPEQD  4096(R13), Z0, K1
+	VBLENDMPS 4544(R13), Z1, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+30, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   5184(R13), Z1
+	JMP       l146
+
+l145:
+l146:
+	MOVQ      $+31, AX
+	CMPQ      AX, CX
+	JGE       l149
+	ADDQ      $+1, R9
+	VANDPS    4608(R13), Z28, Z1
+	VMOVUPS   4352(R13), Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, R9
+	JLT       l151
+	MOVQ      216(R12), AX
+	VMOVUPS   (AX), Z3
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4800(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4736(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z1, Z2
+	VMOVUPS   4672(R13), Z0
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
+	JMP       l152
+
+l151:
+	MOVQ         216(R12), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
+
+l152:
+	VPCMPEQD  4096(R13), Z28, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), BX
+	MOVQ      $+31, AX
+	IMULQ     BX, AX
+	MOVQ      R10, BX
+	ADDQ      AX, BX
+	MOVQ      320(R12), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	VMOVUPS   Z28, Z1
+	JMP       l150
+
+l149:
+l150:
+	VANDPS     4480(R13), Z1, Z0
+	VSQRTPS    Z0, Z0
+	MOVQ       344(R12), AX
+	VMOVUPS    Z0, (AX)(R10*4)
+	VMOVUPS    4352(R13), Z0
+	VBLENDMPS  Z1, Z0, K3, Z0
+	VORPS      4608(R13), Z0, Z0
+	VMAXPS     5568(R13), Z0, Z0
+	VSQRTPS    Z0, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VMAXPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VMAXPS     Z1, Z0, Z2
+	VCMPPS     $0x12, 5376(R13), Z2, K1
+	KORTESTW   K1, K1
+	JEQ        l153
+	VSUBPS     5312(R13), Z2, Z0
+	VMULPS     5504(R13), Z0, Z1
+	VMOVUPS    5312(R13), Z0
+	VADDPS     Z1, Z0, Z1
+	VMOVUPS    5440(R13), Z0
+	VMULPS     Z2, Z0, Z0
+	VMINPS     Z0, Z1, Z0
+	VMOVUPS    Z0, 5312(R13)
+	MOVQ       4992(R13), AX
+	ADDQ       $+16, AX
+	MOVQ       AX, 4992(R13)
+	MOVQ       $+1, AX
+	MOVQ       AX, 6400(R13)
+	JMP        l154
+
+l153:
+l154:
+	JMP l16
+
+l15:
+l16:
+	JMP l1
+
+l2:
+	VMOVUPS 5376(R13), Z1
+	VMOVUPS 5312(R13), Z0
+	MOVQ    4992(R13), BX
+	VMOVD   X0, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 128(R12)
+	MOVQ    AX, 192(R12)
+	VMOVD   X1, AX
+	MOVLQSX AX, BX
+	VMOVD   X2, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 200(R12)
+	MOVQ    AX, 208(R12)
 	VZEROUPPER
 	RET
 
 // func nearest32AVX2(args *byte)
-// Requires: AVX, AVX2
-TEXT ·nearest32AVX2(SB), $5952-8
+// Requires: AVX, AVX2, POPCNT
+TEXT ·nearest32AVX2(SB), $7808-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 6208(R13)
+	MOVQ         $+1065361605, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 5856(R13)
+	MOVQ         $+1066401792, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 7040(R13)
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 4928(R13)
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 5472(R13)
+	VMOVUPS      Y0, 5888(R13)
 	MOVQ         $+1031798784, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 5120(R13)
+	VMOVUPS      Y0, 6304(R13)
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 5088(R13)
-	MOVQ         $+1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 4128(R13)
+	VMOVUPS      Y0, 6272(R13)
 	MOVQ         $+1023, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 5504(R13)
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), CX
-	MOVQ         96(CX), AX
-	VMOVUPS      (SI), Y1
+	VMOVUPS      Y0, 6240(R13)
+	MOVQ         $+228737632, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 5536(R13)
-	MOVQ         272(CX), BX
-	MOVQ         176(CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMULPS       Y0, Y0, Y0
-	VANDPS       4928(R13), Y0, Y0
-	VMOVUPS      Y0, 4960(R13)
-	MOVQ         56(CX), BX
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5440(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5408(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5376(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5344(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4608(R13)
-	VMOVUPS      4960(R13), Y12
-	VMOVUPS      4960(R13), Y13
-	VMOVUPS      4960(R13), Y10
-	VMOVUPS      4960(R13), Y8
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5312(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4448(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5280(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4416(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5248(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4384(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5216(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4352(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5184(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4320(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5152(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4256(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5056(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4224(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4992(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4192(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4896(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4160(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4832(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 5888(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4800(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4096(R13)
-	VMOVUPS      4960(R13), Y0
-	VMOVUPS      Y0, 4768(R13)
+	VMOVUPS      Y0, 7232(R13)
+	MOVQ         $+1048576000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 7200(R13)
+	MOVQ         $+1073741824, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 7168(R13)
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 4128(R13)
+	MOVQ         args+0(FP), R10
+	MOVQ         128(R10), BX
+	MOVQ         192(R10), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VMOVUPS      6208(R13), Y0
+	VMOVUPS      Y0, 7136(R13)
+	VMOVUPS      6208(R13), Y2
+	MOVQ         $+1, AX
+	MOVQ         AX, 7744(R13)
+	VMOVUPS      Y1, 7104(R13)
+	MOVQ         BX, 6528(R13)
+
+l1:
+	MOVQ         136(R10), BX
+	MOVQ         6528(R13), AX
+	CMPQ         AX, BX
+	JGE          l2
+	MOVQ         $+0, AX
+	CMPQ         AX, 7744(R13)
+	JGE          l2
+	MOVQ         4128(R13), AX
+	VMOVUPS      (AX), Y1
+	MOVQ         6528(R13), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VMOVUPS      Y0, 7072(R13)
+	VBROADCASTSS 184(R10), Y1
+	VMOVUPS      7104(R13), Y0
+	VMULPS       Y1, Y0, Y1
+	MOVQ         368(R10), AX
+	MOVQ         AX, 7008(R13)
+	MOVQ         6528(R13), CX
+	SUBQ         7008(R13), CX
+	MOVQ         248(R10), AX
+	MOVQ         AX, 6752(R13)
+	MOVQ         6752(R13), AX
+	VBROADCASTSS (AX)(CX*4), Y0
+	VMULPS       5856(R13), Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	MOVQ         280(R10), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
-	JGE          l1
-	MOVQ         96(CX), AX
-	VMOVUPS      (SI), Y1
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 4736(R13)
-	MOVQ         96(CX), BX
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4704(R13)
-	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4672(R13)
-	MOVQ         272(CX), BX
-	MOVQ         200(CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4640(R13)
-	VMOVUPS      5472(R13), Y0
-	VMOVUPS      Y0, 5024(R13)
-	VMOVUPS      4096(R13), Y0
-	VMOVUPS      Y0, 4576(R13)
-	MOVQ         $+0, DX
+	JGE          l3
+	MOVQ         272(R10), AX
+	VMOVUPS      (AX)(CX*4), Y1
+	MOVQ         6752(R13), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       5856(R13), Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      7072(R13), Y0
+	VANDPS       Y1, Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y1
+	JMP          l4
 
 l3:
-	MOVQ         168(CX), AX
-	CMPQ         DX, AX
-	JGE          l4
-	MOVQ         144(CX), AX
-	MOVLQSX      (AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
+l4:
+	VBROADCASTSS 176(R10), Y0
+	VMAXPS       Y0, Y1, Y1
+	VBROADCASTSS 180(R10), Y0
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 7136(R13)
+	VMOVUPS      7136(R13), Y0
+	VMULPS       5856(R13), Y0, Y13
+	MOVQ         (R10), R11
+	MOVQ         24(R10), AX
+	MOVQ         AX, (R13)
+	MOVQ         (R13), AX
+	MOVQ         6528(R13), BX
+	VMOVUPS      (AX)(BX*4), Y2
+	VMOVUPS      7072(R13), Y0
+	VMOVMSKPS    Y0, AX
+	POPCNTL      AX, AX
+	MOVQ         6528(R13), CX
+	ADDQ         AX, CX
+	MOVQ         (R13), AX
+	MOVQ         6528(R13), BX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4704(R13), Y0, Y0
-	VSUBPS       4672(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y1
-	MOVQ         144(CX), AX
-	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     4736(R13), Y0, Y3
-	VSQRTPS      Y1, Y1
-	MOVQ         48(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VSUBPS       Y0, Y1, Y2
-	VMULPS       5120(R13), Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y1
-	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VANDPS       4640(R13), Y0, Y0
-	VPCMPEQD     5472(R13), Y0, Y0
-	VXORPS       5088(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y2
-	VANDPS       4928(R13), Y1, Y0
-	VORPS        5024(R13), Y0, Y1
-	VMOVUPS      4096(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y7
-	VMOVUPS      5024(R13), Y0
-	VPADDD       4128(R13), Y0, Y4
-	MOVQ         144(CX), AX
-	MOVLQSX      4(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4704(R13), Y0, Y0
-	VSUBPS       4672(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y1
-	MOVQ         144(CX), AX
-	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     4736(R13), Y0, Y3
-	VSQRTPS      Y1, Y1
-	MOVQ         48(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VSUBPS       Y0, Y1, Y2
-	VMULPS       5120(R13), Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y1
-	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VANDPS       4640(R13), Y0, Y0
-	VPCMPEQD     5472(R13), Y0, Y0
-	VXORPS       5088(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y2
-	VANDPS       4928(R13), Y1, Y0
-	VORPS        Y4, Y0, Y1
-	VMOVUPS      4096(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y6
-	VPADDD       4128(R13), Y4, Y4
-	MOVQ         144(CX), AX
-	MOVLQSX      8(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4704(R13), Y0, Y0
-	VSUBPS       4672(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y1
-	MOVQ         144(CX), AX
-	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     4736(R13), Y0, Y3
-	VSQRTPS      Y1, Y1
-	MOVQ         48(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VSUBPS       Y0, Y1, Y2
-	VMULPS       5120(R13), Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y1
-	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VANDPS       4640(R13), Y0, Y0
-	VPCMPEQD     5472(R13), Y0, Y0
-	VXORPS       5088(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y2
-	VANDPS       4928(R13), Y1, Y0
-	VORPS        Y4, Y0, Y1
-	VMOVUPS      4096(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y5
-	VPADDD       4128(R13), Y4, Y4
-	MOVQ         144(CX), AX
-	MOVLQSX      12(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4704(R13), Y0, Y0
-	VSUBPS       4672(R13), Y1, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y1
-	MOVQ         144(CX), AX
-	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     4736(R13), Y0, Y3
-	VSQRTPS      Y1, Y1
-	MOVQ         48(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VSUBPS       Y0, Y1, Y2
-	VMULPS       5120(R13), Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMULPS       Y0, Y0, Y1
-	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VANDPS       4640(R13), Y0, Y0
-	VPCMPEQD     5472(R13), Y0, Y0
-	VXORPS       5088(R13), Y0, Y0
-	VANDNPS      Y0, Y3, Y2
-	VANDPS       4928(R13), Y1, Y0
-	VORPS        Y4, Y0, Y1
-	VMOVUPS      4096(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y1
-	VPADDD       4128(R13), Y4, Y0
+	VMOVUPS      7072(R13), Y0
+	VBLENDVPS    Y0, Y2, Y1, Y2
+	MOVQ         6528(R13), AX
+	VBROADCASTSS (R11)(AX*4), Y11
+	VPERM2F128   $0x01, Y2, Y2, Y3
+	VMINPS       Y3, Y2, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMINPS       Y1, Y0, Y14
+	SUBQ         $+1, CX
+	VBROADCASTSS (R11)(CX*4), Y10
+	VMAXPS       Y3, Y2, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y12
+	MOVQ         240(R10), R12
+	MOVQ         $+0, AX
+	MOVQ         AX, 4192(R13)
+
+l5:
+	MOVQ         152(R10), BX
+	MOVQ         4192(R13), AX
+	CMPQ         AX, BX
+	JGE          l6
+	MOVQ         $+1024, AX
+	CMPQ         AX, R12
+	JLT          l6
+	MOVQ         144(R10), R8
+	MOVQ         4192(R13), SI
+	SHLQ         $0x05, SI
+	VBROADCASTSS 24(R8)(SI*1), Y0
+	VADDPS       Y0, Y13, Y2
+	VSUBPS       Y2, Y11, Y1
+	VADDPS       Y2, Y10, Y9
+	VMOVUPS      7040(R13), Y0
+	VMULPS       Y2, Y0, Y0
+	VSUBPS       Y0, Y10, Y8
+	MOVQ         8(R8)(SI*1), CX
+	MOVQ         16(R8)(SI*1), DX
+
+l7:
+	MOVQ         (R8)(SI*1), AX
+	CMPQ         AX, CX
+	JGE          l8
+	MOVQ         CX, AX
+	SUBQ         $+1, AX
+	VBROADCASTSS (R11)(AX*4), Y0
+	VCMPPS       $0x12, Y0, Y1, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l8
+	MOVQ         AX, CX
+	JMP          l7
+
+l8:
+	MOVQ 168(R10), AX
+	MOVQ CX, DI
+	ADDQ AX, DI
+	MOVQ CX, R9
+
+l9:
+	CMPQ         CX, DX
+	JGE          l10
+	CMPQ         CX, DI
+	JGE          l10
+	VBROADCASTSS (R11)(CX*4), Y0
+	VCMPPS       $0x12, Y9, Y0, Y0
+	VTESTPS      Y0, Y0
+	JEQ          l10
+	MOVQ         4128(R13), AX
+	VMOVUPS      (AX), Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y6
+	VMOVUPS      (R11)(CX*4), Y5
+	MOVQ         (R13), AX
+	VMOVUPS      (AX)(CX*4), Y1
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y6, Y0, Y7
+	VMAXPS       Y11, Y5, Y0
+	VMINPS       Y10, Y0, Y0
+	VSUBPS       Y0, Y5, Y4
+	VMAXPS       Y14, Y1, Y0
+	VMINPS       Y12, Y0, Y0
+	VSUBPS       Y0, Y1, Y3
+	MOVQ         56(R10), BX
+	VMOVUPS      Y13, Y2
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l11
+	MOVQ         48(R10), AX
+	VMOVUPS      (AX)(CX*4), Y0
+	VMULPS       5856(R13), Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	JMP          l12
+
+l11:
+l12:
+	VMULPS    Y4, Y4, Y1
+	VMULPS    Y3, Y3, Y0
+	VADDPS    Y0, Y1, Y1
+	VMULPS    Y2, Y2, Y0
+	VCMPPS    $0x12, Y0, Y1, Y0
+	VANDPS    Y0, Y7, Y1
+	VMOVMSKPS Y1, BX
+	MOVQ      4128(R13), AX
+	VPMOVZXBD 336(AX)(BX*8), Y0
+	VPERMPS   Y6, Y0, Y0
+	MOVQ      216(R10), AX
+	VMOVUPS   Y0, (AX)(R12*4)
+	VMOVMSKPS Y1, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, R12
+	VCMPPS    $0x11, Y8, Y5, Y0
+	VANDPS    Y0, Y7, Y0
+	VMOVMSKPS Y0, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, R9
+	ADDQ      $+8, CX
+	JMP       l9
+
+l10:
+	CMPQ CX, DI
+	JLT  l13
+	MOVQ $+1025, R12
+	JMP  l14
+
+l13:
+l14:
+	MOVQ R9, 8(R8)(SI*1)
+	MOVQ 4192(R13), AX
+	ADDQ $+1, AX
+	MOVQ AX, 4192(R13)
+	JMP  l5
+
+l6:
+	VMOVUPS 6208(R13), Y2
+	MOVQ    $+0, AX
+	MOVQ    AX, 7744(R13)
+	MOVQ    $+1024, AX
+	CMPQ    AX, R12
+	JLT     l15
+	MOVQ    $+0, CX
+
+l17:
+	CMPQ         CX, $+3
+	JGE          l18
+	MOVQ         R12, BX
+	ADDQ         CX, BX
+	VBROADCASTSS 96(R10), Y0
+	MOVQ         216(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	ADDQ         $+8, CX
+	JMP          l17
+
+l18:
+	MOVQ         6528(R13), R9
+	SUBQ         7008(R13), R9
+	MOVQ         4128(R13), AX
+	VMOVUPS      (AX), Y1
+	MOVQ         6528(R13), AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	VPADDD       Y1, Y2, Y0
+	VMOVUPS      Y0, 6176(R13)
+	MOVQ         6752(R13), AX
+	VMOVUPS      (AX)(R9*4), Y0
+	VMULPS       Y0, Y0, Y0
+	VANDPS       5888(R13), Y0, Y0
+	VMOVUPS      Y0, 5824(R13)
+	MOVQ         56(R10), BX
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6976(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6944(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6912(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6880(R13)
+	VMOVUPS      5824(R13), Y11
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 7680(R13)
+	VMOVUPS      5824(R13), Y15
+	VMOVUPS      5824(R13), Y10
+	VMOVUPS      5824(R13), Y8
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6848(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6400(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6816(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6368(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6784(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6336(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6720(R13)
+	VMOVUPS      5824(R13), Y7
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6688(R13)
+	VMOVUPS      5824(R13), Y13
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6656(R13)
+	VMOVUPS      5824(R13), Y12
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6624(R13)
+	VMOVUPS      5824(R13), Y9
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6592(R13)
+	VMOVUPS      5824(R13), Y6
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6560(R13)
+	VMOVUPS      5824(R13), Y5
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6496(R13)
+	VMOVUPS      5824(R13), Y4
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6464(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 4160(R13)
+	VMOVUPS      5824(R13), Y0
+	VMOVUPS      Y0, 6432(R13)
+	MOVQ         $+0, AX
+	CMPQ         AX, BX
+	JGE          l19
+	MOVQ         4128(R13), AX
+	VMOVUPS      (AX), Y0
+	VPADDD       Y0, Y2, Y0
+	VMOVUPS      Y0, 5632(R13)
+	MOVQ         6528(R13), AX
+	VMOVUPS      (R11)(AX*4), Y0
+	VMOVUPS      Y0, 5600(R13)
+	MOVQ         (R13), AX
+	MOVQ         6528(R13), BX
+	VMOVUPS      (AX)(BX*4), Y0
+	VMOVUPS      Y0, 5536(R13)
+	MOVQ         296(R10), AX
+	VMOVUPS      (AX)(R9*4), Y0
+	VMOVUPS      Y0, 5472(R13)
+	VMOVUPS      6976(R13), Y0
+	VMOVUPS      Y0, 6048(R13)
+	VMOVUPS      6944(R13), Y0
+	VMOVUPS      Y0, 6112(R13)
+	VMOVUPS      6912(R13), Y0
+	VMOVUPS      Y0, 6080(R13)
+	VMOVUPS      6880(R13), Y0
+	VMOVUPS      Y0, 6144(R13)
+	VMOVUPS      6848(R13), Y0
+	VMOVUPS      Y0, 5312(R13)
+	VMOVUPS      6400(R13), Y0
 	VMOVUPS      Y0, 5024(R13)
-	VPMINSD      Y6, Y7, Y2
-	VPMAXSD      Y6, Y7, Y3
-	VPMINSD      Y1, Y5, Y0
-	VPMAXSD      Y1, Y5, Y1
+	VMOVUPS      6816(R13), Y0
+	VMOVUPS      Y0, 5376(R13)
+	VMOVUPS      6368(R13), Y0
+	VMOVUPS      Y0, 4992(R13)
+	VMOVUPS      6784(R13), Y0
+	VMOVUPS      Y0, 5344(R13)
+	VMOVUPS      6336(R13), Y0
+	VMOVUPS      Y0, 5088(R13)
+	VMOVUPS      6720(R13), Y0
+	VMOVUPS      Y0, 5440(R13)
+	VMOVUPS      Y7, 5056(R13)
+	VMOVUPS      6688(R13), Y0
+	VMOVUPS      Y0, 5408(R13)
+	VMOVUPS      Y13, 5152(R13)
+	VMOVUPS      6656(R13), Y0
+	VMOVUPS      Y0, 5568(R13)
+	VMOVUPS      Y12, 5120(R13)
+	VMOVUPS      6624(R13), Y0
+	VMOVUPS      Y0, 5504(R13)
+	VMOVUPS      Y9, 5184(R13)
+	VMOVUPS      6592(R13), Y0
+	VMOVUPS      Y0, 5696(R13)
+	VMOVUPS      Y6, 7712(R13)
+	VMOVUPS      6560(R13), Y0
+	VMOVUPS      Y0, 5664(R13)
+	VMOVUPS      Y5, 5248(R13)
+	VMOVUPS      6496(R13), Y0
+	VMOVUPS      Y0, 5760(R13)
+	VMOVUPS      Y4, 5216(R13)
+	VMOVUPS      6464(R13), Y0
+	VMOVUPS      Y0, 5728(R13)
+	VMOVUPS      4160(R13), Y0
+	VMOVUPS      Y0, 5280(R13)
+	VMOVUPS      6432(R13), Y0
+	VMOVUPS      Y0, 5792(R13)
+	MOVQ         $+0, DX
+
+l21:
+	CMPQ         DX, R12
+	JGE          l22
+	MOVQ         216(R10), CX
+	MOVLQSX      (CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       5600(R13), Y0, Y0
+	VSUBPS       5536(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS (CX)(DX*4), Y0
+	VPCMPEQD     5632(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	MOVQ         48(R10), R8
+	VBROADCASTSS (R8)(BX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       6304(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	MOVQ         72(R10), DI
+	VBROADCASTSS (DI)(BX*4), Y0
+	VANDPS       5472(R13), Y0, Y0
+	VPCMPEQD     6208(R13), Y0, Y0
+	VXORPS       6272(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       5888(R13), Y1, Y1
+	MOVQ         104(R10), SI
+	VBROADCASTSS (SI)(DX*4), Y0
+	VORPS        Y0, Y1, Y1
+	VMOVUPS      4160(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y6
+	MOVLQSX      4(CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       5600(R13), Y0, Y0
+	VSUBPS       5536(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 4(CX)(DX*4), Y0
+	VPCMPEQD     5632(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS (R8)(BX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       6304(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (DI)(BX*4), Y0
+	VANDPS       5472(R13), Y0, Y0
+	VPCMPEQD     6208(R13), Y0, Y0
+	VXORPS       6272(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       5888(R13), Y1, Y1
+	VBROADCASTSS 4(SI)(DX*4), Y0
+	VORPS        Y0, Y1, Y1
+	VMOVUPS      4160(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y5
+	MOVLQSX      8(CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       5600(R13), Y0, Y0
+	VSUBPS       5536(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 8(CX)(DX*4), Y0
+	VPCMPEQD     5632(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS (R8)(BX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       6304(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (DI)(BX*4), Y0
+	VANDPS       5472(R13), Y0, Y0
+	VPCMPEQD     6208(R13), Y0, Y0
+	VXORPS       6272(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       5888(R13), Y1, Y1
+	VBROADCASTSS 8(SI)(DX*4), Y0
+	VORPS        Y0, Y1, Y1
+	VMOVUPS      4160(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y4
+	MOVLQSX      12(CX)(DX*4), BX
+	VBROADCASTSS (R11)(BX*4), Y0
+	MOVQ         (R13), AX
+	VBROADCASTSS (AX)(BX*4), Y1
+	VSUBPS       5600(R13), Y0, Y0
+	VSUBPS       5536(R13), Y1, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 12(CX)(DX*4), Y0
+	VPCMPEQD     5632(R13), Y0, Y3
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS (R8)(BX*4), Y0
+	VSUBPS       Y0, Y1, Y2
+	VMULPS       6304(R13), Y1, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMULPS       Y0, Y0, Y1
+	VBROADCASTSS (DI)(BX*4), Y0
+	VANDPS       5472(R13), Y0, Y0
+	VPCMPEQD     6208(R13), Y0, Y0
+	VXORPS       6272(R13), Y0, Y0
+	VANDNPS      Y0, Y3, Y2
+	VANDPS       5888(R13), Y1, Y1
+	VBROADCASTSS 12(SI)(DX*4), Y0
+	VORPS        Y0, Y1, Y1
+	VMOVUPS      4160(R13), Y0
+	VBLENDVPS    Y2, Y1, Y0, Y1
+	VPMINSD      Y5, Y6, Y2
+	VPMAXSD      Y5, Y6, Y3
+	VPMINSD      Y1, Y4, Y0
+	VPMAXSD      Y1, Y4, Y1
 	VPMINSD      Y0, Y2, Y5
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y3, Y0
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      5440(R13), Y0
+	VMOVUPS      6048(R13), Y0
 	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      5408(R13), Y0
+	VMOVUPS      6112(R13), Y0
 	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      5376(R13), Y0
+	VMOVUPS      6080(R13), Y0
 	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      5344(R13), Y0
+	VMOVUPS      6144(R13), Y0
 	VPMINSD      Y6, Y0, Y4
-	VMOVUPS      4608(R13), Y0
-	VPMINSD      Y1, Y0, Y0
-	VMOVUPS      Y0, 3584(R13)
-	VMOVUPS      4608(R13), Y0
-	VPMAXSD      Y1, Y0, Y11
-	VPMINSD      Y2, Y12, Y0
+	VPMINSD      Y1, Y11, Y0
 	VMOVUPS      Y0, 3616(R13)
-	VPMAXSD      Y2, Y12, Y12
-	VPMINSD      Y3, Y13, Y0
+	VPMAXSD      Y1, Y11, Y11
+	VMOVUPS      7680(R13), Y0
+	VPMINSD      Y2, Y0, Y0
 	VMOVUPS      Y0, 3648(R13)
-	VPMAXSD      Y3, Y13, Y13
-	VPMINSD      Y4, Y10, Y0
+	VMOVUPS      7680(R13), Y0
+	VPMAXSD      Y2, Y0, Y12
+	VPMINSD      Y3, Y15, Y0
 	VMOVUPS      Y0, 3680(R13)
+	VPMAXSD      Y3, Y15, Y13
+	VPMINSD      Y4, Y10, Y0
+	VMOVUPS      Y0, 3712(R13)
 	VPMAXSD      Y4, Y10, Y14
 	VPMINSD      5312(R13), Y8, Y0
-	VMOVUPS      Y0, 3712(R13)
-	VPMAXSD      5312(R13), Y8, Y0
-	VMOVUPS      Y0, 5632(R13)
-	VMOVUPS      4448(R13), Y0
-	VPMINSD      5280(R13), Y0, Y0
 	VMOVUPS      Y0, 3744(R13)
-	VMOVUPS      4448(R13), Y0
-	VPMAXSD      5280(R13), Y0, Y15
-	VMOVUPS      4416(R13), Y0
-	VPMINSD      5248(R13), Y0, Y0
+	VPMAXSD      5312(R13), Y8, Y0
+	VMOVUPS      Y0, 7392(R13)
+	VMOVUPS      5024(R13), Y0
+	VPMINSD      5376(R13), Y0, Y0
 	VMOVUPS      Y0, 3776(R13)
-	VMOVUPS      4416(R13), Y0
-	VPMAXSD      5248(R13), Y0, Y10
-	VMOVUPS      4384(R13), Y0
-	VPMINSD      5216(R13), Y0, Y0
+	VMOVUPS      5024(R13), Y0
+	VPMAXSD      5376(R13), Y0, Y15
+	VMOVUPS      4992(R13), Y0
+	VPMINSD      5344(R13), Y0, Y0
 	VMOVUPS      Y0, 3808(R13)
-	VMOVUPS      4384(R13), Y0
-	VPMAXSD      5216(R13), Y0, Y9
-	VMOVUPS      4352(R13), Y0
-	VPMINSD      5184(R13), Y0, Y0
-	VMOVUPS      Y0, (R13)
-	VMOVUPS      4352(R13), Y0
-	VPMAXSD      5184(R13), Y0, Y8
-	VMOVUPS      4320(R13), Y0
-	VPMINSD      5152(R13), Y0, Y0
+	VMOVUPS      4992(R13), Y0
+	VPMAXSD      5344(R13), Y0, Y10
+	VMOVUPS      5088(R13), Y0
+	VPMINSD      5440(R13), Y0, Y0
+	VMOVUPS      Y0, 3840(R13)
+	VMOVUPS      5088(R13), Y0
+	VPMAXSD      5440(R13), Y0, Y9
+	VMOVUPS      5056(R13), Y0
+	VPMINSD      5408(R13), Y0, Y0
 	VMOVUPS      Y0, 32(R13)
-	VMOVUPS      4320(R13), Y0
-	VPMAXSD      5152(R13), Y0, Y7
-	VMOVUPS      4256(R13), Y0
-	VPMINSD      5056(R13), Y0, Y0
+	VMOVUPS      5056(R13), Y0
+	VPMAXSD      5408(R13), Y0, Y8
+	VMOVUPS      5152(R13), Y0
+	VPMINSD      5568(R13), Y0, Y0
 	VMOVUPS      Y0, 64(R13)
-	VMOVUPS      4256(R13), Y0
-	VPMAXSD      5056(R13), Y0, Y6
-	VMOVUPS      4224(R13), Y0
-	VPMINSD      4992(R13), Y0, Y0
+	VMOVUPS      5152(R13), Y0
+	VPMAXSD      5568(R13), Y0, Y7
+	VMOVUPS      5120(R13), Y0
+	VPMINSD      5504(R13), Y0, Y0
 	VMOVUPS      Y0, 96(R13)
-	VMOVUPS      4224(R13), Y0
-	VPMAXSD      4992(R13), Y0, Y5
-	VMOVUPS      4192(R13), Y0
-	VPMINSD      4896(R13), Y0, Y0
+	VMOVUPS      5120(R13), Y0
+	VPMAXSD      5504(R13), Y0, Y6
+	VMOVUPS      5184(R13), Y0
+	VPMINSD      5696(R13), Y0, Y0
 	VMOVUPS      Y0, 128(R13)
-	VMOVUPS      4192(R13), Y0
-	VPMAXSD      4896(R13), Y0, Y4
-	VMOVUPS      4160(R13), Y0
-	VPMINSD      4832(R13), Y0, Y0
+	VMOVUPS      5184(R13), Y0
+	VPMAXSD      5696(R13), Y0, Y5
+	VMOVUPS      7712(R13), Y0
+	VPMINSD      5664(R13), Y0, Y0
 	VMOVUPS      Y0, 160(R13)
-	VMOVUPS      4160(R13), Y0
-	VPMAXSD      4832(R13), Y0, Y3
-	VMOVUPS      5888(R13), Y0
-	VPMINSD      4800(R13), Y0, Y0
+	VMOVUPS      7712(R13), Y0
+	VPMAXSD      5664(R13), Y0, Y4
+	VMOVUPS      5248(R13), Y0
+	VPMINSD      5760(R13), Y0, Y0
 	VMOVUPS      Y0, 192(R13)
-	VMOVUPS      5888(R13), Y0
-	VPMAXSD      4800(R13), Y0, Y2
-	VMOVUPS      4576(R13), Y0
-	VPMINSD      4768(R13), Y0, Y0
+	VMOVUPS      5248(R13), Y0
+	VPMAXSD      5760(R13), Y0, Y3
+	VMOVUPS      5216(R13), Y0
+	VPMINSD      5728(R13), Y0, Y0
 	VMOVUPS      Y0, 224(R13)
-	VMOVUPS      4576(R13), Y0
-	VPMAXSD      4768(R13), Y0, Y1
+	VMOVUPS      5216(R13), Y0
+	VPMAXSD      5728(R13), Y0, Y2
+	VMOVUPS      5280(R13), Y0
+	VPMINSD      5792(R13), Y0, Y0
+	VMOVUPS      Y0, 256(R13)
+	VMOVUPS      5280(R13), Y0
+	VPMAXSD      5792(R13), Y0, Y1
 	VPMINSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 3072(R13)
+	VMOVUPS      Y0, 3104(R13)
 	VPMAXSD      Y11, Y8, Y11
 	VPMINSD      Y12, Y7, Y0
-	VMOVUPS      Y0, 3104(R13)
+	VMOVUPS      Y0, 3136(R13)
 	VPMAXSD      Y12, Y7, Y12
 	VPMINSD      Y13, Y6, Y0
-	VMOVUPS      Y0, 3136(R13)
+	VMOVUPS      Y0, 3168(R13)
 	VPMAXSD      Y13, Y6, Y13
 	VPMINSD      Y14, Y5, Y0
-	VMOVUPS      Y0, 3168(R13)
+	VMOVUPS      Y0, 3200(R13)
 	VPMAXSD      Y14, Y5, Y14
-	VPMINSD      5632(R13), Y4, Y0
-	VMOVUPS      Y0, 256(R13)
-	VPMAXSD      5632(R13), Y4, Y5
-	VPMINSD      Y15, Y3, Y0
+	VPMINSD      7392(R13), Y4, Y0
 	VMOVUPS      Y0, 288(R13)
+	VPMAXSD      7392(R13), Y4, Y5
+	VPMINSD      Y15, Y3, Y0
+	VMOVUPS      Y0, 320(R13)
 	VPMAXSD      Y15, Y3, Y6
 	VPMINSD      Y10, Y2, Y0
-	VMOVUPS      Y0, 320(R13)
+	VMOVUPS      Y0, 352(R13)
 	VPMAXSD      Y10, Y2, Y7
 	VPMINSD      Y9, Y1, Y0
-	VMOVUPS      Y0, 352(R13)
+	VMOVUPS      Y0, 384(R13)
 	VPMAXSD      Y9, Y1, Y8
-	VMOVUPS      (R13), Y0
-	VPMINSD      3584(R13), Y0, Y0
-	VMOVUPS      Y0, 3200(R13)
-	VMOVUPS      (R13), Y0
-	VPMAXSD      3584(R13), Y0, Y0
-	VMOVUPS      Y0, 5824(R13)
 	VMOVUPS      32(R13), Y0
 	VPMINSD      3616(R13), Y0, Y0
 	VMOVUPS      Y0, 3232(R13)
 	VMOVUPS      32(R13), Y0
 	VPMAXSD      3616(R13), Y0, Y0
-	VMOVUPS      Y0, 5664(R13)
+	VMOVUPS      Y0, 7520(R13)
 	VMOVUPS      64(R13), Y0
 	VPMINSD      3648(R13), Y0, Y0
 	VMOVUPS      Y0, 3264(R13)
 	VMOVUPS      64(R13), Y0
-	VPMAXSD      3648(R13), Y0, Y15
+	VPMAXSD      3648(R13), Y0, Y0
+	VMOVUPS      Y0, 7424(R13)
 	VMOVUPS      96(R13), Y0
 	VPMINSD      3680(R13), Y0, Y0
 	VMOVUPS      Y0, 3296(R13)
 	VMOVUPS      96(R13), Y0
-	VPMAXSD      3680(R13), Y0, Y9
+	VPMAXSD      3680(R13), Y0, Y15
 	VMOVUPS      128(R13), Y0
 	VPMINSD      3712(R13), Y0, Y0
-	VMOVUPS      Y0, 384(R13)
+	VMOVUPS      Y0, 3328(R13)
 	VMOVUPS      128(R13), Y0
-	VPMAXSD      3712(R13), Y0, Y4
+	VPMAXSD      3712(R13), Y0, Y9
 	VMOVUPS      160(R13), Y0
 	VPMINSD      3744(R13), Y0, Y0
 	VMOVUPS      Y0, 416(R13)
 	VMOVUPS      160(R13), Y0
-	VPMAXSD      3744(R13), Y0, Y3
+	VPMAXSD      3744(R13), Y0, Y4
 	VMOVUPS      192(R13), Y0
 	VPMINSD      3776(R13), Y0, Y0
 	VMOVUPS      Y0, 448(R13)
 	VMOVUPS      192(R13), Y0
-	VPMAXSD      3776(R13), Y0, Y2
+	VPMAXSD      3776(R13), Y0, Y3
 	VMOVUPS      224(R13), Y0
 	VPMINSD      3808(R13), Y0, Y0
 	VMOVUPS      Y0, 480(R13)
 	VMOVUPS      224(R13), Y0
-	VPMAXSD      3808(R13), Y0, Y1
+	VPMAXSD      3808(R13), Y0, Y2
+	VMOVUPS      256(R13), Y0
+	VPMINSD      3840(R13), Y0, Y0
+	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      256(R13), Y0
+	VPMAXSD      3840(R13), Y0, Y1
 	VPMINSD      Y11, Y5, Y0
-	VMOVUPS      Y0, 2560(R13)
+	VMOVUPS      Y0, 2592(R13)
 	VPMAXSD      Y11, Y5, Y10
 	VPMINSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 2592(R13)
+	VMOVUPS      Y0, 2624(R13)
 	VPMAXSD      Y12, Y6, Y11
 	VPMINSD      Y13, Y7, Y0
-	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      Y0, 544(R13)
 	VPMAXSD      Y13, Y7, Y7
 	VPMINSD      Y14, Y8, Y0
-	VMOVUPS      Y0, 544(R13)
+	VMOVUPS      Y0, 576(R13)
 	VPMAXSD      Y14, Y8, Y8
-	VMOVUPS      256(R13), Y0
-	VPMINSD      3072(R13), Y0, Y0
-	VMOVUPS      Y0, 2624(R13)
-	VMOVUPS      256(R13), Y0
-	VPMAXSD      3072(R13), Y0, Y0
-	VMOVUPS      Y0, 5568(R13)
 	VMOVUPS      288(R13), Y0
 	VPMINSD      3104(R13), Y0, Y0
 	VMOVUPS      Y0, 2656(R13)
 	VMOVUPS      288(R13), Y0
-	VPMAXSD      3104(R13), Y0, Y12
+	VPMAXSD      3104(R13), Y0, Y0
+	VMOVUPS      Y0, 7264(R13)
 	VMOVUPS      320(R13), Y0
 	VPMINSD      3136(R13), Y0, Y0
-	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      Y0, 2688(R13)
 	VMOVUPS      320(R13), Y0
-	VPMAXSD      3136(R13), Y0, Y6
+	VPMAXSD      3136(R13), Y0, Y12
 	VMOVUPS      352(R13), Y0
 	VPMINSD      3168(R13), Y0, Y0
 	VMOVUPS      Y0, 608(R13)
 	VMOVUPS      352(R13), Y0
-	VPMAXSD      3168(R13), Y0, Y5
-	VPMINSD      5824(R13), Y4, Y0
-	VMOVUPS      Y0, 2688(R13)
-	VPMAXSD      5824(R13), Y4, Y13
-	VPMINSD      5664(R13), Y3, Y0
-	VMOVUPS      Y0, 2720(R13)
-	VPMAXSD      5664(R13), Y3, Y14
-	VPMINSD      Y15, Y2, Y0
-	VMOVUPS      Y0, 640(R13)
-	VPMAXSD      Y15, Y2, Y3
-	VPMINSD      Y9, Y1, Y0
-	VMOVUPS      Y0, 672(R13)
-	VPMAXSD      Y9, Y1, Y4
+	VPMAXSD      3168(R13), Y0, Y6
 	VMOVUPS      384(R13), Y0
 	VPMINSD      3200(R13), Y0, Y0
-	VMOVUPS      Y0, 2752(R13)
+	VMOVUPS      Y0, 640(R13)
 	VMOVUPS      384(R13), Y0
-	VPMAXSD      3200(R13), Y0, Y15
+	VPMAXSD      3200(R13), Y0, Y5
+	VPMINSD      7520(R13), Y4, Y0
+	VMOVUPS      Y0, 2720(R13)
+	VPMAXSD      7520(R13), Y4, Y13
+	VPMINSD      7424(R13), Y3, Y0
+	VMOVUPS      Y0, 2752(R13)
+	VPMAXSD      7424(R13), Y3, Y14
+	VPMINSD      Y15, Y2, Y0
+	VMOVUPS      Y0, 672(R13)
+	VPMAXSD      Y15, Y2, Y3
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 704(R13)
+	VPMAXSD      Y9, Y1, Y4
 	VMOVUPS      416(R13), Y0
 	VPMINSD      3232(R13), Y0, Y0
 	VMOVUPS      Y0, 2784(R13)
 	VMOVUPS      416(R13), Y0
-	VPMAXSD      3232(R13), Y0, Y9
+	VPMAXSD      3232(R13), Y0, Y15
 	VMOVUPS      448(R13), Y0
 	VPMINSD      3264(R13), Y0, Y0
-	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      Y0, 2816(R13)
 	VMOVUPS      448(R13), Y0
-	VPMAXSD      3264(R13), Y0, Y2
+	VPMAXSD      3264(R13), Y0, Y9
 	VMOVUPS      480(R13), Y0
 	VPMINSD      3296(R13), Y0, Y0
 	VMOVUPS      Y0, 736(R13)
 	VMOVUPS      480(R13), Y0
-	VPMAXSD      3296(R13), Y0, Y1
+	VPMAXSD      3296(R13), Y0, Y2
+	VMOVUPS      512(R13), Y0
+	VPMINSD      3328(R13), Y0, Y0
+	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      512(R13), Y0
+	VPMAXSD      3328(R13), Y0, Y1
 	VPMINSD      Y10, Y7, Y0
-	VMOVUPS      Y0, 2048(R13)
+	VMOVUPS      Y0, 2080(R13)
 	VPMAXSD      Y10, Y7, Y10
 	VPMINSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      Y0, 800(R13)
 	VPMAXSD      Y11, Y8, Y7
-	VMOVUPS      512(R13), Y0
-	VPMINSD      2560(R13), Y0, Y0
-	VMOVUPS      Y0, 2080(R13)
-	VMOVUPS      512(R13), Y0
-	VPMAXSD      2560(R13), Y0, Y11
 	VMOVUPS      544(R13), Y0
 	VPMINSD      2592(R13), Y0, Y0
-	VMOVUPS      Y0, 800(R13)
-	VMOVUPS      544(R13), Y0
-	VPMAXSD      2592(R13), Y0, Y8
-	VPMINSD      5568(R13), Y6, Y0
 	VMOVUPS      Y0, 2112(R13)
-	VPMAXSD      5568(R13), Y6, Y0
-	VMOVUPS      Y0, 5696(R13)
-	VPMINSD      Y12, Y5, Y0
-	VMOVUPS      Y0, 832(R13)
-	VPMAXSD      Y12, Y5, Y5
+	VMOVUPS      544(R13), Y0
+	VPMAXSD      2592(R13), Y0, Y11
 	VMOVUPS      576(R13), Y0
 	VPMINSD      2624(R13), Y0, Y0
-	VMOVUPS      Y0, 2144(R13)
+	VMOVUPS      Y0, 832(R13)
 	VMOVUPS      576(R13), Y0
-	VPMAXSD      2624(R13), Y0, Y12
+	VPMAXSD      2624(R13), Y0, Y8
+	VPMINSD      7264(R13), Y6, Y0
+	VMOVUPS      Y0, 2144(R13)
+	VPMAXSD      7264(R13), Y6, Y0
+	VMOVUPS      Y0, 7456(R13)
+	VPMINSD      Y12, Y5, Y0
+	VMOVUPS      Y0, 864(R13)
+	VPMAXSD      Y12, Y5, Y5
 	VMOVUPS      608(R13), Y0
 	VPMINSD      2656(R13), Y0, Y0
-	VMOVUPS      Y0, 864(R13)
-	VMOVUPS      608(R13), Y0
-	VPMAXSD      2656(R13), Y0, Y6
-	VPMINSD      Y13, Y3, Y0
 	VMOVUPS      Y0, 2176(R13)
-	VPMAXSD      Y13, Y3, Y13
-	VPMINSD      Y14, Y4, Y0
-	VMOVUPS      Y0, 896(R13)
-	VPMAXSD      Y14, Y4, Y4
+	VMOVUPS      608(R13), Y0
+	VPMAXSD      2656(R13), Y0, Y12
 	VMOVUPS      640(R13), Y0
 	VPMINSD      2688(R13), Y0, Y0
-	VMOVUPS      Y0, 2208(R13)
+	VMOVUPS      Y0, 896(R13)
 	VMOVUPS      640(R13), Y0
-	VPMAXSD      2688(R13), Y0, Y14
+	VPMAXSD      2688(R13), Y0, Y6
+	VPMINSD      Y13, Y3, Y0
+	VMOVUPS      Y0, 2208(R13)
+	VPMAXSD      Y13, Y3, Y0
+	VMOVUPS      Y0, 7584(R13)
+	VPMINSD      Y14, Y4, Y0
+	VMOVUPS      Y0, 928(R13)
+	VPMAXSD      Y14, Y4, Y4
 	VMOVUPS      672(R13), Y0
 	VPMINSD      2720(R13), Y0, Y0
-	VMOVUPS      Y0, 928(R13)
-	VMOVUPS      672(R13), Y0
-	VPMAXSD      2720(R13), Y0, Y3
-	VPMINSD      Y15, Y2, Y0
 	VMOVUPS      Y0, 2240(R13)
-	VPMAXSD      Y15, Y2, Y15
-	VPMINSD      Y9, Y1, Y0
-	VMOVUPS      Y0, 960(R13)
-	VPMAXSD      Y9, Y1, Y1
+	VMOVUPS      672(R13), Y0
+	VPMAXSD      2720(R13), Y0, Y13
 	VMOVUPS      704(R13), Y0
 	VPMINSD      2752(R13), Y0, Y0
-	VMOVUPS      Y0, 2272(R13)
+	VMOVUPS      Y0, 960(R13)
 	VMOVUPS      704(R13), Y0
-	VPMAXSD      2752(R13), Y0, Y9
+	VPMAXSD      2752(R13), Y0, Y3
+	VPMINSD      Y15, Y2, Y0
+	VMOVUPS      Y0, 2272(R13)
+	VPMAXSD      Y15, Y2, Y14
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 992(R13)
+	VPMAXSD      Y9, Y1, Y1
 	VMOVUPS      736(R13), Y0
 	VPMINSD      2784(R13), Y0, Y0
-	VMOVUPS      Y0, 992(R13)
+	VMOVUPS      Y0, 2304(R13)
 	VMOVUPS      736(R13), Y0
-	VPMAXSD      2784(R13), Y0, Y2
+	VPMAXSD      2784(R13), Y0, Y9
+	VMOVUPS      768(R13), Y0
+	VPMINSD      2816(R13), Y0, Y0
+	VMOVUPS      Y0, 1024(R13)
+	VMOVUPS      768(R13), Y0
+	VPMAXSD      2816(R13), Y0, Y2
 	VPMINSD      Y10, Y7, Y0
-	VMOVUPS      Y0, 5408(R13)
+	VMOVUPS      Y0, 6112(R13)
 	VPMAXSD      Y10, Y7, Y0
-	VMOVUPS      Y0, 5440(R13)
-	VMOVUPS      768(R13), Y0
-	VPMINSD      2048(R13), Y0, Y0
-	VMOVUPS      Y0, 5344(R13)
-	VMOVUPS      768(R13), Y0
-	VPMAXSD      2048(R13), Y0, Y0
-	VMOVUPS      Y0, 5376(R13)
-	VPMINSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 5280(R13)
-	VPMAXSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 5312(R13)
+	VMOVUPS      Y0, 6048(R13)
 	VMOVUPS      800(R13), Y0
 	VPMINSD      2080(R13), Y0, Y0
-	VMOVUPS      Y0, 5216(R13)
+	VMOVUPS      Y0, 6144(R13)
 	VMOVUPS      800(R13), Y0
 	VPMAXSD      2080(R13), Y0, Y0
-	VMOVUPS      Y0, 5248(R13)
-	VPMINSD      5696(R13), Y5, Y0
-	VMOVUPS      Y0, 5152(R13)
-	VPMAXSD      5696(R13), Y5, Y0
-	VMOVUPS      Y0, 5184(R13)
+	VMOVUPS      Y0, 6080(R13)
+	VPMINSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 5376(R13)
+	VPMAXSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 5312(R13)
 	VMOVUPS      832(R13), Y0
 	VPMINSD      2112(R13), Y0, Y0
-	VMOVUPS      Y0, 4992(R13)
+	VMOVUPS      Y0, 5440(R13)
 	VMOVUPS      832(R13), Y0
 	VPMAXSD      2112(R13), Y0, Y0
-	VMOVUPS      Y0, 5056(R13)
-	VPMINSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 4832(R13)
-	VPMAXSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 4896(R13)
+	VMOVUPS      Y0, 5344(R13)
+	VPMINSD      7456(R13), Y5, Y0
+	VMOVUPS      Y0, 5568(R13)
+	VPMAXSD      7456(R13), Y5, Y0
+	VMOVUPS      Y0, 5408(R13)
 	VMOVUPS      864(R13), Y0
 	VPMINSD      2144(R13), Y0, Y0
-	VMOVUPS      Y0, 4768(R13)
+	VMOVUPS      Y0, 5696(R13)
 	VMOVUPS      864(R13), Y0
 	VPMAXSD      2144(R13), Y0, Y0
-	VMOVUPS      Y0, 4800(R13)
-	VPMINSD      Y13, Y4, Y12
-	VPMAXSD      Y13, Y4, Y0
-	VMOVUPS      Y0, 4608(R13)
+	VMOVUPS      Y0, 5504(R13)
+	VPMINSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 5760(R13)
+	VPMAXSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 5664(R13)
 	VMOVUPS      896(R13), Y0
-	VPMINSD      2176(R13), Y0, Y10
+	VPMINSD      2176(R13), Y0, Y0
+	VMOVUPS      Y0, 5792(R13)
 	VMOVUPS      896(R13), Y0
-	VPMAXSD      2176(R13), Y0, Y13
-	VPMINSD      Y14, Y3, Y0
-	VMOVUPS      Y0, 4448(R13)
-	VPMAXSD      Y14, Y3, Y8
+	VPMAXSD      2176(R13), Y0, Y0
+	VMOVUPS      Y0, 5728(R13)
+	VPMINSD      7584(R13), Y4, Y0
+	VMOVUPS      Y0, 7680(R13)
+	VPMAXSD      7584(R13), Y4, Y11
 	VMOVUPS      928(R13), Y0
-	VPMINSD      2208(R13), Y0, Y0
-	VMOVUPS      Y0, 4384(R13)
+	VPMINSD      2208(R13), Y0, Y10
 	VMOVUPS      928(R13), Y0
-	VPMAXSD      2208(R13), Y0, Y0
-	VMOVUPS      Y0, 4416(R13)
-	VPMINSD      Y15, Y1, Y0
-	VMOVUPS      Y0, 4320(R13)
-	VPMAXSD      Y15, Y1, Y0
-	VMOVUPS      Y0, 4352(R13)
+	VPMAXSD      2208(R13), Y0, Y15
+	VPMINSD      Y13, Y3, Y0
+	VMOVUPS      Y0, 5024(R13)
+	VPMAXSD      Y13, Y3, Y8
 	VMOVUPS      960(R13), Y0
 	VPMINSD      2240(R13), Y0, Y0
-	VMOVUPS      Y0, 4224(R13)
+	VMOVUPS      Y0, 5088(R13)
 	VMOVUPS      960(R13), Y0
 	VPMAXSD      2240(R13), Y0, Y0
-	VMOVUPS      Y0, 4256(R13)
-	VPMINSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 4160(R13)
-	VPMAXSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 4192(R13)
+	VMOVUPS      Y0, 4992(R13)
+	VPMINSD      Y14, Y1, Y0
+	VMOVUPS      Y0, 5152(R13)
+	VPMAXSD      Y14, Y1, Y0
+	VMOVUPS      Y0, 5056(R13)
 	VMOVUPS      992(R13), Y0
 	VPMINSD      2272(R13), Y0, Y0
-	VMOVUPS      Y0, 4576(R13)
+	VMOVUPS      Y0, 5184(R13)
 	VMOVUPS      992(R13), Y0
 	VPMAXSD      2272(R13), Y0, Y0
-	VMOVUPS      Y0, 5888(R13)
+	VMOVUPS      Y0, 5120(R13)
+	VPMINSD      Y9, Y2, Y0
+	VMOVUPS      Y0, 5248(R13)
+	VPMAXSD      Y9, Y2, Y0
+	VMOVUPS      Y0, 7712(R13)
+	VMOVUPS      1024(R13), Y0
+	VPMINSD      2304(R13), Y0, Y0
+	VMOVUPS      Y0, 5280(R13)
+	VMOVUPS      1024(R13), Y0
+	VPMAXSD      2304(R13), Y0, Y0
+	VMOVUPS      Y0, 5216(R13)
 	ADDQ         $+4, DX
-	JMP          l3
+	JMP          l21
 
-l4:
-	VMOVUPS 4576(R13), Y0
-	VMOVUPS Y0, 4096(R13)
-	JMP     l2
+l22:
+	VMOVUPS 6048(R13), Y0
+	VMOVUPS Y0, 6976(R13)
+	VMOVUPS 6112(R13), Y0
+	VMOVUPS Y0, 6944(R13)
+	VMOVUPS 6080(R13), Y0
+	VMOVUPS Y0, 6912(R13)
+	VMOVUPS 6144(R13), Y0
+	VMOVUPS Y0, 6880(R13)
+	VMOVUPS 5312(R13), Y0
+	VMOVUPS Y0, 6848(R13)
+	VMOVUPS 5024(R13), Y0
+	VMOVUPS Y0, 6400(R13)
+	VMOVUPS 5376(R13), Y0
+	VMOVUPS Y0, 6816(R13)
+	VMOVUPS 4992(R13), Y0
+	VMOVUPS Y0, 6368(R13)
+	VMOVUPS 5344(R13), Y0
+	VMOVUPS Y0, 6784(R13)
+	VMOVUPS 5088(R13), Y0
+	VMOVUPS Y0, 6336(R13)
+	VMOVUPS 5440(R13), Y0
+	VMOVUPS Y0, 6720(R13)
+	VMOVUPS 5056(R13), Y7
+	VMOVUPS 5408(R13), Y0
+	VMOVUPS Y0, 6688(R13)
+	VMOVUPS 5152(R13), Y13
+	VMOVUPS 5568(R13), Y0
+	VMOVUPS Y0, 6656(R13)
+	VMOVUPS 5120(R13), Y12
+	VMOVUPS 5504(R13), Y0
+	VMOVUPS Y0, 6624(R13)
+	VMOVUPS 5184(R13), Y9
+	VMOVUPS 5696(R13), Y0
+	VMOVUPS Y0, 6592(R13)
+	VMOVUPS 7712(R13), Y6
+	VMOVUPS 5664(R13), Y0
+	VMOVUPS Y0, 6560(R13)
+	VMOVUPS 5248(R13), Y5
+	VMOVUPS 5760(R13), Y0
+	VMOVUPS Y0, 6496(R13)
+	VMOVUPS 5216(R13), Y4
+	VMOVUPS 5728(R13), Y0
+	VMOVUPS Y0, 6464(R13)
+	VMOVUPS 5280(R13), Y0
+	VMOVUPS Y0, 4160(R13)
+	VMOVUPS 5792(R13), Y0
+	VMOVUPS Y0, 6432(R13)
+	JMP     l20
 
-l1:
-	MOVQ         96(CX), AX
-	VMOVUPS      (SI), Y1
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, 4544(R13)
-	MOVQ         96(CX), BX
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4512(R13)
-	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(BX*4), Y0
-	VMOVUPS      Y0, 4480(R13)
-	VMOVUPS      5472(R13), Y0
-	VMOVUPS      Y0, 4864(R13)
-	VMOVUPS      4096(R13), Y0
-	VMOVUPS      Y0, 4288(R13)
-	MOVQ         $+0, DX
+l19:
+	MOVQ    4128(R13), AX
+	VMOVUPS (AX), Y0
+	VPADDD  Y0, Y2, Y0
+	VMOVUPS Y0, 4960(R13)
+	MOVQ    6528(R13), AX
+	VMOVUPS (R11)(AX*4), Y0
+	VMOVUPS Y0, 4928(R13)
+	MOVQ    (R13), AX
+	MOVQ    6528(R13), BX
+	VMOVUPS (AX)(BX*4), Y0
+	VMOVUPS Y0, 4896(R13)
+	VMOVUPS 6976(R13), Y0
+	VMOVUPS Y0, 5920(R13)
+	VMOVUPS 6944(R13), Y0
+	VMOVUPS Y0, 5984(R13)
+	VMOVUPS 6912(R13), Y0
+	VMOVUPS Y0, 5952(R13)
+	VMOVUPS 6880(R13), Y0
+	VMOVUPS Y0, 6016(R13)
+	VMOVUPS 6848(R13), Y0
+	VMOVUPS Y0, 4512(R13)
+	VMOVUPS 6400(R13), Y0
+	VMOVUPS Y0, 4256(R13)
+	VMOVUPS 6816(R13), Y0
+	VMOVUPS Y0, 4576(R13)
+	VMOVUPS 6368(R13), Y0
+	VMOVUPS Y0, 4224(R13)
+	VMOVUPS 6784(R13), Y0
+	VMOVUPS Y0, 4544(R13)
+	VMOVUPS 6336(R13), Y0
+	VMOVUPS Y0, 4288(R13)
+	VMOVUPS 6720(R13), Y0
+	VMOVUPS Y0, 4640(R13)
+	VMOVUPS 6688(R13), Y0
+	VMOVUPS Y0, 4608(R13)
+	VMOVUPS Y13, 4352(R13)
+	VMOVUPS 6656(R13), Y0
+	VMOVUPS Y0, 4704(R13)
+	VMOVUPS Y12, 4320(R13)
+	VMOVUPS 6624(R13), Y0
+	VMOVUPS Y0, 4672(R13)
+	VMOVUPS Y9, 4384(R13)
+	VMOVUPS 6592(R13), Y0
+	VMOVUPS Y0, 4768(R13)
+	VMOVUPS Y6, 7648(R13)
+	VMOVUPS 6560(R13), Y0
+	VMOVUPS Y0, 4736(R13)
+	VMOVUPS Y5, 4448(R13)
+	VMOVUPS 6496(R13), Y0
+	VMOVUPS Y0, 4832(R13)
+	VMOVUPS Y4, 4416(R13)
+	VMOVUPS 6464(R13), Y0
+	VMOVUPS Y0, 4800(R13)
+	VMOVUPS 4160(R13), Y0
+	VMOVUPS Y0, 4480(R13)
+	VMOVUPS 6432(R13), Y0
+	VMOVUPS Y0, 4864(R13)
+	MOVQ    $+0, SI
 
-l5:
-	MOVQ         168(CX), AX
-	CMPQ         DX, AX
-	JGE          l6
-	MOVQ         144(CX), AX
-	MOVLQSX      (AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
+l23:
+	CMPQ         SI, R12
+	JGE          l24
+	MOVQ         216(R10), CX
+	MOVLQSX      (CX)(SI*4), BX
+	VBROADCASTSS (R11)(BX*4), Y0
+	MOVQ         (R13), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4512(R13), Y0, Y0
-	VSUBPS       4480(R13), Y1, Y1
+	VSUBPS       4928(R13), Y0, Y0
+	VSUBPS       4896(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(CX), AX
-	VBROADCASTSS (AX)(DX*4), Y0
-	VPCMPEQD     4544(R13), Y0, Y1
-	VANDPS       4928(R13), Y2, Y0
-	VORPS        4864(R13), Y0, Y0
-	VBLENDVPS    Y1, 4096(R13), Y0, Y6
-	VMOVUPS      4864(R13), Y0
-	VPADDD       4128(R13), Y0, Y3
-	MOVQ         144(CX), AX
-	MOVLQSX      4(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS (CX)(SI*4), Y0
+	VPCMPEQD     4960(R13), Y0, Y2
+	VANDPS       5888(R13), Y1, Y1
+	MOVQ         104(R10), DX
+	VBROADCASTSS (DX)(SI*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, 4160(R13), Y0, Y5
+	MOVLQSX      4(CX)(SI*4), BX
+	VBROADCASTSS (R11)(BX*4), Y0
+	MOVQ         (R13), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4512(R13), Y0, Y0
-	VSUBPS       4480(R13), Y1, Y1
+	VSUBPS       4928(R13), Y0, Y0
+	VSUBPS       4896(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(CX), AX
-	VBROADCASTSS 4(AX)(DX*4), Y0
-	VPCMPEQD     4544(R13), Y0, Y1
-	VANDPS       4928(R13), Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, 4096(R13), Y0, Y5
-	VPADDD       4128(R13), Y3, Y3
-	MOVQ         144(CX), AX
-	MOVLQSX      8(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 4(CX)(SI*4), Y0
+	VPCMPEQD     4960(R13), Y0, Y2
+	VANDPS       5888(R13), Y1, Y1
+	VBROADCASTSS 4(DX)(SI*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, 4160(R13), Y0, Y3
+	MOVLQSX      8(CX)(SI*4), BX
+	VBROADCASTSS (R11)(BX*4), Y0
+	MOVQ         (R13), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4512(R13), Y0, Y0
-	VSUBPS       4480(R13), Y1, Y1
+	VSUBPS       4928(R13), Y0, Y0
+	VSUBPS       4896(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(CX), AX
-	VBROADCASTSS 8(AX)(DX*4), Y0
-	VPCMPEQD     4544(R13), Y0, Y1
-	VANDPS       4928(R13), Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, 4096(R13), Y0, Y4
-	VPADDD       4128(R13), Y3, Y3
-	MOVQ         144(CX), AX
-	MOVLQSX      12(AX)(DX*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	MOVQ         24(CX), AX
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 8(CX)(SI*4), Y0
+	VPCMPEQD     4960(R13), Y0, Y2
+	VANDPS       5888(R13), Y1, Y1
+	VBROADCASTSS 8(DX)(SI*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, 4160(R13), Y0, Y4
+	MOVLQSX      12(CX)(SI*4), BX
+	VBROADCASTSS (R11)(BX*4), Y0
+	MOVQ         (R13), AX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VSUBPS       4512(R13), Y0, Y0
-	VSUBPS       4480(R13), Y1, Y1
+	VSUBPS       4928(R13), Y0, Y0
+	VSUBPS       4896(R13), Y1, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y2
-	MOVQ         144(CX), AX
-	VBROADCASTSS 12(AX)(DX*4), Y0
-	VPCMPEQD     4544(R13), Y0, Y1
-	VANDPS       4928(R13), Y2, Y0
-	VORPS        Y3, Y0, Y0
-	VBLENDVPS    Y1, 4096(R13), Y0, Y1
-	VPADDD       4128(R13), Y3, Y0
-	VMOVUPS      Y0, 4864(R13)
-	VPMINSD      Y5, Y6, Y2
-	VPMAXSD      Y5, Y6, Y3
+	VADDPS       Y0, Y2, Y1
+	VBROADCASTSS 12(CX)(SI*4), Y0
+	VPCMPEQD     4960(R13), Y0, Y2
+	VANDPS       5888(R13), Y1, Y1
+	VBROADCASTSS 12(DX)(SI*4), Y0
+	VORPS        Y0, Y1, Y0
+	VBLENDVPS    Y2, 4160(R13), Y0, Y1
+	VPMINSD      Y3, Y5, Y2
+	VPMAXSD      Y3, Y5, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
 	VPMINSD      Y0, Y2, Y5
@@ -13022,627 +14643,417 @@ l5:
 	VPMAXSD      Y1, Y3, Y6
 	VPMINSD      Y2, Y0, Y3
 	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      5440(R13), Y0
+	VMOVUPS      5920(R13), Y0
 	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      5408(R13), Y0
+	VMOVUPS      5984(R13), Y0
 	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      5376(R13), Y0
+	VMOVUPS      5952(R13), Y0
 	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      5344(R13), Y0
+	VMOVUPS      6016(R13), Y0
 	VPMINSD      Y6, Y0, Y4
-	VMOVUPS      4608(R13), Y0
-	VPMINSD      Y1, Y0, Y0
-	VMOVUPS      Y0, 3840(R13)
-	VMOVUPS      4608(R13), Y0
-	VPMAXSD      Y1, Y0, Y11
-	VPMINSD      Y2, Y12, Y0
+	VPMINSD      Y1, Y11, Y0
 	VMOVUPS      Y0, 3872(R13)
-	VPMAXSD      Y2, Y12, Y12
-	VPMINSD      Y3, Y13, Y0
+	VPMAXSD      Y1, Y11, Y12
+	VMOVUPS      7680(R13), Y0
+	VPMINSD      Y2, Y0, Y0
 	VMOVUPS      Y0, 3904(R13)
-	VPMAXSD      Y3, Y13, Y13
-	VPMINSD      Y4, Y10, Y0
+	VMOVUPS      7680(R13), Y0
+	VPMAXSD      Y2, Y0, Y13
+	VPMINSD      Y3, Y15, Y0
 	VMOVUPS      Y0, 3936(R13)
-	VPMAXSD      Y4, Y10, Y14
-	VPMINSD      5312(R13), Y8, Y0
+	VPMAXSD      Y3, Y15, Y14
+	VPMINSD      Y4, Y10, Y0
 	VMOVUPS      Y0, 3968(R13)
-	VPMAXSD      5312(R13), Y8, Y0
-	VMOVUPS      Y0, 5728(R13)
-	VMOVUPS      4448(R13), Y0
-	VPMINSD      5280(R13), Y0, Y0
+	VPMAXSD      Y4, Y10, Y15
+	VPMINSD      4512(R13), Y8, Y0
 	VMOVUPS      Y0, 4000(R13)
-	VMOVUPS      4448(R13), Y0
-	VPMAXSD      5280(R13), Y0, Y15
-	VMOVUPS      4416(R13), Y0
-	VPMINSD      5248(R13), Y0, Y0
+	VPMAXSD      4512(R13), Y8, Y0
+	VMOVUPS      Y0, 7296(R13)
+	VMOVUPS      4256(R13), Y0
+	VPMINSD      4576(R13), Y0, Y0
 	VMOVUPS      Y0, 4032(R13)
-	VMOVUPS      4416(R13), Y0
-	VPMAXSD      5248(R13), Y0, Y10
-	VMOVUPS      4384(R13), Y0
-	VPMINSD      5216(R13), Y0, Y0
+	VMOVUPS      4256(R13), Y0
+	VPMAXSD      4576(R13), Y0, Y11
+	VMOVUPS      4224(R13), Y0
+	VPMINSD      4544(R13), Y0, Y0
 	VMOVUPS      Y0, 4064(R13)
-	VMOVUPS      4384(R13), Y0
-	VPMAXSD      5216(R13), Y0, Y9
-	VMOVUPS      4352(R13), Y0
-	VPMINSD      5184(R13), Y0, Y0
-	VMOVUPS      Y0, 1024(R13)
-	VMOVUPS      4352(R13), Y0
-	VPMAXSD      5184(R13), Y0, Y8
-	VMOVUPS      4320(R13), Y0
-	VPMINSD      5152(R13), Y0, Y0
+	VMOVUPS      4224(R13), Y0
+	VPMAXSD      4544(R13), Y0, Y10
+	VMOVUPS      4288(R13), Y0
+	VPMINSD      4640(R13), Y0, Y0
+	VMOVUPS      Y0, 4096(R13)
+	VMOVUPS      4288(R13), Y0
+	VPMAXSD      4640(R13), Y0, Y9
+	VPMINSD      4608(R13), Y7, Y0
 	VMOVUPS      Y0, 1056(R13)
-	VMOVUPS      4320(R13), Y0
-	VPMAXSD      5152(R13), Y0, Y7
-	VMOVUPS      4256(R13), Y0
-	VPMINSD      5056(R13), Y0, Y0
+	VPMAXSD      4608(R13), Y7, Y8
+	VMOVUPS      4352(R13), Y0
+	VPMINSD      4704(R13), Y0, Y0
 	VMOVUPS      Y0, 1088(R13)
-	VMOVUPS      4256(R13), Y0
-	VPMAXSD      5056(R13), Y0, Y6
-	VMOVUPS      4224(R13), Y0
-	VPMINSD      4992(R13), Y0, Y0
+	VMOVUPS      4352(R13), Y0
+	VPMAXSD      4704(R13), Y0, Y7
+	VMOVUPS      4320(R13), Y0
+	VPMINSD      4672(R13), Y0, Y0
 	VMOVUPS      Y0, 1120(R13)
-	VMOVUPS      4224(R13), Y0
-	VPMAXSD      4992(R13), Y0, Y5
-	VMOVUPS      4192(R13), Y0
-	VPMINSD      4896(R13), Y0, Y0
-	VMOVUPS      Y0, 1152(R13)
-	VMOVUPS      4192(R13), Y0
-	VPMAXSD      4896(R13), Y0, Y4
-	VMOVUPS      4160(R13), Y0
-	VPMINSD      4832(R13), Y0, Y0
-	VMOVUPS      Y0, 1184(R13)
-	VMOVUPS      4160(R13), Y0
-	VPMAXSD      4832(R13), Y0, Y3
-	VMOVUPS      5888(R13), Y0
-	VPMINSD      4800(R13), Y0, Y0
-	VMOVUPS      Y0, 1216(R13)
-	VMOVUPS      5888(R13), Y0
-	VPMAXSD      4800(R13), Y0, Y2
-	VMOVUPS      4288(R13), Y0
+	VMOVUPS      4320(R13), Y0
+	VPMAXSD      4672(R13), Y0, Y6
+	VMOVUPS      4384(R13), Y0
 	VPMINSD      4768(R13), Y0, Y0
+	VMOVUPS      Y0, 1152(R13)
+	VMOVUPS      4384(R13), Y0
+	VPMAXSD      4768(R13), Y0, Y5
+	VMOVUPS      7648(R13), Y0
+	VPMINSD      4736(R13), Y0, Y0
+	VMOVUPS      Y0, 1184(R13)
+	VMOVUPS      7648(R13), Y0
+	VPMAXSD      4736(R13), Y0, Y4
+	VMOVUPS      4448(R13), Y0
+	VPMINSD      4832(R13), Y0, Y0
+	VMOVUPS      Y0, 1216(R13)
+	VMOVUPS      4448(R13), Y0
+	VPMAXSD      4832(R13), Y0, Y3
+	VMOVUPS      4416(R13), Y0
+	VPMINSD      4800(R13), Y0, Y0
 	VMOVUPS      Y0, 1248(R13)
-	VMOVUPS      4288(R13), Y0
-	VPMAXSD      4768(R13), Y0, Y1
-	VPMINSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 3328(R13)
-	VPMAXSD      Y11, Y8, Y11
-	VPMINSD      Y12, Y7, Y0
-	VMOVUPS      Y0, 3360(R13)
-	VPMAXSD      Y12, Y7, Y12
-	VPMINSD      Y13, Y6, Y0
-	VMOVUPS      Y0, 3392(R13)
-	VPMAXSD      Y13, Y6, Y13
-	VPMINSD      Y14, Y5, Y0
-	VMOVUPS      Y0, 3424(R13)
-	VPMAXSD      Y14, Y5, Y14
-	VPMINSD      5728(R13), Y4, Y0
+	VMOVUPS      4416(R13), Y0
+	VPMAXSD      4800(R13), Y0, Y2
+	VMOVUPS      4480(R13), Y0
+	VPMINSD      4864(R13), Y0, Y0
 	VMOVUPS      Y0, 1280(R13)
-	VPMAXSD      5728(R13), Y4, Y5
-	VPMINSD      Y15, Y3, Y0
+	VMOVUPS      4480(R13), Y0
+	VPMAXSD      4864(R13), Y0, Y1
+	VPMINSD      Y12, Y8, Y0
+	VMOVUPS      Y0, 3360(R13)
+	VPMAXSD      Y12, Y8, Y12
+	VPMINSD      Y13, Y7, Y0
+	VMOVUPS      Y0, 3392(R13)
+	VPMAXSD      Y13, Y7, Y13
+	VPMINSD      Y14, Y6, Y0
+	VMOVUPS      Y0, 3424(R13)
+	VPMAXSD      Y14, Y6, Y14
+	VPMINSD      Y15, Y5, Y0
+	VMOVUPS      Y0, 3456(R13)
+	VPMAXSD      Y15, Y5, Y15
+	VPMINSD      7296(R13), Y4, Y0
 	VMOVUPS      Y0, 1312(R13)
-	VPMAXSD      Y15, Y3, Y6
-	VPMINSD      Y10, Y2, Y0
+	VPMAXSD      7296(R13), Y4, Y5
+	VPMINSD      Y11, Y3, Y0
 	VMOVUPS      Y0, 1344(R13)
+	VPMAXSD      Y11, Y3, Y6
+	VPMINSD      Y10, Y2, Y0
+	VMOVUPS      Y0, 1376(R13)
 	VPMAXSD      Y10, Y2, Y7
 	VPMINSD      Y9, Y1, Y0
-	VMOVUPS      Y0, 1376(R13)
+	VMOVUPS      Y0, 1408(R13)
 	VPMAXSD      Y9, Y1, Y8
-	VMOVUPS      1024(R13), Y0
-	VPMINSD      3840(R13), Y0, Y0
-	VMOVUPS      Y0, 3456(R13)
-	VMOVUPS      1024(R13), Y0
-	VPMAXSD      3840(R13), Y0, Y0
-	VMOVUPS      Y0, 5856(R13)
 	VMOVUPS      1056(R13), Y0
 	VPMINSD      3872(R13), Y0, Y0
 	VMOVUPS      Y0, 3488(R13)
 	VMOVUPS      1056(R13), Y0
 	VPMAXSD      3872(R13), Y0, Y0
-	VMOVUPS      Y0, 5760(R13)
+	VMOVUPS      Y0, 7552(R13)
 	VMOVUPS      1088(R13), Y0
 	VPMINSD      3904(R13), Y0, Y0
 	VMOVUPS      Y0, 3520(R13)
 	VMOVUPS      1088(R13), Y0
-	VPMAXSD      3904(R13), Y0, Y15
+	VPMAXSD      3904(R13), Y0, Y0
+	VMOVUPS      Y0, 7488(R13)
 	VMOVUPS      1120(R13), Y0
 	VPMINSD      3936(R13), Y0, Y0
 	VMOVUPS      Y0, 3552(R13)
 	VMOVUPS      1120(R13), Y0
-	VPMAXSD      3936(R13), Y0, Y9
+	VPMAXSD      3936(R13), Y0, Y0
+	VMOVUPS      Y0, 7328(R13)
 	VMOVUPS      1152(R13), Y0
 	VPMINSD      3968(R13), Y0, Y0
-	VMOVUPS      Y0, 1408(R13)
+	VMOVUPS      Y0, 3584(R13)
 	VMOVUPS      1152(R13), Y0
-	VPMAXSD      3968(R13), Y0, Y4
+	VPMAXSD      3968(R13), Y0, Y9
 	VMOVUPS      1184(R13), Y0
 	VPMINSD      4000(R13), Y0, Y0
 	VMOVUPS      Y0, 1440(R13)
 	VMOVUPS      1184(R13), Y0
-	VPMAXSD      4000(R13), Y0, Y3
+	VPMAXSD      4000(R13), Y0, Y4
 	VMOVUPS      1216(R13), Y0
 	VPMINSD      4032(R13), Y0, Y0
 	VMOVUPS      Y0, 1472(R13)
 	VMOVUPS      1216(R13), Y0
-	VPMAXSD      4032(R13), Y0, Y2
+	VPMAXSD      4032(R13), Y0, Y3
 	VMOVUPS      1248(R13), Y0
 	VPMINSD      4064(R13), Y0, Y0
 	VMOVUPS      Y0, 1504(R13)
 	VMOVUPS      1248(R13), Y0
-	VPMAXSD      4064(R13), Y0, Y1
-	VPMINSD      Y11, Y5, Y0
-	VMOVUPS      Y0, 2816(R13)
-	VPMAXSD      Y11, Y5, Y10
-	VPMINSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 2848(R13)
-	VPMAXSD      Y12, Y6, Y11
-	VPMINSD      Y13, Y7, Y0
+	VPMAXSD      4064(R13), Y0, Y2
+	VMOVUPS      1280(R13), Y0
+	VPMINSD      4096(R13), Y0, Y0
 	VMOVUPS      Y0, 1536(R13)
-	VPMAXSD      Y13, Y7, Y7
-	VPMINSD      Y14, Y8, Y0
-	VMOVUPS      Y0, 1568(R13)
-	VPMAXSD      Y14, Y8, Y8
 	VMOVUPS      1280(R13), Y0
-	VPMINSD      3328(R13), Y0, Y0
+	VPMAXSD      4096(R13), Y0, Y1
+	VPMINSD      Y12, Y5, Y0
+	VMOVUPS      Y0, 2848(R13)
+	VPMAXSD      Y12, Y5, Y10
+	VPMINSD      Y13, Y6, Y0
 	VMOVUPS      Y0, 2880(R13)
-	VMOVUPS      1280(R13), Y0
-	VPMAXSD      3328(R13), Y0, Y0
-	VMOVUPS      Y0, 5600(R13)
+	VPMAXSD      Y13, Y6, Y11
+	VPMINSD      Y14, Y7, Y0
+	VMOVUPS      Y0, 1568(R13)
+	VPMAXSD      Y14, Y7, Y7
+	VPMINSD      Y15, Y8, Y0
+	VMOVUPS      Y0, 1600(R13)
+	VPMAXSD      Y15, Y8, Y8
 	VMOVUPS      1312(R13), Y0
 	VPMINSD      3360(R13), Y0, Y0
 	VMOVUPS      Y0, 2912(R13)
 	VMOVUPS      1312(R13), Y0
-	VPMAXSD      3360(R13), Y0, Y12
+	VPMAXSD      3360(R13), Y0, Y15
 	VMOVUPS      1344(R13), Y0
 	VPMINSD      3392(R13), Y0, Y0
-	VMOVUPS      Y0, 1600(R13)
+	VMOVUPS      Y0, 2944(R13)
 	VMOVUPS      1344(R13), Y0
-	VPMAXSD      3392(R13), Y0, Y6
+	VPMAXSD      3392(R13), Y0, Y12
 	VMOVUPS      1376(R13), Y0
 	VPMINSD      3424(R13), Y0, Y0
 	VMOVUPS      Y0, 1632(R13)
 	VMOVUPS      1376(R13), Y0
-	VPMAXSD      3424(R13), Y0, Y5
-	VPMINSD      5856(R13), Y4, Y0
-	VMOVUPS      Y0, 2944(R13)
-	VPMAXSD      5856(R13), Y4, Y13
-	VPMINSD      5760(R13), Y3, Y0
-	VMOVUPS      Y0, 2976(R13)
-	VPMAXSD      5760(R13), Y3, Y14
-	VPMINSD      Y15, Y2, Y0
-	VMOVUPS      Y0, 1664(R13)
-	VPMAXSD      Y15, Y2, Y3
-	VPMINSD      Y9, Y1, Y0
-	VMOVUPS      Y0, 1696(R13)
-	VPMAXSD      Y9, Y1, Y4
+	VPMAXSD      3424(R13), Y0, Y6
 	VMOVUPS      1408(R13), Y0
 	VPMINSD      3456(R13), Y0, Y0
-	VMOVUPS      Y0, 3008(R13)
+	VMOVUPS      Y0, 1664(R13)
 	VMOVUPS      1408(R13), Y0
-	VPMAXSD      3456(R13), Y0, Y15
+	VPMAXSD      3456(R13), Y0, Y5
+	VPMINSD      7552(R13), Y4, Y0
+	VMOVUPS      Y0, 2976(R13)
+	VPMAXSD      7552(R13), Y4, Y13
+	VPMINSD      7488(R13), Y3, Y0
+	VMOVUPS      Y0, 3008(R13)
+	VPMAXSD      7488(R13), Y3, Y14
+	VPMINSD      7328(R13), Y2, Y0
+	VMOVUPS      Y0, 1696(R13)
+	VPMAXSD      7328(R13), Y2, Y3
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 1728(R13)
+	VPMAXSD      Y9, Y1, Y4
 	VMOVUPS      1440(R13), Y0
 	VPMINSD      3488(R13), Y0, Y0
 	VMOVUPS      Y0, 3040(R13)
 	VMOVUPS      1440(R13), Y0
-	VPMAXSD      3488(R13), Y0, Y9
+	VPMAXSD      3488(R13), Y0, Y0
+	VMOVUPS      Y0, 7360(R13)
 	VMOVUPS      1472(R13), Y0
 	VPMINSD      3520(R13), Y0, Y0
-	VMOVUPS      Y0, 1728(R13)
+	VMOVUPS      Y0, 3072(R13)
 	VMOVUPS      1472(R13), Y0
-	VPMAXSD      3520(R13), Y0, Y2
+	VPMAXSD      3520(R13), Y0, Y9
 	VMOVUPS      1504(R13), Y0
 	VPMINSD      3552(R13), Y0, Y0
 	VMOVUPS      Y0, 1760(R13)
 	VMOVUPS      1504(R13), Y0
-	VPMAXSD      3552(R13), Y0, Y1
+	VPMAXSD      3552(R13), Y0, Y2
+	VMOVUPS      1536(R13), Y0
+	VPMINSD      3584(R13), Y0, Y0
+	VMOVUPS      Y0, 1792(R13)
+	VMOVUPS      1536(R13), Y0
+	VPMAXSD      3584(R13), Y0, Y1
 	VPMINSD      Y10, Y7, Y0
-	VMOVUPS      Y0, 2304(R13)
+	VMOVUPS      Y0, 2336(R13)
 	VPMAXSD      Y10, Y7, Y10
 	VPMINSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 1792(R13)
+	VMOVUPS      Y0, 1824(R13)
 	VPMAXSD      Y11, Y8, Y7
-	VMOVUPS      1536(R13), Y0
-	VPMINSD      2816(R13), Y0, Y0
-	VMOVUPS      Y0, 2336(R13)
-	VMOVUPS      1536(R13), Y0
-	VPMAXSD      2816(R13), Y0, Y11
 	VMOVUPS      1568(R13), Y0
 	VPMINSD      2848(R13), Y0, Y0
-	VMOVUPS      Y0, 1824(R13)
-	VMOVUPS      1568(R13), Y0
-	VPMAXSD      2848(R13), Y0, Y8
-	VPMINSD      5600(R13), Y6, Y0
 	VMOVUPS      Y0, 2368(R13)
-	VPMAXSD      5600(R13), Y6, Y0
-	VMOVUPS      Y0, 5792(R13)
-	VPMINSD      Y12, Y5, Y0
-	VMOVUPS      Y0, 1856(R13)
-	VPMAXSD      Y12, Y5, Y5
+	VMOVUPS      1568(R13), Y0
+	VPMAXSD      2848(R13), Y0, Y11
 	VMOVUPS      1600(R13), Y0
 	VPMINSD      2880(R13), Y0, Y0
-	VMOVUPS      Y0, 2400(R13)
+	VMOVUPS      Y0, 1856(R13)
 	VMOVUPS      1600(R13), Y0
-	VPMAXSD      2880(R13), Y0, Y12
+	VPMAXSD      2880(R13), Y0, Y8
+	VPMINSD      Y15, Y6, Y0
+	VMOVUPS      Y0, 2400(R13)
+	VPMAXSD      Y15, Y6, Y15
+	VPMINSD      Y12, Y5, Y0
+	VMOVUPS      Y0, 1888(R13)
+	VPMAXSD      Y12, Y5, Y5
 	VMOVUPS      1632(R13), Y0
 	VPMINSD      2912(R13), Y0, Y0
-	VMOVUPS      Y0, 1888(R13)
-	VMOVUPS      1632(R13), Y0
-	VPMAXSD      2912(R13), Y0, Y6
-	VPMINSD      Y13, Y3, Y0
 	VMOVUPS      Y0, 2432(R13)
-	VPMAXSD      Y13, Y3, Y13
-	VPMINSD      Y14, Y4, Y0
-	VMOVUPS      Y0, 1920(R13)
-	VPMAXSD      Y14, Y4, Y4
+	VMOVUPS      1632(R13), Y0
+	VPMAXSD      2912(R13), Y0, Y12
 	VMOVUPS      1664(R13), Y0
 	VPMINSD      2944(R13), Y0, Y0
-	VMOVUPS      Y0, 2464(R13)
+	VMOVUPS      Y0, 1920(R13)
 	VMOVUPS      1664(R13), Y0
-	VPMAXSD      2944(R13), Y0, Y14
+	VPMAXSD      2944(R13), Y0, Y6
+	VPMINSD      Y13, Y3, Y0
+	VMOVUPS      Y0, 2464(R13)
+	VPMAXSD      Y13, Y3, Y0
+	VMOVUPS      Y0, 7616(R13)
+	VPMINSD      Y14, Y4, Y0
+	VMOVUPS      Y0, 1952(R13)
+	VPMAXSD      Y14, Y4, Y4
 	VMOVUPS      1696(R13), Y0
 	VPMINSD      2976(R13), Y0, Y0
-	VMOVUPS      Y0, 1952(R13)
-	VMOVUPS      1696(R13), Y0
-	VPMAXSD      2976(R13), Y0, Y3
-	VPMINSD      Y15, Y2, Y0
 	VMOVUPS      Y0, 2496(R13)
-	VPMAXSD      Y15, Y2, Y15
-	VPMINSD      Y9, Y1, Y0
-	VMOVUPS      Y0, 1984(R13)
-	VPMAXSD      Y9, Y1, Y1
+	VMOVUPS      1696(R13), Y0
+	VPMAXSD      2976(R13), Y0, Y13
 	VMOVUPS      1728(R13), Y0
 	VPMINSD      3008(R13), Y0, Y0
-	VMOVUPS      Y0, 2528(R13)
+	VMOVUPS      Y0, 1984(R13)
 	VMOVUPS      1728(R13), Y0
-	VPMAXSD      3008(R13), Y0, Y9
+	VPMAXSD      3008(R13), Y0, Y3
+	VPMINSD      7360(R13), Y2, Y0
+	VMOVUPS      Y0, 2528(R13)
+	VPMAXSD      7360(R13), Y2, Y14
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 2016(R13)
+	VPMAXSD      Y9, Y1, Y2
 	VMOVUPS      1760(R13), Y0
 	VPMINSD      3040(R13), Y0, Y0
-	VMOVUPS      Y0, 2016(R13)
+	VMOVUPS      Y0, 2560(R13)
 	VMOVUPS      1760(R13), Y0
-	VPMAXSD      3040(R13), Y0, Y2
+	VPMAXSD      3040(R13), Y0, Y9
+	VMOVUPS      1792(R13), Y0
+	VPMINSD      3072(R13), Y0, Y0
+	VMOVUPS      Y0, 2048(R13)
+	VMOVUPS      1792(R13), Y0
+	VPMAXSD      3072(R13), Y0, Y1
 	VPMINSD      Y10, Y7, Y0
-	VMOVUPS      Y0, 5408(R13)
+	VMOVUPS      Y0, 5984(R13)
 	VPMAXSD      Y10, Y7, Y0
-	VMOVUPS      Y0, 5440(R13)
-	VMOVUPS      1792(R13), Y0
-	VPMINSD      2304(R13), Y0, Y0
-	VMOVUPS      Y0, 5344(R13)
-	VMOVUPS      1792(R13), Y0
-	VPMAXSD      2304(R13), Y0, Y0
-	VMOVUPS      Y0, 5376(R13)
-	VPMINSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 5280(R13)
-	VPMAXSD      Y11, Y8, Y0
-	VMOVUPS      Y0, 5312(R13)
+	VMOVUPS      Y0, 5920(R13)
 	VMOVUPS      1824(R13), Y0
 	VPMINSD      2336(R13), Y0, Y0
-	VMOVUPS      Y0, 5216(R13)
+	VMOVUPS      Y0, 6016(R13)
 	VMOVUPS      1824(R13), Y0
 	VPMAXSD      2336(R13), Y0, Y0
-	VMOVUPS      Y0, 5248(R13)
-	VPMINSD      5792(R13), Y5, Y0
-	VMOVUPS      Y0, 5152(R13)
-	VPMAXSD      5792(R13), Y5, Y0
-	VMOVUPS      Y0, 5184(R13)
+	VMOVUPS      Y0, 5952(R13)
+	VPMINSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 4576(R13)
+	VPMAXSD      Y11, Y8, Y0
+	VMOVUPS      Y0, 4512(R13)
 	VMOVUPS      1856(R13), Y0
 	VPMINSD      2368(R13), Y0, Y0
-	VMOVUPS      Y0, 4992(R13)
+	VMOVUPS      Y0, 4640(R13)
 	VMOVUPS      1856(R13), Y0
 	VPMAXSD      2368(R13), Y0, Y0
-	VMOVUPS      Y0, 5056(R13)
-	VPMINSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 4832(R13)
-	VPMAXSD      Y12, Y6, Y0
-	VMOVUPS      Y0, 4896(R13)
+	VMOVUPS      Y0, 4544(R13)
+	VPMINSD      Y15, Y5, Y0
+	VMOVUPS      Y0, 4704(R13)
+	VPMAXSD      Y15, Y5, Y0
+	VMOVUPS      Y0, 4608(R13)
 	VMOVUPS      1888(R13), Y0
 	VPMINSD      2400(R13), Y0, Y0
 	VMOVUPS      Y0, 4768(R13)
 	VMOVUPS      1888(R13), Y0
 	VPMAXSD      2400(R13), Y0, Y0
+	VMOVUPS      Y0, 4672(R13)
+	VPMINSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 4832(R13)
+	VPMAXSD      Y12, Y6, Y0
+	VMOVUPS      Y0, 4736(R13)
+	VMOVUPS      1920(R13), Y0
+	VPMINSD      2432(R13), Y0, Y0
+	VMOVUPS      Y0, 4864(R13)
+	VMOVUPS      1920(R13), Y0
+	VPMAXSD      2432(R13), Y0, Y0
 	VMOVUPS      Y0, 4800(R13)
-	VPMINSD      Y13, Y4, Y12
-	VPMAXSD      Y13, Y4, Y0
-	VMOVUPS      Y0, 4608(R13)
-	VMOVUPS      1920(R13), Y0
-	VPMINSD      2432(R13), Y0, Y10
-	VMOVUPS      1920(R13), Y0
-	VPMAXSD      2432(R13), Y0, Y13
-	VPMINSD      Y14, Y3, Y0
-	VMOVUPS      Y0, 4448(R13)
-	VPMAXSD      Y14, Y3, Y8
+	VPMINSD      7616(R13), Y4, Y0
+	VMOVUPS      Y0, 7680(R13)
+	VPMAXSD      7616(R13), Y4, Y11
 	VMOVUPS      1952(R13), Y0
-	VPMINSD      2464(R13), Y0, Y0
-	VMOVUPS      Y0, 4384(R13)
+	VPMINSD      2464(R13), Y0, Y10
 	VMOVUPS      1952(R13), Y0
-	VPMAXSD      2464(R13), Y0, Y0
-	VMOVUPS      Y0, 4416(R13)
-	VPMINSD      Y15, Y1, Y0
-	VMOVUPS      Y0, 4320(R13)
-	VPMAXSD      Y15, Y1, Y0
-	VMOVUPS      Y0, 4352(R13)
+	VPMAXSD      2464(R13), Y0, Y15
+	VPMINSD      Y13, Y3, Y0
+	VMOVUPS      Y0, 4256(R13)
+	VPMAXSD      Y13, Y3, Y8
 	VMOVUPS      1984(R13), Y0
 	VPMINSD      2496(R13), Y0, Y0
-	VMOVUPS      Y0, 4224(R13)
+	VMOVUPS      Y0, 4288(R13)
 	VMOVUPS      1984(R13), Y0
 	VPMAXSD      2496(R13), Y0, Y0
-	VMOVUPS      Y0, 4256(R13)
-	VPMINSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 4160(R13)
-	VPMAXSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 4192(R13)
+	VMOVUPS      Y0, 4224(R13)
+	VPMINSD      Y14, Y2, Y0
+	VMOVUPS      Y0, 4352(R13)
+	VPMAXSD      Y14, Y2, Y7
 	VMOVUPS      2016(R13), Y0
 	VPMINSD      2528(R13), Y0, Y0
-	VMOVUPS      Y0, 4288(R13)
+	VMOVUPS      Y0, 4384(R13)
 	VMOVUPS      2016(R13), Y0
 	VPMAXSD      2528(R13), Y0, Y0
-	VMOVUPS      Y0, 5888(R13)
-	ADDQ         $+4, DX
-	JMP          l5
+	VMOVUPS      Y0, 4320(R13)
+	VPMINSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 4448(R13)
+	VPMAXSD      Y9, Y1, Y0
+	VMOVUPS      Y0, 7648(R13)
+	VMOVUPS      2048(R13), Y0
+	VPMINSD      2560(R13), Y0, Y0
+	VMOVUPS      Y0, 4480(R13)
+	VMOVUPS      2048(R13), Y0
+	VPMAXSD      2560(R13), Y0, Y0
+	VMOVUPS      Y0, 4416(R13)
+	ADDQ         $+4, SI
+	JMP          l23
 
-l6:
-	VMOVUPS 4288(R13), Y0
-	VMOVUPS Y0, 4096(R13)
-
-l2:
-	MOVQ         288(CX), BX
-	VMOVUPS      4960(R13), Y1
-	MOVQ         $+0, AX
-	CMPQ         AX, BX
-	JGE          l7
-	VMOVUPS      4096(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4096(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), BX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      4096(R13), Y1
-	JMP          l8
-
-l7:
-l8:
-	MOVQ         288(CX), BX
-	MOVQ         $+1, AX
-	CMPQ         AX, BX
-	JGE          l9
-	VMOVUPS      5888(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5888(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), BX
-	MOVQ         280(CX), AX
-	ADDQ         AX, BX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      5888(R13), Y1
-	JMP          l10
-
-l9:
-l10:
-	MOVQ         288(CX), BX
-	MOVQ         $+2, AX
-	CMPQ         AX, BX
-	JGE          l11
-	VMOVUPS      4160(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4160(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), BX
-	MOVQ         280(CX), AX
-	SHLQ         $0x01, AX
-	ADDQ         AX, BX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      4160(R13), Y1
-	JMP          l12
-
-l11:
-l12:
-	MOVQ         288(CX), BX
-	MOVQ         $+3, AX
-	CMPQ         AX, BX
-	JGE          l13
-	VMOVUPS      4192(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4192(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+3, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4192(R13), Y1
-	JMP          l14
-
-l13:
-l14:
-	MOVQ         288(CX), BX
-	MOVQ         $+4, AX
-	CMPQ         AX, BX
-	JGE          l15
-	VMOVUPS      4224(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4224(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), BX
-	MOVQ         280(CX), AX
-	SHLQ         $0x02, AX
-	ADDQ         AX, BX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      4224(R13), Y1
-	JMP          l16
-
-l15:
-l16:
-	MOVQ         288(CX), BX
-	MOVQ         $+5, AX
-	CMPQ         AX, BX
-	JGE          l17
-	VMOVUPS      4256(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4256(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+5, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4256(R13), Y1
-	JMP          l18
-
-l17:
-l18:
-	MOVQ         288(CX), BX
-	MOVQ         $+6, AX
-	CMPQ         AX, BX
-	JGE          l19
-	VMOVUPS      4320(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4320(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+6, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4320(R13), Y1
-	JMP          l20
-
-l19:
-l20:
-	MOVQ         288(CX), BX
-	MOVQ         $+7, AX
-	CMPQ         AX, BX
-	JGE          l21
-	VMOVUPS      4352(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4352(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+7, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4352(R13), Y1
-	JMP          l22
-
-l21:
-l22:
-	MOVQ         288(CX), BX
-	MOVQ         $+8, AX
-	CMPQ         AX, BX
-	JGE          l23
-	VMOVUPS      4384(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4384(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), BX
-	MOVQ         280(CX), AX
-	SHLQ         $0x03, AX
-	ADDQ         AX, BX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      4384(R13), Y1
-	JMP          l24
-
-l23:
 l24:
-	MOVQ         288(CX), BX
-	MOVQ         $+9, AX
-	CMPQ         AX, BX
+	VMOVUPS 5920(R13), Y0
+	VMOVUPS Y0, 6976(R13)
+	VMOVUPS 5984(R13), Y0
+	VMOVUPS Y0, 6944(R13)
+	VMOVUPS 5952(R13), Y0
+	VMOVUPS Y0, 6912(R13)
+	VMOVUPS 6016(R13), Y0
+	VMOVUPS Y0, 6880(R13)
+	VMOVUPS 4512(R13), Y0
+	VMOVUPS Y0, 6848(R13)
+	VMOVUPS 4256(R13), Y0
+	VMOVUPS Y0, 6400(R13)
+	VMOVUPS 4576(R13), Y0
+	VMOVUPS Y0, 6816(R13)
+	VMOVUPS 4224(R13), Y0
+	VMOVUPS Y0, 6368(R13)
+	VMOVUPS 4544(R13), Y0
+	VMOVUPS Y0, 6784(R13)
+	VMOVUPS 4288(R13), Y0
+	VMOVUPS Y0, 6336(R13)
+	VMOVUPS 4640(R13), Y0
+	VMOVUPS Y0, 6720(R13)
+	VMOVUPS 4608(R13), Y0
+	VMOVUPS Y0, 6688(R13)
+	VMOVUPS 4352(R13), Y13
+	VMOVUPS 4704(R13), Y0
+	VMOVUPS Y0, 6656(R13)
+	VMOVUPS 4320(R13), Y12
+	VMOVUPS 4672(R13), Y0
+	VMOVUPS Y0, 6624(R13)
+	VMOVUPS 4384(R13), Y9
+	VMOVUPS 4768(R13), Y0
+	VMOVUPS Y0, 6592(R13)
+	VMOVUPS 7648(R13), Y6
+	VMOVUPS 4736(R13), Y0
+	VMOVUPS Y0, 6560(R13)
+	VMOVUPS 4448(R13), Y5
+	VMOVUPS 4832(R13), Y0
+	VMOVUPS Y0, 6496(R13)
+	VMOVUPS 4416(R13), Y4
+	VMOVUPS 4800(R13), Y0
+	VMOVUPS Y0, 6464(R13)
+	VMOVUPS 4480(R13), Y0
+	VMOVUPS Y0, 4160(R13)
+	VMOVUPS 4864(R13), Y0
+	VMOVUPS Y0, 6432(R13)
+
+l20:
+	MOVQ         384(R10), CX
+	VMOVUPS      5824(R13), Y1
+	MOVQ         $+0, AX
+	CMPQ         AX, CX
 	JGE          l25
-	VMOVUPS      4416(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      4160(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13650,28 +15061,21 @@ l24:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4416(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+9, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4416(R13), Y1
+	VMOVUPS      4160(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(R9*4)
+	VMOVUPS      4160(R13), Y1
 	JMP          l26
 
 l25:
 l26:
-	MOVQ         288(CX), BX
-	MOVQ         $+10, AX
-	CMPQ         AX, BX
+	MOVQ         $+1, AX
+	CMPQ         AX, CX
 	JGE          l27
-	VMOVUPS      4448(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y4, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13679,27 +15083,23 @@ l26:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4448(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+10, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4448(R13), Y1
+	VPCMPEQD     5824(R13), Y4, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y4, Y1
 	JMP          l28
 
 l27:
 l28:
-	MOVQ         288(CX), BX
-	MOVQ         $+11, AX
-	CMPQ         AX, BX
+	MOVQ         $+2, AX
+	CMPQ         AX, CX
 	JGE          l29
-	VANDPS       5504(R13), Y8, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y5, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13707,26 +15107,24 @@ l28:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     4960(R13), Y8, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+11, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y8, Y1
+	VPCMPEQD     5824(R13), Y5, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	SHLQ         $0x01, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y5, Y1
 	JMP          l30
 
 l29:
 l30:
-	MOVQ         288(CX), BX
-	MOVQ         $+12, AX
-	CMPQ         AX, BX
+	MOVQ         $+3, AX
+	CMPQ         AX, CX
 	JGE          l31
-	VANDPS       5504(R13), Y10, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y6, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13734,26 +15132,25 @@ l30:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     4960(R13), Y10, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+12, AX
+	VPCMPEQD     5824(R13), Y6, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+3, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y10, Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y6, Y1
 	JMP          l32
 
 l31:
 l32:
-	MOVQ         288(CX), BX
-	MOVQ         $+13, AX
-	CMPQ         AX, BX
+	MOVQ         $+4, AX
+	CMPQ         AX, CX
 	JGE          l33
-	VANDPS       5504(R13), Y13, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y9, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13761,26 +15158,24 @@ l32:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     4960(R13), Y13, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+13, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      Y13, Y1
+	VPCMPEQD     5824(R13), Y9, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	SHLQ         $0x02, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y9, Y1
 	JMP          l34
 
 l33:
 l34:
-	MOVQ         288(CX), BX
-	MOVQ         $+14, AX
-	CMPQ         AX, BX
+	MOVQ         $+5, AX
+	CMPQ         AX, CX
 	JGE          l35
-	VANDPS       5504(R13), Y12, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y12, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13788,27 +15183,25 @@ l34:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     4960(R13), Y12, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+14, AX
+	VPCMPEQD     5824(R13), Y12, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+5, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y12, Y1
 	JMP          l36
 
 l35:
 l36:
-	MOVQ         288(CX), BX
-	MOVQ         $+15, AX
-	CMPQ         AX, BX
+	MOVQ         $+6, AX
+	CMPQ         AX, CX
 	JGE          l37
-	VMOVUPS      4608(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y13, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13816,28 +15209,25 @@ l36:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4608(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+15, AX
+	VPCMPEQD     5824(R13), Y13, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+6, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4608(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y13, Y1
 	JMP          l38
 
 l37:
 l38:
-	MOVQ         288(CX), BX
-	MOVQ         $+16, AX
-	CMPQ         AX, BX
+	MOVQ         $+7, AX
+	CMPQ         AX, CX
 	JGE          l39
-	VMOVUPS      4768(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y7, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13845,27 +15235,26 @@ l38:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4768(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), BX
-	MOVQ         280(CX), AX
-	SHLQ         $0x04, AX
+	VPCMPEQD     5824(R13), Y7, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+7, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
 	ADDQ         AX, BX
-	MOVQ         224(CX), AX
+	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      4768(R13), Y1
+	VMOVUPS      Y7, Y1
 	JMP          l40
 
 l39:
 l40:
-	MOVQ         288(CX), BX
-	MOVQ         $+17, AX
-	CMPQ         AX, BX
+	MOVQ         $+8, AX
+	CMPQ         AX, CX
 	JGE          l41
-	VMOVUPS      4800(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6336(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13873,28 +15262,26 @@ l40:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4800(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+17, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4800(R13), Y1
+	VMOVUPS      6336(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	SHLQ         $0x03, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6336(R13), Y1
 	JMP          l42
 
 l41:
 l42:
-	MOVQ         288(CX), BX
-	MOVQ         $+18, AX
-	CMPQ         AX, BX
+	MOVQ         $+9, AX
+	CMPQ         AX, CX
 	JGE          l43
-	VMOVUPS      4832(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6368(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13902,28 +15289,27 @@ l42:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4832(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+18, AX
+	VMOVUPS      6368(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+9, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4832(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6368(R13), Y1
 	JMP          l44
 
 l43:
 l44:
-	MOVQ         288(CX), BX
-	MOVQ         $+19, AX
-	CMPQ         AX, BX
+	MOVQ         $+10, AX
+	CMPQ         AX, CX
 	JGE          l45
-	VMOVUPS      4896(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6400(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13931,28 +15317,26 @@ l44:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4896(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+19, AX
+	VMOVUPS      6400(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+10, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4896(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6400(R13), Y1
 	JMP          l46
 
 l45:
 l46:
-	MOVQ         288(CX), BX
-	MOVQ         $+20, AX
-	CMPQ         AX, BX
+	MOVQ         $+11, AX
+	CMPQ         AX, CX
 	JGE          l47
-	VMOVUPS      4992(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y8, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13960,28 +15344,25 @@ l46:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4992(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+20, AX
+	VPCMPEQD     5824(R13), Y8, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+11, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      4992(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y8, Y1
 	JMP          l48
 
 l47:
 l48:
-	MOVQ         288(CX), BX
-	MOVQ         $+21, AX
-	CMPQ         AX, BX
+	MOVQ         $+12, AX
+	CMPQ         AX, CX
 	JGE          l49
-	VMOVUPS      5056(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y10, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -13989,28 +15370,25 @@ l48:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5056(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+21, AX
+	VPCMPEQD     5824(R13), Y10, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+12, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5056(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y10, Y1
 	JMP          l50
 
 l49:
 l50:
-	MOVQ         288(CX), BX
-	MOVQ         $+22, AX
-	CMPQ         AX, BX
+	MOVQ         $+13, AX
+	CMPQ         AX, CX
 	JGE          l51
-	VMOVUPS      5152(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y15, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14018,28 +15396,26 @@ l50:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5152(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+22, AX
+	VPCMPEQD     5824(R13), Y15, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+13, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5152(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y15, Y1
 	JMP          l52
 
 l51:
 l52:
-	MOVQ         288(CX), BX
-	MOVQ         $+23, AX
-	CMPQ         AX, BX
+	MOVQ         $+14, AX
+	CMPQ         AX, CX
 	JGE          l53
-	VMOVUPS      5184(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      7680(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14047,28 +15423,26 @@ l52:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5184(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+23, AX
+	VMOVUPS      7680(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+14, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5184(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      7680(R13), Y1
 	JMP          l54
 
 l53:
 l54:
-	MOVQ         288(CX), BX
-	MOVQ         $+24, AX
-	CMPQ         AX, BX
+	MOVQ         $+15, AX
+	CMPQ         AX, CX
 	JGE          l55
-	VMOVUPS      5216(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VANDPS       6240(R13), Y11, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14076,28 +15450,26 @@ l54:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5216(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+24, AX
+	VPCMPEQD     5824(R13), Y11, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+15, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5216(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y11, Y1
 	JMP          l56
 
 l55:
 l56:
-	MOVQ         288(CX), BX
-	MOVQ         $+25, AX
-	CMPQ         AX, BX
+	MOVQ         $+16, AX
+	CMPQ         AX, CX
 	JGE          l57
-	VMOVUPS      5248(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6432(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14105,28 +15477,26 @@ l56:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5248(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+25, AX
-	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5248(R13), Y1
+	VMOVUPS      6432(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	SHLQ         $0x04, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6432(R13), Y1
 	JMP          l58
 
 l57:
 l58:
-	MOVQ         288(CX), BX
-	MOVQ         $+26, AX
-	CMPQ         AX, BX
+	MOVQ         $+17, AX
+	CMPQ         AX, CX
 	JGE          l59
-	VMOVUPS      5280(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6464(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14134,28 +15504,27 @@ l58:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5280(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+26, AX
+	VMOVUPS      6464(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+17, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5280(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6464(R13), Y1
 	JMP          l60
 
 l59:
 l60:
-	MOVQ         288(CX), BX
-	MOVQ         $+27, AX
-	CMPQ         AX, BX
+	MOVQ         $+18, AX
+	CMPQ         AX, CX
 	JGE          l61
-	VMOVUPS      5312(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6496(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14163,28 +15532,27 @@ l60:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5312(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+27, AX
+	VMOVUPS      6496(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+18, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5312(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6496(R13), Y1
 	JMP          l62
 
 l61:
 l62:
-	MOVQ         288(CX), BX
-	MOVQ         $+28, AX
-	CMPQ         AX, BX
+	MOVQ         $+19, AX
+	CMPQ         AX, CX
 	JGE          l63
-	VMOVUPS      5344(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6560(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14192,28 +15560,27 @@ l62:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5344(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+28, AX
+	VMOVUPS      6560(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+19, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5344(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6560(R13), Y1
 	JMP          l64
 
 l63:
 l64:
-	MOVQ         288(CX), BX
-	MOVQ         $+29, AX
-	CMPQ         AX, BX
+	MOVQ         $+20, AX
+	CMPQ         AX, CX
 	JGE          l65
-	VMOVUPS      5376(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6592(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14221,28 +15588,27 @@ l64:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5376(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+29, AX
+	VMOVUPS      6592(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+20, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5376(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6592(R13), Y1
 	JMP          l66
 
 l65:
 l66:
-	MOVQ         288(CX), BX
-	MOVQ         $+30, AX
-	CMPQ         AX, BX
+	MOVQ         $+21, AX
+	CMPQ         AX, CX
 	JGE          l67
-	VMOVUPS      5408(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6624(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14250,28 +15616,27 @@ l66:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5408(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+30, AX
+	VMOVUPS      6624(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+21, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5408(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6624(R13), Y1
 	JMP          l68
 
 l67:
 l68:
-	MOVQ         288(CX), BX
-	MOVQ         $+31, AX
-	CMPQ         AX, BX
+	MOVQ         $+22, AX
+	CMPQ         AX, CX
 	JGE          l69
-	VMOVUPS      5440(R13), Y0
-	VANDPS       5504(R13), Y0, Y3
-	MOVQ         144(CX), BX
+	VMOVUPS      6656(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -14279,43 +15644,328 @@ l68:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      5440(R13), Y0
-	VPCMPEQD     4960(R13), Y0, Y0
-	VBLENDVPS    Y0, 5536(R13), Y1, Y0
-	MOVQ         272(CX), DX
-	MOVQ         280(CX), BX
-	MOVQ         $+31, AX
+	VMOVUPS      6656(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+22, AX
 	IMULQ        BX, AX
-	ADDQ         AX, DX
-	MOVQ         224(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVUPS      5440(R13), Y1
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6656(R13), Y1
 	JMP          l70
 
 l69:
 l70:
-	MOVQ         272(CX), BX
-	VANDPS       4928(R13), Y1, Y0
-	VSQRTPS      Y0, Y0
-	MOVQ         248(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      (SI), Y2
-	MOVQ         104(CX), AX
+	MOVQ         $+23, AX
+	CMPQ         AX, CX
+	JGE          l71
+	VMOVUPS      6688(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     Y2, Y0, Y2
-	VMOVUPS      5472(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y0
-	VORPS        5504(R13), Y0, Y0
-	VPERM2F128   $0x01, Y0, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0x4e, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VPERMILPS    $0xb1, Y0, Y1
-	VMAXPS       Y1, Y0, Y0
-	VMOVD        X0, AX
-	MOVLQSX      AX, AX
-	MOVQ         AX, 296(CX)
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      6688(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+23, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6688(R13), Y1
+	JMP          l72
+
+l71:
+l72:
+	MOVQ         $+24, AX
+	CMPQ         AX, CX
+	JGE          l73
+	VMOVUPS      6720(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      6720(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+24, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6720(R13), Y1
+	JMP          l74
+
+l73:
+l74:
+	MOVQ         $+25, AX
+	CMPQ         AX, CX
+	JGE          l75
+	VMOVUPS      6784(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      6784(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+25, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6784(R13), Y1
+	JMP          l76
+
+l75:
+l76:
+	MOVQ         $+26, AX
+	CMPQ         AX, CX
+	JGE          l77
+	VMOVUPS      6816(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      6816(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+26, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6816(R13), Y1
+	JMP          l78
+
+l77:
+l78:
+	MOVQ         $+27, AX
+	CMPQ         AX, CX
+	JGE          l79
+	VMOVUPS      6848(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      6848(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+27, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6848(R13), Y1
+	JMP          l80
+
+l79:
+l80:
+	MOVQ         $+28, AX
+	CMPQ         AX, CX
+	JGE          l81
+	VMOVUPS      6880(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      6880(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+28, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6880(R13), Y1
+	JMP          l82
+
+l81:
+l82:
+	MOVQ         $+29, AX
+	CMPQ         AX, CX
+	JGE          l83
+	VMOVUPS      6912(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      6912(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+29, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6912(R13), Y1
+	JMP          l84
+
+l83:
+l84:
+	MOVQ         $+30, AX
+	CMPQ         AX, CX
+	JGE          l85
+	VMOVUPS      6944(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      6944(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+30, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6944(R13), Y1
+	JMP          l86
+
+l85:
+l86:
+	MOVQ         $+31, AX
+	CMPQ         AX, CX
+	JGE          l87
+	VMOVUPS      6976(R13), Y0
+	VANDPS       6240(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      6976(R13), Y0
+	VPCMPEQD     5824(R13), Y0, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), BX
+	MOVQ         $+31, AX
+	IMULQ        BX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      6976(R13), Y1
+	JMP          l88
+
+l87:
+l88:
+	VANDPS     5888(R13), Y1, Y0
+	VSQRTPS    Y0, Y0
+	MOVQ       344(R10), AX
+	VMOVUPS    Y0, (AX)(R9*4)
+	VMOVUPS    7072(R13), Y0
+	VANDPS     Y1, Y0, Y0
+	VORPS      6240(R13), Y0, Y0
+	VMAXPS     7232(R13), Y0, Y0
+	VSQRTPS    Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VMAXPS     Y1, Y0, Y2
+	VCMPPS     $0x12, 7136(R13), Y2, Y0
+	VTESTPS    Y0, Y0
+	JEQ        l89
+	VSUBPS     7104(R13), Y2, Y0
+	VMULPS     7200(R13), Y0, Y1
+	VMOVUPS    7104(R13), Y0
+	VADDPS     Y1, Y0, Y1
+	VMOVUPS    7168(R13), Y0
+	VMULPS     Y2, Y0, Y0
+	VMINPS     Y0, Y1, Y0
+	VMOVUPS    Y0, 7104(R13)
+	MOVQ       6528(R13), AX
+	ADDQ       $+8, AX
+	MOVQ       AX, 6528(R13)
+	MOVQ       $+1, AX
+	MOVQ       AX, 7744(R13)
+	JMP        l90
+
+l89:
+l90:
+	JMP l16
+
+l15:
+l16:
+	JMP l1
+
+l2:
+	VMOVUPS 7136(R13), Y1
+	VMOVUPS 7104(R13), Y0
+	MOVQ    6528(R13), BX
+	VMOVD   X0, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 128(R10)
+	MOVQ    AX, 192(R10)
+	VMOVD   X1, AX
+	MOVLQSX AX, BX
+	VMOVD   X2, AX
+	MOVLQSX AX, AX
+	MOVQ    BX, 200(R10)
+	MOVQ    AX, 208(R10)
 	VZEROUPPER
 	RET
 
@@ -14332,17 +15982,17 @@ TEXT ·encloseAVX512(SB), $64-8
 	VPBROADCASTD AX, Z14
 	MOVQ         $-16777216, AX
 	VPBROADCASTD AX, Z10
-	MOVQ         ·laneTables+0(SB), R8
+	MOVQ         ·laneTables+0(SB), R9
 	MOVQ         args+0(FP), DX
-	MOVQ         72(DX), BX
+	MOVQ         72(DX), R8
 	MOVQ         $+96, AX
-	CMPQ         AX, BX
+	CMPQ         AX, R8
 	JGE          l1
 	MOVQ         64(DX), SI
-	MOVQ         $+0, R9
+	MOVQ         $+0, R10
 
 l3:
-	CMPQ    R9, $+16
+	CMPQ    R10, $+16
 	JGE     l4
 	VMOVUPS Z9, Z16
 	VMOVUPS Z9, Z17
@@ -14366,24 +16016,20 @@ l7:
 	JGE       l8
 	MOVQ      (DX), AX
 	VMOVUPS   192(AX)(BX*4), Z0
-	MOVQ      (DX), AX
-	VMOVUPS   (AX)(BX*4), Z4
+	VMOVUPS   (AX)(BX*4), Z2
 	MOVQ      BX, CX
 	ADDQ      $+16, CX
-	MOVQ      (DX), AX
 	VMOVUPS   64(AX)(BX*4), Z1
-	MOVQ      (DX), AX
 	VMOVUPS   384(AX)(BX*4), Z3
-	MOVQ      (DX), AX
-	VMOVUPS   448(AX)(BX*4), Z2
+	VMOVUPS   448(AX)(BX*4), Z4
 	VANDPS    Z10, Z0, Z0
 	VPCMPEQD  Z9, Z0, K1
-	VMINPS    Z4, Z5, Z0
+	VMINPS    Z2, Z5, Z0
 	VMINPS    Z1, Z6, Z1
 	VBLENDMPS Z5, Z0, K1, Z5
 	VBLENDMPS Z6, Z1, K1, Z6
 	VMAXPS    Z3, Z7, Z0
-	VMAXPS    Z2, Z8, Z1
+	VMAXPS    Z4, Z8, Z1
 	VBLENDMPS Z7, Z0, K1, Z7
 	VBLENDMPS Z8, Z1, K1, Z8
 	MOVQ      CX, BX
@@ -14418,36 +16064,26 @@ l8:
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z2
 	VPERMILPS    $0xb1, Z2, Z4
-	VMOVUPS      (R8), Z1
+	VMOVUPS      (R9), Z1
 	VPBROADCASTD DI, Z0
 	VPCMPEQD     Z0, Z1, K1
 	VMINPS       Z13, Z11, K1, Z16
 	VMINPS       Z12, Z5, K1, Z17
 	VMAXPS       Z6, Z3, K1, Z18
 	VMAXPS       Z4, Z2, K1, Z19
-	MOVQ         72(DX), AX
-	ADDQ         AX, SI
+	ADDQ         R8, SI
 	ADDQ         $+1, DI
 	JMP          l5
 
 l6:
 	MOVQ    56(DX), BX
-	ADDQ    R9, BX
+	ADDQ    R10, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z16, (AX)(BX*4)
-	MOVQ    56(DX), BX
-	ADDQ    R9, BX
-	MOVQ    (DX), AX
 	VMOVUPS Z17, 64(AX)(BX*4)
-	MOVQ    56(DX), BX
-	ADDQ    R9, BX
-	MOVQ    (DX), AX
 	VMOVUPS Z18, 384(AX)(BX*4)
-	MOVQ    56(DX), BX
-	ADDQ    R9, BX
-	MOVQ    (DX), AX
 	VMOVUPS Z19, 448(AX)(BX*4)
-	ADDQ    $+16, R9
+	ADDQ    $+16, R10
 	JMP     l3
 
 l4:
@@ -14455,10 +16091,10 @@ l4:
 
 l1:
 	MOVQ 64(DX), SI
-	MOVQ $+0, R9
+	MOVQ $+0, R10
 
 l9:
-	CMPQ    R9, $+16
+	CMPQ    R10, $+16
 	JGE     l10
 	VMOVUPS Z9, Z13
 	VMOVUPS Z9, Z16
@@ -14482,11 +16118,9 @@ l13:
 	JGE       l14
 	MOVQ      (DX), AX
 	VMOVUPS   192(AX)(BX*4), Z0
-	MOVQ      (DX), AX
 	VMOVUPS   (AX)(BX*4), Z3
 	MOVQ      BX, CX
 	ADDQ      $+16, CX
-	MOVQ      (DX), AX
 	VMOVUPS   64(AX)(BX*4), Z2
 	VANDPS    Z10, Z0, Z0
 	VPCMPEQD  Z9, Z0, K1
@@ -14530,36 +16164,26 @@ l14:
 	VPERMILPS    $0x4e, Z0, Z1
 	VMAXPS       Z1, Z0, Z2
 	VPERMILPS    $0xb1, Z2, Z4
-	VMOVUPS      (R8), Z1
+	VMOVUPS      (R9), Z1
 	VPBROADCASTD DI, Z0
 	VPCMPEQD     Z0, Z1, K1
 	VMINPS       Z12, Z8, K1, Z13
 	VMINPS       Z11, Z5, K1, Z16
 	VMAXPS       Z6, Z3, K1, Z17
 	VMAXPS       Z4, Z2, K1, Z18
-	MOVQ         72(DX), AX
-	ADDQ         AX, SI
+	ADDQ         R8, SI
 	ADDQ         $+1, DI
 	JMP          l11
 
 l12:
 	MOVQ    56(DX), BX
-	ADDQ    R9, BX
+	ADDQ    R10, BX
 	MOVQ    (DX), AX
 	VMOVUPS Z13, (AX)(BX*4)
-	MOVQ    56(DX), BX
-	ADDQ    R9, BX
-	MOVQ    (DX), AX
 	VMOVUPS Z16, 64(AX)(BX*4)
-	MOVQ    56(DX), BX
-	ADDQ    R9, BX
-	MOVQ    (DX), AX
 	VMOVUPS Z17, 384(AX)(BX*4)
-	MOVQ    56(DX), BX
-	ADDQ    R9, BX
-	MOVQ    (DX), AX
 	VMOVUPS Z18, 448(AX)(BX*4)
-	ADDQ    $+16, R9
+	ADDQ    $+16, R10
 	JMP     l9
 
 l10:
@@ -14584,22 +16208,22 @@ TEXT ·encloseAVX2(SB), $96-8
 	MOVQ         $-16777216, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y10
-	MOVQ         ·laneTables+0(SB), DI
+	MOVQ         ·laneTables+0(SB), R8
 	MOVQ         args+0(FP), CX
-	MOVQ         72(CX), BX
+	MOVQ         72(CX), DI
 	MOVQ         $+96, AX
-	CMPQ         AX, BX
+	CMPQ         AX, DI
 	JGE          l1
 	MOVQ         64(CX), DX
-	MOVQ         $+0, R8
+	MOVQ         $+0, R9
 
 l3:
-	CMPQ    R8, $+16
+	CMPQ    R9, $+16
 	JGE     l4
-	VMOVUPS Y9, Y13
 	VMOVUPS Y9, Y14
 	VMOVUPS Y9, Y15
 	VMOVUPS Y9, 32(R13)
+	VMOVUPS Y9, Y13
 	MOVQ    $+0, SI
 
 l5:
@@ -14618,22 +16242,18 @@ l7:
 	JGE       l8
 	MOVQ      (CX), AX
 	VMOVUPS   192(AX)(BX*4), Y0
-	MOVQ      (CX), AX
 	VMOVUPS   (AX)(BX*4), Y1
-	MOVQ      (CX), AX
 	VMOVUPS   64(AX)(BX*4), Y2
-	MOVQ      (CX), AX
-	VMOVUPS   384(AX)(BX*4), Y4
-	MOVQ      (CX), AX
-	VMOVUPS   448(AX)(BX*4), Y3
+	VMOVUPS   384(AX)(BX*4), Y3
+	VMOVUPS   448(AX)(BX*4), Y4
 	VANDPS    Y10, Y0, Y0
 	VPCMPEQD  Y9, Y0, Y0
 	VMINPS    Y1, Y5, Y1
 	VMINPS    Y2, Y6, Y2
 	VBLENDVPS Y0, Y5, Y1, Y5
 	VBLENDVPS Y0, Y6, Y2, Y6
-	VMAXPS    Y4, Y7, Y1
-	VMAXPS    Y3, Y8, Y2
+	VMAXPS    Y3, Y7, Y1
+	VMAXPS    Y4, Y8, Y2
 	VBLENDVPS Y0, Y7, Y1, Y7
 	VBLENDVPS Y0, Y8, Y2, Y8
 	ADDQ      $+8, BX
@@ -14664,40 +16284,31 @@ l8:
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y2
-	VMOVUPS      (DI), Y1
+	VMOVUPS      (R8), Y1
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPEQD     Y0, Y1, Y1
-	VBLENDVPS    Y1, Y5, Y13, Y13
-	VBLENDVPS    Y1, Y4, Y14, Y14
-	VBLENDVPS    Y1, Y3, Y15, Y15
+	VBLENDVPS    Y1, Y5, Y14, Y14
+	VBLENDVPS    Y1, Y4, Y15, Y15
 	VMOVUPS      32(R13), Y0
-	VBLENDVPS    Y1, Y2, Y0, Y0
+	VBLENDVPS    Y1, Y3, Y0, Y0
 	VMOVUPS      Y0, 32(R13)
-	MOVQ         72(CX), AX
-	ADDQ         AX, DX
+	VBLENDVPS    Y1, Y2, Y13, Y13
+	ADDQ         DI, DX
 	ADDQ         $+1, SI
 	JMP          l5
 
 l6:
-	MOVQ    56(CX), BX
-	ADDQ    R8, BX
-	MOVQ    (CX), AX
-	VMOVUPS Y13, (AX)(BX*4)
-	MOVQ    56(CX), BX
-	ADDQ    R8, BX
-	MOVQ    (CX), AX
-	VMOVUPS Y14, 64(AX)(BX*4)
-	MOVQ    56(CX), BX
-	ADDQ    R8, BX
-	MOVQ    (CX), AX
-	VMOVUPS Y15, 384(AX)(BX*4)
+	VMOVUPS Y13, Y1
 	MOVQ    56(CX), AX
-	ADDQ    R8, AX
+	ADDQ    R9, AX
 	MOVQ    (CX), BX
+	VMOVUPS Y14, (BX)(AX*4)
+	VMOVUPS Y15, 64(BX)(AX*4)
 	VMOVUPS 32(R13), Y0
-	VMOVUPS Y0, 448(BX)(AX*4)
-	ADDQ    $+8, R8
+	VMOVUPS Y0, 384(BX)(AX*4)
+	VMOVUPS Y1, 448(BX)(AX*4)
+	ADDQ    $+8, R9
 	JMP     l3
 
 l4:
@@ -14705,15 +16316,15 @@ l4:
 
 l1:
 	MOVQ 64(CX), DX
-	MOVQ $+0, R8
+	MOVQ $+0, R9
 
 l9:
-	CMPQ    R8, $+16
+	CMPQ    R9, $+16
 	JGE     l10
-	VMOVUPS Y9, Y13
 	VMOVUPS Y9, Y14
 	VMOVUPS Y9, Y15
 	VMOVUPS Y9, (R13)
+	VMOVUPS Y9, Y13
 	MOVQ    $+0, SI
 
 l11:
@@ -14732,18 +16343,16 @@ l13:
 	JGE       l14
 	MOVQ      (CX), AX
 	VMOVUPS   192(AX)(BX*4), Y0
-	MOVQ      (CX), AX
-	VMOVUPS   (AX)(BX*4), Y4
-	MOVQ      (CX), AX
-	VMOVUPS   64(AX)(BX*4), Y3
+	VMOVUPS   (AX)(BX*4), Y3
+	VMOVUPS   64(AX)(BX*4), Y4
 	VANDPS    Y10, Y0, Y0
 	VPCMPEQD  Y9, Y0, Y0
-	VMINPS    Y4, Y5, Y1
-	VMINPS    Y3, Y6, Y2
+	VMINPS    Y3, Y5, Y1
+	VMINPS    Y4, Y6, Y2
 	VBLENDVPS Y0, Y5, Y1, Y5
 	VBLENDVPS Y0, Y6, Y2, Y6
-	VMAXPS    Y4, Y7, Y1
-	VMAXPS    Y3, Y8, Y2
+	VMAXPS    Y3, Y7, Y1
+	VMAXPS    Y4, Y8, Y2
 	VBLENDVPS Y0, Y7, Y1, Y7
 	VBLENDVPS Y0, Y8, Y2, Y8
 	ADDQ      $+8, BX
@@ -14774,40 +16383,31 @@ l14:
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y2
-	VMOVUPS      (DI), Y1
+	VMOVUPS      (R8), Y1
 	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPEQD     Y0, Y1, Y1
-	VBLENDVPS    Y1, Y5, Y13, Y13
-	VBLENDVPS    Y1, Y4, Y14, Y14
-	VBLENDVPS    Y1, Y3, Y15, Y15
+	VBLENDVPS    Y1, Y5, Y14, Y14
+	VBLENDVPS    Y1, Y4, Y15, Y15
 	VMOVUPS      (R13), Y0
-	VBLENDVPS    Y1, Y2, Y0, Y0
+	VBLENDVPS    Y1, Y3, Y0, Y0
 	VMOVUPS      Y0, (R13)
-	MOVQ         72(CX), AX
-	ADDQ         AX, DX
+	VBLENDVPS    Y1, Y2, Y13, Y13
+	ADDQ         DI, DX
 	ADDQ         $+1, SI
 	JMP          l11
 
 l12:
-	MOVQ    56(CX), BX
-	ADDQ    R8, BX
-	MOVQ    (CX), AX
-	VMOVUPS Y13, (AX)(BX*4)
-	MOVQ    56(CX), BX
-	ADDQ    R8, BX
-	MOVQ    (CX), AX
-	VMOVUPS Y14, 64(AX)(BX*4)
-	MOVQ    56(CX), BX
-	ADDQ    R8, BX
-	MOVQ    (CX), AX
-	VMOVUPS Y15, 384(AX)(BX*4)
+	VMOVUPS Y13, Y1
 	MOVQ    56(CX), AX
-	ADDQ    R8, AX
+	ADDQ    R9, AX
 	MOVQ    (CX), BX
+	VMOVUPS Y14, (BX)(AX*4)
+	VMOVUPS Y15, 64(BX)(AX*4)
 	VMOVUPS (R13), Y0
-	VMOVUPS Y0, 448(BX)(AX*4)
-	ADDQ    $+8, R8
+	VMOVUPS Y0, 384(BX)(AX*4)
+	VMOVUPS Y1, 448(BX)(AX*4)
+	ADDQ    $+8, R9
 	JMP     l9
 
 l10:
@@ -15209,119 +16809,113 @@ l2:
 
 // func advanceAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·advanceAVX512(SB), $64-8
+TEXT ·advanceAVX512(SB), $448-8
 	LEAQ          63(SP), R13
 	ANDQ          $-64, R13
 	MOVQ          $+0, AX
 	VPBROADCASTD  AX, Z8
 	MOVQ          $+2147483647, AX
-	VPBROADCASTD  AX, Z10
+	VPBROADCASTD  AX, Z12
 	MOVQ          $+925353388, AX
-	VPBROADCASTD  AX, Z19
+	VPBROADCASTD  AX, Z17
 	MOVQ          $+16777215, AX
-	VPBROADCASTD  AX, Z22
+	VPBROADCASTD  AX, Z29
 	MOVQ          $+2067830734, AX
-	VPBROADCASTD  AX, Z27
+	VPBROADCASTD  AX, Z0
+	VMOVUPS       Z0, 320(R13)
 	MOVQ          $+1056964608, AX
-	VPBROADCASTD  AX, Z11
+	VPBROADCASTD  AX, Z16
 	MOVQ          $+1040187392, AX
-	VPBROADCASTD  AX, Z23
+	VPBROADCASTD  AX, Z30
 	MOVQ          $+507307272, AX
-	VPBROADCASTD  AX, Z25
+	VPBROADCASTD  AX, Z0
+	VMOVUPS       Z0, 64(R13)
 	MOVQ          $-16, AX
-	VPBROADCASTD  AX, Z24
+	VPBROADCASTD  AX, Z31
 	MOVQ          $+15, AX
-	VPBROADCASTD  AX, Z26
-	MOVQ          ·laneTables+0(SB), R8
-	MOVQ          args+0(FP), CX
-	MOVQ          152(CX), R12
-	MOVQ          160(CX), AX
-	MOVQ          AX, R10
+	VPBROADCASTD  AX, Z0
+	VMOVUPS       Z0, 256(R13)
+	MOVQ          ·laneTables+0(SB), R10
+	MOVQ          args+0(FP), DI
+	MOVQ          152(DI), AX
+	MOVQ          AX, 192(R13)
+	MOVQ          160(DI), AX
+	MOVQ          AX, R12
 	CMPQ          AX, $+0
 	JNE           l1
-	VBROADCASTSS  56(CX), Z18
-	VBROADCASTSS  60(CX), Z17
-	VBROADCASTSS  56(CX), Z16
-	VBROADCASTSS  60(CX), Z15
-	VBROADCASTSS  64(CX), Z9
-	VBROADCASTSS  72(CX), Z14
-	VBROADCASTSS  76(CX), Z13
-	VBROADCASTSS  80(CX), Z12
-	MOVQ          40(CX), AX
+	VBROADCASTSS  56(DI), Z11
+	VBROADCASTSS  60(DI), Z10
+	VBROADCASTSS  64(DI), Z9
+	VBROADCASTSS  72(DI), Z15
+	VBROADCASTSS  76(DI), Z14
+	VBROADCASTSS  80(DI), Z13
+	MOVQ          40(DI), AX
 	VPBROADCASTD  AX, Z0
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          128(CX), AX
-	VMOVUPS       Z0, (AX)
-	MOVQ          48(CX), R9
-	MOVQ          $+1, R10
-	MOVQ          $+0, R12
+	MOVQ          128(DI), R9
+	VMOVUPS       Z0, (R9)
+	MOVQ          48(DI), AX
+	MOVQ          AX, 128(R13)
+	MOVQ          $+1, R12
+	MOVQ          $+0, CX
 
 l3:
 	MOVQ $+0, AX
-	CMPQ AX, R9
+	CMPQ AX, 128(R13)
 	JGE  l4
-	MOVQ R10, BX
-	SUBQ R12, BX
+	MOVQ R12, BX
+	SUBQ CX, BX
 	MOVQ $+6, AX
 	CMPQ AX, BX
 	JLT  l4
-	CMPQ R12, R10
+	CMPQ CX, R12
 	JGE  l4
-	MOVQ R10, SI
+	MOVQ R12, SI
+	MOVQ CX, R11
 
 l5:
-	CMPQ    R12, R10
+	CMPQ    R11, R12
 	JGE     l6
-	MOVQ    128(CX), AX
-	MOVLQSX (AX)(R12*4), BX
-	MOVQ    (CX), AX
-	MOVLQSX 512(AX)(BX*4), DI
-	MOVQ    DI, BX
+	MOVLQSX (R9)(R11*4), AX
+	MOVQ    (DI), CX
+	MOVLQSX 512(CX)(AX*4), R8
+	MOVQ    R8, BX
 
 l7:
-	MOVQ          DI, AX
+	MOVQ          R8, AX
 	ADDQ          $+16, AX
 	CMPQ          BX, AX
 	JGE           l8
-	MOVQ          (CX), AX
-	VMOVUPS       192(AX)(BX*4), Z3
-	MOVQ          (CX), AX
-	VMOVUPS       (AX)(BX*4), Z6
+	VMOVUPS       192(CX)(BX*4), Z3
+	VMOVUPS       (CX)(BX*4), Z5
 	MOVQ          BX, DX
 	ADDQ          $+16, DX
-	MOVQ          (CX), AX
-	VMOVUPS       64(AX)(BX*4), Z7
-	MOVQ          (CX), AX
-	VMOVUPS       384(AX)(BX*4), Z4
-	MOVQ          (CX), AX
-	VMOVUPS       448(AX)(BX*4), Z5
-	MOVQ          (CX), AX
-	VMOVUPS       256(AX)(BX*4), Z1
-	MOVQ          (CX), AX
-	VMOVUPS       320(AX)(BX*4), Z0
-	MOVQ          (CX), AX
-	VMOVUPS       128(AX)(BX*4), Z2
-	VANDPS        Z14, Z1, Z1
-	VANDPS        Z13, Z0, Z0
-	VORPS         Z0, Z1, Z0
-	VPCMPEQD      Z8, Z0, K2
-	VANDPS        Z12, Z3, Z0
+	VMOVUPS       64(CX)(BX*4), Z7
+	VMOVUPS       384(CX)(BX*4), Z4
+	VMOVUPS       448(CX)(BX*4), Z6
+	VMOVUPS       256(CX)(BX*4), Z1
+	VMOVUPS       320(CX)(BX*4), Z0
+	VMOVUPS       128(CX)(BX*4), Z2
+	VANDPS        Z14, Z0, Z0
+	VPTERNLOGD    $0xea, Z0, Z15, Z1
+	VPCMPEQD      Z8, Z1, K2
+	VANDPS        Z13, Z3, Z0
 	VPCMPEQD      Z8, Z0, K1
 	KNOTW         K1, K1
 	KANDNW        K1, K2, K1
 	VADDPS        Z2, Z9, Z1
-	VANDPS        Z10, Z9, Z0
+	VANDPS        Z12, Z9, Z0
 	VADDPS        Z2, Z0, Z0
-	VMULPS        Z19, Z0, Z0
+	VMULPS        Z17, Z0, Z0
 	VADDPS        Z0, Z1, Z3
-	VSUBPS        Z16, Z6, Z1
-	VSUBPS        Z4, Z18, Z0
+	VSUBPS        Z11, Z5, Z1
+	VSUBPS        Z4, Z11, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z8, Z0, Z2
-	VSUBPS        Z15, Z7, Z1
-	VSUBPS        Z5, Z17, Z0
+	VSUBPS        Z10, Z7, Z1
+	VSUBPS        Z6, Z10, Z0
 	VMAXPS        Z0, Z1, Z0
 	VMAXPS        Z8, Z0, Z0
 	VMULPS        Z2, Z2, Z1
@@ -15329,12 +16923,11 @@ l7:
 	VADDPS        Z0, Z1, Z1
 	VMULPS        Z3, Z3, Z0
 	VCMPPS        $0x12, Z0, Z1, K1, K1
-	VMOVUPS       (R8), Z1
+	VMOVUPS       (R10), Z1
 	VPBROADCASTD  BX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          128(CX), AX
-	VMOVUPS       Z0, (AX)(SI*4)
+	VMOVUPS       Z0, (R9)(SI*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, SI
@@ -15342,308 +16935,254 @@ l7:
 	JMP           l7
 
 l8:
-	ADDQ $+1, R12
+	ADDQ $+1, R11
 	JMP  l5
 
 l6:
-	SUBQ $+1, R9
-	MOVQ SI, R10
+	MOVQ R11, CX
+	MOVQ 128(R13), AX
+	SUBQ $+1, AX
+	MOVQ AX, 128(R13)
+	MOVQ SI, R12
 	JMP  l3
 
 l4:
-	JMP l2
+	MOVQ CX, 192(R13)
+	JMP  l2
 
 l1:
 l2:
 	MOVQ $+0, R9
 
 l9:
-	CMPQ         R12, R10
+	MOVQ         192(R13), AX
+	CMPQ         AX, R12
 	JGE          l10
-	MOVQ         232(CX), AX
+	MOVQ         232(DI), AX
 	CMPQ         R9, AX
 	JGE          l10
-	SUBQ         $+1, R10
-	MOVQ         128(CX), AX
-	MOVLQSX      (AX)(R10*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS 192(AX)(BX*4), Z0
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	MOVQ         (CX), AX
-	VBROADCASTSS 64(AX)(BX*4), Z5
-	MOVQ         (CX), AX
-	VBROADCASTSS 384(AX)(BX*4), Z2
-	MOVQ         (CX), AX
-	VBROADCASTSS 448(AX)(BX*4), Z4
-	MOVQ         (CX), AX
-	VBROADCASTSS 128(AX)(BX*4), Z6
-	VANDPS       Z22, Z0, Z7
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z3
-	VSUBPS       Z0, Z1, Z1
-	VSUBPS       Z2, Z0, Z0
+	SUBQ         $+1, R12
+	MOVQ         128(DI), R11
+	MOVLQSX      (R11)(R12*4), AX
+	MOVQ         (DI), DX
+	VBROADCASTSS 192(DX)(AX*4), Z0
+	VBROADCASTSS (DX)(AX*4), Z1
+	VBROADCASTSS 64(DX)(AX*4), Z4
+	VBROADCASTSS 384(DX)(AX*4), Z2
+	VBROADCASTSS 448(DX)(AX*4), Z3
+	VBROADCASTSS 128(DX)(AX*4), Z5
+	VANDPS       Z29, Z0, Z6
+	VBROADCASTSS 56(DI), Z19
+	VBROADCASTSS 60(DI), Z18
+	VSUBPS       Z19, Z1, Z1
+	VSUBPS       Z2, Z19, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z8, Z0, Z2
-	VSUBPS       Z3, Z5, Z1
-	VSUBPS       Z4, Z3, Z0
+	VSUBPS       Z18, Z4, Z1
+	VSUBPS       Z3, Z18, Z0
 	VMAXPS       Z0, Z1, Z0
 	VMAXPS       Z8, Z0, Z0
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VSUBPS       Z6, Z0, Z1
-	VBROADCASTSS 64(CX), Z0
-	VBROADCASTSS 68(CX), Z2
-	VCMPPS       $0x11, Z0, Z1, K2
-	VCMPPS       $0x00, Z0, Z1, K1
-	VPCMPGTD     Z7, Z2, K1, K1
+	VSUBPS       Z5, Z0, Z0
+	VBROADCASTSS 64(DI), Z23
+	VBROADCASTSS 68(DI), Z28
+	VCMPPS       $0x11, Z23, Z0, K2
+	VCMPPS       $0x00, Z23, Z0, K1
+	VPCMPGTD     Z6, Z28, K1, K1
 	KORW         K1, K2, K1
 	KORTESTW     K1, K1
 	JEQ          l11
-	MOVQ         (CX), AX
-	MOVLQSX      512(AX)(BX*4), R11
-	MOVQ         32(CX), AX
-	CMPQ         R11, AX
+	MOVLQSX      512(DX)(AX*4), AX
+	MOVQ         AX, (R13)
+	MOVQ         32(DI), BX
+	MOVQ         (R13), AX
+	CMPQ         AX, BX
 	JLT          l13
-	MOVQ         R10, DI
-	VMOVUPS      Z27, Z21
+	MOVQ         R12, R8
+	VMOVUPS      320(R13), Z27
 	MOVQ         $+0, SI
 
 l15:
 	CMPQ         SI, $+16
 	JGE          l16
-	MOVQ         R11, DX
-	ADDQ         SI, DX
-	MOVQ         (CX), AX
-	VMOVUPS      192(AX)(DX*4), Z5
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(DX*4), Z16
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(DX*4), Z17
-	MOVQ         (CX), AX
-	VMOVUPS      384(AX)(DX*4), Z14
-	MOVQ         (CX), AX
-	VMOVUPS      448(AX)(DX*4), Z15
-	MOVQ         (CX), AX
-	VMOVUPS      256(AX)(DX*4), Z7
-	MOVQ         (CX), AX
-	VMOVUPS      320(AX)(DX*4), Z6
-	MOVQ         (CX), AX
-	VMOVUPS      128(AX)(DX*4), Z9
-	VANDPS       Z22, Z5, Z12
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z3
-	VSUBPS       Z0, Z16, Z1
-	VSUBPS       Z14, Z0, Z0
-	VMAXPS       Z0, Z1, Z0
-	VMAXPS       Z8, Z0, Z2
-	VSUBPS       Z3, Z17, Z1
-	VSUBPS       Z15, Z3, Z0
-	VMAXPS       Z0, Z1, Z0
+	MOVQ         (R13), CX
+	ADDQ         SI, CX
+	VMOVUPS      192(DX)(CX*4), Z7
+	VMOVUPS      (DX)(CX*4), Z25
+	VMOVUPS      64(DX)(CX*4), Z26
+	VMOVUPS      384(DX)(CX*4), Z15
+	VMOVUPS      448(DX)(CX*4), Z20
+	VMOVUPS      256(DX)(CX*4), Z5
+	VMOVUPS      320(DX)(CX*4), Z9
+	VMOVUPS      128(DX)(CX*4), Z14
+	VANDPS       Z29, Z7, Z10
+	VSUBPS       Z19, Z25, Z6
+	VSUBPS       Z15, Z19, Z0
+	VMAXPS       Z0, Z6, Z0
+	VMAXPS       Z8, Z0, Z1
+	VSUBPS       Z18, Z26, Z4
+	VSUBPS       Z20, Z18, Z0
+	VMAXPS       Z0, Z4, Z0
 	VMAXPS       Z8, Z0, Z0
-	VMULPS       Z2, Z2, Z1
+	VMULPS       Z1, Z1, Z1
 	VMULPS       Z0, Z0, Z0
-	VADDPS       Z0, Z1, Z0
-	VSQRTPS      Z0, Z0
-	VSUBPS       Z9, Z0, Z4
-	VBROADCASTSS 72(CX), Z0
-	VBROADCASTSS 76(CX), Z2
-	VBROADCASTSS 80(CX), Z3
-	VANDPS       Z0, Z7, Z1
-	VANDPS       Z2, Z6, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z8, Z0, K2
-	VANDPS       Z3, Z5, Z0
+	VADDPS       Z0, Z1, Z24
+	VSQRTPS      Z24, Z0
+	VSUBPS       Z14, Z0, Z3
+	VBROADCASTSS 72(DI), Z1
+	VBROADCASTSS 76(DI), Z0
+	VBROADCASTSS 80(DI), Z2
+	VANDPS       Z0, Z9, Z0
+	VPTERNLOGD   $0xea, Z0, Z1, Z5
+	VPCMPEQD     Z8, Z5, K2
+	VANDPS       Z2, Z7, Z0
 	VPCMPEQD     Z8, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K3
-	VBROADCASTSS 64(CX), Z0
-	VBROADCASTSS 68(CX), Z1
-	VCMPPS       $0x11, Z0, Z4, K2
-	VCMPPS       $0x00, Z0, Z4, K1
-	VPCMPGTD     Z12, Z1, K1, K1
+	VCMPPS       $0x11, Z23, Z3, K2
+	VCMPPS       $0x00, Z23, Z3, K1
+	VPCMPGTD     Z10, Z28, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K2
-	MOVQ         88(CX), BX
+	MOVQ         88(DI), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l17
-	VBROADCASTSS 96(CX), Z12
-	VBROADCASTSS 100(CX), Z13
-	VBROADCASTSS 104(CX), Z18
-	VBROADCASTSS 108(CX), Z20
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z1
-	VSUBPS       Z0, Z16, Z4
-	VSUBPS       Z1, Z17, Z5
-	VSUBPS       Z0, Z14, Z2
-	VSUBPS       Z1, Z15, Z3
-	VADDPS       Z2, Z4, Z0
-	VADDPS       Z3, Z5, Z1
-	VMULPS       Z11, Z0, Z6
-	VMULPS       Z11, Z1, Z7
-	VSUBPS       Z4, Z2, Z0
-	VSUBPS       Z5, Z3, Z1
-	VMULPS       Z11, Z0, Z2
-	VMULPS       Z11, Z1, Z3
-	VANDPS       Z10, Z6, Z1
-	VANDPS       Z10, Z7, Z0
+	VBROADCASTSS 96(DI), Z11
+	VBROADCASTSS 100(DI), Z13
+	VBROADCASTSS 104(DI), Z21
+	VBROADCASTSS 108(DI), Z22
+	VSUBPS       Z19, Z15, Z2
+	VSUBPS       Z18, Z20, Z3
+	VADDPS       Z2, Z6, Z0
+	VADDPS       Z3, Z4, Z1
+	VMULPS       Z16, Z0, Z9
+	VMULPS       Z16, Z1, Z10
+	VSUBPS       Z6, Z2, Z0
+	VSUBPS       Z4, Z3, Z1
+	VMULPS       Z16, Z0, Z5
+	VMULPS       Z16, Z1, Z6
+	VANDPS       Z12, Z9, Z1
+	VANDPS       Z12, Z10, Z0
 	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z9, Z0, Z4
-	VANDPS       Z10, Z12, Z0
-	VANDPS       Z10, Z13, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
+	VADDPS       Z5, Z0, Z0
+	VADDPS       Z6, Z0, Z0
+	VADDPS       Z14, Z0, Z3
+	VANDPS       Z12, Z11, Z0
+	VANDPS       Z12, Z13, Z1
+	VMULPS       Z5, Z0, Z2
+	VMULPS       Z6, Z1, Z0
 	VADDPS       Z0, Z2, Z0
-	VADDPS       Z9, Z0, Z1
-	VMULPS       Z19, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z6, Z12, Z1
-	VMULPS       Z7, Z13, Z0
+	VADDPS       Z14, Z0, Z0
+	VMULPS       Z17, Z3, Z7
+	VADDPS       Z7, Z0, Z2
+	VMULPS       Z9, Z11, Z1
+	VMULPS       Z10, Z13, Z0
 	VADDPS       Z0, Z1, Z1
 	VADDPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z0, Z18, K1
+	VCMPPS       $0x12, Z0, Z21, K1
 	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z20, Z0, K1, K1
+	VCMPPS       $0x12, Z22, Z0, K1, K1
 	KANDW        K1, K2, K2
-	VBROADCASTSS 112(CX), Z12
-	VBROADCASTSS 116(CX), Z13
-	VBROADCASTSS 120(CX), Z18
-	VBROADCASTSS 124(CX), Z20
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z1
-	VSUBPS       Z0, Z16, Z4
-	VSUBPS       Z1, Z17, Z5
-	VSUBPS       Z0, Z14, Z2
-	VSUBPS       Z1, Z15, Z3
-	VADDPS       Z2, Z4, Z0
-	VADDPS       Z3, Z5, Z1
-	VMULPS       Z11, Z0, Z6
-	VMULPS       Z11, Z1, Z7
-	VSUBPS       Z4, Z2, Z0
-	VSUBPS       Z5, Z3, Z1
-	VMULPS       Z11, Z0, Z2
-	VMULPS       Z11, Z1, Z3
-	VANDPS       Z10, Z6, Z1
-	VANDPS       Z10, Z7, Z0
-	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z9, Z0, Z4
-	VANDPS       Z10, Z12, Z0
-	VANDPS       Z10, Z13, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
+	VBROADCASTSS 112(DI), Z3
+	VBROADCASTSS 116(DI), Z4
+	VBROADCASTSS 120(DI), Z11
+	VBROADCASTSS 124(DI), Z13
+	VANDPS       Z12, Z3, Z0
+	VANDPS       Z12, Z4, Z1
+	VMULPS       Z5, Z0, Z2
+	VMULPS       Z6, Z1, Z0
 	VADDPS       Z0, Z2, Z0
-	VADDPS       Z9, Z0, Z1
-	VMULPS       Z19, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z6, Z12, Z1
-	VMULPS       Z7, Z13, Z0
+	VADDPS       Z14, Z0, Z0
+	VADDPS       Z7, Z0, Z2
+	VMULPS       Z9, Z3, Z1
+	VMULPS       Z10, Z4, Z0
 	VADDPS       Z0, Z1, Z1
 	VADDPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z0, Z18, K1
+	VCMPPS       $0x12, Z0, Z11, K1
 	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z20, Z0, K1, K1
+	VCMPPS       $0x12, Z13, Z0, K1, K1
 	KANDW        K1, K2, K2
 	JMP          l18
 
 l17:
 l18:
-	VMOVUPS       (R8), Z1
-	VPBROADCASTD  DX, Z0
+	VMOVUPS       (R10), Z1
+	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K2, Z0
-	MOVQ          128(CX), AX
-	VMOVUPS       Z0, (AX)(DI*4)
+	VMOVUPS       Z0, (R11)(R8*4)
 	KMOVW         K2, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, DI
-	VBROADCASTSS  56(CX), Z2
-	VBROADCASTSS  60(CX), Z3
-	VMOVUPS       (R8), Z1
+	ADDQ          AX, R8
+	VMOVUPS       (R10), Z1
 	VPBROADCASTD  SI, Z0
-	VPADDD        Z1, Z0, Z6
-	VADDPS        Z14, Z16, Z0
-	VADDPS        Z15, Z17, Z1
-	VMULPS        Z11, Z0, Z0
-	VMULPS        Z11, Z1, Z1
-	VSUBPS        Z2, Z0, Z0
-	VSUBPS        Z3, Z1, Z1
-	VMULPS        Z23, Z0, Z4
-	VMULPS        Z23, Z1, Z5
-	VSUBPS        Z2, Z16, Z1
-	VSUBPS        Z14, Z2, Z0
-	VMAXPS        Z0, Z1, Z0
-	VMAXPS        Z8, Z0, Z2
-	VSUBPS        Z3, Z17, Z1
-	VSUBPS        Z15, Z3, Z0
-	VMAXPS        Z0, Z1, Z0
-	VMAXPS        Z8, Z0, Z0
-	VMULPS        Z2, Z2, Z1
-	VMULPS        Z0, Z0, Z0
-	VADDPS        Z0, Z1, Z2
-	VMULPS        Z4, Z4, Z1
-	VMULPS        Z5, Z5, Z0
-	VADDPS        Z0, Z1, Z0
+	VPADDD        Z1, Z0, Z3
+	VADDPS        Z15, Z25, Z0
+	VADDPS        Z20, Z26, Z1
+	VMULPS        Z16, Z0, Z0
+	VMULPS        Z16, Z1, Z1
+	VSUBPS        Z19, Z0, Z0
+	VSUBPS        Z18, Z1, Z1
+	VMULPS        Z30, Z0, Z0
+	VMULPS        Z30, Z1, Z1
+	VMULPS        Z0, Z0, Z2
+	VMULPS        Z1, Z1, Z0
 	VADDPS        Z0, Z2, Z0
-	VADDPS        Z25, Z0, Z0
-	VANDPS        Z24, Z0, Z0
-	VORPS         Z6, Z0, Z0
-	VMINPS        Z0, Z21, K2, Z21
+	VADDPS        Z0, Z24, Z0
+	VADDPS        64(R13), Z0, Z0
+	VPTERNLOGD    $0xea, Z3, Z31, Z0
+	VMINPS        Z0, Z27, K2, Z27
 	ADDQ          $+16, SI
 	JMP           l15
 
 l16:
-	MOVQ         168(CX), BX
+	MOVQ         168(DI), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l19
-	MOVQ         R10, AX
+	MOVQ         R12, AX
 	ADDQ         $+1, AX
-	CMPQ         AX, DI
+	CMPQ         AX, R8
 	JGE          l21
-	VPBROADCASTD R11, Z2
-	VSHUFF32X4   $0x4e, Z21, Z21, Z0
-	VMINPS       Z0, Z21, Z0
+	MOVQ         (R13), AX
+	VPBROADCASTD AX, Z2
+	VSHUFF32X4   $0x4e, Z27, Z27, Z0
+	VMINPS       Z0, Z27, Z0
 	VSHUFF32X4   $0xb1, Z0, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0x4e, Z0, Z1
 	VMINPS       Z1, Z0, Z0
 	VPERMILPS    $0xb1, Z0, Z1
 	VMINPS       Z1, Z0, Z0
-	VANDPS       Z26, Z0, Z0
+	VANDPS       256(R13), Z0, Z0
 	VPADDD       Z0, Z2, Z3
-	MOVQ         R10, BX
+	MOVQ         R12, BX
 
 l23:
-	CMPQ          R10, DI
+	CMPQ          R12, R8
 	JGE           l24
-	MOVQ          128(CX), AX
-	VMOVUPS       (AX)(R10*4), Z2
-	VMOVUPS       (R8), Z1
-	VPBROADCASTD  R10, Z0
+	VMOVUPS       (R11)(R12*4), Z2
+	VMOVUPS       (R10), Z1
+	VPBROADCASTD  R12, Z0
 	VPADDD        Z1, Z0, Z1
-	VPBROADCASTD  DI, Z0
+	VPBROADCASTD  R8, Z0
 	VPCMPGTD      Z1, Z0, K2
 	VPCMPEQD      Z3, Z2, K1
 	KANDNW        K2, K1, K1
 	VCOMPRESSPS.Z Z2, K1, Z0
-	MOVQ          128(CX), AX
-	VMOVUPS       Z0, (AX)(BX*4)
+	VMOVUPS       Z0, (R11)(BX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, BX
-	ADDQ          $+16, R10
+	ADDQ          $+16, R12
 	JMP           l23
 
 l24:
-	MOVQ    128(CX), AX
-	VMOVUPS Z3, (AX)(BX*4)
+	VMOVUPS Z3, (R11)(BX*4)
 	JMP     l22
 
 l21:
@@ -15652,326 +17191,254 @@ l22:
 
 l19:
 l20:
-	MOVQ DI, R10
+	MOVQ R8, R12
 	JMP  l14
 
 l13:
-	MOVQ 24(CX), BX
+	MOVQ 24(DI), BX
 	MOVQ $+96, AX
 	CMPQ AX, BX
 	JGE  l25
-	MOVQ R11, DX
+	MOVQ (R13), CX
 
 l27:
-	MOVQ         R11, AX
+	MOVQ         (R13), AX
 	ADDQ         $+16, AX
-	CMPQ         DX, AX
+	CMPQ         CX, AX
 	JGE          l28
-	MOVQ         (CX), AX
-	VMOVUPS      192(AX)(DX*4), Z4
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(DX*4), Z17
-	MOVQ         DX, SI
+	VMOVUPS      192(DX)(CX*4), Z6
+	VMOVUPS      (DX)(CX*4), Z0
+	MOVQ         CX, SI
 	ADDQ         $+16, SI
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(DX*4), Z16
-	MOVQ         (CX), AX
-	VMOVUPS      384(AX)(DX*4), Z15
-	MOVQ         (CX), AX
-	VMOVUPS      448(AX)(DX*4), Z14
-	MOVQ         (CX), AX
-	VMOVUPS      256(AX)(DX*4), Z6
-	MOVQ         (CX), AX
-	VMOVUPS      320(AX)(DX*4), Z5
-	MOVQ         (CX), AX
-	VMOVUPS      128(AX)(DX*4), Z9
-	VANDPS       Z22, Z4, Z7
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z3
-	VSUBPS       Z0, Z17, Z1
-	VSUBPS       Z15, Z0, Z0
-	VMAXPS       Z0, Z1, Z0
-	VMAXPS       Z8, Z0, Z2
-	VSUBPS       Z3, Z16, Z1
-	VSUBPS       Z14, Z3, Z0
-	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      64(DX)(CX*4), Z2
+	VMOVUPS      384(DX)(CX*4), Z7
+	VMOVUPS      448(DX)(CX*4), Z9
+	VMOVUPS      256(DX)(CX*4), Z3
+	VMOVUPS      320(DX)(CX*4), Z10
+	VMOVUPS      128(DX)(CX*4), Z14
+	VANDPS       Z29, Z6, Z11
+	VSUBPS       Z19, Z0, Z5
+	VSUBPS       Z7, Z19, Z0
+	VMAXPS       Z0, Z5, Z0
+	VMAXPS       Z8, Z0, Z1
+	VSUBPS       Z18, Z2, Z4
+	VSUBPS       Z9, Z18, Z0
+	VMAXPS       Z0, Z4, Z0
 	VMAXPS       Z8, Z0, Z0
-	VMULPS       Z2, Z2, Z1
+	VMULPS       Z1, Z1, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VSUBPS       Z9, Z0, Z18
-	VBROADCASTSS 72(CX), Z0
-	VBROADCASTSS 76(CX), Z2
-	VBROADCASTSS 80(CX), Z3
-	VANDPS       Z0, Z6, Z1
-	VANDPS       Z2, Z5, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z8, Z0, K2
-	VANDPS       Z3, Z4, Z0
+	VSUBPS       Z14, Z0, Z15
+	VBROADCASTSS 72(DI), Z1
+	VBROADCASTSS 76(DI), Z0
+	VBROADCASTSS 80(DI), Z2
+	VANDPS       Z0, Z10, Z0
+	VPTERNLOGD   $0xea, Z0, Z1, Z3
+	VPCMPEQD     Z8, Z3, K2
+	VANDPS       Z2, Z6, Z0
 	VPCMPEQD     Z8, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K3
-	VBROADCASTSS 64(CX), Z0
-	VBROADCASTSS 68(CX), Z1
-	VCMPPS       $0x11, Z0, Z18, K2
-	VCMPPS       $0x00, Z0, Z18, K1
-	VPCMPGTD     Z7, Z1, K1, K1
+	VCMPPS       $0x11, Z23, Z15, K2
+	VCMPPS       $0x00, Z23, Z15, K1
+	VPCMPGTD     Z11, Z28, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K2
-	MOVQ         88(CX), BX
+	MOVQ         88(DI), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l29
-	VBROADCASTSS 96(CX), Z12
-	VBROADCASTSS 100(CX), Z13
-	VBROADCASTSS 104(CX), Z20
-	VBROADCASTSS 108(CX), Z21
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z1
-	VSUBPS       Z0, Z17, Z4
-	VSUBPS       Z1, Z16, Z5
-	VSUBPS       Z0, Z15, Z2
-	VSUBPS       Z1, Z14, Z3
-	VADDPS       Z2, Z4, Z0
-	VADDPS       Z3, Z5, Z1
-	VMULPS       Z11, Z0, Z6
-	VMULPS       Z11, Z1, Z7
-	VSUBPS       Z4, Z2, Z0
-	VSUBPS       Z5, Z3, Z1
-	VMULPS       Z11, Z0, Z2
-	VMULPS       Z11, Z1, Z3
-	VANDPS       Z10, Z6, Z1
-	VANDPS       Z10, Z7, Z0
+	VBROADCASTSS 96(DI), Z11
+	VBROADCASTSS 100(DI), Z13
+	VBROADCASTSS 104(DI), Z20
+	VBROADCASTSS 108(DI), Z21
+	VSUBPS       Z19, Z7, Z2
+	VSUBPS       Z18, Z9, Z3
+	VADDPS       Z2, Z5, Z0
+	VADDPS       Z3, Z4, Z1
+	VMULPS       Z16, Z0, Z9
+	VMULPS       Z16, Z1, Z10
+	VSUBPS       Z5, Z2, Z0
+	VSUBPS       Z4, Z3, Z1
+	VMULPS       Z16, Z0, Z5
+	VMULPS       Z16, Z1, Z6
+	VANDPS       Z12, Z9, Z1
+	VANDPS       Z12, Z10, Z0
 	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z9, Z0, Z4
-	VANDPS       Z10, Z12, Z0
-	VANDPS       Z10, Z13, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
+	VADDPS       Z5, Z0, Z0
+	VADDPS       Z6, Z0, Z0
+	VADDPS       Z14, Z0, Z3
+	VANDPS       Z12, Z11, Z0
+	VANDPS       Z12, Z13, Z1
+	VMULPS       Z5, Z0, Z2
+	VMULPS       Z6, Z1, Z0
 	VADDPS       Z0, Z2, Z0
-	VADDPS       Z9, Z0, Z1
-	VMULPS       Z19, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z6, Z12, Z1
-	VMULPS       Z7, Z13, Z0
+	VADDPS       Z14, Z0, Z0
+	VMULPS       Z17, Z3, Z7
+	VADDPS       Z7, Z0, Z2
+	VMULPS       Z9, Z11, Z1
+	VMULPS       Z10, Z13, Z0
 	VADDPS       Z0, Z1, Z1
 	VADDPS       Z2, Z1, Z0
 	VCMPPS       $0x12, Z0, Z20, K1
 	VSUBPS       Z2, Z1, Z0
 	VCMPPS       $0x12, Z21, Z0, K1, K1
 	KANDW        K1, K2, K2
-	VBROADCASTSS 112(CX), Z12
-	VBROADCASTSS 116(CX), Z13
-	VBROADCASTSS 120(CX), Z20
-	VBROADCASTSS 124(CX), Z21
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z1
-	VSUBPS       Z0, Z17, Z4
-	VSUBPS       Z1, Z16, Z5
-	VSUBPS       Z0, Z15, Z2
-	VSUBPS       Z1, Z14, Z3
-	VADDPS       Z2, Z4, Z0
-	VADDPS       Z3, Z5, Z1
-	VMULPS       Z11, Z0, Z6
-	VMULPS       Z11, Z1, Z7
-	VSUBPS       Z4, Z2, Z0
-	VSUBPS       Z5, Z3, Z1
-	VMULPS       Z11, Z0, Z2
-	VMULPS       Z11, Z1, Z3
-	VANDPS       Z10, Z6, Z1
-	VANDPS       Z10, Z7, Z0
-	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z9, Z0, Z4
-	VANDPS       Z10, Z12, Z0
-	VANDPS       Z10, Z13, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
+	VBROADCASTSS 112(DI), Z3
+	VBROADCASTSS 116(DI), Z4
+	VBROADCASTSS 120(DI), Z11
+	VBROADCASTSS 124(DI), Z13
+	VANDPS       Z12, Z3, Z0
+	VANDPS       Z12, Z4, Z1
+	VMULPS       Z5, Z0, Z2
+	VMULPS       Z6, Z1, Z0
 	VADDPS       Z0, Z2, Z0
-	VADDPS       Z9, Z0, Z1
-	VMULPS       Z19, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z6, Z12, Z1
-	VMULPS       Z7, Z13, Z0
+	VADDPS       Z14, Z0, Z0
+	VADDPS       Z7, Z0, Z2
+	VMULPS       Z9, Z3, Z1
+	VMULPS       Z10, Z4, Z0
 	VADDPS       Z0, Z1, Z1
 	VADDPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z0, Z20, K1
+	VCMPPS       $0x12, Z0, Z11, K1
 	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z21, Z0, K1, K1
+	VCMPPS       $0x12, Z13, Z0, K1, K1
 	KANDW        K1, K2, K2
 	JMP          l30
 
 l29:
 l30:
-	VMOVUPS       (R8), Z1
-	VPBROADCASTD  DX, Z0
+	VMOVUPS       (R10), Z1
+	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K2, Z0
-	MOVQ          176(CX), AX
+	MOVQ          176(DI), AX
 	VMOVUPS       Z0, (AX)(R9*4)
-	VCOMPRESSPS.Z Z18, K2, Z0
-	MOVQ          200(CX), AX
+	VCOMPRESSPS.Z Z15, K2, Z0
+	MOVQ          200(DI), AX
 	VMOVUPS       Z0, (AX)(R9*4)
 	KMOVW         K2, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, R9
-	MOVQ          SI, DX
+	MOVQ          SI, CX
 	JMP           l27
 
 l28:
 	JMP l26
 
 l25:
-	MOVQ R11, DX
+	MOVQ (R13), CX
 
 l31:
-	MOVQ         R11, AX
+	MOVQ         (R13), AX
 	ADDQ         $+16, AX
-	CMPQ         DX, AX
+	CMPQ         CX, AX
 	JGE          l32
-	MOVQ         (CX), AX
-	VMOVUPS      192(AX)(DX*4), Z4
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(DX*4), Z14
-	MOVQ         DX, SI
+	VMOVUPS      192(DX)(CX*4), Z6
+	VMOVUPS      (DX)(CX*4), Z1
+	MOVQ         CX, SI
 	ADDQ         $+16, SI
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(DX*4), Z13
-	MOVQ         (CX), AX
-	VMOVUPS      256(AX)(DX*4), Z6
-	MOVQ         (CX), AX
-	VMOVUPS      320(AX)(DX*4), Z5
-	MOVQ         (CX), AX
-	VMOVUPS      128(AX)(DX*4), Z7
-	VANDPS       Z22, Z4, Z9
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z1
-	VSUBPS       Z0, Z14, Z0
-	VSUBPS       Z1, Z13, Z1
-	VMULPS       Z0, Z0, Z2
-	VMULPS       Z1, Z1, Z0
-	VADDPS       Z0, Z2, Z0
+	VMOVUPS      64(DX)(CX*4), Z0
+	VMOVUPS      256(DX)(CX*4), Z5
+	VMOVUPS      320(DX)(CX*4), Z7
+	VMOVUPS      128(DX)(CX*4), Z11
+	VANDPS       Z29, Z6, Z9
+	VSUBPS       Z19, Z1, Z2
+	VSUBPS       Z18, Z0, Z3
+	VMULPS       Z2, Z2, Z1
+	VMULPS       Z3, Z3, Z0
+	VADDPS       Z0, Z1, Z0
 	VSQRTPS      Z0, Z0
-	VSUBPS       Z7, Z0, Z15
-	VBROADCASTSS 72(CX), Z0
-	VBROADCASTSS 76(CX), Z2
-	VBROADCASTSS 80(CX), Z3
-	VANDPS       Z0, Z6, Z1
-	VANDPS       Z2, Z5, Z0
-	VORPS        Z0, Z1, Z0
-	VPCMPEQD     Z8, Z0, K2
-	VANDPS       Z3, Z4, Z0
+	VSUBPS       Z11, Z0, Z15
+	VBROADCASTSS 72(DI), Z1
+	VBROADCASTSS 76(DI), Z0
+	VBROADCASTSS 80(DI), Z4
+	VANDPS       Z0, Z7, Z0
+	VPTERNLOGD   $0xea, Z0, Z1, Z5
+	VPCMPEQD     Z8, Z5, K2
+	VANDPS       Z4, Z6, Z0
 	VPCMPEQD     Z8, Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K3
-	VBROADCASTSS 64(CX), Z0
-	VBROADCASTSS 68(CX), Z1
-	VCMPPS       $0x11, Z0, Z15, K2
-	VCMPPS       $0x00, Z0, Z15, K1
-	VPCMPGTD     Z9, Z1, K1, K1
+	VCMPPS       $0x11, Z23, Z15, K2
+	VCMPPS       $0x00, Z23, Z15, K1
+	VPCMPGTD     Z9, Z28, K1, K1
 	KORW         K1, K2, K1
 	KANDW        K1, K3, K2
-	MOVQ         88(CX), BX
+	MOVQ         88(DI), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l33
-	VBROADCASTSS 96(CX), Z9
-	VBROADCASTSS 100(CX), Z12
-	VBROADCASTSS 104(CX), Z16
-	VBROADCASTSS 108(CX), Z17
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z1
-	VSUBPS       Z0, Z14, Z0
-	VSUBPS       Z1, Z13, Z1
-	VADDPS       Z0, Z0, Z2
-	VADDPS       Z1, Z1, Z3
-	VMULPS       Z11, Z2, Z5
-	VMULPS       Z11, Z3, Z6
-	VSUBPS       Z0, Z0, Z0
-	VSUBPS       Z1, Z1, Z1
-	VMULPS       Z11, Z0, Z2
-	VMULPS       Z11, Z1, Z3
-	VANDPS       Z10, Z5, Z1
-	VANDPS       Z10, Z6, Z0
+	VBROADCASTSS 96(DI), Z4
+	VBROADCASTSS 100(DI), Z13
+	VBROADCASTSS 104(DI), Z14
+	VBROADCASTSS 108(DI), Z20
+	VADDPS       Z2, Z2, Z0
+	VADDPS       Z3, Z3, Z1
+	VMULPS       Z16, Z0, Z9
+	VMULPS       Z16, Z1, Z10
+	VSUBPS       Z2, Z2, Z0
+	VSUBPS       Z3, Z3, Z1
+	VMULPS       Z16, Z0, Z5
+	VMULPS       Z16, Z1, Z6
+	VANDPS       Z12, Z9, Z1
+	VANDPS       Z12, Z10, Z0
 	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z7, Z0, Z4
-	VANDPS       Z10, Z9, Z0
-	VANDPS       Z10, Z12, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
+	VADDPS       Z5, Z0, Z0
+	VADDPS       Z6, Z0, Z0
+	VADDPS       Z11, Z0, Z3
+	VANDPS       Z12, Z4, Z0
+	VANDPS       Z12, Z13, Z1
+	VMULPS       Z5, Z0, Z2
+	VMULPS       Z6, Z1, Z0
 	VADDPS       Z0, Z2, Z0
-	VADDPS       Z7, Z0, Z1
-	VMULPS       Z19, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z5, Z9, Z1
-	VMULPS       Z6, Z12, Z0
+	VADDPS       Z11, Z0, Z0
+	VMULPS       Z17, Z3, Z7
+	VADDPS       Z7, Z0, Z2
+	VMULPS       Z9, Z4, Z1
+	VMULPS       Z10, Z13, Z0
 	VADDPS       Z0, Z1, Z1
 	VADDPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z0, Z16, K1
+	VCMPPS       $0x12, Z0, Z14, K1
 	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z17, Z0, K1, K1
+	VCMPPS       $0x12, Z20, Z0, K1, K1
 	KANDW        K1, K2, K2
-	VBROADCASTSS 112(CX), Z9
-	VBROADCASTSS 116(CX), Z12
-	VBROADCASTSS 120(CX), Z16
-	VBROADCASTSS 124(CX), Z17
-	VBROADCASTSS 56(CX), Z0
-	VBROADCASTSS 60(CX), Z1
-	VSUBPS       Z0, Z14, Z0
-	VSUBPS       Z1, Z13, Z1
-	VADDPS       Z0, Z0, Z2
-	VADDPS       Z1, Z1, Z3
-	VMULPS       Z11, Z2, Z5
-	VMULPS       Z11, Z3, Z6
-	VSUBPS       Z0, Z0, Z0
-	VSUBPS       Z1, Z1, Z1
-	VMULPS       Z11, Z0, Z2
-	VMULPS       Z11, Z1, Z3
-	VANDPS       Z10, Z5, Z1
-	VANDPS       Z10, Z6, Z0
-	VADDPS       Z0, Z1, Z0
-	VADDPS       Z2, Z0, Z0
-	VADDPS       Z3, Z0, Z0
-	VADDPS       Z7, Z0, Z4
-	VANDPS       Z10, Z9, Z0
-	VANDPS       Z10, Z12, Z1
-	VMULPS       Z2, Z0, Z2
-	VMULPS       Z3, Z1, Z0
+	VBROADCASTSS 112(DI), Z3
+	VBROADCASTSS 116(DI), Z4
+	VBROADCASTSS 120(DI), Z13
+	VBROADCASTSS 124(DI), Z14
+	VANDPS       Z12, Z3, Z0
+	VANDPS       Z12, Z4, Z1
+	VMULPS       Z5, Z0, Z2
+	VMULPS       Z6, Z1, Z0
 	VADDPS       Z0, Z2, Z0
-	VADDPS       Z7, Z0, Z1
-	VMULPS       Z19, Z4, Z0
-	VADDPS       Z0, Z1, Z2
-	VMULPS       Z5, Z9, Z1
-	VMULPS       Z6, Z12, Z0
+	VADDPS       Z11, Z0, Z0
+	VADDPS       Z7, Z0, Z2
+	VMULPS       Z9, Z3, Z1
+	VMULPS       Z10, Z4, Z0
 	VADDPS       Z0, Z1, Z1
 	VADDPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z0, Z16, K1
+	VCMPPS       $0x12, Z0, Z13, K1
 	VSUBPS       Z2, Z1, Z0
-	VCMPPS       $0x12, Z17, Z0, K1, K1
+	VCMPPS       $0x12, Z14, Z0, K1, K1
 	KANDW        K1, K2, K2
 	JMP          l34
 
 l33:
 l34:
-	VMOVUPS       (R8), Z1
-	VPBROADCASTD  DX, Z0
+	VMOVUPS       (R10), Z1
+	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z0
 	VCOMPRESSPS.Z Z0, K2, Z0
-	MOVQ          176(CX), AX
+	MOVQ          176(DI), AX
 	VMOVUPS       Z0, (AX)(R9*4)
 	VCOMPRESSPS.Z Z15, K2, Z0
-	MOVQ          200(CX), AX
+	MOVQ          200(DI), AX
 	VMOVUPS       Z0, (AX)(R9*4)
 	KMOVW         K2, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, R9
-	MOVQ          SI, DX
+	MOVQ          SI, CX
 	JMP           l31
 
 l32:
@@ -15984,173 +17451,160 @@ l12:
 	JMP l9
 
 l10:
-	MOVQ R12, 152(CX)
-	MOVQ R10, 160(CX)
-	MOVQ R9, 224(CX)
+	MOVQ 192(R13), AX
+	MOVQ AX, 152(DI)
+	MOVQ R12, 160(DI)
+	MOVQ R9, 224(DI)
 	VZEROUPPER
 	RET
 
 // func advanceAVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·advanceAVX2(SB), $1088-8
+TEXT ·advanceAVX2(SB), $928-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y10
+	VPBROADCASTD X0, Y11
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 352(R13)
+	VMOVUPS      Y0, 96(R13)
 	MOVQ         $+2147483647, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y11
+	VPBROADCASTD X0, Y13
 	MOVQ         $+925353388, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 128(R13)
+	VMOVUPS      Y0, 64(R13)
 	MOVQ         $+16777215, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 864(R13)
+	VMOVUPS      Y0, 640(R13)
 	MOVQ         $+2067830734, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1024(R13)
+	VMOVUPS      Y0, 832(R13)
 	MOVQ         $+1056964608, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y12
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 32(R13)
 	MOVQ         $+1040187392, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 896(R13)
+	VMOVUPS      Y0, 672(R13)
 	MOVQ         $+507307272, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 960(R13)
+	VMOVUPS      Y0, 736(R13)
 	MOVQ         $-16, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      Y0, 704(R13)
 	MOVQ         $+15, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 992(R13)
-	MOVQ         ·laneTables+0(SB), DI
-	MOVQ         args+0(FP), CX
-	MOVQ         152(CX), R12
-	MOVQ         160(CX), AX
-	MOVQ         AX, R10
+	VMOVUPS      Y0, 800(R13)
+	MOVQ         ·laneTables+0(SB), R9
+	MOVQ         args+0(FP), SI
+	MOVQ         152(SI), AX
+	MOVQ         AX, 768(R13)
+	MOVQ         160(SI), AX
+	MOVQ         AX, R11
 	CMPQ         AX, $+0
 	JNE          l1
-	VBROADCASTSS 56(CX), Y0
-	VMOVUPS      Y0, 96(R13)
-	VBROADCASTSS 60(CX), Y0
-	VMOVUPS      Y0, 64(R13)
-	VBROADCASTSS 56(CX), Y0
-	VMOVUPS      Y0, 32(R13)
-	VBROADCASTSS 60(CX), Y0
+	VBROADCASTSS 56(SI), Y12
+	VBROADCASTSS 60(SI), Y10
+	VBROADCASTSS 64(SI), Y9
+	VBROADCASTSS 72(SI), Y0
 	VMOVUPS      Y0, (R13)
-	VBROADCASTSS 64(CX), Y9
-	VBROADCASTSS 72(CX), Y15
-	VBROADCASTSS 76(CX), Y14
-	VBROADCASTSS 80(CX), Y13
-	MOVQ         40(CX), AX
+	VBROADCASTSS 76(SI), Y15
+	VBROADCASTSS 80(SI), Y14
+	MOVQ         40(SI), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VMOVMSKPS    Y0, AX
-	VPMOVZXBD    336(DI)(AX*8), Y0
+	VPMOVZXBD    336(R9)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         128(CX), AX
-	VMOVUPS      Y0, (AX)
-	MOVQ         48(CX), R8
-	MOVQ         $+1, R10
-	MOVQ         $+0, R12
+	MOVQ         128(SI), R8
+	VMOVUPS      Y0, (R8)
+	MOVQ         48(SI), R12
+	MOVQ         $+1, R11
+	MOVQ         $+0, CX
 
 l3:
 	MOVQ $+0, AX
-	CMPQ AX, R8
+	CMPQ AX, R12
 	JGE  l4
-	MOVQ R10, BX
-	SUBQ R12, BX
+	MOVQ R11, BX
+	SUBQ CX, BX
 	MOVQ $+6, AX
 	CMPQ AX, BX
 	JLT  l4
-	CMPQ R12, R10
+	CMPQ CX, R11
 	JGE  l4
-	MOVQ R10, DX
+	MOVQ R11, DX
+	MOVQ CX, R10
 
 l5:
-	CMPQ    R12, R10
+	CMPQ    R10, R11
 	JGE     l6
-	MOVQ    128(CX), AX
-	MOVLQSX (AX)(R12*4), BX
-	MOVQ    (CX), AX
-	MOVLQSX 512(AX)(BX*4), SI
-	MOVQ    SI, BX
+	MOVLQSX (R8)(R10*4), AX
+	MOVQ    (SI), CX
+	MOVLQSX 512(CX)(AX*4), DI
+	MOVQ    DI, BX
 
 l7:
-	MOVQ         SI, AX
+	MOVQ         DI, AX
 	ADDQ         $+16, AX
 	CMPQ         BX, AX
 	JGE          l8
-	MOVQ         (CX), AX
-	VMOVUPS      192(AX)(BX*4), Y3
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(BX*4), Y6
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(BX*4), Y8
-	MOVQ         (CX), AX
-	VMOVUPS      384(AX)(BX*4), Y5
-	MOVQ         (CX), AX
-	VMOVUPS      448(AX)(BX*4), Y7
-	MOVQ         (CX), AX
-	VMOVUPS      256(AX)(BX*4), Y1
-	MOVQ         (CX), AX
-	VMOVUPS      320(AX)(BX*4), Y0
-	MOVQ         (CX), AX
-	VMOVUPS      128(AX)(BX*4), Y2
-	VANDPS       Y15, Y1, Y1
-	VANDPS       Y14, Y0, Y0
+	VMOVUPS      192(CX)(BX*4), Y4
+	VMOVUPS      (CX)(BX*4), Y6
+	VMOVUPS      64(CX)(BX*4), Y8
+	VMOVUPS      384(CX)(BX*4), Y5
+	VMOVUPS      448(CX)(BX*4), Y7
+	VMOVUPS      256(CX)(BX*4), Y0
+	VMOVUPS      320(CX)(BX*4), Y2
+	VMOVUPS      128(CX)(BX*4), Y3
+	VANDPS       (R13), Y0, Y1
+	VANDPS       Y15, Y2, Y0
 	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y10, Y0, Y1
-	VANDPS       Y13, Y3, Y0
-	VPCMPEQD     Y10, Y0, Y0
-	VXORPS       352(R13), Y0, Y0
+	VPCMPEQD     Y11, Y0, Y1
+	VANDPS       Y14, Y4, Y0
+	VPCMPEQD     Y11, Y0, Y0
+	VXORPS       96(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y4
-	VADDPS       Y2, Y9, Y1
-	VANDPS       Y11, Y9, Y0
-	VADDPS       Y2, Y0, Y0
-	VMULPS       128(R13), Y0, Y0
+	VADDPS       Y3, Y9, Y1
+	VANDPS       Y13, Y9, Y0
+	VADDPS       Y3, Y0, Y0
+	VMULPS       64(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
-	VSUBPS       32(R13), Y6, Y1
-	VMOVUPS      96(R13), Y0
-	VSUBPS       Y5, Y0, Y0
+	VSUBPS       Y12, Y6, Y1
+	VSUBPS       Y5, Y12, Y0
 	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y10, Y0, Y1
-	VSUBPS       (R13), Y8, Y2
-	VMOVUPS      64(R13), Y0
-	VSUBPS       Y7, Y0, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y10, Y0, Y0
-	VMULPS       Y1, Y1, Y1
+	VMAXPS       Y11, Y0, Y2
+	VSUBPS       Y10, Y8, Y1
+	VSUBPS       Y7, Y10, Y0
+	VMAXPS       Y0, Y1, Y0
+	VMAXPS       Y11, Y0, Y0
+	VMULPS       Y2, Y2, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y1
 	VMULPS       Y3, Y3, Y0
 	VCMPPS       $0x12, Y0, Y1, Y0
 	VANDPS       Y0, Y4, Y2
-	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y1
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVMSKPS    Y2, AX
-	VPMOVZXBD    336(DI)(AX*8), Y0
+	VPMOVZXBD    336(R9)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         128(CX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      Y0, (R8)(DX*4)
 	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, DX
@@ -16158,327 +17612,275 @@ l7:
 	JMP          l7
 
 l8:
-	ADDQ $+1, R12
+	ADDQ $+1, R10
 	JMP  l5
 
 l6:
-	SUBQ $+1, R8
-	MOVQ DX, R10
+	MOVQ R10, CX
+	SUBQ $+1, R12
+	MOVQ DX, R11
 	JMP  l3
 
 l4:
-	JMP l2
+	MOVQ CX, 768(R13)
+	JMP  l2
 
 l1:
 l2:
-	MOVQ $+0, R9
+	MOVQ $+0, R10
 
 l9:
-	CMPQ         R12, R10
+	MOVQ         768(R13), AX
+	CMPQ         AX, R11
 	JGE          l10
-	MOVQ         232(CX), AX
-	CMPQ         R9, AX
+	MOVQ         232(SI), AX
+	CMPQ         R10, AX
 	JGE          l10
-	SUBQ         $+1, R10
-	MOVQ         128(CX), AX
-	MOVLQSX      (AX)(R10*4), BX
-	MOVQ         (CX), AX
-	VBROADCASTSS 192(AX)(BX*4), Y0
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	MOVQ         (CX), AX
-	VBROADCASTSS 64(AX)(BX*4), Y5
-	MOVQ         (CX), AX
-	VBROADCASTSS 384(AX)(BX*4), Y2
-	MOVQ         (CX), AX
-	VBROADCASTSS 448(AX)(BX*4), Y4
-	MOVQ         (CX), AX
-	VBROADCASTSS 128(AX)(BX*4), Y6
-	VANDPS       864(R13), Y0, Y7
-	VBROADCASTSS 56(CX), Y0
-	VBROADCASTSS 60(CX), Y3
-	VSUBPS       Y0, Y1, Y1
+	SUBQ         $+1, R11
+	MOVQ         128(SI), R12
+	MOVLQSX      (R12)(R11*4), AX
+	MOVQ         (SI), CX
+	VBROADCASTSS 192(CX)(AX*4), Y0
+	VBROADCASTSS (CX)(AX*4), Y1
+	VBROADCASTSS 64(CX)(AX*4), Y3
+	VBROADCASTSS 384(CX)(AX*4), Y2
+	VBROADCASTSS 448(CX)(AX*4), Y4
+	VBROADCASTSS 128(CX)(AX*4), Y5
+	VANDPS       640(R13), Y0, Y6
+	VBROADCASTSS 56(SI), Y0
+	VMOVUPS      Y0, 224(R13)
+	VBROADCASTSS 60(SI), Y0
+	VMOVUPS      Y0, 192(R13)
+	VSUBPS       224(R13), Y1, Y1
+	VMOVUPS      224(R13), Y0
 	VSUBPS       Y2, Y0, Y0
 	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y10, Y0, Y2
-	VSUBPS       Y3, Y5, Y1
-	VSUBPS       Y4, Y3, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y10, Y0, Y0
-	VMULPS       Y2, Y2, Y1
+	VMAXPS       Y11, Y0, Y1
+	VSUBPS       192(R13), Y3, Y2
+	VMOVUPS      192(R13), Y0
+	VSUBPS       Y4, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y11, Y0, Y0
+	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y6, Y0, Y1
-	VBROADCASTSS 64(CX), Y0
-	VBROADCASTSS 68(CX), Y2
-	VCMPPS       $0x11, Y0, Y1, Y3
-	VCMPPS       $0x00, Y0, Y1, Y1
-	VPCMPGTD     Y7, Y2, Y0
+	VSUBPS       Y5, Y0, Y1
+	VBROADCASTSS 64(SI), Y0
+	VMOVUPS      Y0, 416(R13)
+	VBROADCASTSS 68(SI), Y0
+	VMOVUPS      Y0, 608(R13)
+	VCMPPS       $0x11, 416(R13), Y1, Y2
+	VCMPPS       $0x00, 416(R13), Y1, Y1
+	VMOVUPS      608(R13), Y0
+	VPCMPGTD     Y6, Y0, Y0
 	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y3, Y0
+	VORPS        Y0, Y2, Y0
 	VTESTPS      Y0, Y0
 	JEQ          l11
-	MOVQ         (CX), AX
-	MOVLQSX      512(AX)(BX*4), R11
-	MOVQ         32(CX), AX
-	CMPQ         R11, AX
+	MOVLQSX      512(CX)(AX*4), AX
+	MOVQ         AX, 576(R13)
+	MOVQ         32(SI), BX
+	MOVQ         576(R13), AX
+	CMPQ         AX, BX
 	JLT          l13
-	MOVQ         R10, R8
-	VMOVUPS      1024(R13), Y0
-	VMOVUPS      Y0, 832(R13)
-	MOVQ         $+0, SI
+	MOVQ         R11, R8
+	VMOVUPS      832(R13), Y0
+	VMOVUPS      Y0, 544(R13)
+	MOVQ         $+0, DI
 
 l15:
-	CMPQ         SI, $+16
+	CMPQ         DI, $+16
 	JGE          l16
-	MOVQ         R11, DX
-	ADDQ         SI, DX
-	MOVQ         (CX), AX
-	VMOVUPS      192(AX)(DX*4), Y5
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(DX*4), Y0
-	VMOVUPS      Y0, 192(R13)
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(DX*4), Y0
-	VMOVUPS      Y0, 224(R13)
-	MOVQ         (CX), AX
-	VMOVUPS      384(AX)(DX*4), Y15
-	MOVQ         (CX), AX
-	VMOVUPS      448(AX)(DX*4), Y0
-	VMOVUPS      Y0, 160(R13)
-	MOVQ         (CX), AX
-	VMOVUPS      256(AX)(DX*4), Y7
-	MOVQ         (CX), AX
-	VMOVUPS      320(AX)(DX*4), Y6
-	MOVQ         (CX), AX
-	VMOVUPS      128(AX)(DX*4), Y9
-	VANDPS       864(R13), Y5, Y8
-	VBROADCASTSS 56(CX), Y1
-	VBROADCASTSS 60(CX), Y3
-	VMOVUPS      192(R13), Y0
-	VSUBPS       Y1, Y0, Y2
-	VSUBPS       Y15, Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y10, Y0, Y2
+	MOVQ         576(R13), DX
+	ADDQ         DI, DX
+	VMOVUPS      192(CX)(DX*4), Y7
+	VMOVUPS      (CX)(DX*4), Y0
+	VMOVUPS      Y0, 480(R13)
+	VMOVUPS      64(CX)(DX*4), Y0
+	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      384(CX)(DX*4), Y0
+	VMOVUPS      Y0, 256(R13)
+	VMOVUPS      448(CX)(DX*4), Y0
+	VMOVUPS      Y0, 288(R13)
+	VMOVUPS      256(CX)(DX*4), Y8
+	VMOVUPS      320(CX)(DX*4), Y9
+	VMOVUPS      128(CX)(DX*4), Y14
+	VANDPS       640(R13), Y7, Y10
+	VMOVUPS      480(R13), Y0
+	VSUBPS       224(R13), Y0, Y6
 	VMOVUPS      224(R13), Y0
-	VSUBPS       Y3, Y0, Y1
-	VSUBPS       160(R13), Y3, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y10, Y0, Y0
-	VMULPS       Y2, Y2, Y1
+	VSUBPS       256(R13), Y0, Y0
+	VMAXPS       Y0, Y6, Y0
+	VMAXPS       Y11, Y0, Y1
+	VMOVUPS      512(R13), Y0
+	VSUBPS       192(R13), Y0, Y5
+	VMOVUPS      192(R13), Y0
+	VSUBPS       288(R13), Y0, Y0
+	VMAXPS       Y0, Y5, Y0
+	VMAXPS       Y11, Y0, Y0
+	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
-	VSQRTPS      Y0, Y0
-	VSUBPS       Y9, Y0, Y4
-	VBROADCASTSS 72(CX), Y0
-	VBROADCASTSS 76(CX), Y2
-	VBROADCASTSS 80(CX), Y3
-	VANDPS       Y0, Y7, Y1
-	VANDPS       Y2, Y6, Y0
+	VMOVUPS      Y0, 448(R13)
+	VSQRTPS      448(R13), Y0
+	VSUBPS       Y14, Y0, Y4
+	VBROADCASTSS 72(SI), Y0
+	VBROADCASTSS 76(SI), Y2
+	VBROADCASTSS 80(SI), Y3
+	VANDPS       Y0, Y8, Y1
+	VANDPS       Y2, Y9, Y0
 	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y10, Y0, Y1
-	VANDPS       Y3, Y5, Y0
-	VPCMPEQD     Y10, Y0, Y0
-	VXORPS       352(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y5
-	VBROADCASTSS 64(CX), Y0
-	VBROADCASTSS 68(CX), Y2
-	VCMPPS       $0x11, Y0, Y4, Y3
-	VCMPPS       $0x00, Y0, Y4, Y1
-	VPCMPGTD     Y8, Y2, Y0
+	VPCMPEQD     Y11, Y0, Y1
+	VANDPS       Y3, Y7, Y0
+	VPCMPEQD     Y11, Y0, Y0
+	VXORPS       96(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y3
+	VCMPPS       $0x11, 416(R13), Y4, Y2
+	VCMPPS       $0x00, 416(R13), Y4, Y1
+	VMOVUPS      608(R13), Y0
+	VPCMPGTD     Y10, Y0, Y0
 	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y3, Y0
-	VANDPS       Y0, Y5, Y8
-	MOVQ         88(CX), BX
+	VORPS        Y0, Y2, Y0
+	VANDPS       Y0, Y3, Y4
+	MOVQ         88(SI), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l17
-	VBROADCASTSS 96(CX), Y13
-	VBROADCASTSS 100(CX), Y14
-	VBROADCASTSS 104(CX), Y0
-	VMOVUPS      Y0, 544(R13)
-	VBROADCASTSS 108(CX), Y0
-	VMOVUPS      Y0, 608(R13)
-	VBROADCASTSS 56(CX), Y1
-	VBROADCASTSS 60(CX), Y2
-	VMOVUPS      192(R13), Y0
-	VSUBPS       Y1, Y0, Y5
-	VMOVUPS      224(R13), Y0
-	VSUBPS       Y2, Y0, Y4
-	VSUBPS       Y1, Y15, Y3
-	VMOVUPS      160(R13), Y0
-	VSUBPS       Y2, Y0, Y2
-	VADDPS       Y3, Y5, Y0
-	VADDPS       Y2, Y4, Y1
-	VMULPS       Y12, Y0, Y6
-	VMULPS       Y12, Y1, Y7
-	VSUBPS       Y5, Y3, Y0
-	VSUBPS       Y4, Y2, Y1
-	VMULPS       Y12, Y0, Y2
-	VMULPS       Y12, Y1, Y3
-	VANDPS       Y11, Y6, Y1
-	VANDPS       Y11, Y7, Y0
+	VBROADCASTSS 96(SI), Y10
+	VBROADCASTSS 100(SI), Y12
+	VBROADCASTSS 104(SI), Y15
+	VBROADCASTSS 108(SI), Y0
+	VMOVUPS      Y0, 352(R13)
+	VMOVUPS      256(R13), Y0
+	VSUBPS       224(R13), Y0, Y3
+	VMOVUPS      288(R13), Y0
+	VSUBPS       192(R13), Y0, Y2
+	VADDPS       Y3, Y6, Y0
+	VADDPS       Y2, Y5, Y1
+	VMULPS       32(R13), Y0, Y8
+	VMULPS       32(R13), Y1, Y9
+	VSUBPS       Y6, Y3, Y0
+	VSUBPS       Y5, Y2, Y1
+	VMULPS       32(R13), Y0, Y5
+	VMULPS       32(R13), Y1, Y6
+	VANDPS       Y13, Y8, Y1
+	VANDPS       Y13, Y9, Y0
 	VADDPS       Y0, Y1, Y0
-	VADDPS       Y2, Y0, Y0
-	VADDPS       Y3, Y0, Y0
-	VADDPS       Y9, Y0, Y4
-	VANDPS       Y11, Y13, Y0
-	VANDPS       Y11, Y14, Y1
-	VMULPS       Y2, Y0, Y2
-	VMULPS       Y3, Y1, Y0
+	VADDPS       Y5, Y0, Y0
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y14, Y0, Y3
+	VANDPS       Y13, Y10, Y0
+	VANDPS       Y13, Y12, Y1
+	VMULPS       Y5, Y0, Y2
+	VMULPS       Y6, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       Y9, Y0, Y1
-	VMULPS       128(R13), Y4, Y0
-	VADDPS       Y0, Y1, Y3
-	VMULPS       Y6, Y13, Y1
-	VMULPS       Y7, Y14, Y0
-	VADDPS       Y0, Y1, Y1
-	VADDPS       Y3, Y1, Y2
-	VMOVUPS      544(R13), Y0
-	VCMPPS       $0x12, Y2, Y0, Y2
-	VSUBPS       Y3, Y1, Y0
-	VCMPPS       $0x12, 608(R13), Y0, Y0
-	VANDPS       Y0, Y2, Y0
-	VANDPS       Y0, Y8, Y0
-	VMOVUPS      Y0, 768(R13)
-	VBROADCASTSS 112(CX), Y8
-	VBROADCASTSS 116(CX), Y13
-	VBROADCASTSS 120(CX), Y14
-	VBROADCASTSS 124(CX), Y0
-	VMOVUPS      Y0, 640(R13)
-	VBROADCASTSS 56(CX), Y1
-	VBROADCASTSS 60(CX), Y2
-	VMOVUPS      192(R13), Y0
-	VSUBPS       Y1, Y0, Y5
-	VMOVUPS      224(R13), Y0
-	VSUBPS       Y2, Y0, Y4
-	VSUBPS       Y1, Y15, Y3
-	VMOVUPS      160(R13), Y0
-	VSUBPS       Y2, Y0, Y2
-	VADDPS       Y3, Y5, Y0
-	VADDPS       Y2, Y4, Y1
-	VMULPS       Y12, Y0, Y6
-	VMULPS       Y12, Y1, Y7
-	VSUBPS       Y5, Y3, Y0
-	VSUBPS       Y4, Y2, Y1
-	VMULPS       Y12, Y0, Y2
-	VMULPS       Y12, Y1, Y3
-	VANDPS       Y11, Y6, Y1
-	VANDPS       Y11, Y7, Y0
-	VADDPS       Y0, Y1, Y0
-	VADDPS       Y2, Y0, Y0
-	VADDPS       Y3, Y0, Y0
-	VADDPS       Y9, Y0, Y4
-	VANDPS       Y11, Y8, Y0
-	VANDPS       Y11, Y13, Y1
-	VMULPS       Y2, Y0, Y2
-	VMULPS       Y3, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       Y9, Y0, Y1
-	VMULPS       128(R13), Y4, Y0
-	VADDPS       Y0, Y1, Y2
-	VMULPS       Y6, Y8, Y1
-	VMULPS       Y7, Y13, Y0
+	VADDPS       Y14, Y0, Y0
+	VMULPS       64(R13), Y3, Y7
+	VADDPS       Y7, Y0, Y2
+	VMULPS       Y8, Y10, Y1
+	VMULPS       Y9, Y12, Y0
 	VADDPS       Y0, Y1, Y1
 	VADDPS       Y2, Y1, Y0
-	VCMPPS       $0x12, Y0, Y14, Y3
+	VCMPPS       $0x12, Y0, Y15, Y3
 	VSUBPS       Y2, Y1, Y0
-	VCMPPS       $0x12, 640(R13), Y0, Y0
-	VANDPS       Y0, Y3, Y1
-	VMOVUPS      768(R13), Y0
-	VANDPS       Y1, Y0, Y8
+	VCMPPS       $0x12, 352(R13), Y0, Y0
+	VANDPS       Y0, Y3, Y0
+	VANDPS       Y0, Y4, Y15
+	VBROADCASTSS 112(SI), Y3
+	VBROADCASTSS 116(SI), Y4
+	VBROADCASTSS 120(SI), Y10
+	VBROADCASTSS 124(SI), Y12
+	VANDPS       Y13, Y3, Y0
+	VANDPS       Y13, Y4, Y1
+	VMULPS       Y5, Y0, Y2
+	VMULPS       Y6, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y14, Y0, Y0
+	VADDPS       Y7, Y0, Y2
+	VMULPS       Y8, Y3, Y1
+	VMULPS       Y9, Y4, Y0
+	VADDPS       Y0, Y1, Y1
+	VADDPS       Y2, Y1, Y0
+	VCMPPS       $0x12, Y0, Y10, Y3
+	VSUBPS       Y2, Y1, Y0
+	VCMPPS       $0x12, Y12, Y0, Y0
+	VANDPS       Y0, Y3, Y0
+	VANDPS       Y0, Y15, Y4
 	JMP          l18
 
 l17:
 l18:
-	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y1
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y8, AX
-	VPMOVZXBD    336(DI)(AX*8), Y0
+	VMOVMSKPS    Y4, AX
+	VPMOVZXBD    336(R9)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y0
-	MOVQ         128(CX), AX
-	VMOVUPS      Y0, (AX)(R8*4)
-	VMOVMSKPS    Y8, AX
+	VMOVUPS      Y0, (R12)(R8*4)
+	VMOVMSKPS    Y4, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, R8
-	VBROADCASTSS 56(CX), Y2
-	VBROADCASTSS 60(CX), Y3
-	VMOVUPS      (DI), Y1
-	VMOVD        SI, X0
+	VMOVUPS      (R9), Y1
+	VMOVD        DI, X0
 	VPBROADCASTD X0, Y0
-	VPADDD       Y1, Y0, Y6
-	VMOVUPS      192(R13), Y0
-	VADDPS       Y15, Y0, Y1
-	VMOVUPS      224(R13), Y0
-	VADDPS       160(R13), Y0, Y0
-	VMULPS       Y12, Y1, Y1
-	VMULPS       Y12, Y0, Y0
-	VSUBPS       Y2, Y1, Y1
-	VSUBPS       Y3, Y0, Y0
-	VMULPS       896(R13), Y1, Y4
-	VMULPS       896(R13), Y0, Y5
-	VMOVUPS      192(R13), Y0
-	VSUBPS       Y2, Y0, Y1
-	VSUBPS       Y15, Y2, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y10, Y0, Y2
-	VMOVUPS      224(R13), Y0
-	VSUBPS       Y3, Y0, Y1
-	VSUBPS       160(R13), Y3, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y10, Y0, Y0
-	VMULPS       Y2, Y2, Y1
-	VMULPS       Y0, Y0, Y0
-	VADDPS       Y0, Y1, Y2
-	VMULPS       Y4, Y4, Y1
-	VMULPS       Y5, Y5, Y0
-	VADDPS       Y0, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       960(R13), Y0, Y0
-	VANDPS       928(R13), Y0, Y0
-	VORPS        Y6, Y0, Y1
-	VMOVUPS      832(R13), Y0
+	VPADDD       Y1, Y0, Y3
+	VMOVUPS      480(R13), Y0
+	VADDPS       256(R13), Y0, Y1
+	VMOVUPS      512(R13), Y0
+	VADDPS       288(R13), Y0, Y0
+	VMULPS       32(R13), Y1, Y1
+	VMULPS       32(R13), Y0, Y0
+	VSUBPS       224(R13), Y1, Y1
+	VSUBPS       192(R13), Y0, Y2
+	VMULPS       672(R13), Y1, Y0
+	VMULPS       672(R13), Y2, Y1
+	VMULPS       Y0, Y0, Y2
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y2, Y1
+	VMOVUPS      448(R13), Y0
+	VADDPS       Y1, Y0, Y0
+	VADDPS       736(R13), Y0, Y0
+	VANDPS       704(R13), Y0, Y0
+	VORPS        Y3, Y0, Y1
+	VMOVUPS      544(R13), Y0
 	VMINPS       Y1, Y0, Y1
-	VMOVUPS      832(R13), Y0
-	VBLENDVPS    Y8, Y1, Y0, Y0
-	VMOVUPS      Y0, 832(R13)
-	ADDQ         $+8, SI
+	VMOVUPS      544(R13), Y0
+	VBLENDVPS    Y4, Y1, Y0, Y0
+	VMOVUPS      Y0, 544(R13)
+	ADDQ         $+8, DI
 	JMP          l15
 
 l16:
-	MOVQ         168(CX), BX
+	VMOVUPS      544(R13), Y1
+	MOVQ         168(SI), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l19
-	MOVQ         R10, AX
+	MOVQ         R11, AX
 	ADDQ         $+1, AX
 	CMPQ         AX, R8
 	JGE          l21
-	VMOVD        R11, X0
+	MOVQ         576(R13), AX
+	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
-	VMOVUPS      832(R13), Y0
-	VMOVUPS      832(R13), Y1
-	VPERM2F128   $0x01, Y0, Y1, Y1
-	VMOVUPS      832(R13), Y0
-	VMINPS       Y1, Y0, Y0
+	VPERM2F128   $0x01, Y1, Y1, Y0
+	VMINPS       Y0, Y1, Y0
 	VPERMILPS    $0x4e, Y0, Y1
 	VMINPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMINPS       Y1, Y0, Y0
-	VANDPS       992(R13), Y0, Y0
+	VANDPS       800(R13), Y0, Y0
 	VPADDD       Y0, Y2, Y3
-	MOVQ         R10, BX
+	MOVQ         R11, BX
 
 l23:
-	CMPQ         R10, R8
+	CMPQ         R11, R8
 	JGE          l24
-	MOVQ         128(CX), AX
-	VMOVUPS      (AX)(R10*4), Y2
-	VMOVUPS      (DI), Y1
-	VMOVD        R10, X0
+	VMOVUPS      (R12)(R11*4), Y2
+	VMOVUPS      (R9), Y1
+	VMOVD        R11, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVD        R8, X0
@@ -16487,19 +17889,17 @@ l23:
 	VPCMPEQD     Y3, Y2, Y0
 	VANDNPS      Y1, Y0, Y1
 	VMOVMSKPS    Y1, AX
-	VPMOVZXBD    336(DI)(AX*8), Y0
+	VPMOVZXBD    336(R9)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         128(CX), AX
-	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y0, (R12)(BX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, BX
-	ADDQ         $+8, R10
+	ADDQ         $+8, R11
 	JMP          l23
 
 l24:
-	MOVQ    128(CX), AX
-	VMOVUPS Y3, (AX)(BX*4)
+	VMOVUPS Y3, (R12)(BX*4)
 	JMP     l22
 
 l21:
@@ -16508,197 +17908,147 @@ l22:
 
 l19:
 l20:
-	MOVQ R8, R10
+	MOVQ R8, R11
 	JMP  l14
 
 l13:
-	MOVQ 24(CX), BX
+	MOVQ 24(SI), BX
 	MOVQ $+96, AX
 	CMPQ AX, BX
 	JGE  l25
-	MOVQ R11, DX
+	MOVQ 576(R13), DX
 
 l27:
-	MOVQ         R11, AX
+	MOVQ         576(R13), AX
 	ADDQ         $+16, AX
 	CMPQ         DX, AX
 	JGE          l28
-	MOVQ         (CX), AX
-	VMOVUPS      192(AX)(DX*4), Y4
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(DX*4), Y0
-	VMOVUPS      Y0, 320(R13)
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(DX*4), Y0
-	VMOVUPS      Y0, 288(R13)
-	MOVQ         (CX), AX
-	VMOVUPS      384(AX)(DX*4), Y0
-	VMOVUPS      Y0, 256(R13)
-	MOVQ         (CX), AX
-	VMOVUPS      448(AX)(DX*4), Y15
-	MOVQ         (CX), AX
-	VMOVUPS      256(AX)(DX*4), Y6
-	MOVQ         (CX), AX
-	VMOVUPS      320(AX)(DX*4), Y5
-	MOVQ         (CX), AX
-	VMOVUPS      128(AX)(DX*4), Y9
-	VANDPS       864(R13), Y4, Y7
-	VBROADCASTSS 56(CX), Y1
-	VBROADCASTSS 60(CX), Y3
-	VMOVUPS      320(R13), Y0
-	VSUBPS       Y1, Y0, Y2
-	VSUBPS       256(R13), Y1, Y0
-	VMAXPS       Y0, Y2, Y0
-	VMAXPS       Y10, Y0, Y2
-	VMOVUPS      288(R13), Y0
-	VSUBPS       Y3, Y0, Y1
-	VSUBPS       Y15, Y3, Y0
-	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y10, Y0, Y0
-	VMULPS       Y2, Y2, Y1
+	VMOVUPS      192(CX)(DX*4), Y4
+	VMOVUPS      (CX)(DX*4), Y0
+	VMOVUPS      64(CX)(DX*4), Y2
+	VMOVUPS      384(CX)(DX*4), Y7
+	VMOVUPS      448(CX)(DX*4), Y8
+	VMOVUPS      256(CX)(DX*4), Y9
+	VMOVUPS      320(CX)(DX*4), Y10
+	VMOVUPS      128(CX)(DX*4), Y14
+	VANDPS       640(R13), Y4, Y12
+	VSUBPS       224(R13), Y0, Y6
+	VMOVUPS      224(R13), Y0
+	VSUBPS       Y7, Y0, Y0
+	VMAXPS       Y0, Y6, Y0
+	VMAXPS       Y11, Y0, Y1
+	VSUBPS       192(R13), Y2, Y5
+	VMOVUPS      192(R13), Y0
+	VSUBPS       Y8, Y0, Y0
+	VMAXPS       Y0, Y5, Y0
+	VMAXPS       Y11, Y0, Y0
+	VMULPS       Y1, Y1, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y9, Y0, Y0
-	VMOVUPS      Y0, 416(R13)
-	VBROADCASTSS 72(CX), Y0
-	VBROADCASTSS 76(CX), Y2
-	VBROADCASTSS 80(CX), Y3
-	VANDPS       Y0, Y6, Y1
-	VANDPS       Y2, Y5, Y0
+	VSUBPS       Y14, Y0, Y0
+	VMOVUPS      Y0, 160(R13)
+	VBROADCASTSS 72(SI), Y0
+	VBROADCASTSS 76(SI), Y2
+	VBROADCASTSS 80(SI), Y3
+	VANDPS       Y0, Y9, Y1
+	VANDPS       Y2, Y10, Y0
 	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y10, Y0, Y1
+	VPCMPEQD     Y11, Y0, Y1
 	VANDPS       Y3, Y4, Y0
-	VPCMPEQD     Y10, Y0, Y0
-	VXORPS       352(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y4
-	VBROADCASTSS 64(CX), Y1
-	VBROADCASTSS 68(CX), Y2
-	VMOVUPS      416(R13), Y0
-	VCMPPS       $0x11, Y1, Y0, Y3
-	VMOVUPS      416(R13), Y0
-	VCMPPS       $0x00, Y1, Y0, Y1
-	VPCMPGTD     Y7, Y2, Y0
+	VPCMPEQD     Y11, Y0, Y0
+	VXORPS       96(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y3
+	VMOVUPS      160(R13), Y0
+	VCMPPS       $0x11, 416(R13), Y0, Y2
+	VMOVUPS      160(R13), Y0
+	VCMPPS       $0x00, 416(R13), Y0, Y1
+	VMOVUPS      608(R13), Y0
+	VPCMPGTD     Y12, Y0, Y0
 	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y3, Y0
-	VANDPS       Y0, Y4, Y8
-	MOVQ         88(CX), BX
+	VORPS        Y0, Y2, Y0
+	VANDPS       Y0, Y3, Y4
+	MOVQ         88(SI), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l29
-	VBROADCASTSS 96(CX), Y13
-	VBROADCASTSS 100(CX), Y14
-	VBROADCASTSS 104(CX), Y0
-	VMOVUPS      Y0, 576(R13)
-	VBROADCASTSS 108(CX), Y0
-	VMOVUPS      Y0, 672(R13)
-	VBROADCASTSS 56(CX), Y1
-	VBROADCASTSS 60(CX), Y3
-	VMOVUPS      320(R13), Y0
-	VSUBPS       Y1, Y0, Y5
-	VMOVUPS      288(R13), Y0
-	VSUBPS       Y3, Y0, Y4
-	VMOVUPS      256(R13), Y0
-	VSUBPS       Y1, Y0, Y2
-	VSUBPS       Y3, Y15, Y3
-	VADDPS       Y2, Y5, Y0
-	VADDPS       Y3, Y4, Y1
-	VMULPS       Y12, Y0, Y6
-	VMULPS       Y12, Y1, Y7
-	VSUBPS       Y5, Y2, Y0
-	VSUBPS       Y4, Y3, Y1
-	VMULPS       Y12, Y0, Y2
-	VMULPS       Y12, Y1, Y3
-	VANDPS       Y11, Y6, Y1
-	VANDPS       Y11, Y7, Y0
+	VBROADCASTSS 96(SI), Y10
+	VBROADCASTSS 100(SI), Y12
+	VBROADCASTSS 104(SI), Y15
+	VBROADCASTSS 108(SI), Y0
+	VMOVUPS      Y0, 384(R13)
+	VSUBPS       224(R13), Y7, Y2
+	VSUBPS       192(R13), Y8, Y3
+	VADDPS       Y2, Y6, Y0
+	VADDPS       Y3, Y5, Y1
+	VMULPS       32(R13), Y0, Y8
+	VMULPS       32(R13), Y1, Y9
+	VSUBPS       Y6, Y2, Y0
+	VSUBPS       Y5, Y3, Y1
+	VMULPS       32(R13), Y0, Y5
+	VMULPS       32(R13), Y1, Y6
+	VANDPS       Y13, Y8, Y1
+	VANDPS       Y13, Y9, Y0
 	VADDPS       Y0, Y1, Y0
-	VADDPS       Y2, Y0, Y0
-	VADDPS       Y3, Y0, Y0
-	VADDPS       Y9, Y0, Y4
-	VANDPS       Y11, Y13, Y0
-	VANDPS       Y11, Y14, Y1
-	VMULPS       Y2, Y0, Y2
-	VMULPS       Y3, Y1, Y0
+	VADDPS       Y5, Y0, Y0
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y14, Y0, Y3
+	VANDPS       Y13, Y10, Y0
+	VANDPS       Y13, Y12, Y1
+	VMULPS       Y5, Y0, Y2
+	VMULPS       Y6, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       Y9, Y0, Y1
-	VMULPS       128(R13), Y4, Y0
-	VADDPS       Y0, Y1, Y3
-	VMULPS       Y6, Y13, Y1
-	VMULPS       Y7, Y14, Y0
-	VADDPS       Y0, Y1, Y1
-	VADDPS       Y3, Y1, Y2
-	VMOVUPS      576(R13), Y0
-	VCMPPS       $0x12, Y2, Y0, Y2
-	VSUBPS       Y3, Y1, Y0
-	VCMPPS       $0x12, 672(R13), Y0, Y0
-	VANDPS       Y0, Y2, Y0
-	VANDPS       Y0, Y8, Y0
-	VMOVUPS      Y0, 800(R13)
-	VBROADCASTSS 112(CX), Y8
-	VBROADCASTSS 116(CX), Y13
-	VBROADCASTSS 120(CX), Y14
-	VBROADCASTSS 124(CX), Y0
-	VMOVUPS      Y0, 704(R13)
-	VBROADCASTSS 56(CX), Y1
-	VBROADCASTSS 60(CX), Y3
-	VMOVUPS      320(R13), Y0
-	VSUBPS       Y1, Y0, Y5
-	VMOVUPS      288(R13), Y0
-	VSUBPS       Y3, Y0, Y4
-	VMOVUPS      256(R13), Y0
-	VSUBPS       Y1, Y0, Y2
-	VSUBPS       Y3, Y15, Y3
-	VADDPS       Y2, Y5, Y0
-	VADDPS       Y3, Y4, Y1
-	VMULPS       Y12, Y0, Y6
-	VMULPS       Y12, Y1, Y7
-	VSUBPS       Y5, Y2, Y0
-	VSUBPS       Y4, Y3, Y1
-	VMULPS       Y12, Y0, Y2
-	VMULPS       Y12, Y1, Y3
-	VANDPS       Y11, Y6, Y1
-	VANDPS       Y11, Y7, Y0
-	VADDPS       Y0, Y1, Y0
-	VADDPS       Y2, Y0, Y0
-	VADDPS       Y3, Y0, Y0
-	VADDPS       Y9, Y0, Y4
-	VANDPS       Y11, Y8, Y0
-	VANDPS       Y11, Y13, Y1
-	VMULPS       Y2, Y0, Y2
-	VMULPS       Y3, Y1, Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       Y9, Y0, Y1
-	VMULPS       128(R13), Y4, Y0
-	VADDPS       Y0, Y1, Y2
-	VMULPS       Y6, Y8, Y1
-	VMULPS       Y7, Y13, Y0
+	VADDPS       Y14, Y0, Y0
+	VMULPS       64(R13), Y3, Y7
+	VADDPS       Y7, Y0, Y2
+	VMULPS       Y8, Y10, Y1
+	VMULPS       Y9, Y12, Y0
 	VADDPS       Y0, Y1, Y1
 	VADDPS       Y2, Y1, Y0
-	VCMPPS       $0x12, Y0, Y14, Y3
+	VCMPPS       $0x12, Y0, Y15, Y3
 	VSUBPS       Y2, Y1, Y0
-	VCMPPS       $0x12, 704(R13), Y0, Y0
-	VANDPS       Y0, Y3, Y1
-	VMOVUPS      800(R13), Y0
-	VANDPS       Y1, Y0, Y8
+	VCMPPS       $0x12, 384(R13), Y0, Y0
+	VANDPS       Y0, Y3, Y0
+	VANDPS       Y0, Y4, Y15
+	VBROADCASTSS 112(SI), Y3
+	VBROADCASTSS 116(SI), Y4
+	VBROADCASTSS 120(SI), Y10
+	VBROADCASTSS 124(SI), Y12
+	VANDPS       Y13, Y3, Y0
+	VANDPS       Y13, Y4, Y1
+	VMULPS       Y5, Y0, Y2
+	VMULPS       Y6, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y14, Y0, Y0
+	VADDPS       Y7, Y0, Y2
+	VMULPS       Y8, Y3, Y1
+	VMULPS       Y9, Y4, Y0
+	VADDPS       Y0, Y1, Y1
+	VADDPS       Y2, Y1, Y0
+	VCMPPS       $0x12, Y0, Y10, Y3
+	VSUBPS       Y2, Y1, Y0
+	VCMPPS       $0x12, Y12, Y0, Y0
+	VANDPS       Y0, Y3, Y0
+	VANDPS       Y0, Y15, Y4
 	JMP          l30
 
 l29:
 l30:
-	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y1
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	VMOVMSKPS    Y8, AX
-	VPMOVZXBD    336(DI)(AX*8), Y0
+	VMOVMSKPS    Y4, AX
+	VPMOVZXBD    336(R9)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y1
-	MOVQ         176(CX), AX
-	VMOVUPS      Y1, (AX)(R9*4)
-	VPERMPS      416(R13), Y0, Y0
-	MOVQ         200(CX), AX
-	VMOVUPS      Y0, (AX)(R9*4)
-	VMOVMSKPS    Y8, AX
+	MOVQ         176(SI), AX
+	VMOVUPS      Y1, (AX)(R10*4)
+	VPERMPS      160(R13), Y0, Y0
+	MOVQ         200(SI), AX
+	VMOVUPS      Y0, (AX)(R10*4)
+	VMOVMSKPS    Y4, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, R9
+	ADDQ         AX, R10
 	ADDQ         $+8, DX
 	JMP          l27
 
@@ -16706,164 +18056,129 @@ l28:
 	JMP l26
 
 l25:
-	MOVQ R11, DX
+	MOVQ 576(R13), DX
 
 l31:
-	MOVQ         R11, AX
+	MOVQ         576(R13), AX
 	ADDQ         $+16, AX
 	CMPQ         DX, AX
 	JGE          l32
-	MOVQ         (CX), AX
-	VMOVUPS      192(AX)(DX*4), Y4
-	MOVQ         (CX), AX
-	VMOVUPS      (AX)(DX*4), Y15
-	MOVQ         (CX), AX
-	VMOVUPS      64(AX)(DX*4), Y14
-	MOVQ         (CX), AX
-	VMOVUPS      256(AX)(DX*4), Y6
-	MOVQ         (CX), AX
-	VMOVUPS      320(AX)(DX*4), Y5
-	MOVQ         (CX), AX
-	VMOVUPS      128(AX)(DX*4), Y8
-	VANDPS       864(R13), Y4, Y7
-	VBROADCASTSS 56(CX), Y0
-	VBROADCASTSS 60(CX), Y1
-	VSUBPS       Y0, Y15, Y0
-	VSUBPS       Y1, Y14, Y1
-	VMULPS       Y0, Y0, Y2
-	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y0
+	VMOVUPS      192(CX)(DX*4), Y6
+	VMOVUPS      (CX)(DX*4), Y0
+	VMOVUPS      64(CX)(DX*4), Y1
+	VMOVUPS      256(CX)(DX*4), Y7
+	VMOVUPS      320(CX)(DX*4), Y8
+	VMOVUPS      128(CX)(DX*4), Y15
+	VANDPS       640(R13), Y6, Y9
+	VSUBPS       224(R13), Y0, Y3
+	VSUBPS       192(R13), Y1, Y4
+	VMULPS       Y3, Y3, Y1
+	VMULPS       Y4, Y4, Y0
+	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VSUBPS       Y8, Y0, Y0
-	VMOVUPS      Y0, 384(R13)
-	VBROADCASTSS 72(CX), Y0
-	VBROADCASTSS 76(CX), Y2
-	VBROADCASTSS 80(CX), Y3
-	VANDPS       Y0, Y6, Y1
-	VANDPS       Y2, Y5, Y0
+	VSUBPS       Y15, Y0, Y0
+	VMOVUPS      Y0, 128(R13)
+	VBROADCASTSS 72(SI), Y0
+	VBROADCASTSS 76(SI), Y2
+	VBROADCASTSS 80(SI), Y5
+	VANDPS       Y0, Y7, Y1
+	VANDPS       Y2, Y8, Y0
 	VORPS        Y0, Y1, Y0
-	VPCMPEQD     Y10, Y0, Y1
-	VANDPS       Y3, Y4, Y0
-	VPCMPEQD     Y10, Y0, Y0
-	VXORPS       352(R13), Y0, Y0
-	VANDNPS      Y0, Y1, Y4
-	VBROADCASTSS 64(CX), Y1
-	VBROADCASTSS 68(CX), Y2
-	VMOVUPS      384(R13), Y0
-	VCMPPS       $0x11, Y1, Y0, Y3
-	VMOVUPS      384(R13), Y0
-	VCMPPS       $0x00, Y1, Y0, Y1
-	VPCMPGTD     Y7, Y2, Y0
+	VPCMPEQD     Y11, Y0, Y1
+	VANDPS       Y5, Y6, Y0
+	VPCMPEQD     Y11, Y0, Y0
+	VXORPS       96(R13), Y0, Y0
+	VANDNPS      Y0, Y1, Y5
+	VMOVUPS      128(R13), Y0
+	VCMPPS       $0x11, 416(R13), Y0, Y2
+	VMOVUPS      128(R13), Y0
+	VCMPPS       $0x00, 416(R13), Y0, Y1
+	VMOVUPS      608(R13), Y0
+	VPCMPGTD     Y9, Y0, Y0
 	VANDPS       Y0, Y1, Y0
-	VORPS        Y0, Y3, Y0
-	VANDPS       Y0, Y4, Y7
-	MOVQ         88(CX), BX
+	VORPS        Y0, Y2, Y0
+	VANDPS       Y0, Y5, Y7
+	MOVQ         88(SI), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l33
-	VBROADCASTSS 96(CX), Y9
-	VBROADCASTSS 100(CX), Y13
-	VBROADCASTSS 104(CX), Y0
-	VMOVUPS      Y0, 448(R13)
-	VBROADCASTSS 108(CX), Y0
-	VMOVUPS      Y0, 480(R13)
-	VBROADCASTSS 56(CX), Y0
-	VBROADCASTSS 60(CX), Y1
-	VSUBPS       Y0, Y15, Y0
-	VSUBPS       Y1, Y14, Y1
-	VADDPS       Y0, Y0, Y2
-	VADDPS       Y1, Y1, Y3
-	VMULPS       Y12, Y2, Y5
-	VMULPS       Y12, Y3, Y6
-	VSUBPS       Y0, Y0, Y0
-	VSUBPS       Y1, Y1, Y1
-	VMULPS       Y12, Y0, Y2
-	VMULPS       Y12, Y1, Y3
-	VANDPS       Y11, Y5, Y1
-	VANDPS       Y11, Y6, Y0
+	VBROADCASTSS 96(SI), Y12
+	VBROADCASTSS 100(SI), Y14
+	VBROADCASTSS 104(SI), Y0
+	VMOVUPS      Y0, 864(R13)
+	VBROADCASTSS 108(SI), Y0
+	VMOVUPS      Y0, 320(R13)
+	VADDPS       Y3, Y3, Y0
+	VADDPS       Y4, Y4, Y1
+	VMULPS       32(R13), Y0, Y9
+	VMULPS       32(R13), Y1, Y10
+	VSUBPS       Y3, Y3, Y0
+	VSUBPS       Y4, Y4, Y1
+	VMULPS       32(R13), Y0, Y5
+	VMULPS       32(R13), Y1, Y6
+	VANDPS       Y13, Y9, Y1
+	VANDPS       Y13, Y10, Y0
 	VADDPS       Y0, Y1, Y0
-	VADDPS       Y2, Y0, Y0
-	VADDPS       Y3, Y0, Y0
-	VADDPS       Y8, Y0, Y4
-	VANDPS       Y11, Y9, Y0
-	VANDPS       Y11, Y13, Y1
-	VMULPS       Y2, Y0, Y2
-	VMULPS       Y3, Y1, Y0
+	VADDPS       Y5, Y0, Y0
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y15, Y0, Y3
+	VANDPS       Y13, Y12, Y0
+	VANDPS       Y13, Y14, Y1
+	VMULPS       Y5, Y0, Y2
+	VMULPS       Y6, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       Y8, Y0, Y1
-	VMULPS       128(R13), Y4, Y0
-	VADDPS       Y0, Y1, Y3
-	VMULPS       Y5, Y9, Y1
-	VMULPS       Y6, Y13, Y0
+	VADDPS       Y15, Y0, Y0
+	VMULPS       64(R13), Y3, Y8
+	VADDPS       Y8, Y0, Y3
+	VMULPS       Y9, Y12, Y1
+	VMULPS       Y10, Y14, Y0
 	VADDPS       Y0, Y1, Y1
 	VADDPS       Y3, Y1, Y2
-	VMOVUPS      448(R13), Y0
+	VMOVUPS      864(R13), Y0
 	VCMPPS       $0x12, Y2, Y0, Y2
 	VSUBPS       Y3, Y1, Y0
-	VCMPPS       $0x12, 480(R13), Y0, Y0
+	VCMPPS       $0x12, 320(R13), Y0, Y0
 	VANDPS       Y0, Y2, Y0
-	VANDPS       Y0, Y7, Y0
-	VMOVUPS      Y0, 736(R13)
-	VBROADCASTSS 112(CX), Y7
-	VBROADCASTSS 116(CX), Y9
-	VBROADCASTSS 120(CX), Y13
-	VBROADCASTSS 124(CX), Y0
-	VMOVUPS      Y0, 512(R13)
-	VBROADCASTSS 56(CX), Y0
-	VBROADCASTSS 60(CX), Y1
-	VSUBPS       Y0, Y15, Y0
-	VSUBPS       Y1, Y14, Y1
-	VADDPS       Y0, Y0, Y2
-	VADDPS       Y1, Y1, Y3
-	VMULPS       Y12, Y2, Y5
-	VMULPS       Y12, Y3, Y6
-	VSUBPS       Y0, Y0, Y0
-	VSUBPS       Y1, Y1, Y1
-	VMULPS       Y12, Y0, Y2
-	VMULPS       Y12, Y1, Y3
-	VANDPS       Y11, Y5, Y1
-	VANDPS       Y11, Y6, Y0
-	VADDPS       Y0, Y1, Y0
-	VADDPS       Y2, Y0, Y0
-	VADDPS       Y3, Y0, Y0
-	VADDPS       Y8, Y0, Y4
-	VANDPS       Y11, Y7, Y0
-	VANDPS       Y11, Y9, Y1
-	VMULPS       Y2, Y0, Y2
-	VMULPS       Y3, Y1, Y0
+	VANDPS       Y0, Y7, Y14
+	VBROADCASTSS 112(SI), Y3
+	VBROADCASTSS 116(SI), Y4
+	VBROADCASTSS 120(SI), Y7
+	VBROADCASTSS 124(SI), Y12
+	VANDPS       Y13, Y3, Y0
+	VANDPS       Y13, Y4, Y1
+	VMULPS       Y5, Y0, Y2
+	VMULPS       Y6, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VADDPS       Y8, Y0, Y1
-	VMULPS       128(R13), Y4, Y0
-	VADDPS       Y0, Y1, Y2
-	VMULPS       Y5, Y7, Y1
-	VMULPS       Y6, Y9, Y0
+	VADDPS       Y15, Y0, Y0
+	VADDPS       Y8, Y0, Y2
+	VMULPS       Y9, Y3, Y1
+	VMULPS       Y10, Y4, Y0
 	VADDPS       Y0, Y1, Y1
 	VADDPS       Y2, Y1, Y0
-	VCMPPS       $0x12, Y0, Y13, Y3
+	VCMPPS       $0x12, Y0, Y7, Y3
 	VSUBPS       Y2, Y1, Y0
-	VCMPPS       $0x12, 512(R13), Y0, Y0
-	VANDPS       Y0, Y3, Y1
-	VMOVUPS      736(R13), Y0
-	VANDPS       Y1, Y0, Y7
+	VCMPPS       $0x12, Y12, Y0, Y0
+	VANDPS       Y0, Y3, Y0
+	VANDPS       Y0, Y14, Y7
 	JMP          l34
 
 l33:
 l34:
-	VMOVUPS      (DI), Y1
+	VMOVUPS      (R9), Y1
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVMSKPS    Y7, AX
-	VPMOVZXBD    336(DI)(AX*8), Y0
+	VPMOVZXBD    336(R9)(AX*8), Y0
 	VPERMPS      Y1, Y0, Y1
-	MOVQ         176(CX), AX
-	VMOVUPS      Y1, (AX)(R9*4)
-	VPERMPS      384(R13), Y0, Y0
-	MOVQ         200(CX), AX
-	VMOVUPS      Y0, (AX)(R9*4)
+	MOVQ         176(SI), AX
+	VMOVUPS      Y1, (AX)(R10*4)
+	VPERMPS      128(R13), Y0, Y0
+	MOVQ         200(SI), AX
+	VMOVUPS      Y0, (AX)(R10*4)
 	VMOVMSKPS    Y7, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, R9
+	ADDQ         AX, R10
 	ADDQ         $+8, DX
 	JMP          l31
 
@@ -16877,8 +18192,9 @@ l12:
 	JMP l9
 
 l10:
-	MOVQ R12, 152(CX)
-	MOVQ R10, 160(CX)
-	MOVQ R9, 224(CX)
+	MOVQ 768(R13), AX
+	MOVQ AX, 152(SI)
+	MOVQ R11, 160(SI)
+	MOVQ R10, 224(SI)
 	VZEROUPPER
 	RET

@@ -24,19 +24,6 @@ func (k *Hunt) Chase(set isa.Set) {
 //go:noescape
 func chaseNEON(args *Hunt)
 
-// Collect runs collect on a resolved back end.
-func (k *Search) Collect(set isa.Set) {
-	switch set {
-	case isa.NEON:
-		collectNEON(k)
-	default:
-		k.collect()
-	}
-}
-
-//go:noescape
-func collectNEON(args *Search)
-
 // Nearest6 runs nearest6 on a resolved back end.
 func (k *Search) Nearest6(set isa.Set) {
 	switch set {

@@ -14,14 +14,6 @@ func (k *Hunt) Chase(set isa.Set) {
 	}
 }
 
-// Collect runs collect on a resolved back end.
-func (k *Search) Collect(set isa.Set) {
-	switch set {
-	default:
-		k.collect()
-	}
-}
-
 // Nearest6 runs nearest6 on a resolved back end.
 func (k *Search) Nearest6(set isa.Set) {
 	switch set {

@@ -74,7 +74,7 @@ func (c *compiler) convert(e ast.Expr, to types.BasicKind) value {
 
 func (c *compiler) builtin(name string, result types.BasicKind, args []value) value {
 	if name == "len" {
-		return c.produce(scalar, inst{op: opLoadInt, mem: args[0].(slice).header.plus(8)})
+		return c.read(scalar, opLoadInt, args[0].(slice).header.plus(8))
 	}
 	if o := map[string]op{"min": opMin, "max": opMax}[name]; o != "" && result == types.Int32 && len(args) == 2 {
 		return c.binary(o, args[0].(*reg), args[1].(*reg))

@@ -183,8 +183,8 @@ func (c *compiler) fields(of place, path []int) place {
 			of = parent[i]
 		case shared:
 			of = parent.field(i)
-		case readOnly:
-			of = readOnly{parent.value.(tuple)[i]}
+		case row:
+			of = parent.field(i)
 		case private:
 			t := parent.typ.Underlying().(*types.Struct)
 			of = private{parent.at.plus(fieldOffset(t, i) * int64(c.width)), t.Field(i).Type(), parent.lanes}
@@ -198,7 +198,7 @@ func (c *compiler) element(e *ast.IndexExpr) place {
 	if _, isSlice := c.info.TypeOf(e.X).Underlying().(*types.Slice); isSlice {
 		s := container.load(c).(slice)
 		if i.class == vector {
-			return readOnly{c.gather(s, i)}
+			return row{s, i, elem, 0, c.gather(s, i)}
 		}
 		return shared{s.at(c, i), elem}
 	}

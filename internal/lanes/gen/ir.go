@@ -50,8 +50,10 @@ const (
 	opSwapLanes op = "swaplanes" // lane i takes lane i ^ imm
 	opPackOrder op = "packorder" // the shuffle for opPack, from a mask and the tables
 	opCount     op = "count"
-	opPermute   op = "permute" // AVX-512 only: element args[0] of args[1] followed by args[2]
-	opPack      op = "pack"    // the lanes of args[1] where args[0] holds, moved to the front
+	opPermute   op = "permute"   // AVX-512 only: element args[0] of args[1] followed by args[2]
+	opAlternate op = "alternate" // AVX-512 only: every other block of args[0] and then args[1], from block imm
+	opAndOr     op = "andor"     // AVX-512 only: args[0] & args[1] | args[2]
+	opPack      op = "pack"      // the lanes of args[1] where args[0] holds, moved to the front
 
 	// The steps of a 4 x 4 transpose, within each block of four lanes.
 	opZipLow, opZipHigh, opPairLow, opPairHigh op = "ziplow", "ziphigh", "pairlow", "pairhigh"
@@ -59,8 +61,10 @@ const (
 	opArgument, opTables    op = "argument", "tables"
 	opLoadInt, opLoadInt32  op = "loadint", "loadint32"
 	opLoad, opLoadBroadcast op = "load", "loadbroadcast"
-	opLoadBlock             op = "loadblock" // 16 bytes into block imm of args[0]
-	opGather                op = "gather"    // the words at indexes args[0]
+	opLoadBlock             op = "loadblock"  // 16 bytes into block imm of args[0]
+	opLoadHalf              op = "loadhalf"   // AVX-512 only: 32 bytes into half imm of args[0]
+	opStoreBlock            op = "storeblock" // block imm of args[0]
+	opGather                op = "gather"     // the words at indexes args[0]
 	opStore, opStoreInt     op = "store", "storeint"
 
 	opLabel, opJump           op = "label", "jump"

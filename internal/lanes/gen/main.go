@@ -27,10 +27,14 @@ const (
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: gen MODULE_ROOT")
+	if len(os.Args) < 2 {
+		log.Fatal("usage: gen MODULE_ROOT [PACKAGE...]")
 	}
-	files, err := generate(os.Args[1], "./geom", "./internal/halfplane", "./.../kernels")
+	packages := os.Args[2:]
+	if len(packages) == 0 {
+		packages = []string{"./.../kernels"}
+	}
+	files, err := generate(os.Args[1], append(packages, "./geom", "./internal/halfplane")...)
 	if err != nil {
 		log.Fatal(err)
 	}

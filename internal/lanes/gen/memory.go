@@ -45,23 +45,38 @@ func (m shared) load(c *compiler) value {
 	}
 	switch classOf(m.typ) {
 	case scalar:
-		return c.produce(scalar, inst{op: opLoadInt, mem: m.at})
+		return c.read(scalar, opLoadInt, m.at)
 	case vector:
-		return c.produce(vector, inst{op: opLoadBroadcast, mem: m.at})
+		return c.read(vector, opLoadBroadcast, m.at)
 	default:
 		panic(fmt.Errorf("a bool cannot be read from memory"))
 	}
+}
+
+// read loads a field of the argument only once, unless the kernel writes it.
+func (c *compiler) read(of class, o op, at address) *reg {
+	key := expression{op: o, imm: at.offset}
+	if at.base != c.argument || at.index != nil || c.written[at.offset] {
+		return c.produce(of, inst{op: o, mem: at})
+	}
+	if c.known[key] == nil {
+		c.known[key] = c.produce(of, inst{op: o, mem: at})
+	}
+	return c.known[key]
 }
 
 func (m shared) store(c *compiler, v value) {
 	if kindOf(m.typ) != types.Int || !c.active().is(-1) {
 		panic(fmt.Errorf("only an int can be stored for all lanes, outside their conditions: use lanes.Store"))
 	}
+	if m.at.base == c.argument {
+		c.written[m.at.offset] = true
+	}
 	c.emit(inst{op: opStoreInt, mem: m.at, args: []*reg{v.(*reg)}})
 }
 
 func (s slice) start(c *compiler) address {
-	return address{base: c.produce(scalar, inst{op: opLoadInt, mem: s.header})}
+	return address{base: c.read(scalar, opLoadInt, s.header)}
 }
 
 func (s slice) at(c *compiler, i *reg) address {
@@ -120,15 +135,6 @@ func (c *compiler) storeWhere(where *reg, at address, word *reg) {
 	c.emit(inst{op: opStore, mem: at, args: []*reg{word}})
 }
 
-// readOnly is s[i] with an int32 i, or a field of it.
-type readOnly struct{ value value }
-
-func (r readOnly) load(*compiler) value { return r.value }
-
-func (readOnly) store(*compiler, value) {
-	panic(fmt.Errorf("lanes cannot store to places of their own choice: use lanes.Store or lanes.Pack"))
-}
-
 // gather reads s[index] in each active lane. The others read s[0].
 func (c *compiler) gather(s slice, index *reg) value {
 	words := wordsIn(s.elem)
@@ -137,8 +143,8 @@ func (c *compiler) gather(s slice, index *reg) value {
 		word := c.produce(vector, inst{op: opGather, mem: s.start(c), args: []*reg{index}})
 		return shape(s.elem, func(types.Type) value { return word })
 	}
-	if words < 4 || words%2 != 0 {
-		panic(fmt.Errorf("%v is read per lane, so its size must be 4, or 16, 24, 32, ... bytes", s.elem))
+	if words < 4 {
+		panic(fmt.Errorf("%v is read per lane, so its size must be 4 bytes, or at least 16", s.elem))
 	}
 	columns := c.gatherRows(s.start(c), index, words)
 	return shape(s.elem, func(types.Type) value {
@@ -167,63 +173,4 @@ func (c *compiler) lookup(s slice, count, index *reg) value {
 		}
 	}, func() { c.set(result, c.gather(s, index)) })
 	return result.value
-}
-
-// rowAddresses returns a function that gives the address of each lane's row. Where it can, it avoids
-// passing the indexes through the stack, as those loads would wait for a vector store.
-func (c *compiler) rowAddresses(start address, index *reg, size int64) func(lane int64) address {
-	if first, consecutive := c.consecutive[index]; consecutive {
-		start = c.indexed(start, first, size)
-		return func(lane int64) address { return start.plus(lane * size) }
-	}
-	var indexes address
-	if index.madeBy(opLoad) && c.undisturbedSince(index.def) {
-		indexes = index.def.mem
-	} else {
-		indexes = c.reserve(1)
-		c.emit(inst{op: opStore, mem: indexes, args: []*reg{index}})
-	}
-	return func(lane int64) address {
-		return c.indexed(start, c.produce(scalar, inst{op: opLoadInt32, mem: indexes.plus(4 * lane)}), size)
-	}
-}
-
-// undisturbedSince reports whether what a load read is certain to be there still.
-func (c *compiler) undisturbedSince(load *inst) bool {
-	for _, in := range slices.Backward(c.code) {
-		if in == load {
-			return true
-		}
-		if in.op == opStore && (in.mem.base == nil) == (load.mem.base == nil) || in.op == opLabel && in.depth > load.depth {
-			return false
-		}
-	}
-	return false
-}
-
-// gatherRows loads 16 bytes at a time and transposes, which beats one gather per field.
-func (c *compiler) gatherRows(start address, index *reg, words int64) (columns []*reg) {
-	rowOf := c.rowAddresses(start, index, 4*words)
-	rows := make([][4]*reg, (words+3)/4)
-	firstWord := func(piece int) int64 { return min(4*int64(piece), words-4) } // the last may overlap
-	for row := range int64(4) {
-		for block := range int64(c.width / 4) {
-			start := rowOf(4*block + row)
-			for piece := range rows {
-				load := inst{op: opLoadBlock, mem: start.plus(4 * firstWord(piece)), imm: block}
-				if block > 0 {
-					load.args = []*reg{rows[piece][row]}
-				}
-				rows[piece][row] = c.produce(vector, load)
-			}
-		}
-	}
-	for piece, r := range rows {
-		columns = columns[:firstWord(piece)]
-		for _, zip := range []op{opZipLow, opZipHigh} {
-			front, back := c.binary(zip, r[0], r[1]), c.binary(zip, r[2], r[3])
-			columns = append(columns, c.binary(opPairLow, front, back), c.binary(opPairHigh, front, back))
-		}
-	}
-	return columns
 }

@@ -35,7 +35,7 @@ func fuseNegations(code []*inst) {
 }
 
 // fuseGuards folds a select, or the & of a comparison, into the instruction that feeds it,
-// as AVX-512 can make any instruction conditional.
+// as AVX-512 can make any instruction conditional. It also has one instruction for a & b | c.
 func fuseGuards(code []*inst) {
 	uses := map[*reg]int{}
 	for _, in := range code {
@@ -57,6 +57,8 @@ func fuseGuards(code []*inst) {
 			source := in.args[1].def
 			in.guard, in.rest = in.args[0], in.args[2]
 			in.op, in.args = source.op, source.args
+		case in.op == opOr && in.dst.class == vector && fusable(in.args[0], []op{opAnd}):
+			in.op, in.args = opAndOr, append(slices.Clone(in.args[0].def.args), in.args[1])
 		case in.op == opAnd && in.dst.class == mask && fusable(in.args[1], comparisons):
 			source := in.args[1].def
 			in.guard = in.args[0]

@@ -10,9 +10,10 @@ import (
 
 // lifetime says where a register is in use: bit 2i as instruction i reads, 2i+1 as it writes.
 type lifetime struct {
-	reg    *reg
-	points big.Int
-	weight float64 // accesses, counting those in loops more
+	reg     *reg
+	points  big.Int
+	written int     // the depth of the innermost loop that writes it
+	weight  float64 // accesses, counting those in loops more
 }
 
 func (l *lifetime) meets(points *big.Int) bool {
@@ -47,8 +48,36 @@ func (in *machineInst) visit(f func(r **reg, o operand)) {
 
 // allocate gives every virtual register a real one, busiest first, and keeps those
 // for which there is none in the frame.
+//
+// Joining a loop's variable with what comes before and after makes it long-lived, and so likely to be spilled.
+// A trial finds where that happens.
 func (m *machine) allocate() {
-	m.coalesce()
+	insts, frame := cloned(m.insts), m.frame
+	joined := m.coalesce(nil)
+	spilled := m.allocateOrSpill()
+	m.insts, m.frame = insts, frame
+	m.coalesce(func(r *reg) bool { return spilled[joined(r)] })
+	m.allocateOrSpill()
+	m.insts = slices.DeleteFunc(m.insts, func(in machineInst) bool {
+		return in.isMove && m.assigned[in.operands[0].reg] == m.assigned[in.operands[1].reg]
+	})
+}
+
+func cloned(insts []machineInst) []machineInst {
+	insts = slices.Clone(insts)
+	for i := range insts {
+		insts[i].operands = slices.Clone(insts[i].operands)
+		for j, o := range insts[i].operands {
+			if o.mem != nil {
+				insts[i].operands[j].mem = new(*o.mem)
+			}
+		}
+	}
+	return insts
+}
+
+func (m *machine) allocateOrSpill() (inFrame map[*reg]bool) {
+	inFrame = map[*reg]bool{}
 	fleeting := map[*reg]bool{} // made to carry a spilled value through one instruction
 	for {
 		lifetimes := m.lifetimes()
@@ -61,13 +90,13 @@ func (m *machine) allocate() {
 		slices.SortStableFunc(lifetimes, func(a, b *lifetime) int { return cmp.Compare(rank(b), rank(a)) })
 		spilled := m.assign(lifetimes)
 		if len(spilled) == 0 {
-			break
+			return inFrame
+		}
+		for r := range spilled {
+			inFrame[r] = true
 		}
 		m.spill(spilled, fleeting)
 	}
-	m.insts = slices.DeleteFunc(m.insts, func(in machineInst) bool {
-		return in.isMove && m.assigned[in.operands[0].reg] == m.assigned[in.operands[1].reg]
-	})
 }
 
 // badGatherIndex is the vector register that QEMU 7.2 takes for "no index", as that number means
@@ -100,8 +129,9 @@ func (m *machine) assign(lifetimes []*lifetime) (spilled map[*reg]address) {
 	return spilled
 }
 
-// coalesce makes one register of the two ends of a move, where their lifetimes allow.
-func (m *machine) coalesce() {
+// coalesce makes one register of the two ends of a move, where their lifetimes allow, and returns what each has become.
+// It leaves a wary register apart at the border of a loop that writes it.
+func (m *machine) coalesce(wary func(*reg) bool) func(*reg) *reg {
 	merged := map[*reg]*lifetime{}
 	for _, l := range m.lifetimes() {
 		merged[l.reg] = l
@@ -115,7 +145,10 @@ func (m *machine) coalesce() {
 	moves := slices.DeleteFunc(slices.Clone(m.insts), func(in machineInst) bool { return !in.isMove })
 	slices.SortStableFunc(moves, func(a, b machineInst) int { return b.depth - a.depth })
 	for _, in := range moves {
-		if from, to := find(in.operands[0].reg), find(in.operands[1].reg); !from.meets(&to.points) {
+		from, to := find(in.operands[0].reg), find(in.operands[1].reg)
+		depth := max(from.written, to.written)
+		if !from.meets(&to.points) && (wary == nil || !wary(to.reg) || in.depth >= depth) {
+			to.written = depth
 			to.points.Or(&to.points, &from.points)
 			merged[from.reg] = to
 		}
@@ -126,6 +159,7 @@ func (m *machine) coalesce() {
 	m.insts = slices.DeleteFunc(m.insts, func(in machineInst) bool {
 		return in.isMove && in.operands[0].reg == in.operands[1].reg
 	})
+	return func(r *reg) *reg { return find(r).reg }
 }
 
 func (m *machine) spill(homes map[*reg]address, fleeting map[*reg]bool) {
@@ -194,6 +228,7 @@ func (m *machine) lifetimes() []*lifetime {
 				reads[i].SetBit(&reads[i], number[*r], 1)
 			}
 			if o.write {
+				all[number[*r]].written = max(all[number[*r]].written, m.insts[i].depth)
 				writes[i].SetBit(&writes[i], number[*r], 1)
 			}
 		})

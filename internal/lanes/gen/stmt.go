@@ -32,7 +32,9 @@ type compiler struct {
 	sources     map[*types.Func]function
 	lanes       *cell // the active ones
 	tables      *reg
-	consecutive map[*reg]*reg // the results of lanes.Index, and their arguments
+	argument    *reg
+	written     map[int64]bool // the offsets of the argument's fields that the kernel sets
+	consecutive map[*reg]*reg  // the results of lanes.Index, and their arguments
 	cells       int
 	changes     []change
 	forks       int
@@ -40,16 +42,19 @@ type compiler struct {
 }
 
 func compile(files *token.FileSet, sources map[*types.Func]function, kernel *types.Func, width int) (b *builder, err error) {
-	c := &compiler{builder: newBuilder(width), sources: sources, consecutive: map[*reg]*reg{}}
+	var c *compiler
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v: %v", files.Position(c.position), cause)
 		}
 	}()
-	c.lanes = c.newCell(c.boolean(true), nil)
-	c.tables = c.produce(scalar, inst{op: opTables})
-	argument := address{base: c.produce(scalar, inst{op: opArgument})}
-	c.inline(sources[kernel], []value{shared{argument, kernel.Signature().Recv().Type().(*types.Pointer).Elem()}})
+	written := map[int64]bool{}
+	for range 2 { // the first pass finds what is written
+		c = &compiler{builder: newBuilder(width), sources: sources, consecutive: map[*reg]*reg{}, written: written}
+		c.lanes = c.newCell(c.boolean(true), nil)
+		c.tables, c.argument = c.produce(scalar, inst{op: opTables}), c.produce(scalar, inst{op: opArgument})
+		c.inline(sources[kernel], []value{shared{address{base: c.argument}, kernel.Signature().Recv().Type().(*types.Pointer).Elem()}})
+	}
 	return c.builder, nil
 }
 

@@ -195,6 +195,9 @@ func (c *compiler) region(compile func(settle func())) {
 			c.known = start.builder.fork().known
 		})
 		if len(homed) == len(homes) {
+			for i, variable := range homed { // so that the allocator can treat the region apart
+				c.set(variable, c.copyOf(homes[i]))
+			}
 			return
 		}
 	}

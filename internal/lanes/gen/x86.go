@@ -90,6 +90,10 @@ func (t x86) lower(m *machine, in *inst) {
 		m.add(x86Jumps[in.op], literal(label(in.imm)))
 	case x86Loads[in.op] != "":
 		m.add(x86Loads[in.op], at(in.mem), def(in.dst))
+	case in.op == opStoreBlock && in.imm == 0:
+		m.add("VMOVUPS", use(in.args[0]).low(16), at(in.mem))
+	case in.op == opStoreBlock:
+		m.add(t.pick("VEXTRACTF128", "VEXTRACTF32X4"), literal(in.imm), use(in.args[0]), at(in.mem))
 	case in.dst == nil:
 		t.transfer(m, in.args[0].class, use(m.inRegister(in.args[0])), at(in.mem))
 	case in.dst.class == scalar:
@@ -190,9 +194,14 @@ func (t x86) lowerSpecial(m *machine, in *inst) {
 			m.add("VXORPS", useOrLoad(m.constant(vector, -1)), use(args[0]), dst)
 		}
 	case opSelect:
-		if t.wide {
+		switch {
+		case t.wide:
 			m.add("VBLENDMPS", useOrLoad(args[1]), use(args[2]), use(args[0]), dst)
-		} else {
+		case args[2].is(0):
+			m.add("VANDPS", useOrLoad(args[1]), use(args[0]), dst)
+		case args[1].is(0):
+			m.add("VANDNPS", useOrLoad(args[2]), use(args[0]), dst)
+		default:
 			m.add("VBLENDVPS", use(args[0]), useOrLoad(args[1]), use(args[2]), dst)
 		}
 	case opBroadcast:
@@ -217,6 +226,18 @@ func (t x86) lowerSpecial(m *machine, in *inst) {
 		} else {
 			m.add(t.pick("VINSERTF128", "VINSERTF32X4"), literal(in.imm), at(in.mem), use(args[0]), dst)
 		}
+	case opLoadHalf:
+		if in.imm == 0 {
+			m.add("VMOVUPS", at(in.mem), dst.low(32))
+		} else {
+			m.add("VINSERTF64X4", literal(in.imm), at(in.mem), use(args[0]), dst)
+		}
+	case opAlternate:
+		m.add("VSHUFF32X4", literal(0b10_00_10_00+0b01_01_01_01*in.imm), useOrLoad(args[1]), use(args[0]), dst)
+	case opAndOr:
+		const truthTable = int64(0xf0&0xcc | 0xaa)
+		m.move(args[0], in.dst)
+		m.add("VPTERNLOGD", literal(truthTable), useOrLoad(args[2]), use(args[1]), modify(in.dst))
 	case opGather:
 		t.gather(m, in)
 	default:

@@ -101,7 +101,7 @@ func (m *machine) x86Register(r *reg, bytes int) hw.Register {
 		return hw.Opmask.Lookup(hw.Index(number), hw.S64)
 	case bytes == 16:
 		return hw.Vector.Lookup(hw.Index(number), hw.S128)
-	case m.target.(x86).wide:
+	case m.target.(x86).wide && bytes != 32:
 		return hw.Vector.Lookup(hw.Index(number), hw.S512)
 	}
 	return hw.Vector.Lookup(hw.Index(number), hw.S256)

@@ -21,24 +21,50 @@ type Body struct {
 type Block struct {
 	Bodies      []Body // by rank, with padding
 	First, Size int
-	PerStep     float32 // 1 / the time step
-	Soft        int     // not 0 if something else keeps agents apart: see orca.Options
 
-	K             int
-	Neighbors     []int32   // K rows of ranks; an agent's own stands for none
-	Shares        []float32 // K rows: the agent's part of the effort to avoid that neighbour; negative to ignore it
-	Urgency       []float32 // K rows: 1 / the time horizon
-	UrgencyStride int       // 0 if the first row serves for all
+	Dt, PerStep, LargestRadius float32
+	// These three are zero for their defaults. An urgency is 1 / a time horizon.
+	NeighborDist, AgentUrgency, ObstacleUrgency float32
 
-	Walls halfplane.Walls
+	Radius, Range, Urgency []float32
+	WallReach, WallUrgency []float32
 
-	VX, VY []float32 // the result
+	K         int
+	Neighbors []int32 // K rows of ranks; an agent's own stands for none
+	Walls     halfplane.Walls
+	VX, VY    []float32 // the velocity, and then the result
 
 	// The agents for which not every half-plane can be met, side by side.
 	Jammed                 int
-	JamAgent, JamMet       []int32
+	JamAgent               []int32
 	JamSpeed, JamVX, JamVY []float32
 	JamPlanes              halfplane.Table
+}
+
+// limit gives each agent its range and horizons.
+//
+//lanes:kernel
+func (b *Block) limit() {
+	for i := 0; i < b.Size; i += lanes.Width() {
+		self := &b.Bodies[lanes.Index(b.First+i)]
+		urgency := lanes.Min(lanes.Max(self.MaxSpeed/(6*self.Radius), 1e-6), 0.5*b.PerStep)
+		reach := lanes.Max(float32(9*self.Radius), self.Radius+float32(4*self.MaxSpeed*b.Dt)) + lanes.Max(self.Radius, b.LargestRadius)
+		wallUrgency := unless(b.ObstacleUrgency, urgency)
+		lanes.Store(b.Range, i, unless(b.NeighborDist, reach))
+		lanes.Store(b.Urgency, i, unless(b.AgentUrgency, urgency))
+		lanes.Store(b.WallUrgency, i, wallUrgency)
+		lanes.Store(b.WallReach, i, self.MaxSpeed/wallUrgency+self.Radius)
+		lanes.Store(b.Radius, i, self.Radius)
+		lanes.Store(b.VX, i, self.Vel.X)
+		lanes.Store(b.VY, i, self.Vel.Y)
+	}
+}
+
+func unless(setting, usual float32) float32 {
+	if setting == 0 {
+		return usual
+	}
+	return setting
 }
 
 // avoid finds each agent's half-planes and its best velocity within them.
@@ -46,6 +72,7 @@ type Block struct {
 //lanes:kernel
 func (b *Block) avoid() {
 	var planes halfplane.Set
+	var encounters [halfplane.Max / 2]halfplane.Encounter
 	jammed := 0
 	for i := 0; i < b.Size; i += lanes.Width() {
 		walls, rank := b.Walls.Counts[i], lanes.Index(b.First+i)
@@ -60,40 +87,44 @@ func (b *Block) avoid() {
 				}
 			}
 		}
-		count := walls
-		for at := i; count < walls+b.K && lanes.Any(lanes.Load(b.Neighbors, at) != rank); at += stride {
+		// Two short loops keep more in flight than one long one.
+		met := 0
+		for at := i; met < b.K && lanes.Any(lanes.Load(b.Neighbors, at) != rank); at += stride {
 			neighbor := lanes.Load(b.Neighbors, at)
-			urgency := lanes.Load(b.Urgency, i+(count-walls)*b.UrgencyStride)
-			planes[count] = b.between(self, &b.Bodies[neighbor], neighbor-rank, urgency, lanes.Load(b.Shares, at))
-			count++
+			other := &b.Bodies[neighbor]
+			encounters[met] = halfplane.Encounter{
+				Offset: other.Pos.Sub(self.Pos), Closing: self.Vel.Sub(other.Vel), Radius: self.Radius + other.Radius, Apart: neighbor - rank,
+			}
+			met++
 		}
-		want := self.Preferred
-		if b.Soft == 0 {
-			want = want.Limit(self.MaxSpeed)
+		urgency, want := lanes.Load(b.Urgency, i), self.Preferred.Limit(self.MaxSpeed)
+		for j := range met {
+			planes[walls+j] = encounters[j].Avoid(self.Vel, 0.5, urgency, b.PerStep, false)
 		}
-		v, met := planes.Closest(count, self.MaxSpeed, want)
+		v, feasible := planes.Closest(walls+met, self.MaxSpeed, want)
 		lanes.Store(b.VX, i, v.X)
 		lanes.Store(b.VY, i, v.Y)
-		failed := exists && met < int32(count) && int32(b.Soft) == 0
-		if lanes.Any(failed) {
+		if failed := exists && !feasible; lanes.Any(failed) {
 			lanes.Pack(b.JamAgent, jammed, failed, lanes.Index(i))
-			lanes.Pack(b.JamMet, jammed, failed, met+int32(b.Walls.Most-walls))
 			lanes.Pack(b.JamSpeed, jammed, failed, self.MaxSpeed)
 			lanes.Pack(b.JamVX, jammed, failed, v.X)
 			lanes.Pack(b.JamVY, jammed, failed, v.Y)
-			for j := range b.Walls.Most {
-				b.JamPlanes.Pack(j, jammed, failed, b.Walls.Planes.Load(j, i))
-			}
-			for j := count; j < walls+b.K; j++ {
-				planes[j] = halfplane.Plane{}
-			}
-			for j := range b.K {
-				b.JamPlanes.Pack(b.Walls.Most+j, jammed, failed, planes[walls+j])
-			}
+			b.pack(0, b.Walls.Most, jammed, failed, &planes, 0, walls)
+			b.pack(b.Walls.Most, b.K, jammed, failed, &planes, walls, met)
 			jammed += lanes.Count(failed)
 		}
 	}
 	b.Jammed = jammed
+}
+
+// pack fills some rows of JamPlanes with count planes, and then with zero ones.
+func (b *Block) pack(row, rows, column int, keep bool, planes *halfplane.Set, first, count int) {
+	for j := range count {
+		b.JamPlanes.Pack(row+j, column, keep, planes[first+j])
+	}
+	for j := count; j < rows; j++ {
+		b.JamPlanes.Store(row+j, column, halfplane.Plane{})
+	}
 }
 
 // compromise finds the least bad velocity of each jammed agent.
@@ -104,13 +135,13 @@ func (b *Block) compromise() {
 	count := b.Walls.Most + b.K
 	for i := 0; i < b.Jammed; i += lanes.Width() {
 		for j := range count {
-			planes[j] = b.JamPlanes.Load(j, i)
+			plane := b.JamPlanes.Load(j, i)
+			if lanes.Index(i) >= int32(b.Jammed) {
+				plane = halfplane.Plane{}
+			}
+			planes[j] = plane
 		}
-		v, met := geom.V(lanes.Load(b.JamVX, i), lanes.Load(b.JamVY, i)), lanes.Load(b.JamMet, i)
-		if lanes.Index(i) >= int32(b.Jammed) {
-			met = int32(count)
-		}
-		v = planes.LeastViolation(b.Walls.Most, count, lanes.Load(b.JamSpeed, i), v, met)
+		v := planes.LeastViolation(b.Walls.Most, count, lanes.Load(b.JamSpeed, i), geom.V(lanes.Load(b.JamVX, i), lanes.Load(b.JamVY, i)))
 		lanes.Store(b.JamVX, i, v.X)
 		lanes.Store(b.JamVY, i, v.Y)
 	}

@@ -11,6 +11,24 @@ import (
 
 var laneTables = lanes.NewTables()
 
+// Limit runs limit on a resolved back end.
+func (k *Block) Limit(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		limitAVX512(k)
+	case isa.AVX2:
+		limitAVX2(k)
+	default:
+		k.limit()
+	}
+}
+
+//go:noescape
+func limitAVX512(args *Block)
+
+//go:noescape
+func limitAVX2(args *Block)
+
 // Avoid runs avoid on a resolved back end.
 func (k *Block) Avoid(set isa.Set) {
 	switch set {
@@ -46,57 +64,3 @@ func compromiseAVX512(args *Block)
 
 //go:noescape
 func compromiseAVX2(args *Block)
-
-// Measure runs measure on a resolved back end.
-func (k *Extents) Measure(set isa.Set) {
-	switch set {
-	case isa.AVX512:
-		measureAVX512(k)
-	case isa.AVX2:
-		measureAVX2(k)
-	default:
-		k.measure()
-	}
-}
-
-//go:noescape
-func measureAVX512(args *Extents)
-
-//go:noescape
-func measureAVX2(args *Extents)
-
-// Fence runs fence on a resolved back end.
-func (k *Surroundings) Fence(set isa.Set) {
-	switch set {
-	case isa.AVX512:
-		fenceAVX512(k)
-	case isa.AVX2:
-		fenceAVX2(k)
-	default:
-		k.fence()
-	}
-}
-
-//go:noescape
-func fenceAVX512(args *Surroundings)
-
-//go:noescape
-func fenceAVX2(args *Surroundings)
-
-// Brush runs brush on a resolved back end.
-func (k *Surroundings) Brush(set isa.Set) {
-	switch set {
-	case isa.AVX512:
-		brushAVX512(k)
-	case isa.AVX2:
-		brushAVX2(k)
-	default:
-		k.brush()
-	}
-}
-
-//go:noescape
-func brushAVX512(args *Surroundings)
-
-//go:noescape
-func brushAVX2(args *Surroundings)

@@ -11,6 +11,19 @@ import (
 
 var laneTables = lanes.NewTables()
 
+// Limit runs limit on a resolved back end.
+func (k *Block) Limit(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		limitNEON(k)
+	default:
+		k.limit()
+	}
+}
+
+//go:noescape
+func limitNEON(args *Block)
+
 // Avoid runs avoid on a resolved back end.
 func (k *Block) Avoid(set isa.Set) {
 	switch set {
@@ -36,42 +49,3 @@ func (k *Block) Compromise(set isa.Set) {
 
 //go:noescape
 func compromiseNEON(args *Block)
-
-// Measure runs measure on a resolved back end.
-func (k *Extents) Measure(set isa.Set) {
-	switch set {
-	case isa.NEON:
-		measureNEON(k)
-	default:
-		k.measure()
-	}
-}
-
-//go:noescape
-func measureNEON(args *Extents)
-
-// Fence runs fence on a resolved back end.
-func (k *Surroundings) Fence(set isa.Set) {
-	switch set {
-	case isa.NEON:
-		fenceNEON(k)
-	default:
-		k.fence()
-	}
-}
-
-//go:noescape
-func fenceNEON(args *Surroundings)
-
-// Brush runs brush on a resolved back end.
-func (k *Surroundings) Brush(set isa.Set) {
-	switch set {
-	case isa.NEON:
-		brushNEON(k)
-	default:
-		k.brush()
-	}
-}
-
-//go:noescape
-func brushNEON(args *Surroundings)

@@ -6,6 +6,14 @@ package kernels
 
 import "github.com/throng/throng/isa"
 
+// Limit runs limit on a resolved back end.
+func (k *Block) Limit(set isa.Set) {
+	switch set {
+	default:
+		k.limit()
+	}
+}
+
 // Avoid runs avoid on a resolved back end.
 func (k *Block) Avoid(set isa.Set) {
 	switch set {
@@ -19,29 +27,5 @@ func (k *Block) Compromise(set isa.Set) {
 	switch set {
 	default:
 		k.compromise()
-	}
-}
-
-// Measure runs measure on a resolved back end.
-func (k *Extents) Measure(set isa.Set) {
-	switch set {
-	default:
-		k.measure()
-	}
-}
-
-// Fence runs fence on a resolved back end.
-func (k *Surroundings) Fence(set isa.Set) {
-	switch set {
-	default:
-		k.fence()
-	}
-}
-
-// Brush runs brush on a resolved back end.
-func (k *Surroundings) Brush(set isa.Set) {
-	switch set {
-	default:
-		k.brush()
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/halfplane"
 	"github.com/throng/throng/internal/lanes"
-	"github.com/throng/throng/orca"
 )
 
 const stride = halfplane.Stride
@@ -16,36 +15,50 @@ const (
 	MaskShift = 8    // and, this far up, those that it heeds
 	TeamShift = 16
 	Teams     = 64
+	// Package steer's flags are copied this far up.
+	FlagShift = 21
 	Held      = 1 << 22
-	Moving    = 1 << 23 // it wants to go somewhere
-	// Two of package steer's flags are copied this far up.
-	FlagShift = 22
-	Gathered  = 1 << 24 // it has arrived
-	Asleep    = 1 << 25
-	Open      = 1 << 26 // no wall is within a lane's width
-	Settled   = 1 << 27 // it is Gathered, and one of a group
-	Contrary  = 1 << 28 // it is stalled, and tries the other side of whoever is in its way
+	Gathered  = 1 << 23 // it has arrived
+	Asleep    = 1 << 24
+	Hindered  = 1 << 25
+	Moving    = 1 << 26 // it wants to go somewhere
+	Open      = 1 << 27 // no wall is within a lane's width
+	Grouped   = 1 << 28
+	Contrary  = 1 << 29 // it is stalled, and tries the other side of whoever is in its way
+	settled   = Gathered | Grouped
 )
 
-// Disc is the body of an agent.
+// Disc is the body of an agent, and the step that it proposes for this tick.
 type Disc struct {
 	Pos    geom.Vec2
 	Radius float32
 	Bits   int32
+	Step   geom.Vec2
+	Weight float32
+	Blind  float32 // the gap from which on it may be unaware of a neighbour
 }
 
 // Block is what every kernel knows of the agents that it works on, which have consecutive ranks.
 // Slices here and in the kernels are indexed by rank - First unless they say otherwise.
 type Block struct {
-	Discs         []Disc      // by rank, with padding
-	Bodies        []orca.Body // likewise
-	First, Size   int
-	K             int
-	Neighbors     []int32 // K rows of ranks, nearest first; an agent's own stands for none
-	Dt            float32
+	Discs       []Disc // by rank, with padding
+	Next        []Disc // likewise, for a kernel that changes the steps
+	Minds       []Mind // likewise
+	First, Size int
+	Dt          float32
+
+	K         int
+	Neighbors []int32 // K rows of ranks, nearest first; an agent's own stands for none
+	Touching  []int   // at each batch's first agent: how many of those rows can matter to its contacts
+
+	Rows          []int32   // beyond Size, the last one again
 	Radius, Speed []float32 // its top speed
+	VX, VY        []float32
+	PrefX, PrefY  []float32
+	Remaining     []float32 // how far it has to go
+	Waited        []float32 // ticks since its last decision if it decides now, and otherwise zero
 	Limit         []float32 // the longest step that it may take; zero beyond Size
-	Blind         []float32 // the gap from which on it may be unaware of a neighbour
+
 	// Pushes[a*Teams+b] is 0 if team a may not push team b. It is empty if all may push all.
 	Pushes []int32
 }
@@ -60,14 +73,13 @@ type pair struct {
 	aloof bool
 }
 
-func (b *Block) pair(self *Disc, rank, neighbor int32) pair {
-	other := &b.Discs[neighbor]
+func pairOf(self, other *Disc, apart int32) pair {
 	offset, radius := other.Pos.Sub(self.Pos), self.Radius+other.Radius
 	distance := offset.Len()
 	toward := offset.Scale(1 / lanes.Max(distance, 1e-20))
-	if coincide := distance < 1e-12 && neighbor != rank; lanes.Any(coincide) {
+	if coincide := distance < 1e-12 && apart != 0; lanes.Any(coincide) {
 		if coincide {
-			toward = halfplane.Parting(rank - neighbor)
+			toward = halfplane.Parting(-apart)
 		}
 	}
 	aloof := other.Bits&Held != 0 || other.Bits>>MaskShift&self.Bits&LayerBits == 0
@@ -84,6 +96,8 @@ func (b *Block) mayPush(pusher, pushed int32) bool {
 }
 
 func clamp(v, low, high float32) float32 { return lanes.Min(lanes.Max(v, low), high) }
+
+func loadVec(x, y []float32, i int) geom.Vec2 { return geom.V(lanes.Load(x, i), lanes.Load(y, i)) }
 
 func storeVec(x, y []float32, i int, v geom.Vec2) {
 	lanes.Store(x, i, v.X)

@@ -26,19 +26,14 @@ const (
 	pressedOverlap = 0.05
 )
 
-// Step is the move that an agent proposes for this tick.
-type Step struct {
-	By     geom.Vec2
-	Weight float32
-	Blind  float32 // see Block.Blind; the first round of push sets it
-}
-
 // Contacts turns proposed steps into steps that keep bodies apart.
 type Contacts struct {
 	Block
-	Steps []Step // by rank, with padding
 	Walls halfplane.Walls
-	X, Y  []float32 // the new steps
+
+	StepX, StepY []float32 // the result of restrain
+	Idlers       int
+	Idle         []int32 // those who do not want to move, unless they sleep on
 }
 
 // push is one round of Jacobi relaxation: each agent takes its share, by weight,
@@ -48,32 +43,36 @@ type Contacts struct {
 func (c *Contacts) push() {
 	for i := 0; i < c.Size; i += lanes.Width() {
 		rank, limit := lanes.Index(c.First+i), lanes.Load(c.Limit, i)
-		self, own := &c.Discs[rank], &c.Steps[rank]
+		self := c.Discs[rank]
 		var shove geom.Vec2
 		near := limit > 0
-		for at := i; at < c.K*stride && lanes.Any(near); at += stride {
-			neighbor := lanes.Load(c.Neighbors, at)
-			p, other := c.pair(self, rank, neighbor), &c.Steps[neighbor]
+		for j := range c.Touching[i] {
+			neighbor := lanes.Load(c.Neighbors, i+j*stride)
+			other := &c.Discs[neighbor]
+			p := pairOf(&self, other, neighbor-rank)
 			near = near && neighbor != rank && p.gap < 1.25*limit // restrain sees to the rest
 			tolerated := float32(movingOverlap)
 			if (p.bits|self.Bits)&Moving == 0 {
 				tolerated = restingOverlap
 			}
 			overlap := -p.gap - float32(tolerated*p.radius)
-			excess := overlap + p.toward.Dot(own.By.Sub(other.By))
-			share := relaxation * other.Weight / (own.Weight + other.Weight)
+			excess := overlap + p.toward.Dot(self.Step.Sub(other.Step))
+			share := relaxation * other.Weight / (self.Weight + other.Weight)
 			if p.aloof {
 				share = 1
 			}
-			if !c.mayPush(p.bits, self.Bits) { // it gives up its own advance, and no more
-				excess = lanes.Min(excess, lanes.Max(p.toward.Dot(own.By), overlap-float32(MaxOverlap*p.radius)))
+			if len(c.Pushes) > 0 {
+				if !c.mayPush(p.bits, self.Bits) { // it gives up its own advance, and no more
+					excess = lanes.Min(excess, lanes.Max(p.toward.Dot(self.Step), overlap-float32(MaxOverlap*p.radius)))
+				}
 			}
 			// Sleepers are in balance, perhaps with others who have been left out of this tick.
 			if near && excess > 0 && p.bits&self.Bits&Asleep == 0 {
 				shove = shove.Add(p.toward.Scale(excess * share))
 			}
 		}
-		storeVec(c.X, c.Y, i, own.By.Sub(shove).Limit(limit))
+		self.Step = self.Step.Sub(shove).Limit(limit)
+		c.Next[rank] = self
 	}
 }
 
@@ -83,10 +82,11 @@ func (c *Contacts) push() {
 //lanes:kernel
 func (c *Contacts) restrain() {
 	var planes halfplane.Set
+	idlers := 0
 	for i := 0; i < c.Size; i += lanes.Width() {
 		rank, limit := lanes.Index(c.First+i), lanes.Load(c.Limit, i)
-		self, own := &c.Discs[rank], &c.Steps[rank]
-		want, count := own.By, c.Walls.Counts[i]
+		self := &c.Discs[rank]
+		want, count := self.Step, c.Walls.Counts[i]
 		for j := range count {
 			wall := c.Walls.Planes.Load(j, i)
 			if wall.Offset > 0 { // it is in the wall, and eases out
@@ -97,13 +97,14 @@ func (c *Contacts) restrain() {
 		}
 		pressed := false
 		// Those that it is unaware of do the same, so half of the gap to them is its own.
-		longest := lanes.Min(limit, lanes.Max((own.Blind+float32(MaxOverlap*self.Radius))*0.5, creep*self.Radius))
+		longest := lanes.Min(limit, lanes.Max((self.Blind+float32(MaxOverlap*self.Radius))*0.5, creep*self.Radius))
 		near := limit > 0
-		for at := i; at < c.K*stride && lanes.Any(near); at += stride {
-			neighbor := lanes.Load(c.Neighbors, at)
-			p := c.pair(self, rank, neighbor)
+		for j := range c.Touching[i] {
+			neighbor := lanes.Load(c.Neighbors, i+j*stride)
+			other := &c.Discs[neighbor]
+			p := pairOf(self, other, neighbor-rank)
 			near = near && neighbor != rank && p.gap < 2*limit
-			plane := p.allowance(own, &c.Steps[neighbor])
+			plane := p.allowance(self, other)
 			pressed = pressed || near && p.gap < -pressedOverlap*p.radius
 			if near && p.gap < -stacked*p.radius {
 				longest, plane = limit, halfplane.Plane{}
@@ -114,8 +115,8 @@ func (c *Contacts) restrain() {
 			planes[count] = plane
 			count++
 		}
-		step, met := planes.Closest(count, longest, want)
-		if met < int32(count) { // by rounding alone
+		step, feasible := planes.Closest(count, longest, want)
+		if !feasible { // by rounding alone
 			step = geom.Vec2{}
 		}
 		least := 1e-6 * self.Radius
@@ -126,18 +127,22 @@ func (c *Contacts) restrain() {
 			}
 		}
 		// It stops before it turns back, so that it cannot shake.
-		if step.LenSq() <= least*least || step.Dot(c.Bodies[rank].Vel) < 0 {
+		if step.LenSq() <= least*least || step.Dot(loadVec(c.VX, c.VY, i)) < 0 {
 			step = geom.Vec2{}
 		}
-		storeVec(c.X, c.Y, i, step)
+		storeVec(c.StepX, c.StepY, i, step)
+		idle := self.Bits&Moving == 0 && (self.Bits&Asleep == 0 || !isZero(step)) && lanes.Index(i) < int32(c.Size)
+		lanes.Pack(c.Idle, idlers, idle, lanes.Index(i))
+		idlers += lanes.Count(idle)
 	}
+	c.Idlers = idlers
 }
 
 // allowance divides a gap between two agents in proportion to how far each means to advance.
-func (p *pair) allowance(own, other *Step) halfplane.Plane {
+func (p *pair) allowance(own, other *Disc) halfplane.Plane {
 	room := lanes.Max(p.gap+float32(MaxOverlap*p.radius), 0)
 	least := float32(0.01 * p.radius)
-	mine, theirs := lanes.Max(p.toward.Dot(own.By), 0)+least, lanes.Max(-p.toward.Dot(other.By), 0)+least
+	mine, theirs := lanes.Max(p.toward.Dot(own.Step), 0)+least, lanes.Max(-p.toward.Dot(other.Step), 0)+least
 	share := mine / (mine + theirs)
 	if p.gap+least >= lanes.Min(own.Blind, other.Blind) { // one of them may not know of the other
 		share = 0.5

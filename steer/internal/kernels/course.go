@@ -21,40 +21,92 @@ const (
 	backing = 0.15
 )
 
-// conclude turns a batch's findings into the velocities that its agents would like.
-func (s *Survey) conclude(i int, self *Disc, own *Mind, found *findings, crowding float32) {
-	body := &s.Bodies[lanes.Index(s.First+i)]
-	perSpeed, perRadius := 1/own.Speed, 1/self.Radius
-	way, beats := body.Preferred.Scale(perSpeed), lanes.Load(s.Waited, i)*s.Dt*body.MaxSpeed*perRadius
-	pace := clamp(body.Vel.Dot(way)*perSpeed, 0, 1)
-	lag := 1 - own.Pace - float32((pace-own.Pace)*lanes.Min(beats*(1.0/lagBeats), 1))
-	if lag < 1e-3 {
-		lag = 0
-	}
+// The reasons in Survey.Care.
+const (
+	CareLook      = 1 << (8 + iota) // it is in a stream, and should look whether walls are near
+	CareGoal                        // its own goal may be taken
+	CareRight                       // it may have to claim the way, or to give way
+	CareHindrance                   // its flag is out of date
 
-	streaming := clamp((float32(lanes.Load(s.Remaining, i)*perRadius)-2)*(1.0/homeStretch), 0, 1)
-	bias := found.bias * streaming
+	// lookPeriod is how many decisions an agent in a stream makes between looks for walls.
+	lookPeriod = 16
+)
+
+// Before these, nothing changes the right of way: see package steer. Times are in beats.
+const HemmedLag, ShoveAfter, WedgedAfter, FrozenAfter = 0.3, 12, 12, 120
+
+// reflect turns a batch's findings into memories, and into the velocities that its agents would like.
+func (s *Survey) reflect(i int, due bool, self *Disc, own *Mind, found *findings, crowding float32) (care int32) {
+	row, speed, remaining := lanes.Load(s.Rows, i), lanes.Load(s.Speed, i), lanes.Load(s.Remaining, i)
+	stored := &s.Memory[row]
+	m, perSpeed, perRadius := *stored, 1/own.Speed, 1/self.Radius
+	way, beats := loadVec(s.PrefX, s.PrefY, i).Scale(perSpeed), float32(lanes.Load(s.Waited, i)*s.Dt*speed*perRadius)
+	want, bias := found.course(self, own, way, speed, float32(remaining*perRadius), crowding)
+	storeVec(s.WantX, s.WantY, i, want)
+
+	pace := clamp(own.Vel.Dot(way)*perSpeed, 0, 1)
+	if m.Lag -= float32((pace + m.Lag - 1) * lanes.Min(beats*(1.0/lagBeats), 1)); m.Lag < 1e-3 {
+		m.Lag = 0
+	}
+	if bias != 0 && (m.Bias == 0 || (s.Round+row)&(lookPeriod-1) == 0) {
+		care = CareLook
+	}
+	seen := found.seen
+	if self.Bits&Grouped == 0 {
+		if seen &^= SeenGathered; seen&SeenArrived != 0 || seen&SeenAhead != 0 && remaining < 2*self.Radius {
+			care |= CareGoal
+		}
+	}
+	sight := int32(lanes.Min(lanes.Load(s.Clear, i)*perRadius*sightPerRadius, 254)) + 1
+	stamp := s.Tick&0xff<<tickShift | sight<<sightShift
+	m.Notes, m.Bias, m.IdleTicks = m.Notes&Open|seen|stamp, bias, 0
+	if m.Claim|found.claim == 0 && m.Lag <= HemmedLag {
+		m.Stalled, m.Frozen = 0, 0
+	} else if m.age(own.Vel, speed, beats); m.Claim|found.claim != 0 || m.mayClaim(self.Bits&Grouped != 0) {
+		care |= CareRight
+	}
+	if self.Bits&Moving == 0 {
+		m, care = Memory{Outlook: Outlook{Notes: stored.Notes&Shoved | stamp}, Aside: Aside{IdleTicks: stored.IdleTicks}}, 0
+	}
+	if (m.Notes&SeenHindrance != 0) != (self.Bits&Hindered != 0) {
+		care |= CareHindrance
+	}
+	if !due {
+		m, care = *stored, 0
+	}
+	stored.Outlook, stored.Standing, stored.Aside = m.Outlook, m.Standing, m.Aside
+	return care
+}
+
+// mayClaim errs towards yes.
+func (m *Memory) mayClaim(grouped bool) bool {
+	seen := m.Notes & (Shoved - 1)
+	wedged := m.Frozen > FrozenAfter || m.Frozen > WedgedAfter && seen&SeenLeader == 0
+	shoves := m.Stalled > ShoveAfter && (!grouped || seen&^SeenArrived == SeenAhead)
+	return seen&SeenOpposer != 0 || seen&SeenAhead != 0 && (wedged || shoves)
+}
+
+// course returns the velocity that an agent would like, and how much it is in a stream that meets another.
+func (f *findings) course(self *Disc, own *Mind, way geom.Vec2, topSpeed, radiiToGo, crowding float32) (want geom.Vec2, bias float32) {
+	streaming := clamp((radiiToGo-2)*(1.0/homeStretch), 0, 1)
+	bias = f.bias * streaming
 	if own.Claim != 0 {
 		bias *= 0.5
 	}
-	if bias < 0.1 || self.Bits&Settled != 0 {
+	if bias < 0.1 || self.Bits&settled == settled {
 		bias = 0
 	}
-	course := way.Add(found.nudge.Scale(lanes.Max(streaming, 0.3)))
+	course := way.Add(f.nudge.Scale(lanes.Max(streaming, 0.3)))
 	course = course.Add(way.Right().Scale(bias * bearingOf(self, way, crowding)))
 	course = course.Sub(way.Scale(lanes.Min(course.Dot(way)+backing, 0)))
-	speed := own.Speed
-	if speed > 0.99*body.MaxSpeed {
+	speed, longest := own.Speed, float32(1)
+	if speed > 0.99*topSpeed {
 		speed *= eagerness
 	}
-	want := course.Limit(1).Scale(speed)
 	if self.Bits&Moving == 0 {
-		want = found.nudge.Limit(0.5).Scale(body.MaxSpeed)
+		course, longest, speed = f.nudge, 0.5, topSpeed
 	}
-	storeVec(s.WantX, s.WantY, i, want)
-	lanes.Store(s.Beats, i, beats)
-	lanes.Store(s.Lag, i, lag)
-	lanes.Store(s.Bias, i, bias)
+	return course.Limit(longest).Scale(speed), bias
 }
 
 // bearingOf returns how hard an agent that is in a stream bears right, or if negative, left.

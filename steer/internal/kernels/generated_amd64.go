@@ -83,6 +83,24 @@ func sampleAVX512(args *Sampling)
 //go:noescape
 func sampleAVX2(args *Sampling)
 
+// Take runs take on a resolved back end.
+func (k *Intake) Take(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		takeAVX512(k)
+	case isa.AVX2:
+		takeAVX2(k)
+	default:
+		k.take()
+	}
+}
+
+//go:noescape
+func takeAVX512(args *Intake)
+
+//go:noescape
+func takeAVX2(args *Intake)
+
 // Reach runs reach on a resolved back end.
 func (k *Survey) Reach(set isa.Set) {
 	switch set {
@@ -118,3 +136,21 @@ func surveyAVX512(args *Survey)
 
 //go:noescape
 func surveyAVX2(args *Survey)
+
+// Choose runs choose on a resolved back end.
+func (k *Survey) Choose(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		chooseAVX512(k)
+	case isa.AVX2:
+		chooseAVX2(k)
+	default:
+		k.choose()
+	}
+}
+
+//go:noescape
+func chooseAVX512(args *Survey)
+
+//go:noescape
+func chooseAVX2(args *Survey)

@@ -63,6 +63,19 @@ func (k *Sampling) Sample(set isa.Set) {
 //go:noescape
 func sampleNEON(args *Sampling)
 
+// Take runs take on a resolved back end.
+func (k *Intake) Take(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		takeNEON(k)
+	default:
+		k.take()
+	}
+}
+
+//go:noescape
+func takeNEON(args *Intake)
+
 // Reach runs reach on a resolved back end.
 func (k *Survey) Reach(set isa.Set) {
 	switch set {
@@ -88,3 +101,16 @@ func (k *Survey) Survey(set isa.Set) {
 
 //go:noescape
 func surveyNEON(args *Survey)
+
+// Choose runs choose on a resolved back end.
+func (k *Survey) Choose(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		chooseNEON(k)
+	default:
+		k.choose()
+	}
+}
+
+//go:noescape
+func chooseNEON(args *Survey)

@@ -38,6 +38,14 @@ func (k *Sampling) Sample(set isa.Set) {
 	}
 }
 
+// Take runs take on a resolved back end.
+func (k *Intake) Take(set isa.Set) {
+	switch set {
+	default:
+		k.take()
+	}
+}
+
 // Reach runs reach on a resolved back end.
 func (k *Survey) Reach(set isa.Set) {
 	switch set {
@@ -51,5 +59,13 @@ func (k *Survey) Survey(set isa.Set) {
 	switch set {
 	default:
 		k.survey()
+	}
+}
+
+// Choose runs choose on a resolved back end.
+func (k *Survey) Choose(set isa.Set) {
+	switch set {
+	default:
+		k.choose()
 	}
 }

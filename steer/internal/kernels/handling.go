@@ -4,7 +4,6 @@ import (
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/halfplane"
 	"github.com/throng/throng/internal/lanes"
-	"github.com/throng/throng/orca"
 )
 
 const never = 1e18
@@ -12,7 +11,6 @@ const never = 1e18
 // Following finds how far each agent is behind the nearest that it follows.
 type Following struct {
 	Block
-	Minds   []Mind // by rank, with padding
 	Headway []float32
 }
 
@@ -26,7 +24,7 @@ func (f *Following) follow() {
 		headway := float32(never)
 		for at := i; at < f.K*stride; at += stride {
 			neighbor := lanes.Load(f.Neighbors, at)
-			p, other := f.pair(self, rank, neighbor), &f.Minds[neighbor]
+			p, other := pairOf(self, &f.Discs[neighbor], neighbor-rank), &f.Minds[neighbor]
 			inPath := own.Way.Dot(p.toward) > 0 && geom.Abs(own.Way.Cross(p.toward))*(p.gap+p.radius) < p.radius
 			leads := own.Way.Dot(other.Way) > against && own.Way.Add(other.Way).Dot(p.toward) > 0
 			if inPath && leads && p.bits&Moving != 0 {
@@ -52,15 +50,13 @@ func Candidates() []geom.Vec2 {
 // Sampling is avoidance by sampled velocity obstacles.
 type Sampling struct {
 	Block
-	Bodies     []orca.Body // by rank, with padding
-	Minds      []Mind      // likewise
-	Shares     []float32   // as the survey left them
+	Planes     halfplane.Table // as the survey left them
 	Walls      halfplane.Walls
 	Candidates []geom.Vec2
 
 	Horizon            []float32 // in seconds; zero for those who do not sample
 	HeadingX, HeadingY []float32
-	VX, VY             []float32 // the result; the others' stay
+	WantX, WantY       []float32 // the velocity that each would like, and then the result
 }
 
 // obstacle is a neighbour. excess is its squared distance less that at which the two touch.
@@ -82,20 +78,20 @@ func (s *Sampling) sampleBatch(i int) {
 	// What a candidate costs for straying from the preferred velocity, turning, slowing and an early collision.
 	const straying, turning, slowing, colliding, berth = 1, 0.4, 0.6, 1.5, 1.15
 	rank, horizon := lanes.Index(s.First+i), lanes.Load(s.Horizon, i)
-	self, own := &s.Bodies[rank], &s.Minds[rank]
+	self, own := &s.Discs[rank], &s.Minds[rank]
 	var obstacles [halfplane.Max]obstacle
 	for j := range s.K {
 		neighbor := lanes.Load(s.Neighbors, i+j*stride)
-		other := &s.Bodies[neighbor]
+		other, mind := &s.Discs[neighbor], &s.Minds[neighbor]
 		offset, radius := other.Pos.Sub(self.Pos), berth*(self.Radius+other.Radius)
 		// It must reach its own group to join it.
-		joins := s.Discs[neighbor].Bits&Gathered != 0 && s.Minds[neighbor].Rank == own.Rank
-		if joins || lanes.Load(s.Shares, i+j*stride) < 0 {
+		joins := other.Bits&Gathered != 0 && mind.Rank == own.Rank
+		if joins || isZero(s.Planes.Load(j, i).Normal) {
 			offset = geom.Vec2{}
 		}
-		obstacles[j] = obstacle{offset, other.Vel, lanes.Max(offset.LenSq()-float32(radius*radius), float32(0.05*radius*radius))}
+		obstacles[j] = obstacle{offset, mind.Vel, lanes.Max(offset.LenSq()-float32(radius*radius), float32(0.05*radius*radius))}
 	}
-	want, heading := self.Preferred.Limit(own.Speed), geom.V(lanes.Load(s.HeadingX, i), lanes.Load(s.HeadingY, i))
+	want, heading := loadVec(s.WantX, s.WantY, i).Limit(own.Speed), geom.V(lanes.Load(s.HeadingX, i), lanes.Load(s.HeadingY, i))
 	perSpeed := 1 / lanes.Max(own.Speed, 1e-20)
 	best, least := geom.Vec2{}, float32(never)
 	for c := range len(s.Candidates) {
@@ -116,7 +112,7 @@ func (s *Sampling) sampleBatch(i int) {
 		}
 	}
 	if horizon > 0 {
-		storeVec(s.VX, s.VY, i, best)
+		storeVec(s.WantX, s.WantY, i, best)
 	}
 }
 

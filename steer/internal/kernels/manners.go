@@ -25,7 +25,7 @@ func (m *meeting) share(crowding float32) float32 {
 		outweighs     = 1.4
 		stalledPace   = 0.7
 	)
-	share := m.other.Weight / (m.own.Weight + m.other.Weight)
+	share := m.them.Weight / (m.self.Weight + m.them.Weight)
 	var lead float32 // of the other over the agent; the two always disagree in sign
 	if m.alike > -against || m.own.Rank == m.other.Rank && m.bits&Moving != 0 {
 		lead = clamp(8*m.own.Way.Add(m.other.Way).Dot(m.toward), -1, 1)
@@ -35,8 +35,8 @@ func (m *meeting) share(crowding float32) float32 {
 		share = 1
 	}
 	// Avoidance alone never starts a push, so two at a gap would wait for each other for ever.
-	goesFirst := lead < 0 && m.within(0.2) && m.own.Pace < stalledPace
-	heavier := m.own.Weight > outweighs*m.other.Weight && (crowding > 0.3 || m.within(0.5))
+	goesFirst := lead < 0 && m.within(0.2) && m.own.pace() < stalledPace
+	heavier := m.self.Weight > outweighs*m.them.Weight && (crowding > 0.3 || m.within(0.5))
 	if m.movable && (goesFirst || heavier || m.otherYields()) {
 		share = -1
 	}
@@ -48,22 +48,20 @@ func (m *meeting) aside() float32 { return m.left * (m.gap + m.radius) }
 
 // keepStream has the rules that break symmetry and form lanes. All are relative to the agent's
 // own way, so none needs noise. lanes.Any only skips those that apply to no lane.
-func (f *findings) keepStream(m *meeting, crowding float32, contrary bool) {
+func (f *findings) keepStream(m *meeting, crowding float32) {
 	const biasPerHop, separation = 0.97, 0.33
 	if opposed := m.opposed(); lanes.Any(opposed) {
-		keepsLine := m.own.Weight > 4*m.other.Weight && m.own.Claim == 0 && m.movable // which takes mass or priority
+		keepsLine := m.self.Weight > 4*m.them.Weight && m.own.Claim == 0 && m.movable // which takes mass or priority
 		if opposed && !keepsLine && m.bits&Gathered == 0 && m.ahead > 0.3 && m.aside() > -2*m.radius {
 			f.bias = 1
 		}
 	}
 	if m.alike > along && m.ahead > 0.3 {
-		f.bias = lanes.Max(f.bias, biasPerHop*m.other.Bias)
+		f.bias = lanes.Max(f.bias, biasPerHop*m.other.bias())
 	}
 	var away float32
-	if slower := m.ahead > along && m.alike*m.other.Speed < 0.8*m.own.Speed; lanes.Any(slower) {
-		if slower && geom.Abs(m.aside()) < m.radius && m.alike >= against {
-			away = m.swerve(crowding, contrary)
-		}
+	if slower := m.ahead > along && m.alike*m.other.Speed < 0.8*m.own.Speed; slower && geom.Abs(m.aside()) < m.radius && m.alike >= against {
+		away = m.swerve(crowding)
 	}
 	closeness := m.closeness()
 	if m.alike > along { // it keeps a little apart from one at its side
@@ -73,19 +71,19 @@ func (f *findings) keepStream(m *meeting, crowding float32, contrary bool) {
 		away = -away
 	}
 	f.nudge = f.nudge.Add(m.own.Way.Right().Scale(away))
-	if inStream := m.own.Bias != 0; lanes.Any(inStream) {
+	if inStream := m.own.bias() != 0; lanes.Any(inStream) {
 		if inStream {
-			f.nudge = f.nudge.Add(m.fileIn(closeness).Scale(m.own.Bias))
+			f.nudge = f.nudge.Add(m.fileIn(closeness).Scale(m.own.bias()))
 		}
 	}
 }
 
 // swerve returns how hard the agent turns from a slower one in its path.
-func (m *meeting) swerve(crowding float32, contrary bool) float32 {
+func (m *meeting) swerve(crowding float32) float32 {
 	away := 0.35 * (1 - crowding)
 	if m.bits&Moving == 0 { // it may have shoved that one as far as it will go
-		away = lanes.Max(away, 1-m.own.Pace)
-		if contrary && m.bits&Settled == 0 {
+		away = lanes.Max(away, 1-m.own.pace())
+		if m.self.Bits&Contrary != 0 && m.bits&settled != settled {
 			away = -away
 		}
 	}
@@ -96,11 +94,11 @@ func (m *meeting) swerve(crowding float32, contrary bool) float32 {
 // clear of those who do not, as a crowd that is packed solid cannot form lanes.
 func (m *meeting) fileIn(closeness float32) (nudge geom.Vec2) {
 	if m.ahead > along && m.alike > along {
-		nudge = m.own.Way.Left().Scale(0.5 * m.left * m.other.Pace)
+		nudge = m.own.Way.Left().Scale(0.5 * m.left * m.other.pace())
 	}
 	stuck := float32(1)
 	if m.alike > -against {
-		stuck = lanes.Max(1-float32(1.8*m.other.Pace), 0)
+		stuck = lanes.Max(1-float32(1.8*m.other.pace()), 0)
 	}
 	if m.ahead > 0 && m.bits&Moving != 0 {
 		nudge = nudge.Sub(m.toward.Scale(stuck * m.ahead * closeness))
@@ -126,7 +124,7 @@ func (f *findings) note(m *meeting, neighbor int32) {
 	}
 }
 
-// touch returns the bits of Survey.Seen for one whom the agent touches.
+// touch returns the Notes for one whom the agent touches.
 func (m *meeting) touch() (seen int32) {
 	if m.ahead > 0 {
 		seen = SeenAhead
@@ -153,7 +151,7 @@ func (m *meeting) touch() (seen int32) {
 func (f *findings) makeWay(m *meeting) {
 	coming, left := -m.other.Way.Dot(m.toward), -m.other.Way.Cross(m.toward)
 	inPath := coming > 0.3 && geom.Abs(left)*(m.gap+m.radius) < 0.95*m.radius
-	if inPath && m.within(0.5) && (m.other.Weight > m.own.Weight || m.other.Claim != 0) && m.bits&Gathered == 0 {
+	if inPath && m.within(0.5) && (m.them.Weight > m.self.Weight || m.other.Claim != 0) && m.bits&Gathered == 0 {
 		side := float32(0.5)
 		if left < 0 {
 			side = -side

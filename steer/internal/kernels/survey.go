@@ -2,45 +2,15 @@ package kernels
 
 import (
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/halfplane"
 	"github.com/throng/throng/internal/lanes"
-)
-
-// A claim to the right of way is a rank, then HopBits for how many more agents may pass it on.
-const (
-	HopBits = 5
-	HopMask = 1<<HopBits - 1
-)
-
-// The bits of Survey.Seen.
-const (
-	SeenAhead     = 1 << iota // it is up against someone
-	SeenOpposer               // who comes the other way
-	SeenImmovable             // or whom it may not push
-	SeenLeader                // or who goes before it
-	SeenArrived               // or who has arrived somewhere
-	SeenGathered              // it touches one of its group who has arrived
-	SeenYielder               // it is close behind one who gives way to it
 )
 
 // Cosines that divide directions into the same, across and opposite.
 const along, against = 0.5, -0.3
 
-// Mind is what an agent's neighbours know of its intentions.
-type Mind struct {
-	Way    geom.Vec2 // the unit vector along which it wants to go, or zero
-	Weight float32
-	Pace   float32 // how much of its preferred progress it makes, from 0 to 1
-	Speed  float32 // at which it wants to go
-	Bias   float32 // how much it is in a stream that meets another, from 0 to 1
-	Claim  int32   // its own, or the one that it gives way to; 0 if none
-	Rank   int32   // its standing when claims meet
-}
-
 // The default time horizons, in beats: in the open, in a crush or behind a leader, and for walls.
 const longHorizon, shortHorizon, wallHorizon = 4, 0.5, 1
-
-// haste is how much faster than its own speed an agent can be pushed.
-const haste = 1.24
 
 // Settings are the same for all agents. The first three are zero for their defaults.
 type Settings struct {
@@ -49,35 +19,34 @@ type Settings struct {
 	AsIfTen                                     float32 // scales the distance of the K-th neighbour to that of a tenth
 	AlwaysFar                                   int32   // not 0 if more than contacts need neighbours between decisions
 	OwnRadii                                    float32 // how many of its radii the search's distances have in them, beyond the gap
+	Tick, Round                                 int32   // the low bits of the tick, and of the number of decisions so far
 }
 
-// Survey is an agent's look round before it decides on a velocity.
+// Survey is an agent's look round, and its decision on a velocity.
 type Survey struct {
 	Block
-	Minds []Mind // by rank, with padding
-
 	Settings
+	Memory []Memory // by row
 
-	Due       []int32   // not 0 for those who decide now
-	Range     []float32 // within which each looks for neighbours
-	Waited    []float32 // ticks since its last decision
-	Remaining []float32 // how far it has to go
+	Sight               []float32 // see Intake
+	Range, Guess, Clear []float32 // as the search takes and gives them
 
-	// The terms of avoidance, as orca.Block takes them.
-	Avoided                []int32
-	Shares, Urgency        []float32
+	Planes                 halfplane.Table // one for each neighbour
+	Walls                  halfplane.Walls
 	WallUrgency, WallReach []float32
 
-	WantX, WantY   []float32 // the velocity that it would like, unless it yields
-	Beats          []float32 // since its last decision
-	Lag, Bias      []float32 // its next 1 - Pace and Bias
-	Seen           []int32
-	Claim, Claimer []int32 // the strongest claim upon it, and the rank that it came from
+	WantX, WantY   []float32 // the velocity that it would like
+	Claim, Claimer []int32   // the strongest claim upon it, and the rank that it came from
+
+	// The agents that need more than a kernel can do, side by side.
+	Cares int
+	Care  []int32 // rank - First, and above that the reasons
 }
 
 // meeting is a pair, and how the two mean to move.
 type meeting struct {
 	pair
+	self, them  *Disc
 	own, other  *Mind
 	ahead, left float32 // the parts of toward, along and across the agent's way
 	alike       float32 // the cosine between their ways
@@ -91,49 +60,54 @@ type findings struct {
 	seen, claim, claimer int32
 }
 
-// reach sets Limit and Range, before the search.
+// reach sets Range and Guess, before the search.
 //
 //lanes:kernel
 func (s *Survey) reach() {
 	for i := 0; i < s.Size; i += lanes.Width() {
-		radius, stride := lanes.Load(s.Radius, i), float32(lanes.Load(s.Speed, i)*s.Dt)
-		if lanes.Index(i) >= int32(s.Size) {
-			stride = 0
-		}
+		radius, limit, sight := lanes.Load(s.Radius, i), lanes.Load(s.Limit, i), lanes.Load(s.Sight, i)
 		reach := s.NeighborDist
 		if reach == 0 {
 			reach = 10 * radius
 		}
-		if lanes.Load(s.Due, i)|s.AlwaysFar == 0 {
+		if lanes.Load(s.Waited, i) == 0 && s.AlwaysFar == 0 {
 			reach = 0
 		}
-		lanes.Store(s.Limit, i, haste*stride)
 		// Contacts must see whoever can be reached within a tick, whatever the setting.
-		lanes.Store(s.Range, i, lanes.Max(reach, float32((s.OwnRadii+0.01)*radius)+float32(2.02*haste*stride)))
+		lanes.Store(s.Range, i, lanes.Max(reach, float32((s.OwnRadii+0.01)*radius)+float32(2.02*limit)))
+		if sight == 0 {
+			sight = 8 * radius
+		}
+		lanes.Store(s.Guess, i, float32(1.08*sight)+limit)
 	}
 }
 
-// survey expects the search's clear distances in Blind.
-//
 //lanes:kernel
 func (s *Survey) survey() {
+	cares := 0
 	for i := 0; i < s.Size; i += lanes.Width() {
-		rank, due, radius := lanes.Index(s.First+i), lanes.Load(s.Due, i) != 0, lanes.Load(s.Radius, i)
-		if lanes.Index(i) >= int32(s.Size) { // so that spare lanes can fetch like the others
+		rank, due := lanes.Index(s.First+i), lanes.Load(s.Waited, i) != 0
+		if spare := lanes.Index(i) >= int32(s.Size); lanes.Any(spare) { // so that they can fetch like the others
 			for j := range s.K {
-				lanes.Store(s.Neighbors, i+j*stride, rank)
+				if spare {
+					lanes.Store(s.Neighbors, i+j*stride, rank)
+				}
 			}
 		}
-		lastGap := lanes.Load(s.Blind, i) - float32(s.OwnRadii*radius)
-		lanes.Store(s.Blind, i, lanes.Min(lastGap, 2*lanes.Load(s.Limit, i)))
-		lanes.Store(s.Avoided, i, rank)
 		lanes.Store(s.WallReach, i, 0)
 		if lanes.Any(due) {
-			// How near the last of its neighbours is tells how dense the crowd is.
-			crowding := clamp((7-float32((lastGap/radius+2)*s.AsIfTen))/3, 0, 1)
-			s.surveyBatch(i, rank, due, crowding)
+			care := s.surveyBatch(i, rank, due)
+			lanes.Pack(s.Care, cares, care != 0, care|lanes.Index(i))
+			cares += lanes.Count(care != 0)
+		} else {
+			touching := 0
+			for j := range s.K {
+				touching -= -lanes.Count(lanes.Load(s.Neighbors, i+j*stride) != rank) >> 63 // one more if any lane has one
+			}
+			s.Touching[i] = touching
 		}
 	}
+	s.Cares = cares
 }
 
 // urgencies sets the terms for walls, and returns 1 / the longest and the shortest horizon for agents.
@@ -155,20 +129,30 @@ func (s *Survey) urgencies(i int, walking bool) (relaxed, pressing float32) {
 	return relaxed, pressing
 }
 
-func (s *Survey) surveyBatch(i int, rank int32, due bool, crowding float32) {
+// lastGap returns the gap within which the search has found everyone.
+func (s *Survey) lastGap(i int) float32 {
+	return lanes.Load(s.Clear, i) - float32(s.OwnRadii*lanes.Load(s.Radius, i))
+}
+
+func (s *Survey) surveyBatch(i int, rank int32, due bool) (care int32) {
 	self, own := &s.Discs[rank], &s.Minds[rank]
-	idle := self.Bits&Moving == 0
+	idle, limit := self.Bits&Moving == 0, lanes.Load(s.Limit, i)
+	// How near the last of its neighbours is tells how dense the crowd is.
+	crowding := clamp((7-float32((s.lastGap(i)/self.Radius+2)*s.AsIfTen))/3, 0, 1)
 	relaxed, pressing := s.urgencies(i, due && !idle)
 	var found findings
-	for at := i; at < s.K*stride; at += stride {
-		neighbor := lanes.Load(s.Neighbors, at)
-		p, other := s.pair(self, rank, neighbor), &s.Minds[neighbor]
+	touching := 0
+	for j := range s.K {
+		neighbor := lanes.Load(s.Neighbors, i+j*stride)
+		them, other := &s.Discs[neighbor], &s.Minds[neighbor]
+		p := pairOf(self, them, neighbor-rank)
 		m := meeting{
-			p, own, other, own.Way.Dot(p.toward), own.Way.Cross(p.toward), own.Way.Dot(other.Way),
+			p, self, them, own, other, own.Way.Dot(p.toward), own.Way.Cross(p.toward), own.Way.Dot(other.Way),
 			!p.aloof && s.mayPush(self.Bits, p.bits),
 		}
+		touching -= -lanes.Count(neighbor != rank && p.gap < 2*limit) >> 63 // one more if any lane touches it
 		if neighbor != rank {
-			found.keepStream(&m, crowding, self.Bits&Contrary != 0)
+			found.keepStream(&m, crowding)
 			found.note(&m, neighbor)
 		}
 		if lanes.Any(due && idle) {
@@ -176,19 +160,48 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool, crowding float32) {
 				found.makeWay(&m)
 			}
 		}
-		if idle || !due {
-			neighbor = rank
-		}
-		urgency := relaxed + float32((pressing-relaxed)*crowding)
+		urgency, share := relaxed+float32((pressing-relaxed)*crowding), m.share(crowding)
 		if m.alike > along {
 			urgency = pressing
 		}
-		lanes.Store(s.Avoided, at, neighbor)
-		lanes.Store(s.Shares, at, m.share(crowding))
-		lanes.Store(s.Urgency, at, urgency)
+		encounter := halfplane.Encounter{Offset: them.Pos.Sub(self.Pos), Closing: own.Vel.Sub(other.Vel), Radius: p.radius, Apart: neighbor - rank}
+		if idle || share < 0 {
+			encounter.Apart = 0
+		}
+		s.Planes.Store(j, i, encounter.Avoid(own.Vel, share, urgency, 0, true))
 	}
-	s.conclude(i, self, own, &found, crowding)
-	lanes.Store(s.Seen, i, found.seen)
+	s.Touching[i] = touching
 	lanes.Store(s.Claim, i, found.claim)
 	lanes.Store(s.Claimer, i, found.claimer)
+	return s.reflect(i, due, self, own, &found, crowding)
+}
+
+// choose finds the velocity nearest to what each decider would like. One that cannot avoid
+// all its neighbours avoids as many of the nearest as it can. It writes every agent to Next.
+//
+//lanes:kernel
+func (s *Survey) choose() {
+	var planes halfplane.Set
+	for i := 0; i < s.Size; i += lanes.Width() {
+		rank, due := lanes.Index(s.First+i), lanes.Load(s.Waited, i) != 0
+		disc := s.Discs[rank]
+		if lanes.Any(due) {
+			walls, row := s.Walls.Counts[i], lanes.Load(s.Rows, i)
+			for j := range walls {
+				planes[j] = s.Walls.Planes.Load(j, i)
+			}
+			for j := range s.K {
+				planes[walls+j] = s.Planes.Load(j, i)
+			}
+			v, _ := planes.Closest(walls+s.K, lanes.Load(s.Speed, i), loadVec(s.WantX, s.WantY, i))
+			memory := &s.Memory[row]
+			choice := memory.Choice
+			if step := s.stepAt(i, v, memory.Notes); due {
+				choice, disc.Step = Choice{loadVec(s.PrefX, s.PrefY, i), v}, step
+			}
+			memory.Choice = choice
+		}
+		disc.Blind = lanes.Min(s.lastGap(i), 2*lanes.Load(s.Limit, i))
+		s.Next[rank] = disc
+	}
 }

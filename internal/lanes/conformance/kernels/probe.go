@@ -17,15 +17,23 @@ type Row struct {
 	N    int32
 }
 
+// Wide has a size that is a multiple of 32 bytes.
+type Wide struct {
+	Row
+	D geom.Vec2
+}
+
 // Probe maps Size inputs to rows of results.
 type Probe struct {
-	Size, Stride int
-	X, Y         []float32
-	N            []int32 // 0 to Size - 1
-	Rows         []Row
-	Out, Kept    []float32
-	Count        int
-	Least, Most  int
+	Size, Stride  int
+	X, Y          []float32
+	N             []int32 // 0 to Size - 1
+	Rows          []Row
+	Wides, Copies []Wide
+	Mirror        []int32 // Size - 1 down to 0, and then zeros
+	Out, Kept     []float32
+	Count         int
+	Least, Most   int
 }
 
 func (p *Probe) put(row, i int, v float32) { lanes.Store(p.Out, row*p.Stride+i, v) }
@@ -45,6 +53,9 @@ func (p *Probe) probe() {
 			}
 			most = lanes.Max(most, float32(n))
 		}
+		wide := p.Wides[n]
+		wide.D.X = x
+		p.Copies[lanes.Load(p.Mirror, i)] = wide
 		lanes.Pack(p.Kept, count, exists && x > y, x)
 		count += lanes.Count(exists && x > y)
 	}

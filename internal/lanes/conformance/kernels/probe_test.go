@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -24,8 +25,11 @@ func newProbe(size int) *Probe {
 	for range p.Stride {
 		p.X, p.Y, p.N = append(p.X, number()), append(p.Y, number()), append(p.N, rng.Int32N(int32(size)))
 		p.Rows = append(p.Rows, Row{geom.V(number(), number()), geom.V(number(), number()), number(), rng.Int32N(99)})
+		p.Wides = append(p.Wides, Wide{p.Rows[len(p.Rows)-1], geom.V(0, number())})
+		p.Mirror = append(p.Mirror, int32(max(size-1-len(p.Mirror), 0)))
 	}
 	p.Out, p.Kept = slices.Repeat([]float32{-7}, Results*p.Stride), make([]float32, p.Stride)
+	p.Copies = make([]Wide, size)
 	return p
 }
 
@@ -45,6 +49,9 @@ func TestBackEndsMatchTheSource(t *testing.T) {
 				if !same(got.Out[i], want.Out[i]) {
 					t.Fatalf("%v, size %d: result %d of input %d is %v, want %v", set, size, i/want.Stride, i%want.Stride, got.Out[i], want.Out[i])
 				}
+			}
+			if fmt.Sprint(got.Copies) != fmt.Sprint(want.Copies) {
+				t.Fatalf("%v, size %d: the rows that it stores differ", set, size)
 			}
 			if !slices.Equal(got.Kept[:got.Count], want.Kept[:want.Count]) || got.Least != want.Least || got.Most != want.Most {
 				t.Fatalf("%v, size %d: packing or reducing differs", set, size)

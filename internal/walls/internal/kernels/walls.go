@@ -1,3 +1,4 @@
+// Package kernels is the vector code that turns walls into half-planes.
 package kernels
 
 import (
@@ -15,28 +16,39 @@ const (
 	never         = math.MaxFloat32
 )
 
+// Bodies is a run of agents, in columns with lanes.MaxWidth spare elements.
+type Bodies struct {
+	Size         int
+	X, Y, Radius []float32
+	Reach        []float32 // how far from its centre each heeds walls; zero for one that heeds none
+	// Only Fence reads these.
+	VX, VY  []float32
+	Urgency []float32 // 1 / the time horizon
+}
+
+type body struct {
+	Pos, Vel geom.Vec2
+	Radius   float32
+}
+
 // Surroundings is the walls near one batch of lanes.
 type Surroundings struct {
-	Bodies  []Body
-	First   int       // the rank of the first lane
-	Reach   []float32 // how far each lane looks; zero for those that take no part
-	Urgency []float32 // 1 / each lane's obstacle horizon
-	Walls   []terrain.Wall
-	Shrink  float32 // the share of its radius that a body has for walls
+	Bodies
+	Group  []float32 // the Reach of each lane that takes part
+	Walls  []terrain.Wall
+	Shrink float32 // the share of its radius that a body has for walls
 
 	Near   []int     // scratch: the walls that some lane may have to heed
 	DistSq []float32 // scratch: a row of lanes for each of Near
 
-	Planes halfplane.Table // what the lanes do not need stays as it is
+	Planes halfplane.Table
 	Column int
-	Count  int // how many half-planes the lanes needed at most
+	Count  int // how many of the batch's half-planes are in use, by these lanes or by others
 }
 
 // Extents is the areas that the batches of a block see.
 type Extents struct {
-	Bodies      []Body
-	First, Size int
-	Reach       []float32
+	Bodies
 	// At each batch's first agent: Left > Right if no lane has a reach.
 	Left, Right, Bottom, Top []float32
 }
@@ -44,15 +56,15 @@ type Extents struct {
 //lanes:kernel
 func (e *Extents) measure() {
 	for i := 0; i < e.Size; i += lanes.Width() {
-		pos, reach := e.Bodies[lanes.Index(e.First+i)].Pos, float32(lanes.Load(e.Reach, i)*1.001)
+		x, y, reach := lanes.Load(e.X, i), lanes.Load(e.Y, i), float32(lanes.Load(e.Reach, i)*1.001)
 		if reach == 0 || lanes.Index(i) >= int32(e.Size) {
 			reach = -never
 			lanes.Store(e.Reach, i, 0)
 		}
-		lanes.Store(e.Left, i, lanes.Lowest(pos.X-reach))
-		lanes.Store(e.Right, i, lanes.Highest(pos.X+reach))
-		lanes.Store(e.Bottom, i, lanes.Lowest(pos.Y-reach))
-		lanes.Store(e.Top, i, lanes.Highest(pos.Y+reach))
+		lanes.Store(e.Left, i, lanes.Lowest(x-reach))
+		lanes.Store(e.Right, i, lanes.Highest(x+reach))
+		lanes.Store(e.Bottom, i, lanes.Lowest(y-reach))
+		lanes.Store(e.Top, i, lanes.Highest(y+reach))
 	}
 }
 
@@ -62,7 +74,7 @@ func (e *Extents) measure() {
 func (s *Surroundings) fence() { s.planes(true) }
 
 // brush finds the half-planes of steps that keep a body out of the walls.
-// Their offsets are positive only where it is in one already. Urgency must be 1.
+// Their offsets are positive only where it is in one already.
 //
 //lanes:kernel
 func (s *Surroundings) brush() { s.planes(false) }
@@ -70,8 +82,11 @@ func (s *Surroundings) brush() { s.planes(false) }
 // planes turns the walls that an agent faces into half-planes, nearest first,
 // leaving out those that lie wholly behind an earlier half-plane.
 func (s *Surroundings) planes(cones bool) {
-	self, reach, urgency := s.Bodies[lanes.Index(s.First)], lanes.Load(s.Reach, 0), lanes.Load(s.Urgency, 0)
-	self.Radius = float32(self.Radius * s.Shrink)
+	self := body{Pos: geom.V(lanes.Load(s.X, s.Column), lanes.Load(s.Y, s.Column)), Radius: float32(lanes.Load(s.Radius, s.Column) * s.Shrink)}
+	reach, urgency := lanes.Load(s.Group, 0), float32(1)
+	if cones {
+		self.Vel, urgency = geom.V(lanes.Load(s.VX, s.Column), lanes.Load(s.VY, s.Column)), lanes.Load(s.Urgency, s.Column)
+	}
 	near, next, nextSq := 0, int32(0), float32(never)
 	for w := range len(s.Walls) {
 		a, b := s.Walls[w].A, s.Walls[w].B
@@ -85,9 +100,7 @@ func (s *Surroundings) planes(cones bool) {
 		}
 		lanes.Store(s.DistSq, near*lanes.Width(), distSq)
 		s.Near[near] = w
-		if lanes.Any(heeded) {
-			near++
-		}
+		near -= -lanes.Count(heeded) >> 63 // one more if any lane heeds it, without a branch
 	}
 	count := 0
 	for ; count < MaxWallPlanes && lanes.Any(nextSq < never); count++ {
@@ -97,6 +110,9 @@ func (s *Surroundings) planes(cones bool) {
 			plane = facing(self, s.Walls[next], urgency)
 		} else {
 			plane = touching(self, s.Walls[next])
+		}
+		if count >= s.Count {
+			s.Planes.Store(count, s.Column, halfplane.Plane{})
 		}
 		if nextSq < never {
 			s.Planes.Store(count, s.Column, plane)
@@ -121,11 +137,13 @@ func (s *Surroundings) planes(cones bool) {
 			lanes.Store(s.DistSq, i*lanes.Width(), distSq)
 		}
 	}
-	s.Count = count
+	if count > s.Count {
+		s.Count = count
+	}
 }
 
 // touching returns the steps that stop short of the line that touches a wall nearest to self.
-func touching(self Body, wall terrain.Wall) halfplane.Plane {
+func touching(self body, wall terrain.Wall) halfplane.Plane {
 	// Working from the agent keeps precision far from the origin.
 	away := geom.Vec2{}.OnSegment(wall.A.Sub(self.Pos), wall.B.Sub(self.Pos)).Neg()
 	normal := away.Unit()

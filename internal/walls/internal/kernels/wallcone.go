@@ -16,7 +16,7 @@ type corner struct {
 
 // facing returns the velocities that keep self off a wall until the horizon, or the zero
 // Plane where a neighbouring wall has that duty.
-func facing(self Body, wall terrain.Wall, urgency float32) halfplane.Plane {
+func facing(self body, wall terrain.Wall, urgency float32) halfplane.Plane {
 	left := corner{wall.A.Sub(self.Pos), wall.Before.Neg(), wall.Before.Cross(wall.Dir) >= 0}
 	right := corner{wall.B.Sub(self.Pos), wall.After, wall.Dir.Cross(wall.After) >= 0}
 	span, radiusSq := wall.B.Sub(wall.A), self.Radius*self.Radius
@@ -66,7 +66,7 @@ func (c corner) leg(radius, side float32, along geom.Vec2) (direction geom.Vec2,
 }
 
 // tangent returns the half-plane that touches a wall's cone nearest to the present velocity.
-func tangent(self Body, along geom.Vec2, left, right corner, single bool, urgency float32) halfplane.Plane {
+func tangent(self body, along geom.Vec2, left, right corner, single bool, urgency float32) halfplane.Plane {
 	leftLeg, leftForeign := left.leg(self.Radius, 1, along)
 	rightLeg, rightForeign := right.leg(self.Radius, -1, along)
 	leftTip, rightTip := left.at.Scale(urgency), right.at.Scale(urgency)

@@ -1,0 +1,136 @@
+// Package walls turns the walls near a block of agents into half-planes.
+package walls
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/halfplane"
+	"github.com/throng/throng/internal/lanes"
+	"github.com/throng/throng/internal/walls/internal/kernels"
+	"github.com/throng/throng/isa"
+	"github.com/throng/throng/terrain"
+)
+
+const (
+	// MaxPlanes is how many walls an agent heeds: the nearest that no nearer one hides.
+	MaxPlanes = kernels.MaxWallPlanes
+	// spread is how many reaches apart lanes may be and share a list of walls.
+	// A larger area would list many that no lane is near.
+	spread = 32
+	// agentsPerArea is about how many agents of a crowd make it ask for one more area that has walls.
+	agentsPerArea = 8
+)
+
+// Bodies is up to halfplane.Columns agents that are close together.
+type Bodies = kernels.Bodies
+
+// Finder finds half-planes, which are valid until its next call. Each goroutine needs its own.
+type Finder struct {
+	set     isa.Set
+	ground  *terrain.Map
+	cache   terrain.WallCache
+	found   halfplane.Walls
+	kernel  kernels.Surroundings
+	extents kernels.Extents
+	reach   [lanes.MaxWidth]float32 // of a group
+}
+
+// NewFinder returns a Finder for a resolved back end. A body may enter a wall by the share sink of its radius.
+func NewFinder(set isa.Set, sink float32) *Finder {
+	const usualWalls = 1024 // room for more is made when needed
+	row := func() []float32 { return make([]float32, halfplane.Stride) }
+	f := &Finder{set: set, extents: kernels.Extents{Left: row(), Right: row(), Bottom: row(), Top: row()}}
+	f.found = halfplane.Walls{Planes: halfplane.NewTable(MaxPlanes), Counts: make([]int, halfplane.Stride)}
+	f.kernel = kernels.Surroundings{Planes: f.found.Planes, Shrink: 1 - sink, Walls: make([]terrain.Wall, 0, usualWalls)}
+	f.fit()
+	return f
+}
+
+func (f *Finder) fit() {
+	if s := &f.kernel; len(s.Near) < cap(s.Walls) {
+		s.Near, s.DistSq = make([]int, cap(s.Walls)), make([]float32, cap(s.Walls)*lanes.MaxWidth)
+	}
+}
+
+// Use names the map, which is nil if there are no walls, and how many agents are on it.
+func (f *Finder) Use(ground *terrain.Map, agents int) {
+	if f.ground = ground; ground != nil && !ground.Endless() {
+		f.cache.Reserve(agents / agentsPerArea)
+	}
+}
+
+// Fence returns the half-planes of velocities that meet no wall before the horizon.
+func (f *Finder) Fence(bodies *Bodies, classes []terrain.Class) halfplane.Walls {
+	return f.find(bodies, classes, (*kernels.Surroundings).Fence)
+}
+
+// Brush returns the half-planes of steps that keep the bodies out of the walls. An offset
+// is positive only where a body is in a wall already.
+func (f *Finder) Brush(bodies *Bodies, classes []terrain.Class) halfplane.Walls {
+	return f.find(bodies, classes, (*kernels.Surroundings).Brush)
+}
+
+func (f *Finder) find(bodies *Bodies, classes []terrain.Class, kernel func(*kernels.Surroundings, isa.Set)) halfplane.Walls {
+	found, s, e := &f.found, &f.kernel, &f.extents
+	if found.Most > 0 {
+		clear(found.Counts)
+		found.Most = 0
+	}
+	if f.ground == nil {
+		return *found
+	}
+	e.Bodies, s.Bodies = *bodies, *bodies
+	e.Measure(f.set)
+	oneClass := slices.Equal(classes[:bodies.Size-1], classes[1:bodies.Size])
+	for column, width := 0, f.set.Lanes(); column < bodies.Size; column += width {
+		area := geom.R(e.Left[column], e.Bottom[column], e.Right[column], e.Top[column])
+		if area.Min.X > area.Max.X {
+			continue
+		}
+		s.Column, s.Group = column, bodies.Reach[column:column+width]
+		if size := area.Size(); oneClass && size.X+size.Y < 2*spread*bodies.Radius[column] {
+			f.add(classes[0], area, kernel)
+			continue
+		}
+		var waiting uint32
+		for lane, reach := range s.Group {
+			waiting |= uint32(lanes.Count(reach > 0)) << lane
+		}
+		for s.Group = f.reach[:]; waiting != 0; {
+			class, area := f.nextGroup(&waiting, classes[column:])
+			f.add(class, area, kernel)
+		}
+	}
+	return *found
+}
+
+func (f *Finder) add(class terrain.Class, area geom.Rect, kernel func(*kernels.Surroundings, isa.Set)) {
+	s, found := &f.kernel, &f.found
+	if s.Walls = f.cache.Walls(f.ground, class, area, s.Walls[:0]); len(s.Walls) > 0 {
+		f.fit()
+		s.Count = found.Counts[s.Column]
+		kernel(s, f.set)
+		found.Counts[s.Column], found.Most = s.Count, max(found.Most, s.Count)
+	}
+}
+
+// nextGroup takes from the waiting lanes some that are of one class and close together,
+// sets their reach, and returns the area that they see.
+func (f *Finder) nextGroup(waiting *uint32, classes []terrain.Class) (terrain.Class, geom.Rect) {
+	s, leader := &f.kernel, bits.TrailingZeros32(*waiting)
+	x, y, reach := s.X[s.Column:], s.Y[s.Column:], s.Reach[s.Column:]
+	f.reach = [lanes.MaxWidth]float32{}
+	class, low, high, most := classes[leader], geom.V(x[leader], y[leader]), geom.V(x[leader], y[leader]), reach[leader]
+	for rest := *waiting; rest != 0; rest &= rest - 1 {
+		lane := bits.TrailingZeros32(rest)
+		if classes[lane] != class || geom.Abs(x[lane]-x[leader])+geom.Abs(y[lane]-y[leader]) > spread*reach[leader] {
+			continue
+		}
+		*waiting &^= 1 << lane
+		f.reach[lane], most = reach[lane], max(most, reach[lane])
+		low, high = geom.V(min(low.X, x[lane]), min(low.Y, y[lane])), geom.V(max(high.X, x[lane]), max(high.Y, y[lane]))
+	}
+	return class, geom.Rect{Min: low, Max: high}.Grow(float32(most * 1.001))
+}
