@@ -114,11 +114,11 @@ func (w *World) rehearse(row int) (d orca.Decision, err error) {
 	config := orca.Config{Dt: c.Dt, MaxNeighbors: c.MaxNeighbors, NeighborDist: c.NeighborDist, TimeHorizon: c.TimeHorizon, ObstacleHorizon: c.ObstacleHorizon}
 	rows := w.surroundings(row)
 	if c.Model == ORCA {
-		d, err = orca.Explain(config, excerpt(m.bodies(w), rows), excerpt(w.agents.slot.Rows(), rows), m.census.stripHeight, w.walls())
+		d, err = orca.Explain(config, excerpt(m.bodies(w), rows), m.census.stripHeight, w.walls())
 	} else {
 		along := func(_ int, route uint32, p geom.Vec2) geom.Vec2 { return w.along(flow.Onlooker, route, p) }
 		agents := excerpt(m.crowdAgents(w), rows)
-		d, err = steer.Explain(steer.Config{Config: config, Along: along}, &agents, w.walls(), w.tick)
+		d, err = steer.Explain(steer.Config{Config: config, Route: func(i int) uint32 { return w.routeAt(rows[i]) }, Along: along}, &agents, w.walls(), w.tick)
 	}
 	for i, neighbor := range d.Neighbors {
 		d.Neighbors[i] = rows[neighbor]

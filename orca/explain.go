@@ -22,31 +22,20 @@ type Decision struct {
 	Planes         []HalfPlane // by neighbour; zero for one that it does not avoid
 }
 
-// Decision describes the last Solve for the agent in row 0 of an index. The Block must be
-// of the portable back end, and have solved the whole index.
-func (b *Block) Decision(index *grid.Index) Decision {
-	k, rows := &b.kernel, index.Rows()
-	i := slices.Index(rows, 0)
-	d := Decision{Wanted: k.Bodies[i].Preferred, Chosen: geom.V(b.VX[i], b.VY[i])}
-	for j := range k.Walls.Counts[i] {
-		d.Walls = append(d.Walls, k.Walls.Planes.Load(j, i))
-	}
-	for j := 0; j < k.K && int(b.Neighbors[i+j*Stride]) != i; j++ {
-		d.Neighbors, d.Planes = append(d.Neighbors, int(rows[b.Neighbors[i+j*Stride]])), append(d.Planes, k.Plane(i, j))
-	}
-	return d
-}
-
-// Explain solves at most MaxBlock agents, and returns the Decision of the first.
-// It overwrites their velocities. keys break ties, as in grid.Points.
-func Explain(config Config, agents Agents, keys []uint32, stripHeight float32, ground *terrain.Map) (Decision, error) {
+// Explain solves at most 256 agents, and returns the Decision of the first. It overwrites their velocities.
+func Explain(config Config, agents Agents, stripHeight float32, ground *terrain.Map) (Decision, error) {
 	config.ISA = isa.Portable
 	solver, err := NewSolver(config, 1)
 	if err != nil {
 		return Decision{}, err
 	}
 	var index grid.Index
-	index.Build(soa.Serial{}, grid.Points{X: agents.X, Y: agents.Y, Key: keys}, stripHeight)
+	index.Build(soa.Serial{}, grid.Points{X: agents.X, Y: agents.Y}, stripHeight)
 	solver.Solve(soa.Serial{}, &index, agents, ground)
-	return solver.workers[0].Decision(&index), nil
+	b, i := &solver.workers[0].Block, slices.Index(index.Rows(), 0)
+	d := Decision{Wanted: b.Bodies[i].Preferred, Chosen: geom.V(b.VX[i], b.VY[i]), Walls: b.Walls.Of(i)}
+	for at := i; at < len(b.Neighbors) && int(b.Neighbors[at]) != i; at += stride {
+		d.Neighbors, d.Planes = append(d.Neighbors, int(index.Rows()[b.Neighbors[at]])), append(d.Planes, b.Plane(i, b.Neighbors[at]))
+	}
+	return d, nil
 }

@@ -23,10 +23,13 @@ func (c *Crowd) gather(chunk, worker int) {
 	c.takeTurns(t.First, e.waited[:t.Size])
 	x, y := c.index.Positions()
 	t.X, t.Y, t.Memory, t.ClaimRoutes, t.Sight, t.Mask = x[t.First:], y[t.First:], unwrapped(a.Memory), c.claimRoutes, e.sight[:], e.mask[:]
-	t.Tick, t.Deadline = int32(c.tick), int32(c.period+(c.period+1)/2)
+	t.Tick, t.Deadline = int32(c.tick), c.deadline()
 	t.Take(c.config.ISA)
 	e.deciders = t.Deciders
 }
+
+// deadline returns the most ticks between two decisions of an agent.
+func (c *Crowd) deadline() int32 { return int32(c.period + (c.period+1)/2) }
 
 // takeTurns sets due to 1 or 0. Whole strips take turns, which keeps the lanes of a batch
 // together, and an agent that keeps changing strips has a deadline.

@@ -47,3 +47,11 @@ type Walls struct {
 	Counts []int // how many of them each batch of lanes uses, at its first agent
 	Most   int   // the greatest of Counts
 }
+
+// Of returns the planes of one agent, if they were found by the portable back end.
+func (w *Walls) Of(column int) (planes []Plane) {
+	for j := range w.Counts[column] {
+		planes = append(planes, w.Planes.Load(j, column))
+	}
+	return planes
+}

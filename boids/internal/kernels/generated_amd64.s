@@ -2,7 +2,7 @@
 
 // func steerAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·steerAVX512(SB), $128-8
+TEXT ·steerAVX512(SB), $320-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+255, AX
@@ -17,109 +17,108 @@ TEXT ·steerAVX512(SB), $128-8
 	VPBROADCASTD AX, Z29
 	MOVQ         $+228737632, AX
 	VPBROADCASTD AX, Z24
-	MOVQ         ·laneTables+0(SB), R11
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 192(R13)
 	MOVQ         args+0(FP), CX
-	MOVQ         $+0, R9
+	MOVQ         $+0, AX
+	MOVQ         AX, 64(R13)
 
 l1:
-	MOVQ  176(CX), AX
-	CMPQ  R9, AX
+	MOVQ  176(CX), BX
+	MOVQ  64(R13), AX
+	CMPQ  AX, BX
 	JGE   l2
-	MOVQ  168(CX), AX
-	MOVQ  $+40, R10
-	IMULQ R9, R10
-	MOVQ  (AX)(R10*1), R8
+	MOVQ  168(CX), R12
+	MOVQ  $+40, AX
+	MOVQ  AX, 128(R13)
+	MOVQ  128(R13), AX
+	IMULQ 64(R13), AX
+	MOVQ  AX, 128(R13)
+	MOVQ  128(R13), AX
+	MOVQ  (R12)(AX*1), R11
 
 l3:
-	MOVQ         168(CX), AX
-	MOVQ         8(AX)(R10*1), AX
-	CMPQ         R8, AX
+	MOVQ         128(R13), AX
+	MOVQ         8(R12)(AX*1), AX
+	CMPQ         R11, AX
 	JGE          l4
-	MOVQ         96(CX), AX
-	VMOVUPS      (AX)(R8*4), Z0
+	MOVQ         96(CX), R9
+	VMOVUPS      (R9)(R11*4), Z0
 	VANDPS       Z19, Z0, Z0
 	MOVQ         120(CX), AX
 	VMOVUPS      Z0, (R13)
 	MOVLQSX      (R13), BX
 	SHLQ         $0x05, BX
-	VMOVUPS      (AX)(BX*1), X0
-	VMOVUPS      16(AX)(BX*1), X1
+	VMOVUPS      (AX)(BX*1), Y0
 	MOVLQSX      16(R13), BX
 	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x01, (AX)(BX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(BX*1), Z1, Z1
-	MOVLQSX      32(R13), BX
-	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x02, (AX)(BX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(BX*1), Z1, Z1
-	MOVLQSX      48(R13), BX
-	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x03, (AX)(BX*1), Z0, Z8
-	VINSERTF32X4 $0x03, 16(AX)(BX*1), Z1, Z9
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z5
 	MOVLQSX      4(R13), BX
 	SHLQ         $0x05, BX
-	VMOVUPS      (AX)(BX*1), X0
-	VMOVUPS      16(AX)(BX*1), X1
+	VMOVUPS      (AX)(BX*1), Y0
 	MOVLQSX      20(R13), BX
 	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x01, (AX)(BX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(BX*1), Z1, Z1
-	MOVLQSX      36(R13), BX
-	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x02, (AX)(BX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(BX*1), Z1, Z1
-	MOVLQSX      52(R13), BX
-	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x03, (AX)(BX*1), Z0, Z6
-	VINSERTF32X4 $0x03, 16(AX)(BX*1), Z1, Z7
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z4
 	MOVLQSX      8(R13), BX
 	SHLQ         $0x05, BX
-	VMOVUPS      (AX)(BX*1), X0
-	VMOVUPS      16(AX)(BX*1), X1
+	VMOVUPS      (AX)(BX*1), Y0
 	MOVLQSX      24(R13), BX
 	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x01, (AX)(BX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(BX*1), Z1, Z1
-	MOVLQSX      40(R13), BX
-	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x02, (AX)(BX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(BX*1), Z1, Z1
-	MOVLQSX      56(R13), BX
-	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x03, (AX)(BX*1), Z0, Z4
-	VINSERTF32X4 $0x03, 16(AX)(BX*1), Z1, Z5
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z3
 	MOVLQSX      12(R13), BX
 	SHLQ         $0x05, BX
-	VMOVUPS      (AX)(BX*1), X0
-	VMOVUPS      16(AX)(BX*1), X1
+	VMOVUPS      (AX)(BX*1), Y0
 	MOVLQSX      28(R13), BX
 	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x01, (AX)(BX*1), Z0, Z0
-	VINSERTF32X4 $0x01, 16(AX)(BX*1), Z1, Z1
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z2
+	VUNPCKLPS    Z4, Z5, Z1
+	VUNPCKLPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z10
+	VUNPCKHPD    Z0, Z1, Z11
+	VUNPCKHPS    Z4, Z5, Z1
+	VUNPCKHPS    Z2, Z3, Z0
+	VUNPCKLPD    Z0, Z1, Z8
+	VUNPCKHPD    Z0, Z1, Z9
+	MOVLQSX      32(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      48(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z7
+	MOVLQSX      36(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      52(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z6
+	MOVLQSX      40(R13), BX
+	SHLQ         $0x05, BX
+	VMOVUPS      (AX)(BX*1), Y0
+	MOVLQSX      56(R13), BX
+	SHLQ         $0x05, BX
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z5
 	MOVLQSX      44(R13), BX
 	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x02, (AX)(BX*1), Z0, Z0
-	VINSERTF32X4 $0x02, 16(AX)(BX*1), Z1, Z1
+	VMOVUPS      (AX)(BX*1), Y0
 	MOVLQSX      60(R13), BX
 	SHLQ         $0x05, BX
-	VINSERTF32X4 $0x03, (AX)(BX*1), Z0, Z2
-	VINSERTF32X4 $0x03, 16(AX)(BX*1), Z1, Z3
-	VUNPCKLPS    Z6, Z8, Z1
-	VUNPCKLPS    Z2, Z4, Z0
-	VUNPCKLPD    Z0, Z1, Z15
-	VUNPCKHPD    Z0, Z1, Z14
-	VUNPCKHPS    Z6, Z8, Z1
-	VUNPCKHPS    Z2, Z4, Z0
-	VUNPCKLPD    Z0, Z1, Z26
-	VUNPCKHPD    Z0, Z1, Z27
-	VUNPCKLPS    Z7, Z9, Z1
-	VUNPCKLPS    Z3, Z5, Z0
-	VUNPCKLPD    Z0, Z1, Z28
-	VUNPCKHPD    Z0, Z1, Z25
-	VUNPCKHPS    Z7, Z9, Z1
-	VUNPCKHPS    Z3, Z5, Z0
-	VUNPCKLPD    Z0, Z1, Z22
-	VUNPCKHPD    Z0, Z1, Z21
+	VINSERTF64X4 $0x01, (AX)(BX*1), Z0, Z2
+	VUNPCKLPS    Z6, Z7, Z1
+	VUNPCKLPS    Z2, Z5, Z0
+	VUNPCKLPD    Z0, Z1, Z3
+	VUNPCKHPD    Z0, Z1, Z4
+	VUNPCKHPS    Z6, Z7, Z1
+	VUNPCKHPS    Z2, Z5, Z0
+	VUNPCKLPD    Z0, Z1, Z2
+	VUNPCKHPD    Z0, Z1, Z0
+	VSHUFF32X4   $0x88, Z3, Z10, Z15
+	VSHUFF32X4   $0x88, Z4, Z11, Z14
+	VSHUFF32X4   $0x88, Z2, Z8, Z26
+	VSHUFF32X4   $0x88, Z0, Z9, Z27
+	VSHUFF32X4   $0xdd, Z3, Z10, Z28
+	VSHUFF32X4   $0xdd, Z4, Z11, Z25
+	VSHUFF32X4   $0xdd, Z2, Z8, Z22
+	VSHUFF32X4   $0xdd, Z0, Z9, Z21
 	VMOVUPS      Z20, Z8
 	VMOVUPS      Z20, Z11
 	VMOVUPS      Z20, Z12
@@ -127,50 +126,42 @@ l3:
 	VMOVUPS      Z20, Z10
 	VMOVUPS      Z20, Z6
 	VMOVUPS      Z20, Z7
-	MOVQ         R9, DI
+	MOVQ         64(R13), R10
 
 l5:
-	MOVQ    R9, AX
+	MOVQ    64(R13), AX
 	ADDQ    $+3, AX
-	CMPQ    DI, AX
+	CMPQ    R10, AX
 	JGE     l6
 	MOVQ    144(CX), AX
 	CMPQ    AX, $+0
 	JEQ     l7
-	MOVQ    (CX), AX
-	VMOVUPS (AX)(R8*4), Z17
-	MOVQ    24(CX), AX
-	VMOVUPS (AX)(R8*4), Z16
-	MOVQ    96(CX), AX
-	VMOVUPS (AX)(R8*4), Z5
-	MOVQ    168(CX), BX
+	MOVQ    (CX), SI
+	VMOVUPS (SI)(R11*4), Z17
+	MOVQ    24(CX), DX
+	VMOVUPS (DX)(R11*4), Z16
+	VMOVUPS (R9)(R11*4), Z5
 	MOVQ    $+40, AX
-	IMULQ   DI, AX
-	MOVQ    24(BX)(AX*1), SI
-	MOVQ    168(CX), BX
-	MOVQ    32(BX)(AX*1), DX
-	MOVQ    168(CX), BX
-	MOVQ    16(BX)(AX*1), BX
+	IMULQ   R10, AX
+	MOVQ    24(R12)(AX*1), R8
+	MOVQ    32(R12)(AX*1), DI
+	MOVQ    16(R12)(AX*1), BX
 
 l9:
-	CMPQ         BX, SI
+	CMPQ         BX, R8
 	JGE          l10
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VSUBPS       Z17, Z1, Z2
-	VSUBPS       Z16, Z0, Z3
+	VBROADCASTSS (SI)(BX*4), Z0
+	VBROADCASTSS (DX)(BX*4), Z1
+	VSUBPS       Z17, Z0, Z2
+	VSUBPS       Z16, Z1, Z3
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z3, Z3, Z0
 	VADDPS       Z0, Z1, Z1
 	VCMPPS       $0x11, Z15, Z1, K1
 	VCMPPS       $0x11, Z14, Z1, K3
-	MOVQ         96(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
+	VBROADCASTSS (R9)(BX*4), Z0
 	VPCMPEQD     Z5, Z0, K1, K2
-	MOVQ         96(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
+	VBROADCASTSS (R9)(BX*4), Z0
 	VXORPS       Z5, Z0, Z0
 	VPCMPGTD     Z19, Z0, K1
 	KANDNW       K3, K1, K1
@@ -189,35 +180,30 @@ l9:
 	VMULPS       Z0, Z3, Z0
 	VSUBPS       Z1, Z6, K1, Z6
 	VSUBPS       Z0, Z7, K1, Z7
-	ADDQ         DX, BX
+	ADDQ         DI, BX
 	JMP          l9
 
 l10:
 	JMP l8
 
 l7:
-	MOVQ    (CX), AX
-	VMOVUPS (AX)(R8*4), Z16
-	MOVQ    24(CX), AX
-	VMOVUPS (AX)(R8*4), Z5
-	MOVQ    168(CX), BX
+	MOVQ    (CX), SI
+	VMOVUPS (SI)(R11*4), Z16
+	MOVQ    24(CX), DX
+	VMOVUPS (DX)(R11*4), Z5
 	MOVQ    $+40, AX
-	IMULQ   DI, AX
-	MOVQ    24(BX)(AX*1), SI
-	MOVQ    168(CX), BX
-	MOVQ    32(BX)(AX*1), DX
-	MOVQ    168(CX), BX
-	MOVQ    16(BX)(AX*1), BX
+	IMULQ   R10, AX
+	MOVQ    24(R12)(AX*1), R8
+	MOVQ    32(R12)(AX*1), DI
+	MOVQ    16(R12)(AX*1), BX
 
 l11:
-	CMPQ         BX, SI
+	CMPQ         BX, R8
 	JGE          l12
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Z1
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Z0
-	VSUBPS       Z16, Z1, Z2
-	VSUBPS       Z5, Z0, Z3
+	VBROADCASTSS (SI)(BX*4), Z0
+	VBROADCASTSS (DX)(BX*4), Z1
+	VSUBPS       Z16, Z0, Z2
+	VSUBPS       Z5, Z1, Z3
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z3, Z3, Z0
 	VADDPS       Z0, Z1, Z0
@@ -238,22 +224,22 @@ l11:
 	VMULPS       Z0, Z3, Z0
 	VSUBPS       Z1, Z6, K2, Z6
 	VSUBPS       Z0, Z7, K2, Z7
-	ADDQ         DX, BX
+	ADDQ         DI, BX
 	JMP          l11
 
 l12:
 l8:
-	ADDQ $+1, DI
+	ADDQ $+1, R10
 	JMP  l5
 
 l6:
 	MOVQ         160(CX), AX
-	MOVQ         R8, DX
+	MOVQ         R11, DX
 	SUBQ         AX, DX
 	MOVQ         48(CX), AX
-	VMOVUPS      (AX)(R8*4), Z17
+	VMOVUPS      (AX)(R11*4), Z17
 	MOVQ         72(CX), AX
-	VMOVUPS      (AX)(R8*4), Z16
+	VMOVUPS      (AX)(R11*4), Z16
 	MOVQ         192(CX), AX
 	VMOVUPS      (AX)(DX*4), Z15
 	MOVQ         216(CX), AX
@@ -286,18 +272,17 @@ l6:
 	VMULPS       Z0, Z1, K2, Z14
 	VMULPS       Z0, Z2, K2, Z5
 	MOVQ         (CX), AX
-	VMOVUPS      (AX)(R8*4), Z1
-	MOVQ         R8, BX
+	VMOVUPS      (AX)(R11*4), Z1
+	MOVQ         R11, BX
 	ADDQ         $+1, BX
-	MOVQ         (CX), AX
-	VMOVUPS      4(AX)(R8*4), Z0
+	VMOVUPS      4(AX)(R11*4), Z0
 	VCMPPS       $0x00, Z0, Z1, K1
 	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(R8*4), Z1
-	MOVQ         24(CX), AX
-	VMOVUPS      4(AX)(R8*4), Z0
+	VMOVUPS      (AX)(R11*4), Z1
+	VMOVUPS      4(AX)(R11*4), Z0
 	VCMPPS       $0x00, Z0, Z1, K1, K1
-	VMOVUPS      (R11), Z1
+	MOVQ         192(R13), AX
+	VMOVUPS      (AX), Z1
 	VPBROADCASTD BX, Z0
 	VPADDD       Z1, Z0, Z0
 	VPMULLD      Z29, Z0, Z1
@@ -394,11 +379,13 @@ l6:
 	VMOVUPS      Z1, (AX)(DX*4)
 	MOVQ         288(CX), AX
 	VMOVUPS      Z2, (AX)(DX*4)
-	ADDQ         $+16, R8
+	ADDQ         $+16, R11
 	JMP          l3
 
 l4:
-	ADDQ $+3, R9
+	MOVQ 64(R13), AX
+	ADDQ $+3, AX
+	MOVQ AX, 64(R13)
 	JMP  l1
 
 l2:
@@ -407,7 +394,7 @@ l2:
 
 // func steerAVX2(args *byte)
 // Requires: AVX, AVX2
-TEXT ·steerAVX2(SB), $832-8
+TEXT ·steerAVX2(SB), $992-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+255, AX
@@ -429,31 +416,38 @@ TEXT ·steerAVX2(SB), $832-8
 	MOVQ         $+1640531527, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      Y0, 896(R13)
 	MOVQ         $+228737632, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 512(R13)
-	MOVQ         ·laneTables+0(SB), R11
+	VMOVUPS      Y0, 544(R13)
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 864(R13)
 	MOVQ         args+0(FP), CX
-	MOVQ         $+0, R9
+	MOVQ         $+0, AX
+	MOVQ         AX, 416(R13)
 
 l1:
-	MOVQ  176(CX), AX
-	CMPQ  R9, AX
+	MOVQ  176(CX), BX
+	MOVQ  416(R13), AX
+	CMPQ  AX, BX
 	JGE   l2
-	MOVQ  168(CX), AX
-	MOVQ  $+40, R10
-	IMULQ R9, R10
-	MOVQ  (AX)(R10*1), R8
+	MOVQ  168(CX), R12
+	MOVQ  $+40, AX
+	MOVQ  AX, 832(R13)
+	MOVQ  832(R13), AX
+	IMULQ 416(R13), AX
+	MOVQ  AX, 832(R13)
+	MOVQ  832(R13), AX
+	MOVQ  (R12)(AX*1), R11
 
 l3:
-	MOVQ        168(CX), AX
-	MOVQ        8(AX)(R10*1), AX
-	CMPQ        R8, AX
+	MOVQ        832(R13), AX
+	MOVQ        8(R12)(AX*1), AX
+	CMPQ        R11, AX
 	JGE         l4
-	MOVQ        96(CX), AX
-	VMOVUPS     (AX)(R8*4), Y0
+	MOVQ        96(CX), R9
+	VMOVUPS     (R9)(R11*4), Y0
 	VANDPS      352(R13), Y0, Y0
 	MOVQ        120(CX), AX
 	VMOVUPS     Y0, (R13)
@@ -492,199 +486,197 @@ l3:
 	VUNPCKLPS   Y6, Y8, Y2
 	VUNPCKLPS   Y3, Y4, Y1
 	VUNPCKLPD   Y1, Y2, Y0
-	VMOVUPS     Y0, 160(R13)
+	VMOVUPS     Y0, 192(R13)
 	VUNPCKHPD   Y1, Y2, Y0
-	VMOVUPS     Y0, 128(R13)
+	VMOVUPS     Y0, 160(R13)
 	VUNPCKHPS   Y6, Y8, Y2
 	VUNPCKHPS   Y3, Y4, Y1
 	VUNPCKLPD   Y1, Y2, Y0
-	VMOVUPS     Y0, 640(R13)
+	VMOVUPS     Y0, 736(R13)
 	VUNPCKHPD   Y1, Y2, Y0
-	VMOVUPS     Y0, 672(R13)
+	VMOVUPS     Y0, 768(R13)
 	VUNPCKLPS   Y9, Y10, Y2
 	VUNPCKLPS   Y5, Y7, Y1
 	VUNPCKLPD   Y1, Y2, Y0
-	VMOVUPS     Y0, 704(R13)
+	VMOVUPS     Y0, 800(R13)
 	VUNPCKHPD   Y1, Y2, Y0
-	VMOVUPS     Y0, 544(R13)
+	VMOVUPS     Y0, 640(R13)
 	VUNPCKHPS   Y9, Y10, Y2
 	VUNPCKHPS   Y5, Y7, Y1
 	VUNPCKLPD   Y1, Y2, Y0
-	VMOVUPS     Y0, 608(R13)
+	VMOVUPS     Y0, 704(R13)
 	VUNPCKHPD   Y1, Y2, Y0
-	VMOVUPS     Y0, 576(R13)
+	VMOVUPS     Y0, 672(R13)
 	VMOVUPS     384(R13), Y15
+	VMOVUPS     384(R13), Y1
+	VMOVUPS     384(R13), Y2
 	VMOVUPS     384(R13), Y0
-	VMOVUPS     Y0, 768(R13)
+	VMOVUPS     Y0, 928(R13)
 	VMOVUPS     384(R13), Y0
 	VMOVUPS     Y0, 32(R13)
 	VMOVUPS     384(R13), Y13
 	VMOVUPS     384(R13), Y14
-	VMOVUPS     384(R13), Y11
-	VMOVUPS     384(R13), Y12
-	MOVQ        R9, DI
+	MOVQ        416(R13), R10
 
 l5:
-	MOVQ    R9, AX
+	MOVQ    416(R13), AX
 	ADDQ    $+3, AX
-	CMPQ    DI, AX
+	CMPQ    R10, AX
 	JGE     l6
 	MOVQ    144(CX), AX
 	CMPQ    AX, $+0
 	JEQ     l7
-	MOVQ    (CX), AX
-	VMOVUPS (AX)(R8*4), Y0
+	MOVQ    (CX), SI
+	VMOVUPS (SI)(R11*4), Y0
 	VMOVUPS Y0, 288(R13)
-	MOVQ    24(CX), AX
-	VMOVUPS (AX)(R8*4), Y0
+	MOVQ    24(CX), DX
+	VMOVUPS (DX)(R11*4), Y0
 	VMOVUPS Y0, 256(R13)
-	MOVQ    96(CX), AX
-	VMOVUPS (AX)(R8*4), Y0
+	VMOVUPS (R9)(R11*4), Y0
 	VMOVUPS Y0, 64(R13)
-	MOVQ    168(CX), BX
 	MOVQ    $+40, AX
-	IMULQ   DI, AX
-	MOVQ    24(BX)(AX*1), SI
-	MOVQ    168(CX), BX
-	MOVQ    32(BX)(AX*1), DX
-	MOVQ    168(CX), BX
-	MOVQ    16(BX)(AX*1), BX
+	IMULQ   R10, AX
+	MOVQ    24(R12)(AX*1), R8
+	MOVQ    32(R12)(AX*1), DI
+	MOVQ    16(R12)(AX*1), BX
+	VMOVUPS Y1, Y11
+	VMOVUPS Y2, Y12
 
 l9:
-	CMPQ         BX, SI
+	CMPQ         BX, R8
 	JGE          l10
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VSUBPS       288(R13), Y1, Y3
-	VSUBPS       256(R13), Y0, Y4
-	VMULPS       Y3, Y3, Y1
-	VMULPS       Y4, Y4, Y0
-	VADDPS       Y0, Y1, Y5
-	VCMPPS       $0x11, 160(R13), Y5, Y1
-	VCMPPS       $0x11, 128(R13), Y5, Y2
-	MOVQ         96(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
+	VBROADCASTSS (SI)(BX*4), Y0
+	VBROADCASTSS (DX)(BX*4), Y1
+	VSUBPS       288(R13), Y0, Y4
+	VSUBPS       256(R13), Y1, Y5
+	VMULPS       Y4, Y4, Y1
+	VMULPS       Y5, Y5, Y0
+	VADDPS       Y0, Y1, Y6
+	VCMPPS       $0x11, 192(R13), Y6, Y1
+	VCMPPS       $0x11, 160(R13), Y6, Y2
+	VBROADCASTSS (R9)(BX*4), Y0
 	VPCMPEQD     64(R13), Y0, Y0
 	VANDPS       Y0, Y1, Y1
-	MOVQ         96(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
+	VBROADCASTSS (R9)(BX*4), Y0
 	VXORPS       64(R13), Y0, Y0
 	VPCMPGTD     352(R13), Y0, Y0
 	VANDNPS      Y2, Y0, Y10
 	VADDPS       96(R13), Y15, Y7
-	VMOVUPS      768(R13), Y0
-	VADDPS       Y3, Y0, Y8
-	VMOVUPS      32(R13), Y0
-	VADDPS       Y4, Y0, Y9
+	VADDPS       Y4, Y11, Y8
+	VADDPS       Y5, Y12, Y9
 	MOVQ         48(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y2
 	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VADDPS       Y2, Y13, Y2
-	VADDPS       Y0, Y14, Y6
-	VBLENDVPS    Y1, Y7, Y15, Y15
-	VMOVUPS      768(R13), Y0
-	VBLENDVPS    Y1, Y8, Y0, Y0
-	VMOVUPS      Y0, 768(R13)
+	VBROADCASTSS (AX)(BX*4), Y3
+	VMOVUPS      928(R13), Y0
+	VADDPS       Y2, Y0, Y2
 	VMOVUPS      32(R13), Y0
-	VBLENDVPS    Y1, Y9, Y0, Y0
+	VADDPS       Y3, Y0, Y3
+	VBLENDVPS    Y1, Y7, Y15, Y15
+	VBLENDVPS    Y1, Y8, Y11, Y11
+	VBLENDVPS    Y1, Y9, Y12, Y12
+	VMOVUPS      928(R13), Y0
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      32(R13), Y0
+	VBLENDVPS    Y1, Y3, Y0, Y0
 	VMOVUPS      Y0, 32(R13)
-	VBLENDVPS    Y1, Y2, Y13, Y13
-	VBLENDVPS    Y1, Y6, Y14, Y14
-	VMAXPS       320(R13), Y5, Y1
+	VMAXPS       320(R13), Y6, Y1
 	VMOVUPS      96(R13), Y0
 	VDIVPS       Y1, Y0, Y0
-	VMULPS       Y0, Y3, Y1
-	VMULPS       Y0, Y4, Y0
-	VSUBPS       Y1, Y11, Y1
-	VSUBPS       Y0, Y12, Y0
-	VBLENDVPS    Y10, Y1, Y11, Y11
-	VBLENDVPS    Y10, Y0, Y12, Y12
-	ADDQ         DX, BX
+	VMULPS       Y0, Y4, Y1
+	VMULPS       Y0, Y5, Y0
+	VSUBPS       Y1, Y13, Y1
+	VSUBPS       Y0, Y14, Y0
+	VBLENDVPS    Y10, Y1, Y13, Y13
+	VBLENDVPS    Y10, Y0, Y14, Y14
+	ADDQ         DI, BX
 	JMP          l9
 
 l10:
-	JMP l8
+	VMOVUPS Y11, Y1
+	VMOVUPS Y12, Y2
+	JMP     l8
 
 l7:
-	MOVQ    (CX), AX
-	VMOVUPS (AX)(R8*4), Y0
+	MOVQ    (CX), SI
+	VMOVUPS (SI)(R11*4), Y0
 	VMOVUPS Y0, 224(R13)
-	MOVQ    24(CX), AX
-	VMOVUPS (AX)(R8*4), Y0
-	VMOVUPS Y0, 192(R13)
-	MOVQ    168(CX), BX
+	MOVQ    24(CX), DX
+	VMOVUPS (DX)(R11*4), Y0
+	VMOVUPS Y0, 128(R13)
 	MOVQ    $+40, AX
-	IMULQ   DI, AX
-	MOVQ    24(BX)(AX*1), SI
-	MOVQ    168(CX), BX
-	MOVQ    32(BX)(AX*1), DX
-	MOVQ    168(CX), BX
-	MOVQ    16(BX)(AX*1), BX
+	IMULQ   R10, AX
+	MOVQ    24(R12)(AX*1), R8
+	MOVQ    32(R12)(AX*1), DI
+	MOVQ    16(R12)(AX*1), BX
+	VMOVUPS Y1, Y11
+	VMOVUPS Y2, Y12
 
 l11:
-	CMPQ         BX, SI
+	CMPQ         BX, R8
 	JGE          l12
-	MOVQ         (CX), AX
-	VBROADCASTSS (AX)(BX*4), Y1
-	MOVQ         24(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VSUBPS       224(R13), Y1, Y3
-	VSUBPS       192(R13), Y0, Y4
-	VMULPS       Y3, Y3, Y1
-	VMULPS       Y4, Y4, Y0
-	VADDPS       Y0, Y1, Y5
-	VCMPPS       $0x11, 160(R13), Y5, Y1
-	VCMPPS       $0x11, 128(R13), Y5, Y10
+	VBROADCASTSS (SI)(BX*4), Y0
+	VBROADCASTSS (DX)(BX*4), Y1
+	VSUBPS       224(R13), Y0, Y4
+	VSUBPS       128(R13), Y1, Y5
+	VMULPS       Y4, Y4, Y1
+	VMULPS       Y5, Y5, Y0
+	VADDPS       Y0, Y1, Y6
+	VCMPPS       $0x11, 192(R13), Y6, Y1
+	VCMPPS       $0x11, 160(R13), Y6, Y10
 	VADDPS       96(R13), Y15, Y7
-	VMOVUPS      768(R13), Y0
-	VADDPS       Y3, Y0, Y8
-	VMOVUPS      32(R13), Y0
-	VADDPS       Y4, Y0, Y9
+	VADDPS       Y4, Y11, Y8
+	VADDPS       Y5, Y12, Y9
 	MOVQ         48(CX), AX
 	VBROADCASTSS (AX)(BX*4), Y2
 	MOVQ         72(CX), AX
-	VBROADCASTSS (AX)(BX*4), Y0
-	VADDPS       Y2, Y13, Y2
-	VADDPS       Y0, Y14, Y6
-	VBLENDVPS    Y1, Y7, Y15, Y15
-	VMOVUPS      768(R13), Y0
-	VBLENDVPS    Y1, Y8, Y0, Y0
-	VMOVUPS      Y0, 768(R13)
+	VBROADCASTSS (AX)(BX*4), Y3
+	VMOVUPS      928(R13), Y0
+	VADDPS       Y2, Y0, Y2
 	VMOVUPS      32(R13), Y0
-	VBLENDVPS    Y1, Y9, Y0, Y0
+	VADDPS       Y3, Y0, Y3
+	VBLENDVPS    Y1, Y7, Y15, Y15
+	VBLENDVPS    Y1, Y8, Y11, Y11
+	VBLENDVPS    Y1, Y9, Y12, Y12
+	VMOVUPS      928(R13), Y0
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVUPS      Y0, 928(R13)
+	VMOVUPS      32(R13), Y0
+	VBLENDVPS    Y1, Y3, Y0, Y0
 	VMOVUPS      Y0, 32(R13)
-	VBLENDVPS    Y1, Y2, Y13, Y13
-	VBLENDVPS    Y1, Y6, Y14, Y14
-	VMAXPS       320(R13), Y5, Y1
+	VMAXPS       320(R13), Y6, Y1
 	VMOVUPS      96(R13), Y0
 	VDIVPS       Y1, Y0, Y0
-	VMULPS       Y0, Y3, Y1
-	VMULPS       Y0, Y4, Y0
-	VSUBPS       Y1, Y11, Y1
-	VSUBPS       Y0, Y12, Y0
-	VBLENDVPS    Y10, Y1, Y11, Y11
-	VBLENDVPS    Y10, Y0, Y12, Y12
-	ADDQ         DX, BX
+	VMULPS       Y0, Y4, Y1
+	VMULPS       Y0, Y5, Y0
+	VSUBPS       Y1, Y13, Y1
+	VSUBPS       Y0, Y14, Y0
+	VBLENDVPS    Y10, Y1, Y13, Y13
+	VBLENDVPS    Y10, Y0, Y14, Y14
+	ADDQ         DI, BX
 	JMP          l11
 
 l12:
+	VMOVUPS Y11, Y1
+	VMOVUPS Y12, Y2
+
 l8:
-	ADDQ $+1, DI
+	ADDQ $+1, R10
 	JMP  l5
 
 l6:
+	VMOVUPS      Y1, 576(R13)
+	VMOVUPS      Y2, 608(R13)
 	MOVQ         160(CX), AX
-	MOVQ         R8, DX
+	MOVQ         R11, DX
 	SUBQ         AX, DX
 	MOVQ         48(CX), AX
-	VMOVUPS      (AX)(R8*4), Y8
+	VMOVUPS      (AX)(R11*4), Y8
 	MOVQ         72(CX), AX
-	VMOVUPS      (AX)(R8*4), Y7
+	VMOVUPS      (AX)(R11*4), Y7
 	MOVQ         192(CX), AX
-	VMOVUPS      (AX)(DX*4), Y5
+	VMOVUPS      (AX)(DX*4), Y6
 	MOVQ         216(CX), AX
 	VMOVUPS      (AX)(DX*4), Y3
 	MOVQ         240(CX), AX
@@ -692,12 +684,12 @@ l6:
 	VMULPS       Y3, Y3, Y1
 	VMULPS       Y2, Y2, Y0
 	VADDPS       Y0, Y1, Y1
-	VMULPS       Y5, Y5, Y0
-	VMOVUPS      Y0, 416(R13)
-	VMOVUPS      416(R13), Y0
+	VMULPS       Y6, Y6, Y0
+	VMOVUPS      Y0, 448(R13)
+	VMOVUPS      448(R13), Y0
 	VCMPPS       $0x11, Y1, Y0, Y4
 	VSQRTPS      Y1, Y0
-	VDIVPS       Y0, Y5, Y0
+	VDIVPS       Y0, Y6, Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y2, Y0
 	VBLENDVPS    Y4, Y1, Y3, Y3
@@ -705,7 +697,7 @@ l6:
 	VMULPS       Y3, Y3, Y1
 	VMULPS       Y4, Y4, Y0
 	VADDPS       Y0, Y1, Y0
-	VCMPPS       $0x00, 384(R13), Y0, Y6
+	VCMPPS       $0x00, 384(R13), Y0, Y5
 	VMULPS       Y8, Y8, Y1
 	VMULPS       Y7, Y7, Y0
 	VADDPS       Y0, Y1, Y0
@@ -713,59 +705,57 @@ l6:
 	VMOVUPS      384(R13), Y0
 	VCMPPS       $0x11, Y1, Y0, Y2
 	VMOVUPS      96(R13), Y0
-	VDIVPS       Y1, Y0, Y1
-	VMOVUPS      384(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y0
+	VDIVPS       Y1, Y0, Y0
+	VANDPS       Y0, Y2, Y0
 	VMULPS       Y0, Y8, Y1
 	VMULPS       Y0, Y7, Y2
-	VMULPS       576(R13), Y5, Y0
+	VMULPS       672(R13), Y6, Y0
 	VMULPS       Y0, Y1, Y1
 	VMULPS       Y0, Y2, Y2
-	VBLENDVPS    Y6, Y1, Y3, Y0
-	VMOVUPS      Y0, 448(R13)
-	VBLENDVPS    Y6, Y2, Y4, Y0
+	VBLENDVPS    Y5, Y1, Y3, Y0
 	VMOVUPS      Y0, 480(R13)
+	VBLENDVPS    Y5, Y2, Y4, Y0
+	VMOVUPS      Y0, 512(R13)
 	MOVQ         (CX), AX
-	VMOVUPS      (AX)(R8*4), Y1
-	MOVQ         R8, BX
+	VMOVUPS      (AX)(R11*4), Y1
+	MOVQ         R11, BX
 	ADDQ         $+1, BX
-	MOVQ         (CX), AX
-	VMOVUPS      4(AX)(R8*4), Y0
+	VMOVUPS      4(AX)(R11*4), Y0
 	VCMPPS       $0x00, Y0, Y1, Y2
 	MOVQ         24(CX), AX
-	VMOVUPS      (AX)(R8*4), Y1
-	MOVQ         24(CX), AX
-	VMOVUPS      4(AX)(R8*4), Y0
+	VMOVUPS      (AX)(R11*4), Y1
+	VMOVUPS      4(AX)(R11*4), Y0
 	VCMPPS       $0x00, Y0, Y1, Y0
 	VANDPS       Y0, Y2, Y3
-	VMOVUPS      (R11), Y1
+	MOVQ         864(R13), AX
+	VMOVUPS      (AX), Y1
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y0
-	VPMULLD      736(R13), Y0, Y1
+	VPMULLD      896(R13), Y0, Y1
 	VPSRAD       $0x10, Y1, Y0
 	VCVTDQ2PS    Y0, Y2
 	VPSLLD       $0x10, Y1, Y0
 	VPSRAD       $0x10, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VBLENDVPS    Y3, Y2, Y11, Y2
-	VBLENDVPS    Y3, Y0, Y12, Y3
+	VBLENDVPS    Y3, Y2, Y13, Y2
+	VBLENDVPS    Y3, Y0, Y14, Y3
 	VSUBPS       96(R13), Y15, Y0
 	VMAXPS       96(R13), Y0, Y1
 	VMOVUPS      96(R13), Y0
 	VDIVPS       Y1, Y0, Y11
-	VMOVUPS      608(R13), Y0
-	VMULPS       Y5, Y0, Y6
-	VMOVUPS      640(R13), Y0
-	VMULPS       Y5, Y0, Y0
+	VMOVUPS      704(R13), Y0
+	VMULPS       Y6, Y0, Y5
+	VMOVUPS      736(R13), Y0
+	VMULPS       Y6, Y0, Y0
 	VMULPS       Y0, Y2, Y2
 	VMULPS       Y0, Y3, Y3
 	VMULPS       Y2, Y2, Y1
 	VMULPS       Y3, Y3, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VMINPS       Y6, Y0, Y4
-	VMAXPS       512(R13), Y0, Y0
+	VMINPS       Y5, Y0, Y4
+	VMAXPS       544(R13), Y0, Y0
 	VDIVPS       Y0, Y4, Y0
 	VMULPS       Y0, Y2, Y1
 	VMULPS       Y0, Y3, Y2
@@ -773,58 +763,60 @@ l6:
 	VADDPS       Y1, Y0, Y9
 	VMOVUPS      384(R13), Y0
 	VADDPS       Y2, Y0, Y10
-	VSUBPS       Y4, Y6, Y6
-	VMULPS       Y15, Y8, Y0
-	VMULPS       Y15, Y7, Y1
-	VSUBPS       Y0, Y13, Y2
-	VSUBPS       Y1, Y14, Y1
-	VMOVUPS      672(R13), Y0
+	VSUBPS       Y4, Y5, Y5
+	VMULPS       Y15, Y8, Y1
+	VMULPS       Y15, Y7, Y2
+	VMOVUPS      928(R13), Y0
+	VSUBPS       Y1, Y0, Y3
+	VMOVUPS      32(R13), Y0
+	VSUBPS       Y2, Y0, Y1
+	VMOVUPS      768(R13), Y0
 	VMULPS       Y11, Y0, Y0
-	VMULPS       Y0, Y2, Y2
+	VMULPS       Y0, Y3, Y2
 	VMULPS       Y0, Y1, Y3
 	VMULPS       Y2, Y2, Y1
 	VMULPS       Y3, Y3, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VMINPS       Y6, Y0, Y4
-	VMAXPS       512(R13), Y0, Y0
+	VMINPS       Y5, Y0, Y4
+	VMAXPS       544(R13), Y0, Y0
 	VDIVPS       Y0, Y4, Y0
 	VMULPS       Y0, Y2, Y1
 	VMULPS       Y0, Y3, Y0
 	VADDPS       Y1, Y9, Y9
 	VADDPS       Y0, Y10, Y10
-	VSUBPS       Y4, Y6, Y6
-	VMOVUPS      704(R13), Y0
-	VMULPS       Y5, Y0, Y0
+	VSUBPS       Y4, Y5, Y5
+	VMOVUPS      800(R13), Y0
+	VMULPS       Y6, Y0, Y0
 	VMULPS       Y11, Y0, Y1
-	VMOVUPS      768(R13), Y0
+	VMOVUPS      576(R13), Y0
 	VMULPS       Y1, Y0, Y3
-	VMOVUPS      32(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VMULPS       Y1, Y0, Y2
 	VMULPS       Y3, Y3, Y1
 	VMULPS       Y2, Y2, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
-	VMINPS       Y6, Y0, Y4
-	VMAXPS       512(R13), Y0, Y0
+	VMINPS       Y5, Y0, Y4
+	VMAXPS       544(R13), Y0, Y0
 	VDIVPS       Y0, Y4, Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y2, Y0
 	VADDPS       Y1, Y9, Y9
 	VADDPS       Y0, Y10, Y10
-	VSUBPS       Y4, Y6, Y4
-	VMOVUPS      448(R13), Y0
-	VSUBPS       Y8, Y0, Y1
+	VSUBPS       Y4, Y5, Y4
 	VMOVUPS      480(R13), Y0
+	VSUBPS       Y8, Y0, Y1
+	VMOVUPS      512(R13), Y0
 	VSUBPS       Y7, Y0, Y0
-	VMULPS       544(R13), Y1, Y2
-	VMULPS       544(R13), Y0, Y3
+	VMULPS       640(R13), Y1, Y2
+	VMULPS       640(R13), Y0, Y3
 	VMULPS       Y2, Y2, Y1
 	VMULPS       Y3, Y3, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y0
 	VMINPS       Y4, Y0, Y1
-	VMAXPS       512(R13), Y0, Y0
+	VMAXPS       544(R13), Y0, Y0
 	VDIVPS       Y0, Y1, Y0
 	VMULPS       Y0, Y2, Y1
 	VMULPS       Y0, Y3, Y0
@@ -838,10 +830,10 @@ l6:
 	VMULPS       Y2, Y2, Y1
 	VMULPS       Y3, Y3, Y0
 	VADDPS       Y0, Y1, Y1
-	VMOVUPS      416(R13), Y0
+	VMOVUPS      448(R13), Y0
 	VCMPPS       $0x11, Y1, Y0, Y4
 	VSQRTPS      Y1, Y0
-	VDIVPS       Y0, Y5, Y0
+	VDIVPS       Y0, Y6, Y0
 	VMULPS       Y0, Y2, Y1
 	VMULPS       Y0, Y3, Y0
 	VBLENDVPS    Y4, Y1, Y2, Y1
@@ -850,11 +842,13 @@ l6:
 	VMOVUPS      Y1, (AX)(DX*4)
 	MOVQ         288(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	ADDQ         $+8, R8
+	ADDQ         $+8, R11
 	JMP          l3
 
 l4:
-	ADDQ $+3, R9
+	MOVQ 416(R13), AX
+	ADDQ $+3, AX
+	MOVQ AX, 416(R13)
 	JMP  l1
 
 l2:

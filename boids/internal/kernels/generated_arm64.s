@@ -15,26 +15,25 @@ TEXT ·steerNEON(SB), $80-8
 	FMOVQ F0, 32(R26)
 	MOVD $228737632, R0
 	WORD $0x4e040c1a // dup V26, R0
-	MOVD ·laneTables(SB), R9
+	MOVD ·laneTables(SB), R13
 	MOVD args+0(FP), R2
-	MOVD $0, R7
+	MOVD $0, R11
 l1:
 	MOVD 176(R2), R0
-	CMP R0, R7
+	CMP R0, R11
 	BGE l2
-	MOVD 168(R2), R1
+	MOVD 168(R2), R10
 	MOVD $40, R0
-	MUL R0, R7, R8
-	ADD R8<<0, R1, R0
-	MOVD 0(R0), R6
+	MUL R0, R11, R12
+	ADD R12<<0, R10, R0
+	MOVD 0(R0), R9
 l3:
-	MOVD 168(R2), R0
-	ADD R8<<0, R0, R0
+	ADD R12<<0, R10, R0
 	MOVD 8(R0), R0
-	CMP R0, R6
+	CMP R0, R9
 	BGE l4
-	MOVD 96(R2), R0
-	ADD R6<<2, R0, R0
+	MOVD 96(R2), R7
+	ADD R9<<2, R7, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e381c00 // and V0, V0, V24
 	MOVD 120(R2), R1
@@ -87,45 +86,39 @@ l3:
 	WORD $0x4eb91f2f // mov V15, V25
 	WORD $0x4eb91f2a // mov V10, V25
 	WORD $0x4eb91f2b // mov V11, V25
-	MOVD R7, R5
+	MOVD R11, R8
 l5:
 	MOVD $3, R0
-	ADD R0, R7, R0
-	CMP R0, R5
+	ADD R0, R11, R0
+	CMP R0, R8
 	BGE l6
 	MOVD 144(R2), R1
 	MOVD $0, R0
 	CMP R0, R1
 	BEQ l7
-	MOVD 0(R2), R0
-	ADD R6<<2, R0, R0
+	MOVD 0(R2), R4
+	ADD R9<<2, R4, R0
 	FMOVQ 0(R0), F23
-	MOVD 24(R2), R0
-	ADD R6<<2, R0, R0
+	MOVD 24(R2), R3
+	ADD R9<<2, R3, R0
 	FMOVQ 0(R0), F22
-	MOVD 96(R2), R0
-	ADD R6<<2, R0, R0
+	ADD R9<<2, R7, R0
 	FMOVQ 0(R0), F12
-	MOVD 168(R2), R3
 	MOVD $40, R0
-	MUL R0, R5, R1
-	ADD R1<<0, R3, R0
-	MOVD 24(R0), R4
-	MOVD 168(R2), R0
-	ADD R1<<0, R0, R0
-	MOVD 32(R0), R3
-	MOVD 168(R2), R0
-	ADD R1<<0, R0, R0
+	MUL R0, R8, R1
+	ADD R1<<0, R10, R0
+	MOVD 24(R0), R6
+	ADD R1<<0, R10, R0
+	MOVD 32(R0), R5
+	ADD R1<<0, R10, R0
 	MOVD 16(R0), R1
 l9:
-	CMP R4, R1
+	CMP R6, R1
 	BGE l10
-	MOVD 0(R2), R0
-	ADD R1<<2, R0, R0
+	ADD R1<<2, R4, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	MOVD 24(R2), R0
-	ADD R1<<2, R0, R0
+	ADD R1<<2, R3, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4eb7d424 // fsub V4, V1, V23
@@ -135,14 +128,12 @@ l9:
 	WORD $0x4e20d423 // fadd V3, V1, V0
 	WORD $0x6ea3e6a1 // fcmgt V1, V21, V3
 	WORD $0x6ea3e682 // fcmgt V2, V20, V3
-	MOVD 96(R2), R0
-	ADD R1<<2, R0, R0
+	ADD R1<<2, R7, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6eac8c00 // cmeq V0, V0, V12
 	WORD $0x4e201c21 // and V1, V1, V0
-	MOVD 96(R2), R0
-	ADD R1<<2, R0, R0
+	ADD R1<<2, R7, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e2c1c00 // eor V0, V0, V12
@@ -175,37 +166,32 @@ l9:
 	WORD $0x4ea0d560 // fsub V0, V11, V0
 	WORD $0x6ea61c2a // bit V10, V1, V6
 	WORD $0x6ea61c0b // bit V11, V0, V6
-	ADD R3, R1, R1
+	ADD R5, R1, R1
 	B l9
 l10:
 	B l8
 l7:
-	MOVD 0(R2), R0
-	ADD R6<<2, R0, R0
+	MOVD 0(R2), R4
+	ADD R9<<2, R4, R0
 	FMOVQ 0(R0), F22
-	MOVD 24(R2), R0
-	ADD R6<<2, R0, R0
+	MOVD 24(R2), R3
+	ADD R9<<2, R3, R0
 	FMOVQ 0(R0), F12
-	MOVD 168(R2), R3
 	MOVD $40, R0
-	MUL R0, R5, R1
-	ADD R1<<0, R3, R0
-	MOVD 24(R0), R4
-	MOVD 168(R2), R0
-	ADD R1<<0, R0, R0
-	MOVD 32(R0), R3
-	MOVD 168(R2), R0
-	ADD R1<<0, R0, R0
+	MUL R0, R8, R1
+	ADD R1<<0, R10, R0
+	MOVD 24(R0), R6
+	ADD R1<<0, R10, R0
+	MOVD 32(R0), R5
+	ADD R1<<0, R10, R0
 	MOVD 16(R0), R1
 l11:
-	CMP R4, R1
+	CMP R6, R1
 	BGE l12
-	MOVD 0(R2), R0
-	ADD R1<<2, R0, R0
+	ADD R1<<2, R4, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	MOVD 24(R2), R0
-	ADD R1<<2, R0, R0
+	ADD R1<<2, R3, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4eb6d423 // fsub V3, V1, V22
@@ -242,30 +228,30 @@ l11:
 	WORD $0x4ea0d560 // fsub V0, V11, V0
 	WORD $0x6ea61c2a // bit V10, V1, V6
 	WORD $0x6ea61c0b // bit V11, V0, V6
-	ADD R3, R1, R1
+	ADD R5, R1, R1
 	B l11
 l12:
 l8:
 	MOVD $1, R0
-	ADD R0, R5, R5
+	ADD R0, R8, R8
 	B l5
 l6:
 	MOVD 160(R2), R0
-	SUB R0, R6, R3
+	SUB R0, R9, R4
 	MOVD 48(R2), R0
-	ADD R6<<2, R0, R0
+	ADD R9<<2, R0, R0
 	FMOVQ 0(R0), F12
 	MOVD 72(R2), R0
-	ADD R6<<2, R0, R0
+	ADD R9<<2, R0, R0
 	FMOVQ 0(R0), F9
 	MOVD 192(R2), R0
-	ADD R3<<2, R0, R0
+	ADD R4<<2, R0, R0
 	FMOVQ 0(R0), F8
 	MOVD 216(R2), R0
-	ADD R3<<2, R0, R0
+	ADD R4<<2, R0, R0
 	FMOVQ 0(R0), F7
 	MOVD 240(R2), R0
-	ADD R3<<2, R0, R0
+	ADD R4<<2, R0, R0
 	FMOVQ 0(R0), F6
 	WORD $0x6e27dce1 // fmul V1, V7, V7
 	WORD $0x6e26dcc0 // fmul V0, V6, V6
@@ -297,25 +283,23 @@ l6:
 	WORD $0x6e20dc40 // fmul V0, V2, V0
 	WORD $0x6ea31c27 // bit V7, V1, V3
 	WORD $0x6ea31c06 // bit V6, V0, V3
-	MOVD 0(R2), R0
-	ADD R6<<2, R0, R0
+	MOVD 0(R2), R1
+	ADD R9<<2, R1, R0
 	FMOVQ 0(R0), F1
 	MOVD $1, R0
-	ADD R0, R6, R1
-	MOVD 0(R2), R0
-	ADD R6<<2, R0, R0
+	ADD R0, R9, R3
+	ADD R9<<2, R1, R0
 	FMOVQ 4(R0), F0
 	WORD $0x4e20e422 // fcmeq V2, V1, V0
-	MOVD 24(R2), R0
-	ADD R6<<2, R0, R0
+	MOVD 24(R2), R1
+	ADD R9<<2, R1, R0
 	FMOVQ 0(R0), F1
-	MOVD 24(R2), R0
-	ADD R6<<2, R0, R0
+	ADD R9<<2, R1, R0
 	FMOVQ 4(R0), F0
 	WORD $0x4e20e420 // fcmeq V0, V1, V0
 	WORD $0x4e201c43 // and V3, V2, V0
-	FMOVQ 0(R9), F1
-	WORD $0x4e040c20 // dup V0, R1
+	FMOVQ 0(R13), F1
+	WORD $0x4e040c60 // dup V0, R3
 	WORD $0x4ea18401 // add V1, V0, V1
 	FMOVQ 32(R26), F0
 	WORD $0x4ea09c21 // mul V1, V1, V0
@@ -422,17 +406,17 @@ l6:
 	WORD $0x6ea41c61 // bit V1, V3, V4
 	WORD $0x6ea41c02 // bit V2, V0, V4
 	MOVD 264(R2), R0
-	ADD R3<<2, R0, R0
+	ADD R4<<2, R0, R0
 	FMOVQ F1, 0(R0)
 	MOVD 288(R2), R0
-	ADD R3<<2, R0, R0
+	ADD R4<<2, R0, R0
 	FMOVQ F2, 0(R0)
 	MOVD $4, R0
-	ADD R0, R6, R6
+	ADD R0, R9, R9
 	B l3
 l4:
 	MOVD $3, R0
-	ADD R0, R7, R7
+	ADD R0, R11, R11
 	B l1
 l2:
 	RET

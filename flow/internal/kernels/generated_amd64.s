@@ -585,7 +585,7 @@ TEXT ·sampleAVX2(SB), $2144-8
 	VMOVUPS      Y0, 1888(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y4
+	VPBROADCASTD X0, Y6
 	MOVQ         $+2139095039, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -702,7 +702,7 @@ l1:
 	VMOVUPS     96(BX)(AX*1), X0
 	VMOVUPS     112(BX)(AX*1), X1
 	VMOVUPS     128(BX)(AX*1), X2
-	VINSERTF128 $0x01, 288(BX)(AX*1), Y0, Y5
+	VINSERTF128 $0x01, 288(BX)(AX*1), Y0, Y4
 	VINSERTF128 $0x01, 304(BX)(AX*1), Y1, Y9
 	VINSERTF128 $0x01, 320(BX)(AX*1), Y2, Y0
 	VMOVUPS     Y0, 160(R13)
@@ -710,27 +710,27 @@ l1:
 	VMOVUPS     160(BX)(AX*1), X1
 	VMOVUPS     176(BX)(AX*1), X2
 	VINSERTF128 $0x01, 336(BX)(AX*1), Y0, Y3
-	VINSERTF128 $0x01, 352(BX)(AX*1), Y1, Y6
+	VINSERTF128 $0x01, 352(BX)(AX*1), Y1, Y5
 	VINSERTF128 $0x01, 368(BX)(AX*1), Y2, Y11
 	VUNPCKLPS   Y7, Y10, Y2
-	VUNPCKLPS   Y3, Y5, Y1
+	VUNPCKLPS   Y3, Y4, Y1
 	VUNPCKLPD   Y1, Y2, Y0
 	VMOVUPS     Y0, 2080(R13)
 	VUNPCKHPD   Y1, Y2, Y8
 	VUNPCKHPS   Y7, Y10, Y2
-	VUNPCKHPS   Y3, Y5, Y1
+	VUNPCKHPS   Y3, Y4, Y1
 	VUNPCKLPD   Y1, Y2, Y0
 	VMOVUPS     Y0, 768(R13)
 	VUNPCKHPD   Y1, Y2, Y13
 	VMOVUPS     2048(R13), Y0
 	VUNPCKLPS   Y12, Y0, Y2
-	VUNPCKLPS   Y6, Y9, Y1
+	VUNPCKLPS   Y5, Y9, Y1
 	VUNPCKLPD   Y1, Y2, Y0
 	VMOVUPS     Y0, 320(R13)
 	VUNPCKHPD   Y1, Y2, Y15
 	VMOVUPS     2048(R13), Y0
 	VUNPCKHPS   Y12, Y0, Y2
-	VUNPCKHPS   Y6, Y9, Y1
+	VUNPCKHPS   Y5, Y9, Y1
 	VUNPCKLPD   Y1, Y2, Y0
 	VMOVUPS     Y0, 704(R13)
 	VUNPCKHPD   Y1, Y2, Y14
@@ -738,7 +738,7 @@ l1:
 	VUNPCKLPS   224(R13), Y0, Y1
 	VMOVUPS     160(R13), Y0
 	VUNPCKLPS   Y11, Y0, Y0
-	VUNPCKLPD   Y0, Y1, Y5
+	VUNPCKLPD   Y0, Y1, Y4
 	VUNPCKHPD   Y0, Y1, Y9
 	VMOVUPS     384(R13), Y0
 	VUNPCKHPS   224(R13), Y0, Y2
@@ -773,7 +773,7 @@ l1:
 	VCVTDQ2PS   Y0, Y2
 	VPSLLD      $0x10, Y15, Y0
 	VPSRAD      $0x18, Y0, Y0
-	VCVTDQ2PS   Y0, Y6
+	VCVTDQ2PS   Y0, Y5
 	VPSLLD      $0x18, Y14, Y0
 	VPSRAD      $0x18, Y0, Y0
 	VCVTDQ2PS   Y0, Y3
@@ -781,10 +781,10 @@ l1:
 	VPSRAD      $0x18, Y0, Y0
 	VCVTDQ2PS   Y0, Y10
 	VSUBPS      Y1, Y11, Y0
-	VMULPS      Y0, Y5, Y0
+	VMULPS      Y0, Y4, Y0
 	VADDPS      Y0, Y1, Y1
 	VSUBPS      Y2, Y3, Y0
-	VMULPS      Y0, Y5, Y0
+	VMULPS      Y0, Y4, Y0
 	VADDPS      Y0, Y2, Y0
 	VSUBPS      Y1, Y0, Y0
 	VMULPS      Y0, Y9, Y0
@@ -792,11 +792,11 @@ l1:
 	VMOVUPS     Y0, 448(R13)
 	VMOVUPS     608(R13), Y0
 	VSUBPS      Y7, Y0, Y0
-	VMULPS      Y0, Y5, Y0
+	VMULPS      Y0, Y4, Y0
 	VADDPS      Y0, Y7, Y1
-	VSUBPS      Y6, Y10, Y0
-	VMULPS      Y0, Y5, Y0
-	VADDPS      Y0, Y6, Y0
+	VSUBPS      Y5, Y10, Y0
+	VMULPS      Y0, Y4, Y0
+	VADDPS      Y0, Y5, Y0
 	VSUBPS      Y1, Y0, Y0
 	VMULPS      Y0, Y9, Y0
 	VADDPS      Y0, Y1, Y0
@@ -806,7 +806,7 @@ l1:
 	VORPS       Y14, Y0, Y0
 	VMOVUPS     Y0, 960(R13)
 	VANDPS      1888(R13), Y8, Y0
-	VPCMPEQD    Y4, Y0, Y1
+	VPCMPEQD    Y6, Y0, Y1
 	VMOVUPS     2080(R13), Y0
 	VCMPPS      $0x11, 1504(R13), Y0, Y0
 	VANDNPS     Y0, Y1, Y2
@@ -825,27 +825,27 @@ l1:
 	VANDNPS     Y1, Y0, Y3
 	VMOVUPS     768(R13), Y0
 	VSUBPS      2080(R13), Y0, Y0
-	VMULPS      Y0, Y5, Y1
+	VMULPS      Y0, Y4, Y1
 	VMOVUPS     2080(R13), Y0
 	VADDPS      Y1, Y0, Y2
 	VMOVUPS     704(R13), Y0
 	VSUBPS      320(R13), Y0, Y0
-	VMULPS      Y0, Y5, Y1
+	VMULPS      Y0, Y4, Y1
 	VMOVUPS     320(R13), Y0
 	VADDPS      Y1, Y0, Y0
 	VSUBPS      Y2, Y0, Y0
 	VMULPS      Y0, Y9, Y0
 	VADDPS      Y0, Y2, Y1
 	VMOVUPS     640(R13), Y0
-	VBLENDVPS   Y0, Y1, Y4, Y0
+	VANDPS      Y1, Y0, Y0
 	VMOVUPS     Y0, 928(R13)
 	VTESTPS     Y3, Y3
 	JEQ         l4
 	VMOVUPS     1472(R13), Y0
 	VPCMPGTD    992(R13), Y0, Y3
-	VBLENDVPS   Y3, 992(R13), Y4, Y1
+	VANDPS      992(R13), Y3, Y1
 	VMOVUPS     896(R13), Y0
-	VCMPPS      $0x11, Y5, Y0, Y0
+	VCMPPS      $0x11, Y4, Y0, Y0
 	VANDNPS     Y0, Y3, Y0
 	VBLENDVPS   Y0, 1440(R13), Y1, Y2
 	VMOVUPS     896(R13), Y0
@@ -854,7 +854,7 @@ l1:
 	VANDNPS     Y0, Y3, Y0
 	VBLENDVPS   Y0, Y1, Y2, Y2
 	VANDPS      1440(R13), Y2, Y0
-	VPCMPEQD    Y4, Y0, Y1
+	VPCMPEQD    Y6, Y0, Y1
 	VMOVUPS     768(R13), Y0
 	VBLENDVPS   Y1, 2080(R13), Y0, Y10
 	VBLENDVPS   Y1, Y8, Y13, Y11
@@ -863,23 +863,23 @@ l1:
 	VBLENDVPS   Y1, Y13, Y8, Y13
 	VMOVUPS     704(R13), Y0
 	VBLENDVPS   Y1, 320(R13), Y0, Y3
-	VBLENDVPS   Y1, Y15, Y14, Y6
+	VBLENDVPS   Y1, Y15, Y14, Y5
 	VMOVUPS     320(R13), Y0
 	VBLENDVPS   Y1, 704(R13), Y0, Y7
 	VBLENDVPS   Y1, Y14, Y15, Y8
 	VMOVUPS     864(R13), Y0
-	VSUBPS      Y5, Y0, Y0
-	VBLENDVPS   Y1, Y5, Y0, Y0
+	VSUBPS      Y4, Y0, Y0
+	VBLENDVPS   Y1, Y4, Y0, Y0
 	VMOVUPS     Y0, 576(R13)
 	VMOVUPS     1376(R13), Y0
 	VBLENDVPS   Y1, 864(R13), Y0, Y14
 	VMOVUPS     1792(R13), Y0
-	VBLENDVPS   Y1, 1824(R13), Y0, Y5
+	VBLENDVPS   Y1, 1824(R13), Y0, Y4
 	VANDPS      1408(R13), Y2, Y0
-	VPCMPEQD    Y4, Y0, Y1
+	VPCMPEQD    Y6, Y0, Y1
 	VBLENDVPS   Y1, Y10, Y3, Y0
 	VMOVUPS     Y0, 1152(R13)
-	VBLENDVPS   Y1, Y11, Y6, Y0
+	VBLENDVPS   Y1, Y11, Y5, Y0
 	VMOVUPS     Y0, 736(R13)
 	VBLENDVPS   Y1, Y12, Y7, Y0
 	VMOVUPS     Y0, 1120(R13)
@@ -887,7 +887,7 @@ l1:
 	VMOVUPS     Y0, 288(R13)
 	VBLENDVPS   Y1, Y3, Y10, Y0
 	VMOVUPS     Y0, 1216(R13)
-	VBLENDVPS   Y1, Y6, Y11, Y0
+	VBLENDVPS   Y1, Y5, Y11, Y0
 	VMOVUPS     Y0, 672(R13)
 	VBLENDVPS   Y1, Y7, Y12, Y0
 	VMOVUPS     Y0, 1248(R13)
@@ -902,22 +902,22 @@ l1:
 	VMOVUPS     1728(R13), Y0
 	VBLENDVPS   Y1, 1760(R13), Y0, Y1
 	VMOVUPS     736(R13), Y0
-	VANDPS      Y5, Y0, Y0
-	VPCMPEQD    Y4, Y0, Y0
+	VANDPS      Y4, Y0, Y0
+	VPCMPEQD    Y6, Y0, Y0
 	VMOVUPS     Y0, 192(R13)
 	VMOVUPS     736(R13), Y0
 	VANDPS      Y1, Y0, Y0
-	VPCMPEQD    Y4, Y0, Y0
+	VPCMPEQD    Y6, Y0, Y0
 	VMOVUPS     Y0, 256(R13)
 	VMOVUPS     288(R13), Y0
 	VANDPS      Y1, Y0, Y0
-	VPCMPEQD    Y4, Y0, Y0
+	VPCMPEQD    Y6, Y0, Y0
 	VXORPS      1184(R13), Y0, Y1
 	VMOVUPS     192(R13), Y0
 	VANDNPS     Y1, Y0, Y2
 	VMOVUPS     672(R13), Y0
-	VANDPS      Y5, Y0, Y0
-	VPCMPEQD    Y4, Y0, Y0
+	VANDPS      Y4, Y0, Y0
+	VPCMPEQD    Y6, Y0, Y0
 	VXORPS      1184(R13), Y0, Y1
 	VMOVUPS     256(R13), Y0
 	VANDNPS     Y1, Y0, Y0
@@ -938,8 +938,8 @@ l1:
 	VMULPS      Y14, Y0, Y0
 	VMOVUPS     Y0, 1952(R13)
 	VMOVUPS     864(R13), Y0
-	VSUBPS      480(R13), Y0, Y5
-	VMULPS      Y3, Y5, Y0
+	VSUBPS      480(R13), Y0, Y4
+	VMULPS      Y3, Y4, Y0
 	VMOVUPS     Y0, 2016(R13)
 	VMOVUPS     736(R13), Y0
 	VPSLLD      $0x18, Y0, Y0
@@ -952,12 +952,12 @@ l1:
 	VMULPS      800(R13), Y1, Y7
 	VMULPS      800(R13), Y0, Y8
 	VMOVUPS     352(R13), Y0
-	VMULPS      Y5, Y0, Y0
+	VMULPS      Y4, Y0, Y0
 	VADDPS      1696(R13), Y0, Y3
 	VMULPS      Y7, Y7, Y1
 	VMULPS      Y8, Y8, Y0
 	VADDPS      Y0, Y1, Y0
-	VCMPPS      $0x12, Y0, Y4, Y2
+	VCMPPS      $0x12, Y0, Y6, Y2
 	VADDPS      (R13), Y7, Y0
 	VMOVUPS     Y0, 1056(R13)
 	VADDPS      1984(R13), Y8, Y0
@@ -966,22 +966,22 @@ l1:
 	VMULPS      Y3, Y0, Y1
 	VMOVUPS     1088(R13), Y0
 	VMULPS      Y3, Y0, Y0
-	VADDPS      Y1, Y4, Y1
-	VADDPS      Y0, Y4, Y0
-	VBLENDVPS   Y2, Y1, Y4, Y11
-	VBLENDVPS   Y2, Y0, Y4, Y12
+	VADDPS      Y1, Y6, Y1
+	VADDPS      Y0, Y6, Y0
+	VANDPS      Y1, Y2, Y11
+	VANDPS      Y0, Y2, Y12
 	VMULPS      (R13), Y7, Y1
 	VMULPS      1984(R13), Y8, Y0
 	VADDPS      Y0, Y1, Y1
 	VMOVUPS     1152(R13), Y0
 	VADDPS      Y1, Y0, Y0
 	VMULPS      Y0, Y3, Y0
-	VADDPS      Y0, Y4, Y0
-	VBLENDVPS   Y2, Y0, Y4, Y9
-	VADDPS      Y3, Y4, Y0
-	VBLENDVPS   Y2, Y0, Y4, Y10
+	VADDPS      Y0, Y6, Y0
+	VANDPS      Y0, Y2, Y9
+	VADDPS      Y3, Y6, Y0
+	VANDPS      Y0, Y2, Y10
 	VMOVUPS     576(R13), Y0
-	VMULPS      Y5, Y0, Y6
+	VMULPS      Y4, Y0, Y5
 	VMOVUPS     288(R13), Y0
 	VPSLLD      $0x18, Y0, Y0
 	VPSRAD      $0x18, Y0, Y0
@@ -991,15 +991,15 @@ l1:
 	VPSRAD      $0x18, Y0, Y0
 	VCVTDQ2PS   Y0, Y0
 	VMULPS      800(R13), Y1, Y3
-	VMULPS      800(R13), Y0, Y5
+	VMULPS      800(R13), Y0, Y4
 	VMULPS      Y7, Y3, Y1
-	VMULPS      Y8, Y5, Y0
+	VMULPS      Y8, Y4, Y0
 	VADDPS      Y0, Y1, Y0
-	VCMPPS      $0x12, Y0, Y4, Y2
+	VCMPPS      $0x12, Y0, Y6, Y2
 	VADDPS      1952(R13), Y3, Y0
-	VADDPS      1984(R13), Y5, Y1
-	VMULPS      Y6, Y0, Y0
-	VMULPS      Y6, Y1, Y1
+	VADDPS      1984(R13), Y4, Y1
+	VMULPS      Y5, Y0, Y0
+	VMULPS      Y5, Y1, Y1
 	VADDPS      Y0, Y11, Y0
 	VADDPS      Y1, Y12, Y1
 	VBLENDVPS   Y2, Y0, Y11, Y0
@@ -1007,14 +1007,14 @@ l1:
 	VBLENDVPS   Y2, Y1, Y12, Y0
 	VMOVUPS     Y0, 64(R13)
 	VMULPS      1952(R13), Y3, Y1
-	VMULPS      1984(R13), Y5, Y0
+	VMULPS      1984(R13), Y4, Y0
 	VADDPS      Y0, Y1, Y1
 	VMOVUPS     1120(R13), Y0
 	VADDPS      Y1, Y0, Y0
-	VMULPS      Y0, Y6, Y0
+	VMULPS      Y0, Y5, Y0
 	VADDPS      Y0, Y9, Y0
 	VBLENDVPS   Y2, Y0, Y9, Y3
-	VADDPS      Y6, Y10, Y0
+	VADDPS      Y5, Y10, Y0
 	VBLENDVPS   Y2, Y0, Y10, Y2
 	VMOVUPS     192(R13), Y0
 	VMOVUPS     32(R13), Y1
@@ -1027,7 +1027,7 @@ l1:
 	VMOVUPS     192(R13), Y0
 	VBLENDVPS   Y0, Y10, Y2, Y15
 	VMOVUPS     352(R13), Y0
-	VMULPS      480(R13), Y0, Y6
+	VMULPS      480(R13), Y0, Y5
 	VMOVUPS     672(R13), Y0
 	VPSLLD      $0x18, Y0, Y0
 	VPSRAD      $0x18, Y0, Y0
@@ -1037,15 +1037,15 @@ l1:
 	VPSRAD      $0x18, Y0, Y0
 	VCVTDQ2PS   Y0, Y0
 	VMULPS      800(R13), Y1, Y3
-	VMULPS      800(R13), Y0, Y5
+	VMULPS      800(R13), Y0, Y4
 	VMULPS      Y7, Y3, Y1
-	VMULPS      Y8, Y5, Y0
+	VMULPS      Y8, Y4, Y0
 	VADDPS      Y0, Y1, Y0
-	VCMPPS      $0x12, Y0, Y4, Y2
+	VCMPPS      $0x12, Y0, Y6, Y2
 	VADDPS      (R13), Y3, Y0
-	VADDPS      2016(R13), Y5, Y1
-	VMULPS      Y6, Y0, Y0
-	VMULPS      Y6, Y1, Y1
+	VADDPS      2016(R13), Y4, Y1
+	VMULPS      Y5, Y0, Y0
+	VMULPS      Y5, Y1, Y1
 	VADDPS      Y0, Y11, Y0
 	VADDPS      Y1, Y13, Y1
 	VBLENDVPS   Y2, Y0, Y11, Y0
@@ -1053,14 +1053,14 @@ l1:
 	VBLENDVPS   Y2, Y1, Y13, Y0
 	VMOVUPS     Y0, 128(R13)
 	VMULPS      (R13), Y3, Y1
-	VMULPS      2016(R13), Y5, Y0
+	VMULPS      2016(R13), Y4, Y0
 	VADDPS      Y0, Y1, Y1
 	VMOVUPS     1216(R13), Y0
 	VADDPS      Y1, Y0, Y0
-	VMULPS      Y0, Y6, Y0
+	VMULPS      Y0, Y5, Y0
 	VADDPS      Y0, Y14, Y0
 	VBLENDVPS   Y2, Y0, Y14, Y3
-	VADDPS      Y6, Y15, Y0
+	VADDPS      Y5, Y15, Y0
 	VBLENDVPS   Y2, Y0, Y15, Y2
 	VMOVUPS     256(R13), Y0
 	VMOVUPS     96(R13), Y1
@@ -1073,7 +1073,7 @@ l1:
 	VMOVUPS     256(R13), Y0
 	VBLENDVPS   Y0, Y15, Y2, Y11
 	VMOVUPS     576(R13), Y0
-	VMULPS      480(R13), Y0, Y6
+	VMULPS      480(R13), Y0, Y5
 	VMOVUPS     1024(R13), Y0
 	VPSLLD      $0x18, Y0, Y0
 	VPSRAD      $0x18, Y0, Y0
@@ -1083,29 +1083,29 @@ l1:
 	VPSRAD      $0x18, Y0, Y0
 	VCVTDQ2PS   Y0, Y0
 	VMULPS      800(R13), Y1, Y3
-	VMULPS      800(R13), Y0, Y5
+	VMULPS      800(R13), Y0, Y4
 	VMULPS      Y7, Y3, Y1
-	VMULPS      Y8, Y5, Y0
+	VMULPS      Y8, Y4, Y0
 	VADDPS      Y0, Y1, Y0
-	VCMPPS      $0x12, Y0, Y4, Y2
+	VCMPPS      $0x12, Y0, Y6, Y2
 	VADDPS      1952(R13), Y3, Y0
-	VADDPS      2016(R13), Y5, Y1
-	VMULPS      Y6, Y0, Y0
-	VMULPS      Y6, Y1, Y1
+	VADDPS      2016(R13), Y4, Y1
+	VMULPS      Y5, Y0, Y0
+	VMULPS      Y5, Y1, Y1
 	VADDPS      Y0, Y12, Y0
 	VADDPS      Y1, Y9, Y1
 	VBLENDVPS   Y2, Y0, Y12, Y7
 	VBLENDVPS   Y2, Y1, Y9, Y8
 	VMULPS      1952(R13), Y3, Y1
-	VMULPS      2016(R13), Y5, Y0
+	VMULPS      2016(R13), Y4, Y0
 	VADDPS      Y0, Y1, Y1
 	VMOVUPS     1248(R13), Y0
 	VADDPS      Y1, Y0, Y0
-	VMULPS      Y0, Y6, Y0
+	VMULPS      Y0, Y5, Y0
 	VADDPS      Y0, Y10, Y0
 	VBLENDVPS   Y2, Y0, Y10, Y1
-	VADDPS      Y6, Y11, Y0
-	VBLENDVPS   Y2, Y0, Y11, Y5
+	VADDPS      Y5, Y11, Y0
+	VBLENDVPS   Y2, Y0, Y11, Y4
 	VMOVUPS     512(R13), Y0
 	VBLENDVPS   Y0, Y7, Y12, Y3
 	VMOVUPS     512(R13), Y0
@@ -1113,78 +1113,78 @@ l1:
 	VMOVUPS     512(R13), Y0
 	VBLENDVPS   Y0, Y1, Y10, Y13
 	VMOVUPS     512(R13), Y0
-	VBLENDVPS   Y0, Y5, Y11, Y12
+	VBLENDVPS   Y0, Y4, Y11, Y12
 	VMOVUPS     1952(R13), Y0
 	VMULPS      Y3, Y0, Y0
-	VCMPPS      $0x11, Y4, Y0, Y5
+	VCMPPS      $0x11, Y6, Y0, Y4
 	VMOVUPS     1952(R13), Y0
 	VANDPS      544(R13), Y0, Y1
 	VMOVUPS     896(R13), Y0
 	VCMPPS      $0x12, Y1, Y0, Y0
-	VANDPS      Y0, Y5, Y10
+	VANDPS      Y0, Y4, Y10
 	VMOVUPS     1984(R13), Y0
 	VMULPS      Y2, Y0, Y0
-	VCMPPS      $0x11, Y4, Y0, Y5
+	VCMPPS      $0x11, Y6, Y0, Y4
 	VMOVUPS     1984(R13), Y0
 	VANDPS      544(R13), Y0, Y1
 	VMOVUPS     896(R13), Y0
 	VCMPPS      $0x12, Y1, Y0, Y0
-	VANDPS      Y0, Y5, Y0
-	VORPS       Y0, Y10, Y6
+	VANDPS      Y0, Y4, Y0
+	VORPS       Y0, Y10, Y5
 	VMULPS      1984(R13), Y3, Y0
 	VMULPS      1952(R13), Y2, Y9
 	VSUBPS      Y9, Y0, Y0
-	VANDPS      544(R13), Y0, Y5
+	VANDPS      544(R13), Y0, Y4
 	VANDPS      544(R13), Y3, Y1
 	VANDPS      544(R13), Y2, Y0
 	VADDPS      Y0, Y1, Y1
 	VMOVUPS     896(R13), Y0
 	VMULPS      Y1, Y0, Y8
-	VCMPPS      $0x11, Y8, Y5, Y0
-	VANDNPS     Y0, Y6, Y1
+	VCMPPS      $0x11, Y8, Y4, Y0
+	VANDNPS     Y0, Y5, Y1
 	VMOVUPS     192(R13), Y0
 	VANDPS      Y1, Y0, Y11
 	VMOVUPS     (R13), Y0
 	VMULPS      Y3, Y0, Y0
-	VCMPPS      $0x11, Y4, Y0, Y5
+	VCMPPS      $0x11, Y6, Y0, Y4
 	VMOVUPS     (R13), Y0
 	VANDPS      544(R13), Y0, Y1
 	VMOVUPS     896(R13), Y0
 	VCMPPS      $0x12, Y1, Y0, Y0
-	VANDPS      Y0, Y5, Y7
+	VANDPS      Y0, Y4, Y7
 	VMOVUPS     2016(R13), Y0
 	VMULPS      Y2, Y0, Y0
-	VCMPPS      $0x11, Y4, Y0, Y5
+	VCMPPS      $0x11, Y6, Y0, Y4
 	VMOVUPS     2016(R13), Y0
 	VANDPS      544(R13), Y0, Y1
 	VMOVUPS     896(R13), Y0
 	VCMPPS      $0x12, Y1, Y0, Y0
-	VANDPS      Y0, Y5, Y6
-	VORPS       Y6, Y7, Y1
-	VMULPS      2016(R13), Y3, Y5
+	VANDPS      Y0, Y4, Y5
+	VORPS       Y5, Y7, Y1
+	VMULPS      2016(R13), Y3, Y4
 	VMULPS      (R13), Y2, Y0
-	VSUBPS      Y0, Y5, Y0
+	VSUBPS      Y0, Y4, Y0
 	VANDPS      544(R13), Y0, Y0
 	VCMPPS      $0x11, Y8, Y0, Y0
 	VANDNPS     Y0, Y1, Y1
 	VMOVUPS     256(R13), Y0
 	VANDPS      Y1, Y0, Y0
 	VORPS       Y0, Y11, Y7
-	VORPS       Y6, Y10, Y1
-	VSUBPS      Y9, Y5, Y0
+	VORPS       Y5, Y10, Y1
+	VSUBPS      Y9, Y4, Y0
 	VANDPS      544(R13), Y0, Y0
 	VCMPPS      $0x11, Y8, Y0, Y0
 	VANDNPS     Y0, Y1, Y1
 	VMOVUPS     512(R13), Y0
 	VANDNPS     Y1, Y0, Y0
-	VORPS       Y0, Y7, Y5
+	VORPS       Y0, Y7, Y4
 	VMULPS      Y3, Y3, Y1
 	VMULPS      Y2, Y2, Y0
 	VADDPS      Y0, Y1, Y0
 	VCMPPS      $0x11, 1664(R13), Y0, Y0
-	VORPS       Y0, Y5, Y0
+	VORPS       Y0, Y4, Y0
 	VBLENDVPS   Y0, 1056(R13), Y3, Y3
-	VBLENDVPS   Y0, 1088(R13), Y2, Y5
+	VBLENDVPS   Y0, 1088(R13), Y2, Y4
 	VMOVUPS     1504(R13), Y0
 	VCMPPS      $0x12, 1152(R13), Y0, Y1
 	VMOVUPS     992(R13), Y0
@@ -1193,12 +1193,12 @@ l1:
 	VMOVUPS     736(R13), Y0
 	VBLENDVPS   Y1, 1312(R13), Y0, Y2
 	VDIVPS      Y12, Y13, Y0
-	VMAXPS      Y4, Y0, Y1
+	VMAXPS      Y6, Y0, Y1
 	VMOVUPS     640(R13), Y0
 	VBLENDVPS   Y0, 448(R13), Y3, Y0
 	VMOVUPS     Y0, 448(R13)
 	VMOVUPS     640(R13), Y0
-	VBLENDVPS   Y0, 416(R13), Y5, Y0
+	VBLENDVPS   Y0, 416(R13), Y4, Y0
 	VMOVUPS     Y0, 416(R13)
 	VMOVUPS     640(R13), Y0
 	VBLENDVPS   Y0, 928(R13), Y1, Y0
@@ -1210,28 +1210,28 @@ l1:
 l4:
 	VMOVUPS      960(R13), Y0
 	VANDPS       1600(R13), Y0, Y0
-	VPCMPEQD     Y4, Y0, Y2
+	VPCMPEQD     Y6, Y0, Y2
 	VMOVUPS      1472(R13), Y0
 	VBLENDVPS    Y2, 1568(R13), Y0, Y3
 	VMOVUPS      928(R13), Y0
 	VADDPS       1280(R13), Y0, Y1
 	VMOVUPS      928(R13), Y0
-	VBLENDVPS    Y2, Y1, Y0, Y5
+	VBLENDVPS    Y2, Y1, Y0, Y4
 	VMOVUPS      960(R13), Y0
 	VANDPS       1312(R13), Y0, Y0
-	VPCMPEQD     Y4, Y0, Y1
+	VPCMPEQD     Y6, Y0, Y1
 	VMOVUPS      1536(R13), Y0
-	VBLENDVPS    Y1, Y3, Y0, Y6
+	VBLENDVPS    Y1, Y3, Y0, Y5
 	VMOVUPS      448(R13), Y0
 	VMULPS       448(R13), Y0, Y1
 	VMOVUPS      416(R13), Y0
 	VMULPS       416(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VSQRTPS      Y0, Y1
-	VCMPPS       $0x11, Y1, Y4, Y2
+	VCMPPS       $0x11, Y1, Y6, Y2
 	VMOVUPS      864(R13), Y0
 	VDIVPS       Y1, Y0, Y0
-	VBLENDVPS    Y2, Y0, Y4, Y1
+	VANDPS       Y0, Y2, Y1
 	VMOVUPS      448(R13), Y0
 	VMULPS       Y1, Y0, Y2
 	VMOVUPS      416(R13), Y0
@@ -1247,7 +1247,7 @@ l4:
 	VBLENDVPS    Y0, Y1, Y3, Y0
 	VMOVUPS      Y0, (AX)(CX*4)
 	VBROADCASTSS 8(DX), Y0
-	VMULPS       Y0, Y5, Y2
+	VMULPS       Y0, Y4, Y2
 	MOVQ         88(DX), AX
 	VMOVUPS      (AX)(CX*4), Y1
 	VMOVUPS      832(R13), Y0
@@ -1256,7 +1256,7 @@ l4:
 	MOVQ         112(DX), AX
 	VMOVUPS      (AX)(CX*4), Y1
 	VMOVUPS      832(R13), Y0
-	VBLENDVPS    Y0, Y1, Y6, Y0
+	VBLENDVPS    Y0, Y1, Y5, Y0
 	VMOVUPS      Y0, (AX)(CX*4)
 
 l3:
@@ -1273,56 +1273,52 @@ TEXT ·takeBandAVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z4
-	MOVQ         ·laneTables+0(SB), DI
+	VPBROADCASTD AX, Z5
+	MOVQ         ·laneTables+0(SB), R9
 	MOVQ         args+0(FP), BX
-	MOVQ         $+0, SI
-	MOVQ         $+0, DX
+	MOVQ         $+0, R8
+	MOVQ         $+0, DI
 	MOVQ         $+0, CX
 
 l1:
 	MOVQ          80(BX), AX
 	CMPQ          CX, AX
 	JGE           l2
-	MOVQ          32(BX), AX
-	VMOVUPS       (AX)(CX*4), Z3
-	MOVQ          56(BX), AX
-	VMOVUPS       (AX)(CX*4), Z2
-	VMOVUPS       (DI), Z1
+	MOVQ          32(BX), DX
+	VMOVUPS       (DX)(CX*4), Z3
+	MOVQ          56(BX), SI
+	VMOVUPS       (SI)(CX*4), Z4
+	VMOVUPS       (R9), Z1
 	VPBROADCASTD  CX, Z0
 	VPADDD        Z1, Z0, Z1
 	MOVQ          80(BX), AX
 	VPBROADCASTD  AX, Z0
-	VPSUBD        Z0, Z1, Z1
+	VPSUBD        Z0, Z1, Z2
 	VBROADCASTSS  176(BX), Z0
-	VPSUBD        Z0, Z2, Z0
-	VANDPS        Z0, Z1, Z0
-	VPCMPGTD      Z0, Z4, K2
-	VBROADCASTSS  176(BX), Z0
-	VPSUBD        Z0, Z2, Z0
-	VANDNPS       Z1, Z0, Z0
-	VPCMPGTD      Z0, Z4, K1
+	VPSUBD        Z0, Z4, Z1
+	VANDPS        Z1, Z2, Z0
+	VPCMPGTD      Z0, Z5, K2
+	VANDNPS       Z2, Z1, Z0
+	VPCMPGTD      Z0, Z5, K1
 	VCOMPRESSPS.Z Z3, K2, Z0
 	MOVQ          88(BX), AX
-	VMOVUPS       Z0, (AX)(SI*4)
+	VMOVUPS       Z0, (AX)(R8*4)
 	VCOMPRESSPS.Z Z3, K1, Z0
-	MOVQ          32(BX), AX
-	VMOVUPS       Z0, (AX)(DX*4)
-	VCOMPRESSPS.Z Z2, K1, Z0
-	MOVQ          56(BX), AX
-	VMOVUPS       Z0, (AX)(DX*4)
+	VMOVUPS       Z0, (DX)(DI*4)
+	VCOMPRESSPS.Z Z4, K1, Z0
+	VMOVUPS       Z0, (SI)(DI*4)
 	KMOVW         K2, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, SI
+	ADDQ          AX, R8
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, DX
+	ADDQ          AX, DI
 	ADDQ          $+16, CX
 	JMP           l1
 
 l2:
-	MOVQ SI, 112(BX)
-	MOVQ DX, 80(BX)
+	MOVQ R8, 112(BX)
+	MOVQ DI, 80(BX)
 	VZEROUPPER
 	RET
 
@@ -1334,61 +1330,57 @@ TEXT ·takeBandAVX2(SB), $32-8
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y6
-	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         ·laneTables+0(SB), R8
 	MOVQ         args+0(FP), BX
+	MOVQ         $+0, R9
 	MOVQ         $+0, DI
-	MOVQ         $+0, DX
 	MOVQ         $+0, CX
 
 l1:
 	MOVQ         80(BX), AX
 	CMPQ         CX, AX
 	JGE          l2
-	MOVQ         32(BX), AX
-	VMOVUPS      (AX)(CX*4), Y5
-	MOVQ         56(BX), AX
-	VMOVUPS      (AX)(CX*4), Y2
-	VMOVUPS      (SI), Y1
+	MOVQ         32(BX), DX
+	VMOVUPS      (DX)(CX*4), Y4
+	MOVQ         56(BX), SI
+	VMOVUPS      (SI)(CX*4), Y5
+	VMOVUPS      (R8), Y1
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	MOVQ         80(BX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VPSUBD       Y0, Y1, Y1
+	VPSUBD       Y0, Y1, Y2
 	VBROADCASTSS 176(BX), Y0
-	VPSUBD       Y0, Y2, Y0
-	VANDPS       Y0, Y1, Y0
-	VPCMPGTD     Y0, Y6, Y4
-	VBROADCASTSS 176(BX), Y0
-	VPSUBD       Y0, Y2, Y0
-	VANDNPS      Y1, Y0, Y0
+	VPSUBD       Y0, Y5, Y1
+	VANDPS       Y1, Y2, Y0
 	VPCMPGTD     Y0, Y6, Y3
-	VMOVMSKPS    Y4, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
-	VPERMPS      Y5, Y0, Y0
-	MOVQ         88(BX), AX
-	VMOVUPS      Y0, (AX)(DI*4)
+	VANDNPS      Y2, Y1, Y0
+	VPCMPGTD     Y0, Y6, Y2
 	VMOVMSKPS    Y3, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
-	VPERMPS      Y5, Y0, Y1
-	MOVQ         32(BX), AX
-	VMOVUPS      Y1, (AX)(DX*4)
-	VPERMPS      Y2, Y0, Y0
-	MOVQ         56(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	VMOVMSKPS    Y4, AX
+	VPMOVZXBD    336(R8)(AX*8), Y0
+	VPERMPS      Y4, Y0, Y0
+	MOVQ         88(BX), AX
+	VMOVUPS      Y0, (AX)(R9*4)
+	VMOVMSKPS    Y2, AX
+	VPMOVZXBD    336(R8)(AX*8), Y1
+	VPERMPS      Y4, Y1, Y0
+	VMOVUPS      Y0, (DX)(DI*4)
+	VPERMPS      Y5, Y1, Y0
+	VMOVUPS      Y0, (SI)(DI*4)
+	VMOVMSKPS    Y3, AX
+	POPCNTL      AX, AX
+	ADDQ         AX, R9
+	VMOVMSKPS    Y2, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, DI
-	VMOVMSKPS    Y3, AX
-	POPCNTL      AX, AX
-	ADDQ         AX, DX
 	ADDQ         $+8, CX
 	JMP          l1
 
 l2:
-	MOVQ DI, 112(BX)
-	MOVQ DX, 80(BX)
+	MOVQ R9, 112(BX)
+	MOVQ DI, 80(BX)
 	VZEROUPPER
 	RET
 
@@ -1398,128 +1390,119 @@ TEXT ·claimAVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+983040, AX
-	VPBROADCASTD AX, Z9
+	VPBROADCASTD AX, Z10
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z5
 	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z8
+	VPBROADCASTD AX, Z9
 	MOVQ         $+2, AX
-	VPBROADCASTD AX, Z7
+	VPBROADCASTD AX, Z8
 	MOVQ         $+8388608, AX
-	VPBROADCASTD AX, Z6
-	MOVQ         ·laneTables+0(SB), DI
-	MOVQ         args+0(FP), BX
-	MOVQ         $+0, DX
-	MOVQ         $+0, SI
+	VPBROADCASTD AX, Z7
+	MOVQ         ·laneTables+0(SB), R8
+	MOVQ         args+0(FP), DX
+	MOVQ         $+0, CX
+	MOVQ         $+0, DI
 
 l1:
-	MOVQ         112(BX), AX
-	CMPQ         SI, AX
+	MOVQ         112(DX), BX
+	CMPQ         DI, BX
 	JGE          l2
-	MOVQ         88(BX), AX
-	VMOVUPS      (AX)(SI*4), Z2
-	VMOVUPS      (DI), Z1
-	VPBROADCASTD SI, Z0
+	MOVQ         88(DX), AX
+	VMOVUPS      (AX)(DI*4), Z2
+	VMOVUPS      (R8), Z1
+	VPBROADCASTD DI, Z0
 	VPADDD       Z1, Z0, Z1
-	MOVQ         112(BX), AX
-	VPBROADCASTD AX, Z0
+	VPBROADCASTD BX, Z0
 	VPCMPGTD     Z1, Z0, K1
-	MOVQ         88(BX), AX
 	VBROADCASTSS (AX), Z0
-	VBLENDMPS    Z2, Z0, K1, Z3
-	VBLENDMPS    Z9, Z5, K1, Z2
-	VBROADCASTSS 180(BX), Z0
+	VBLENDMPS    Z2, Z0, K1, Z4
+	VBLENDMPS    Z10, Z5, K1, Z2
+	VBROADCASTSS 180(DX), Z0
 	VPCMPEQD     Z5, Z0, K1
 	KNOTW        K1, K1
 	KORTESTW     K1, K1
 	JEQ          l3
-	VPADDD       Z8, Z3, Z1
-	MOVQ         (BX), CX
+	VPADDD       Z9, Z4, Z1
+	MOVQ         (DX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
-	VGATHERDPS   (CX)(Z1*4), K1, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
 	VANDPS       Z0, Z2, Z2
 	JMP          l4
 
 l3:
 l4:
-	VPADDD        Z7, Z3, Z1
-	VPSLLD        $0x0f, Z2, Z4
-	MOVQ          (BX), CX
+	VPADDD        Z8, Z4, Z1
+	VPSLLD        $0x0f, Z2, Z3
+	MOVQ          (DX), SI
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	MOVQ          $+0, AX
 	VPBROADCASTD  AX, Z0
-	VGATHERDPS    (CX)(Z1*4), K1, Z0
-	VPADDD        Z6, Z0, Z0
-	VANDPS        Z4, Z0, Z0
+	VGATHERDPS    (SI)(Z1*4), K1, Z0
+	VPADDD        Z7, Z0, Z0
+	VANDPS        Z3, Z0, Z0
 	VPCMPGTD      Z0, Z5, K1
 	VCOMPRESSPS.Z Z1, K1, Z0
-	MOVQ          120(BX), AX
-	VMOVUPS       Z0, (AX)(DX*4)
+	MOVQ          120(DX), BX
+	VMOVUPS       Z0, (BX)(CX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, DX
-	VBROADCASTSS  24(BX), Z0
-	VPADDD        Z0, Z3, Z1
-	VPSLLD        $0x0e, Z2, Z4
-	MOVQ          (BX), CX
+	ADDQ          AX, CX
+	VBROADCASTSS  24(DX), Z6
+	VPADDD        Z6, Z4, Z1
+	VPSLLD        $0x0e, Z2, Z3
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	MOVQ          $+0, AX
 	VPBROADCASTD  AX, Z0
-	VGATHERDPS    (CX)(Z1*4), K1, Z0
-	VPADDD        Z6, Z0, Z0
-	VANDPS        Z4, Z0, Z0
+	VGATHERDPS    (SI)(Z1*4), K1, Z0
+	VPADDD        Z7, Z0, Z0
+	VANDPS        Z3, Z0, Z0
 	VPCMPGTD      Z0, Z5, K1
 	VCOMPRESSPS.Z Z1, K1, Z0
-	MOVQ          120(BX), AX
-	VMOVUPS       Z0, (AX)(DX*4)
+	VMOVUPS       Z0, (BX)(CX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, DX
-	VPSUBD        Z7, Z3, Z1
-	VPSLLD        $0x0d, Z2, Z4
-	MOVQ          (BX), CX
+	ADDQ          AX, CX
+	VPSUBD        Z8, Z4, Z1
+	VPSLLD        $0x0d, Z2, Z3
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	MOVQ          $+0, AX
 	VPBROADCASTD  AX, Z0
-	VGATHERDPS    (CX)(Z1*4), K1, Z0
-	VPADDD        Z6, Z0, Z0
-	VANDPS        Z4, Z0, Z0
+	VGATHERDPS    (SI)(Z1*4), K1, Z0
+	VPADDD        Z7, Z0, Z0
+	VANDPS        Z3, Z0, Z0
 	VPCMPGTD      Z0, Z5, K1
 	VCOMPRESSPS.Z Z1, K1, Z0
-	MOVQ          120(BX), AX
-	VMOVUPS       Z0, (AX)(DX*4)
+	VMOVUPS       Z0, (BX)(CX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, DX
-	VBROADCASTSS  24(BX), Z0
-	VPSUBD        Z0, Z3, Z1
+	ADDQ          AX, CX
+	VPSUBD        Z6, Z4, Z1
 	VPSLLD        $0x0c, Z2, Z2
-	MOVQ          (BX), CX
 	MOVQ          $-1, AX
 	KMOVW         AX, K1
 	MOVQ          $+0, AX
 	VPBROADCASTD  AX, Z0
-	VGATHERDPS    (CX)(Z1*4), K1, Z0
-	VPADDD        Z6, Z0, Z0
+	VGATHERDPS    (SI)(Z1*4), K1, Z0
+	VPADDD        Z7, Z0, Z0
 	VANDPS        Z2, Z0, Z0
 	VPCMPGTD      Z0, Z5, K1
 	VCOMPRESSPS.Z Z1, K1, Z0
-	MOVQ          120(BX), AX
-	VMOVUPS       Z0, (AX)(DX*4)
+	VMOVUPS       Z0, (BX)(CX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
-	ADDQ          AX, DX
-	ADDQ          $+16, SI
+	ADDQ          AX, CX
+	ADDQ          $+16, DI
 	JMP           l1
 
 l2:
-	MOVQ DX, 168(BX)
+	MOVQ CX, 168(DX)
 	VZEROUPPER
 	RET
 
@@ -1530,155 +1513,146 @@ TEXT ·claimAVX2(SB), $32-8
 	ANDQ         $-32, R13
 	MOVQ         $+983040, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y11
+	VPBROADCASTD X0, Y12
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y6
+	VPBROADCASTD X0, Y7
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y10
+	VPBROADCASTD X0, Y11
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y9
+	VPBROADCASTD X0, Y10
 	MOVQ         $+2, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y8
+	VPBROADCASTD X0, Y9
 	MOVQ         $+8388608, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y7
-	MOVQ         ·laneTables+0(SB), SI
-	MOVQ         args+0(FP), BX
-	MOVQ         $+0, DX
-	MOVQ         $+0, DI
+	VPBROADCASTD X0, Y8
+	MOVQ         ·laneTables+0(SB), DI
+	MOVQ         args+0(FP), DX
+	MOVQ         $+0, CX
+	MOVQ         $+0, R8
 
 l1:
-	MOVQ         112(BX), AX
-	CMPQ         DI, AX
+	MOVQ         112(DX), AX
+	CMPQ         R8, AX
 	JGE          l2
-	MOVQ         88(BX), AX
-	VMOVUPS      (AX)(DI*4), Y2
-	VMOVUPS      (SI), Y1
-	VMOVD        DI, X0
+	MOVQ         88(DX), BX
+	VMOVUPS      (BX)(R8*4), Y2
+	VMOVUPS      (DI), Y1
+	VMOVD        R8, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	MOVQ         112(BX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y1
-	MOVQ         88(BX), AX
-	VBROADCASTSS (AX), Y0
+	VBROADCASTSS (BX), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y4
-	VBLENDVPS    Y1, Y11, Y6, Y3
-	VBROADCASTSS 180(BX), Y0
-	VPCMPEQD     Y6, Y0, Y0
-	VXORPS       Y10, Y0, Y0
+	VANDPS       Y12, Y1, Y3
+	VBROADCASTSS 180(DX), Y0
+	VPCMPEQD     Y7, Y0, Y0
+	VXORPS       Y11, Y0, Y0
 	VTESTPS      Y0, Y0
 	JEQ          l3
-	VPADDD       Y9, Y4, Y2
-	MOVQ         (BX), CX
+	VPADDD       Y10, Y4, Y2
+	MOVQ         (DX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
+	VGATHERDPS   Y1, (BX)(Y2*4), Y0
 	VANDPS       Y0, Y3, Y3
 	JMP          l4
 
 l3:
 l4:
-	VPADDD       Y8, Y4, Y2
+	VPADDD       Y9, Y4, Y2
 	VPSLLD       $0x0f, Y3, Y5
-	MOVQ         (BX), CX
+	MOVQ         (DX), SI
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VPADDD       Y7, Y0, Y0
+	VGATHERDPS   Y1, (SI)(Y2*4), Y0
+	VPADDD       Y8, Y0, Y0
 	VANDPS       Y5, Y0, Y0
-	VPCMPGTD     Y0, Y6, Y1
+	VPCMPGTD     Y0, Y7, Y1
 	VMOVMSKPS    Y1, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DI)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         120(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
+	MOVQ         120(DX), BX
+	VMOVUPS      Y0, (BX)(CX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, DX
-	VBROADCASTSS 24(BX), Y0
-	VPADDD       Y0, Y4, Y2
+	ADDQ         AX, CX
+	VBROADCASTSS 24(DX), Y6
+	VPADDD       Y6, Y4, Y2
 	VPSLLD       $0x0e, Y3, Y5
-	MOVQ         (BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VPADDD       Y7, Y0, Y0
+	VGATHERDPS   Y1, (SI)(Y2*4), Y0
+	VPADDD       Y8, Y0, Y0
 	VANDPS       Y5, Y0, Y0
-	VPCMPGTD     Y0, Y6, Y1
+	VPCMPGTD     Y0, Y7, Y1
 	VMOVMSKPS    Y1, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DI)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         120(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      Y0, (BX)(CX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, DX
-	VPSUBD       Y8, Y4, Y2
+	ADDQ         AX, CX
+	VPSUBD       Y9, Y4, Y2
 	VPSLLD       $0x0d, Y3, Y5
-	MOVQ         (BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VPADDD       Y7, Y0, Y0
+	VGATHERDPS   Y1, (SI)(Y2*4), Y0
+	VPADDD       Y8, Y0, Y0
 	VANDPS       Y5, Y0, Y0
-	VPCMPGTD     Y0, Y6, Y1
+	VPCMPGTD     Y0, Y7, Y1
 	VMOVMSKPS    Y1, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DI)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         120(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      Y0, (BX)(CX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, DX
-	VBROADCASTSS 24(BX), Y0
-	VPSUBD       Y0, Y4, Y2
+	ADDQ         AX, CX
+	VPSUBD       Y6, Y4, Y2
 	VPSLLD       $0x0c, Y3, Y3
-	MOVQ         (BX), CX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (CX)(Y2*4), Y0
-	VPADDD       Y7, Y0, Y0
+	VGATHERDPS   Y1, (SI)(Y2*4), Y0
+	VPADDD       Y8, Y0, Y0
 	VANDPS       Y3, Y0, Y0
-	VPCMPGTD     Y0, Y6, Y1
+	VPCMPGTD     Y0, Y7, Y1
 	VMOVMSKPS    Y1, AX
-	VPMOVZXBD    336(SI)(AX*8), Y0
+	VPMOVZXBD    336(DI)(AX*8), Y0
 	VPERMPS      Y2, Y0, Y0
-	MOVQ         120(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
+	VMOVUPS      Y0, (BX)(CX*4)
 	VMOVMSKPS    Y1, AX
 	POPCNTL      AX, AX
-	ADDQ         AX, DX
-	ADDQ         $+8, DI
+	ADDQ         AX, CX
+	ADDQ         $+8, R8
 	JMP          l1
 
 l2:
-	MOVQ DX, 168(BX)
+	MOVQ CX, 168(DX)
 	VZEROUPPER
 	RET
 
@@ -1719,27 +1693,25 @@ TEXT ·evaluateAVX512(SB), $64-8
 	VPBROADCASTD AX, Z22
 	MOVQ         $+90, AX
 	VPBROADCASTD AX, Z17
-	MOVQ         $-65536, AX
-	VPBROADCASTD AX, Z21
 	MOVQ         $+255, AX
 	VPBROADCASTD AX, Z16
+	MOVQ         $-65536, AX
+	VPBROADCASTD AX, Z21
 	MOVQ         ·laneTables+0(SB), SI
 	MOVQ         args+0(FP), CX
 	MOVQ         $+0, DX
 
 l1:
-	MOVQ         168(CX), AX
-	CMPQ         DX, AX
+	MOVQ         168(CX), BX
+	CMPQ         DX, BX
 	JGE          l2
 	MOVQ         120(CX), AX
 	VMOVUPS      (AX)(DX*4), Z2
 	VMOVUPS      (SI), Z1
 	VPBROADCASTD DX, Z0
 	VPADDD       Z1, Z0, Z1
-	MOVQ         168(CX), AX
-	VPBROADCASTD AX, Z0
+	VPBROADCASTD BX, Z0
 	VPCMPGTD     Z1, Z0, K1
-	MOVQ         120(CX), AX
 	VBROADCASTSS (AX), Z0
 	VBLENDMPS    Z2, Z0, K1, Z8
 	VPADDD       Z15, Z8, Z0
@@ -1751,10 +1723,8 @@ l1:
 	VGATHERDPS   (BX)(Z0*4), K1, Z5
 	VBROADCASTSS 24(CX), Z0
 	VPADDD       Z0, Z8, Z3
-	VBROADCASTSS 24(CX), Z0
 	VPSUBD       Z0, Z8, Z6
 	VPADDD       Z9, Z8, Z0
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -1764,7 +1734,6 @@ l1:
 	VPSRAD       $0x1f, Z0, Z0
 	VANDNPS      Z10, Z0, Z0
 	VORPS        Z0, Z1, Z2
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -1777,7 +1746,6 @@ l1:
 	VORPS        Z0, Z1, Z0
 	VPMINSD      Z0, Z2, Z4
 	VPSUBD       Z9, Z8, Z1
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -1788,7 +1756,6 @@ l1:
 	VPSRAD       $0x1f, Z0, Z0
 	VANDNPS      Z10, Z0, Z0
 	VORPS        Z0, Z1, Z2
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -1802,7 +1769,6 @@ l1:
 	VPMINSD      Z0, Z2, Z0
 	VPMINSD      Z0, Z4, Z11
 	VPADDD       Z9, Z3, Z0
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -1813,7 +1779,6 @@ l1:
 	VANDNPS      Z10, Z0, Z0
 	VORPS        Z0, Z1, Z2
 	VPSUBD       Z9, Z3, Z1
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -1826,7 +1791,6 @@ l1:
 	VORPS        Z0, Z1, Z0
 	VPMINSD      Z0, Z2, Z3
 	VPSUBD       Z9, Z6, Z1
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -1838,7 +1802,6 @@ l1:
 	VANDNPS      Z10, Z0, Z0
 	VORPS        Z0, Z1, Z2
 	VPADDD       Z9, Z6, Z1
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
@@ -1868,8 +1831,6 @@ l1:
 	ADDQ         DX, BX
 	MOVQ         32(CX), AX
 	VMOVUPS      Z8, (AX)(BX*4)
-	MOVQ         80(CX), BX
-	ADDQ         DX, BX
 	VSUBPS       Z6, Z1, Z0
 	VADDPS       Z0, Z2, Z0
 	VMULPS       Z0, Z3, Z0
@@ -1915,13 +1876,12 @@ l1:
 	VXORPS       Z3, Z4, Z0
 	VPSUBD       Z3, Z0, Z2
 	VXORPS       Z3, Z1, Z0
-	VPSUBD       Z3, Z0, Z3
-	VANDPS       Z21, Z5, Z1
+	VPSUBD       Z3, Z0, Z1
 	VANDPS       Z16, Z2, Z0
-	VORPS        Z0, Z1, Z1
-	VANDPS       Z16, Z3, Z0
+	VPTERNLOGD   $0xea, Z0, Z21, Z5
+	VANDPS       Z16, Z1, Z0
 	VPSLLD       $0x08, Z0, Z0
-	VORPS        Z0, Z1, Z0
+	VORPS        Z0, Z5, Z0
 	MOVQ         144(CX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
 	ADDQ         $+16, DX
@@ -1938,7 +1898,7 @@ TEXT ·evaluateAVX2(SB), $416-8
 	ANDQ         $-32, R13
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y15
+	VPBROADCASTD X0, Y14
 	MOVQ         $+2, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y9
@@ -1950,7 +1910,7 @@ TEXT ·evaluateAVX2(SB), $416-8
 	VPBROADCASTD X0, Y12
 	MOVQ         $-4, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y14
+	VPBROADCASTD X0, Y13
 	MOVQ         $+65535, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -1981,7 +1941,8 @@ TEXT ·evaluateAVX2(SB), $416-8
 	VMOVUPS      Y0, 64(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y13
+	VPBROADCASTD X0, Y0
+	VMOVUPS      Y0, 32(R13)
 	MOVQ         $+127, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -1993,15 +1954,14 @@ TEXT ·evaluateAVX2(SB), $416-8
 	MOVQ         $+90, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 32(R13)
+	VMOVUPS      Y0, (R13)
 	MOVQ         $-65536, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VMOVUPS      Y0, 160(R13)
 	MOVQ         $+255, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, (R13)
+	VPBROADCASTD X0, Y15
 	MOVQ         ·laneTables+0(SB), SI
 	MOVQ         args+0(FP), CX
 	MOVQ         $+0, DX
@@ -2010,20 +1970,18 @@ l1:
 	MOVQ         168(CX), AX
 	CMPQ         DX, AX
 	JGE          l2
-	MOVQ         120(CX), AX
-	VMOVUPS      (AX)(DX*4), Y2
+	MOVQ         120(CX), BX
+	VMOVUPS      (BX)(DX*4), Y2
 	VMOVUPS      (SI), Y1
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	MOVQ         168(CX), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y1
-	MOVQ         120(CX), AX
-	VBROADCASTSS (AX), Y0
+	VBROADCASTSS (BX), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y8
-	VPADDD       Y15, Y8, Y2
+	VPADDD       Y14, Y8, Y2
 	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -2034,10 +1992,8 @@ l1:
 	VGATHERDPS   Y1, (BX)(Y2*4), Y5
 	VBROADCASTSS 24(CX), Y0
 	VPADDD       Y0, Y8, Y6
-	VBROADCASTSS 24(CX), Y0
 	VPSUBD       Y0, Y8, Y7
 	VPADDD       Y9, Y8, Y3
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -2049,7 +2005,6 @@ l1:
 	VPSRAD       $0x1f, Y0, Y0
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -2057,14 +2012,13 @@ l1:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VGATHERDPS   Y1, (BX)(Y6*4), Y0
-	VORPS        Y15, Y0, Y1
+	VORPS        Y14, Y0, Y1
 	VPSLLD       $0x0e, Y5, Y0
 	VPSRAD       $0x1f, Y0, Y0
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPMINSD      Y0, Y2, Y3
 	VPSUBD       Y9, Y8, Y2
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -2077,7 +2031,6 @@ l1:
 	VPSRAD       $0x1f, Y0, Y0
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y2
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -2093,7 +2046,6 @@ l1:
 	VPMINSD      Y0, Y2, Y0
 	VPMINSD      Y0, Y3, Y11
 	VPADDD       Y9, Y6, Y3
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -2106,7 +2058,6 @@ l1:
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y3
 	VPSUBD       Y9, Y6, Y2
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -2114,14 +2065,13 @@ l1:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VGATHERDPS   Y1, (BX)(Y2*4), Y0
-	VORPS        Y15, Y0, Y1
+	VORPS        Y14, Y0, Y1
 	VPSLLD       $0x0a, Y5, Y0
 	VPSRAD       $0x1f, Y0, Y0
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPMINSD      Y0, Y3, Y4
 	VPSUBD       Y9, Y7, Y2
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -2135,7 +2085,6 @@ l1:
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y3
 	VPADDD       Y9, Y7, Y2
-	MOVQ         (CX), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
@@ -2149,17 +2098,17 @@ l1:
 	VANDNPS      Y10, Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VPMINSD      Y0, Y3, Y0
-	VPMINSD      Y0, Y4, Y7
-	VANDPS       Y14, Y11, Y4
+	VPMINSD      Y0, Y4, Y6
+	VANDPS       Y13, Y11, Y4
 	VANDPS       352(R13), Y5, Y0
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       320(R13), Y0, Y3
-	VPMINSD      Y11, Y7, Y0
-	VANDPS       Y14, Y0, Y0
+	VPMINSD      Y11, Y6, Y0
+	VANDPS       Y13, Y0, Y0
 	VSUBPS       Y0, Y4, Y0
 	VDIVPS       Y3, Y0, Y0
-	VPMINSD      128(R13), Y0, Y6
-	VPMINSD      288(R13), Y6, Y2
+	VPMINSD      128(R13), Y0, Y7
+	VPMINSD      288(R13), Y7, Y2
 	VMULPS       Y2, Y2, Y1
 	VMOVUPS      128(R13), Y0
 	VSUBPS       Y1, Y0, Y0
@@ -2168,14 +2117,12 @@ l1:
 	ADDQ         DX, BX
 	MOVQ         32(CX), AX
 	VMOVUPS      Y8, (AX)(BX*4)
-	MOVQ         80(CX), BX
-	ADDQ         DX, BX
-	VSUBPS       Y6, Y2, Y0
+	VSUBPS       Y7, Y2, Y0
 	VADDPS       Y0, Y1, Y0
 	VMULPS       Y0, Y3, Y0
 	VADDPS       Y0, Y4, Y0
 	VPADDD       256(R13), Y0, Y0
-	VANDPS       Y14, Y0, Y0
+	VANDPS       Y13, Y0, Y0
 	MOVQ         56(CX), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMULPS       96(R13), Y1, Y0
@@ -2185,20 +2132,20 @@ l1:
 	VADDPS       64(R13), Y0, Y0
 	VCVTTPS2DQ   Y0, Y4
 	VANDPS       Y12, Y11, Y2
-	VPSUBD       Y7, Y2, Y0
+	VPSUBD       Y6, Y2, Y0
 	VANDPS       Y9, Y0, Y0
-	VPCMPEQD     Y13, Y0, Y1
+	VPCMPEQD     32(R13), Y0, Y1
 	VMOVUPS      224(R13), Y0
 	VBLENDVPS    Y1, Y3, Y0, Y3
-	VBLENDVPS    Y1, Y4, Y13, Y4
+	VANDPS       Y4, Y1, Y4
 	VMOVUPS      192(R13), Y0
-	VCMPPS       $0x11, Y6, Y0, Y0
+	VCMPPS       $0x11, Y7, Y0, Y0
 	VANDNPS      Y0, Y1, Y0
-	VANDPS       Y12, Y7, Y1
-	VBLENDVPS    Y0, 32(R13), Y3, Y6
-	VBLENDVPS    Y0, 32(R13), Y4, Y8
+	VANDPS       Y12, Y6, Y1
+	VBLENDVPS    Y0, (R13), Y3, Y7
+	VBLENDVPS    Y0, (R13), Y4, Y8
 	VBLENDVPS    Y0, Y1, Y2, Y1
-	VPSUBD       Y7, Y1, Y0
+	VPSUBD       Y6, Y1, Y0
 	VPSLLD       $0x1f, Y0, Y0
 	VPSRAD       $0x1f, Y0, Y4
 	VPSLLD       $0x1f, Y1, Y0
@@ -2207,21 +2154,22 @@ l1:
 	VPSRAD       $0x1f, Y0, Y3
 	VXORPS       Y4, Y8, Y0
 	VPSUBD       Y4, Y0, Y1
-	VANDNPS      Y6, Y2, Y4
-	VPSUBD       Y1, Y13, Y0
+	VANDNPS      Y7, Y2, Y4
+	VMOVUPS      32(R13), Y0
+	VPSUBD       Y1, Y0, Y0
 	VANDPS       Y2, Y0, Y0
 	VORPS        Y0, Y4, Y4
 	VANDNPS      Y1, Y2, Y1
-	VANDPS       Y2, Y6, Y0
+	VANDPS       Y2, Y7, Y0
 	VORPS        Y0, Y1, Y1
 	VXORPS       Y3, Y4, Y0
 	VPSUBD       Y3, Y0, Y2
 	VXORPS       Y3, Y1, Y0
 	VPSUBD       Y3, Y0, Y3
 	VANDPS       160(R13), Y5, Y1
-	VANDPS       (R13), Y2, Y0
+	VANDPS       Y15, Y2, Y0
 	VORPS        Y0, Y1, Y1
-	VANDPS       (R13), Y3, Y0
+	VANDPS       Y15, Y3, Y0
 	VPSLLD       $0x08, Y0, Y0
 	VORPS        Y0, Y1, Y0
 	MOVQ         144(CX), AX

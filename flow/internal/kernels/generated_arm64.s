@@ -667,74 +667,69 @@ TEXT ·takeBandNEON(SB), $32-8
 	MOVD $0, R0
 	WORD $0x4e040c06 // dup V6, R0
 	MOVD ·laneTables(SB), R3
-	MOVD args+0(FP), R1
-	MOVD $0, R5
+	MOVD args+0(FP), R2
+	MOVD $0, R7
 	MOVD $0, R4
-	MOVD $0, R2
+	MOVD $0, R1
 l1:
-	MOVD 80(R1), R0
-	CMP R0, R2
+	MOVD 80(R2), R0
+	CMP R0, R1
 	BGE l2
-	MOVD 32(R1), R0
-	ADD R2<<2, R0, R0
+	MOVD 32(R2), R5
+	ADD R1<<2, R5, R0
+	FMOVQ 0(R0), F4
+	MOVD 56(R2), R6
+	ADD R1<<2, R6, R0
 	FMOVQ 0(R0), F5
-	MOVD 56(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F2
 	FMOVQ 0(R3), F1
-	WORD $0x4e040c40 // dup V0, R2
+	WORD $0x4e040c20 // dup V0, R1
 	WORD $0x4ea18401 // add V1, V0, V1
-	MOVD 80(R1), R0
+	MOVD 80(R2), R0
 	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x6ea08421 // sub V1, V1, V0
-	FMOVS 176(R1), F0
+	WORD $0x6ea08422 // sub V2, V1, V0
+	FMOVS 176(R2), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ea08440 // sub V0, V2, V0
-	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4ea034c4 // cmgt V4, V6, V0
-	FMOVS 176(R1), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ea08440 // sub V0, V2, V0
-	WORD $0x4e601c20 // bic V0, V1, V0
+	WORD $0x6ea084a1 // sub V1, V5, V0
+	WORD $0x4e211c40 // and V0, V2, V1
 	WORD $0x4ea034c3 // cmgt V3, V6, V0
-	FMOVQ 64(R3), F0
-	WORD $0x4e201c80 // and V0, V4, V0
-	WORD $0x4eb1b800 // addv V0, V0
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<4, R3, R0
-	FMOVQ 80(R0), F0
-	WORD $0x4e0000a0 // tbl V0, V5, V0
-	MOVD 88(R1), R0
-	ADD R5<<2, R0, R0
-	FMOVQ F0, 0(R0)
+	WORD $0x4e611c40 // bic V0, V2, V1
+	WORD $0x4ea034c2 // cmgt V2, V6, V0
 	FMOVQ 64(R3), F0
 	WORD $0x4e201c60 // and V0, V3, V0
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<4, R3, R0
 	FMOVQ 80(R0), F0
-	WORD $0x4e0000a1 // tbl V1, V5, V0
-	MOVD 32(R1), R0
-	ADD R4<<2, R0, R0
-	FMOVQ F1, 0(R0)
-	WORD $0x4e000040 // tbl V0, V2, V0
-	MOVD 56(R1), R0
-	ADD R4<<2, R0, R0
+	WORD $0x4e000080 // tbl V0, V4, V0
+	MOVD 88(R2), R0
+	ADD R7<<2, R0, R0
 	FMOVQ F0, 0(R0)
-	WORD $0x4eb1b880 // addv V0, V4
+	FMOVQ 64(R3), F0
+	WORD $0x4e201c40 // and V0, V2, V0
+	WORD $0x4eb1b800 // addv V0, V0
+	WORD $0x4e042c00 // smov R0, V0, $0
+	ADD R0<<4, R3, R0
+	FMOVQ 80(R0), F0
+	WORD $0x4e000081 // tbl V1, V4, V0
+	ADD R4<<2, R5, R0
+	FMOVQ F1, 0(R0)
+	WORD $0x4e0000a0 // tbl V0, V5, V0
+	ADD R4<<2, R6, R0
+	FMOVQ F0, 0(R0)
+	WORD $0x4eb1b860 // addv V0, V3
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
-	ADD R0, R5, R5
-	WORD $0x4eb1b860 // addv V0, V3
+	ADD R0, R7, R7
+	WORD $0x4eb1b840 // addv V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
 	ADD R0, R4, R4
 	MOVD $4, R0
-	ADD R0, R2, R2
+	ADD R0, R1, R1
 	B l1
 l2:
-	MOVD R5, 112(R1)
-	MOVD R4, 80(R1)
+	MOVD R7, 112(R2)
+	MOVD R4, 80(R2)
 	RET
 
 TEXT ·claimNEON(SB), $32-8
@@ -742,45 +737,43 @@ TEXT ·claimNEON(SB), $32-8
 	MOVD $0, R0
 	WORD $0x4e040c05 // dup V5, R0
 	MOVD $983040, R0
-	WORD $0x4e040c09 // dup V9, R0
+	WORD $0x4e040c0a // dup V10, R0
 	MOVD $1, R0
-	WORD $0x4e040c08 // dup V8, R0
+	WORD $0x4e040c09 // dup V9, R0
 	MOVD $2, R0
-	WORD $0x4e040c07 // dup V7, R0
+	WORD $0x4e040c08 // dup V8, R0
 	MOVD $8388608, R0
-	WORD $0x4e040c06 // dup V6, R0
+	WORD $0x4e040c07 // dup V7, R0
 	MOVD ·laneTables(SB), R3
-	MOVD args+0(FP), R2
-	MOVD $0, R4
-	MOVD $0, R5
+	MOVD args+0(FP), R4
+	MOVD $0, R7
+	MOVD $0, R6
 l1:
-	MOVD 112(R2), R0
-	CMP R0, R5
+	MOVD 112(R4), R2
+	CMP R2, R6
 	BGE l2
-	MOVD 88(R2), R0
-	ADD R5<<2, R0, R0
+	MOVD 88(R4), R1
+	ADD R6<<2, R1, R0
 	FMOVQ 0(R0), F2
 	FMOVQ 0(R3), F1
-	WORD $0x4e040ca0 // dup V0, R5
+	WORD $0x4e040cc0 // dup V0, R6
 	WORD $0x4ea18401 // add V1, V0, V1
-	MOVD 112(R2), R0
-	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4e040c40 // dup V0, R2
 	WORD $0x4ea13401 // cmgt V1, V0, V1
-	MOVD 88(R2), R0
-	FMOVS 0(R0), F0
+	FMOVS 0(R1), F0
 	WORD $0x4e040404 // dup.lane V4, V0
 	WORD $0x6ea11c44 // bit V4, V2, V1
 	WORD $0x4ea51ca3 // mov V3, V5
-	WORD $0x6ea11d23 // bit V3, V9, V1
-	FMOVS 180(R2), F0
+	WORD $0x6ea11d43 // bit V3, V10, V1
+	FMOVS 180(R4), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea58c00 // cmeq V0, V0, V5
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l3
-	WORD $0x4ea88481 // add V1, V4, V8
-	MOVD 0(R2), R1
+	WORD $0x4ea98481 // add V1, V4, V9
+	MOVD 0(R4), R1
 	WORD $0x4e042c20 // smov R0, V1, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -797,9 +790,9 @@ l1:
 	B l4
 l3:
 l4:
-	WORD $0x4ea78481 // add V1, V4, V7
+	WORD $0x4ea88481 // add V1, V4, V8
 	WORD $0x4f2f5462 // shl V2, V3, $15
-	MOVD 0(R2), R1
+	MOVD 0(R4), R1
 	WORD $0x4e042c20 // smov R0, V1, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -812,7 +805,7 @@ l4:
 	WORD $0x4e1c2c20 // smov R0, V1, $3
 	ADD R0<<2, R1, R0
 	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x4ea68400 // add V0, V0, V6
+	WORD $0x4ea78400 // add V0, V0, V7
 	WORD $0x4e221c00 // and V0, V0, V2
 	WORD $0x4ea034a2 // cmgt V2, V5, V0
 	FMOVQ 64(R3), F0
@@ -822,18 +815,17 @@ l4:
 	ADD R0<<4, R3, R0
 	FMOVQ 80(R0), F0
 	WORD $0x4e000020 // tbl V0, V1, V0
-	MOVD 120(R2), R0
-	ADD R4<<2, R0, R0
+	MOVD 120(R4), R5
+	ADD R7<<2, R5, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4eb1b840 // addv V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
-	ADD R0, R4, R4
-	FMOVS 24(R2), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4ea08481 // add V1, V4, V0
+	ADD R0, R7, R2
+	FMOVS 24(R4), F0
+	WORD $0x4e040406 // dup.lane V6, V0
+	WORD $0x4ea68481 // add V1, V4, V6
 	WORD $0x4f2e5462 // shl V2, V3, $14
-	MOVD 0(R2), R1
 	WORD $0x4e042c20 // smov R0, V1, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -846,7 +838,7 @@ l4:
 	WORD $0x4e1c2c20 // smov R0, V1, $3
 	ADD R0<<2, R1, R0
 	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x4ea68400 // add V0, V0, V6
+	WORD $0x4ea78400 // add V0, V0, V7
 	WORD $0x4e221c00 // and V0, V0, V2
 	WORD $0x4ea034a2 // cmgt V2, V5, V0
 	FMOVQ 64(R3), F0
@@ -856,16 +848,14 @@ l4:
 	ADD R0<<4, R3, R0
 	FMOVQ 80(R0), F0
 	WORD $0x4e000020 // tbl V0, V1, V0
-	MOVD 120(R2), R0
-	ADD R4<<2, R0, R0
+	ADD R2<<2, R5, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4eb1b840 // addv V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
-	ADD R0, R4, R4
-	WORD $0x6ea78481 // sub V1, V4, V7
+	ADD R0, R2, R2
+	WORD $0x6ea88481 // sub V1, V4, V8
 	WORD $0x4f2d5462 // shl V2, V3, $13
-	MOVD 0(R2), R1
 	WORD $0x4e042c20 // smov R0, V1, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -878,7 +868,7 @@ l4:
 	WORD $0x4e1c2c20 // smov R0, V1, $3
 	ADD R0<<2, R1, R0
 	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x4ea68400 // add V0, V0, V6
+	WORD $0x4ea78400 // add V0, V0, V7
 	WORD $0x4e221c00 // and V0, V0, V2
 	WORD $0x4ea034a2 // cmgt V2, V5, V0
 	FMOVQ 64(R3), F0
@@ -888,18 +878,14 @@ l4:
 	ADD R0<<4, R3, R0
 	FMOVQ 80(R0), F0
 	WORD $0x4e000020 // tbl V0, V1, V0
-	MOVD 120(R2), R0
-	ADD R4<<2, R0, R0
+	ADD R2<<2, R5, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4eb1b840 // addv V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
-	ADD R0, R4, R4
-	FMOVS 24(R2), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ea08481 // sub V1, V4, V0
+	ADD R0, R2, R2
+	WORD $0x6ea68481 // sub V1, V4, V6
 	WORD $0x4f2c5462 // shl V2, V3, $12
-	MOVD 0(R2), R1
 	WORD $0x4e042c20 // smov R0, V1, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -912,7 +898,7 @@ l4:
 	WORD $0x4e1c2c20 // smov R0, V1, $3
 	ADD R0<<2, R1, R0
 	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x4ea68400 // add V0, V0, V6
+	WORD $0x4ea78400 // add V0, V0, V7
 	WORD $0x4e221c00 // and V0, V0, V2
 	WORD $0x4ea034a2 // cmgt V2, V5, V0
 	FMOVQ 64(R3), F0
@@ -922,18 +908,17 @@ l4:
 	ADD R0<<4, R3, R0
 	FMOVQ 80(R0), F0
 	WORD $0x4e000020 // tbl V0, V1, V0
-	MOVD 120(R2), R0
-	ADD R4<<2, R0, R0
+	ADD R2<<2, R5, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4eb1b840 // addv V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
-	ADD R0, R4, R4
+	ADD R0, R2, R7
 	MOVD $4, R0
-	ADD R0, R5, R5
+	ADD R0, R6, R6
 	B l1
 l2:
-	MOVD R4, 168(R2)
+	MOVD R7, 168(R4)
 	RET
 
 TEXT ·evaluateNEON(SB), $32-8
@@ -974,115 +959,107 @@ TEXT ·evaluateNEON(SB), $32-8
 	WORD $0x4e040c15 // dup V21, R0
 	MOVD $255, R0
 	WORD $0x4e040c10 // dup V16, R0
-	MOVD ·laneTables(SB), R4
-	MOVD args+0(FP), R2
-	MOVD $0, R3
+	MOVD ·laneTables(SB), R5
+	MOVD args+0(FP), R3
+	MOVD $0, R4
 l1:
-	MOVD 168(R2), R0
-	CMP R0, R3
+	MOVD 168(R3), R2
+	CMP R2, R4
 	BGE l2
-	MOVD 120(R2), R0
-	ADD R3<<2, R0, R0
+	MOVD 120(R3), R1
+	ADD R4<<2, R1, R0
 	FMOVQ 0(R0), F2
-	FMOVQ 0(R4), F1
-	WORD $0x4e040c60 // dup V0, R3
+	FMOVQ 0(R5), F1
+	WORD $0x4e040c80 // dup V0, R4
 	WORD $0x4ea18401 // add V1, V0, V1
-	MOVD 168(R2), R0
-	WORD $0x4e040c00 // dup V0, R0
+	WORD $0x4e040c40 // dup V0, R2
 	WORD $0x4ea13401 // cmgt V1, V0, V1
-	MOVD 120(R2), R0
-	FMOVS 0(R0), F0
+	FMOVS 0(R1), F0
 	WORD $0x4e040406 // dup.lane V6, V0
 	WORD $0x6ea11c46 // bit V6, V2, V1
 	WORD $0x4eaf84c0 // add V0, V6, V15
-	MOVD 0(R2), R1
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F7
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409007 // ld1 V7, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408007 // ld1 V7, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409007 // ld1 V7, R0, $3
-	FMOVS 24(R2), F0
+	MOVD 0(R3), R0
+	WORD $0x4e042c01 // smov R1, V0, $0
+	ADD R1<<2, R0, R1
+	FMOVS 0(R1), F7
+	WORD $0x4e0c2c01 // smov R1, V0, $1
+	ADD R1<<2, R0, R1
+	WORD $0x0d409027 // ld1 V7, R1, $1
+	WORD $0x4e142c01 // smov R1, V0, $2
+	ADD R1<<2, R0, R1
+	WORD $0x4d408027 // ld1 V7, R1, $2
+	WORD $0x4e1c2c01 // smov R1, V0, $3
+	ADD R1<<2, R0, R1
+	WORD $0x4d409027 // ld1 V7, R1, $3
+	FMOVS 24(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4ea084c2 // add V2, V6, V0
-	FMOVS 24(R2), F0
-	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea084c3 // sub V3, V6, V0
 	WORD $0x4ea984c0 // add V0, V6, V9
-	MOVD 0(R2), R1
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
+	WORD $0x4e042c01 // smov R1, V0, $0
+	ADD R1<<2, R0, R1
+	FMOVS 0(R1), F1
+	WORD $0x4e0c2c01 // smov R1, V0, $1
+	ADD R1<<2, R0, R1
+	WORD $0x0d409021 // ld1 V1, R1, $1
+	WORD $0x4e142c01 // smov R1, V0, $2
+	ADD R1<<2, R0, R1
+	WORD $0x4d408021 // ld1 V1, R1, $2
+	WORD $0x4e1c2c01 // smov R1, V0, $3
+	ADD R1<<2, R0, R1
+	WORD $0x4d409021 // ld1 V1, R1, $3
 	WORD $0x4f2f54e0 // shl V0, V7, $15
 	WORD $0x4f210400 // sshr V0, V0, $31
 	WORD $0x4e601d40 // bic V0, V10, V0
 	WORD $0x4ea01c24 // orr V4, V1, V0
-	MOVD 0(R2), R1
-	WORD $0x4e042c40 // smov R0, V2, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e0c2c40 // smov R0, V2, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409000 // ld1 V0, R0, $1
-	WORD $0x4e142c40 // smov R0, V2, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408000 // ld1 V0, R0, $2
-	WORD $0x4e1c2c40 // smov R0, V2, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409000 // ld1 V0, R0, $3
+	WORD $0x4e042c41 // smov R1, V2, $0
+	ADD R1<<2, R0, R1
+	FMOVS 0(R1), F0
+	WORD $0x4e0c2c41 // smov R1, V2, $1
+	ADD R1<<2, R0, R1
+	WORD $0x0d409020 // ld1 V0, R1, $1
+	WORD $0x4e142c41 // smov R1, V2, $2
+	ADD R1<<2, R0, R1
+	WORD $0x4d408020 // ld1 V0, R1, $2
+	WORD $0x4e1c2c41 // smov R1, V2, $3
+	ADD R1<<2, R0, R1
+	WORD $0x4d409020 // ld1 V0, R1, $3
 	WORD $0x4eaf1c01 // orr V1, V0, V15
 	WORD $0x4f2e54e0 // shl V0, V7, $14
 	WORD $0x4f210400 // sshr V0, V0, $31
 	WORD $0x4e601d40 // bic V0, V10, V0
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4ea06c85 // smin V5, V4, V0
-	WORD $0x6ea984c1 // sub V1, V6, V9
-	MOVD 0(R2), R1
-	WORD $0x4e042c20 // smov R0, V1, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e0c2c20 // smov R0, V1, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409000 // ld1 V0, R0, $1
-	WORD $0x4e142c20 // smov R0, V1, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408000 // ld1 V0, R0, $2
-	WORD $0x4e1c2c20 // smov R0, V1, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x4ea91c01 // orr V1, V0, V9
+	WORD $0x6ea984c0 // sub V0, V6, V9
+	WORD $0x4e042c01 // smov R1, V0, $0
+	ADD R1<<2, R0, R1
+	FMOVS 0(R1), F1
+	WORD $0x4e0c2c01 // smov R1, V0, $1
+	ADD R1<<2, R0, R1
+	WORD $0x0d409021 // ld1 V1, R1, $1
+	WORD $0x4e142c01 // smov R1, V0, $2
+	ADD R1<<2, R0, R1
+	WORD $0x4d408021 // ld1 V1, R1, $2
+	WORD $0x4e1c2c01 // smov R1, V0, $3
+	ADD R1<<2, R0, R1
+	WORD $0x4d409021 // ld1 V1, R1, $3
+	WORD $0x4ea91c21 // orr V1, V1, V9
 	WORD $0x4f2d54e0 // shl V0, V7, $13
 	WORD $0x4f210400 // sshr V0, V0, $31
 	WORD $0x4e601d40 // bic V0, V10, V0
 	WORD $0x4ea01c24 // orr V4, V1, V0
-	MOVD 0(R2), R1
-	WORD $0x4e042c60 // smov R0, V3, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e0c2c60 // smov R0, V3, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409000 // ld1 V0, R0, $1
-	WORD $0x4e142c60 // smov R0, V3, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408000 // ld1 V0, R0, $2
-	WORD $0x4e1c2c60 // smov R0, V3, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409000 // ld1 V0, R0, $3
+	WORD $0x4e042c61 // smov R1, V3, $0
+	ADD R1<<2, R0, R1
+	FMOVS 0(R1), F0
+	WORD $0x4e0c2c61 // smov R1, V3, $1
+	ADD R1<<2, R0, R1
+	WORD $0x0d409020 // ld1 V0, R1, $1
+	WORD $0x4e142c61 // smov R1, V3, $2
+	ADD R1<<2, R0, R1
+	WORD $0x4d408020 // ld1 V0, R1, $2
+	WORD $0x4e1c2c61 // smov R1, V3, $3
+	ADD R1<<2, R0, R1
+	WORD $0x4d409020 // ld1 V0, R1, $3
 	WORD $0x4eac1c01 // orr V1, V0, V12
 	WORD $0x4f2c54e0 // shl V0, V7, $12
 	WORD $0x4f210400 // sshr V0, V0, $31
@@ -1091,110 +1068,104 @@ l1:
 	WORD $0x4ea06c80 // smin V0, V4, V0
 	WORD $0x4ea06cab // smin V11, V5, V0
 	WORD $0x4ea98440 // add V0, V2, V9
-	MOVD 0(R2), R1
-	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F1
-	WORD $0x4e0c2c00 // smov R0, V0, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409001 // ld1 V1, R0, $1
-	WORD $0x4e142c00 // smov R0, V0, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408001 // ld1 V1, R0, $2
-	WORD $0x4e1c2c00 // smov R0, V0, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409001 // ld1 V1, R0, $3
+	WORD $0x4e042c01 // smov R1, V0, $0
+	ADD R1<<2, R0, R1
+	FMOVS 0(R1), F1
+	WORD $0x4e0c2c01 // smov R1, V0, $1
+	ADD R1<<2, R0, R1
+	WORD $0x0d409021 // ld1 V1, R1, $1
+	WORD $0x4e142c01 // smov R1, V0, $2
+	ADD R1<<2, R0, R1
+	WORD $0x4d408021 // ld1 V1, R1, $2
+	WORD $0x4e1c2c01 // smov R1, V0, $3
+	ADD R1<<2, R0, R1
+	WORD $0x4d409021 // ld1 V1, R1, $3
 	WORD $0x4f2b54e0 // shl V0, V7, $11
 	WORD $0x4f210400 // sshr V0, V0, $31
 	WORD $0x4e601d40 // bic V0, V10, V0
 	WORD $0x4ea01c24 // orr V4, V1, V0
-	WORD $0x6ea98441 // sub V1, V2, V9
-	MOVD 0(R2), R1
-	WORD $0x4e042c20 // smov R0, V1, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e0c2c20 // smov R0, V1, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409000 // ld1 V0, R0, $1
-	WORD $0x4e142c20 // smov R0, V1, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408000 // ld1 V0, R0, $2
-	WORD $0x4e1c2c20 // smov R0, V1, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x4eaf1c01 // orr V1, V0, V15
+	WORD $0x6ea98440 // sub V0, V2, V9
+	WORD $0x4e042c01 // smov R1, V0, $0
+	ADD R1<<2, R0, R1
+	FMOVS 0(R1), F1
+	WORD $0x4e0c2c01 // smov R1, V0, $1
+	ADD R1<<2, R0, R1
+	WORD $0x0d409021 // ld1 V1, R1, $1
+	WORD $0x4e142c01 // smov R1, V0, $2
+	ADD R1<<2, R0, R1
+	WORD $0x4d408021 // ld1 V1, R1, $2
+	WORD $0x4e1c2c01 // smov R1, V0, $3
+	ADD R1<<2, R0, R1
+	WORD $0x4d409021 // ld1 V1, R1, $3
+	WORD $0x4eaf1c21 // orr V1, V1, V15
 	WORD $0x4f2a54e0 // shl V0, V7, $10
 	WORD $0x4f210400 // sshr V0, V0, $31
 	WORD $0x4e601d40 // bic V0, V10, V0
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4ea06c84 // smin V4, V4, V0
-	WORD $0x6ea98461 // sub V1, V3, V9
-	MOVD 0(R2), R1
-	WORD $0x4e042c20 // smov R0, V1, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e0c2c20 // smov R0, V1, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409000 // ld1 V0, R0, $1
-	WORD $0x4e142c20 // smov R0, V1, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408000 // ld1 V0, R0, $2
-	WORD $0x4e1c2c20 // smov R0, V1, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x4ea91c01 // orr V1, V0, V9
+	WORD $0x6ea98460 // sub V0, V3, V9
+	WORD $0x4e042c01 // smov R1, V0, $0
+	ADD R1<<2, R0, R1
+	FMOVS 0(R1), F1
+	WORD $0x4e0c2c01 // smov R1, V0, $1
+	ADD R1<<2, R0, R1
+	WORD $0x0d409021 // ld1 V1, R1, $1
+	WORD $0x4e142c01 // smov R1, V0, $2
+	ADD R1<<2, R0, R1
+	WORD $0x4d408021 // ld1 V1, R1, $2
+	WORD $0x4e1c2c01 // smov R1, V0, $3
+	ADD R1<<2, R0, R1
+	WORD $0x4d409021 // ld1 V1, R1, $3
+	WORD $0x4ea91c21 // orr V1, V1, V9
 	WORD $0x4f2954e0 // shl V0, V7, $9
 	WORD $0x4f210400 // sshr V0, V0, $31
 	WORD $0x4e601d40 // bic V0, V10, V0
 	WORD $0x4ea01c22 // orr V2, V1, V0
-	WORD $0x4ea98461 // add V1, V3, V9
-	MOVD 0(R2), R1
-	WORD $0x4e042c20 // smov R0, V1, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e0c2c20 // smov R0, V1, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409000 // ld1 V0, R0, $1
-	WORD $0x4e142c20 // smov R0, V1, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408000 // ld1 V0, R0, $2
-	WORD $0x4e1c2c20 // smov R0, V1, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x4eac1c01 // orr V1, V0, V12
+	WORD $0x4ea98460 // add V0, V3, V9
+	WORD $0x4e042c01 // smov R1, V0, $0
+	ADD R1<<2, R0, R1
+	FMOVS 0(R1), F1
+	WORD $0x4e0c2c01 // smov R1, V0, $1
+	ADD R1<<2, R0, R1
+	WORD $0x0d409021 // ld1 V1, R1, $1
+	WORD $0x4e142c01 // smov R1, V0, $2
+	ADD R1<<2, R0, R1
+	WORD $0x4d408021 // ld1 V1, R1, $2
+	WORD $0x4e1c2c01 // smov R1, V0, $3
+	ADD R1<<2, R0, R0
+	WORD $0x4d409001 // ld1 V1, R0, $3
+	WORD $0x4eac1c21 // orr V1, V1, V12
 	WORD $0x4f2854e0 // shl V0, V7, $8
 	WORD $0x4f210400 // sshr V0, V0, $31
 	WORD $0x4e601d40 // bic V0, V10, V0
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4ea06c40 // smin V0, V2, V0
-	WORD $0x4ea06c83 // smin V3, V4, V0
+	WORD $0x4ea06c84 // smin V4, V4, V0
 	WORD $0x4e2e1d65 // and V5, V11, V14
 	WORD $0x4e3b1ce0 // and V0, V7, V27
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x6e3adc04 // fmul V4, V0, V26
-	WORD $0x4eab6c60 // smin V0, V3, V11
+	WORD $0x6e3adc03 // fmul V3, V0, V26
+	WORD $0x4eab6c80 // smin V0, V4, V11
 	WORD $0x4e2e1c00 // and V0, V0, V14
 	WORD $0x4ea0d4a0 // fsub V0, V5, V0
-	WORD $0x6e24fc00 // fdiv V0, V0, V4
+	WORD $0x6e23fc00 // fdiv V0, V0, V3
 	WORD $0x4eb46c08 // smin V8, V0, V20
 	WORD $0x4eb96d01 // smin V1, V8, V25
 	WORD $0x6e21dc20 // fmul V0, V1, V1
 	WORD $0x4ea0d680 // fsub V0, V20, V0
 	WORD $0x6ea1f802 // fsqrt V2, V0
-	MOVD 80(R2), R0
-	ADD R3, R0, R1
-	MOVD 32(R2), R0
+	MOVD 80(R3), R0
+	ADD R4, R0, R1
+	MOVD 32(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F6, 0(R0)
-	MOVD 80(R2), R0
-	ADD R3, R0, R1
 	WORD $0x4ea8d420 // fsub V0, V1, V8
 	WORD $0x4e20d440 // fadd V0, V2, V0
-	WORD $0x6e20dc80 // fmul V0, V4, V0
+	WORD $0x6e20dc60 // fmul V0, V3, V0
 	WORD $0x4e20d4a0 // fadd V0, V5, V0
 	WORD $0x4eb88400 // add V0, V0, V24
 	WORD $0x4e2e1c00 // and V0, V0, V14
-	MOVD 56(R2), R0
+	MOVD 56(R3), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x6e33dc40 // fmul V0, V2, V19
@@ -1202,22 +1173,22 @@ l1:
 	WORD $0x4ea1b805 // fcvtzs V5, V0
 	WORD $0x6e33dc20 // fmul V0, V1, V19
 	WORD $0x4e32d400 // fadd V0, V0, V18
-	WORD $0x4ea1b804 // fcvtzs V4, V0
+	WORD $0x4ea1b803 // fcvtzs V3, V0
 	WORD $0x4e2c1d62 // and V2, V11, V12
-	WORD $0x6ea38440 // sub V0, V2, V3
+	WORD $0x6ea48440 // sub V0, V2, V4
 	WORD $0x4e291c00 // and V0, V0, V9
 	WORD $0x6ead8c01 // cmeq V1, V0, V13
 	WORD $0x4eb71ee6 // mov V6, V23
 	WORD $0x6ea11ca6 // bit V6, V5, V1
 	WORD $0x4ead1da5 // mov V5, V13
-	WORD $0x6ea11c85 // bit V5, V4, V1
+	WORD $0x6ea11c65 // bit V5, V3, V1
 	WORD $0x6eb6e500 // fcmgt V0, V8, V22
 	WORD $0x4e611c00 // bic V0, V0, V1
-	WORD $0x4e2c1c61 // and V1, V3, V12
+	WORD $0x4e2c1c81 // and V1, V4, V12
 	WORD $0x6ea01e26 // bit V6, V17, V0
 	WORD $0x6ea01e25 // bit V5, V17, V0
 	WORD $0x6ea01c22 // bit V2, V1, V0
-	WORD $0x6ea38440 // sub V0, V2, V3
+	WORD $0x6ea48440 // sub V0, V2, V4
 	WORD $0x4f3f5400 // shl V0, V0, $31
 	WORD $0x4f210404 // sshr V4, V0, $31
 	WORD $0x4f3f5440 // shl V0, V2, $31
@@ -1243,11 +1214,11 @@ l1:
 	WORD $0x4e301c60 // and V0, V3, V16
 	WORD $0x4f285400 // shl V0, V0, $8
 	WORD $0x4ea01c20 // orr V0, V1, V0
-	MOVD 144(R2), R0
-	ADD R3<<2, R0, R0
+	MOVD 144(R3), R0
+	ADD R4<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	MOVD $4, R0
-	ADD R0, R3, R3
+	ADD R0, R4, R4
 	B l1
 l2:
 	RET

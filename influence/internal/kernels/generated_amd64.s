@@ -359,108 +359,100 @@ TEXT ·spreadAVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+1, AX
-	VPBROADCASTD AX, Z15
+	VPBROADCASTD AX, Z16
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z2
+	VPBROADCASTD AX, Z1
 	MOVQ         $+4, AX
-	VPBROADCASTD AX, Z14
+	VPBROADCASTD AX, Z15
 	MOVQ         $+2, AX
-	VPBROADCASTD AX, Z13
+	VPBROADCASTD AX, Z14
 	MOVQ         $+8, AX
-	VPBROADCASTD AX, Z12
+	VPBROADCASTD AX, Z13
 	MOVQ         $+16, AX
-	VPBROADCASTD AX, Z11
+	VPBROADCASTD AX, Z12
 	MOVQ         $+32, AX
-	VPBROADCASTD AX, Z10
+	VPBROADCASTD AX, Z11
 	MOVQ         $+128, AX
-	VPBROADCASTD AX, Z9
+	VPBROADCASTD AX, Z10
 	MOVQ         $+64, AX
-	VPBROADCASTD AX, Z8
+	VPBROADCASTD AX, Z9
 	MOVQ         $+2147483647, AX
-	VPBROADCASTD AX, Z7
+	VPBROADCASTD AX, Z8
 	MOVQ         $+814313567, AX
-	VPBROADCASTD AX, Z6
-	MOVQ         args+0(FP), BX
-	MOVQ         (BX), DX
+	VPBROADCASTD AX, Z7
+	MOVQ         args+0(FP), DX
+	MOVQ         (DX), SI
 
 l1:
-	MOVQ         8(BX), AX
-	CMPQ         DX, AX
+	MOVQ         8(DX), AX
+	CMPQ         SI, AX
 	JGE          l2
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(DX*4), Z1
-	MOVQ         16(BX), AX
-	MOVQ         DX, DI
+	MOVQ         24(DX), AX
+	VMOVUPS      (AX)(SI*4), Z3
+	MOVQ         16(DX), AX
+	MOVQ         SI, DI
 	SUBQ         AX, DI
-	MOVQ         16(BX), AX
-	MOVQ         DX, SI
-	ADDQ         AX, SI
-	VANDPS       Z15, Z1, Z3
-	MOVQ         72(BX), AX
-	VMOVUPS      4(AX)(DX*4), Z0
-	VPCMPEQD     Z2, Z3, K1
-	VBLENDMPS    Z2, Z0, K1, Z4
-	VANDPS       Z14, Z1, Z3
-	MOVQ         DX, CX
-	SUBQ         $+1, CX
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VPCMPEQD     Z2, Z3, K1
-	VBLENDMPS    Z2, Z0, K1, Z0
+	MOVQ         SI, CX
+	ADDQ         AX, CX
+	VANDPS       Z16, Z3, Z2
+	MOVQ         72(DX), BX
+	VMOVUPS      4(BX)(SI*4), Z0
+	VPCMPEQD     Z1, Z2, K1
+	VBLENDMPS    Z1, Z0, K1, Z4
+	VANDPS       Z15, Z3, Z2
+	MOVQ         SI, AX
+	SUBQ         $+1, AX
+	VMOVUPS      (BX)(AX*4), Z0
+	VPCMPEQD     Z1, Z2, K1
+	VBLENDMPS    Z1, Z0, K1, Z0
 	VMAXPS       Z0, Z4, Z5
-	VANDPS       Z13, Z1, Z3
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(SI*4), Z0
-	VPCMPEQD     Z2, Z3, K1
-	VBLENDMPS    Z2, Z0, K1, Z4
-	VANDPS       Z12, Z1, Z3
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(DI*4), Z0
-	VPCMPEQD     Z2, Z3, K1
-	VBLENDMPS    Z2, Z0, K1, Z0
+	VANDPS       Z14, Z3, Z0
+	VMOVUPS      (BX)(CX*4), Z2
+	VPCMPEQD     Z1, Z0, K1
+	VBLENDMPS    Z1, Z2, K1, Z4
+	VANDPS       Z13, Z3, Z0
+	VMOVUPS      (BX)(DI*4), Z2
+	VPCMPEQD     Z1, Z0, K1
+	VBLENDMPS    Z1, Z2, K1, Z0
 	VMAXPS       Z0, Z4, Z0
-	VMAXPS       Z0, Z5, Z5
-	VANDPS       Z11, Z1, Z3
-	MOVQ         72(BX), AX
-	VMOVUPS      4(AX)(SI*4), Z0
-	VPCMPEQD     Z2, Z3, K1
-	VBLENDMPS    Z2, Z0, K1, Z4
-	VANDPS       Z10, Z1, Z3
-	SUBQ         $+1, SI
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(SI*4), Z0
-	VPCMPEQD     Z2, Z3, K1
-	VBLENDMPS    Z2, Z0, K1, Z0
-	VMAXPS       Z0, Z4, Z4
-	VANDPS       Z9, Z1, Z3
-	MOVQ         72(BX), AX
-	VMOVUPS      4(AX)(DI*4), Z0
-	VPCMPEQD     Z2, Z3, K1
-	VBLENDMPS    Z2, Z0, K1, Z3
-	VANDPS       Z8, Z1, Z1
+	VMAXPS       Z0, Z5, Z6
+	VANDPS       Z12, Z3, Z0
+	VMOVUPS      4(BX)(CX*4), Z2
+	VPCMPEQD     Z1, Z0, K1
+	VBLENDMPS    Z1, Z2, K1, Z4
+	VANDPS       Z11, Z3, Z2
+	SUBQ         $+1, CX
+	VMOVUPS      (BX)(CX*4), Z0
+	VPCMPEQD     Z1, Z2, K1
+	VBLENDMPS    Z1, Z0, K1, Z0
+	VMAXPS       Z0, Z4, Z5
+	VANDPS       Z10, Z3, Z0
+	VMOVUPS      4(BX)(DI*4), Z2
+	VPCMPEQD     Z1, Z0, K1
+	VBLENDMPS    Z1, Z2, K1, Z4
+	VANDPS       Z9, Z3, Z2
 	SUBQ         $+1, DI
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(DI*4), Z0
-	VPCMPEQD     Z2, Z1, K1
-	VBLENDMPS    Z2, Z0, K1, Z0
-	VMAXPS       Z0, Z3, Z0
-	VMAXPS       Z0, Z4, Z4
-	MOVQ         48(BX), AX
-	VMOVUPS      (AX)(DX*4), Z1
-	VBROADCASTSS 120(BX), Z0
-	VMULPS       Z0, Z1, Z3
-	VBROADCASTSS 124(BX), Z0
-	VMULPS       Z0, Z5, Z1
-	VBROADCASTSS 128(BX), Z0
+	VMOVUPS      (BX)(DI*4), Z0
+	VPCMPEQD     Z1, Z2, K1
+	VBLENDMPS    Z1, Z0, K1, Z0
+	VMAXPS       Z0, Z4, Z0
+	VMAXPS       Z0, Z5, Z4
+	MOVQ         48(DX), AX
+	VMOVUPS      (AX)(SI*4), Z2
+	VBROADCASTSS 120(DX), Z0
+	VMULPS       Z0, Z2, Z3
+	VBROADCASTSS 124(DX), Z0
+	VMULPS       Z0, Z6, Z2
+	VBROADCASTSS 128(DX), Z0
 	VMULPS       Z0, Z4, Z0
-	VMAXPS       Z0, Z1, Z0
-	VMAXPS       Z0, Z3, Z1
-	VANDPS       Z7, Z1, Z0
-	VCMPPS       $0x11, Z6, Z0, K1
-	VBLENDMPS    Z2, Z1, K1, Z0
-	MOVQ         96(BX), AX
-	VMOVUPS      Z0, (AX)(DX*4)
-	ADDQ         $+16, DX
+	VMAXPS       Z0, Z2, Z0
+	VMAXPS       Z0, Z3, Z2
+	VANDPS       Z8, Z2, Z0
+	VCMPPS       $0x11, Z7, Z0, K1
+	VBLENDMPS    Z1, Z2, K1, Z0
+	MOVQ         96(DX), AX
+	VMOVUPS      Z0, (AX)(SI*4)
+	ADDQ         $+16, SI
 	JMP          l1
 
 l2:
@@ -478,7 +470,7 @@ TEXT ·spreadAVX2(SB), $64-8
 	VMOVUPS      Y0, (R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
+	VPBROADCASTD X0, Y4
 	MOVQ         $+4, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y15
@@ -506,87 +498,79 @@ TEXT ·spreadAVX2(SB), $64-8
 	MOVQ         $+814313567, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y7
-	MOVQ         args+0(FP), BX
-	MOVQ         (BX), DX
+	MOVQ         args+0(FP), DX
+	MOVQ         (DX), SI
 
 l1:
-	MOVQ         8(BX), AX
-	CMPQ         DX, AX
+	MOVQ         8(DX), AX
+	CMPQ         SI, AX
 	JGE          l2
-	MOVQ         24(BX), AX
-	VMOVUPS      (AX)(DX*4), Y3
-	MOVQ         16(BX), AX
-	MOVQ         DX, DI
+	MOVQ         24(DX), AX
+	VMOVUPS      (AX)(SI*4), Y2
+	MOVQ         16(DX), AX
+	MOVQ         SI, DI
 	SUBQ         AX, DI
-	MOVQ         16(BX), AX
-	MOVQ         DX, SI
-	ADDQ         AX, SI
-	VANDPS       (R13), Y3, Y0
-	MOVQ         72(BX), AX
-	VMOVUPS      4(AX)(DX*4), Y1
-	VPCMPEQD     Y2, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y4
-	VANDPS       Y15, Y3, Y0
-	MOVQ         DX, CX
-	SUBQ         $+1, CX
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(CX*4), Y1
-	VPCMPEQD     Y2, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y0
-	VMAXPS       Y0, Y4, Y5
-	VANDPS       Y14, Y3, Y0
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(SI*4), Y1
-	VPCMPEQD     Y2, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y4
-	VANDPS       Y13, Y3, Y0
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(DI*4), Y1
-	VPCMPEQD     Y2, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y0
-	VMAXPS       Y0, Y4, Y0
+	MOVQ         SI, CX
+	ADDQ         AX, CX
+	VANDPS       (R13), Y2, Y0
+	MOVQ         72(DX), BX
+	VMOVUPS      4(BX)(SI*4), Y1
+	VPCMPEQD     Y4, Y0, Y0
+	VANDNPS      Y1, Y0, Y3
+	VANDPS       Y15, Y2, Y0
+	MOVQ         SI, AX
+	SUBQ         $+1, AX
+	VMOVUPS      (BX)(AX*4), Y1
+	VPCMPEQD     Y4, Y0, Y0
+	VANDNPS      Y1, Y0, Y0
+	VMAXPS       Y0, Y3, Y5
+	VANDPS       Y14, Y2, Y0
+	VMOVUPS      (BX)(CX*4), Y1
+	VPCMPEQD     Y4, Y0, Y0
+	VANDNPS      Y1, Y0, Y3
+	VANDPS       Y13, Y2, Y0
+	VMOVUPS      (BX)(DI*4), Y1
+	VPCMPEQD     Y4, Y0, Y0
+	VANDNPS      Y1, Y0, Y0
+	VMAXPS       Y0, Y3, Y0
 	VMAXPS       Y0, Y5, Y6
-	VANDPS       Y12, Y3, Y0
-	MOVQ         72(BX), AX
-	VMOVUPS      4(AX)(SI*4), Y1
-	VPCMPEQD     Y2, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y4
-	VANDPS       Y11, Y3, Y0
-	SUBQ         $+1, SI
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(SI*4), Y1
-	VPCMPEQD     Y2, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y0
-	VMAXPS       Y0, Y4, Y5
-	VANDPS       Y10, Y3, Y0
-	MOVQ         72(BX), AX
-	VMOVUPS      4(AX)(DI*4), Y1
-	VPCMPEQD     Y2, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y4
-	VANDPS       Y9, Y3, Y0
+	VANDPS       Y12, Y2, Y0
+	VMOVUPS      4(BX)(CX*4), Y1
+	VPCMPEQD     Y4, Y0, Y0
+	VANDNPS      Y1, Y0, Y3
+	VANDPS       Y11, Y2, Y0
+	SUBQ         $+1, CX
+	VMOVUPS      (BX)(CX*4), Y1
+	VPCMPEQD     Y4, Y0, Y0
+	VANDNPS      Y1, Y0, Y0
+	VMAXPS       Y0, Y3, Y5
+	VANDPS       Y10, Y2, Y0
+	VMOVUPS      4(BX)(DI*4), Y1
+	VPCMPEQD     Y4, Y0, Y0
+	VANDNPS      Y1, Y0, Y3
+	VANDPS       Y9, Y2, Y0
 	SUBQ         $+1, DI
-	MOVQ         72(BX), AX
-	VMOVUPS      (AX)(DI*4), Y1
-	VPCMPEQD     Y2, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y0
-	VMAXPS       Y0, Y4, Y0
-	VMAXPS       Y0, Y5, Y4
-	MOVQ         48(BX), AX
-	VMOVUPS      (AX)(DX*4), Y1
-	VBROADCASTSS 120(BX), Y0
-	VMULPS       Y0, Y1, Y3
-	VBROADCASTSS 124(BX), Y0
+	VMOVUPS      (BX)(DI*4), Y1
+	VPCMPEQD     Y4, Y0, Y0
+	VANDNPS      Y1, Y0, Y0
+	VMAXPS       Y0, Y3, Y0
+	VMAXPS       Y0, Y5, Y3
+	MOVQ         48(DX), AX
+	VMOVUPS      (AX)(SI*4), Y1
+	VBROADCASTSS 120(DX), Y0
+	VMULPS       Y0, Y1, Y2
+	VBROADCASTSS 124(DX), Y0
 	VMULPS       Y0, Y6, Y1
-	VBROADCASTSS 128(BX), Y0
-	VMULPS       Y0, Y4, Y0
+	VBROADCASTSS 128(DX), Y0
+	VMULPS       Y0, Y3, Y0
 	VMAXPS       Y0, Y1, Y0
-	VMAXPS       Y0, Y3, Y1
+	VMAXPS       Y0, Y2, Y1
 	VANDPS       Y8, Y1, Y0
 	VCMPPS       $0x11, Y7, Y0, Y0
-	VBLENDVPS    Y0, Y2, Y1, Y0
-	MOVQ         96(BX), AX
-	VMOVUPS      Y0, (AX)(DX*4)
-	ADDQ         $+8, DX
+	VANDNPS      Y1, Y0, Y0
+	MOVQ         96(DX), AX
+	VMOVUPS      Y0, (AX)(SI*4)
+	ADDQ         $+8, SI
 	JMP          l1
 
 l2:
@@ -628,7 +612,6 @@ l3:
 l4:
 	VBROADCASTSS 112(BX), Z0
 	VXORPS       Z8, Z0, Z1
-	VBROADCASTSS 112(BX), Z0
 	VMINPS       Z0, Z2, Z0
 	VMAXPS       Z1, Z0, Z1
 	MOVQ         72(BX), CX
@@ -669,14 +652,11 @@ TEXT ·settleAVX2(SB), $32-8
 	ANDQ         $-32, R13
 	MOVQ         $-2147483648, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y8
+	VPBROADCASTD X0, Y7
 	MOVQ         $+2147483647, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y5
 	MOVQ         $+814313567, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y7
-	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y6
 	MOVQ         args+0(FP), BX
@@ -700,8 +680,7 @@ l1:
 l3:
 l4:
 	VBROADCASTSS 112(BX), Y0
-	VXORPS       Y8, Y0, Y1
-	VBROADCASTSS 112(BX), Y0
+	VXORPS       Y7, Y0, Y1
 	VMINPS       Y0, Y2, Y0
 	VMAXPS       Y1, Y0, Y1
 	MOVQ         72(BX), CX
@@ -723,13 +702,13 @@ l4:
 
 l5:
 l6:
-	VANDPS    Y5, Y1, Y0
-	VCMPPS    $0x11, Y7, Y0, Y0
-	VBLENDVPS Y0, Y6, Y1, Y0
-	MOVQ      88(BX), AX
-	VMOVUPS   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	JMP       l1
+	VANDPS  Y5, Y1, Y0
+	VCMPPS  $0x11, Y6, Y0, Y0
+	VANDNPS Y1, Y0, Y0
+	MOVQ    88(BX), AX
+	VMOVUPS Y0, (AX)(DX*4)
+	ADDQ    $+8, DX
+	JMP     l1
 
 l2:
 	VZEROUPPER
@@ -764,7 +743,6 @@ l1:
 	VANDPS       Z5, Z1, Z0
 	VCMPPS       $0x11, Z4, Z0, K1
 	VBLENDMPS    Z3, Z1, K1, Z0
-	MOVQ         (BX), AX
 	VMOVUPS      Z0, (AX)(CX*4)
 	ADDQ         $+16, CX
 	JMP          l1
@@ -780,11 +758,8 @@ TEXT ·clampAVX2(SB), $32-8
 	ANDQ         $-32, R13
 	MOVQ         $+2147483647, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y5
-	MOVQ         $+814313567, AX
-	VMOVD        AX, X0
 	VPBROADCASTD X0, Y4
-	MOVQ         $+0, AX
+	MOVQ         $+814313567, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y3
 	MOVQ         args+0(FP), BX
@@ -802,10 +777,9 @@ l1:
 	VBROADCASTSS 32(BX), Y0
 	VMINPS       Y0, Y1, Y0
 	VMAXPS       Y2, Y0, Y1
-	VANDPS       Y5, Y1, Y0
-	VCMPPS       $0x11, Y4, Y0, Y0
-	VBLENDVPS    Y0, Y3, Y1, Y0
-	MOVQ         (BX), AX
+	VANDPS       Y4, Y1, Y0
+	VCMPPS       $0x11, Y3, Y0, Y0
+	VANDNPS      Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(CX*4)
 	ADDQ         $+8, CX
 	JMP          l1
@@ -829,74 +803,65 @@ TEXT ·traceAVX512(SB), $64-8
 	VPBROADCASTD AX, Z5
 	MOVQ         $+8, AX
 	VPBROADCASTD AX, Z4
-	MOVQ         args+0(FP), BX
-	MOVQ         (BX), DX
+	MOVQ         args+0(FP), DI
+	MOVQ         (DI), BX
 
 l1:
-	MOVQ      8(BX), AX
-	CMPQ      DX, AX
+	MOVQ      8(DI), AX
+	CMPQ      BX, AX
 	JGE       l2
-	MOVQ      24(BX), AX
-	VMOVUPS   (AX)(DX*4), Z2
-	MOVQ      48(BX), AX
-	VMOVUPS   (AX)(DX*4), Z3
+	MOVQ      24(DI), AX
+	VMOVUPS   (AX)(BX*4), Z2
+	MOVQ      48(DI), CX
+	VMOVUPS   (CX)(BX*4), Z3
 	VANDPS    Z7, Z2, Z0
 	VPCMPEQD  Z1, Z0, K2
-	MOVQ      72(BX), AX
-	VMOVUPS   4(AX)(DX*4), Z0
+	MOVQ      72(DI), DX
+	VMOVUPS   4(DX)(BX*4), Z0
 	VCMPPS    $0x11, Z0, Z1, K1
 	KANDNW    K1, K2, K1
-	MOVQ      48(BX), AX
-	VMOVUPS   4(AX)(DX*4), Z0
+	VMOVUPS   4(CX)(BX*4), Z0
 	VMULPS    Z0, Z3, Z0
 	VCMPPS    $0x12, Z1, Z0, K1, K3
 	VANDPS    Z6, Z2, Z0
-	MOVQ      DX, CX
-	SUBQ      $+1, CX
+	MOVQ      BX, AX
+	SUBQ      $+1, AX
 	VPCMPEQD  Z1, Z0, K2
-	MOVQ      72(BX), AX
-	VMOVUPS   (AX)(CX*4), Z0
+	VMOVUPS   (DX)(AX*4), Z0
 	VCMPPS    $0x11, Z0, Z1, K1
 	KANDNW    K1, K2, K1
-	MOVQ      48(BX), AX
-	VMOVUPS   (AX)(CX*4), Z0
+	VMOVUPS   (CX)(AX*4), Z0
 	VMULPS    Z0, Z3, Z0
 	VCMPPS    $0x12, Z1, Z0, K1, K1
 	KORW      K1, K3, K3
 	VANDPS    Z5, Z2, Z0
-	MOVQ      16(BX), AX
-	MOVQ      DX, CX
-	ADDQ      AX, CX
+	MOVQ      16(DI), SI
+	MOVQ      BX, AX
+	ADDQ      SI, AX
 	VPCMPEQD  Z1, Z0, K2
-	MOVQ      72(BX), AX
-	VMOVUPS   (AX)(CX*4), Z0
+	VMOVUPS   (DX)(AX*4), Z0
 	VCMPPS    $0x11, Z0, Z1, K1
 	KANDNW    K1, K2, K1
-	MOVQ      48(BX), AX
-	VMOVUPS   (AX)(CX*4), Z0
+	VMOVUPS   (CX)(AX*4), Z0
 	VMULPS    Z0, Z3, Z0
 	VCMPPS    $0x12, Z1, Z0, K1, K1
 	KORW      K1, K3, K3
 	VANDPS    Z4, Z2, Z0
-	MOVQ      16(BX), AX
-	MOVQ      DX, CX
-	SUBQ      AX, CX
+	MOVQ      BX, AX
+	SUBQ      SI, AX
 	VPCMPEQD  Z1, Z0, K2
-	MOVQ      72(BX), AX
-	VMOVUPS   (AX)(CX*4), Z0
+	VMOVUPS   (DX)(AX*4), Z0
 	VCMPPS    $0x11, Z0, Z1, K1
 	KANDNW    K1, K2, K1
-	MOVQ      48(BX), AX
-	VMOVUPS   (AX)(CX*4), Z0
+	VMOVUPS   (CX)(AX*4), Z0
 	VMULPS    Z0, Z3, Z0
 	VCMPPS    $0x12, Z1, Z0, K1, K1
 	KORW      K1, K3, K1
-	MOVQ      72(BX), AX
-	VMOVUPS   (AX)(DX*4), Z0
+	VMOVUPS   (DX)(BX*4), Z0
 	VBLENDMPS Z0, Z1, K1, Z0
-	MOVQ      96(BX), AX
-	VMOVUPS   Z0, (AX)(DX*4)
-	ADDQ      $+16, DX
+	MOVQ      96(DI), AX
+	VMOVUPS   Z0, (AX)(BX*4)
+	ADDQ      $+16, BX
 	JMP       l1
 
 l2:
@@ -923,79 +888,70 @@ TEXT ·traceAVX2(SB), $32-8
 	MOVQ         $+8, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y6
-	MOVQ         args+0(FP), BX
-	MOVQ         (BX), DX
+	MOVQ         args+0(FP), DI
+	MOVQ         (DI), BX
 
 l1:
-	MOVQ      8(BX), AX
-	CMPQ      DX, AX
-	JGE       l2
-	MOVQ      24(BX), AX
-	VMOVUPS   (AX)(DX*4), Y3
-	MOVQ      48(BX), AX
-	VMOVUPS   (AX)(DX*4), Y4
-	VANDPS    Y9, Y3, Y0
-	VPCMPEQD  Y1, Y0, Y2
-	MOVQ      72(BX), AX
-	VMOVUPS   4(AX)(DX*4), Y0
-	VCMPPS    $0x11, Y0, Y1, Y0
-	VANDNPS   Y0, Y2, Y2
-	MOVQ      48(BX), AX
-	VMOVUPS   4(AX)(DX*4), Y0
-	VMULPS    Y0, Y4, Y0
-	VCMPPS    $0x12, Y1, Y0, Y0
-	VANDPS    Y0, Y2, Y5
-	VANDPS    Y8, Y3, Y0
-	MOVQ      DX, CX
-	SUBQ      $+1, CX
-	VPCMPEQD  Y1, Y0, Y2
-	MOVQ      72(BX), AX
-	VMOVUPS   (AX)(CX*4), Y0
-	VCMPPS    $0x11, Y0, Y1, Y0
-	VANDNPS   Y0, Y2, Y2
-	MOVQ      48(BX), AX
-	VMOVUPS   (AX)(CX*4), Y0
-	VMULPS    Y0, Y4, Y0
-	VCMPPS    $0x12, Y1, Y0, Y0
-	VANDPS    Y0, Y2, Y0
-	VORPS     Y0, Y5, Y5
-	VANDPS    Y7, Y3, Y0
-	MOVQ      16(BX), AX
-	MOVQ      DX, CX
-	ADDQ      AX, CX
-	VPCMPEQD  Y1, Y0, Y2
-	MOVQ      72(BX), AX
-	VMOVUPS   (AX)(CX*4), Y0
-	VCMPPS    $0x11, Y0, Y1, Y0
-	VANDNPS   Y0, Y2, Y2
-	MOVQ      48(BX), AX
-	VMOVUPS   (AX)(CX*4), Y0
-	VMULPS    Y0, Y4, Y0
-	VCMPPS    $0x12, Y1, Y0, Y0
-	VANDPS    Y0, Y2, Y0
-	VORPS     Y0, Y5, Y5
-	VANDPS    Y6, Y3, Y0
-	MOVQ      16(BX), AX
-	MOVQ      DX, CX
-	SUBQ      AX, CX
-	VPCMPEQD  Y1, Y0, Y2
-	MOVQ      72(BX), AX
-	VMOVUPS   (AX)(CX*4), Y0
-	VCMPPS    $0x11, Y0, Y1, Y0
-	VANDNPS   Y0, Y2, Y2
-	MOVQ      48(BX), AX
-	VMOVUPS   (AX)(CX*4), Y0
-	VMULPS    Y0, Y4, Y0
-	VCMPPS    $0x12, Y1, Y0, Y0
-	VANDPS    Y0, Y2, Y0
-	VORPS     Y0, Y5, Y2
-	MOVQ      72(BX), AX
-	VMOVUPS   (AX)(DX*4), Y0
-	VBLENDVPS Y2, Y0, Y1, Y0
-	MOVQ      96(BX), AX
-	VMOVUPS   Y0, (AX)(DX*4)
-	ADDQ      $+8, DX
-	JMP       l1
+	MOVQ     8(DI), AX
+	CMPQ     BX, AX
+	JGE      l2
+	MOVQ     24(DI), AX
+	VMOVUPS  (AX)(BX*4), Y3
+	MOVQ     48(DI), CX
+	VMOVUPS  (CX)(BX*4), Y4
+	VANDPS   Y9, Y3, Y0
+	VPCMPEQD Y1, Y0, Y2
+	MOVQ     72(DI), DX
+	VMOVUPS  4(DX)(BX*4), Y0
+	VCMPPS   $0x11, Y0, Y1, Y0
+	VANDNPS  Y0, Y2, Y2
+	VMOVUPS  4(CX)(BX*4), Y0
+	VMULPS   Y0, Y4, Y0
+	VCMPPS   $0x12, Y1, Y0, Y0
+	VANDPS   Y0, Y2, Y5
+	VANDPS   Y8, Y3, Y0
+	MOVQ     BX, AX
+	SUBQ     $+1, AX
+	VPCMPEQD Y1, Y0, Y2
+	VMOVUPS  (DX)(AX*4), Y0
+	VCMPPS   $0x11, Y0, Y1, Y0
+	VANDNPS  Y0, Y2, Y2
+	VMOVUPS  (CX)(AX*4), Y0
+	VMULPS   Y0, Y4, Y0
+	VCMPPS   $0x12, Y1, Y0, Y0
+	VANDPS   Y0, Y2, Y0
+	VORPS    Y0, Y5, Y5
+	VANDPS   Y7, Y3, Y0
+	MOVQ     16(DI), SI
+	MOVQ     BX, AX
+	ADDQ     SI, AX
+	VPCMPEQD Y1, Y0, Y2
+	VMOVUPS  (DX)(AX*4), Y0
+	VCMPPS   $0x11, Y0, Y1, Y0
+	VANDNPS  Y0, Y2, Y2
+	VMOVUPS  (CX)(AX*4), Y0
+	VMULPS   Y0, Y4, Y0
+	VCMPPS   $0x12, Y1, Y0, Y0
+	VANDPS   Y0, Y2, Y0
+	VORPS    Y0, Y5, Y5
+	VANDPS   Y6, Y3, Y0
+	MOVQ     BX, AX
+	SUBQ     SI, AX
+	VPCMPEQD Y1, Y0, Y2
+	VMOVUPS  (DX)(AX*4), Y0
+	VCMPPS   $0x11, Y0, Y1, Y0
+	VANDNPS  Y0, Y2, Y2
+	VMOVUPS  (CX)(AX*4), Y0
+	VMULPS   Y0, Y4, Y0
+	VCMPPS   $0x12, Y1, Y0, Y0
+	VANDPS   Y0, Y2, Y0
+	VORPS    Y0, Y5, Y2
+	VMOVUPS  (DX)(BX*4), Y0
+	VANDPS   Y0, Y2, Y0
+	MOVQ     96(DI), AX
+	VMOVUPS  Y0, (AX)(BX*4)
+	ADDQ     $+8, BX
+	JMP      l1
 
 l2:
 	VZEROUPPER
@@ -1003,117 +959,106 @@ l2:
 
 // func convolveAVX512(args *byte)
 // Requires: AVX, AVX512F
-TEXT ·convolveAVX512(SB), $128-8
+TEXT ·convolveAVX512(SB), $256-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z14
-	MOVQ         args+0(FP), BX
-	MOVQ         64(BX), R8
-	MOVQ         64(BX), R10
+	MOVQ         args+0(FP), DI
+	MOVQ         64(DI), R8
+	MOVQ         R8, R10
 	ADDQ         $+64, R10
-	MOVQ         48(BX), AX
+	MOVQ         48(DI), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         80(DI), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         128(R13), AX
 	MOVQ         AX, (R13)
-	MOVQ         80(BX), CX
 	MOVQ         (R13), AX
-	SUBQ         CX, AX
+	SUBQ         64(R13), AX
 	MOVQ         AX, (R13)
 	MOVQ         (R13), R12
 
 l1:
-	MOVQ 56(BX), CX
-	MOVQ 80(BX), AX
-	ADDQ AX, CX
-	CMPQ R12, CX
+	MOVQ 56(DI), AX
+	ADDQ 64(R13), AX
+	CMPQ R12, AX
 	JGE  l2
 	MOVQ R12, R9
 	SUBQ (R13), R9
-	MOVQ $+0, CX
+	MOVQ $+0, BX
 	MOVQ $+0, R11
 
 l3:
-	MOVQ    96(BX), AX
+	MOVQ    96(DI), AX
 	CMPQ    R11, AX
 	JGE     l4
-	MOVQ    88(BX), DX
+	MOVQ    88(DI), CX
 	MOVQ    R11, AX
 	SHLQ    $0x03, AX
-	MOVQ    (DX)(AX*1), DI
-	VMOVUPS Z14, Z7
-	VMOVUPS Z14, Z9
-	VMOVUPS Z14, Z11
-	VMOVUPS Z14, Z13
-	VMOVUPS Z14, Z6
+	MOVQ    (CX)(AX*1), SI
 	VMOVUPS Z14, Z8
 	VMOVUPS Z14, Z10
 	VMOVUPS Z14, Z12
-	MOVQ    R12, SI
+	VMOVUPS Z14, Z13
+	VMOVUPS Z14, Z6
+	VMOVUPS Z14, Z7
+	VMOVUPS Z14, Z9
+	VMOVUPS Z14, Z11
 	MOVQ    R12, DX
+	MOVQ    R12, CX
 
 l5:
 	MOVQ         $+0, AX
-	CMPQ         AX, DI
+	CMPQ         AX, SI
 	JGE          l6
-	MOVQ         112(BX), AX
-	VBROADCASTSS (AX)(CX*4), Z2
-	MOVQ         112(BX), AX
-	VBROADCASTSS 4(AX)(CX*4), Z3
-	MOVQ         112(BX), AX
-	VBROADCASTSS 8(AX)(CX*4), Z4
-	MOVQ         112(BX), AX
-	VBROADCASTSS 12(AX)(CX*4), Z5
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(SI*4), Z1
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(DX*4), Z0
+	MOVQ         112(DI), AX
+	VBROADCASTSS (AX)(BX*4), Z2
+	VBROADCASTSS 4(AX)(BX*4), Z3
+	VBROADCASTSS 8(AX)(BX*4), Z4
+	VBROADCASTSS 12(AX)(BX*4), Z5
+	MOVQ         (DI), AX
+	VMOVUPS      (AX)(DX*4), Z1
+	VMOVUPS      (AX)(CX*4), Z0
 	VADDPS       Z0, Z1, Z1
 	VMULPS       Z2, Z1, Z0
-	VADDPS       Z0, Z7, Z7
+	VADDPS       Z0, Z8, Z8
 	VMULPS       Z3, Z1, Z0
-	VADDPS       Z0, Z9, Z9
+	VADDPS       Z0, Z10, Z10
 	VMULPS       Z4, Z1, Z0
-	VADDPS       Z0, Z11, Z11
+	VADDPS       Z0, Z12, Z12
 	VMULPS       Z5, Z1, Z0
 	VADDPS       Z0, Z13, Z13
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(SI*4), Z1
-	MOVQ         (BX), AX
-	VMOVUPS      64(AX)(DX*4), Z0
+	VMOVUPS      64(AX)(DX*4), Z1
+	VMOVUPS      64(AX)(CX*4), Z0
 	VADDPS       Z0, Z1, Z1
 	VMULPS       Z2, Z1, Z0
 	VADDPS       Z0, Z6, Z6
 	VMULPS       Z3, Z1, Z0
-	VADDPS       Z0, Z8, Z8
+	VADDPS       Z0, Z7, Z7
 	VMULPS       Z4, Z1, Z0
-	VADDPS       Z0, Z10, Z10
+	VADDPS       Z0, Z9, Z9
 	VMULPS       Z5, Z1, Z0
-	VADDPS       Z0, Z12, Z12
-	SUBQ         R8, SI
-	ADDQ         R8, DX
-	ADDQ         $+4, CX
-	SUBQ         $+1, DI
+	VADDPS       Z0, Z11, Z11
+	SUBQ         R8, DX
+	ADDQ         R8, CX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
 	JMP          l5
 
 l6:
-	MOVQ    136(BX), AX
-	VMOVUPS Z7, (AX)(R9*4)
-	MOVQ    136(BX), AX
+	MOVQ    136(DI), AX
+	VMOVUPS Z8, (AX)(R9*4)
 	VMOVUPS Z6, 64(AX)(R9*4)
 	ADDQ    R10, R9
-	MOVQ    136(BX), AX
-	VMOVUPS Z9, (AX)(R9*4)
-	MOVQ    136(BX), AX
-	VMOVUPS Z8, 64(AX)(R9*4)
+	VMOVUPS Z10, (AX)(R9*4)
+	VMOVUPS Z7, 64(AX)(R9*4)
 	ADDQ    R10, R9
-	MOVQ    136(BX), AX
-	VMOVUPS Z11, (AX)(R9*4)
-	MOVQ    136(BX), AX
-	VMOVUPS Z10, 64(AX)(R9*4)
+	VMOVUPS Z12, (AX)(R9*4)
+	VMOVUPS Z9, 64(AX)(R9*4)
 	ADDQ    R10, R9
-	MOVQ    136(BX), AX
 	VMOVUPS Z13, (AX)(R9*4)
-	MOVQ    136(BX), AX
-	VMOVUPS Z12, 64(AX)(R9*4)
+	VMOVUPS Z11, 64(AX)(R9*4)
 	ADDQ    R10, R9
 	ADDQ    $+1, R11
 	JMP     l3
@@ -1123,78 +1068,64 @@ l4:
 	JMP  l1
 
 l2:
-	MOVQ 48(BX), DI
+	MOVQ 128(R13), SI
 
 l7:
-	MOVQ    56(BX), AX
-	CMPQ    DI, AX
+	MOVQ    56(DI), AX
+	CMPQ    SI, AX
 	JGE     l8
-	MOVQ    DI, DX
-	SUBQ    (R13), DX
+	MOVQ    SI, CX
+	SUBQ    (R13), CX
 	VMOVUPS Z14, Z2
 	VMOVUPS Z14, Z3
 	VMOVUPS Z14, Z4
 	VMOVUPS Z14, Z5
-	MOVQ    DX, CX
-	MOVQ    $+0, SI
+	MOVQ    CX, BX
+	MOVQ    $+0, DX
 
 l9:
-	MOVQ    72(BX), AX
-	CMPQ    AX, SI
+	MOVQ    72(DI), AX
+	CMPQ    AX, DX
 	JLT     l10
-	MOVQ    136(BX), AX
-	VMOVUPS (AX)(CX*4), Z1
-	MOVQ    136(BX), AX
-	VMOVUPS (AX)(DX*4), Z0
+	MOVQ    136(DI), AX
+	VMOVUPS (AX)(BX*4), Z1
+	VMOVUPS (AX)(CX*4), Z0
 	VADDPS  Z0, Z1, Z0
 	VADDPS  Z0, Z2, Z2
-	MOVQ    136(BX), AX
-	VMOVUPS 64(AX)(CX*4), Z1
-	MOVQ    136(BX), AX
-	VMOVUPS 64(AX)(DX*4), Z0
+	VMOVUPS 64(AX)(BX*4), Z1
+	VMOVUPS 64(AX)(CX*4), Z0
 	VADDPS  Z0, Z1, Z0
 	VADDPS  Z0, Z3, Z3
-	MOVQ    136(BX), AX
-	VMOVUPS 128(AX)(CX*4), Z1
-	MOVQ    136(BX), AX
-	VMOVUPS 128(AX)(DX*4), Z0
+	VMOVUPS 128(AX)(BX*4), Z1
+	VMOVUPS 128(AX)(CX*4), Z0
 	VADDPS  Z0, Z1, Z0
 	VADDPS  Z0, Z4, Z4
-	MOVQ    136(BX), AX
-	VMOVUPS 192(AX)(CX*4), Z1
-	MOVQ    136(BX), AX
-	VMOVUPS 192(AX)(DX*4), Z0
+	VMOVUPS 192(AX)(BX*4), Z1
+	VMOVUPS 192(AX)(CX*4), Z0
 	VADDPS  Z0, Z1, Z0
 	VADDPS  Z0, Z5, Z5
+	ADDQ    R10, BX
+	SUBQ    $+1, BX
 	ADDQ    R10, CX
-	SUBQ    $+1, CX
-	ADDQ    R10, DX
+	ADDQ    $+1, CX
 	ADDQ    $+1, DX
-	ADDQ    $+1, SI
 	JMP     l9
 
 l10:
-	MOVQ    24(BX), AX
-	VMOVUPS (AX)(DI*4), Z0
+	MOVQ    24(DI), AX
+	VMOVUPS (AX)(SI*4), Z0
 	VADDPS  Z2, Z0, Z0
-	MOVQ    24(BX), AX
-	VMOVUPS Z0, (AX)(DI*4)
-	MOVQ    24(BX), AX
-	VMOVUPS 64(AX)(DI*4), Z0
+	VMOVUPS Z0, (AX)(SI*4)
+	VMOVUPS 64(AX)(SI*4), Z0
 	VADDPS  Z3, Z0, Z0
-	MOVQ    24(BX), AX
-	VMOVUPS Z0, 64(AX)(DI*4)
-	MOVQ    24(BX), AX
-	VMOVUPS 128(AX)(DI*4), Z0
+	VMOVUPS Z0, 64(AX)(SI*4)
+	VMOVUPS 128(AX)(SI*4), Z0
 	VADDPS  Z4, Z0, Z0
-	MOVQ    24(BX), AX
-	VMOVUPS Z0, 128(AX)(DI*4)
-	MOVQ    24(BX), AX
-	VMOVUPS 192(AX)(DI*4), Z0
+	VMOVUPS Z0, 128(AX)(SI*4)
+	VMOVUPS 192(AX)(SI*4), Z0
 	VADDPS  Z5, Z0, Z0
-	MOVQ    24(BX), AX
-	VMOVUPS Z0, 192(AX)(DI*4)
-	ADDQ    $+64, DI
+	VMOVUPS Z0, 192(AX)(SI*4)
+	ADDQ    $+64, SI
 	JMP     l7
 
 l8:
@@ -1203,118 +1134,107 @@ l8:
 
 // func convolveAVX2(args *byte)
 // Requires: AVX, AVX2
-TEXT ·convolveAVX2(SB), $64-8
+TEXT ·convolveAVX2(SB), $128-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y14
-	MOVQ         args+0(FP), BX
-	MOVQ         64(BX), R8
-	MOVQ         64(BX), R10
+	MOVQ         args+0(FP), DI
+	MOVQ         64(DI), R8
+	MOVQ         R8, R10
 	ADDQ         $+64, R10
-	MOVQ         48(BX), AX
+	MOVQ         48(DI), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         80(DI), AX
+	MOVQ         AX, 32(R13)
+	MOVQ         64(R13), AX
 	MOVQ         AX, (R13)
-	MOVQ         80(BX), CX
 	MOVQ         (R13), AX
-	SUBQ         CX, AX
+	SUBQ         32(R13), AX
 	MOVQ         AX, (R13)
 	MOVQ         (R13), R12
 
 l1:
-	MOVQ 56(BX), CX
-	MOVQ 80(BX), AX
-	ADDQ AX, CX
-	CMPQ R12, CX
+	MOVQ 56(DI), AX
+	ADDQ 32(R13), AX
+	CMPQ R12, AX
 	JGE  l2
 	MOVQ R12, R9
 	SUBQ (R13), R9
-	MOVQ $+0, CX
+	MOVQ $+0, BX
 	MOVQ $+0, R11
 
 l3:
-	MOVQ    96(BX), AX
+	MOVQ    96(DI), AX
 	CMPQ    R11, AX
 	JGE     l4
-	MOVQ    88(BX), DX
+	MOVQ    88(DI), CX
 	MOVQ    R11, AX
 	SHLQ    $0x03, AX
-	MOVQ    (DX)(AX*1), DI
-	VMOVUPS Y14, Y7
-	VMOVUPS Y14, Y9
-	VMOVUPS Y14, Y11
-	VMOVUPS Y14, Y13
-	VMOVUPS Y14, Y6
+	MOVQ    (CX)(AX*1), SI
 	VMOVUPS Y14, Y8
 	VMOVUPS Y14, Y10
 	VMOVUPS Y14, Y12
-	MOVQ    R12, SI
+	VMOVUPS Y14, Y13
+	VMOVUPS Y14, Y6
+	VMOVUPS Y14, Y7
+	VMOVUPS Y14, Y9
+	VMOVUPS Y14, Y11
 	MOVQ    R12, DX
+	MOVQ    R12, CX
 
 l5:
 	MOVQ         $+0, AX
-	CMPQ         AX, DI
+	CMPQ         AX, SI
 	JGE          l6
-	MOVQ         112(BX), AX
-	VBROADCASTSS (AX)(CX*4), Y2
-	MOVQ         112(BX), AX
-	VBROADCASTSS 4(AX)(CX*4), Y3
-	MOVQ         112(BX), AX
-	VBROADCASTSS 8(AX)(CX*4), Y4
-	MOVQ         112(BX), AX
-	VBROADCASTSS 12(AX)(CX*4), Y5
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(SI*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      (AX)(DX*4), Y0
+	MOVQ         112(DI), AX
+	VBROADCASTSS (AX)(BX*4), Y2
+	VBROADCASTSS 4(AX)(BX*4), Y3
+	VBROADCASTSS 8(AX)(BX*4), Y4
+	VBROADCASTSS 12(AX)(BX*4), Y5
+	MOVQ         (DI), AX
+	VMOVUPS      (AX)(DX*4), Y1
+	VMOVUPS      (AX)(CX*4), Y0
 	VADDPS       Y0, Y1, Y1
 	VMULPS       Y2, Y1, Y0
-	VADDPS       Y0, Y7, Y7
+	VADDPS       Y0, Y8, Y8
 	VMULPS       Y3, Y1, Y0
-	VADDPS       Y0, Y9, Y9
+	VADDPS       Y0, Y10, Y10
 	VMULPS       Y4, Y1, Y0
-	VADDPS       Y0, Y11, Y11
+	VADDPS       Y0, Y12, Y12
 	VMULPS       Y5, Y1, Y0
 	VADDPS       Y0, Y13, Y13
-	MOVQ         (BX), AX
-	VMOVUPS      32(AX)(SI*4), Y1
-	MOVQ         (BX), AX
-	VMOVUPS      32(AX)(DX*4), Y0
+	VMOVUPS      32(AX)(DX*4), Y1
+	VMOVUPS      32(AX)(CX*4), Y0
 	VADDPS       Y0, Y1, Y1
 	VMULPS       Y2, Y1, Y0
 	VADDPS       Y0, Y6, Y6
 	VMULPS       Y3, Y1, Y0
-	VADDPS       Y0, Y8, Y8
+	VADDPS       Y0, Y7, Y7
 	VMULPS       Y4, Y1, Y0
-	VADDPS       Y0, Y10, Y10
+	VADDPS       Y0, Y9, Y9
 	VMULPS       Y5, Y1, Y0
-	VADDPS       Y0, Y12, Y12
-	SUBQ         R8, SI
-	ADDQ         R8, DX
-	ADDQ         $+4, CX
-	SUBQ         $+1, DI
+	VADDPS       Y0, Y11, Y11
+	SUBQ         R8, DX
+	ADDQ         R8, CX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
 	JMP          l5
 
 l6:
-	MOVQ    136(BX), AX
-	VMOVUPS Y7, (AX)(R9*4)
-	MOVQ    136(BX), AX
+	MOVQ    136(DI), AX
+	VMOVUPS Y8, (AX)(R9*4)
 	VMOVUPS Y6, 32(AX)(R9*4)
 	ADDQ    R10, R9
-	MOVQ    136(BX), AX
-	VMOVUPS Y9, (AX)(R9*4)
-	MOVQ    136(BX), AX
-	VMOVUPS Y8, 32(AX)(R9*4)
+	VMOVUPS Y10, (AX)(R9*4)
+	VMOVUPS Y7, 32(AX)(R9*4)
 	ADDQ    R10, R9
-	MOVQ    136(BX), AX
-	VMOVUPS Y11, (AX)(R9*4)
-	MOVQ    136(BX), AX
-	VMOVUPS Y10, 32(AX)(R9*4)
+	VMOVUPS Y12, (AX)(R9*4)
+	VMOVUPS Y9, 32(AX)(R9*4)
 	ADDQ    R10, R9
-	MOVQ    136(BX), AX
 	VMOVUPS Y13, (AX)(R9*4)
-	MOVQ    136(BX), AX
-	VMOVUPS Y12, 32(AX)(R9*4)
+	VMOVUPS Y11, 32(AX)(R9*4)
 	ADDQ    R10, R9
 	ADDQ    $+1, R11
 	JMP     l3
@@ -1324,78 +1244,64 @@ l4:
 	JMP  l1
 
 l2:
-	MOVQ 48(BX), DI
+	MOVQ 64(R13), SI
 
 l7:
-	MOVQ    56(BX), AX
-	CMPQ    DI, AX
+	MOVQ    56(DI), AX
+	CMPQ    SI, AX
 	JGE     l8
-	MOVQ    DI, DX
-	SUBQ    (R13), DX
+	MOVQ    SI, CX
+	SUBQ    (R13), CX
 	VMOVUPS Y14, Y2
 	VMOVUPS Y14, Y3
 	VMOVUPS Y14, Y4
 	VMOVUPS Y14, Y5
-	MOVQ    DX, CX
-	MOVQ    $+0, SI
+	MOVQ    CX, BX
+	MOVQ    $+0, DX
 
 l9:
-	MOVQ    72(BX), AX
-	CMPQ    AX, SI
+	MOVQ    72(DI), AX
+	CMPQ    AX, DX
 	JLT     l10
-	MOVQ    136(BX), AX
-	VMOVUPS (AX)(CX*4), Y1
-	MOVQ    136(BX), AX
-	VMOVUPS (AX)(DX*4), Y0
+	MOVQ    136(DI), AX
+	VMOVUPS (AX)(BX*4), Y1
+	VMOVUPS (AX)(CX*4), Y0
 	VADDPS  Y0, Y1, Y0
 	VADDPS  Y0, Y2, Y2
-	MOVQ    136(BX), AX
-	VMOVUPS 32(AX)(CX*4), Y1
-	MOVQ    136(BX), AX
-	VMOVUPS 32(AX)(DX*4), Y0
+	VMOVUPS 32(AX)(BX*4), Y1
+	VMOVUPS 32(AX)(CX*4), Y0
 	VADDPS  Y0, Y1, Y0
 	VADDPS  Y0, Y3, Y3
-	MOVQ    136(BX), AX
-	VMOVUPS 64(AX)(CX*4), Y1
-	MOVQ    136(BX), AX
-	VMOVUPS 64(AX)(DX*4), Y0
+	VMOVUPS 64(AX)(BX*4), Y1
+	VMOVUPS 64(AX)(CX*4), Y0
 	VADDPS  Y0, Y1, Y0
 	VADDPS  Y0, Y4, Y4
-	MOVQ    136(BX), AX
-	VMOVUPS 96(AX)(CX*4), Y1
-	MOVQ    136(BX), AX
-	VMOVUPS 96(AX)(DX*4), Y0
+	VMOVUPS 96(AX)(BX*4), Y1
+	VMOVUPS 96(AX)(CX*4), Y0
 	VADDPS  Y0, Y1, Y0
 	VADDPS  Y0, Y5, Y5
+	ADDQ    R10, BX
+	SUBQ    $+1, BX
 	ADDQ    R10, CX
-	SUBQ    $+1, CX
-	ADDQ    R10, DX
+	ADDQ    $+1, CX
 	ADDQ    $+1, DX
-	ADDQ    $+1, SI
 	JMP     l9
 
 l10:
-	MOVQ    24(BX), AX
-	VMOVUPS (AX)(DI*4), Y0
+	MOVQ    24(DI), AX
+	VMOVUPS (AX)(SI*4), Y0
 	VADDPS  Y2, Y0, Y0
-	MOVQ    24(BX), AX
-	VMOVUPS Y0, (AX)(DI*4)
-	MOVQ    24(BX), AX
-	VMOVUPS 32(AX)(DI*4), Y0
+	VMOVUPS Y0, (AX)(SI*4)
+	VMOVUPS 32(AX)(SI*4), Y0
 	VADDPS  Y3, Y0, Y0
-	MOVQ    24(BX), AX
-	VMOVUPS Y0, 32(AX)(DI*4)
-	MOVQ    24(BX), AX
-	VMOVUPS 64(AX)(DI*4), Y0
+	VMOVUPS Y0, 32(AX)(SI*4)
+	VMOVUPS 64(AX)(SI*4), Y0
 	VADDPS  Y4, Y0, Y0
-	MOVQ    24(BX), AX
-	VMOVUPS Y0, 64(AX)(DI*4)
-	MOVQ    24(BX), AX
-	VMOVUPS 96(AX)(DI*4), Y0
+	VMOVUPS Y0, 64(AX)(SI*4)
+	VMOVUPS 96(AX)(SI*4), Y0
 	VADDPS  Y5, Y0, Y0
-	MOVQ    24(BX), AX
-	VMOVUPS Y0, 96(AX)(DI*4)
-	ADDQ    $+32, DI
+	VMOVUPS Y0, 96(AX)(SI*4)
+	ADDQ    $+32, SI
 	JMP     l7
 
 l8:
@@ -1404,7 +1310,7 @@ l8:
 
 // func walkAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·walkAVX512(SB), $832-8
+TEXT ·walkAVX512(SB), $960-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+255, AX
@@ -1427,195 +1333,177 @@ TEXT ·walkAVX512(SB), $832-8
 	VPBROADCASTD AX, Z12
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z20
-	MOVQ         args+0(FP), DX
-	MOVQ         88(DX), R12
-	MOVQ         72(DX), R10
+	MOVQ         args+0(FP), R10
+	MOVQ         88(R10), AX
+	MOVQ         AX, (R13)
+	MOVQ         72(R10), R11
 
 l1:
-	MOVQ         80(DX), AX
-	CMPQ         R10, AX
+	MOVQ         80(R10), AX
+	CMPQ         R11, AX
 	JGE          l2
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(R10*4), Z1
-	VBROADCASTSS 96(DX), Z0
-	VMULPS       Z0, Z1, Z11
-	MOVQ         R10, 704(R13)
-	MOVQ         704(R13), AX
-	ADDQ         R12, AX
-	MOVQ         AX, 704(R13)
-	MOVQ         (DX), BX
-	MOVQ         704(R13), AX
-	VMOVUPS      (BX)(AX*4), Z1
-	VBROADCASTSS 96(DX), Z0
-	VMULPS       Z0, Z1, Z10
-	MOVQ         R12, 256(R13)
-	MOVQ         256(R13), AX
+	MOVQ         (R10), SI
+	VMOVUPS      (SI)(R11*4), Z0
+	VBROADCASTSS 96(R10), Z1
+	VMULPS       Z1, Z0, Z11
+	MOVQ         R11, 832(R13)
+	MOVQ         832(R13), AX
+	ADDQ         (R13), AX
+	MOVQ         AX, 832(R13)
+	MOVQ         832(R13), AX
+	VMOVUPS      (SI)(AX*4), Z0
+	VMULPS       Z1, Z0, Z10
+	MOVQ         (R13), AX
+	MOVQ         AX, 384(R13)
+	MOVQ         384(R13), AX
 	SHLQ         $0x01, AX
+	MOVQ         AX, 384(R13)
+	MOVQ         R11, 768(R13)
+	MOVQ         768(R13), AX
+	ADDQ         384(R13), AX
+	MOVQ         AX, 768(R13)
+	MOVQ         768(R13), AX
+	VMOVUPS      (SI)(AX*4), Z0
+	VMULPS       Z1, Z0, Z9
+	MOVQ         $+3, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         320(R13), AX
+	IMULQ        (R13), AX
+	MOVQ         AX, 320(R13)
+	MOVQ         R11, 704(R13)
+	MOVQ         704(R13), AX
+	ADDQ         320(R13), AX
+	MOVQ         AX, 704(R13)
+	MOVQ         704(R13), AX
+	VMOVUPS      (SI)(AX*4), Z0
+	VMULPS       Z1, Z0, Z8
+	MOVQ         (R13), AX
 	MOVQ         AX, 256(R13)
-	MOVQ         R10, 640(R13)
+	MOVQ         256(R13), AX
+	SHLQ         $0x02, AX
+	MOVQ         AX, 256(R13)
+	MOVQ         R11, 640(R13)
 	MOVQ         640(R13), AX
 	ADDQ         256(R13), AX
 	MOVQ         AX, 640(R13)
-	MOVQ         (DX), BX
 	MOVQ         640(R13), AX
-	VMOVUPS      (BX)(AX*4), Z1
-	VBROADCASTSS 96(DX), Z0
-	VMULPS       Z0, Z1, Z9
-	MOVQ         $+3, AX
+	VMOVUPS      (SI)(AX*4), Z0
+	VMULPS       Z1, Z0, Z7
+	MOVQ         $+5, AX
 	MOVQ         AX, 192(R13)
 	MOVQ         192(R13), AX
-	IMULQ        R12, AX
+	IMULQ        (R13), AX
 	MOVQ         AX, 192(R13)
-	MOVQ         R10, 576(R13)
+	MOVQ         R11, 576(R13)
 	MOVQ         576(R13), AX
 	ADDQ         192(R13), AX
 	MOVQ         AX, 576(R13)
-	MOVQ         (DX), BX
 	MOVQ         576(R13), AX
-	VMOVUPS      (BX)(AX*4), Z1
-	VBROADCASTSS 96(DX), Z0
-	VMULPS       Z0, Z1, Z8
-	MOVQ         R12, 128(R13)
-	MOVQ         128(R13), AX
-	SHLQ         $0x02, AX
+	VMOVUPS      (SI)(AX*4), Z0
+	VMULPS       Z1, Z0, Z6
+	MOVQ         $+6, AX
 	MOVQ         AX, 128(R13)
-	MOVQ         R10, 512(R13)
+	MOVQ         128(R13), AX
+	IMULQ        (R13), AX
+	MOVQ         AX, 128(R13)
+	MOVQ         R11, 512(R13)
 	MOVQ         512(R13), AX
 	ADDQ         128(R13), AX
 	MOVQ         AX, 512(R13)
-	MOVQ         (DX), BX
 	MOVQ         512(R13), AX
-	VMOVUPS      (BX)(AX*4), Z1
-	VBROADCASTSS 96(DX), Z0
-	VMULPS       Z0, Z1, Z7
-	MOVQ         $+5, AX
+	VMOVUPS      (SI)(AX*4), Z0
+	VMULPS       Z1, Z0, Z5
+	MOVQ         $+7, AX
 	MOVQ         AX, 64(R13)
 	MOVQ         64(R13), AX
-	IMULQ        R12, AX
+	IMULQ        (R13), AX
 	MOVQ         AX, 64(R13)
-	MOVQ         R10, 448(R13)
+	MOVQ         R11, 448(R13)
 	MOVQ         448(R13), AX
 	ADDQ         64(R13), AX
 	MOVQ         AX, 448(R13)
-	MOVQ         (DX), BX
 	MOVQ         448(R13), AX
-	VMOVUPS      (BX)(AX*4), Z1
-	VBROADCASTSS 96(DX), Z0
-	VMULPS       Z0, Z1, Z6
-	MOVQ         $+6, AX
-	MOVQ         AX, (R13)
-	MOVQ         (R13), AX
-	IMULQ        R12, AX
-	MOVQ         AX, (R13)
-	MOVQ         R10, 384(R13)
-	MOVQ         384(R13), AX
-	ADDQ         (R13), AX
-	MOVQ         AX, 384(R13)
-	MOVQ         (DX), BX
-	MOVQ         384(R13), AX
-	VMOVUPS      (BX)(AX*4), Z1
-	VBROADCASTSS 96(DX), Z0
-	VMULPS       Z0, Z1, Z5
-	MOVQ         $+7, R11
-	IMULQ        R12, R11
-	MOVQ         R10, 320(R13)
-	MOVQ         320(R13), AX
-	ADDQ         R11, AX
-	MOVQ         AX, 320(R13)
-	MOVQ         (DX), BX
-	MOVQ         320(R13), AX
-	VMOVUPS      (BX)(AX*4), Z1
-	VBROADCASTSS 96(DX), Z0
-	VMULPS       Z0, Z1, Z4
-	MOVQ         128(DX), AX
-	VMOVUPS      Z21, (AX)
+	VMOVUPS      (SI)(AX*4), Z0
+	VMULPS       Z1, Z0, Z4
+	MOVQ         128(R10), R12
+	VMOVUPS      Z21, (R12)
 	MOVQ         $+0, R8
 
 l3:
-	MOVQ         112(DX), AX
+	MOVQ         112(R10), AX
 	CMPQ         R8, AX
 	JGE          l4
-	MOVQ         104(DX), BX
+	MOVQ         104(R10), BX
 	MOVQ         $+40, AX
 	IMULQ        R8, AX
 	MOVQ         (BX)(AX*1), DI
-	MOVQ         8(BX)(AX*1), SI
+	MOVQ         8(BX)(AX*1), DX
 	MOVQ         16(BX)(AX*1), CX
 	MOVQ         24(BX)(AX*1), R9
-	VBROADCASTSS 32(BX)(AX*1), Z3
+	VBROADCASTSS 32(BX)(AX*1), Z1
 	VBROADCASTSS 36(BX)(AX*1), Z2
-	MOVQ         128(DX), AX
-	VMOVUPS      (AX)(CX*4), Z1
-	MOVQ         R10, BX
-	ADDQ         SI, BX
-	MOVQ         48(DX), AX
+	VMOVUPS      (R12)(CX*4), Z3
+	MOVQ         R11, BX
+	ADDQ         DX, BX
+	MOVQ         48(R10), AX
 	VMOVUPS      (AX)(BX*4), Z0
-	VPMULLD      Z3, Z0, Z0
+	VPMULLD      Z1, Z0, Z0
 	VPSRAD       $0x18, Z0, Z0
-	VANDPS       Z0, Z1, Z1
-	MOVQ         128(DX), AX
-	VMOVUPS      Z1, 64(AX)(CX*4)
+	VANDPS       Z0, Z3, Z1
+	VMOVUPS      Z1, 64(R12)(CX*4)
 	VANDPS       Z19, Z1, Z0
 	VPCMPEQD     Z19, Z0, K1
-	MOVQ         R10, CX
-	ADDQ         DI, CX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(CX*4), Z0
+	MOVQ         R11, BX
+	ADDQ         DI, BX
+	VMOVUPS      (SI)(BX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z11, K1, Z11
 	VANDPS       Z18, Z1, Z0
 	VPCMPEQD     Z18, Z0, K1
-	MOVQ         CX, BX
-	ADDQ         R12, BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Z0
+	MOVQ         BX, AX
+	ADDQ         (R13), AX
+	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z10, K1, Z10
 	VANDPS       Z17, Z1, Z0
 	VPCMPEQD     Z17, Z0, K1
-	MOVQ         CX, BX
-	ADDQ         256(R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Z0
+	MOVQ         BX, AX
+	ADDQ         384(R13), AX
+	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z9, K1, Z9
 	VANDPS       Z16, Z1, Z0
 	VPCMPEQD     Z16, Z0, K1
-	MOVQ         CX, BX
-	ADDQ         192(R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Z0
+	MOVQ         BX, AX
+	ADDQ         320(R13), AX
+	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z8, K1, Z8
 	VANDPS       Z15, Z1, Z0
 	VPCMPEQD     Z15, Z0, K1
-	MOVQ         CX, BX
-	ADDQ         128(R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Z0
+	MOVQ         BX, AX
+	ADDQ         256(R13), AX
+	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z7, K1, Z7
 	VANDPS       Z14, Z1, Z0
 	VPCMPEQD     Z14, Z0, K1
-	MOVQ         CX, BX
-	ADDQ         64(R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Z0
+	MOVQ         BX, AX
+	ADDQ         192(R13), AX
+	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z6, K1, Z6
 	VANDPS       Z13, Z1, Z0
 	VPCMPEQD     Z13, Z0, K1
-	MOVQ         CX, BX
-	ADDQ         (R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Z0
+	MOVQ         BX, AX
+	ADDQ         128(R13), AX
+	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z5, K1, Z5
 	VANDPS       Z12, Z1, Z0
 	VPCMPEQD     Z12, Z0, K1
-	ADDQ         R11, CX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(CX*4), Z0
+	ADDQ         64(R13), BX
+	VMOVUPS      (SI)(BX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z4, K1, Z4
 	CMPQ         R9, $+12
@@ -1639,61 +1527,46 @@ l6:
 	JMP  l3
 
 l4:
-	MOVQ    24(DX), AX
-	VMOVUPS (AX)(R10*4), Z0
+	MOVQ    24(R10), BX
+	VMOVUPS (BX)(R11*4), Z0
 	VADDPS  Z11, Z0, Z0
-	MOVQ    24(DX), AX
-	VMOVUPS Z0, (AX)(R10*4)
-	MOVQ    24(DX), BX
-	MOVQ    704(R13), AX
+	VMOVUPS Z0, (BX)(R11*4)
+	MOVQ    832(R13), AX
 	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z10, Z0, Z0
-	MOVQ    24(DX), BX
-	MOVQ    704(R13), AX
+	MOVQ    832(R13), AX
 	VMOVUPS Z0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    640(R13), AX
+	MOVQ    768(R13), AX
 	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z9, Z0, Z0
-	MOVQ    24(DX), BX
-	MOVQ    640(R13), AX
+	MOVQ    768(R13), AX
 	VMOVUPS Z0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    576(R13), AX
+	MOVQ    704(R13), AX
 	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z8, Z0, Z0
-	MOVQ    24(DX), BX
-	MOVQ    576(R13), AX
+	MOVQ    704(R13), AX
 	VMOVUPS Z0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    512(R13), AX
+	MOVQ    640(R13), AX
 	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z7, Z0, Z0
-	MOVQ    24(DX), BX
-	MOVQ    512(R13), AX
+	MOVQ    640(R13), AX
 	VMOVUPS Z0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    448(R13), AX
+	MOVQ    576(R13), AX
 	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z6, Z0, Z0
-	MOVQ    24(DX), BX
-	MOVQ    448(R13), AX
+	MOVQ    576(R13), AX
 	VMOVUPS Z0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    384(R13), AX
+	MOVQ    512(R13), AX
 	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z5, Z0, Z0
-	MOVQ    24(DX), BX
-	MOVQ    384(R13), AX
+	MOVQ    512(R13), AX
 	VMOVUPS Z0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    320(R13), AX
+	MOVQ    448(R13), AX
 	VMOVUPS (BX)(AX*4), Z0
 	VADDPS  Z4, Z0, Z0
-	MOVQ    24(DX), BX
-	MOVQ    320(R13), AX
+	MOVQ    448(R13), AX
 	VMOVUPS Z0, (BX)(AX*4)
-	ADDQ    $+16, R10
+	ADDQ    $+16, R11
 	JMP     l1
 
 l2:
@@ -1702,21 +1575,21 @@ l2:
 
 // func walkAVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·walkAVX2(SB), $640-8
+TEXT ·walkAVX2(SB), $704-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+255, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      Y0, 640(R13)
 	MOVQ         $+1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 96(R13)
+	VMOVUPS      Y0, 128(R13)
 	MOVQ         $+2, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 64(R13)
+	VMOVUPS      Y0, 96(R13)
 	MOVQ         $+4, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -1740,215 +1613,197 @@ TEXT ·walkAVX2(SB), $640-8
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 320(R13)
+	VMOVUPS      Y0, 384(R13)
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 288(R13)
-	MOVQ         args+0(FP), DX
-	MOVQ         88(DX), R12
-	MOVQ         72(DX), R10
+	VMOVUPS      Y0, 352(R13)
+	MOVQ         args+0(FP), R10
+	MOVQ         88(R10), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         72(R10), R11
 
 l1:
-	MOVQ         80(DX), AX
-	CMPQ         R10, AX
+	MOVQ         80(R10), AX
+	CMPQ         R11, AX
 	JGE          l2
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(R10*4), Y1
-	VBROADCASTSS 96(DX), Y0
-	VMULPS       Y0, Y1, Y11
-	MOVQ         R10, 544(R13)
-	MOVQ         544(R13), AX
-	ADDQ         R12, AX
-	MOVQ         AX, 544(R13)
-	MOVQ         (DX), BX
-	MOVQ         544(R13), AX
-	VMOVUPS      (BX)(AX*4), Y1
-	VBROADCASTSS 96(DX), Y0
-	VMULPS       Y0, Y1, Y10
-	MOVQ         R12, 256(R13)
-	MOVQ         256(R13), AX
+	MOVQ         (R10), SI
+	VMOVUPS      (SI)(R11*4), Y0
+	VBROADCASTSS 96(R10), Y1
+	VMULPS       Y1, Y0, Y11
+	MOVQ         R11, 608(R13)
+	MOVQ         608(R13), AX
+	ADDQ         64(R13), AX
+	MOVQ         AX, 608(R13)
+	MOVQ         608(R13), AX
+	VMOVUPS      (SI)(AX*4), Y0
+	VMULPS       Y1, Y0, Y10
+	MOVQ         64(R13), AX
+	MOVQ         AX, 320(R13)
+	MOVQ         320(R13), AX
 	SHLQ         $0x01, AX
+	MOVQ         AX, 320(R13)
+	MOVQ         R11, 576(R13)
+	MOVQ         576(R13), AX
+	ADDQ         320(R13), AX
+	MOVQ         AX, 576(R13)
+	MOVQ         576(R13), AX
+	VMOVUPS      (SI)(AX*4), Y0
+	VMULPS       Y1, Y0, Y9
+	MOVQ         $+3, AX
+	MOVQ         AX, 288(R13)
+	MOVQ         288(R13), AX
+	IMULQ        64(R13), AX
+	MOVQ         AX, 288(R13)
+	MOVQ         R11, 544(R13)
+	MOVQ         544(R13), AX
+	ADDQ         288(R13), AX
+	MOVQ         AX, 544(R13)
+	MOVQ         544(R13), AX
+	VMOVUPS      (SI)(AX*4), Y0
+	VMULPS       Y1, Y0, Y8
+	MOVQ         64(R13), AX
 	MOVQ         AX, 256(R13)
-	MOVQ         R10, 512(R13)
+	MOVQ         256(R13), AX
+	SHLQ         $0x02, AX
+	MOVQ         AX, 256(R13)
+	MOVQ         R11, 512(R13)
 	MOVQ         512(R13), AX
 	ADDQ         256(R13), AX
 	MOVQ         AX, 512(R13)
-	MOVQ         (DX), BX
 	MOVQ         512(R13), AX
-	VMOVUPS      (BX)(AX*4), Y1
-	VBROADCASTSS 96(DX), Y0
-	VMULPS       Y0, Y1, Y9
-	MOVQ         $+3, AX
+	VMOVUPS      (SI)(AX*4), Y0
+	VMULPS       Y1, Y0, Y7
+	MOVQ         $+5, AX
 	MOVQ         AX, 224(R13)
 	MOVQ         224(R13), AX
-	IMULQ        R12, AX
+	IMULQ        64(R13), AX
 	MOVQ         AX, 224(R13)
-	MOVQ         R10, 480(R13)
+	MOVQ         R11, 480(R13)
 	MOVQ         480(R13), AX
 	ADDQ         224(R13), AX
 	MOVQ         AX, 480(R13)
-	MOVQ         (DX), BX
 	MOVQ         480(R13), AX
-	VMOVUPS      (BX)(AX*4), Y1
-	VBROADCASTSS 96(DX), Y0
-	VMULPS       Y0, Y1, Y8
-	MOVQ         R12, 192(R13)
-	MOVQ         192(R13), AX
-	SHLQ         $0x02, AX
+	VMOVUPS      (SI)(AX*4), Y0
+	VMULPS       Y1, Y0, Y6
+	MOVQ         $+6, AX
 	MOVQ         AX, 192(R13)
-	MOVQ         R10, 448(R13)
+	MOVQ         192(R13), AX
+	IMULQ        64(R13), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         R11, 448(R13)
 	MOVQ         448(R13), AX
 	ADDQ         192(R13), AX
 	MOVQ         AX, 448(R13)
-	MOVQ         (DX), BX
 	MOVQ         448(R13), AX
-	VMOVUPS      (BX)(AX*4), Y1
-	VBROADCASTSS 96(DX), Y0
-	VMULPS       Y0, Y1, Y7
-	MOVQ         $+5, AX
+	VMOVUPS      (SI)(AX*4), Y0
+	VMULPS       Y1, Y0, Y5
+	MOVQ         $+7, AX
 	MOVQ         AX, 160(R13)
 	MOVQ         160(R13), AX
-	IMULQ        R12, AX
+	IMULQ        64(R13), AX
 	MOVQ         AX, 160(R13)
-	MOVQ         R10, 416(R13)
+	MOVQ         R11, 416(R13)
 	MOVQ         416(R13), AX
 	ADDQ         160(R13), AX
 	MOVQ         AX, 416(R13)
-	MOVQ         (DX), BX
 	MOVQ         416(R13), AX
-	VMOVUPS      (BX)(AX*4), Y1
-	VBROADCASTSS 96(DX), Y0
-	VMULPS       Y0, Y1, Y6
-	MOVQ         $+6, AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	IMULQ        R12, AX
-	MOVQ         AX, 128(R13)
-	MOVQ         R10, 384(R13)
-	MOVQ         384(R13), AX
-	ADDQ         128(R13), AX
-	MOVQ         AX, 384(R13)
-	MOVQ         (DX), BX
-	MOVQ         384(R13), AX
-	VMOVUPS      (BX)(AX*4), Y1
-	VBROADCASTSS 96(DX), Y0
-	VMULPS       Y0, Y1, Y5
-	MOVQ         $+7, R11
-	IMULQ        R12, R11
-	MOVQ         R10, 352(R13)
-	MOVQ         352(R13), AX
-	ADDQ         R11, AX
-	MOVQ         AX, 352(R13)
-	MOVQ         (DX), BX
-	MOVQ         352(R13), AX
-	VMOVUPS      (BX)(AX*4), Y1
-	VBROADCASTSS 96(DX), Y0
-	VMULPS       Y0, Y1, Y4
-	MOVQ         128(DX), AX
-	VMOVUPS      576(R13), Y0
-	VMOVUPS      Y0, (AX)
+	VMOVUPS      (SI)(AX*4), Y0
+	VMULPS       Y1, Y0, Y4
+	MOVQ         128(R10), R12
+	VMOVUPS      640(R13), Y0
+	VMOVUPS      Y0, (R12)
 	MOVQ         $+0, R8
 
 l3:
-	MOVQ         112(DX), AX
+	MOVQ         112(R10), AX
 	CMPQ         R8, AX
 	JGE          l4
-	MOVQ         104(DX), BX
+	MOVQ         104(R10), BX
 	MOVQ         $+40, AX
 	IMULQ        R8, AX
 	MOVQ         (BX)(AX*1), DI
-	MOVQ         8(BX)(AX*1), SI
+	MOVQ         8(BX)(AX*1), DX
 	MOVQ         16(BX)(AX*1), CX
 	MOVQ         24(BX)(AX*1), R9
-	VBROADCASTSS 32(BX)(AX*1), Y3
+	VBROADCASTSS 32(BX)(AX*1), Y1
 	VBROADCASTSS 36(BX)(AX*1), Y2
-	MOVQ         128(DX), AX
-	VMOVUPS      (AX)(CX*4), Y1
-	MOVQ         R10, BX
-	ADDQ         SI, BX
-	MOVQ         48(DX), AX
+	VMOVUPS      (R12)(CX*4), Y3
+	MOVQ         R11, BX
+	ADDQ         DX, BX
+	MOVQ         48(R10), AX
 	VMOVUPS      (AX)(BX*4), Y0
-	VPMULLD      Y3, Y0, Y0
+	VPMULLD      Y1, Y0, Y0
 	VPSRAD       $0x18, Y0, Y0
-	VANDPS       Y0, Y1, Y1
-	MOVQ         128(DX), AX
-	VMOVUPS      Y1, 64(AX)(CX*4)
-	VANDPS       96(R13), Y1, Y0
-	VPCMPEQD     96(R13), Y0, Y3
-	MOVQ         R10, CX
-	ADDQ         DI, CX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(CX*4), Y0
+	VANDPS       Y0, Y3, Y1
+	VMOVUPS      Y1, 64(R12)(CX*4)
+	VANDPS       128(R13), Y1, Y0
+	VPCMPEQD     128(R13), Y0, Y3
+	MOVQ         R11, BX
+	ADDQ         DI, BX
+	VMOVUPS      (SI)(BX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y11, Y0
 	VBLENDVPS    Y3, Y0, Y11, Y11
-	VANDPS       64(R13), Y1, Y0
-	VPCMPEQD     64(R13), Y0, Y3
-	MOVQ         CX, BX
-	ADDQ         R12, BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Y0
+	VANDPS       96(R13), Y1, Y0
+	VPCMPEQD     96(R13), Y0, Y3
+	MOVQ         BX, AX
+	ADDQ         64(R13), AX
+	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y10, Y0
 	VBLENDVPS    Y3, Y0, Y10, Y10
 	VANDPS       32(R13), Y1, Y0
 	VPCMPEQD     32(R13), Y0, Y3
-	MOVQ         CX, BX
-	ADDQ         256(R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Y0
+	MOVQ         BX, AX
+	ADDQ         320(R13), AX
+	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y9, Y0
 	VBLENDVPS    Y3, Y0, Y9, Y9
 	VANDPS       (R13), Y1, Y0
 	VPCMPEQD     (R13), Y0, Y3
-	MOVQ         CX, BX
-	ADDQ         224(R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Y0
+	MOVQ         BX, AX
+	ADDQ         288(R13), AX
+	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y8, Y0
 	VBLENDVPS    Y3, Y0, Y8, Y8
 	VANDPS       Y15, Y1, Y0
 	VPCMPEQD     Y15, Y0, Y3
-	MOVQ         CX, BX
-	ADDQ         192(R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Y0
+	MOVQ         BX, AX
+	ADDQ         256(R13), AX
+	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y7, Y0
 	VBLENDVPS    Y3, Y0, Y7, Y7
 	VANDPS       Y14, Y1, Y0
 	VPCMPEQD     Y14, Y0, Y3
-	MOVQ         CX, BX
-	ADDQ         160(R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Y0
+	MOVQ         BX, AX
+	ADDQ         224(R13), AX
+	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y6, Y0
 	VBLENDVPS    Y3, Y0, Y6, Y6
 	VANDPS       Y13, Y1, Y0
 	VPCMPEQD     Y13, Y0, Y3
-	MOVQ         CX, BX
-	ADDQ         128(R13), BX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(BX*4), Y0
+	MOVQ         BX, AX
+	ADDQ         192(R13), AX
+	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y5, Y0
 	VBLENDVPS    Y3, Y0, Y5, Y5
 	VANDPS       Y12, Y1, Y0
 	VPCMPEQD     Y12, Y0, Y3
-	ADDQ         R11, CX
-	MOVQ         (DX), AX
-	VMOVUPS      (AX)(CX*4), Y0
+	ADDQ         160(R13), BX
+	VMOVUPS      (SI)(BX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y4, Y0
 	VBLENDVPS    Y3, Y0, Y4, Y4
 	CMPQ         R9, $+12
 	JLT          l5
-	VPCMPEQD     320(R13), Y1, Y0
-	VXORPS       288(R13), Y0, Y0
+	VPCMPEQD     384(R13), Y1, Y0
+	VXORPS       352(R13), Y0, Y0
 	VMOVMSKPS    Y0, AX
 	POPCNTL      AX, AX
 	CMPQ         AX, $+0
@@ -1966,61 +1821,46 @@ l6:
 	JMP  l3
 
 l4:
-	MOVQ    24(DX), AX
-	VMOVUPS (AX)(R10*4), Y0
+	MOVQ    24(R10), BX
+	VMOVUPS (BX)(R11*4), Y0
 	VADDPS  Y11, Y0, Y0
-	MOVQ    24(DX), AX
-	VMOVUPS Y0, (AX)(R10*4)
-	MOVQ    24(DX), BX
-	MOVQ    544(R13), AX
+	VMOVUPS Y0, (BX)(R11*4)
+	MOVQ    608(R13), AX
 	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y10, Y0, Y0
-	MOVQ    24(DX), BX
-	MOVQ    544(R13), AX
+	MOVQ    608(R13), AX
 	VMOVUPS Y0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    512(R13), AX
+	MOVQ    576(R13), AX
 	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y9, Y0, Y0
-	MOVQ    24(DX), BX
-	MOVQ    512(R13), AX
+	MOVQ    576(R13), AX
 	VMOVUPS Y0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    480(R13), AX
+	MOVQ    544(R13), AX
 	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y8, Y0, Y0
-	MOVQ    24(DX), BX
-	MOVQ    480(R13), AX
+	MOVQ    544(R13), AX
 	VMOVUPS Y0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    448(R13), AX
+	MOVQ    512(R13), AX
 	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y7, Y0, Y0
-	MOVQ    24(DX), BX
-	MOVQ    448(R13), AX
+	MOVQ    512(R13), AX
 	VMOVUPS Y0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    416(R13), AX
+	MOVQ    480(R13), AX
 	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y6, Y0, Y0
-	MOVQ    24(DX), BX
-	MOVQ    416(R13), AX
+	MOVQ    480(R13), AX
 	VMOVUPS Y0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    384(R13), AX
+	MOVQ    448(R13), AX
 	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y5, Y0, Y0
-	MOVQ    24(DX), BX
-	MOVQ    384(R13), AX
+	MOVQ    448(R13), AX
 	VMOVUPS Y0, (BX)(AX*4)
-	MOVQ    24(DX), BX
-	MOVQ    352(R13), AX
+	MOVQ    416(R13), AX
 	VMOVUPS (BX)(AX*4), Y0
 	VADDPS  Y4, Y0, Y0
-	MOVQ    24(DX), BX
-	MOVQ    352(R13), AX
+	MOVQ    416(R13), AX
 	VMOVUPS Y0, (BX)(AX*4)
-	ADDQ    $+8, R10
+	ADDQ    $+8, R11
 	JMP     l1
 
 l2:

@@ -198,44 +198,40 @@ TEXT ·spreadNEON(SB), $32-8
 	WORD $0x4e040c09 // dup V9, R0
 	MOVD $814313567, R0
 	WORD $0x4e040c08 // dup V8, R0
-	MOVD args+0(FP), R1
-	MOVD 0(R1), R3
+	MOVD args+0(FP), R3
+	MOVD 0(R3), R2
 l1:
-	MOVD 8(R1), R0
-	CMP R0, R3
+	MOVD 8(R3), R0
+	CMP R0, R2
 	BGE l2
-	MOVD 24(R1), R0
-	ADD R3<<2, R0, R0
+	MOVD 24(R3), R0
+	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F4
-	MOVD 16(R1), R0
-	SUB R0, R3, R5
-	MOVD 16(R1), R0
-	ADD R0, R3, R4
+	MOVD 16(R3), R0
+	SUB R0, R2, R5
+	ADD R0, R2, R4
 	WORD $0x4e311c80 // and V0, V4, V17
-	MOVD 72(R1), R0
-	ADD R3<<2, R0, R0
+	MOVD 72(R3), R1
+	ADD R2<<2, R1, R0
 	FMOVQ 4(R0), F3
 	WORD $0x6ea28c00 // cmeq V0, V0, V2
 	WORD $0x6ea01c43 // bit V3, V2, V0
 	WORD $0x4e301c81 // and V1, V4, V16
 	MOVD $1, R0
-	SUB R0, R3, R2
-	MOVD 72(R1), R0
-	ADD R2<<2, R0, R0
+	SUB R0, R2, R0
+	ADD R0<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea28c21 // cmeq V1, V1, V2
 	WORD $0x6ea11c40 // bit V0, V2, V1
 	WORD $0x6ea0e465 // fcmgt V5, V3, V0
 	WORD $0x6e601c65 // bsl V5, V3, V0
 	WORD $0x4e2f1c80 // and V0, V4, V15
-	MOVD 72(R1), R0
-	ADD R4<<2, R0, R0
+	ADD R4<<2, R1, R0
 	FMOVQ 0(R0), F3
 	WORD $0x6ea28c00 // cmeq V0, V0, V2
 	WORD $0x6ea01c43 // bit V3, V2, V0
 	WORD $0x4e2e1c80 // and V0, V4, V14
-	MOVD 72(R1), R0
-	ADD R5<<2, R0, R0
+	ADD R5<<2, R1, R0
 	FMOVQ 0(R0), F1
 	WORD $0x6ea28c00 // cmeq V0, V0, V2
 	WORD $0x6ea01c41 // bit V1, V2, V0
@@ -244,32 +240,28 @@ l1:
 	WORD $0x6ea0e4a7 // fcmgt V7, V5, V0
 	WORD $0x6e601ca7 // bsl V7, V5, V0
 	WORD $0x4e2d1c80 // and V0, V4, V13
-	MOVD 72(R1), R0
-	ADD R4<<2, R0, R0
+	ADD R4<<2, R1, R0
 	FMOVQ 4(R0), F3
 	WORD $0x6ea28c00 // cmeq V0, V0, V2
 	WORD $0x6ea01c43 // bit V3, V2, V0
 	WORD $0x4e2c1c81 // and V1, V4, V12
 	MOVD $1, R0
-	SUB R0, R4, R2
-	MOVD 72(R1), R0
-	ADD R2<<2, R0, R0
+	SUB R0, R4, R0
+	ADD R0<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea28c21 // cmeq V1, V1, V2
 	WORD $0x6ea11c40 // bit V0, V2, V1
 	WORD $0x6ea0e465 // fcmgt V5, V3, V0
 	WORD $0x6e601c65 // bsl V5, V3, V0
 	WORD $0x4e2b1c80 // and V0, V4, V11
-	MOVD 72(R1), R0
-	ADD R5<<2, R0, R0
+	ADD R5<<2, R1, R0
 	FMOVQ 4(R0), F3
 	WORD $0x6ea28c00 // cmeq V0, V0, V2
 	WORD $0x6ea01c43 // bit V3, V2, V0
 	WORD $0x4e2a1c80 // and V0, V4, V10
 	MOVD $1, R0
-	SUB R0, R5, R2
-	MOVD 72(R1), R0
-	ADD R2<<2, R0, R0
+	SUB R0, R5, R0
+	ADD R0<<2, R1, R0
 	FMOVQ 0(R0), F1
 	WORD $0x6ea28c00 // cmeq V0, V0, V2
 	WORD $0x6ea01c41 // bit V1, V2, V0
@@ -277,16 +269,16 @@ l1:
 	WORD $0x6e611c60 // bsl V0, V3, V1
 	WORD $0x6ea0e4a6 // fcmgt V6, V5, V0
 	WORD $0x6e601ca6 // bsl V6, V5, V0
-	MOVD 48(R1), R0
-	ADD R3<<2, R0, R0
+	MOVD 48(R3), R0
+	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F1
-	FMOVS 120(R1), F0
+	FMOVS 120(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc24 // fmul V4, V1, V0
-	FMOVS 124(R1), F0
+	FMOVS 124(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dce3 // fmul V3, V7, V0
-	FMOVS 128(R1), F0
+	FMOVS 128(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dcc1 // fmul V1, V6, V0
 	WORD $0x6ea1e460 // fcmgt V0, V3, V1
@@ -296,11 +288,11 @@ l1:
 	WORD $0x4e291c20 // and V0, V1, V9
 	WORD $0x6ea0e500 // fcmgt V0, V8, V0
 	WORD $0x6ea01c41 // bit V1, V2, V0
-	MOVD 96(R1), R0
-	ADD R3<<2, R0, R0
+	MOVD 96(R3), R0
+	ADD R2<<2, R0, R0
 	FMOVQ F1, 0(R0)
 	MOVD $4, R0
-	ADD R0, R3, R3
+	ADD R0, R2, R2
 	B l1
 l2:
 	RET
@@ -315,62 +307,60 @@ TEXT ·settleNEON(SB), $32-8
 	WORD $0x4e040c07 // dup V7, R0
 	MOVD $0, R0
 	WORD $0x4e040c06 // dup V6, R0
-	MOVD args+0(FP), R1
-	MOVD 0(R1), R3
+	MOVD args+0(FP), R2
+	MOVD 0(R2), R3
 l1:
-	MOVD 8(R1), R0
+	MOVD 8(R2), R0
 	CMP R0, R3
 	BGE l2
-	MOVD 16(R1), R0
+	MOVD 16(R2), R0
 	ADD R3<<2, R0, R0
-	FMOVQ 0(R0), F3
-	MOVD 48(R1), R2
+	FMOVQ 0(R0), F2
+	MOVD 48(R2), R1
 	MOVD $0, R0
-	CMP R2, R0
+	CMP R1, R0
 	BGE l3
-	MOVD 40(R1), R0
+	MOVD 40(R2), R0
 	ADD R3<<2, R0, R0
 	FMOVQ 0(R0), F0
-	WORD $0x4ea0d463 // fsub V3, V3, V0
+	WORD $0x4ea0d442 // fsub V2, V2, V0
 	B l4
 l3:
 l4:
-	FMOVS 112(R1), F0
+	FMOVS 112(R2), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e281c02 // eor V2, V0, V8
-	FMOVS 112(R1), F0
-	WORD $0x4e040401 // dup.lane V1, V0
-	WORD $0x6ea3e420 // fcmgt V0, V1, V3
-	WORD $0x6e611c60 // bsl V0, V3, V1
+	WORD $0x6e281c03 // eor V3, V0, V8
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
-	WORD $0x6e621c01 // bsl V1, V0, V2
-	MOVD 72(R1), R2
+	WORD $0x6e601c41 // bsl V1, V2, V0
+	WORD $0x6ea3e422 // fcmgt V2, V1, V3
+	WORD $0x6e631c22 // bsl V2, V1, V3
+	MOVD 72(R2), R1
 	MOVD $0, R0
-	CMP R2, R0
+	CMP R1, R0
 	BGE l5
-	MOVD 64(R1), R0
+	MOVD 64(R2), R0
 	ADD R3<<2, R0, R0
 	FMOVQ 0(R0), F4
-	FMOVS 120(R1), F0
+	FMOVS 120(R2), F0
 	WORD $0x4e040403 // dup.lane V3, V0
-	WORD $0x4e251c22 // and V2, V1, V5
+	WORD $0x4e251c41 // and V1, V2, V5
 	WORD $0x4e251c80 // and V0, V4, V5
-	WORD $0x6ea0e442 // fcmgt V2, V2, V0
-	FMOVS 116(R1), F0
+	WORD $0x6ea0e421 // fcmgt V1, V1, V0
+	FMOVS 116(R2), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ea21c03 // bit V3, V0, V2
-	WORD $0x4ea1d480 // fsub V0, V4, V1
+	WORD $0x6ea11c03 // bit V3, V0, V1
+	WORD $0x4ea2d480 // fsub V0, V4, V2
 	WORD $0x6e23dc00 // fmul V0, V0, V3
-	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x4e20d442 // fadd V2, V2, V0
 	B l6
 l5:
 l6:
-	WORD $0x4e251c20 // and V0, V1, V5
+	WORD $0x4e251c40 // and V0, V2, V5
 	WORD $0x6ea0e4e0 // fcmgt V0, V7, V0
-	WORD $0x6ea01cc1 // bit V1, V6, V0
-	MOVD 88(R1), R0
+	WORD $0x6ea01cc2 // bit V2, V6, V0
+	MOVD 88(R2), R0
 	ADD R3<<2, R0, R0
-	FMOVQ F1, 0(R0)
+	FMOVQ F2, 0(R0)
 	MOVD $4, R0
 	ADD R0, R3, R3
 	B l1
@@ -385,21 +375,21 @@ TEXT ·clampNEON(SB), $32-8
 	WORD $0x4e040c05 // dup V5, R0
 	MOVD $0, R0
 	WORD $0x4e040c04 // dup V4, R0
-	MOVD args+0(FP), R1
-	MOVD $0, R2
+	MOVD args+0(FP), R2
+	MOVD $0, R1
 l1:
-	MOVD 8(R1), R0
-	CMP R0, R2
+	MOVD 8(R2), R0
+	CMP R0, R1
 	BGE l2
-	MOVD 0(R1), R0
-	ADD R2<<2, R0, R0
+	MOVD 0(R2), R3
+	ADD R1<<2, R3, R0
 	FMOVQ 0(R0), F1
-	FMOVS 24(R1), F0
+	FMOVS 24(R2), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4e20d422 // fadd V2, V1, V0
-	FMOVS 28(R1), F0
+	FMOVS 28(R2), F0
 	WORD $0x4e040403 // dup.lane V3, V0
-	FMOVS 32(R1), F0
+	FMOVS 32(R2), F0
 	WORD $0x4e040401 // dup.lane V1, V0
 	WORD $0x6ea2e420 // fcmgt V0, V1, V2
 	WORD $0x6e611c40 // bsl V0, V2, V1
@@ -408,11 +398,10 @@ l1:
 	WORD $0x4e261c20 // and V0, V1, V6
 	WORD $0x6ea0e4a0 // fcmgt V0, V5, V0
 	WORD $0x6ea01c81 // bit V1, V4, V0
-	MOVD 0(R1), R0
-	ADD R2<<2, R0, R0
+	ADD R1<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	MOVD $4, R0
-	ADD R0, R2, R2
+	ADD R0, R1, R1
 	B l1
 l2:
 	RET
@@ -422,96 +411,87 @@ TEXT ·traceNEON(SB), $32-8
 	MOVD $1, R0
 	WORD $0x4e040c09 // dup V9, R0
 	MOVD $0, R0
-	WORD $0x4e040c02 // dup V2, R0
+	WORD $0x4e040c01 // dup V1, R0
 	MOVD $4, R0
 	WORD $0x4e040c08 // dup V8, R0
 	MOVD $2, R0
 	WORD $0x4e040c07 // dup V7, R0
 	MOVD $8, R0
 	WORD $0x4e040c06 // dup V6, R0
-	MOVD args+0(FP), R1
-	MOVD 0(R1), R2
+	MOVD args+0(FP), R6
+	MOVD 0(R6), R1
 l1:
-	MOVD 8(R1), R0
-	CMP R0, R2
+	MOVD 8(R6), R0
+	CMP R0, R1
 	BGE l2
-	MOVD 24(R1), R0
-	ADD R2<<2, R0, R0
+	MOVD 24(R6), R0
+	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F3
-	MOVD 48(R1), R0
-	ADD R2<<2, R0, R0
+	MOVD 48(R6), R3
+	ADD R1<<2, R3, R0
 	FMOVQ 0(R0), F4
 	WORD $0x4e291c60 // and V0, V3, V9
-	WORD $0x6ea28c01 // cmeq V1, V0, V2
-	MOVD 72(R1), R0
-	ADD R2<<2, R0, R0
+	WORD $0x6ea18c02 // cmeq V2, V0, V1
+	MOVD 72(R6), R4
+	ADD R1<<2, R4, R0
 	FMOVQ 4(R0), F0
-	WORD $0x6ea2e400 // fcmgt V0, V0, V2
-	WORD $0x4e611c01 // bic V1, V0, V1
-	MOVD 48(R1), R0
-	ADD R2<<2, R0, R0
+	WORD $0x6ea1e400 // fcmgt V0, V0, V1
+	WORD $0x4e621c02 // bic V2, V0, V2
+	ADD R1<<2, R3, R0
 	FMOVQ 4(R0), F0
 	WORD $0x6e20dc80 // fmul V0, V4, V0
-	WORD $0x6e20e440 // fcmge V0, V2, V0
-	WORD $0x4e201c25 // and V5, V1, V0
+	WORD $0x6e20e420 // fcmge V0, V1, V0
+	WORD $0x4e201c45 // and V5, V2, V0
 	WORD $0x4e281c60 // and V0, V3, V8
 	MOVD $1, R0
-	SUB R0, R2, R3
-	WORD $0x6ea28c01 // cmeq V1, V0, V2
-	MOVD 72(R1), R0
-	ADD R3<<2, R0, R0
+	SUB R0, R1, R2
+	WORD $0x6ea18c02 // cmeq V2, V0, V1
+	ADD R2<<2, R4, R0
 	FMOVQ 0(R0), F0
-	WORD $0x6ea2e400 // fcmgt V0, V0, V2
-	WORD $0x4e611c01 // bic V1, V0, V1
-	MOVD 48(R1), R0
-	ADD R3<<2, R0, R0
+	WORD $0x6ea1e400 // fcmgt V0, V0, V1
+	WORD $0x4e621c02 // bic V2, V0, V2
+	ADD R2<<2, R3, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc80 // fmul V0, V4, V0
-	WORD $0x6e20e440 // fcmge V0, V2, V0
-	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x6e20e420 // fcmge V0, V1, V0
+	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea01ca5 // orr V5, V5, V0
 	WORD $0x4e271c60 // and V0, V3, V7
-	MOVD 16(R1), R0
-	ADD R0, R2, R3
-	WORD $0x6ea28c01 // cmeq V1, V0, V2
-	MOVD 72(R1), R0
-	ADD R3<<2, R0, R0
+	MOVD 16(R6), R5
+	ADD R5, R1, R2
+	WORD $0x6ea18c02 // cmeq V2, V0, V1
+	ADD R2<<2, R4, R0
 	FMOVQ 0(R0), F0
-	WORD $0x6ea2e400 // fcmgt V0, V0, V2
-	WORD $0x4e611c01 // bic V1, V0, V1
-	MOVD 48(R1), R0
-	ADD R3<<2, R0, R0
+	WORD $0x6ea1e400 // fcmgt V0, V0, V1
+	WORD $0x4e621c02 // bic V2, V0, V2
+	ADD R2<<2, R3, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc80 // fmul V0, V4, V0
-	WORD $0x6e20e440 // fcmge V0, V2, V0
-	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x6e20e420 // fcmge V0, V1, V0
+	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea01ca5 // orr V5, V5, V0
 	WORD $0x4e261c60 // and V0, V3, V6
-	MOVD 16(R1), R0
-	SUB R0, R2, R3
-	WORD $0x6ea28c01 // cmeq V1, V0, V2
-	MOVD 72(R1), R0
-	ADD R3<<2, R0, R0
+	SUB R5, R1, R2
+	WORD $0x6ea18c02 // cmeq V2, V0, V1
+	ADD R2<<2, R4, R0
 	FMOVQ 0(R0), F0
-	WORD $0x6ea2e400 // fcmgt V0, V0, V2
-	WORD $0x4e611c01 // bic V1, V0, V1
-	MOVD 48(R1), R0
-	ADD R3<<2, R0, R0
+	WORD $0x6ea1e400 // fcmgt V0, V0, V1
+	WORD $0x4e621c02 // bic V2, V0, V2
+	ADD R2<<2, R3, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc80 // fmul V0, V4, V0
-	WORD $0x6e20e440 // fcmge V0, V2, V0
-	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x6e20e420 // fcmge V0, V1, V0
+	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea01ca3 // orr V3, V5, V0
-	MOVD 72(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F1
-	WORD $0x4ea21c40 // mov V0, V2
-	WORD $0x6ea31c20 // bit V0, V1, V3
-	MOVD 96(R1), R0
-	ADD R2<<2, R0, R0
+	ADD R1<<2, R4, R0
+	FMOVQ 0(R0), F2
+	WORD $0x4ea11c20 // mov V0, V1
+	WORD $0x6ea31c40 // bit V0, V2, V3
+	MOVD 96(R6), R0
+	ADD R1<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	MOVD $4, R0
-	ADD R0, R2, R2
+	ADD R0, R1, R1
 	B l1
 l2:
 	RET
@@ -520,31 +500,29 @@ TEXT ·convolveNEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c0e // dup V14, R0
-	MOVD args+0(FP), R1
-	MOVD 64(R1), R6
-	MOVD 64(R1), R2
+	MOVD args+0(FP), R6
+	MOVD 64(R6), R7
 	MOVD $64, R0
-	ADD R0, R2, R8
-	MOVD 48(R1), R2
-	MOVD 80(R1), R0
-	SUB R0, R2, R11
-	MOVD R11, R10
+	ADD R0, R7, R9
+	MOVD 48(R6), R12
+	MOVD 80(R6), R14
+	SUB R14, R12, R13
+	MOVD R13, R11
 l1:
-	MOVD 56(R1), R2
-	MOVD 80(R1), R0
-	ADD R0, R2, R0
-	CMP R0, R10
+	MOVD 56(R6), R0
+	ADD R14, R0, R0
+	CMP R0, R11
 	BGE l2
-	SUB R11, R10, R7
+	SUB R13, R11, R8
 	MOVD $0, R2
-	MOVD $0, R9
+	MOVD $0, R10
 l3:
-	MOVD 96(R1), R0
-	CMP R0, R9
+	MOVD 96(R6), R0
+	CMP R0, R10
 	BGE l4
-	MOVD 88(R1), R3
-	LSL $3, R9, R0
-	ADD R0<<0, R3, R0
+	MOVD 88(R6), R1
+	LSL $3, R10, R0
+	ADD R0<<0, R1, R0
 	MOVD 0(R0), R5
 	WORD $0x4eae1dc7 // mov V7, V14
 	WORD $0x4eae1dc9 // mov V9, V14
@@ -554,33 +532,29 @@ l3:
 	WORD $0x4eae1dc8 // mov V8, V14
 	WORD $0x4eae1dca // mov V10, V14
 	WORD $0x4eae1dcc // mov V12, V14
-	MOVD R10, R4
-	MOVD R10, R3
+	MOVD R11, R4
+	MOVD R11, R3
 l5:
 	MOVD $0, R0
 	CMP R5, R0
 	BGE l6
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
+	MOVD 112(R6), R1
+	ADD R2<<2, R1, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040405 // dup.lane V5, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
+	ADD R2<<2, R1, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040404 // dup.lane V4, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
+	ADD R2<<2, R1, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040403 // dup.lane V3, V0
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
+	ADD R2<<2, R1, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	MOVD 0(R1), R0
-	ADD R4<<2, R0, R0
+	MOVD 0(R6), R1
+	ADD R4<<2, R1, R0
 	FMOVQ 0(R0), F1
-	MOVD 0(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R3<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	WORD $0x6e25dc20 // fmul V0, V1, V5
@@ -591,11 +565,9 @@ l5:
 	WORD $0x4e20d56b // fadd V11, V11, V0
 	WORD $0x6e22dc20 // fmul V0, V1, V2
 	WORD $0x4e20d5ad // fadd V13, V13, V0
-	MOVD 0(R1), R0
-	ADD R4<<2, R0, R0
+	ADD R4<<2, R1, R0
 	FMOVQ 16(R0), F1
-	MOVD 0(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R3<<2, R1, R0
 	FMOVQ 16(R0), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	WORD $0x6e25dc20 // fmul V0, V1, V5
@@ -606,143 +578,121 @@ l5:
 	WORD $0x4e20d54a // fadd V10, V10, V0
 	WORD $0x6e22dc20 // fmul V0, V1, V2
 	WORD $0x4e20d58c // fadd V12, V12, V0
-	SUB R6, R4, R4
-	ADD R6, R3, R3
+	SUB R7, R4, R4
+	ADD R7, R3, R3
 	MOVD $4, R0
 	ADD R0, R2, R2
 	MOVD $1, R0
 	SUB R0, R5, R5
 	B l5
 l6:
-	MOVD 136(R1), R0
-	ADD R7<<2, R0, R0
-	FMOVQ F7, 0(R0)
-	MOVD 136(R1), R0
-	ADD R7<<2, R0, R0
-	FMOVQ F6, 16(R0)
-	ADD R8, R7, R3
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVQ F9, 0(R0)
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVQ F8, 16(R0)
-	ADD R8, R3, R3
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVQ F11, 0(R0)
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVQ F10, 16(R0)
-	ADD R8, R3, R3
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
-	FMOVQ F13, 0(R0)
-	MOVD 136(R1), R0
+	MOVD 136(R6), R0
+	ADD R8<<2, R0, R1
+	FMOVQ F7, 0(R1)
+	ADD R8<<2, R0, R1
+	FMOVQ F6, 16(R1)
+	ADD R9, R8, R3
+	ADD R3<<2, R0, R1
+	FMOVQ F9, 0(R1)
+	ADD R3<<2, R0, R1
+	FMOVQ F8, 16(R1)
+	ADD R9, R3, R3
+	ADD R3<<2, R0, R1
+	FMOVQ F11, 0(R1)
+	ADD R3<<2, R0, R1
+	FMOVQ F10, 16(R1)
+	ADD R9, R3, R3
+	ADD R3<<2, R0, R1
+	FMOVQ F13, 0(R1)
 	ADD R3<<2, R0, R0
 	FMOVQ F12, 16(R0)
-	ADD R8, R3, R7
+	ADD R9, R3, R8
 	MOVD $1, R0
-	ADD R0, R9, R9
+	ADD R0, R10, R10
 	B l3
 l4:
 	MOVD $8, R0
-	ADD R0, R10, R10
+	ADD R0, R11, R11
 	B l1
 l2:
-	MOVD 48(R1), R6
 l7:
-	MOVD 56(R1), R0
-	CMP R0, R6
+	MOVD 56(R6), R0
+	CMP R0, R12
 	BGE l8
-	SUB R11, R6, R4
+	SUB R13, R12, R3
 	WORD $0x4eae1dc2 // mov V2, V14
 	WORD $0x4eae1dc3 // mov V3, V14
 	WORD $0x4eae1dc4 // mov V4, V14
 	WORD $0x4eae1dc5 // mov V5, V14
-	MOVD R4, R3
-	MOVD $0, R5
+	MOVD R3, R2
+	MOVD $0, R4
 l9:
-	MOVD 72(R1), R0
-	CMP R5, R0
+	MOVD 72(R6), R0
+	CMP R4, R0
 	BLT l10
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
+	MOVD 136(R6), R1
+	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F1
-	MOVD 136(R1), R0
-	ADD R4<<2, R0, R0
+	ADD R3<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4e20d442 // fadd V2, V2, V0
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R2<<2, R1, R0
 	FMOVQ 16(R0), F1
-	MOVD 136(R1), R0
-	ADD R4<<2, R0, R0
+	ADD R3<<2, R1, R0
 	FMOVQ 16(R0), F0
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4e20d463 // fadd V3, V3, V0
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R2<<2, R1, R0
 	FMOVQ 32(R0), F1
-	MOVD 136(R1), R0
-	ADD R4<<2, R0, R0
+	ADD R3<<2, R1, R0
 	FMOVQ 32(R0), F0
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4e20d484 // fadd V4, V4, V0
-	MOVD 136(R1), R0
-	ADD R3<<2, R0, R0
+	ADD R2<<2, R1, R0
 	FMOVQ 48(R0), F1
-	MOVD 136(R1), R0
-	ADD R4<<2, R0, R0
+	ADD R3<<2, R1, R0
 	FMOVQ 48(R0), F0
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4e20d4a5 // fadd V5, V5, V0
-	ADD R8, R3, R2
+	ADD R9, R2, R1
 	MOVD $1, R0
-	SUB R0, R2, R3
-	ADD R8, R4, R2
+	SUB R0, R1, R2
+	ADD R9, R3, R1
 	MOVD $1, R0
-	ADD R0, R2, R4
+	ADD R0, R1, R3
 	MOVD $1, R0
-	ADD R0, R5, R5
+	ADD R0, R4, R4
 	B l9
 l10:
-	MOVD 24(R1), R0
-	ADD R6<<2, R0, R0
-	FMOVQ 0(R0), F0
+	MOVD 24(R6), R0
+	ADD R12<<2, R0, R1
+	FMOVQ 0(R1), F0
 	WORD $0x4e22d400 // fadd V0, V0, V2
-	MOVD 24(R1), R0
-	ADD R6<<2, R0, R0
-	FMOVQ F0, 0(R0)
-	MOVD 24(R1), R0
-	ADD R6<<2, R0, R0
-	FMOVQ 16(R0), F0
+	ADD R12<<2, R0, R1
+	FMOVQ F0, 0(R1)
+	ADD R12<<2, R0, R1
+	FMOVQ 16(R1), F0
 	WORD $0x4e23d400 // fadd V0, V0, V3
-	MOVD 24(R1), R0
-	ADD R6<<2, R0, R0
-	FMOVQ F0, 16(R0)
-	MOVD 24(R1), R0
-	ADD R6<<2, R0, R0
-	FMOVQ 32(R0), F0
+	ADD R12<<2, R0, R1
+	FMOVQ F0, 16(R1)
+	ADD R12<<2, R0, R1
+	FMOVQ 32(R1), F0
 	WORD $0x4e24d400 // fadd V0, V0, V4
-	MOVD 24(R1), R0
-	ADD R6<<2, R0, R0
-	FMOVQ F0, 32(R0)
-	MOVD 24(R1), R0
-	ADD R6<<2, R0, R0
-	FMOVQ 48(R0), F0
+	ADD R12<<2, R0, R1
+	FMOVQ F0, 32(R1)
+	ADD R12<<2, R0, R1
+	FMOVQ 48(R1), F0
 	WORD $0x4e25d400 // fadd V0, V0, V5
-	MOVD 24(R1), R0
-	ADD R6<<2, R0, R0
+	ADD R12<<2, R0, R0
 	FMOVQ F0, 48(R0)
 	MOVD $16, R0
-	ADD R0, R6, R6
+	ADD R0, R12, R12
 	B l7
 l8:
 	RET
 
-TEXT ·walkNEON(SB), $48-8
+TEXT ·walkNEON(SB), $80-8
 	ADD $16, RSP, R26
 	MOVD $255, R0
 	WORD $0x4e040c15 // dup V21, R0
@@ -764,88 +714,71 @@ TEXT ·walkNEON(SB), $48-8
 	WORD $0x4e040c0c // dup V12, R0
 	MOVD $0, R0
 	WORD $0x4e040c14 // dup V20, R0
-	MOVD args+0(FP), R3
-	MOVD 88(R3), R10
-	MOVD 72(R3), R9
+	MOVD args+0(FP), R9
+	MOVD 88(R9), R12
+	MOVD 72(R9), R10
 l1:
-	MOVD 80(R3), R0
-	CMP R0, R9
+	MOVD 80(R9), R0
+	CMP R0, R10
 	BGE l2
-	MOVD 0(R3), R0
-	ADD R9<<2, R0, R0
-	FMOVQ 0(R0), F1
-	FMOVS 96(R3), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc2b // fmul V11, V1, V0
-	ADD R10, R9, R0
-	MOVD R0, 0(R26)
-	MOVD 0(R3), R1
-	MOVD 0(R26), R0
-	ADD R0<<2, R1, R0
-	FMOVQ 0(R0), F1
-	FMOVS 96(R3), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc29 // fmul V9, V1, V0
-	LSL $1, R10, R19
-	ADD R19, R9, R25
-	MOVD 0(R3), R0
-	ADD R25<<2, R0, R0
-	FMOVQ 0(R0), F1
-	FMOVS 96(R3), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc2a // fmul V10, V1, V0
+	MOVD 0(R9), R4
+	ADD R10<<2, R4, R0
+	FMOVQ 0(R0), F2
+	FMOVS 96(R9), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x6e21dc48 // fmul V8, V2, V1
+	ADD R12, R10, R0
+	MOVD R0, 16(R26)
+	MOVD 16(R26), R0
+	ADD R0<<2, R4, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e21dc09 // fmul V9, V0, V1
+	LSL $1, R12, R21
+	ADD R21, R10, R0
+	MOVD R0, 32(R26)
+	MOVD 32(R26), R0
+	ADD R0<<2, R4, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e21dc0a // fmul V10, V0, V1
 	MOVD $3, R0
-	MUL R0, R10, R15
-	ADD R15, R9, R24
-	MOVD 0(R3), R0
-	ADD R24<<2, R0, R0
-	FMOVQ 0(R0), F1
-	FMOVS 96(R3), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc28 // fmul V8, V1, V0
-	LSL $2, R10, R14
-	ADD R14, R9, R23
-	MOVD 0(R3), R0
-	ADD R23<<2, R0, R0
-	FMOVQ 0(R0), F1
-	FMOVS 96(R3), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc27 // fmul V7, V1, V0
+	MUL R0, R12, R20
+	ADD R20, R10, R25
+	ADD R25<<2, R4, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e21dc0b // fmul V11, V0, V1
+	LSL $2, R12, R19
+	ADD R19, R10, R0
+	MOVD R0, 0(R26)
+	MOVD 0(R26), R0
+	ADD R0<<2, R4, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e21dc06 // fmul V6, V0, V1
 	MOVD $5, R0
-	MUL R0, R10, R13
-	ADD R13, R9, R22
-	MOVD 0(R3), R0
-	ADD R22<<2, R0, R0
-	FMOVQ 0(R0), F1
-	FMOVS 96(R3), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc26 // fmul V6, V1, V0
+	MUL R0, R12, R15
+	ADD R15, R10, R24
+	ADD R24<<2, R4, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e21dc07 // fmul V7, V0, V1
 	MOVD $6, R0
-	MUL R0, R10, R12
-	ADD R12, R9, R21
-	MOVD 0(R3), R0
-	ADD R21<<2, R0, R0
-	FMOVQ 0(R0), F1
-	FMOVS 96(R3), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc25 // fmul V5, V1, V0
+	MUL R0, R12, R14
+	ADD R14, R10, R23
+	ADD R23<<2, R4, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e21dc05 // fmul V5, V0, V1
 	MOVD $7, R0
-	MUL R0, R10, R11
-	ADD R11, R9, R20
-	MOVD 0(R3), R0
-	ADD R20<<2, R0, R0
-	FMOVQ 0(R0), F1
-	FMOVS 96(R3), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc24 // fmul V4, V1, V0
-	MOVD 128(R3), R0
-	FMOVQ F21, 0(R0)
+	MUL R0, R12, R13
+	ADD R13, R10, R22
+	ADD R22<<2, R4, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e21dc04 // fmul V4, V0, V1
+	MOVD 128(R9), R11
+	FMOVQ F21, 0(R11)
 	MOVD $0, R5
 l3:
-	MOVD 112(R3), R0
+	MOVD 112(R9), R0
 	CMP R0, R5
 	BGE l4
-	MOVD 104(R3), R2
+	MOVD 104(R9), R2
 	MOVD $40, R0
 	MUL R0, R5, R0
 	ADD R0<<0, R2, R1
@@ -853,7 +786,7 @@ l3:
 	ADD R0<<0, R2, R1
 	MOVD 8(R1), R6
 	ADD R0<<0, R2, R1
-	MOVD 16(R1), R4
+	MOVD 16(R1), R3
 	ADD R0<<0, R2, R1
 	MOVD 24(R1), R8
 	ADD R0<<0, R2, R1
@@ -862,87 +795,77 @@ l3:
 	ADD R0<<0, R2, R0
 	FMOVS 36(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	MOVD 128(R3), R0
-	ADD R4<<2, R0, R0
+	ADD R3<<2, R11, R0
 	FMOVQ 0(R0), F1
-	ADD R6, R9, R1
-	MOVD 48(R3), R0
+	ADD R6, R10, R1
+	MOVD 48(R9), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4ea39c00 // mul V0, V0, V3
 	WORD $0x4f280400 // sshr V0, V0, $24
 	WORD $0x4e201c21 // and V1, V1, V0
-	MOVD 128(R3), R0
-	ADD R4<<2, R0, R0
+	ADD R3<<2, R11, R0
 	FMOVQ F1, 64(R0)
 	WORD $0x4e331c20 // and V0, V1, V19
 	WORD $0x6eb38c03 // cmeq V3, V0, V19
-	ADD R7, R9, R2
-	MOVD 0(R3), R0
-	ADD R2<<2, R0, R0
+	ADD R7, R10, R1
+	ADD R1<<2, R4, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
-	WORD $0x4e20d560 // fadd V0, V11, V0
-	WORD $0x6ea31c0b // bit V11, V0, V3
+	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x6ea31c08 // bit V8, V0, V3
 	WORD $0x4e321c20 // and V0, V1, V18
 	WORD $0x6eb28c03 // cmeq V3, V0, V18
-	ADD R10, R2, R1
-	MOVD 0(R3), R0
-	ADD R1<<2, R0, R0
+	ADD R12, R1, R0
+	ADD R0<<2, R4, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x4e20d520 // fadd V0, V9, V0
 	WORD $0x6ea31c09 // bit V9, V0, V3
 	WORD $0x4e311c20 // and V0, V1, V17
 	WORD $0x6eb18c03 // cmeq V3, V0, V17
-	ADD R19, R2, R1
-	MOVD 0(R3), R0
-	ADD R1<<2, R0, R0
+	ADD R21, R1, R0
+	ADD R0<<2, R4, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x4e20d540 // fadd V0, V10, V0
 	WORD $0x6ea31c0a // bit V10, V0, V3
 	WORD $0x4e301c20 // and V0, V1, V16
 	WORD $0x6eb08c03 // cmeq V3, V0, V16
-	ADD R15, R2, R1
-	MOVD 0(R3), R0
-	ADD R1<<2, R0, R0
+	ADD R20, R1, R0
+	ADD R0<<2, R4, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	WORD $0x6ea31c08 // bit V8, V0, V3
+	WORD $0x4e20d560 // fadd V0, V11, V0
+	WORD $0x6ea31c0b // bit V11, V0, V3
 	WORD $0x4e2f1c20 // and V0, V1, V15
 	WORD $0x6eaf8c03 // cmeq V3, V0, V15
-	ADD R14, R2, R1
-	MOVD 0(R3), R0
-	ADD R1<<2, R0, R0
-	FMOVQ 0(R0), F0
-	WORD $0x6e22dc00 // fmul V0, V0, V2
-	WORD $0x4e20d4e0 // fadd V0, V7, V0
-	WORD $0x6ea31c07 // bit V7, V0, V3
-	WORD $0x4e2e1c20 // and V0, V1, V14
-	WORD $0x6eae8c03 // cmeq V3, V0, V14
-	ADD R13, R2, R1
-	MOVD 0(R3), R0
-	ADD R1<<2, R0, R0
+	ADD R19, R1, R0
+	ADD R0<<2, R4, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x4e20d4c0 // fadd V0, V6, V0
 	WORD $0x6ea31c06 // bit V6, V0, V3
+	WORD $0x4e2e1c20 // and V0, V1, V14
+	WORD $0x6eae8c03 // cmeq V3, V0, V14
+	ADD R15, R1, R0
+	ADD R0<<2, R4, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6e22dc00 // fmul V0, V0, V2
+	WORD $0x4e20d4e0 // fadd V0, V7, V0
+	WORD $0x6ea31c07 // bit V7, V0, V3
 	WORD $0x4e2d1c20 // and V0, V1, V13
 	WORD $0x6ead8c03 // cmeq V3, V0, V13
-	ADD R12, R2, R1
-	MOVD 0(R3), R0
-	ADD R1<<2, R0, R0
+	ADD R14, R1, R0
+	ADD R0<<2, R4, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x4e20d4a0 // fadd V0, V5, V0
 	WORD $0x6ea31c05 // bit V5, V0, V3
 	WORD $0x4e2c1c20 // and V0, V1, V12
 	WORD $0x6eac8c03 // cmeq V3, V0, V12
-	ADD R11, R2, R1
-	MOVD 0(R3), R0
-	ADD R1<<2, R0, R0
+	ADD R13, R1, R0
+	ADD R0<<2, R4, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x4e20d480 // fadd V0, V4, V0
@@ -969,66 +892,55 @@ l6:
 	ADD R0, R5, R5
 	B l3
 l4:
-	MOVD 24(R3), R0
-	ADD R9<<2, R0, R0
+	MOVD 24(R9), R1
+	ADD R10<<2, R1, R0
 	FMOVQ 0(R0), F0
-	WORD $0x4e2bd400 // fadd V0, V0, V11
-	MOVD 24(R3), R0
-	ADD R9<<2, R0, R0
+	WORD $0x4e28d400 // fadd V0, V0, V8
+	ADD R10<<2, R1, R0
 	FMOVQ F0, 0(R0)
-	MOVD 24(R3), R1
-	MOVD 0(R26), R0
+	MOVD 16(R26), R0
 	ADD R0<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e29d400 // fadd V0, V0, V9
-	MOVD 24(R3), R1
+	MOVD 16(R26), R0
+	ADD R0<<2, R1, R0
+	FMOVQ F0, 0(R0)
+	MOVD 32(R26), R0
+	ADD R0<<2, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e2ad400 // fadd V0, V0, V10
+	MOVD 32(R26), R0
+	ADD R0<<2, R1, R0
+	FMOVQ F0, 0(R0)
+	ADD R25<<2, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e2bd400 // fadd V0, V0, V11
+	ADD R25<<2, R1, R0
+	FMOVQ F0, 0(R0)
+	MOVD 0(R26), R0
+	ADD R0<<2, R1, R0
+	FMOVQ 0(R0), F0
+	WORD $0x4e26d400 // fadd V0, V0, V6
 	MOVD 0(R26), R0
 	ADD R0<<2, R1, R0
 	FMOVQ F0, 0(R0)
-	MOVD 24(R3), R0
-	ADD R25<<2, R0, R0
-	FMOVQ 0(R0), F0
-	WORD $0x4e2ad400 // fadd V0, V0, V10
-	MOVD 24(R3), R0
-	ADD R25<<2, R0, R0
-	FMOVQ F0, 0(R0)
-	MOVD 24(R3), R0
-	ADD R24<<2, R0, R0
-	FMOVQ 0(R0), F0
-	WORD $0x4e28d400 // fadd V0, V0, V8
-	MOVD 24(R3), R0
-	ADD R24<<2, R0, R0
-	FMOVQ F0, 0(R0)
-	MOVD 24(R3), R0
-	ADD R23<<2, R0, R0
+	ADD R24<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e27d400 // fadd V0, V0, V7
-	MOVD 24(R3), R0
-	ADD R23<<2, R0, R0
+	ADD R24<<2, R1, R0
 	FMOVQ F0, 0(R0)
-	MOVD 24(R3), R0
-	ADD R22<<2, R0, R0
-	FMOVQ 0(R0), F0
-	WORD $0x4e26d400 // fadd V0, V0, V6
-	MOVD 24(R3), R0
-	ADD R22<<2, R0, R0
-	FMOVQ F0, 0(R0)
-	MOVD 24(R3), R0
-	ADD R21<<2, R0, R0
+	ADD R23<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e25d400 // fadd V0, V0, V5
-	MOVD 24(R3), R0
-	ADD R21<<2, R0, R0
+	ADD R23<<2, R1, R0
 	FMOVQ F0, 0(R0)
-	MOVD 24(R3), R0
-	ADD R20<<2, R0, R0
+	ADD R22<<2, R1, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e24d400 // fadd V0, V0, V4
-	MOVD 24(R3), R0
-	ADD R20<<2, R0, R0
+	ADD R22<<2, R1, R0
 	FMOVQ F0, 0(R0)
 	MOVD $4, R0
-	ADD R0, R9, R9
+	ADD R0, R10, R10
 	B l1
 l2:
 	RET

@@ -7,7 +7,10 @@ import (
 	"github.com/throng/throng/internal/lanes"
 )
 
-const stride = halfplane.Stride
+const (
+	stride = halfplane.Stride
+	share  = 0.5 // of the effort to avoid each other
+)
 
 // Body is what avoidance knows of an agent.
 type Body struct {
@@ -91,15 +94,12 @@ func (b *Block) avoid() {
 		met := 0
 		for at := i; met < b.K && lanes.Any(lanes.Load(b.Neighbors, at) != rank); at += stride {
 			neighbor := lanes.Load(b.Neighbors, at)
-			other := &b.Bodies[neighbor]
-			encounters[met] = halfplane.Encounter{
-				Offset: other.Pos.Sub(self.Pos), Closing: self.Vel.Sub(other.Vel), Radius: self.Radius + other.Radius, Apart: neighbor - rank,
-			}
+			encounters[met] = self.meets(&b.Bodies[neighbor], neighbor-rank)
 			met++
 		}
 		urgency, want := lanes.Load(b.Urgency, i), self.Preferred.Limit(self.MaxSpeed)
 		for j := range met {
-			planes[walls+j] = encounters[j].Avoid(self.Vel, 0.5, urgency, b.PerStep, false)
+			planes[walls+j] = encounters[j].Avoid(self.Vel, share, urgency, b.PerStep, false)
 		}
 		v, feasible := planes.Closest(walls+met, self.MaxSpeed, want)
 		lanes.Store(b.VX, i, v.X)
@@ -115,6 +115,16 @@ func (b *Block) avoid() {
 		}
 	}
 	b.Jammed = jammed
+}
+
+func (b *Body) meets(other *Body, apart int32) halfplane.Encounter {
+	return halfplane.Encounter{Offset: other.Pos.Sub(b.Pos), Closing: b.Vel.Sub(other.Vel), Radius: b.Radius + other.Radius, Apart: apart}
+}
+
+// Plane returns the half-plane that avoid finds for agent i and the neighbour of a rank.
+func (b *Block) Plane(i int, neighbor int32) halfplane.Plane {
+	self := &b.Bodies[b.First+i]
+	return self.meets(&b.Bodies[neighbor], neighbor-int32(b.First+i)).Avoid(self.Vel, share, b.Urgency[i], b.PerStep, false)
 }
 
 // pack fills some rows of JamPlanes with count planes, and then with zero ones.

@@ -269,7 +269,7 @@ l9:
 	MOVW 4(R0), R0
 	LSL $5, R0, R1
 	ADD R1<<0, R4, R0
-	FMOVQ 0(R0), F6
+	FMOVQ 0(R0), F4
 	ADD R1<<0, R4, R0
 	FMOVQ 16(R0), F11
 	ADD R3<<2, R2, R0
@@ -285,24 +285,24 @@ l9:
 	ADD R1<<0, R4, R0
 	FMOVQ 0(R0), F2
 	ADD R1<<0, R4, R0
-	FMOVQ 16(R0), F7
-	WORD $0x4e863901 // zip1 V1, V8, V6
+	FMOVQ 16(R0), F5
+	WORD $0x4e843901 // zip1 V1, V8, V4
 	WORD $0x4e823860 // zip1 V0, V3, V2
-	WORD $0x4ec03824 // zip1.2d V4, V1, V0
-	WORD $0x4ec07825 // zip2.2d V5, V1, V0
-	WORD $0x4e867901 // zip2 V1, V8, V6
+	WORD $0x4ec03826 // zip1.2d V6, V1, V0
+	WORD $0x4ec07827 // zip2.2d V7, V1, V0
+	WORD $0x4e847901 // zip2 V1, V8, V4
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03822 // zip1.2d V2, V1, V0
 	WORD $0x4ec07823 // zip2.2d V3, V1, V0
 	WORD $0x4e8b3981 // zip1 V1, V12, V11
-	WORD $0x4e873920 // zip1 V0, V9, V7
+	WORD $0x4e853920 // zip1 V0, V9, V5
 	WORD $0x4ec03820 // zip1.2d V0, V1, V0
-	WORD $0x4eb1d481 // fsub V1, V4, V17
-	WORD $0x4eb0d4a4 // fsub V4, V5, V16
+	WORD $0x6eae85a5 // sub V5, V13, V14
+	WORD $0x4eb1d4c1 // fsub V1, V6, V17
+	WORD $0x4eb0d4e4 // fsub V4, V7, V16
 	WORD $0x4ea2d722 // fsub V2, V25, V2
 	WORD $0x4ea3d703 // fsub V3, V24, V3
 	WORD $0x4e20d5e0 // fadd V0, V15, V0
-	WORD $0x6eae85a5 // sub V5, V13, V14
 	MOVD $96, R0
 	MUL R0, R5, R0
 	ADD R0<<0, R26, R1

@@ -81,6 +81,11 @@ const (
 // Yielding reports whether the agent backs off.
 func (m *Memory) Yielding() bool { return !isZero(m.Retreat) }
 
+// Backdate has the agent believe that it last decided in a tick.
+func (m *Memory) Backdate(tick int32) {
+	m.Notes = m.Notes&^(0xff<<tickShift) | tick&0xff<<tickShift | 1<<sightShift
+}
+
 func isZero(v geom.Vec2) bool { return v.X == 0 && v.Y == 0 }
 
 // age runs the timers of one who lags or has a claim upon it, and lets its own claim run out.

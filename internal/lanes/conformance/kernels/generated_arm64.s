@@ -3,11 +3,9 @@
 TEXT ·probeNEON(SB), $1360-8
 	ADD $16, RSP, R26
 	MOVD $1315859240, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 560(R26)
+	WORD $0x4e040c02 // dup V2, R0
 	MOVD $-831624408, R0
-	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 528(R26)
+	WORD $0x4e040c01 // dup V1, R0
 	MOVD $-2147483648, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 1296(R26)
@@ -169,6 +167,8 @@ TEXT ·probeNEON(SB), $1360-8
 	FMOVQ F0, 640(R26)
 	MOVD ·laneTables(SB), R11
 	MOVD args+0(FP), R6
+	FMOVQ F2, 560(R26)
+	FMOVQ F1, 528(R26)
 	MOVD $0, R10
 	MOVD $0, R4
 l1:
@@ -177,7 +177,7 @@ l1:
 	BGE l2
 	MOVD 16(R6), R8
 	ADD R4<<2, R8, R0
-	FMOVQ 0(R0), F8
+	FMOVQ 0(R0), F15
 	MOVD 40(R6), R7
 	ADD R4<<2, R7, R0
 	FMOVQ 0(R0), F0
@@ -197,7 +197,7 @@ l1:
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l3
 	FMOVQ 448(R26), F0
-	WORD $0x4e20d502 // fadd V2, V8, V0
+	WORD $0x4e20d5e2 // fadd V2, V15, V0
 	MOVD 8(R6), R5
 	MOVD 184(R6), R3
 	ADD R4<<2, R3, R0
@@ -207,8 +207,8 @@ l1:
 	ADD R4<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 448(R26), F0
-	WORD $0x6e20dd00 // fmul V0, V8, V0
-	WORD $0x4ea8d402 // fsub V2, V0, V8
+	WORD $0x6e20dde0 // fmul V0, V15, V0
+	WORD $0x4eafd402 // fsub V2, V0, V15
 	ADD R4, R5, R1
 	ADD R1<<2, R3, R0
 	FMOVQ 0(R0), F1
@@ -217,7 +217,7 @@ l1:
 	ADD R1<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 1296(R26), F0
-	WORD $0x6e201d01 // eor V1, V8, V0
+	WORD $0x6e201de1 // eor V1, V15, V0
 	FMOVQ 448(R26), F0
 	WORD $0x6e20fc22 // fdiv V2, V1, V0
 	LSL $1, R5, R0
@@ -229,7 +229,7 @@ l1:
 	ADD R1<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 1280(R26), F0
-	WORD $0x4e201d00 // and V0, V8, V0
+	WORD $0x4e201de0 // and V0, V15, V0
 	WORD $0x6ea1f802 // fsqrt V2, V0
 	MOVD $3, R0
 	MUL R0, R5, R0
@@ -241,9 +241,9 @@ l1:
 	ADD R1<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 448(R26), F0
-	WORD $0x6ea8e402 // fcmgt V2, V0, V8
+	WORD $0x6eafe402 // fcmgt V2, V0, V15
 	FMOVQ 448(R26), F0
-	WORD $0x6e601d02 // bsl V2, V8, V0
+	WORD $0x6e601de2 // bsl V2, V15, V0
 	LSL $2, R5, R0
 	ADD R4, R0, R1
 	ADD R1<<2, R3, R0
@@ -253,9 +253,9 @@ l1:
 	ADD R1<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 448(R26), F0
-	WORD $0x6ea0e502 // fcmgt V2, V8, V0
+	WORD $0x6ea0e5e2 // fcmgt V2, V15, V0
 	FMOVQ 448(R26), F0
-	WORD $0x6e601d02 // bsl V2, V8, V0
+	WORD $0x6e601de2 // bsl V2, V15, V0
 	MOVD $5, R0
 	MUL R0, R5, R0
 	ADD R4, R0, R1
@@ -310,7 +310,7 @@ l1:
 	ADD R1<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 1248(R26), F0
-	WORD $0x4e201d02 // and V2, V8, V0
+	WORD $0x4e201de2 // and V2, V15, V0
 	LSL $3, R5, R0
 	ADD R4, R0, R1
 	ADD R1<<2, R3, R0
@@ -337,18 +337,18 @@ l1:
 	ADD R1<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 448(R26), F0
-	WORD $0x6ea8e401 // fcmgt V1, V0, V8
+	WORD $0x6eafe401 // fcmgt V1, V0, V15
 	FMOVQ 368(R26), F3
 	FMOVQ 464(R26), F0
 	WORD $0x6ea11c03 // bit V3, V0, V1
 	FMOVQ 448(R26), F0
-	WORD $0x6e28e402 // fcmge V2, V0, V8
+	WORD $0x6e2fe402 // fcmge V2, V0, V15
 	FMOVQ 368(R26), F1
 	FMOVQ 496(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	WORD $0x4e21d463 // fadd V3, V3, V1
 	FMOVQ 448(R26), F0
-	WORD $0x4e20e502 // fcmeq V2, V8, V0
+	WORD $0x4e20e5e2 // fcmeq V2, V15, V0
 	FMOVQ 368(R26), F1
 	FMOVQ 608(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
@@ -358,13 +358,13 @@ l1:
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	WORD $0x4e21d463 // fadd V3, V3, V1
 	FMOVQ 448(R26), F0
-	WORD $0x6e20e502 // fcmge V2, V8, V0
+	WORD $0x6e20e5e2 // fcmge V2, V15, V0
 	FMOVQ 368(R26), F1
 	FMOVQ 576(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	WORD $0x4e21d463 // fadd V3, V3, V1
 	FMOVQ 448(R26), F0
-	WORD $0x6ea0e502 // fcmgt V2, V8, V0
+	WORD $0x6ea0e5e2 // fcmgt V2, V15, V0
 	FMOVQ 1216(R26), F1
 	FMOVQ 368(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
@@ -403,8 +403,8 @@ l1:
 	WORD $0x6ea21c01 // bit V1, V0, V2
 	WORD $0x4e21d463 // fadd V3, V3, V1
 	FMOVQ 368(R26), F0
-	WORD $0x6ea8e40b // fcmgt V11, V0, V8
-	WORD $0x6e2b1c82 // eor V2, V4, V11
+	WORD $0x6eafe40a // fcmgt V10, V0, V15
+	WORD $0x6e2a1c82 // eor V2, V4, V10
 	FMOVQ 576(R26), F1
 	FMOVQ 368(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
@@ -422,8 +422,8 @@ l1:
 	FMOVQ 544(R26), F1
 	WORD $0x4e211c03 // and V3, V0, V1
 	FMOVQ 384(R26), F2
-	WORD $0x4ea81d0a // mov V10, V8
-	FMOVQ 448(R26), F9
+	WORD $0x4eaf1de9 // mov V9, V15
+	FMOVQ 448(R26), F8
 l4:
 	FMOVQ 368(R26), F0
 	WORD $0x4ea03460 // cmgt V0, V3, V0
@@ -435,9 +435,9 @@ l4:
 	WORD $0x6ea08c60 // cmeq V0, V3, V0
 	WORD $0x4e601c41 // bic V1, V2, V0
 	FMOVQ 464(R26), F0
-	WORD $0x4e20d540 // fadd V0, V10, V0
-	WORD $0x6ea11d2a // bit V10, V9, V1
-	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x4e20d520 // fadd V0, V9, V0
+	WORD $0x6ea11d09 // bit V9, V8, V1
+	WORD $0x6ea11c08 // bit V8, V0, V1
 	FMOVQ 352(R26), F0
 	WORD $0x6ea08460 // sub V0, V3, V0
 	WORD $0x6ea21c03 // bit V3, V0, V2
@@ -449,7 +449,7 @@ l5:
 	ADD R1<<2, R3, R0
 	FMOVQ 0(R0), F1
 	FMOVQ 384(R26), F0
-	WORD $0x6ea01d41 // bit V1, V10, V0
+	WORD $0x6ea01d21 // bit V1, V9, V0
 	ADD R1<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	MOVD $13, R0
@@ -458,7 +458,7 @@ l5:
 	ADD R1<<2, R3, R0
 	FMOVQ 0(R0), F1
 	FMOVQ 384(R26), F0
-	WORD $0x6ea01d21 // bit V1, V9, V0
+	WORD $0x6ea01d01 // bit V1, V8, V0
 	ADD R1<<2, R3, R0
 	FMOVQ F1, 0(R0)
 	FMOVQ 400(R26), F0
@@ -522,7 +522,7 @@ l7:
 	FMOVQ 368(R26), F0
 	FMOVQ 448(R26), F1
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
-	WORD $0x4e201d61 // and V1, V11, V0
+	WORD $0x4e201d41 // and V1, V10, V0
 	FMOVQ 384(R26), F0
 	WORD $0x4e211c02 // and V2, V0, V1
 	FMOVQ 384(R26), F0
@@ -541,7 +541,7 @@ l7:
 	WORD $0x4e211c01 // and V1, V0, V1
 	FMOVQ 368(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
-	WORD $0x4ea01d60 // orr V0, V11, V0
+	WORD $0x4ea01d40 // orr V0, V10, V0
 	WORD $0x4e201c62 // and V2, V3, V0
 	WORD $0x4e601c63 // bic V3, V3, V0
 	ADD R1<<2, R3, R0
@@ -563,12 +563,12 @@ l7:
 	MOVD $0, R0
 	CMP R0, R1
 	BNE l8
-	FMOVQ 448(R26), F10
+	FMOVQ 448(R26), F9
 	B l9
 l8:
-	WORD $0x4ea81d09 // mov V9, V8
+	WORD $0x4eaf1de8 // mov V8, V15
 l9:
-	WORD $0x4ea9d542 // fsub V2, V10, V9
+	WORD $0x4ea8d522 // fsub V2, V9, V8
 	MOVD $17, R0
 	MUL R0, R5, R0
 	ADD R4, R0, R1
@@ -590,21 +590,21 @@ l9:
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F5
 	ADD R1<<0, R2, R0
-	FMOVQ 8(R0), F11
+	FMOVQ 8(R0), F10
 	MOVW 4(R26), R1
 	MOVD $24, R0
 	MUL R0, R1, R1
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F1
 	ADD R1<<0, R2, R0
-	FMOVQ 8(R0), F10
+	FMOVQ 8(R0), F9
 	MOVW 8(R26), R1
 	MOVD $24, R0
 	MUL R0, R1, R1
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F3
 	ADD R1<<0, R2, R0
-	FMOVQ 8(R0), F9
+	FMOVQ 8(R0), F8
 	MOVW 12(R26), R1
 	MOVD $24, R0
 	MUL R0, R1, R1
@@ -616,12 +616,12 @@ l9:
 	WORD $0x4e803860 // zip1 V0, V3, V0
 	WORD $0x4ec03826 // zip1.2d V6, V1, V0
 	WORD $0x4ec07825 // zip2.2d V5, V1, V0
-	WORD $0x4e8a3961 // zip1 V1, V11, V10
-	WORD $0x4e823920 // zip1 V0, V9, V2
+	WORD $0x4e893941 // zip1 V1, V10, V9
+	WORD $0x4e823900 // zip1 V0, V8, V2
 	WORD $0x4ec03827 // zip1.2d V7, V1, V0
 	WORD $0x4ec07823 // zip2.2d V3, V1, V0
-	WORD $0x4e8a7961 // zip2 V1, V11, V10
-	WORD $0x4e827920 // zip2 V0, V9, V2
+	WORD $0x4e897941 // zip2 V1, V10, V9
+	WORD $0x4e827900 // zip2 V0, V8, V2
 	WORD $0x4ec03822 // zip1.2d V2, V1, V0
 	WORD $0x6e23dcc1 // fmul V1, V6, V3
 	WORD $0x6e27dca0 // fmul V0, V5, V7
@@ -737,7 +737,7 @@ l10:
 	WORD $0x6ea08c21 // cmeq V1, V1, V0
 	ADD R1<<0, R26, R0
 	FMOVQ 48(R0), F0
-	WORD $0x6ea11d00 // bit V0, V8, V1
+	WORD $0x6ea11de0 // bit V0, V15, V1
 	ADD R1<<0, R26, R0
 	FMOVQ F0, 48(R0)
 	MOVD $1, R0
@@ -760,137 +760,139 @@ l11:
 	FMOVQ F1, 0(R0)
 	FMOVQ 368(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 336(R26)
+	WORD $0x4e20d5ed // fadd V13, V15, V0
 	FMOVQ 352(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 320(R26)
+	WORD $0x4e20d5e4 // fadd V4, V15, V0
 	FMOVQ 1168(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 304(R26)
+	WORD $0x4e20d5e5 // fadd V5, V15, V0
 	FMOVQ 416(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 288(R26)
+	WORD $0x4e20d5e6 // fadd V6, V15, V0
 	FMOVQ 1152(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 272(R26)
+	WORD $0x4e20d5e7 // fadd V7, V15, V0
 	FMOVQ 512(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 256(R26)
+	WORD $0x4e20d5e8 // fadd V8, V15, V0
 	FMOVQ 1136(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 240(R26)
+	WORD $0x4e20d5e9 // fadd V9, V15, V0
 	FMOVQ 544(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 224(R26)
+	WORD $0x4e20d5ea // fadd V10, V15, V0
 	FMOVQ 1120(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 208(R26)
+	WORD $0x4e20d5eb // fadd V11, V15, V0
 	FMOVQ 624(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 192(R26)
+	WORD $0x4e20d5ec // fadd V12, V15, V0
 	FMOVQ 1104(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 176(R26)
+	WORD $0x4e20d5e3 // fadd V3, V15, V0
 	FMOVQ 1088(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
-	FMOVQ F0, 1312(R26)
+	WORD $0x4e20d5e1 // fadd V1, V15, V0
 	FMOVQ 1072(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51f // fadd V31, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 320(R26)
 	FMOVQ 1056(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51e // fadd V30, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 304(R26)
 	FMOVQ 1040(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51d // fadd V29, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 288(R26)
 	FMOVQ 1024(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51c // fadd V28, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 272(R26)
 	FMOVQ 1008(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51b // fadd V27, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 256(R26)
 	FMOVQ 992(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d51a // fadd V26, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 240(R26)
 	FMOVQ 976(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d519 // fadd V25, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 224(R26)
 	FMOVQ 960(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d518 // fadd V24, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 208(R26)
 	FMOVQ 944(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d517 // fadd V23, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 192(R26)
 	FMOVQ 928(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d516 // fadd V22, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 176(R26)
 	FMOVQ 912(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d515 // fadd V21, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
+	FMOVQ F0, 1312(R26)
 	FMOVQ 896(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d514 // fadd V20, V8, V0
+	WORD $0x4e20d5ff // fadd V31, V15, V0
 	FMOVQ 880(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d513 // fadd V19, V8, V0
+	WORD $0x4e20d5fe // fadd V30, V15, V0
 	FMOVQ 864(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d512 // fadd V18, V8, V0
+	WORD $0x4e20d5fd // fadd V29, V15, V0
 	FMOVQ 848(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d511 // fadd V17, V8, V0
+	WORD $0x4e20d5fc // fadd V28, V15, V0
 	FMOVQ 832(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d510 // fadd V16, V8, V0
+	WORD $0x4e20d5fb // fadd V27, V15, V0
 	FMOVQ 816(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50f // fadd V15, V8, V0
+	WORD $0x4e20d5fa // fadd V26, V15, V0
 	FMOVQ 800(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50e // fadd V14, V8, V0
+	WORD $0x4e20d5f9 // fadd V25, V15, V0
 	FMOVQ 784(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50d // fadd V13, V8, V0
+	WORD $0x4e20d5f8 // fadd V24, V15, V0
 	FMOVQ 768(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50c // fadd V12, V8, V0
+	WORD $0x4e20d5f7 // fadd V23, V15, V0
 	FMOVQ 752(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50b // fadd V11, V8, V0
+	WORD $0x4e20d5f6 // fadd V22, V15, V0
 	FMOVQ 736(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d50a // fadd V10, V8, V0
+	WORD $0x4e20d5f5 // fadd V21, V15, V0
 	FMOVQ 720(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d509 // fadd V9, V8, V0
+	WORD $0x4e20d5f4 // fadd V20, V15, V0
 	FMOVQ 704(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d507 // fadd V7, V8, V0
+	WORD $0x4e20d5f3 // fadd V19, V15, V0
 	FMOVQ 688(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d506 // fadd V6, V8, V0
+	WORD $0x4e20d5f2 // fadd V18, V15, V0
 	FMOVQ 672(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d505 // fadd V5, V8, V0
+	WORD $0x4e20d5f1 // fadd V17, V15, V0
 	FMOVQ 656(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d504 // fadd V4, V8, V0
+	WORD $0x4e20d5f0 // fadd V16, V15, V0
 	FMOVQ 640(R26), F0
 	WORD $0x4e21d800 // scvtf V0, V0
-	WORD $0x4e20d500 // fadd V0, V8, V0
+	WORD $0x4e20d5e0 // fadd V0, V15, V0
 	FMOVQ F0, 432(R26)
+	FMOVQ F13, 336(R26)
+	WORD $0x4ea31c6d // mov V13, V3
+	WORD $0x4ea11c2e // mov V14, V1
 	MOVD $0, R1
 l12:
 	MOVD $2, R0
@@ -899,11 +901,44 @@ l12:
 	FMOVQ 336(R26), F0
 	WORD $0x6ea0e443 // fcmgt V3, V2, V0
 	FMOVQ 336(R26), F0
-	FMOVQ 320(R26), F1
-	WORD $0x4e21d401 // fadd V1, V0, V1
+	WORD $0x4e24d401 // fadd V1, V0, V4
 	FMOVQ 336(R26), F0
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	FMOVQ F0, 336(R26)
+	WORD $0x6ea4e441 // fcmgt V1, V2, V4
+	WORD $0x4e25d480 // fadd V0, V4, V5
+	WORD $0x6ea11c04 // bit V4, V0, V1
+	WORD $0x6ea5e441 // fcmgt V1, V2, V5
+	WORD $0x4e26d4a0 // fadd V0, V5, V6
+	WORD $0x6ea11c05 // bit V5, V0, V1
+	WORD $0x6ea6e441 // fcmgt V1, V2, V6
+	WORD $0x4e27d4c0 // fadd V0, V6, V7
+	WORD $0x6ea11c06 // bit V6, V0, V1
+	WORD $0x6ea7e441 // fcmgt V1, V2, V7
+	WORD $0x4e28d4e0 // fadd V0, V7, V8
+	WORD $0x6ea11c07 // bit V7, V0, V1
+	WORD $0x6ea8e441 // fcmgt V1, V2, V8
+	WORD $0x4e29d500 // fadd V0, V8, V9
+	WORD $0x6ea11c08 // bit V8, V0, V1
+	WORD $0x6ea9e441 // fcmgt V1, V2, V9
+	WORD $0x4e2ad520 // fadd V0, V9, V10
+	WORD $0x6ea11c09 // bit V9, V0, V1
+	WORD $0x6eaae441 // fcmgt V1, V2, V10
+	WORD $0x4e2bd540 // fadd V0, V10, V11
+	WORD $0x6ea11c0a // bit V10, V0, V1
+	WORD $0x6eabe441 // fcmgt V1, V2, V11
+	WORD $0x4e2cd560 // fadd V0, V11, V12
+	WORD $0x6ea11c0b // bit V11, V0, V1
+	WORD $0x6eace441 // fcmgt V1, V2, V12
+	WORD $0x4e2dd580 // fadd V0, V12, V13
+	WORD $0x6ea11c0c // bit V12, V0, V1
+	WORD $0x6eade441 // fcmgt V1, V2, V13
+	WORD $0x4e2ed5a0 // fadd V0, V13, V14
+	WORD $0x6ea11c0d // bit V13, V0, V1
+	WORD $0x6eaee441 // fcmgt V1, V2, V14
+	FMOVQ 320(R26), F0
+	WORD $0x4e20d5c0 // fadd V0, V14, V0
+	WORD $0x6ea11c0e // bit V14, V0, V1
 	FMOVQ 320(R26), F0
 	WORD $0x6ea0e443 // fcmgt V3, V2, V0
 	FMOVQ 320(R26), F0
@@ -1037,48 +1072,37 @@ l12:
 	WORD $0x4e30d620 // fadd V0, V17, V16
 	WORD $0x6ea11c11 // bit V17, V0, V1
 	WORD $0x6eb0e441 // fcmgt V1, V2, V16
-	WORD $0x4e2fd600 // fadd V0, V16, V15
-	WORD $0x6ea11c10 // bit V16, V0, V1
-	WORD $0x6eafe441 // fcmgt V1, V2, V15
-	WORD $0x4e2ed5e0 // fadd V0, V15, V14
-	WORD $0x6ea11c0f // bit V15, V0, V1
-	WORD $0x6eaee441 // fcmgt V1, V2, V14
-	WORD $0x4e2dd5c0 // fadd V0, V14, V13
-	WORD $0x6ea11c0e // bit V14, V0, V1
-	WORD $0x6eade441 // fcmgt V1, V2, V13
-	WORD $0x4e2cd5a0 // fadd V0, V13, V12
-	WORD $0x6ea11c0d // bit V13, V0, V1
-	WORD $0x6eace441 // fcmgt V1, V2, V12
-	WORD $0x4e2bd580 // fadd V0, V12, V11
-	WORD $0x6ea11c0c // bit V12, V0, V1
-	WORD $0x6eabe441 // fcmgt V1, V2, V11
-	WORD $0x4e2ad560 // fadd V0, V11, V10
-	WORD $0x6ea11c0b // bit V11, V0, V1
-	WORD $0x6eaae441 // fcmgt V1, V2, V10
-	WORD $0x4e29d540 // fadd V0, V10, V9
-	WORD $0x6ea11c0a // bit V10, V0, V1
-	WORD $0x6ea9e441 // fcmgt V1, V2, V9
-	WORD $0x4e27d520 // fadd V0, V9, V7
-	WORD $0x6ea11c09 // bit V9, V0, V1
-	WORD $0x6ea7e441 // fcmgt V1, V2, V7
-	WORD $0x4e26d4e0 // fadd V0, V7, V6
-	WORD $0x6ea11c07 // bit V7, V0, V1
-	WORD $0x6ea6e441 // fcmgt V1, V2, V6
-	WORD $0x4e25d4c0 // fadd V0, V6, V5
-	WORD $0x6ea11c06 // bit V6, V0, V1
-	WORD $0x6ea5e441 // fcmgt V1, V2, V5
-	WORD $0x4e24d4a0 // fadd V0, V5, V4
-	WORD $0x6ea11c05 // bit V5, V0, V1
-	WORD $0x6ea4e441 // fcmgt V1, V2, V4
 	FMOVQ 432(R26), F0
-	WORD $0x4e20d480 // fadd V0, V4, V0
-	WORD $0x6ea11c04 // bit V4, V0, V1
+	WORD $0x4e20d600 // fadd V0, V16, V0
+	WORD $0x6ea11c10 // bit V16, V0, V1
 	MOVD $1, R0
 	ADD R0, R1, R1
 	B l12
 l13:
 	FMOVQ 336(R26), F0
-	WORD $0x4ea0d501 // fsub V1, V8, V0
+	WORD $0x4ea41c81 // mov V1, V4
+	WORD $0x4ea51ca3 // mov V3, V5
+	WORD $0x4ea61cc4 // mov V4, V6
+	WORD $0x4ea71ce5 // mov V5, V7
+	WORD $0x4ea81d06 // mov V6, V8
+	WORD $0x4ea91d27 // mov V7, V9
+	WORD $0x4eaa1d48 // mov V8, V10
+	WORD $0x4eab1d69 // mov V9, V11
+	WORD $0x4eac1d8a // mov V10, V12
+	WORD $0x4ead1dab // mov V11, V13
+	WORD $0x4eae1dcc // mov V12, V14
+	WORD $0x4ea0d5e0 // fsub V0, V15, V0
+	WORD $0x4ea1d400 // fsub V0, V0, V1
+	WORD $0x4ea3d400 // fsub V0, V0, V3
+	WORD $0x4ea4d400 // fsub V0, V0, V4
+	WORD $0x4ea5d400 // fsub V0, V0, V5
+	WORD $0x4ea6d400 // fsub V0, V0, V6
+	WORD $0x4ea7d400 // fsub V0, V0, V7
+	WORD $0x4ea8d400 // fsub V0, V0, V8
+	WORD $0x4ea9d400 // fsub V0, V0, V9
+	WORD $0x4eaad400 // fsub V0, V0, V10
+	WORD $0x4eabd400 // fsub V0, V0, V11
+	WORD $0x4eacd401 // fsub V1, V0, V12
 	FMOVQ 320(R26), F0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 304(R26), F0
@@ -1116,18 +1140,7 @@ l13:
 	WORD $0x4eb3d400 // fsub V0, V0, V19
 	WORD $0x4eb2d400 // fsub V0, V0, V18
 	WORD $0x4eb1d400 // fsub V0, V0, V17
-	WORD $0x4eb0d400 // fsub V0, V0, V16
-	WORD $0x4eafd400 // fsub V0, V0, V15
-	WORD $0x4eaed400 // fsub V0, V0, V14
-	WORD $0x4eadd400 // fsub V0, V0, V13
-	WORD $0x4eacd400 // fsub V0, V0, V12
-	WORD $0x4eabd400 // fsub V0, V0, V11
-	WORD $0x4eaad400 // fsub V0, V0, V10
-	WORD $0x4ea9d400 // fsub V0, V0, V9
-	WORD $0x4ea7d400 // fsub V0, V0, V7
-	WORD $0x4ea6d400 // fsub V0, V0, V6
-	WORD $0x4ea5d400 // fsub V0, V0, V5
-	WORD $0x4ea4d401 // fsub V1, V0, V4
+	WORD $0x4eb0d401 // fsub V1, V0, V16
 	FMOVQ 432(R26), F0
 	WORD $0x4ea0d423 // fsub V3, V1, V0
 	MOVD $22, R0
@@ -1186,48 +1199,48 @@ l3:
 	MOVW 160(R26), R0
 	LSL $5, R0, R2
 	ADD R2<<0, R1, R0
-	FMOVQ 0(R0), F10
+	FMOVQ 0(R0), F9
 	ADD R2<<0, R1, R0
-	FMOVQ 16(R0), F12
+	FMOVQ 16(R0), F11
 	MOVW 164(R26), R0
 	LSL $5, R0, R2
 	ADD R2<<0, R1, R0
 	FMOVQ 0(R0), F6
 	ADD R2<<0, R1, R0
-	FMOVQ 16(R0), F11
+	FMOVQ 16(R0), F10
 	MOVW 168(R26), R0
 	LSL $5, R0, R2
 	ADD R2<<0, R1, R0
 	FMOVQ 0(R0), F3
 	ADD R2<<0, R1, R0
-	FMOVQ 16(R0), F9
+	FMOVQ 16(R0), F8
 	MOVW 172(R26), R0
 	LSL $5, R0, R2
 	ADD R2<<0, R1, R0
 	FMOVQ 0(R0), F2
 	ADD R2<<0, R1, R0
 	FMOVQ 16(R0), F4
-	WORD $0x4e863941 // zip1 V1, V10, V6
+	WORD $0x4e863921 // zip1 V1, V9, V6
 	WORD $0x4e823860 // zip1 V0, V3, V2
 	WORD $0x4ec03827 // zip1.2d V7, V1, V0
 	WORD $0x4ec07825 // zip2.2d V5, V1, V0
-	WORD $0x4e867941 // zip2 V1, V10, V6
+	WORD $0x4e867921 // zip2 V1, V9, V6
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03823 // zip1.2d V3, V1, V0
 	WORD $0x4ec07822 // zip2.2d V2, V1, V0
-	WORD $0x4e8b3981 // zip1 V1, V12, V11
-	WORD $0x4e843920 // zip1 V0, V9, V4
-	WORD $0x4ec0382a // zip1.2d V10, V1, V0
+	WORD $0x4e8a3961 // zip1 V1, V11, V10
+	WORD $0x4e843900 // zip1 V0, V8, V4
+	WORD $0x4ec03829 // zip1.2d V9, V1, V0
 	WORD $0x4ec07826 // zip2.2d V6, V1, V0
-	WORD $0x4e8b7981 // zip2 V1, V12, V11
-	WORD $0x4e847920 // zip2 V0, V9, V4
+	WORD $0x4e8a7961 // zip2 V1, V11, V10
+	WORD $0x4e847900 // zip2 V0, V8, V4
 	WORD $0x4ec07824 // zip2.2d V4, V1, V0
 	MOVD 160(R6), R1
 	MOVD 136(R6), R2
 	WORD $0x4e8538e1 // zip1 V1, V7, V5
 	WORD $0x4e823860 // zip1 V0, V3, V2
-	WORD $0x4ec0382b // zip1.2d V11, V1, V0
-	WORD $0x4ec07829 // zip2.2d V9, V1, V0
+	WORD $0x4ec0382a // zip1.2d V10, V1, V0
+	WORD $0x4ec07828 // zip2.2d V8, V1, V0
 	WORD $0x4e8578e1 // zip2 V1, V7, V5
 	WORD $0x4e827860 // zip2 V0, V3, V2
 	WORD $0x4ec03822 // zip1.2d V2, V1, V0
@@ -1246,18 +1259,18 @@ l3:
 	MOVW 4(R0), R0
 	LSL $5, R0, R0
 	ADD R0<<0, R2, R0
-	FMOVQ F9, 0(R0)
+	FMOVQ F8, 0(R0)
 	ADD R4<<2, R1, R0
 	MOVW 0(R0), R0
 	LSL $5, R0, R0
 	ADD R0<<0, R2, R0
-	FMOVQ F11, 0(R0)
-	WORD $0x4e863941 // zip1 V1, V10, V6
-	WORD $0x4e843900 // zip1 V0, V8, V4
+	FMOVQ F10, 0(R0)
+	WORD $0x4e863921 // zip1 V1, V9, V6
+	WORD $0x4e8439e0 // zip1 V0, V15, V4
 	WORD $0x4ec03825 // zip1.2d V5, V1, V0
 	WORD $0x4ec07823 // zip2.2d V3, V1, V0
-	WORD $0x4e867941 // zip2 V1, V10, V6
-	WORD $0x4e847900 // zip2 V0, V8, V4
+	WORD $0x4e867921 // zip2 V1, V9, V6
+	WORD $0x4e8479e0 // zip2 V0, V15, V4
 	WORD $0x4ec03822 // zip1.2d V2, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
 	ADD R4<<2, R1, R0
@@ -1281,7 +1294,7 @@ l3:
 	ADD R0<<0, R2, R0
 	FMOVQ F5, 16(R0)
 	FMOVQ 448(R26), F0
-	WORD $0x6ea0e501 // fcmgt V1, V8, V0
+	WORD $0x6ea0e5e1 // fcmgt V1, V15, V0
 	FMOVQ 384(R26), F0
 	WORD $0x4e211c01 // and V1, V0, V1
 	FMOVQ 64(R11), F0
@@ -1290,7 +1303,7 @@ l3:
 	WORD $0x4e042c00 // smov R0, V0, $0
 	ADD R0<<4, R11, R0
 	FMOVQ 80(R0), F0
-	WORD $0x4e000100 // tbl V0, V8, V0
+	WORD $0x4e0001e0 // tbl V0, V15, V0
 	MOVD 208(R6), R0
 	ADD R10<<2, R0, R0
 	FMOVQ F0, 0(R0)
@@ -1302,29 +1315,23 @@ l3:
 	ADD R0, R4, R4
 	B l1
 l2:
-	MOVD R10, 232(R6)
-	FMOVQ 560(R26), F0
 	FMOVQ 560(R26), F1
-	WORD $0x6e014002 // ext V2, V0, V1
-	FMOVQ 560(R26), F0
-	WORD $0x6ea0e441 // fcmgt V1, V2, V0
-	FMOVQ 560(R26), F0
-	WORD $0x6e621c01 // bsl V1, V0, V2
-	WORD $0x4ea00820 // rev64 V0, V1
-	WORD $0x6ea1e402 // fcmgt V2, V0, V1
-	WORD $0x6e601c22 // bsl V2, V1, V0
+	FMOVQ 528(R26), F3
+	MOVD R10, 232(R6)
+	WORD $0x6e014022 // ext V2, V1, V1
+	WORD $0x6ea1e440 // fcmgt V0, V2, V1
+	WORD $0x6e621c20 // bsl V0, V1, V2
+	WORD $0x4ea00801 // rev64 V1, V0
+	WORD $0x6ea0e422 // fcmgt V2, V1, V0
+	WORD $0x6e611c02 // bsl V2, V0, V1
 	WORD $0x4ea1b840 // fcvtzs V0, V2
 	WORD $0x4e042c01 // smov R1, V0, $0
-	FMOVQ 528(R26), F0
-	FMOVQ 528(R26), F1
-	WORD $0x6e014002 // ext V2, V0, V1
-	FMOVQ 528(R26), F0
-	WORD $0x6ea2e401 // fcmgt V1, V0, V2
-	FMOVQ 528(R26), F0
-	WORD $0x6e621c01 // bsl V1, V0, V2
-	WORD $0x4ea00820 // rev64 V0, V1
-	WORD $0x6ea0e422 // fcmgt V2, V1, V0
-	WORD $0x6e601c22 // bsl V2, V1, V0
+	WORD $0x6e034061 // ext V1, V3, V3
+	WORD $0x6ea1e460 // fcmgt V0, V3, V1
+	WORD $0x6e611c60 // bsl V0, V3, V1
+	WORD $0x4ea00801 // rev64 V1, V0
+	WORD $0x6ea1e402 // fcmgt V2, V0, V1
+	WORD $0x6e611c02 // bsl V2, V0, V1
 	WORD $0x4ea1b840 // fcvtzs V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	MOVD R1, 240(R6)

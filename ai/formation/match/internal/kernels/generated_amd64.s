@@ -9,24 +9,24 @@ TEXT ·relaxAVX512(SB), $64-8
 	VPBROADCASTD AX, Z6
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z5
-	MOVQ         ·laneTables+0(SB), DX
-	MOVQ         args+0(FP), BX
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), CX
 	VMOVUPS      Z6, Z4
-	MOVQ         $+0, CX
+	MOVQ         $+0, BX
 
 l1:
-	MOVQ         (BX), AX
-	CMPQ         CX, AX
+	MOVQ         (CX), AX
+	CMPQ         BX, AX
 	JGE          l2
-	MOVQ         16(BX), AX
-	VMOVUPS      (AX)(CX*4), Z1
-	VBROADCASTSS 140(BX), Z0
+	MOVQ         16(CX), AX
+	VMOVUPS      (AX)(BX*4), Z1
+	VBROADCASTSS 140(CX), Z0
 	VSUBPS       Z0, Z1, Z2
-	MOVQ         40(BX), AX
-	VMOVUPS      (AX)(CX*4), Z1
-	VBROADCASTSS 144(BX), Z0
+	MOVQ         40(CX), AX
+	VMOVUPS      (AX)(BX*4), Z1
+	VBROADCASTSS 144(CX), Z0
 	VSUBPS       Z0, Z1, Z0
-	MOVQ         8(BX), AX
+	MOVQ         8(CX), AX
 	VMULPS       Z2, Z2, Z1
 	VMULPS       Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z1
@@ -37,29 +37,27 @@ l1:
 
 l3:
 l4:
-	MOVQ         64(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
+	MOVQ         64(CX), AX
+	VMOVUPS      (AX)(BX*4), Z0
 	VADDPS       Z0, Z1, Z1
-	VBROADCASTSS 148(BX), Z0
+	VBROADCASTSS 148(CX), Z0
 	VADDPS       Z0, Z1, Z2
-	MOVQ         88(BX), AX
-	VMOVUPS      (AX)(CX*4), Z1
-	MOVQ         112(BX), AX
-	VMOVUPS      (AX)(CX*4), Z3
-	VCMPPS       $0x11, Z1, Z2, K1
-	VBROADCASTSS 136(BX), Z0
-	VBLENDMPS    Z2, Z1, K1, Z1
-	VBLENDMPS    Z0, Z3, K1, Z0
-	MOVQ         88(BX), AX
-	VMOVUPS      Z1, (AX)(CX*4)
-	MOVQ         112(BX), AX
-	VMOVUPS      Z0, (AX)(CX*4)
-	VCMPPS       $0x11, Z4, Z1, K1
-	VMOVUPS      (DX), Z2
-	VPBROADCASTD CX, Z0
-	VBLENDMPS    Z1, Z4, K1, Z4
-	VPADDD       Z2, Z0, K1, Z5
-	ADDQ         $+16, CX
+	MOVQ         88(CX), DX
+	VMOVUPS      (DX)(BX*4), Z0
+	MOVQ         112(CX), AX
+	VMOVUPS      (AX)(BX*4), Z3
+	VCMPPS       $0x11, Z0, Z2, K1
+	VBROADCASTSS 136(CX), Z1
+	VBLENDMPS    Z2, Z0, K1, Z0
+	VBLENDMPS    Z1, Z3, K1, Z1
+	VMOVUPS      Z0, (DX)(BX*4)
+	VMOVUPS      Z1, (AX)(BX*4)
+	VCMPPS       $0x11, Z4, Z0, K1
+	VMOVUPS      (SI), Z2
+	VPBROADCASTD BX, Z1
+	VBLENDMPS    Z0, Z4, K1, Z4
+	VPADDD       Z2, Z1, K1, Z5
+	ADDQ         $+16, BX
 	JMP          l1
 
 l2:
@@ -74,7 +72,7 @@ l2:
 	VCMPPS     $0x00, Z1, Z4, K1
 	VCVTDQ2PS  Z5, Z0
 	VBLENDMPS  Z0, Z6, K1, Z0
-	MOVQ       152(BX), AX
+	MOVQ       152(CX), AX
 	VMOVUPS    Z1, (AX)
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMINPS     Z1, Z0, Z0
@@ -84,7 +82,7 @@ l2:
 	VMINPS     Z1, Z0, Z0
 	VPERMILPS  $0xb1, Z0, Z1
 	VMINPS     Z1, Z0, Z0
-	MOVQ       176(BX), AX
+	MOVQ       176(CX), AX
 	VMOVUPS    Z0, (AX)
 	VZEROUPPER
 	RET
@@ -100,24 +98,24 @@ TEXT ·relaxAVX2(SB), $32-8
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y6
-	MOVQ         ·laneTables+0(SB), DX
-	MOVQ         args+0(FP), BX
+	MOVQ         ·laneTables+0(SB), SI
+	MOVQ         args+0(FP), CX
 	VMOVUPS      Y7, Y5
-	MOVQ         $+0, CX
+	MOVQ         $+0, BX
 
 l1:
-	MOVQ         (BX), AX
-	CMPQ         CX, AX
+	MOVQ         (CX), AX
+	CMPQ         BX, AX
 	JGE          l2
-	MOVQ         16(BX), AX
-	VMOVUPS      (AX)(CX*4), Y1
-	VBROADCASTSS 140(BX), Y0
+	MOVQ         16(CX), AX
+	VMOVUPS      (AX)(BX*4), Y1
+	VBROADCASTSS 140(CX), Y0
 	VSUBPS       Y0, Y1, Y2
-	MOVQ         40(BX), AX
-	VMOVUPS      (AX)(CX*4), Y1
-	VBROADCASTSS 144(BX), Y0
+	MOVQ         40(CX), AX
+	VMOVUPS      (AX)(BX*4), Y1
+	VBROADCASTSS 144(CX), Y0
 	VSUBPS       Y0, Y1, Y0
-	MOVQ         8(BX), AX
+	MOVQ         8(CX), AX
 	VMULPS       Y2, Y2, Y1
 	VMULPS       Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y1
@@ -128,31 +126,29 @@ l1:
 
 l3:
 l4:
-	MOVQ         64(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
+	MOVQ         64(CX), AX
+	VMOVUPS      (AX)(BX*4), Y0
 	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 148(BX), Y0
+	VBROADCASTSS 148(CX), Y0
 	VADDPS       Y0, Y1, Y3
-	MOVQ         88(BX), AX
-	VMOVUPS      (AX)(CX*4), Y2
-	MOVQ         112(BX), AX
-	VMOVUPS      (AX)(CX*4), Y4
+	MOVQ         88(CX), DX
+	VMOVUPS      (DX)(BX*4), Y2
+	MOVQ         112(CX), AX
+	VMOVUPS      (AX)(BX*4), Y4
 	VCMPPS       $0x11, Y2, Y3, Y0
-	VBROADCASTSS 136(BX), Y1
+	VBROADCASTSS 136(CX), Y1
 	VBLENDVPS    Y0, Y3, Y2, Y2
 	VBLENDVPS    Y0, Y1, Y4, Y0
-	MOVQ         88(BX), AX
-	VMOVUPS      Y2, (AX)(CX*4)
-	MOVQ         112(BX), AX
-	VMOVUPS      Y0, (AX)(CX*4)
+	VMOVUPS      Y2, (DX)(BX*4)
+	VMOVUPS      Y0, (AX)(BX*4)
 	VCMPPS       $0x11, Y5, Y2, Y1
-	VMOVUPS      (DX), Y3
-	VMOVD        CX, X0
+	VMOVUPS      (SI), Y3
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y3, Y0, Y0
 	VBLENDVPS    Y1, Y2, Y5, Y5
 	VBLENDVPS    Y1, Y0, Y6, Y6
-	ADDQ         $+8, CX
+	ADDQ         $+8, BX
 	JMP          l1
 
 l2:
@@ -165,7 +161,7 @@ l2:
 	VCMPPS     $0x00, Y2, Y5, Y1
 	VCVTDQ2PS  Y6, Y0
 	VBLENDVPS  Y1, Y0, Y7, Y0
-	MOVQ       152(BX), AX
+	MOVQ       152(CX), AX
 	VMOVUPS    Y2, (AX)
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMINPS     Y1, Y0, Y0
@@ -173,7 +169,7 @@ l2:
 	VMINPS     Y1, Y0, Y0
 	VPERMILPS  $0xb1, Y0, Y1
 	VMINPS     Y1, Y0, Y0
-	MOVQ       176(BX), AX
+	MOVQ       176(CX), AX
 	VMOVUPS    Y0, (AX)
 	VZEROUPPER
 	RET
@@ -183,112 +179,96 @@ l2:
 TEXT ·uncrossAVX512(SB), $64-8
 	LEAQ 63(SP), R13
 	ANDQ $-64, R13
-	MOVQ ·laneTables+0(SB), DI
-	MOVQ args+0(FP), AX
-	MOVQ (AX), SI
-	MOVQ 160(AX), BX
-	SUBQ BX, SI
-	MOVQ $+0, CX
+	MOVQ ·laneTables+0(SB), R12
+	MOVQ args+0(FP), SI
+	MOVQ (SI), R10
+	MOVQ 160(SI), R11
+	SUBQ R11, R10
+	MOVQ $+0, AX
 
 l1:
-	CMPQ    CX, SI
+	CMPQ    AX, R10
 	JGE     l2
-	MOVQ    160(AX), BX
-	MOVQ    CX, DX
-	ADDQ    BX, DX
-	MOVQ    64(AX), BX
-	VMOVUPS (BX)(CX*4), Z7
-	MOVQ    88(AX), BX
-	VMOVUPS (BX)(CX*4), Z8
-	MOVQ    64(AX), BX
-	VMOVUPS (BX)(DX*4), Z5
-	MOVQ    88(AX), BX
-	VMOVUPS (BX)(DX*4), Z6
-	MOVQ    16(AX), BX
-	VMOVUPS (BX)(CX*4), Z0
+	MOVQ    AX, BX
+	ADDQ    R11, BX
+	MOVQ    64(SI), DI
+	VMOVUPS (DI)(AX*4), Z7
+	MOVQ    88(SI), R8
+	VMOVUPS (R8)(AX*4), Z8
+	VMOVUPS (DI)(BX*4), Z5
+	VMOVUPS (R8)(BX*4), Z6
+	MOVQ    16(SI), DX
+	VMOVUPS (DX)(AX*4), Z0
 	VSUBPS  Z0, Z5, Z1
-	MOVQ    40(AX), BX
-	VMOVUPS (BX)(CX*4), Z0
+	MOVQ    40(SI), CX
+	VMOVUPS (CX)(AX*4), Z0
 	VSUBPS  Z0, Z6, Z0
-	MOVQ    8(AX), BX
+	MOVQ    8(SI), R9
 	VMULPS  Z1, Z1, Z1
 	VMULPS  Z0, Z0, Z0
-	VADDPS  Z0, Z1, Z3
-	CMPQ    BX, $+0
+	VADDPS  Z0, Z1, Z4
+	CMPQ    R9, $+0
 	JNE     l3
-	VSQRTPS Z3, Z3
+	VSQRTPS Z4, Z4
 	JMP     l4
 
 l3:
 l4:
-	MOVQ    16(AX), BX
-	VMOVUPS (BX)(DX*4), Z0
+	VMOVUPS (DX)(BX*4), Z0
 	VSUBPS  Z0, Z7, Z1
-	MOVQ    40(AX), BX
-	VMOVUPS (BX)(DX*4), Z0
+	VMOVUPS (CX)(BX*4), Z0
 	VSUBPS  Z0, Z8, Z0
-	MOVQ    8(AX), BX
 	VMULPS  Z1, Z1, Z1
 	VMULPS  Z0, Z0, Z0
-	VADDPS  Z0, Z1, Z4
-	CMPQ    BX, $+0
+	VADDPS  Z0, Z1, Z3
+	CMPQ    R9, $+0
 	JNE     l5
-	VSQRTPS Z4, Z4
+	VSQRTPS Z3, Z3
 	JMP     l6
 
 l5:
 l6:
-	VADDPS       Z4, Z3, Z2
-	MOVQ         112(AX), BX
-	VMOVUPS      (BX)(CX*4), Z1
-	MOVQ         112(AX), BX
-	VMOVUPS      (BX)(DX*4), Z0
+	VADDPS       Z3, Z4, Z2
+	MOVQ         112(SI), DX
+	VMOVUPS      (DX)(AX*4), Z1
+	VMOVUPS      (DX)(BX*4), Z0
 	VADDPS       Z0, Z1, Z1
-	VBROADCASTSS 168(AX), Z0
+	VBROADCASTSS 168(SI), Z0
 	VADDPS       Z0, Z1, Z0
 	VCMPPS       $0x11, Z0, Z2, K1
-	VMOVUPS      (DI), Z1
-	VPBROADCASTD CX, Z0
+	VMOVUPS      (R12), Z1
+	VPBROADCASTD AX, Z0
 	VPADDD       Z1, Z0, Z1
-	VPBROADCASTD SI, Z0
+	VPBROADCASTD R10, Z0
 	VPCMPGTD     Z1, Z0, K1, K1
-	MOVQ         136(AX), BX
-	VMOVUPS      (BX)(CX*4), Z2
-	MOVQ         136(AX), BX
-	VMOVUPS      (BX)(DX*4), Z1
-	MOVQ         136(AX), BX
-	VMOVUPS      (BX)(CX*4), Z0
+	MOVQ         136(SI), CX
+	VMOVUPS      (CX)(AX*4), Z2
+	VMOVUPS      (CX)(BX*4), Z1
+	VMOVUPS      (CX)(AX*4), Z0
 	VBLENDMPS    Z1, Z0, K1, Z0
-	VMOVUPS      Z0, (BX)(CX*4)
-	MOVQ         64(AX), BX
-	VMOVUPS      (BX)(CX*4), Z0
+	VMOVUPS      Z0, (CX)(AX*4)
+	VMOVUPS      (DI)(AX*4), Z0
 	VBLENDMPS    Z5, Z0, K1, Z0
-	VMOVUPS      Z0, (BX)(CX*4)
-	MOVQ         88(AX), BX
-	VMOVUPS      (BX)(CX*4), Z0
+	VMOVUPS      Z0, (DI)(AX*4)
+	VMOVUPS      (R8)(AX*4), Z0
 	VBLENDMPS    Z6, Z0, K1, Z0
-	VMOVUPS      Z0, (BX)(CX*4)
-	MOVQ         112(AX), BX
-	VMOVUPS      (BX)(CX*4), Z0
-	VBLENDMPS    Z3, Z0, K1, Z0
-	VMOVUPS      Z0, (BX)(CX*4)
-	MOVQ         136(AX), BX
-	VMOVUPS      (BX)(DX*4), Z0
-	VBLENDMPS    Z2, Z0, K1, Z0
-	VMOVUPS      Z0, (BX)(DX*4)
-	MOVQ         64(AX), BX
-	VMOVUPS      (BX)(DX*4), Z0
-	VBLENDMPS    Z7, Z0, K1, Z0
-	VMOVUPS      Z0, (BX)(DX*4)
-	MOVQ         88(AX), BX
-	VMOVUPS      (BX)(DX*4), Z0
-	VBLENDMPS    Z8, Z0, K1, Z0
-	VMOVUPS      Z0, (BX)(DX*4)
-	MOVQ         112(AX), BX
-	VMOVUPS      (BX)(DX*4), Z0
+	VMOVUPS      Z0, (R8)(AX*4)
+	VMOVUPS      (DX)(AX*4), Z0
 	VBLENDMPS    Z4, Z0, K1, Z0
-	VMOVUPS      Z0, (BX)(DX*4)
-	ADDQ         $+16, CX
+	VMOVUPS      Z0, (DX)(AX*4)
+	VMOVUPS      (CX)(BX*4), Z0
+	VBLENDMPS    Z2, Z0, K1, Z0
+	VMOVUPS      Z0, (CX)(BX*4)
+	VMOVUPS      (DI)(BX*4), Z0
+	VBLENDMPS    Z7, Z0, K1, Z0
+	VMOVUPS      Z0, (DI)(BX*4)
+	VMOVUPS      (R8)(BX*4), Z0
+	VBLENDMPS    Z8, Z0, K1, Z0
+	VMOVUPS      Z0, (R8)(BX*4)
+	VMOVUPS      (DX)(BX*4), Z0
+	VBLENDMPS    Z3, Z0, K1, Z0
+	VMOVUPS      Z0, (DX)(BX*4)
+	ADDQ         $+16, AX
 	JMP          l1
 
 l2:
@@ -300,115 +280,99 @@ l2:
 TEXT ·uncrossAVX2(SB), $32-8
 	LEAQ 31(SP), R13
 	ANDQ $-32, R13
-	MOVQ ·laneTables+0(SB), DI
-	MOVQ args+0(FP), AX
-	MOVQ (AX), SI
-	MOVQ 160(AX), BX
-	SUBQ BX, SI
-	MOVQ $+0, CX
+	MOVQ ·laneTables+0(SB), R12
+	MOVQ args+0(FP), SI
+	MOVQ (SI), R10
+	MOVQ 160(SI), R11
+	SUBQ R11, R10
+	MOVQ $+0, AX
 
 l1:
-	CMPQ    CX, SI
+	CMPQ    AX, R10
 	JGE     l2
-	MOVQ    160(AX), BX
-	MOVQ    CX, DX
-	ADDQ    BX, DX
-	MOVQ    64(AX), BX
-	VMOVUPS (BX)(CX*4), Y8
-	MOVQ    88(AX), BX
-	VMOVUPS (BX)(CX*4), Y9
-	MOVQ    64(AX), BX
-	VMOVUPS (BX)(DX*4), Y6
-	MOVQ    88(AX), BX
-	VMOVUPS (BX)(DX*4), Y7
-	MOVQ    16(AX), BX
-	VMOVUPS (BX)(CX*4), Y0
+	MOVQ    AX, BX
+	ADDQ    R11, BX
+	MOVQ    64(SI), DI
+	VMOVUPS (DI)(AX*4), Y8
+	MOVQ    88(SI), R8
+	VMOVUPS (R8)(AX*4), Y9
+	VMOVUPS (DI)(BX*4), Y6
+	VMOVUPS (R8)(BX*4), Y7
+	MOVQ    16(SI), DX
+	VMOVUPS (DX)(AX*4), Y0
 	VSUBPS  Y0, Y6, Y1
-	MOVQ    40(AX), BX
-	VMOVUPS (BX)(CX*4), Y0
+	MOVQ    40(SI), CX
+	VMOVUPS (CX)(AX*4), Y0
 	VSUBPS  Y0, Y7, Y0
-	MOVQ    8(AX), BX
+	MOVQ    8(SI), R9
 	VMULPS  Y1, Y1, Y1
 	VMULPS  Y0, Y0, Y0
-	VADDPS  Y0, Y1, Y3
-	CMPQ    BX, $+0
+	VADDPS  Y0, Y1, Y4
+	CMPQ    R9, $+0
 	JNE     l3
-	VSQRTPS Y3, Y3
+	VSQRTPS Y4, Y4
 	JMP     l4
 
 l3:
 l4:
-	MOVQ    16(AX), BX
-	VMOVUPS (BX)(DX*4), Y0
+	VMOVUPS (DX)(BX*4), Y0
 	VSUBPS  Y0, Y8, Y1
-	MOVQ    40(AX), BX
-	VMOVUPS (BX)(DX*4), Y0
+	VMOVUPS (CX)(BX*4), Y0
 	VSUBPS  Y0, Y9, Y0
-	MOVQ    8(AX), BX
 	VMULPS  Y1, Y1, Y1
 	VMULPS  Y0, Y0, Y0
-	VADDPS  Y0, Y1, Y4
-	CMPQ    BX, $+0
+	VADDPS  Y0, Y1, Y3
+	CMPQ    R9, $+0
 	JNE     l5
-	VSQRTPS Y4, Y4
+	VSQRTPS Y3, Y3
 	JMP     l6
 
 l5:
 l6:
-	VADDPS       Y4, Y3, Y2
-	MOVQ         112(AX), BX
-	VMOVUPS      (BX)(CX*4), Y1
-	MOVQ         112(AX), BX
-	VMOVUPS      (BX)(DX*4), Y0
+	VADDPS       Y3, Y4, Y2
+	MOVQ         112(SI), DX
+	VMOVUPS      (DX)(AX*4), Y1
+	VMOVUPS      (DX)(BX*4), Y0
 	VADDPS       Y0, Y1, Y1
-	VBROADCASTSS 168(AX), Y0
+	VBROADCASTSS 168(SI), Y0
 	VADDPS       Y0, Y1, Y0
 	VCMPPS       $0x11, Y0, Y2, Y2
-	VMOVUPS      (DI), Y1
-	VMOVD        CX, X0
+	VMOVUPS      (R12), Y1
+	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	VMOVD        SI, X0
+	VMOVD        R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y0
 	VANDPS       Y0, Y2, Y1
-	MOVQ         136(AX), BX
-	VMOVUPS      (BX)(CX*4), Y5
-	MOVQ         136(AX), BX
-	VMOVUPS      (BX)(DX*4), Y2
-	MOVQ         136(AX), BX
-	VMOVUPS      (BX)(CX*4), Y0
+	MOVQ         136(SI), CX
+	VMOVUPS      (CX)(AX*4), Y5
+	VMOVUPS      (CX)(BX*4), Y2
+	VMOVUPS      (CX)(AX*4), Y0
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VMOVUPS      Y0, (BX)(CX*4)
-	MOVQ         64(AX), BX
-	VMOVUPS      (BX)(CX*4), Y0
+	VMOVUPS      Y0, (CX)(AX*4)
+	VMOVUPS      (DI)(AX*4), Y0
 	VBLENDVPS    Y1, Y6, Y0, Y0
-	VMOVUPS      Y0, (BX)(CX*4)
-	MOVQ         88(AX), BX
-	VMOVUPS      (BX)(CX*4), Y0
+	VMOVUPS      Y0, (DI)(AX*4)
+	VMOVUPS      (R8)(AX*4), Y0
 	VBLENDVPS    Y1, Y7, Y0, Y0
-	VMOVUPS      Y0, (BX)(CX*4)
-	MOVQ         112(AX), BX
-	VMOVUPS      (BX)(CX*4), Y0
-	VBLENDVPS    Y1, Y3, Y0, Y0
-	VMOVUPS      Y0, (BX)(CX*4)
-	MOVQ         136(AX), BX
-	VMOVUPS      (BX)(DX*4), Y0
-	VBLENDVPS    Y1, Y5, Y0, Y0
-	VMOVUPS      Y0, (BX)(DX*4)
-	MOVQ         64(AX), BX
-	VMOVUPS      (BX)(DX*4), Y0
-	VBLENDVPS    Y1, Y8, Y0, Y0
-	VMOVUPS      Y0, (BX)(DX*4)
-	MOVQ         88(AX), BX
-	VMOVUPS      (BX)(DX*4), Y0
-	VBLENDVPS    Y1, Y9, Y0, Y0
-	VMOVUPS      Y0, (BX)(DX*4)
-	MOVQ         112(AX), BX
-	VMOVUPS      (BX)(DX*4), Y0
+	VMOVUPS      Y0, (R8)(AX*4)
+	VMOVUPS      (DX)(AX*4), Y0
 	VBLENDVPS    Y1, Y4, Y0, Y0
-	VMOVUPS      Y0, (BX)(DX*4)
-	ADDQ         $+8, CX
+	VMOVUPS      Y0, (DX)(AX*4)
+	VMOVUPS      (CX)(BX*4), Y0
+	VBLENDVPS    Y1, Y5, Y0, Y0
+	VMOVUPS      Y0, (CX)(BX*4)
+	VMOVUPS      (DI)(BX*4), Y0
+	VBLENDVPS    Y1, Y8, Y0, Y0
+	VMOVUPS      Y0, (DI)(BX*4)
+	VMOVUPS      (R8)(BX*4), Y0
+	VBLENDVPS    Y1, Y9, Y0, Y0
+	VMOVUPS      Y0, (R8)(BX*4)
+	VMOVUPS      (DX)(BX*4), Y0
+	VBLENDVPS    Y1, Y3, Y0, Y0
+	VMOVUPS      Y0, (DX)(BX*4)
+	ADDQ         $+8, AX
 	JMP          l1
 
 l2:

@@ -6,27 +6,27 @@ TEXT ·relaxNEON(SB), $32-8
 	WORD $0x4e040c07 // dup V7, R0
 	MOVD $0, R0
 	WORD $0x4e040c06 // dup V6, R0
-	MOVD ·laneTables(SB), R4
-	MOVD args+0(FP), R1
+	MOVD ·laneTables(SB), R5
+	MOVD args+0(FP), R2
 	WORD $0x4ea71ce5 // mov V5, V7
-	MOVD $0, R2
+	MOVD $0, R1
 l1:
-	MOVD 0(R1), R0
-	CMP R0, R2
+	MOVD 0(R2), R0
+	CMP R0, R1
 	BGE l2
-	MOVD 16(R1), R0
-	ADD R2<<2, R0, R0
+	MOVD 16(R2), R0
+	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F1
-	FMOVS 140(R1), F0
+	FMOVS 140(R2), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4ea0d422 // fsub V2, V1, V0
-	MOVD 40(R1), R0
-	ADD R2<<2, R0, R0
+	MOVD 40(R2), R0
+	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F1
-	FMOVS 144(R1), F0
+	FMOVS 144(R2), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4ea0d420 // fsub V0, V1, V0
-	MOVD 8(R1), R3
+	MOVD 8(R2), R3
 	WORD $0x6e22dc41 // fmul V1, V2, V2
 	WORD $0x6e20dc00 // fmul V0, V0, V0
 	WORD $0x4e20d421 // fadd V1, V1, V0
@@ -37,38 +37,36 @@ l1:
 	B l4
 l3:
 l4:
-	MOVD 64(R1), R0
-	ADD R2<<2, R0, R0
+	MOVD 64(R2), R0
+	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVS 148(R1), F0
+	FMOVS 148(R2), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x4e20d423 // fadd V3, V1, V0
-	MOVD 88(R1), R0
-	ADD R2<<2, R0, R0
+	WORD $0x4e20d424 // fadd V4, V1, V0
+	MOVD 88(R2), R4
+	ADD R1<<2, R4, R0
 	FMOVQ 0(R0), F2
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ 0(R0), F4
-	WORD $0x6ea3e441 // fcmgt V1, V2, V3
-	FMOVS 136(R1), F0
+	MOVD 112(R2), R3
+	ADD R1<<2, R3, R0
+	FMOVQ 0(R0), F3
+	WORD $0x6ea4e441 // fcmgt V1, V2, V4
+	FMOVS 136(R2), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ea11c62 // bit V2, V3, V1
-	WORD $0x6ea11c04 // bit V4, V0, V1
-	MOVD 88(R1), R0
-	ADD R2<<2, R0, R0
+	WORD $0x6ea11c82 // bit V2, V4, V1
+	WORD $0x6ea11c03 // bit V3, V0, V1
+	ADD R1<<2, R4, R0
 	FMOVQ F2, 0(R0)
-	MOVD 112(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F4, 0(R0)
+	ADD R1<<2, R3, R0
+	FMOVQ F3, 0(R0)
 	WORD $0x6ea2e4a3 // fcmgt V3, V5, V2
-	FMOVQ 0(R4), F1
-	WORD $0x4e040c40 // dup V0, R2
+	FMOVQ 0(R5), F1
+	WORD $0x4e040c20 // dup V0, R1
 	WORD $0x4ea18400 // add V0, V0, V1
 	WORD $0x6ea31c45 // bit V5, V2, V3
 	WORD $0x6ea31c06 // bit V6, V0, V3
 	MOVD $4, R0
-	ADD R0, R2, R2
+	ADD R0, R1, R1
 	B l1
 l2:
 	WORD $0x6e0540a1 // ext V1, V5, V5
@@ -80,7 +78,7 @@ l2:
 	WORD $0x4e22e4a1 // fcmeq V1, V5, V2
 	WORD $0x4e21d8c0 // scvtf V0, V6
 	WORD $0x6ea11c07 // bit V7, V0, V1
-	MOVD 152(R1), R0
+	MOVD 152(R2), R0
 	FMOVQ F2, 0(R0)
 	WORD $0x6e0740e1 // ext V1, V7, V7
 	WORD $0x6ea7e420 // fcmgt V0, V1, V7
@@ -88,147 +86,131 @@ l2:
 	WORD $0x4ea00801 // rev64 V1, V0
 	WORD $0x6ea0e422 // fcmgt V2, V1, V0
 	WORD $0x6e611c02 // bsl V2, V0, V1
-	MOVD 176(R1), R0
+	MOVD 176(R2), R0
 	FMOVQ F2, 0(R0)
 	RET
 
 TEXT ·uncrossNEON(SB), $32-8
 	ADD $16, RSP, R26
-	MOVD ·laneTables(SB), R6
-	MOVD args+0(FP), R0
-	MOVD 0(R0), R2
-	MOVD 160(R0), R1
-	SUB R1, R2, R5
-	MOVD $0, R2
+	MOVD ·laneTables(SB), R11
+	MOVD args+0(FP), R5
+	MOVD 0(R5), R0
+	MOVD 160(R5), R10
+	SUB R10, R0, R9
+	MOVD $0, R1
 l1:
-	CMP R5, R2
+	CMP R9, R1
 	BGE l2
-	MOVD 160(R0), R1
-	ADD R1, R2, R4
-	MOVD 64(R0), R1
-	ADD R2<<2, R1, R1
-	FMOVQ 0(R1), F8
-	MOVD 88(R0), R1
-	ADD R2<<2, R1, R1
-	FMOVQ 0(R1), F9
-	MOVD 64(R0), R1
-	ADD R4<<2, R1, R1
-	FMOVQ 0(R1), F6
-	MOVD 88(R0), R1
-	ADD R4<<2, R1, R1
-	FMOVQ 0(R1), F7
-	MOVD 16(R0), R1
-	ADD R2<<2, R1, R1
-	FMOVQ 0(R1), F0
+	ADD R10, R1, R2
+	MOVD 64(R5), R6
+	ADD R1<<2, R6, R0
+	FMOVQ 0(R0), F8
+	MOVD 88(R5), R7
+	ADD R1<<2, R7, R0
+	FMOVQ 0(R0), F9
+	ADD R2<<2, R6, R0
+	FMOVQ 0(R0), F6
+	ADD R2<<2, R7, R0
+	FMOVQ 0(R0), F7
+	MOVD 16(R5), R4
+	ADD R1<<2, R4, R0
+	FMOVQ 0(R0), F0
 	WORD $0x4ea0d4c1 // fsub V1, V6, V0
-	MOVD 40(R0), R1
-	ADD R2<<2, R1, R1
-	FMOVQ 0(R1), F0
+	MOVD 40(R5), R3
+	ADD R1<<2, R3, R0
+	FMOVQ 0(R0), F0
 	WORD $0x4ea0d4e0 // fsub V0, V7, V0
-	MOVD 8(R0), R3
+	MOVD 8(R5), R8
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
 	WORD $0x4e20d423 // fadd V3, V1, V0
-	MOVD $0, R1
-	CMP R1, R3
+	MOVD $0, R0
+	CMP R0, R8
 	BNE l3
 	WORD $0x6ea1f863 // fsqrt V3, V3
 	B l4
 l3:
 l4:
-	MOVD 16(R0), R1
-	ADD R4<<2, R1, R1
-	FMOVQ 0(R1), F0
+	ADD R2<<2, R4, R0
+	FMOVQ 0(R0), F0
 	WORD $0x4ea0d501 // fsub V1, V8, V0
-	MOVD 40(R0), R1
-	ADD R4<<2, R1, R1
-	FMOVQ 0(R1), F0
+	ADD R2<<2, R3, R0
+	FMOVQ 0(R0), F0
 	WORD $0x4ea0d520 // fsub V0, V9, V0
-	MOVD 8(R0), R3
 	WORD $0x6e21dc21 // fmul V1, V1, V1
 	WORD $0x6e20dc00 // fmul V0, V0, V0
 	WORD $0x4e20d424 // fadd V4, V1, V0
-	MOVD $0, R1
-	CMP R1, R3
+	MOVD $0, R0
+	CMP R0, R8
 	BNE l5
 	WORD $0x6ea1f884 // fsqrt V4, V4
 	B l6
 l5:
 l6:
 	WORD $0x4e24d462 // fadd V2, V3, V4
-	MOVD 112(R0), R1
-	ADD R2<<2, R1, R1
-	FMOVQ 0(R1), F1
-	MOVD 112(R0), R1
-	ADD R4<<2, R1, R1
-	FMOVQ 0(R1), F0
+	MOVD 112(R5), R4
+	ADD R1<<2, R4, R0
+	FMOVQ 0(R0), F1
+	ADD R2<<2, R4, R0
+	FMOVQ 0(R0), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVS 168(R0), F0
+	FMOVS 168(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea2e402 // fcmgt V2, V0, V2
-	FMOVQ 0(R6), F1
-	WORD $0x4e040c40 // dup V0, R2
+	FMOVQ 0(R11), F1
+	WORD $0x4e040c20 // dup V0, R1
 	WORD $0x4ea18401 // add V1, V0, V1
-	WORD $0x4e040ca0 // dup V0, R5
+	WORD $0x4e040d20 // dup V0, R9
 	WORD $0x4ea13400 // cmgt V0, V0, V1
 	WORD $0x4e201c41 // and V1, V2, V0
-	MOVD 136(R0), R1
-	ADD R2<<2, R1, R1
-	FMOVQ 0(R1), F5
-	MOVD 136(R0), R1
-	ADD R4<<2, R1, R1
-	FMOVQ 0(R1), F2
-	MOVD 136(R0), R3
-	ADD R2<<2, R3, R1
-	FMOVQ 0(R1), F0
+	MOVD 136(R5), R3
+	ADD R1<<2, R3, R0
+	FMOVQ 0(R0), F5
+	ADD R2<<2, R3, R0
+	FMOVQ 0(R0), F2
+	ADD R1<<2, R3, R0
+	FMOVQ 0(R0), F0
 	WORD $0x6ea11c40 // bit V0, V2, V1
-	ADD R2<<2, R3, R1
-	FMOVQ F0, 0(R1)
-	MOVD 64(R0), R3
-	ADD R2<<2, R3, R1
-	FMOVQ 0(R1), F0
+	ADD R1<<2, R3, R0
+	FMOVQ F0, 0(R0)
+	ADD R1<<2, R6, R0
+	FMOVQ 0(R0), F0
 	WORD $0x6ea11cc0 // bit V0, V6, V1
-	ADD R2<<2, R3, R1
-	FMOVQ F0, 0(R1)
-	MOVD 88(R0), R3
-	ADD R2<<2, R3, R1
-	FMOVQ 0(R1), F0
+	ADD R1<<2, R6, R0
+	FMOVQ F0, 0(R0)
+	ADD R1<<2, R7, R0
+	FMOVQ 0(R0), F0
 	WORD $0x6ea11ce0 // bit V0, V7, V1
-	ADD R2<<2, R3, R1
-	FMOVQ F0, 0(R1)
-	MOVD 112(R0), R3
-	ADD R2<<2, R3, R1
-	FMOVQ 0(R1), F0
+	ADD R1<<2, R7, R0
+	FMOVQ F0, 0(R0)
+	ADD R1<<2, R4, R0
+	FMOVQ 0(R0), F0
 	WORD $0x6ea11c60 // bit V0, V3, V1
-	ADD R2<<2, R3, R1
-	FMOVQ F0, 0(R1)
-	MOVD 136(R0), R3
-	ADD R4<<2, R3, R1
-	FMOVQ 0(R1), F0
+	ADD R1<<2, R4, R0
+	FMOVQ F0, 0(R0)
+	ADD R2<<2, R3, R0
+	FMOVQ 0(R0), F0
 	WORD $0x6ea11ca0 // bit V0, V5, V1
-	ADD R4<<2, R3, R1
-	FMOVQ F0, 0(R1)
-	MOVD 64(R0), R3
-	ADD R4<<2, R3, R1
-	FMOVQ 0(R1), F0
+	ADD R2<<2, R3, R0
+	FMOVQ F0, 0(R0)
+	ADD R2<<2, R6, R0
+	FMOVQ 0(R0), F0
 	WORD $0x6ea11d00 // bit V0, V8, V1
-	ADD R4<<2, R3, R1
-	FMOVQ F0, 0(R1)
-	MOVD 88(R0), R3
-	ADD R4<<2, R3, R1
-	FMOVQ 0(R1), F0
+	ADD R2<<2, R6, R0
+	FMOVQ F0, 0(R0)
+	ADD R2<<2, R7, R0
+	FMOVQ 0(R0), F0
 	WORD $0x6ea11d20 // bit V0, V9, V1
-	ADD R4<<2, R3, R1
-	FMOVQ F0, 0(R1)
-	MOVD 112(R0), R3
-	ADD R4<<2, R3, R1
-	FMOVQ 0(R1), F0
+	ADD R2<<2, R7, R0
+	FMOVQ F0, 0(R0)
+	ADD R2<<2, R4, R0
+	FMOVQ 0(R0), F0
 	WORD $0x6ea11c80 // bit V0, V4, V1
-	ADD R4<<2, R3, R1
-	FMOVQ F0, 0(R1)
-	MOVD $4, R1
-	ADD R1, R2, R2
+	ADD R2<<2, R4, R0
+	FMOVQ F0, 0(R0)
+	MOVD $4, R0
+	ADD R0, R1, R1
 	B l1
 l2:
 	RET
