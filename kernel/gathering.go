@@ -15,6 +15,8 @@ const (
 	patience = 6
 	// A group makes room while several have joined it within about surgeTime seconds.
 	surgeTime, leastSurge = 1.2, 1.5
+	// After a lone newcomer, only those close up who are tail times as far out as a disc would need.
+	loneSurge, tail = 0.6, 1.25
 	// offsetUnit divides a radius into integers, whose sum does not depend on the order of adding.
 	offsetUnit = 256
 )
@@ -94,10 +96,10 @@ func (w *World) hasJoined(row int, o *order, t *target) bool {
 	}
 }
 
-// makingRoom returns the target at which an agent has arrived, if newcomers are pressing on it.
-func (w *World) makingRoom(row int) *target {
+// joinedBy returns the target at which an agent has arrived, if more than so many have joined it lately.
+func (w *World) joinedBy(row int, surge float32) *target {
 	if o := w.orderAt(row); o != nil && w.agents.state.Rows()[row] == Arrived {
-		if t := &o.targets[w.agents.target.Rows()[row]]; t.gathered.surge > leastSurge {
+		if t := &o.targets[w.agents.target.Rows()[row]]; t.gathered.surge > surge {
 			return t
 		}
 	}
@@ -107,16 +109,18 @@ func (w *World) makingRoom(row int) *target {
 // drift returns the velocity of an arrived agent. Arrival by touch alone would stop a crowd
 // short of its goal, so those who have arrived move on until their middle is on it.
 func (w *World) drift(row int) geom.Vec2 {
-	t := w.makingRoom(row)
+	t := w.joinedBy(row, loneSurge)
 	if t == nil {
 		return geom.Vec2{}
 	}
-	radius, inward := w.agents.radius.Rows()[row], t.area.Center().Sub(w.agents.pos(row))
+	radius, inward, edge := w.agents.radius.Rows()[row], t.area.Center().Sub(w.agents.pos(row)), t.gathered.spread()
 	var way geom.Vec2
-	if offset := t.gathered.offset; offset.LenSq() > radius*radius {
+	if offset := t.gathered.offset; t.gathered.surge <= leastSurge {
+		edge = float32(tail*(edge+t.area.Size().Len()/2)) + radius
+	} else if offset.LenSq() > radius*radius {
 		way = offset.Scale(-0.25 / radius).Limit(1)
 	}
-	if inward.Len() > t.gathered.spread() {
+	if inward.Len() > edge {
 		way = way.Add(inward.Unit())
 	}
 	return way.Limit(1).Scale(w.agents.maxSpeed.Rows()[row] / 2)
@@ -128,7 +132,7 @@ func (w *World) centerGatherings() func() {
 	sum := w.overRows(func(s span) {
 		perUnit := 1 / unit()
 		for row := s.lo; row < s.hi; row++ {
-			if t := w.makingRoom(row); t != nil {
+			if t := w.joinedBy(row, leastSurge); t != nil {
 				offset := w.agents.pos(row).Sub(t.area.Center()).Scale(perUnit)
 				atomic.AddInt64(&t.gathered.sumX, int64(offset.X))
 				atomic.AddInt64(&t.gathered.sumY, int64(offset.Y))

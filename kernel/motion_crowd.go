@@ -13,6 +13,7 @@ type crowd struct {
 	traits  *soa.Column[steer.Traits]
 	memory  *soa.Column[steer.Memory]
 	purpose *soa.Column[steer.Purpose] // worked out afresh in every tick
+	bearing *soa.Column[geom.Vec2]     // the direction that its route last gave, or zero if it must ask again
 	layered bool                       // some agent has layers or a mask of its own
 	// noPushing is set for the relations between which agents may not push each other.
 	noPushing [Ally + 1]bool
@@ -23,6 +24,7 @@ func (m *motion) planCrowd(w *World, config orca.Config) error {
 	m.crowd = &crowd{
 		traits:    soa.AddColumn[steer.Traits](table, "kernel.traits"),
 		memory:    soa.AddColumn[steer.Memory](table, "kernel.memory"),
+		bearing:   soa.AddColumn[geom.Vec2](table, "kernel.bearing"),
 		purpose:   soa.AddLocalColumn[steer.Purpose](table, "kernel.purpose"),
 		noPushing: [...]bool{Enemy: true, Neutral: false, Ally: false},
 	}

@@ -46,51 +46,89 @@ func (w *World) preferStraight(s span) {
 	}
 }
 
-// sampling is one worker's scratch for asking the router.
+// An agent that is well on its way reads its route once in bearingTime seconds, if it goes at most bearingCells in that time.
+const bearingTime, bearingCells = 0.14, 0.75
+
+// sampling is one worker's scratch for asking the router. Rows count from the chunk's first.
 type sampling struct {
-	batch  flow.Batch
-	routes [rowsPerChunk]flow.Route
-	status [rowsPerChunk]flow.Status // stays NoRoute where there is no router
+	batch                      flow.Batch
+	open, asking               [rowsPerChunk + 1]uint16 // the rows that do not keep their bearing, and those of them that follow a route
+	routes                     [rowsPerChunk]flow.Route
+	x, y, dirX, dirY, distance [rowsPerChunk]float32
+	status                     [rowsPerChunk]flow.Status
 }
 
-// sample leaves the direction of each route in prefX and prefY, and its length in remaining.
-func (w *World) sample(s span, scratch *sampling) {
-	a, n := &w.agents, s.hi-s.lo
-	marks, states := a.marks.Rows()[s.lo:][:n], a.state.Rows()[s.lo:][:n]
-	for i, route := range a.route.Rows()[s.lo:][:n] {
-		if marks[i]&(markStraight|markBuried) != 0 || marks[i]&markLooking == 0 && states[i] == Arrived {
-			route = 0
+// keepBearings serves the agents that need not read their routes in this tick, and returns the others.
+func (w *World) keepBearings(s span, scratch *sampling) []uint16 {
+	a, n, dt, period := &w.agents, s.hi-s.lo, w.config.Dt, w.ticksIn(bearingTime)
+	if w.router == nil || (w.tick+uint64(s.chunk))%period == 0 {
+		return everyRow[:n]
+	}
+	bearings, marks, remaining := w.motion.bearing.Rows()[s.lo:][:n], a.marks.Rows()[s.lo:][:n], a.remaining.Rows()[s.lo:][:n]
+	prefX, prefY, speeds := a.prefX.Rows()[s.lo:][:n], a.prefY.Rows()[s.lo:][:n], a.maxSpeed.Rows()[s.lo:][:n]
+	vx, vy, open := a.vx.Rows()[s.lo:][:n], a.vy.Rows()[s.lo:][:n], scratch.open[:0]
+	fastest, near := bearingCells*w.config.Terrain.CellSize()/(dt*float32(period)), w.motion.census.largest+w.config.Terrain.CellSize()
+	for i, bearing := range bearings {
+		if marks[i]&^markLooking != 0 || remaining[i] <= near || speeds[i] > fastest || bearing == (geom.Vec2{}) {
+			open = append(open, uint16(i))
+			continue
 		}
-		scratch.routes[i] = route
+		prefX[i], prefY[i] = bearing.X*speeds[i], bearing.Y*speeds[i]
+		remaining[i] -= float32(bearing.Dot(geom.V(vx[i], vy[i])) * dt)
 	}
-	scratch.batch = flow.Batch{
-		Routes: scratch.routes[:n], X: a.x.Rows()[s.lo:s.hi], Y: a.y.Rows()[s.lo:s.hi], Status: scratch.status[:n],
-		DirX: a.prefX.Rows()[s.lo:s.hi], DirY: a.prefY.Rows()[s.lo:s.hi], Distance: a.remaining.Rows()[s.lo:s.hi],
+	return open
+}
+
+var everyRow = func() (rows [rowsPerChunk]uint16) {
+	for i := range rows {
+		rows[i] = uint16(i)
 	}
-	w.router.SampleAll(s.worker, &scratch.batch)
+	return rows
+}()
+
+// sample reads the routes of those of some rows that follow one.
+func (w *World) sample(s span, open []uint16, scratch *sampling) {
+	a, n, asking := &w.agents, s.hi-s.lo, 0
+	marks, states, routes := a.marks.Rows()[s.lo:][:n], a.state.Rows()[s.lo:][:n], a.route.Rows()[s.lo:][:n]
+	x, y := a.x.Rows()[s.lo:][:n], a.y.Rows()[s.lo:][:n]
+	for _, i := range open {
+		if routes[i] != 0 && marks[i]&(markStraight|markBuried) == 0 && (marks[i]&markLooking != 0 || states[i] != Arrived) {
+			scratch.asking[asking], scratch.routes[asking], scratch.x[asking], scratch.y[asking] = i, routes[i], x[i], y[i]
+			asking++
+		}
+	}
+	if scratch.asking[asking] = rowsPerChunk; asking > 0 {
+		scratch.batch = flow.Batch{
+			Routes: scratch.routes[:asking], X: scratch.x[:asking], Y: scratch.y[:asking], Status: scratch.status[:asking],
+			DirX: scratch.dirX[:asking], DirY: scratch.dirY[:asking], Distance: scratch.distance[:asking],
+		}
+		w.router.SampleAll(s.worker, &scratch.batch)
+	}
 }
 
 // preferRouted gives the direction of the route, at the speed that arrival allows.
 func (w *World) preferRouted(s span, scratch *sampling) {
-	if w.router != nil {
-		w.sample(s, scratch)
-	}
-	a, n := &w.agents, s.hi-s.lo
+	open := w.keepBearings(s, scratch)
+	w.sample(s, open, scratch)
+	a, n, answer := &w.agents, s.hi-s.lo, 0
 	intents, states, marks := a.intent.Rows()[s.lo:][:n], a.state.Rows()[s.lo:][:n], a.marks.Rows()[s.lo:][:n]
 	prefX, prefY, remaining := a.prefX.Rows()[s.lo:][:n], a.prefY.Rows()[s.lo:][:n], a.remaining.Rows()[s.lo:][:n]
-	speeds, radii := a.maxSpeed.Rows()[s.lo:][:n], a.radius.Rows()[s.lo:][:n]
-	for i, status := range scratch.status[:n] {
-		pref := geom.V(prefX[i], prefY[i])
+	speeds, radii, bearings := a.maxSpeed.Rows()[s.lo:][:n], a.radius.Rows()[s.lo:][:n], w.motion.bearing.Rows()[s.lo:][:n]
+	for _, i := range open {
+		var h flow.Heading
+		if scratch.asking[answer] == i {
+			h = flow.Heading{Dir: geom.V(scratch.dirX[answer], scratch.dirY[answer]), Distance: scratch.distance[answer], Status: scratch.status[answer]}
+			answer++
+		}
 		// Most agents are far along a route, with nothing to report.
-		known := (status == flow.Ready || status == flow.Coarse) && states[i] == Moving || status == flow.Stranded && states[i] == Unreachable
-		if known && marks[i]&^markLooking == 0 &&
-			remaining[i] > radii[i]+float32(speeds[i]*w.config.Dt) {
-			prefX[i], prefY[i] = pref.X*speeds[i], pref.Y*speeds[i]
+		known := (h.Status == flow.Ready || h.Status == flow.Coarse) && states[i] == Moving || h.Status == flow.Stranded && states[i] == Unreachable
+		if remaining[i] = h.Distance; known && marks[i]&^markLooking == 0 && h.Distance > radii[i]+float32(speeds[i]*w.config.Dt) {
+			bearings[i], prefX[i], prefY[i] = h.Dir, h.Dir.X*speeds[i], h.Dir.Y*speeds[i]
 			continue
 		}
-		switch row := s.lo + i; {
+		var pref geom.Vec2
+		switch row := s.lo + int(i); {
 		case !states[i].InSpace() || states[i] == Held:
-			pref = geom.Vec2{}
 		case marks[i]&markBuried != 0:
 			pref = w.stepOut(s, row)
 		case intents[i] < toOwnPoint:
@@ -98,9 +136,9 @@ func (w *World) preferRouted(s span, scratch *sampling) {
 		case states[i] == Arrived && w.resting(row):
 			pref, remaining[i] = w.drift(row), 0
 		default:
-			pref, remaining[i] = w.pursue(s, row, flow.Heading{Dir: pref, Distance: remaining[i], Status: status})
+			pref, remaining[i] = w.pursue(s, row, h)
 		}
-		prefX[i], prefY[i] = pref.X, pref.Y
+		bearings[i], prefX[i], prefY[i] = geom.Vec2{}, pref.X, pref.Y
 	}
 }
 

@@ -7,46 +7,42 @@ TEXT ·runAVX512(SB), $64-8
 	ANDQ         $-64, R13
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z4
-	MOVQ         args+0(FP), DX
-	MOVQ         $+0, DI
+	MOVQ         args+0(FP), DI
+	MOVQ         $+0, R8
 
 l1:
-	MOVQ    (DX), AX
-	CMPQ    DI, AX
+	MOVQ    (DI), AX
+	CMPQ    R8, AX
 	JGE     l2
 	VMOVUPS Z4, Z3
 	MOVQ    $+0, SI
 
 l3:
-	MOVQ         16(DX), AX
+	MOVQ         16(DI), AX
 	CMPQ         SI, AX
 	JGE          l4
-	MOVQ         8(DX), AX
-	MOVQ         $+24, BX
-	IMULQ        SI, BX
-	MOVQ         (AX)(BX*1), CX
-	ADDQ         DI, CX
-	MOVQ         32(DX), AX
-	VMOVUPS      (AX)(CX*4), Z1
-	MOVQ         8(DX), AX
-	VBROADCASTSS 20(AX)(BX*1), Z2
-	MOVQ         8(DX), AX
-	VBROADCASTSS 8(AX)(BX*1), Z0
+	MOVQ         8(DI), CX
+	MOVQ         $+24, AX
+	IMULQ        SI, AX
+	MOVQ         (CX)(AX*1), DX
+	ADDQ         R8, DX
+	MOVQ         32(DI), BX
+	VMOVUPS      (BX)(DX*4), Z1
+	VBROADCASTSS 20(CX)(AX*1), Z2
+	VBROADCASTSS 8(CX)(AX*1), Z0
 	VCMPPS       $0x12, Z1, Z0, K1
-	MOVQ         8(DX), AX
-	VBROADCASTSS 12(AX)(BX*1), Z0
+	VBROADCASTSS 12(CX)(AX*1), Z0
 	VCMPPS       $0x12, Z0, Z1, K1, K1
-	MOVQ         8(DX), AX
-	VBROADCASTSS 16(AX)(BX*1), Z0
+	VBROADCASTSS 16(CX)(AX*1), Z0
 	VBLENDMPS    Z0, Z2, K1, Z0
 	VORPS        Z0, Z3, Z3
 	ADDQ         $+1, SI
 	JMP          l3
 
 l4:
-	MOVQ    56(DX), AX
-	VMOVUPS Z3, (AX)(DI*4)
-	ADDQ    $+16, DI
+	MOVQ    56(DI), AX
+	VMOVUPS Z3, (AX)(R8*4)
+	ADDQ    $+16, R8
 	JMP     l1
 
 l2:
@@ -61,47 +57,43 @@ TEXT ·runAVX2(SB), $32-8
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y5
-	MOVQ         args+0(FP), DX
-	MOVQ         $+0, DI
+	MOVQ         args+0(FP), DI
+	MOVQ         $+0, R8
 
 l1:
-	MOVQ    (DX), AX
-	CMPQ    DI, AX
+	MOVQ    (DI), AX
+	CMPQ    R8, AX
 	JGE     l2
 	VMOVUPS Y5, Y4
 	MOVQ    $+0, SI
 
 l3:
-	MOVQ         16(DX), AX
+	MOVQ         16(DI), AX
 	CMPQ         SI, AX
 	JGE          l4
-	MOVQ         8(DX), AX
-	MOVQ         $+24, BX
-	IMULQ        SI, BX
-	MOVQ         (AX)(BX*1), CX
-	ADDQ         DI, CX
-	MOVQ         32(DX), AX
-	VMOVUPS      (AX)(CX*4), Y1
-	MOVQ         8(DX), AX
-	VBROADCASTSS 20(AX)(BX*1), Y3
-	MOVQ         8(DX), AX
-	VBROADCASTSS 8(AX)(BX*1), Y0
+	MOVQ         8(DI), DX
+	MOVQ         $+24, AX
+	IMULQ        SI, AX
+	MOVQ         (DX)(AX*1), CX
+	ADDQ         R8, CX
+	MOVQ         32(DI), BX
+	VMOVUPS      (BX)(CX*4), Y1
+	VBROADCASTSS 20(DX)(AX*1), Y3
+	VBROADCASTSS 8(DX)(AX*1), Y0
 	VCMPPS       $0x12, Y1, Y0, Y2
-	MOVQ         8(DX), AX
-	VBROADCASTSS 12(AX)(BX*1), Y0
+	VBROADCASTSS 12(DX)(AX*1), Y0
 	VCMPPS       $0x12, Y0, Y1, Y0
 	VANDPS       Y0, Y2, Y1
-	MOVQ         8(DX), AX
-	VBROADCASTSS 16(AX)(BX*1), Y0
+	VBROADCASTSS 16(DX)(AX*1), Y0
 	VBLENDVPS    Y1, Y0, Y3, Y0
 	VORPS        Y0, Y4, Y4
 	ADDQ         $+1, SI
 	JMP          l3
 
 l4:
-	MOVQ    56(DX), AX
-	VMOVUPS Y4, (AX)(DI*4)
-	ADDQ    $+8, DI
+	MOVQ    56(DI), AX
+	VMOVUPS Y4, (AX)(R8*4)
+	ADDQ    $+8, R8
 	JMP     l1
 
 l2:

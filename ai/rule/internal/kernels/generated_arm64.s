@@ -4,44 +4,40 @@ TEXT ·runNEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c05 // dup V5, R0
-	MOVD args+0(FP), R3
-	MOVD $0, R5
+	MOVD args+0(FP), R5
+	MOVD $0, R6
 l1:
-	MOVD 0(R3), R0
-	CMP R0, R5
+	MOVD 0(R5), R0
+	CMP R0, R6
 	BGE l2
 	WORD $0x4ea51ca4 // mov V4, V5
 	MOVD $0, R4
 l3:
-	MOVD 16(R3), R0
+	MOVD 16(R5), R0
 	CMP R0, R4
 	BGE l4
-	MOVD 8(R3), R1
+	MOVD 8(R5), R3
 	MOVD $24, R0
 	MUL R0, R4, R2
-	ADD R2<<0, R1, R0
+	ADD R2<<0, R3, R0
 	MOVD 0(R0), R0
-	ADD R5, R0, R1
-	MOVD 32(R3), R0
+	ADD R6, R0, R1
+	MOVD 32(R5), R0
 	ADD R1<<2, R0, R0
-	FMOVQ 0(R0), F2
-	MOVD 8(R3), R0
-	ADD R2<<0, R0, R0
+	FMOVQ 0(R0), F1
+	ADD R2<<0, R3, R0
 	FMOVS 20(R0), F0
 	WORD $0x4e040403 // dup.lane V3, V0
-	MOVD 8(R3), R0
-	ADD R2<<0, R0, R0
+	ADD R2<<0, R3, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20e441 // fcmge V1, V2, V0
-	MOVD 8(R3), R0
-	ADD R2<<0, R0, R0
+	WORD $0x6e20e422 // fcmge V2, V1, V0
+	ADD R2<<0, R3, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e22e400 // fcmge V0, V0, V2
-	WORD $0x4e201c21 // and V1, V1, V0
-	MOVD 8(R3), R0
-	ADD R2<<0, R0, R0
+	WORD $0x6e21e400 // fcmge V0, V0, V1
+	WORD $0x4e201c41 // and V1, V2, V0
+	ADD R2<<0, R3, R0
 	FMOVS 16(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea11c03 // bit V3, V0, V1
@@ -50,11 +46,11 @@ l3:
 	ADD R0, R4, R4
 	B l3
 l4:
-	MOVD 56(R3), R0
-	ADD R5<<2, R0, R0
+	MOVD 56(R5), R0
+	ADD R6<<2, R0, R0
 	FMOVQ F4, 0(R0)
 	MOVD $4, R0
-	ADD R0, R5, R5
+	ADD R0, R6, R6
 	B l1
 l2:
 	RET

@@ -2,7 +2,7 @@
 
 // func scoreAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·scoreAVX512(SB), $64-8
+TEXT ·scoreAVX512(SB), $128-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $-1, AX
@@ -21,69 +21,63 @@ TEXT ·scoreAVX512(SB), $64-8
 	VPBROADCASTD AX, Z9
 	MOVQ         $+1056964608, AX
 	VPBROADCASTD AX, Z8
-	MOVQ         args+0(FP), DX
-	MOVQ         $+0, R10
+	MOVQ         args+0(FP), R9
+	MOVQ         $+0, R12
 
 l1:
-	MOVQ    (DX), AX
-	CMPQ    R10, AX
+	MOVQ    (R9), AX
+	CMPQ    R12, AX
 	JGE     l2
-	MOVQ    120(DX), AX
-	VMOVUPS (AX)(R10*4), Z16
-	MOVQ    $+0, R8
+	MOVQ    120(R9), AX
+	VMOVUPS (AX)(R12*4), Z16
+	MOVQ    $+0, R10
 	VMOVUPS Z17, Z15
 	VMOVUPS Z6, Z14
-	MOVQ    $+0, R11
+	MOVQ    $+0, AX
+	MOVQ    AX, (R13)
 
 l3:
-	MOVQ         24(DX), AX
-	CMPQ         R11, AX
+	MOVQ         24(R9), BX
+	MOVQ         (R13), AX
+	CMPQ         AX, BX
 	JGE          l4
-	MOVQ         16(DX), BX
-	MOVQ         R11, AX
+	MOVQ         16(R9), BX
+	MOVQ         (R13), AX
 	SHLQ         $0x04, AX
 	VBROADCASTSS 8(BX)(AX*1), Z7
-	MOVQ         16(DX), BX
 	VBROADCASTSS 12(BX)(AX*1), Z12
-	MOVQ         16(DX), BX
-	MOVQ         (BX)(AX*1), R9
+	MOVQ         (BX)(AX*1), R11
 
 l5:
-	CMPQ         R8, R9
+	CMPQ         R10, R11
 	JGE          l6
-	MOVQ         40(DX), AX
+	MOVQ         40(R9), DI
 	MOVQ         $+56, SI
-	IMULQ        R8, SI
-	MOVQ         (AX)(SI*1), BX
-	ADDQ         R10, BX
-	MOVQ         96(DX), AX
+	IMULQ        R10, SI
+	MOVQ         (DI)(SI*1), BX
+	ADDQ         R12, BX
+	MOVQ         96(R9), AX
 	VMOVUPS      (AX)(BX*4), Z1
-	MOVQ         40(DX), AX
-	VBROADCASTSS 8(AX)(SI*1), Z0
+	VBROADCASTSS 8(DI)(SI*1), Z0
 	VSUBPS       Z0, Z1, Z1
-	MOVQ         40(DX), AX
-	VBROADCASTSS 12(AX)(SI*1), Z0
+	VBROADCASTSS 12(DI)(SI*1), Z0
 	VMULPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
 	VMINPS       Z5, Z0, Z3
-	MOVQ         40(DX), AX
-	MOVQ         16(AX)(SI*1), BX
+	MOVQ         16(DI)(SI*1), AX
 	VMOVUPS      Z3, Z4
-	CMPQ         BX, $+0
+	CMPQ         AX, $+0
 	JEQ          l7
-	MOVQ         40(DX), AX
-	VBROADCASTSS 40(AX)(SI*1), Z0
-	MOVQ         40(DX), AX
-	VBROADCASTSS 44(AX)(SI*1), Z1
+	VBROADCASTSS 40(DI)(SI*1), Z0
+	VBROADCASTSS 44(DI)(SI*1), Z1
 	VMOVUPS      Z6, Z4
-	CMPQ         BX, $+2
+	CMPQ         AX, $+2
 	JNE          l9
 	VMOVUPS      Z5, Z4
 	MOVQ         $+0, BX
 
 l11:
-	MOVQ   40(DX), AX
-	MOVQ   24(AX)(SI*1), AX
+	MOVQ   24(DI)(SI*1), AX
 	CMPQ   BX, AX
 	JGE    l12
 	VMULPS Z3, Z4, Z4
@@ -94,8 +88,7 @@ l12:
 	MOVQ $+0, BX
 
 l13:
-	MOVQ    40(DX), AX
-	MOVQ    32(AX)(SI*1), AX
+	MOVQ    32(DI)(SI*1), AX
 	CMPQ    BX, AX
 	JGE     l14
 	VSQRTPS Z3, Z3
@@ -110,7 +103,7 @@ l14:
 	JMP l10
 
 l9:
-	CMPQ   BX, $+3
+	CMPQ   AX, $+3
 	JNE    l15
 	VSUBPS Z1, Z3, Z1
 	VMULPS Z1, Z0, Z2
@@ -136,7 +129,7 @@ l9:
 	JMP    l16
 
 l15:
-	CMPQ   BX, $+4
+	CMPQ   AX, $+4
 	JNE    l17
 	VSUBPS Z1, Z3, Z1
 	VMULPS Z1, Z0, Z0
@@ -158,43 +151,37 @@ l15:
 	JMP    l18
 
 l17:
-	CMPQ      BX, $+1
+	CMPQ      AX, $+1
 	JNE       l19
 	VCMPPS    $0x12, Z3, Z0, K1
 	VBLENDMPS Z5, Z4, K1, Z4
 	JMP       l20
 
 l19:
-	MOVQ         40(DX), AX
-	MOVQ         32(AX)(SI*1), DI
-	MOVQ         64(DX), BX
+	MOVQ         32(DI)(SI*1), R8
+	MOVQ         64(R9), CX
 	MOVQ         $+12, AX
-	IMULQ        DI, AX
-	VBROADCASTSS 4(BX)(AX*1), Z4
-	MOVQ         DI, CX
+	IMULQ        R8, AX
+	VBROADCASTSS 4(CX)(AX*1), Z4
+	MOVQ         R8, DX
 
 l21:
-	MOVQ         40(DX), AX
-	MOVQ         24(AX)(SI*1), BX
-	MOVQ         DI, AX
+	MOVQ         24(DI)(SI*1), BX
+	MOVQ         R8, AX
 	ADDQ         BX, AX
-	CMPQ         CX, AX
+	CMPQ         DX, AX
 	JGE          l22
-	MOVQ         64(DX), AX
-	MOVQ         $+12, BX
-	IMULQ        CX, BX
-	VBROADCASTSS (AX)(BX*1), Z0
+	MOVQ         $+12, AX
+	IMULQ        DX, AX
+	VBROADCASTSS (CX)(AX*1), Z0
 	VCMPPS       $0x12, Z3, Z0, K1
-	MOVQ         64(DX), AX
-	VBROADCASTSS 4(AX)(BX*1), Z2
-	MOVQ         64(DX), AX
-	VBROADCASTSS (AX)(BX*1), Z0
+	VBROADCASTSS 4(CX)(AX*1), Z2
+	VBROADCASTSS (CX)(AX*1), Z0
 	VSUBPS       Z0, Z3, Z1
-	MOVQ         64(DX), AX
-	VBROADCASTSS 8(AX)(BX*1), Z0
+	VBROADCASTSS 8(CX)(AX*1), Z0
 	VMULPS       Z0, Z1, Z0
 	VADDPS       Z0, Z2, K1, Z4
-	ADDQ         $+1, CX
+	ADDQ         $+1, DX
 	JMP          l21
 
 l22:
@@ -206,10 +193,8 @@ l10:
 
 l7:
 l8:
-	MOVQ         40(DX), AX
-	VBROADCASTSS 48(AX)(SI*1), Z1
-	MOVQ         40(DX), AX
-	VBROADCASTSS 52(AX)(SI*1), Z0
+	VBROADCASTSS 48(DI)(SI*1), Z1
+	VBROADCASTSS 52(DI)(SI*1), Z0
 	VMULPS       Z4, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VMAXPS       Z6, Z0, Z0
@@ -219,29 +204,32 @@ l8:
 	VMULPS       Z0, Z1, Z1
 	VADDPS       Z1, Z0, Z0
 	VMULPS       Z0, Z7, Z7
-	ADDQ         $+1, R8
+	ADDQ         $+1, R10
 	JMP          l5
 
 l6:
-	VPBROADCASTD R11, Z1
+	MOVQ         (R13), AX
+	VPBROADCASTD AX, Z1
 	VPCMPEQD     Z1, Z16, K1
-	VBROADCASTSS 88(DX), Z0
+	VBROADCASTSS 88(R9), Z0
 	VMULPS       Z0, Z7, K1, Z7
-	MOVQ         R11, AX
+	MOVQ         (R13), AX
 	SHLQ         $0x07, AX
-	ADDQ         R10, AX
-	MOVQ         168(DX), BX
+	ADDQ         R12, AX
+	MOVQ         168(R9), BX
 	VMOVUPS      Z7, (BX)(AX*4)
 	VCMPPS       $0x11, Z7, Z14, K1
 	VBLENDMPS    Z1, Z15, K1, Z15
 	VBLENDMPS    Z7, Z14, K1, Z14
-	ADDQ         $+1, R11
+	MOVQ         (R13), AX
+	ADDQ         $+1, AX
+	MOVQ         AX, (R13)
 	JMP          l3
 
 l4:
-	MOVQ    192(DX), AX
-	VMOVUPS Z15, (AX)(R10*4)
-	ADDQ    $+16, R10
+	MOVQ    192(R9), AX
+	VMOVUPS Z15, (AX)(R12*4)
+	ADDQ    $+16, R12
 	JMP     l1
 
 l2:
@@ -250,13 +238,13 @@ l2:
 
 // func scoreAVX2(args *byte)
 // Requires: AVX, AVX2
-TEXT ·scoreAVX2(SB), $128-8
+TEXT ·scoreAVX2(SB), $160-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 64(R13)
+	VMOVUPS      Y0, 96(R13)
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y7
@@ -278,71 +266,65 @@ TEXT ·scoreAVX2(SB), $128-8
 	MOVQ         $+1056964608, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y9
-	MOVQ         args+0(FP), DX
-	MOVQ         $+0, R10
+	MOVQ         args+0(FP), R9
+	MOVQ         $+0, R12
 
 l1:
-	MOVQ    (DX), AX
-	CMPQ    R10, AX
+	MOVQ    (R9), AX
+	CMPQ    R12, AX
 	JGE     l2
-	MOVQ    120(DX), AX
-	VMOVUPS (AX)(R10*4), Y0
+	MOVQ    120(R9), AX
+	VMOVUPS (AX)(R12*4), Y0
+	VMOVUPS Y0, 64(R13)
+	MOVQ    $+0, R10
+	VMOVUPS 96(R13), Y0
 	VMOVUPS Y0, 32(R13)
-	MOVQ    $+0, R8
-	VMOVUPS 64(R13), Y0
-	VMOVUPS Y0, (R13)
 	VMOVUPS Y7, Y15
-	MOVQ    $+0, R11
+	MOVQ    $+0, AX
+	MOVQ    AX, (R13)
 
 l3:
-	MOVQ         24(DX), AX
-	CMPQ         R11, AX
+	MOVQ         24(R9), BX
+	MOVQ         (R13), AX
+	CMPQ         AX, BX
 	JGE          l4
-	MOVQ         16(DX), BX
-	MOVQ         R11, AX
+	MOVQ         16(R9), BX
+	MOVQ         (R13), AX
 	SHLQ         $0x04, AX
 	VBROADCASTSS 8(BX)(AX*1), Y8
-	MOVQ         16(DX), BX
 	VBROADCASTSS 12(BX)(AX*1), Y13
-	MOVQ         16(DX), BX
-	MOVQ         (BX)(AX*1), R9
+	MOVQ         (BX)(AX*1), R11
 
 l5:
-	CMPQ         R8, R9
+	CMPQ         R10, R11
 	JGE          l6
-	MOVQ         40(DX), AX
+	MOVQ         40(R9), DI
 	MOVQ         $+56, SI
-	IMULQ        R8, SI
-	MOVQ         (AX)(SI*1), BX
-	ADDQ         R10, BX
-	MOVQ         96(DX), AX
+	IMULQ        R10, SI
+	MOVQ         (DI)(SI*1), BX
+	ADDQ         R12, BX
+	MOVQ         96(R9), AX
 	VMOVUPS      (AX)(BX*4), Y1
-	MOVQ         40(DX), AX
-	VBROADCASTSS 8(AX)(SI*1), Y0
+	VBROADCASTSS 8(DI)(SI*1), Y0
 	VSUBPS       Y0, Y1, Y1
-	MOVQ         40(DX), AX
-	VBROADCASTSS 12(AX)(SI*1), Y0
+	VBROADCASTSS 12(DI)(SI*1), Y0
 	VMULPS       Y0, Y1, Y0
 	VMAXPS       Y7, Y0, Y0
 	VMINPS       Y6, Y0, Y5
-	MOVQ         40(DX), AX
-	MOVQ         16(AX)(SI*1), BX
+	MOVQ         16(DI)(SI*1), AX
 	VMOVUPS      Y5, Y4
-	CMPQ         BX, $+0
+	CMPQ         AX, $+0
 	JEQ          l7
-	MOVQ         40(DX), AX
-	VBROADCASTSS 40(AX)(SI*1), Y0
-	MOVQ         40(DX), AX
-	VBROADCASTSS 44(AX)(SI*1), Y1
+	VBROADCASTSS 40(DI)(SI*1), Y0
+	VBROADCASTSS 44(DI)(SI*1), Y1
 	VMOVUPS      Y7, Y4
-	CMPQ         BX, $+2
+	CMPQ         AX, $+2
 	JNE          l9
 	VMOVUPS      Y6, Y4
 	MOVQ         $+0, BX
 
 l11:
-	MOVQ   40(DX), AX
-	MOVQ   24(AX)(SI*1), AX
+	MOVQ   24(DI)(SI*1), AX
 	CMPQ   BX, AX
 	JGE    l12
 	VMULPS Y5, Y4, Y4
@@ -353,8 +335,7 @@ l12:
 	MOVQ $+0, BX
 
 l13:
-	MOVQ      40(DX), AX
-	MOVQ      32(AX)(SI*1), AX
+	MOVQ      32(DI)(SI*1), AX
 	CMPQ      BX, AX
 	JGE       l14
 	VSQRTPS   Y5, Y5
@@ -371,7 +352,7 @@ l14:
 	JMP l10
 
 l9:
-	CMPQ      BX, $+3
+	CMPQ      AX, $+3
 	JNE       l15
 	VSUBPS    Y1, Y5, Y1
 	VMULPS    Y1, Y0, Y2
@@ -398,7 +379,7 @@ l9:
 	JMP       l16
 
 l15:
-	CMPQ   BX, $+4
+	CMPQ   AX, $+4
 	JNE    l17
 	VSUBPS Y1, Y5, Y1
 	VMULPS Y1, Y0, Y0
@@ -420,44 +401,38 @@ l15:
 	JMP    l18
 
 l17:
-	CMPQ      BX, $+1
+	CMPQ      AX, $+1
 	JNE       l19
 	VCMPPS    $0x12, Y5, Y0, Y0
 	VBLENDVPS Y0, Y6, Y4, Y4
 	JMP       l20
 
 l19:
-	MOVQ         40(DX), AX
-	MOVQ         32(AX)(SI*1), DI
-	MOVQ         64(DX), BX
+	MOVQ         32(DI)(SI*1), R8
+	MOVQ         64(R9), CX
 	MOVQ         $+12, AX
-	IMULQ        DI, AX
-	VBROADCASTSS 4(BX)(AX*1), Y4
-	MOVQ         DI, CX
+	IMULQ        R8, AX
+	VBROADCASTSS 4(CX)(AX*1), Y4
+	MOVQ         R8, DX
 
 l21:
-	MOVQ         40(DX), AX
-	MOVQ         24(AX)(SI*1), BX
-	MOVQ         DI, AX
+	MOVQ         24(DI)(SI*1), BX
+	MOVQ         R8, AX
 	ADDQ         BX, AX
-	CMPQ         CX, AX
+	CMPQ         DX, AX
 	JGE          l22
-	MOVQ         64(DX), AX
-	MOVQ         $+12, BX
-	IMULQ        CX, BX
-	VBROADCASTSS (AX)(BX*1), Y0
+	MOVQ         $+12, AX
+	IMULQ        DX, AX
+	VBROADCASTSS (CX)(AX*1), Y0
 	VCMPPS       $0x12, Y5, Y0, Y3
-	MOVQ         64(DX), AX
-	VBROADCASTSS 4(AX)(BX*1), Y2
-	MOVQ         64(DX), AX
-	VBROADCASTSS (AX)(BX*1), Y0
+	VBROADCASTSS 4(CX)(AX*1), Y2
+	VBROADCASTSS (CX)(AX*1), Y0
 	VSUBPS       Y0, Y5, Y1
-	MOVQ         64(DX), AX
-	VBROADCASTSS 8(AX)(BX*1), Y0
+	VBROADCASTSS 8(CX)(AX*1), Y0
 	VMULPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VBLENDVPS    Y3, Y0, Y4, Y4
-	ADDQ         $+1, CX
+	ADDQ         $+1, DX
 	JMP          l21
 
 l22:
@@ -469,10 +444,8 @@ l10:
 
 l7:
 l8:
-	MOVQ         40(DX), AX
-	VBROADCASTSS 48(AX)(SI*1), Y1
-	MOVQ         40(DX), AX
-	VBROADCASTSS 52(AX)(SI*1), Y0
+	VBROADCASTSS 48(DI)(SI*1), Y1
+	VBROADCASTSS 52(DI)(SI*1), Y0
 	VMULPS       Y4, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VMAXPS       Y7, Y0, Y0
@@ -482,35 +455,38 @@ l8:
 	VMULPS       Y0, Y1, Y1
 	VADDPS       Y1, Y0, Y0
 	VMULPS       Y0, Y8, Y8
-	ADDQ         $+1, R8
+	ADDQ         $+1, R10
 	JMP          l5
 
 l6:
-	VMOVD        R11, X0
+	MOVQ         (R13), AX
+	VMOVD        AX, X0
 	VPBROADCASTD X0, Y3
-	VMOVUPS      32(R13), Y0
+	VMOVUPS      64(R13), Y0
 	VPCMPEQD     Y3, Y0, Y1
-	VBROADCASTSS 88(DX), Y0
+	VBROADCASTSS 88(R9), Y0
 	VMULPS       Y0, Y8, Y0
 	VBLENDVPS    Y1, Y0, Y8, Y2
-	MOVQ         R11, AX
+	MOVQ         (R13), AX
 	SHLQ         $0x07, AX
-	ADDQ         R10, AX
-	MOVQ         168(DX), BX
+	ADDQ         R12, AX
+	MOVQ         168(R9), BX
 	VMOVUPS      Y2, (BX)(AX*4)
 	VCMPPS       $0x11, Y2, Y15, Y1
-	VMOVUPS      (R13), Y0
+	VMOVUPS      32(R13), Y0
 	VBLENDVPS    Y1, Y3, Y0, Y0
-	VMOVUPS      Y0, (R13)
+	VMOVUPS      Y0, 32(R13)
 	VBLENDVPS    Y1, Y2, Y15, Y15
-	ADDQ         $+1, R11
+	MOVQ         (R13), AX
+	ADDQ         $+1, AX
+	MOVQ         AX, (R13)
 	JMP          l3
 
 l4:
-	MOVQ    192(DX), AX
-	VMOVUPS (R13), Y0
-	VMOVUPS Y0, (AX)(R10*4)
-	ADDQ    $+8, R10
+	VMOVUPS 32(R13), Y0
+	MOVQ    192(R9), AX
+	VMOVUPS Y0, (AX)(R12*4)
+	ADDQ    $+8, R12
 	JMP     l1
 
 l2:
@@ -553,17 +529,16 @@ l5:
 	MOVQ         24(DX), AX
 	CMPQ         CX, AX
 	JGE          l6
-	MOVQ         CX, BX
-	SHLQ         $0x07, BX
-	ADDQ         SI, BX
-	MOVQ         168(DX), AX
-	VMOVUPS      (AX)(BX*4), Z0
+	MOVQ         CX, AX
+	SHLQ         $0x07, AX
+	ADDQ         SI, AX
+	MOVQ         168(DX), BX
+	VMOVUPS      (BX)(AX*4), Z0
 	VPBROADCASTD CX, Z1
 	VPCMPEQD     Z1, Z5, K1
 	VADDPS       Z0, Z4, K1, Z4
 	VXORPS       Z6, Z0, K1, Z0
-	MOVQ         168(DX), AX
-	VMOVUPS      Z0, (AX)(BX*4)
+	VMOVUPS      Z0, (BX)(AX*4)
 	VCMPPS       $0x11, Z0, Z2, K1
 	VBLENDMPS    Z1, Z3, K1, Z3
 	VBLENDMPS    Z0, Z2, K1, Z2
@@ -647,11 +622,11 @@ l5:
 	MOVQ         24(DX), AX
 	CMPQ         CX, AX
 	JGE          l6
-	MOVQ         CX, BX
-	SHLQ         $0x07, BX
-	ADDQ         SI, BX
-	MOVQ         168(DX), AX
-	VMOVUPS      (AX)(BX*4), Y1
+	MOVQ         CX, AX
+	SHLQ         $0x07, AX
+	ADDQ         SI, AX
+	MOVQ         168(DX), BX
+	VMOVUPS      (BX)(AX*4), Y1
 	VMOVD        CX, X0
 	VPBROADCASTD X0, Y4
 	VPCMPEQD     Y4, Y8, Y0
@@ -659,8 +634,7 @@ l5:
 	VXORPS       Y9, Y1, Y3
 	VBLENDVPS    Y0, Y2, Y6, Y6
 	VBLENDVPS    Y0, Y3, Y1, Y1
-	MOVQ         168(DX), AX
-	VMOVUPS      Y1, (AX)(BX*4)
+	VMOVUPS      Y1, (BX)(AX*4)
 	VCMPPS       $0x11, Y1, Y5, Y0
 	VBLENDVPS    Y0, Y4, Y7, Y7
 	VBLENDVPS    Y0, Y1, Y5, Y5

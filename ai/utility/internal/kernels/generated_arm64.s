@@ -18,54 +18,50 @@ TEXT ·scoreNEON(SB), $32-8
 	WORD $0x4e040c0b // dup V11, R0
 	MOVD $1056964608, R0
 	WORD $0x4e040c0a // dup V10, R0
-	MOVD args+0(FP), R4
-	MOVD $0, R9
+	MOVD args+0(FP), R8
+	MOVD $0, R10
 l1:
-	MOVD 0(R4), R0
-	CMP R0, R9
+	MOVD 0(R8), R0
+	CMP R0, R10
 	BGE l2
-	MOVD 120(R4), R0
-	ADD R9<<2, R0, R0
+	MOVD 120(R8), R0
+	ADD R10<<2, R0, R0
 	FMOVQ 0(R0), F17
 	MOVD $0, R7
 	WORD $0x4eb21e50 // mov V16, V18
 	WORD $0x4ea71cef // mov V15, V7
-	MOVD $0, R10
+	MOVD $0, R11
 l3:
-	MOVD 24(R4), R0
-	CMP R0, R10
+	MOVD 24(R8), R0
+	CMP R0, R11
 	BGE l4
-	MOVD 16(R4), R0
-	LSL $4, R10, R1
-	ADD R1<<0, R0, R0
+	MOVD 16(R8), R2
+	LSL $4, R11, R1
+	ADD R1<<0, R2, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040409 // dup.lane V9, V0
-	MOVD 16(R4), R0
-	ADD R1<<0, R0, R0
+	ADD R1<<0, R2, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e04040d // dup.lane V13, V0
-	MOVD 16(R4), R0
-	ADD R1<<0, R0, R0
-	MOVD 0(R0), R8
+	ADD R1<<0, R2, R0
+	MOVD 0(R0), R9
 l5:
-	CMP R8, R7
+	CMP R9, R7
 	BGE l6
-	MOVD 40(R4), R1
+	MOVD 40(R8), R5
 	MOVD $56, R0
-	MUL R0, R7, R5
-	ADD R5<<0, R1, R0
+	MUL R0, R7, R4
+	ADD R4<<0, R5, R0
 	MOVD 0(R0), R0
-	ADD R9, R0, R1
-	MOVD 96(R4), R0
+	ADD R10, R0, R1
+	MOVD 96(R8), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F1
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	FMOVS 12(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
@@ -73,19 +69,16 @@ l5:
 	WORD $0x6e671c20 // bsl V0, V1, V7
 	WORD $0x6ea0e4c4 // fcmgt V4, V6, V0
 	WORD $0x6e661c04 // bsl V4, V0, V6
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	MOVD 16(R0), R1
 	WORD $0x4ea41c85 // mov V5, V4
 	MOVD $0, R0
 	CMP R0, R1
 	BEQ l7
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	FMOVS 40(R0), F0
 	WORD $0x4e040403 // dup.lane V3, V0
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	FMOVS 44(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4ea71ce5 // mov V5, V7
@@ -95,8 +88,7 @@ l5:
 	WORD $0x4ea61cc5 // mov V5, V6
 	MOVD $0, R1
 l11:
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	MOVD 24(R0), R0
 	CMP R0, R1
 	BGE l12
@@ -107,8 +99,7 @@ l11:
 l12:
 	MOVD $0, R1
 l13:
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	MOVD 32(R0), R0
 	CMP R0, R1
 	BGE l14
@@ -183,48 +174,42 @@ l17:
 	WORD $0x6ea01cc5 // bit V5, V6, V0
 	B l20
 l19:
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	MOVD 32(R0), R6
-	MOVD 64(R4), R1
+	MOVD 64(R8), R3
 	MOVD $12, R0
 	MUL R0, R6, R0
-	ADD R0<<0, R1, R0
+	ADD R0<<0, R3, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040405 // dup.lane V5, V0
-	MOVD R6, R3
+	MOVD R6, R2
 l21:
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	MOVD 24(R0), R0
 	ADD R0, R6, R0
-	CMP R0, R3
+	CMP R0, R2
 	BGE l22
-	MOVD 64(R4), R2
 	MOVD $12, R0
-	MUL R0, R3, R1
-	ADD R1<<0, R2, R0
+	MUL R0, R2, R1
+	ADD R1<<0, R3, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20e483 // fcmge V3, V4, V0
-	MOVD 64(R4), R0
-	ADD R1<<0, R0, R0
+	ADD R1<<0, R3, R0
 	FMOVS 4(R0), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	MOVD 64(R4), R0
-	ADD R1<<0, R0, R0
+	ADD R1<<0, R3, R0
 	FMOVS 0(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4ea0d481 // fsub V1, V4, V0
-	MOVD 64(R4), R0
-	ADD R1<<0, R0, R0
+	ADD R1<<0, R3, R0
 	FMOVS 8(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x4e20d440 // fadd V0, V2, V0
 	WORD $0x6ea31c05 // bit V5, V0, V3
 	MOVD $1, R0
-	ADD R0, R3, R3
+	ADD R0, R2, R2
 	B l21
 l22:
 l20:
@@ -234,12 +219,10 @@ l10:
 	B l8
 l7:
 l8:
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	FMOVS 48(R0), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	MOVD 40(R4), R0
-	ADD R5<<0, R0, R0
+	ADD R4<<0, R5, R0
 	FMOVS 52(R0), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e25dc00 // fmul V0, V0, V5
@@ -257,29 +240,29 @@ l8:
 	ADD R0, R7, R7
 	B l5
 l6:
-	WORD $0x4e040d42 // dup V2, R10
+	WORD $0x4e040d62 // dup V2, R11
 	WORD $0x6ea28e21 // cmeq V1, V17, V2
-	FMOVS 88(R4), F0
+	FMOVS 88(R8), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dd20 // fmul V0, V9, V0
 	WORD $0x6ea11c09 // bit V9, V0, V1
-	LSL $7, R10, R0
-	ADD R9, R0, R1
-	MOVD 168(R4), R0
+	LSL $7, R11, R0
+	ADD R10, R0, R1
+	MOVD 168(R8), R0
 	ADD R1<<2, R0, R0
 	FMOVQ F9, 0(R0)
 	WORD $0x6eafe520 // fcmgt V0, V9, V15
 	WORD $0x6ea01c50 // bit V16, V2, V0
 	WORD $0x6ea01d2f // bit V15, V9, V0
 	MOVD $1, R0
-	ADD R0, R10, R10
+	ADD R0, R11, R11
 	B l3
 l4:
-	MOVD 192(R4), R0
-	ADD R9<<2, R0, R0
+	MOVD 192(R8), R0
+	ADD R10<<2, R0, R0
 	FMOVQ F16, 0(R0)
 	MOVD $4, R0
-	ADD R0, R9, R9
+	ADD R0, R10, R10
 	B l1
 l2:
 	RET
@@ -292,33 +275,33 @@ TEXT ·pickNEON(SB), $32-8
 	WORD $0x4e040c0c // dup V12, R0
 	MOVD $-2147483648, R0
 	WORD $0x4e040c09 // dup V9, R0
-	MOVD args+0(FP), R3
-	MOVD $0, R4
+	MOVD args+0(FP), R4
+	MOVD $0, R5
 l1:
-	MOVD 0(R3), R0
-	CMP R0, R4
+	MOVD 0(R4), R0
+	CMP R0, R5
 	BGE l2
-	MOVD 192(R3), R0
-	ADD R4<<2, R0, R0
+	MOVD 192(R4), R0
+	ADD R5<<2, R0, R0
 	FMOVQ 0(R0), F11
 	WORD $0x4eab1d68 // mov V8, V11
 	WORD $0x4eaa1d46 // mov V6, V10
-	MOVD $0, R5
+	MOVD $0, R6
 l3:
-	MOVD 8(R3), R0
-	CMP R0, R5
+	MOVD 8(R4), R0
+	CMP R0, R6
 	BGE l4
 	WORD $0x4eac1d87 // mov V7, V12
 	WORD $0x4eaa1d45 // mov V5, V10
 	MOVD $0, R1
 l5:
-	MOVD 24(R3), R0
+	MOVD 24(R4), R0
 	CMP R0, R1
 	BGE l6
 	LSL $7, R1, R0
-	ADD R4, R0, R2
-	MOVD 168(R3), R0
-	ADD R2<<2, R0, R0
+	ADD R5, R0, R3
+	MOVD 168(R4), R2
+	ADD R3<<2, R2, R0
 	FMOVQ 0(R0), F1
 	WORD $0x4e040c24 // dup V4, R1
 	WORD $0x6ea48d00 // cmeq V0, V8, V4
@@ -326,8 +309,7 @@ l5:
 	WORD $0x6e291c23 // eor V3, V1, V9
 	WORD $0x6ea01c46 // bit V6, V2, V0
 	WORD $0x6ea01c61 // bit V1, V3, V0
-	MOVD 168(R3), R0
-	ADD R2<<2, R0, R0
+	ADD R3<<2, R2, R0
 	FMOVQ F1, 0(R0)
 	WORD $0x6ea5e420 // fcmgt V0, V1, V5
 	WORD $0x6ea01c87 // bit V7, V4, V0
@@ -337,22 +319,22 @@ l5:
 	B l5
 l6:
 	MOVD $1, R0
-	ADD R0, R5, R5
+	ADD R0, R6, R6
 	WORD $0x4ea71ce8 // mov V8, V7
 	B l3
 l4:
-	MOVD 144(R3), R0
-	ADD R4<<2, R0, R0
+	MOVD 144(R4), R0
+	ADD R5<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dcc3 // fmul V3, V6, V0
 	MOVD $0, R2
 l7:
-	MOVD 24(R3), R0
+	MOVD 24(R4), R0
 	CMP R0, R2
 	BGE l8
 	LSL $7, R2, R0
-	ADD R4, R0, R1
-	MOVD 168(R3), R0
+	ADD R5, R0, R1
+	MOVD 168(R4), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F2
 	WORD $0x6ea2e541 // fcmgt V1, V10, V2
@@ -366,11 +348,11 @@ l7:
 	ADD R0, R2, R2
 	B l7
 l8:
-	MOVD 216(R3), R0
-	ADD R4<<2, R0, R0
+	MOVD 216(R4), R0
+	ADD R5<<2, R0, R0
 	FMOVQ F11, 0(R0)
 	MOVD $4, R0
-	ADD R0, R4, R4
+	ADD R0, R5, R5
 	B l1
 l2:
 	RET
