@@ -1,0 +1,127 @@
+package mesh
+
+import (
+	"slices"
+
+	"github.com/throng/throng/nav/mesh/internal/carve"
+)
+
+// Most polygons offer a search no choice. They lie in dead ends, which matter only to a path that starts
+// or ends there, or in corridors, which it passes in one go (Demyen and Buro, 2006). Both are found tile by tile.
+
+// exit is a portal that does not lead into a dead end, with the corridor behind it.
+type exit struct {
+	portal
+	end      PolygonID // where the corridor leads
+	gates    span      // those after the first that bend a path through it, and its last
+	corridor int32     // or -1 if it is empty
+}
+
+func (t *tile) atBorder(index int32, p *polygon) bool {
+	return slices.ContainsFunc(within(t.portals, p.portals), func(way portal) bool { return way.to.tile != index })
+}
+
+// findDeadEnds peels off polygons with one portal, until there are none.
+func (m *Mesh) findDeadEnds(index int32) {
+	t, c := &m.tiles[index], &m.cutter
+	c.degrees, c.queue = carve.Resize(c.degrees, len(t.polys)), c.queue[:0]
+	for i := range t.polys {
+		p := &t.polys[i]
+		_, p.linked = slices.BinarySearch(t.pins, int32(i))
+		p.outward, p.corridor, c.degrees[i] = -1, -1, p.portals.to-p.portals.from
+		if p.linked || t.atBorder(index, p) {
+			c.degrees[i] = -1
+		} else if c.degrees[i] == 1 {
+			c.queue = append(c.queue, int32(i))
+		}
+	}
+	for next := 0; next < len(c.queue); next++ {
+		p := &t.polys[c.queue[next]]
+		for at := p.portals.from; at < p.portals.to && p.outward < 0; at++ {
+			if to := t.portals[at].to.index; t.polys[to].outward < 0 {
+				p.outward = at
+				if c.degrees[to]--; c.degrees[to] == 1 {
+					c.queue = append(c.queue, to)
+				}
+			}
+		}
+	}
+}
+
+func (m *Mesh) findCorridors(index int32) {
+	t, c := &m.tiles[index], &m.cutter
+	t.exits, t.gates = t.exits[:0], t.gates[:0]
+	const plain = 2
+	for i := range t.polys {
+		p, uniform := &t.polys[i], true
+		p.exits.from = int32(len(t.exits))
+		for _, way := range within(t.portals, p.portals) {
+			if inside := way.to.tile == index; p.outward < 0 && (!inside || t.polys[way.to.index].outward < 0) {
+				t.exits = append(t.exits, exit{portal: way, end: way.to, corridor: -1})
+				uniform = uniform && inside && t.polys[way.to.index].cost == p.cost
+			}
+		}
+		p.exits.to = int32(len(t.exits))
+		p.junction, c.degrees[i] = p.linked || p.exits.to-p.exits.from != 2, 0
+		if uniform && !p.junction {
+			c.degrees[i] = plain
+		}
+	}
+	for i := range t.polys {
+		if c.degrees[i] == plain {
+			continue
+		}
+		for at := t.polys[i].exits.from; at < t.polys[i].exits.to; at++ {
+			e := &t.exits[at]
+			c.chain = append(c.chain[:0], e.gate)
+			for e.end.tile == index && c.degrees[e.end.index] == plain {
+				p := &t.polys[e.end.index]
+				if p.corridor < 0 {
+					p.corridor = at
+				}
+				onward := &t.exits[t.onward(p, c.chain[len(c.chain)-1])]
+				e.end, e.corridor, c.chain = onward.to, p.corridor, append(c.chain, onward.gate)
+			}
+			e.gates.from = int32(len(t.gates))
+			t.gates = appendBends(t.gates, c.chain)
+			e.gates.to = int32(len(t.gates))
+		}
+	}
+}
+
+// onward returns which of a polygon's two exits does not lead back through a gate.
+func (t *tile) onward(p *polygon, entered gate) int32 {
+	if t.exits[p.exits.from].gate == entered.reversed() {
+		return p.exits.from + 1
+	}
+	return p.exits.from
+}
+
+// negligibleBend is the share by which a gate must lengthen a wall to be kept. It affects only
+// which way a search picks: the path itself is pulled through every gate.
+const negligibleBend = 0.002
+
+// appendBends appends the gates after the first whose ends jut into the way, and the last.
+func appendBends(kept, chain []gate) []gate {
+	if len(chain) < 2 {
+		return kept
+	}
+	first, last := chain[0], chain[len(chain)-1]
+	worst, most := 0, 0.0
+	consider := func(i int, a, b, corner vec, inwards float64) {
+		if a == b || turn(a, b, corner)*inwards > 0 {
+			straight := a.distance(b)
+			if detour := a.distance(corner) + corner.distance(b) - straight; detour > max(most, straight*negligibleBend) {
+				worst, most = i, detour
+			}
+		}
+	}
+	for i := 1; i < len(chain)-1; i++ {
+		consider(i, widen(first.left), widen(last.left), widen(chain[i].left), -1)
+		consider(i, widen(first.right), widen(last.right), widen(chain[i].right), 1)
+	}
+	if worst == 0 {
+		return append(kept, last)
+	}
+	return appendBends(appendBends(kept, chain[:worst+1]), chain[worst:])
+}

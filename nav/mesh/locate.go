@@ -1,0 +1,142 @@
+package mesh
+
+import "math"
+
+// place is a position in a polygon.
+type place struct {
+	vec
+	PolygonID
+}
+
+func (m *Mesh) point(p place) Point { return Point{m.toWorld(p.vec), m.height(p)} }
+
+// hair is how far from a polygon, in steps, a point still counts as on it. A float32 can miss by that much.
+const hair = 0.5
+
+// Locate returns the polygon that holds a point. Of floors above one another, it picks the nearest in height.
+func (m *Mesh) Locate(p Point) (PolygonID, bool) {
+	if !p.finite() {
+		return PolygonID{}, false
+	}
+	s := seeker{mesh: m, from: m.toLattice(p.Vec2), height: p.Height, best: math.Inf(1), sideways: hair}
+	s.scan(hair)
+	return s.found.PolygonID, !math.IsInf(s.best, 1)
+}
+
+// Nearest returns the point of the mesh that is nearest to p. It fails if the mesh is empty or p is not finite.
+func (m *Mesh) Nearest(p Point) (Point, bool) {
+	found, ok := m.nearest(p, math.Inf(1), nil)
+	if !ok {
+		return p, false
+	}
+	return m.restore(found, p), true
+}
+
+// restore is point, but keeps the very bits of a point that was on the mesh already.
+func (m *Mesh) restore(found place, asked Point) Point {
+	if m.under(found, asked) {
+		return Point{asked.Vec2, m.height(found)}
+	}
+	return m.point(found)
+}
+
+func (m *Mesh) under(found place, asked Point) bool {
+	return found.distance(m.toLattice(asked.Vec2)) <= hair
+}
+
+// nearest looks no further than limit, in steps. If regions is not nil, it takes only those with a true entry.
+func (m *Mesh) nearest(p Point, limit float64, regions []bool) (place, bool) {
+	if !p.finite() {
+		return place{}, false
+	}
+	s := seeker{mesh: m, from: m.toLattice(p.Vec2), height: p.Height, best: math.Inf(1), sideways: math.Inf(1), regions: regions}
+	// From very far away all points are equally near, and the box would have to double for long.
+	whole := vec{float64(m.size.X * tileSteps), float64(m.size.Y * tileSteps)}
+	s.from = s.from.most(whole.scale(-1024)).least(whole.scale(1024))
+	everything := s.from.length() + whole.length()
+	for reach := 0.0; ; reach = min(max(float64(2*reach), cellSteps), math.Sqrt(s.best)+hair, limit) {
+		if s.scan(reach); s.best <= reach*reach {
+			return m.inside(s.found), true
+		}
+		if reach >= min(limit, everything) {
+			if found := !math.IsInf(s.best, 1); found && math.Sqrt(s.best) <= limit {
+				return m.inside(s.found), true
+			}
+			return place{}, false
+		}
+	}
+}
+
+// inside moves a place a trifle towards the middle of its polygon. The funnel then never starts on a gate.
+func (m *Mesh) inside(p place) place {
+	corners := within(m.tiles[p.tile].corners, m.polygon(p.PolygonID).corners)
+	var sum vec
+	for _, corner := range corners {
+		sum = sum.add(widen(corner))
+	}
+	p.vec = p.towards(sum.scale(1/float64(len(corners))), 1e-6)
+	return p
+}
+
+// seeker finds the nearest point of the mesh.
+type seeker struct {
+	mesh     *Mesh
+	from     vec
+	height   float32
+	sideways float64 // the furthest that counts, seen from above
+	regions  []bool
+	found    place
+	best     float64 // squared
+}
+
+// scan tries the polygons that come within a square of the point.
+func (s *seeker) scan(reach float64) {
+	m := s.mesh
+	for index := range m.tilesIn(s.from.plus(-reach), s.from.plus(reach)) {
+		t, at := &m.tiles[index], s.from.sub(m.tileOrigin(index))
+		x0, x1, y1 := bucketOf(at.x-reach), bucketOf(at.x+reach), bucketOf(at.y+reach)
+		for y := bucketOf(at.y - reach); y <= y1; y++ {
+			for x := x0; x <= x1; x++ {
+				for _, poly := range t.buckets.Of(y*bucketsAcross + x) {
+					if s.try(t, PolygonID{index, poly}, reach > 0); s.best == 0 {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (s *seeker) try(t *tile, id PolygonID, edgesToo bool) {
+	m := s.mesh
+	if s.regions != nil && !s.regions[m.region(id)] {
+		return
+	}
+	corners := within(t.corners, t.polys[id.index].corners)
+	near, least, a := s.from, math.Inf(1), widen(corners[len(corners)-1])
+	for _, corner := range corners {
+		b := widen(corner)
+		if turn(a, b, s.from) < 0 {
+			if !edgesToo {
+				return
+			}
+			on := s.from.onSegment(a, b)
+			if d := on.sub(s.from); d.dot(d) < least {
+				near, least = on, d.dot(d)
+			}
+		}
+		a = b
+	}
+	d := near.sub(s.from)
+	squared := d.dot(d)
+	if squared >= s.best || squared > s.sideways*s.sideways {
+		return
+	}
+	if m.climb > 0 { // Within a step's height, a point is on the floor.
+		up := max(math.Abs(float64(m.height(place{near, id}))-float64(s.height))-float64(m.climb), 0) / m.step
+		squared += float64(up * up)
+	}
+	if squared < s.best {
+		s.found, s.best = place{near, id}, squared
+	}
+}

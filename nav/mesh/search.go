@@ -1,0 +1,244 @@
+package mesh
+
+import (
+	"math"
+	"slices"
+
+	"github.com/throng/throng/nav/internal/queue"
+	"github.com/throng/throng/nav/mesh/internal/carve"
+)
+
+// search is A* over the junctions of a mesh. It measures along the string that would be pulled through
+// the gates so far, and not between their midpoints, which is what keeps its choices near the best.
+type search struct {
+	mesh        *Mesh
+	start, goal place
+	// The polygons from the start and from the goal out of their dead ends. The last of each is its mouth.
+	startChain, goalChain []int32
+	mouth                 PolygonID // of the goal's
+	mouthCorridor         int32
+
+	// The least that a route by a shortcut can cost, from anywhere in entrances.
+	entrances    [2]vec
+	shortcutCost float64
+
+	strings
+	nodes   []node
+	open    queue.Heap
+	marks   []mark // by exit, then by jump
+	leaders []lead // by polygon
+	stamp   uint32
+}
+
+const (
+	// greed overrates the distance still to go. A path may come out longer by that share, though it seldom does,
+	// and among many small obstacles the search is ten times shorter.
+	greed = 0.04
+	// tie is the share by which one route must beat another for both to be followed.
+	tie = 0.002
+)
+
+type node struct {
+	funnel
+	at     PolygonID
+	parent int32 // or -1
+	way    int32 // the exit that was taken from the parent's polygon, or byJump less the jump, or finish
+	mark   int32
+}
+
+const (
+	finish = -1
+	byJump = -2
+)
+
+// mark remembers three nodes that came a certain way: the best towards the goal, and the best at each end of the
+// gate. One alone would often be the wrong one, where the route then turns away from the goal.
+type mark struct {
+	stamp uint32
+	costs [3]float32
+	nodes [3]int32
+}
+
+// lead is the node with the best estimate in a polygon.
+type lead struct {
+	estimate float32
+	stamp    uint32
+	node     int32
+}
+
+// find returns the last node of the best route, or -1 if the start and the goal are best joined
+// without leaving their dead end. The goal must be within reach.
+func (s *search) find(start, goal place) int32 {
+	s.begin(start, goal)
+	if s.startChain[len(s.startChain)-1] == s.mouth.index && start.tile == goal.tile && len(s.mesh.shortcuts) == 0 {
+		return -1
+	}
+	t := &s.mesh.tiles[start.tile]
+	view := s.root(start.vec, 0, s.mesh.polygon(start.PolygonID).cost)
+	shared := s.sharedChain()
+	for i, index := range s.startChain {
+		p := &t.polys[index]
+		s.enter(&view, p.cost, goal.vec)
+		if len(s.startChain)-i == shared {
+			s.pushFinish(view, -1, len(s.goalChain)-shared)
+		}
+		if p.outward >= 0 {
+			s.pass(&view, t.portals[p.outward].gate)
+		}
+	}
+	s.nodes = append(s.nodes, node{view, PolygonID{start.tile, s.startChain[len(s.startChain)-1]}, -1, 0, 0})
+	s.expand(int32(len(s.nodes) - 1))
+	for {
+		index := s.open.Pop()
+		n := &s.nodes[index]
+		if n.way == finish {
+			return n.parent
+		}
+		if slices.Contains(s.marks[n.mark].nodes[:], index) {
+			s.expand(index)
+		}
+	}
+}
+
+func (s *search) begin(start, goal place) {
+	s.start, s.goal = start, goal
+	s.startChain, s.goalChain = s.chain(start.PolygonID, s.startChain[:0]), s.chain(goal.PolygonID, s.goalChain[:0])
+	s.mouth = PolygonID{goal.tile, s.goalChain[len(s.goalChain)-1]}
+	s.mouthCorridor = s.mesh.polygon(s.mouth).corridor
+	s.nodes, s.bends = s.nodes[:0], s.bends[:0]
+	s.open.Reset()
+	s.marks = carve.Resize(s.marks, int(s.mesh.exits)+len(s.mesh.jumps))
+	s.leaders = carve.Resize(s.leaders, int(s.mesh.polys))
+	if s.stamp++; s.stamp == 0 {
+		clear(s.marks[:cap(s.marks)])
+		clear(s.leaders[:cap(s.leaders)])
+		s.stamp = 1
+	}
+	s.shortcutCost = math.MaxFloat32
+	for i, index := range s.mesh.shortcuts {
+		j := &s.mesh.jumps[index]
+		if i == 0 {
+			s.entrances = [2]vec{j.from.vec, j.from.vec}
+		}
+		s.entrances = [2]vec{s.entrances[0].least(j.from.vec), s.entrances[1].most(j.from.vec)}
+		s.shortcutCost = min(s.shortcutCost, j.cost+j.to.distance(goal.vec))
+	}
+}
+
+func (s *search) chain(from PolygonID, chain []int32) []int32 {
+	t := &s.mesh.tiles[from.tile]
+	for index := from.index; ; index = t.portals[t.polys[index].outward].to.index {
+		if chain = append(chain, index); t.polys[index].outward < 0 {
+			return chain
+		}
+	}
+}
+
+// sharedChain counts the polygons with which both chains end.
+func (s *search) sharedChain() (count int) {
+	a, b := s.startChain, s.goalChain
+	for s.start.tile == s.goal.tile && count < min(len(a), len(b)) && a[len(a)-1-count] == b[len(b)-1-count] {
+		count++
+	}
+	return count
+}
+
+// pushFinish offers a route that goes on to the goal from the polygon at some depth of its chain.
+func (s *search) pushFinish(view funnel, parent int32, depth int) {
+	t := &s.mesh.tiles[s.goal.tile]
+	for _, index := range slices.Backward(s.goalChain[:depth]) {
+		s.pass(&view, t.portals[t.polys[index].outward].reversed())
+		s.enter(&view, t.polys[index].cost, s.goal.vec)
+	}
+	s.open.Push(queue.Key(s.costTo(&view, s.goal.vec), 0), int32(len(s.nodes)))
+	s.nodes = append(s.nodes, node{parent: parent, way: finish})
+}
+
+func (s *search) expand(index int32) {
+	from := s.nodes[index]
+	t := &s.mesh.tiles[from.at.tile]
+	p := &t.polys[from.at.index]
+	if from.at == s.mouth && from.parent >= 0 {
+		s.pushFinish(from.funnel, index, len(s.goalChain)-1)
+	}
+	back := from.last.reversed()
+	for way := p.exits.from; way < p.exits.to; way++ {
+		if t.exits[way].gate != back || from.parent < 0 {
+			n := node{from.funnel, from.at, index, way, 0}
+			s.travel(&n)
+			s.offer(&n, s.estimate(&n.funnel, s.goal.vec))
+		}
+	}
+	if !p.linked {
+		return
+	}
+	jumps := s.mesh.jumpsFrom(from.at)
+	for way := jumps.from; way < jumps.to; way++ {
+		j := &s.mesh.jumps[way]
+		view := s.root(j.to.vec, s.costTo(&from.funnel, j.from.vec)+j.cost, s.mesh.polygon(j.to.PolygonID).cost)
+		s.offer(&node{view, j.to.PolygonID, index, byJump - way, s.mesh.exits + way}, s.bends[view.apex].spent+j.to.distance(s.goal.vec))
+	}
+}
+
+// travel takes a node through its exit, and on to the next junction or the goal's mouth.
+func (s *search) travel(n *node) {
+	t := &s.mesh.tiles[n.at.tile]
+	for way := n.way; ; {
+		e := &t.exits[way]
+		s.pass(&n.funnel, e.gate)
+		n.mark = t.firstExit + way
+		if e.corridor == s.mouthCorridor && n.at.tile == s.mouth.tile {
+			n.at = e.to
+		} else {
+			for _, g := range within(t.gates, e.gates) {
+				s.skipTo(&n.funnel, g)
+			}
+			n.at = e.end
+		}
+		t = &s.mesh.tiles[n.at.tile]
+		p := &t.polys[n.at.index]
+		s.enter(&n.funnel, p.cost, s.goal.vec)
+		if p.junction || n.at == s.mouth {
+			return
+		}
+		way = t.onward(p, n.last)
+	}
+}
+
+// offer queues a node, unless others have come the same way, or into the same polygon, and are as good.
+func (s *search) offer(n *node, estimate float64) {
+	index := int32(len(s.nodes))
+	costs := [3]float32{float32(estimate), float32(s.bends[n.left].spent), float32(s.bends[n.right].spent)}
+	leader := &s.leaders[s.mesh.tiles[n.at.tile].firstPoly+n.at.index]
+	leads := leader.stamp != s.stamp || costs[0] < leader.estimate
+	if !leads && n.way >= 0 && s.outruns(&s.nodes[leader.node].funnel, n) {
+		return
+	}
+	best, wins := &s.marks[n.mark], false
+	for i, cost := range costs {
+		if best.stamp != s.stamp || cost*(1+tie) < best.costs[i] {
+			best.costs[i], best.nodes[i], wins = cost, index, true
+		}
+	}
+	if !wins {
+		return
+	}
+	if best.stamp = s.stamp; leads {
+		*leader = lead{costs[0], s.stamp, index}
+	}
+	toGo := widen(n.last.left).towards(widen(n.last.right), 0.5).distance(s.goal.vec)
+	if len(s.mesh.shortcuts) == 0 {
+		estimate += float64(greed * toGo)
+	} else {
+		apex := &s.bends[n.apex]
+		estimate = min(estimate, apex.spent+apex.distance(apex.most(s.entrances[0]).least(s.entrances[1]))+s.shortcutCost)
+	}
+	s.open.Push(queue.Key(estimate, float32(toGo)), index)
+	s.nodes = append(s.nodes, *n)
+}
+
+// outruns reports whether a funnel in a node's polygon reaches both ends of the node's gate as cheaply.
+func (s *search) outruns(f *funnel, n *node) bool {
+	left, right := &s.bends[n.left], &s.bends[n.right]
+	return s.costTo(f, left.vec) <= left.spent*(1+tie) && s.costTo(f, right.vec) <= right.spent*(1+tie)
+}
