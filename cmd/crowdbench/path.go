@@ -18,7 +18,7 @@ import (
 type pathCmd struct {
 	Map    string `arg:"" help:"A Moving AI .map file."`
 	Scen   string `arg:"" help:"Its .scen file."`
-	Method string `enum:"astar,jps,flow" default:"flow" help:"How to find each path: ${enum}."`
+	Method string `enum:"astar,jps,flow,mesh" default:"flow" help:"How to find each path: ${enum}."`
 	Every  int    `default:"1" placeholder:"N" help:"Solve rows 0, N, 2N, ..."`
 }
 
@@ -30,6 +30,7 @@ var pathMethods = map[string]func(*terrain.Map) (pathFinder, error){
 	"astar": searchGrid(astar.AStar),
 	"jps":   searchGrid(astar.JumpPoints),
 	"flow":  followFields,
+	"mesh":  searchMesh,
 }
 
 func followFields(m *terrain.Map) (pathFinder, error) {

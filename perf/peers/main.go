@@ -1,5 +1,5 @@
 // Peers times Throng beside other libraries, turn by turn in one process. It needs cgo and
-// Debian's libtcod-dev, which is why it is a module of its own. See docs/benchmarks.md.
+// Debian's libtcod-dev and librecast-dev, which is why it is a module of its own. See docs/benchmarks.md.
 package main
 
 import (
@@ -22,14 +22,19 @@ func main() {
 	log.SetFlags(0)
 	goals := flag.Int("goals", 10, "random goals on each map")
 	rows := flag.Int("paths", 0, "rows of each map's .scen file")
+	meshes := flag.Bool("mesh", false, "compare navigation meshes")
 	flag.Usage = func() {
 		log.Print("usage: peers [-goals N] [MAP...]\nTimes a whole-map field beside libtcod's, on Moving AI maps or on a generated one.")
 		log.Print("       peers -paths N MAP...\nTimes A* and jump point search beside gruid's, on N rows of each MAP.scen.")
+		log.Print("       peers -mesh MAP|LEVEL.obj...\nTimes the baking and searching of a mesh beside Recast and Detour.")
 	}
 	flag.Parse()
 	compare, count := run, *goals
 	if *rows != 0 {
 		compare, count = runSearches, *rows
+	}
+	if *meshes {
+		compare = func(out io.Writer, paths []string, _ int) error { return runMeshes(out, paths) }
 	}
 	if err := compare(os.Stdout, flag.Args(), count); err != nil {
 		log.Print("peers: ", err)
