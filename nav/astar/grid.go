@@ -116,9 +116,10 @@ func (s *GridSearch) restart() {
 			end = other
 		}
 	}
-	s.beginOn(&g.lattice, start, end, s.options, g.dear == 0)
-	if s.uniform && s.options.Method == JumpPoints {
-		s.table = g.jumps
+	if s.options.Method == JumpPoints && g.dear == 0 && s.options.suitsUniform() {
+		s.beginJumps(g.jumps, start, end)
+	} else {
+		s.beginOn(&g.lattice, start, end, s.options, g.dear == 0)
 	}
 }
 

@@ -219,3 +219,24 @@ func TestBadSearchesAreRefused(t *testing.T) {
 		t.Errorf("a body that fits nowhere has %v", status)
 	}
 }
+
+func BenchmarkGrid(b *testing.B) {
+	for _, file := range must(filepath.Glob(testenv.Data(b, "maps/*.map"))) {
+		for i, options := range []astar.Options{{}, jumping} {
+			b.Run(filepath.Base(file)+"/"+[]string{"astar", "jps"}[i], func(b *testing.B) {
+				m, problems := must(movingai.Load(file)), must(movingai.LoadProblems(file+".scen"))
+				grid := must(astar.NewGrid(m, small))
+				grid.Prepare(options.Method)
+				var s astar.GridSearch
+				var path []geom.Vec2
+				work := 0
+				for row := 0; b.Loop(); row += 997 {
+					p := problems[row%len(problems)]
+					find(grid, &s, m.CellCenter(p.Start), m.CellCenter(p.Goal), options)
+					path, work = s.Path(path[:0]), work+s.Work()
+				}
+				b.ReportMetric(float64(work)/float64(b.N), "work")
+			})
+		}
+	}
+}

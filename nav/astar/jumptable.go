@@ -5,21 +5,40 @@ import (
 	"math/bits"
 )
 
-// jumpTable lets a jump cross 64 nodes in one step. For each of the eight ways it has rows of bits
-// that run along that way, and are set where a jump must stop.
+// jumpTable lets a jump cross 64 nodes in one step. For each of the eight ways it has rows of bits that run along it.
 type jumpTable struct {
 	lattice *lattice
-	// sights has bit k set if going along axis k from a node leads to a forced turn.
-	sights []uint8
-	rows   [numWays]bitRows
+	spots   []spot // by node
+	rows    [numWays]bitRows
 }
 
-// bitRows holds a bit for each node. The next node along its way has the next bit.
+type spot struct {
+	ways   uint8
+	sights uint8 // bit k is set if going along axis k leads to a forced turn
+}
+
+// bitRows has bits for each node. The next node along its way has the next place.
 type bitRows struct {
-	words []uint64
-	// Node (x, y) has bit byX[x] + byY[y], less wrap if that is past it.
+	stops  bitset    // the way ends here or, if it is straight, may have to turn
+	sights [2]bitset // for a diagonal: those of the axes before and after it
+	// Node (x, y) has the place byX[x] + byY[y], less wrap if that is past it.
 	byX, byY []int32
 	wrap     int
+}
+
+const wordBits = 64
+
+type bitset []uint64
+
+func newBitset(size image.Point) bitset { return make(bitset, size.X*size.Y/wordBits+2) }
+
+func (b bitset) set(place int, value uint8) {
+	b[place>>6] = b[place>>6]&^(1<<(place&63)) | uint64(value&1)<<(place&63)
+}
+
+// window returns the 64 bits from a place on.
+func (b bitset) window(place int) uint64 {
+	return b[place>>6]>>(place&63) | b[place>>6+1]<<1<<(^place&63)
 }
 
 func (r *bitRows) place(at image.Point) int {
@@ -27,29 +46,20 @@ func (r *bitRows) place(at image.Point) int {
 	return p - r.wrap&^((p-r.wrap)>>63)
 }
 
-func (r *bitRows) set(at image.Point, stop bool) {
-	p := r.place(at)
-	if r.words[p>>6] &^= 1 << (p & 63); stop {
-		r.words[p>>6] |= 1 << (p & 63)
-	}
-}
-
 // jump returns the steps to the next stop from a node that has this way.
-func (r *bitRows) jump(from image.Point) int {
-	first := r.place(from) + 1
-	i := first >> 6
-	// Two words at once, so that whether the loop is needed depends on the distance and not on the start.
-	if word := r.words[i]>>(first&63) | r.words[i+1]<<1<<(^first&63); word != 0 {
-		return 1 + bits.TrailingZeros64(word)
+func (r *bitRows) jump(from int) int {
+	for count := 1; ; count += wordBits {
+		if stops := r.stops.window(from + count); stops != 0 {
+			return count + bits.TrailingZeros64(stops)
+		}
 	}
-	for i++; r.words[i] == 0; {
-		i++
-	}
-	return 1 + i<<6 + bits.TrailingZeros64(r.words[i]) - first
 }
 
 func newBitRows(size, step image.Point) bitRows {
-	r := bitRows{make([]uint64, size.X*size.Y/64+2), make([]int32, size.X), make([]int32, size.Y), size.X * size.Y}
+	r := bitRows{stops: newBitset(size), byX: make([]int32, size.X), byY: make([]int32, size.Y), wrap: size.X * size.Y}
+	if step.X*step.Y != 0 {
+		r.sights = [2]bitset{newBitset(size), newBitset(size)}
+	}
 	along := func(at, step, length int) int { return [2]int{at, length - 1 - at}[(1-step)/2] }
 	for x := range r.byX {
 		r.byX[x] = int32(x * size.Y)
@@ -69,21 +79,22 @@ func newBitRows(size, step image.Point) bitRows {
 }
 
 func newJumpTable(l *lattice) *jumpTable {
-	t := &jumpTable{lattice: l, sights: make([]uint8, len(l.ways))}
+	t := &jumpTable{lattice: l, spots: make([]spot, len(l.ways))}
 	for way := range t.rows {
 		t.rows[way] = newBitRows(l.size, steps[way])
 	}
-	whole := image.Rectangle{Max: l.size}
 	// Row by row in both directions, which is kinder to the cache than the lines of repair.
 	for i, ways := range l.ways {
-		t.sights[i] = t.sight(i, ways, west) | t.sight(i, ways, north)
+		t.spots[i] = spot{ways, t.sight(i, west) | t.sight(i, north)}
 	}
 	for i := len(l.ways) - 1; i >= 0; i-- {
-		t.sights[i] |= t.sight(i, l.ways[i], east) | t.sight(i, l.ways[i], south)
+		t.spots[i].sights |= t.sight(i, east) | t.sight(i, south)
 	}
-	for at := whole.Min; at.Y < whole.Max.Y; at.Y++ {
-		for at.X = 0; at.X < whole.Max.X; at.X++ {
-			t.mark(at, t.stops(l.index(at)))
+	for y := range l.size.Y {
+		for x, spot := range t.spots[y*l.size.X:][:l.size.X] {
+			if spot.ways != 0 { // no jump comes to the others
+				t.mark(image.Pt(x, y))
+			}
 		}
 	}
 	return t
@@ -102,34 +113,25 @@ var turns = func() (table [256]uint8) {
 }()
 
 // sight works out one bit of a node's sights from the next node along the axis.
-func (t *jumpTable) sight(i int, ways uint8, axis int) uint8 {
-	if ways>>axis&1 == 0 {
+func (t *jumpTable) sight(i, axis int) uint8 {
+	if t.lattice.ways[i]>>axis&1 == 0 {
 		return 0
 	}
 	next := i + t.lattice.index(steps[axis])
-	return (turns[t.lattice.ways[next]] | t.sights[next]) & (1 << axis)
+	return (turns[t.lattice.ways[next]] | t.spots[next].sights) & (1 << axis)
 }
 
-// stops returns the ways along which a jump stops at a node: those that end there, the axes that may
-// turn, and the diagonals from which a turn is in sight. No jump comes to a node without ways.
-func (t *jumpTable) stops(i int) uint8 {
-	ways, sights := t.lattice.ways[i], t.sights[i]
-	if ways == 0 {
-		return 0
-	}
-	return ^ways | turns[ways] | (sights|sights>>1|sights<<3)<<numAxes
-}
-
-func (t *jumpTable) mark(at image.Point, stops uint8) {
-	for ; stops != 0; stops &= stops - 1 {
-		t.rows[bits.TrailingZeros8(stops)].set(at, true)
-	}
-}
-
-func (t *jumpTable) remark(at image.Point) {
-	stops := t.stops(t.lattice.index(at))
-	for way := range t.rows {
-		t.rows[way].set(at, stops>>way&1 != 0)
+// mark brings a node's bits up to date.
+func (t *jumpTable) mark(at image.Point) {
+	spot := t.spots[t.lattice.index(at)]
+	stops := ^spot.ways | turns[spot.ways]
+	for axis := range numAxes {
+		straight, diagonal := &t.rows[axis], &t.rows[numAxes+axis]
+		straight.stops.set(straight.place(at), stops>>axis)
+		place := diagonal.place(at)
+		diagonal.stops.set(place, stops>>(numAxes+axis))
+		diagonal.sights[0].set(place, spot.sights>>axis)
+		diagonal.sights[1].set(place, spot.sights>>((axis+1)%numAxes))
 	}
 }
 
@@ -148,16 +150,17 @@ func (t *jumpTable) repair(nodes image.Rectangle) {
 					}
 				}
 			}
-			t.remark(at)
+			t.spots[t.lattice.index(at)].ways = t.lattice.ways[t.lattice.index(at)]
+			t.mark(at)
 		}
 	}
 }
 
 func (t *jumpTable) resight(at image.Point, axis int) (changed bool) {
 	i := t.lattice.index(at)
-	sights := t.sights[i]&^(1<<axis) | t.sight(i, t.lattice.ways[i], axis)
-	if changed, t.sights[i] = sights != t.sights[i], sights; changed {
-		t.remark(at)
+	sights := t.spots[i].sights&^(1<<axis) | t.sight(i, axis)
+	if changed, t.spots[i].sights = sights != t.spots[i].sights, sights; changed {
+		t.mark(at)
 	}
 	return changed
 }

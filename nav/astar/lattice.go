@@ -76,22 +76,33 @@ type latticeSearch struct {
 }
 
 func (s *latticeSearch) beginOn(l *lattice, from, to image.Point, options Options, uniform bool) {
-	s.begin(len(l.ways), nameOf(to), options.weight())
+	s.aim(l, len(l.ways), to, options)
+	s.uniform = uniform && options.suitsUniform()
+	s.offer(from, none, anyWay, 0)
+}
+
+// suitsUniform reports whether a search may leave out the paths that others equal.
+func (o Options) suitsUniform() bool { return !o.FourWay && o.Method != BreadthFirst && o.Weight <= 1 }
+
+func (s *latticeSearch) aim(l *lattice, slots int, to image.Point, options Options) {
+	s.begin(slots, nameOf(to), options.weight())
 	s.lattice, s.target, s.allowed, s.diagonal = l, to, 0xff, diagonalCost
 	if options.FourWay {
 		s.allowed, s.diagonal = axes, 2*straightCost
 	}
 	s.unitCost = options.Method == BreadthFirst
-	s.uniform = uniform && !options.FourWay && !s.unitCost && s.weight <= 1
-	s.offer(from, none, anyWay, 0)
 }
 
 func (s *latticeSearch) offer(at image.Point, parent int32, way uint8, cost float64) {
 	name := nameOf(at)
 	if k := s.improves(s.lattice.index(at), name, cost); k != none {
-		dx, dy := abs(at.X-s.target.X), abs(at.Y-s.target.Y)
-		s.push(k, name, parent, way, cost, float64(max(dx, dy)*straightCost+min(dx, dy)*(s.diagonal-straightCost)))
+		s.push(k, name, parent, way, cost, s.estimate(at))
 	}
+}
+
+func (s *latticeSearch) estimate(from image.Point) float64 {
+	dx, dy := abs(from.X-s.target.X), abs(from.Y-s.target.Y)
+	return float64(max(dx, dy)*straightCost + min(dx, dy)*(s.diagonal-straightCost))
 }
 
 func (s *latticeSearch) expand(from int32) (work int) {

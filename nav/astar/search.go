@@ -133,7 +133,7 @@ func (s *search) begin(slots int, goal uint32, weight float64) {
 // improves returns the node that a cost would improve, which is len(s.nodes) for a new one, or none.
 func (s *search) improves(slot int, name uint32, cost float64) int32 {
 	k := s.slots[slot]
-	if int(k) >= len(s.nodes) || s.nodes[k].name != name {
+	if uint(k) >= uint(len(s.nodes)) || s.nodes[k].name != name {
 		k = int32(len(s.nodes))
 		s.slots[slot] = k
 	} else if n := &s.nodes[k]; cost >= n.cost || n.closed && !s.reopens {
