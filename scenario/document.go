@@ -27,18 +27,11 @@ type node struct {
 	items    []*node
 }
 
+// maxKeys bounds one table, as finding a key takes time in proportion to them.
+const maxKeys = 1024
+
 // parseDocument returns the root table of a TOML text.
 func parseDocument(file string, text []byte) (*node, error) {
-	// The parser checks syntax only. The decoder also refuses keys that are defined twice.
-	if err := toml.Unmarshal(text, &struct{}{}); err != nil {
-		fault := &Error{File: file, Err: fmt.Errorf("not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: "))}
-		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-			fault.Line, _ = at.Position()
-			// Quoting shows characters that an editor does not, such as a no-break space.
-			fault.Err = fmt.Errorf("%w, in %.60q", fault.Err, bytes.SplitN(text, []byte("\n"), fault.Line+1)[fault.Line-1])
-		}
-		return nil, fault
-	}
 	b := treeBuilder{text: text, line: 1, named: map[childName]*node{}}
 	root := &node{kind: unstable.Table}
 	current := root
@@ -55,12 +48,26 @@ func parseDocument(file string, text []byte) (*node, error) {
 			b.fill(b.descend(current, expr.Key()), expr.Value())
 		}
 	}
+	if b.crowded > 0 {
+		return nil, textfile.Errorf(file, b.crowded, "a table has more than the limit of %d keys", maxKeys)
+	}
+	// The parser checks syntax only. The decoder also refuses keys that are defined twice.
+	if err := toml.Unmarshal(text, &struct{}{}); err != nil {
+		fault := &Error{File: file, Err: fmt.Errorf("not valid TOML: %s", strings.TrimPrefix(err.Error(), "toml: "))}
+		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+			fault.Line, _ = at.Position()
+			// Quoting shows characters that an editor does not, such as a no-break space.
+			fault.Err = fmt.Errorf("%w, in %.60q", fault.Err, bytes.SplitN(text, []byte("\n"), fault.Line+1)[fault.Line-1])
+		}
+		return nil, fault
+	}
 	return root, parser.Error()
 }
 
 type treeBuilder struct {
 	text         []byte
 	offset, line int // how far the text has been read
+	crowded      int // the line of a key past maxKeys
 	named        map[childName]*node
 }
 
@@ -81,13 +88,15 @@ func (b *treeBuilder) reach(n *unstable.Node) int {
 // descend follows a dotted key, making the tables that it passes through.
 func (b *treeBuilder) descend(at *node, key unstable.Iterator) *node {
 	for key.Next() {
-		if at.kind == unstable.Array {
+		if at.kind == unstable.Array && len(at.items) > 0 {
 			at = at.items[len(at.items)-1]
 		}
 		name, line := childName{at, string(key.Node().Data)}, b.reach(key.Node())
 		if b.named[name] == nil {
 			b.named[name] = &node{kind: unstable.Table, line: line, key: name.key}
-			at.items = append(at.items, b.named[name])
+			if at.items = append(at.items, b.named[name]); len(at.items) == maxKeys+1 {
+				b.crowded = line
+			}
 		}
 		at = b.named[name]
 	}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -225,11 +227,22 @@ func TestBuiltinsStart(t *testing.T) {
 	}
 }
 
+var largeMap = regexp.MustCompile(`\bsize\W*=[^\]]*(\d{4}|[eExX_])`)
+
+func stepTwice(s *Scenario) error {
+	run, err := s.Start(Options{Workers: 1})
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	return errors.Join(run.Step(), run.Step())
+}
+
 func FuzzParse(f *testing.F) {
 	for _, name := range embeddedNames("golden") {
 		text, err := embedded.ReadFile("golden/" + name + ".toml")
 		must(f, err)
-		f.Add(string(text))
+		f.Add(regexp.MustCompile(`count = \d+`).ReplaceAllString(string(text), "count = 9"))
 	}
 	f.Add("[terrain]\nrows = '''\n" + yardRows + "'''" + letters + "\n[[group]]\ncount = 3\narea = 'S'\nexit = 'E'")
 	f.Add("x;y;radius\n1,5;2;1\n")
@@ -237,7 +250,13 @@ func FuzzParse(f *testing.F) {
 		if strings.Contains(text, "file") {
 			t.Skip("it could name any file of this machine")
 		}
-		_, scenarioErr := Parse("s.toml", text)
+		if largeMap.MatchString(text) {
+			t.Skip("it is merely large")
+		}
+		s, scenarioErr := Parse("s.toml", text)
+		if scenarioErr == nil && !slices.ContainsFunc(s.groups, func(g group) bool { return g.count > 200 }) {
+			scenarioErr = stepTwice(s)
+		}
 		table, tableErr := openAgentFile("a.csv", text)
 		if tableErr == nil {
 			_, tableErr = table.read(agent{})

@@ -153,10 +153,6 @@ func (n *node) lineOfRow(row int) int {
 
 func readLegend[K comparable](t *table, symbol func(string) (K, error)) map[K]terrain.Soil {
 	entries, legend := t.sub("legend", "legend = { symbol = cost }"), map[K]terrain.Soil{}
-	if len(entries.items) > maxLegend {
-		t.failf(entries.line, "the legend has %d entries; the limit is %d", len(entries.items), maxLegend)
-		entries.node = &node{}
-	}
 	for _, n := range entries.items {
 		key, err := symbol(n.key)
 		if _, twice := legend[key]; err != nil {
@@ -168,8 +164,6 @@ func readLegend[K comparable](t *table, symbol func(string) (K, error)) map[K]te
 	}
 	return legend
 }
-
-const maxLegend = 1024
 
 func character(name string) (rune, error) {
 	if utf8.RuneCountInString(name) != 1 {

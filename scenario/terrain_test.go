@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -86,6 +87,10 @@ func TestAgentsStartInTheShapeThatIsNamed(t *testing.T) {
 }
 
 func TestFaultyMaps(t *testing.T) {
+	legend := "rows = '.'"
+	for i := range maxKeys + 1 {
+		legend += "\nlegend.k" + strconv.Itoa(i) + " = 1"
+	}
 	for _, c := range []struct {
 		ground, group string
 		line          int
@@ -96,6 +101,7 @@ func TestFaultyMaps(t *testing.T) {
 		{"rows = '.'\nlegend = { ab = 1 }", "at = [[1, 1]]", 4, "not one character"},
 		{"rows = '.'\nlegend = { a = 0 }", "at = [[1, 1]]", 4, `"open" or "blocked"`},
 		{"rows = '.'\nrule = []", "at = [[1, 1]]", 4, `unknown key "rule"`},
+		{legend, "at = [[1, 1]]", maxKeys + 4, "limit of 1024 keys"},
 		{"rows = '.'", "at = 'S'", 5, "not in the legend"},
 		{"file = 'y.PNG'", "at = [[1, 1]]", 3, "pixel (0, 0) is #00ff00"},
 		{"file = 'y.tmx'\nrule = [{ layer = 'rocks' }]", "at = 'camp'", 3, `no layer is named "rocks"`},

@@ -35,7 +35,7 @@ func (l *loader) placeObjects(path string, layer *placedLayer) error {
 }
 
 func (o *object) String() string {
-	return strings.TrimSuffix(fmt.Sprintf("object %d %q", o.ID, o.Name), ` ""`)
+	return strings.TrimSuffix(fmt.Sprintf("object %d %.40q", o.ID, o.Name), ` ""`)
 }
 
 // inherit fills in what an object leaves to its template and its tile. It returns that tile, and the

@@ -83,10 +83,13 @@ func (t traits) values(name func(string) string) map[string]string {
 
 // weight is the work of judging t, in cells.
 func (t traits) weight() (n int64) {
-	const perProperty = 16
+	n = int64(len(t.object))
+	for _, class := range t.types {
+		n += int64(len(class))
+	}
 	for _, list := range t.properties {
 		for _, p := range list {
-			n += perProperty + int64(len(p.Name))
+			n += partWork + int64(len(p.Name)+len(p.Value)+len(p.Lines))
 		}
 	}
 	return n

@@ -25,6 +25,9 @@ const (
 	maxWork  = 1 << 29   // cells in the map, in all its layers and under its objects
 )
 
+// partWork is the work of handling a property or a point once, in cells.
+const partWork = 64
+
 // Options say how to turn a map into terrain. The zero value follows the conventions.
 type Options struct {
 	CellSize float32 // the side of a tile in world units; zero means 1

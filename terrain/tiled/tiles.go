@@ -39,7 +39,7 @@ func lookUp(sets []tileset, gid uint32) tileRef {
 	return ref
 }
 
-func (t tileRef) String() string { return fmt.Sprintf("tile %d of %q", t.ID, t.set.Name) }
+func (t tileRef) String() string { return fmt.Sprintf("tile %d of %.40q", t.ID, t.set.Name) }
 
 // pixels returns the tile's own size.
 func (t tileRef) pixels() point {
@@ -66,7 +66,7 @@ func (l *loader) shapes(t tileRef, drawn point) (shapes []shape, err error) {
 	for i := range t.ObjectGroup.Objects {
 		o := &t.ObjectGroup.Objects[i]
 		s := o.outline().moved(o.place)
-		if err := l.spend(int64(len(s.points))); err != nil {
+		if err := l.spend(partWork * int64(1+len(s.points))); err != nil {
 			return nil, err
 		}
 		if len(s.points) > 1 {
