@@ -3,6 +3,8 @@ package flow
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/throng/throng/internal/state"
 )
 
 // fieldBytes is the memory of one cached field, with its share of the index.
@@ -12,24 +14,33 @@ const fieldBytes = tileSize*8 + 96
 // paths have merged share fields, and an edit costs only the fields that it really changes.
 type cache struct {
 	fields    []cached
-	buckets   []int32 // chains of fields by key, as indices plus 1
-	tiles     []tile  // allocated, and not yet given to a field
+	buckets   []int32             // chains of fields by key, as indices plus 1
+	tiles     []state.Block[tile] // allocated, and not yet given to a field
+	made      int                 // tiles
 	limit     int
 	firstSlab int
 	hand      int // where the search for a field to drop goes on
 }
 
 type cached struct {
+	fieldState
+	nodes  *tile // those of block
+	block  *state.Block[tile]
+	links  []linkEntry
+	next   int32
+	hollow bool // a snapshot left its nodes out
+}
+
+type fieldState struct {
 	key      uint64
 	used     uint64 // the update in which it was last known to be in use
 	born     uint64
-	nodes    *tile
-	links    []linkEntry
-	next     int32
-	lent     bool // its nodes and links are shared with a clone
 	tolled   bool // it has the costs of a layer
 	stranded bool // some of it leads to a stand-in
 }
+
+// tilePool takes back the nodes that snapshots have kept for longer than the cache.
+var tilePool state.Pool[tile]
 
 func (c *cache) bucket(key uint64) *int32 { return &c.buckets[key>>1&uint64(len(c.buckets)-1)] }
 
@@ -59,9 +70,6 @@ func (c *cache) claim(key, now uint64) (index int32, blank bool) {
 		return -1, false
 	}
 	f := &c.fields[index]
-	if f.lent {
-		*f = cached{nodes: new(tile)}
-	}
 	f.key, f.used, f.born = key, now, now
 	c.chain(index)
 	return index, true
@@ -72,23 +80,42 @@ func (c *cache) chain(index int32) {
 	c.fields[index].next, *head = *head, index+1
 }
 
-// grow adds a field. Memory comes in slabs that double, so that few updates allocate.
+func (c *cache) rechain() {
+	c.buckets = resize(c.buckets, 1<<bits.Len(uint(cap(c.fields))))
+	for i := range c.fields {
+		c.chain(int32(i))
+	}
+}
+
+// slab returns how many to add to n fields or tiles. Memory doubles, so that few updates allocate.
+func (c *cache) slab(n int) int { return max(min(max(n, c.firstSlab), c.limit-n), 1) }
+
+// grow adds a field.
 func (c *cache) grow() int32 {
 	n := len(c.fields)
-	if n < cap(c.fields) && c.fields[:n+1][n].nodes != nil {
-		c.fields = c.fields[:n+1]
-		return int32(n)
+	if n == cap(c.fields) {
+		c.fields = slices.Grow(c.fields, c.slab(n))
+		c.rechain()
 	}
-	if len(c.tiles) == 0 {
-		c.tiles = make([]tile, min(max(n, c.firstSlab), c.limit-n))
-		c.fields = slices.Grow(c.fields, len(c.tiles))
-		c.buckets = resize(c.buckets, 1<<bits.Len(uint(n+len(c.tiles))))
-		for i := range c.fields {
-			c.chain(int32(i))
-		}
-	}
-	c.fields, c.tiles = append(c.fields, cached{nodes: &c.tiles[0]}), c.tiles[1:]
+	c.fields = c.fields[:n+1]
 	return int32(n)
+}
+
+// writable returns a field's nodes, to be solved.
+func (c *cache) writable(f *cached) *tile {
+	if f.block == nil || f.block.Shared() {
+		f.block.Release()
+		f.block = tilePool.Recycled()
+	}
+	if f.block == nil {
+		if len(c.tiles) == 0 {
+			c.tiles = make([]state.Block[tile], c.slab(c.made))
+			c.made += len(c.tiles)
+		}
+		f.block, c.tiles = tilePool.Adopt(&c.tiles[0]), c.tiles[1:]
+	}
+	f.nodes, f.hollow = &f.block.Value, false
+	return f.nodes
 }
 
 // evict drops the longest unused of the next few fields. One that is in use is safe for a while,
@@ -156,7 +183,7 @@ func (r *Router) trimSearches() {
 	for _, rt := range idle {
 		if excess > 0 {
 			excess -= rt.search.bytes()
-			rt.search = search{round: rt.search.round, targets: rt.search.targets}
+			rt.search = search{searchState: searchState{round: rt.search.round}, targets: rt.search.targets}
 		}
 	}
 	r.jobs.routes = idle

@@ -40,22 +40,27 @@ func (v *surveyor) survey(g *Ground, s *sector) bool {
 		v.cut[i] |= uint8(bit(v.cost[i] == terrain.Blocked || v.cost[i+1] == terrain.Blocked))
 	}
 	quad := func(i int) uint8 { return uint8(bit(v.cut[i]|v.cut[i+1]&south|v.cut[i+surveySide]&east == 0)) }
-	var cost, ways [tileSize]uint8
+	var found surveyed
 	for y := range sectorSide + 1 {
 		for x := range sectorSide + 1 {
 			if i := (y+1)*surveySide + x + 1; v.cost[i] != terrain.Blocked {
 				edges := ^(v.cut[i] | v.cut[i-1]&east<<2 | v.cut[i-surveySide]&south<<2) & 15
-				cost[tileIndex(x, y)] = v.cost[i]
-				ways[tileIndex(x, y)] = edges | quad(i)<<4 | quad(i-1)<<5 | quad(i-1-surveySide)<<6 | quad(i-surveySide)<<7
+				found.cost[tileIndex(x, y)] = v.cost[i]
+				found.ways[tileIndex(x, y)] = edges | quad(i)<<4 | quad(i-1)<<5 | quad(i-1-surveySide)<<6 | quad(i-surveySide)<<7
 			}
 		}
 	}
-	if s.digest != 0 && cost == s.cost && ways == s.ways {
+	return s.adopt(&found)
+}
+
+// adopt gives a sector a survey, and reports whether it differs from the last.
+func (s *sector) adopt(found *surveyed) bool {
+	if s.digest != 0 && *found == s.surveyed {
 		return false
 	}
-	s.cost, s.ways, s.digest = cost, ways, 1
+	s.surveyed, s.digest = *found, 1
 	for i := 0; i+8 <= tileSize; i += 8 {
-		s.digest = mix(mix(s.digest, binary.LittleEndian.Uint64(cost[i:])), binary.LittleEndian.Uint64(ways[i:]))
+		s.digest = mix(mix(s.digest, binary.LittleEndian.Uint64(s.cost[i:])), binary.LittleEndian.Uint64(s.ways[i:]))
 	}
 	return true
 }

@@ -115,13 +115,3 @@ func (p *jamPatch) blend() (changed, lively bool) {
 	}
 	return changed, lively
 }
-
-// Clone returns the same congestion on a Clone of its Router.
-func (c *Congestion) Clone(r *Router) *Congestion {
-	twin := *c
-	twin.router, twin.index, twin.patches = r, slices.Clone(c.index), slices.Clone(c.patches)
-	return &twin
-}
-
-// Hash adds the state that the layer's future depends on.
-func (c *Congestion) Hash(h *soa.Hasher) { soa.Hash(h, c.patches...) }

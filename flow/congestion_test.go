@@ -32,10 +32,6 @@ func TestCongestionBuildsUpSlowlyAndFades(t *testing.T) {
 	if takesNearDoor(10, 48) {
 		t.Error("a lasting queue does not turn the route")
 	}
-	twin := jam.Clone(must(r.Clone(m.Clone(), nil)))
-	for tick := range uint64(30 * round) {
-		twin.Update(tick)
-	}
 	if takesNearDoor(1, 0) {
 		t.Error("the route turns back at once")
 	}

@@ -30,7 +30,7 @@ func (f *Field) Build(g *Ground, goals ...Goal) error {
 		return err
 	}
 	f.wave.set = set
-	if g.version != g.terrain.Version() {
+	if g.edits.Behind(g.terrain) {
 		var scratch surveyor
 		var changes []terrain.Change
 		for _, id := range g.edited(&changes, nil) {

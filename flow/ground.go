@@ -23,7 +23,7 @@ type Body struct {
 // their corners, so that the middle of any straight gap that it fits is on the lattice.
 type Ground struct {
 	terrain *terrain.Map
-	version uint64 // of the terrain, when last surveyed
+	edits   terrain.Follower // those that have not been surveyed
 	body    Body
 	radius  float32 // in cells
 	perUnit float32 // cells in a world unit
@@ -46,9 +46,13 @@ type sector struct {
 	polygons bool // an obstacle's edge is near
 	origin   image.Point
 	portals
-	cost   [tileSize]uint8 // 0 where the body cannot stand
-	ways   [tileSize]uint8
+	surveyed
 	digest uint64 // of cost and ways
+}
+
+type surveyed struct {
+	cost [tileSize]uint8 // 0 where the body cannot stand
+	ways [tileSize]uint8
 }
 
 // NewGround surveys a map for a body. A Field that is built on it sees later edits.
@@ -99,7 +103,7 @@ func checkBody(m *terrain.Map, body Body) error {
 func layOut(m *terrain.Map, body Body) *Ground {
 	n := quarters(m, body.Radius)
 	body.Radius = fit(m, body.Radius)
-	g := &Ground{terrain: m, version: m.Version(), body: body, radius: float32(n) / 4, perUnit: 1 / m.CellSize(), size: sectorsOf(m)}
+	g := &Ground{terrain: m, edits: m.Follow(), body: body, radius: float32(n) / 4, perUnit: 1 / m.CellSize(), size: sectorsOf(m)}
 	if cellsWide := (n + 1) / 2; cellsWide%2 == 1 {
 		g.shift = 0.5
 	}
@@ -178,9 +182,12 @@ func (g *Ground) margin() int { return floor(g.radius) + 3 }
 
 // edited appends the sectors that the map's edits since the last call may have changed.
 func (g *Ground) edited(changes *[]terrain.Change, ids []int32) []int32 {
-	*changes = g.terrain.Changes(g.version, (*changes)[:0])
-	g.version = g.terrain.Version()
-	for _, change := range *changes {
+	*changes = g.edits.Take(g.terrain, (*changes)[:0])
+	return g.touchedBy(*changes, ids)
+}
+
+func (g *Ground) touchedBy(changes []terrain.Change, ids []int32) []int32 {
+	for _, change := range changes {
 		if change.Classes.Has(g.body.Class) {
 			for s := range g.sectorsIn(change.Cells.Inset(-g.margin())) {
 				ids = append(ids, s.id)

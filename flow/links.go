@@ -190,10 +190,7 @@ func (g *Ground) placeLinks(table *linkTable, sectors []int32) (all []int32, cha
 	if slices.Equal(old, g.hops) {
 		return sectors, false
 	}
-	if !slices.EqualFunc(old, g.hops, func(a, b hop) bool { return a.from == b.from && a.to == b.to }) {
-		sectors = g.repin(old, sectors)
-	}
-	return sectors, true
+	return g.repin(old, sectors), true
 }
 
 func (g *Ground) linkEnd(p geom.Vec2) (image.Point, bool) {
@@ -203,6 +200,9 @@ func (g *Ground) linkEnd(p geom.Vec2) (image.Point, bool) {
 
 // repin makes portals of the ends of the hops, and adds the sectors that this changes.
 func (g *Ground) repin(old []hop, sectors []int32) []int32 {
+	if slices.EqualFunc(old, g.hops, func(a, b hop) bool { return a.from == b.from && a.to == b.to }) {
+		return sectors
+	}
 	pins := map[int32][]uint16{}
 	for age, hops := range [2][]hop{old, g.hops} {
 		for _, h := range hops {

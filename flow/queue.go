@@ -10,13 +10,17 @@ const queueWindow = 512
 // queue is a monotone bucket queue. Keys beyond its window wait in a list until the window is
 // empty. Items with one key leave last in, first out, wherever the window happens to lie.
 type queue struct {
-	heads   [queueWindow]int32
-	filled  [queueWindow / 64]uint64
+	buckets
 	entries []entry // entry 0 stands for none
-	free    int32
 	later   []deferred
-	start   int64 // the key of heads[0]
-	at      int64 // the bucket being emptied
+}
+
+type buckets struct {
+	heads  [queueWindow]int32
+	filled [queueWindow / 64]uint64
+	free   int32
+	start  int64 // the key of heads[0]
+	at     int64 // the bucket being emptied
 }
 
 type entry struct{ item, next int32 }
@@ -28,7 +32,7 @@ type deferred struct {
 
 func (q *queue) reset() {
 	const usual = 256
-	*q = queue{entries: append(slices.Grow(q.entries[:0], 2*usual), entry{}), later: slices.Grow(q.later[:0], usual), start: -1 << 40}
+	*q = queue{entries: append(slices.Grow(q.entries[:0], 2*usual), entry{}), later: slices.Grow(q.later[:0], usual), buckets: buckets{start: -1 << 40}}
 }
 
 // push adds an item. A key below the last one popped counts as equal to it.

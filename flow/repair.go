@@ -41,14 +41,8 @@ func (r *Router) repair(g *Ground) (work int, changed bool) {
 		g.own(id)
 	}
 	work = len(j.sectors) * 2 * tileSize
-	r.run(len(j.sectors), j.survey)
-	altered := j.sectors[:0]
-	for k, id := range j.sectors {
-		if j.work[k] != 0 {
-			altered = append(altered, id)
-		}
-	}
-	j.sectors, changed = g.placeLinks(&r.links, altered)
+	r.resurvey()
+	j.sectors, changed = g.placeLinks(&r.links, j.sectors)
 	if len(j.sectors) == 0 {
 		return work, changed
 	}
@@ -60,6 +54,19 @@ func (r *Router) repair(g *Ground) (work int, changed bool) {
 	work += r.levy()
 	g.joinRegions()
 	return work + 8*len(g.sectors), true
+}
+
+// resurvey surveys the sectors in r.jobs.sectors, and leaves there those that changed.
+func (r *Router) resurvey() {
+	j := &r.jobs
+	r.run(len(j.sectors), j.survey)
+	altered := j.sectors[:0]
+	for k, id := range j.sectors {
+		if j.work[k] != 0 {
+			altered = append(altered, id)
+		}
+	}
+	j.sectors = altered
 }
 
 // disturb tells the routes on a Ground that the sectors in r.jobs.sectors, or the links, changed.

@@ -48,8 +48,7 @@ const (
 
 type route struct {
 	Request
-	handle Route
-	users  int
+	routeState
 	ground *Ground
 	tolls  []weightedTolls
 
@@ -58,27 +57,32 @@ type route struct {
 	spare     regionSet     // storage for the next reaching
 	stranded  regionSet     // other regions, where someone has asked the way
 	witnesses []image.Point // a node of each of those
-	drift     int64
-	restsAt   uint64 // the update in which its goals count as at rest, or 0
-
-	search     search
-	draining   bool // the search began for the present wants, and serves them even if out of date
-	lost       bool // someone has no signpost, and no scout has looked since
-	scouted    bool
-	tooWide    bool   // a scout has given up, and no more are sent
-	cutShort   bool   // the last slice of work ended before the search had covered the wants
-	patience   int    // doublings of the slice, for searches that edits keep breaking
-	servedAt   uint64 // the last update in which it had wants
-	searchedAt uint64 // the last update in which its search was seen to
-
-	listed    bool // among the Router's busy routes
-	behind    bool // it waits for its turn to catch up with its layers
-	leisurely bool // it is out of date only through its layers
+	search    search
 
 	slotOf    []int32 // by sector: an index into slots, plus 1
 	slots     []slot
 	moreSigns []signpost
 	wants     []int32 // indices of slots, oldest first
+}
+
+type routeState struct {
+	users      int
+	drift      int64
+	restsAt    uint64 // the update in which its goals count as at rest, or 0
+	patience   int    // doublings of the slice, for searches that edits keep breaking
+	servedAt   uint64 // the last update in which it had wants
+	searchedAt uint64 // the last update in which its search was seen to
+	handle     Route
+
+	draining bool // the search began for the present wants, and serves them even if out of date
+	lost     bool // someone has no signpost, and no scout has looked since
+	scouted  bool
+	tooWide  bool // a scout has given up, and no more are sent
+	cutShort bool // the last slice of work ended before the search had covered the wants
+
+	listed    bool // among the Router's busy routes
+	behind    bool // it waits for its turn to catch up with its layers
+	leisurely bool // it is out of date only through its layers
 }
 
 // slot is what a route has for one sector.
@@ -102,9 +106,9 @@ type slot struct {
 func (rt *route) begin(g *Ground, req Request) {
 	req.Goals, req.Weights = append(rt.Goals[:0], req.Goals...), append(rt.Weights[:0], req.Weights...)
 	*rt = route{
-		Request: req, handle: rt.handle, users: 1, listed: rt.listed, ground: g, tolls: rt.tolls[:0],
+		Request: req, routeState: routeState{handle: rt.handle, users: 1, listed: rt.listed, drift: upheaval}, ground: g, tolls: rt.tolls[:0],
 		targets: rt.targets, reaching: rt.reaching[:0], spare: rt.spare, stranded: rt.stranded, witnesses: rt.witnesses[:0],
-		drift: upheaval, search: rt.search, slotOf: resize(rt.slotOf, len(g.sectors)), slots: rt.slots, moreSigns: rt.moreSigns[:0], wants: rt.wants,
+		search: rt.search, slotOf: resize(rt.slotOf, len(g.sectors)), slots: rt.slots, moreSigns: rt.moreSigns[:0], wants: rt.wants,
 	}
 	rt.search.drift, rt.search.began, rt.search.targets = 0, 0, rt.search.targets[:0]
 	rt.retarget()

@@ -57,6 +57,8 @@ type Router struct {
 	workshops []*workshop
 	jobs      jobs
 	flood     spotFlood
+	listing   listing
+	torn      bool // a load has failed half way
 }
 
 // Stats counts a Router's work since it was made, and what it holds now.
@@ -168,7 +170,7 @@ func (r *Router) Open(req Request) (Route, error) {
 			return 0, invalid("%d routes are open already", MaxRoutes)
 		}
 		r.vacant = append(r.vacant, int32(len(r.routes)))
-		r.routes = append(r.routes, &route{handle: Route(len(r.routes) + 1)})
+		r.routes = append(r.routes, &route{routeState: routeState{handle: Route(len(r.routes) + 1)}})
 	}
 	rt := r.routes[r.vacant[len(r.vacant)-1]]
 	r.vacant = r.vacant[:len(r.vacant)-1]

@@ -16,15 +16,19 @@ import (
 // remembers its source, the goal or the last corner that its path heads for. Where the line to its
 // parent's source is open, a portal takes that source and the shorter distance, as in Theta*.
 type search struct {
-	drift   int64  // of the route, when the search began; 0 if there is no search
-	began   uint64 // the Router's count of updates then
-	round   uint32 // counts restarts
-	broken  bool   // a sector that it has touched has changed
+	searchState
 	targets []target
 	pages   []int32 // by sector: where its labels start, plus 1
 	labels  []label
 	homes   []home
 	queue   *queue
+}
+
+type searchState struct {
+	drift   int64  // of the route, when the search began; 0 if there is no search
+	began   uint64 // the Router's count of updates then
+	round   uint32 // counts restarts
+	broken  bool   // a sector that it has touched has changed
 	settled int
 	peak    int // the most bytes of labels and homes that it has held
 }

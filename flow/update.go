@@ -32,6 +32,7 @@ type fieldJob struct {
 	slot   *slot
 	recipe recipe
 	nodes  *tile // to be solved, or nil
+	again  bool  // it was solved before a snapshot, and its work has been counted
 }
 
 func (j *jobs) bind(r *Router) {
@@ -49,7 +50,7 @@ func (j *jobs) bind(r *Router) {
 	}
 	j.solve = func(k, worker int) {
 		if f := &j.fields[k]; f.nodes != nil {
-			j.work[k] = r.workshops[worker].solve(f.route, f.sector(), &f.recipe, f.nodes)
+			j.work[k] = r.workshops[worker].solve(f.route, f.sector(), &f.recipe, f.nodes) * bit(!f.again)
 		}
 	}
 }
@@ -272,8 +273,12 @@ func (r *Router) assign(job *fieldJob) bool {
 	if index < 0 {
 		return false
 	}
-	if f := &r.cache.fields[index]; blank {
-		job.nodes, f.links = f.nodes, append(f.links[:0], job.recipe.links...)
+	f := &r.cache.fields[index]
+	if job.again = !blank; blank || f.hollow {
+		job.nodes = r.cache.writable(f)
+	}
+	if blank {
+		f.links = append(f.links[:0], job.recipe.links...)
 		f.stranded = slices.ContainsFunc(job.recipe.seeds, func(s seed) bool { return s.mark&markStranded != 0 })
 		f.tolled = job.route.tolled(job.sector())
 		r.stats.FieldsSolved++

@@ -74,6 +74,7 @@ func (l *Layer) Best(q Query, k int, dst []Spot) ([]Spot, error) {
 	if q.Area == (geom.Rect{}) {
 		q.Area = l.m.config.Bounds
 	}
+	l.m.followEdits()
 	start := len(dst)
 	if q.Apart == 0 {
 		return l.rank(&q, k, dst, start), nil

@@ -49,6 +49,7 @@ func (l *Layer) Paint(value func(spot geom.Vec2) float32) error {
 	if !ok || c.limit > 0 {
 		return invalid("layer %q is not one from AddPainted", l.name)
 	}
+	l.m.followEdits()
 	for cell := range points(l.m.cells()) {
 		i := l.m.index(cell)
 		c.next[i] = bounded(value(l.m.spots[i]))
@@ -63,6 +64,7 @@ func (l *Layer) See(visible func(spot geom.Vec2) bool) error {
 	if !ok || c.limit == 0 {
 		return invalid("layer %q is not one from AddUnseen", l.name)
 	}
+	l.m.followEdits()
 	for cell := range points(l.m.cells()) {
 		if i := l.m.index(cell); visible(l.m.spots[i]) {
 			c.next[i] = 0
@@ -86,10 +88,4 @@ func (c *canvas) show(band, _ int) {
 	if c.limit > 0 {
 		m.clamp(c.next[from:to], m.config.Dt, 0, c.limit)
 	}
-}
-
-func (c *canvas) hash(h *soa.Hasher) {
-	soa.Hash(h, c.limit)
-	soa.Hash(h, c.dirty)
-	c.layer.m.hashPlanes(h, c.next)
 }

@@ -138,15 +138,6 @@ func (f *formula) traceFront(band, _ int) {
 	k.Trace(m.config.ISA)
 }
 
-func (f *formula) hash(h *soa.Hasher) {
-	soa.Hash(h, f.product, f.front)
-	soa.Hash(h, f.seen)
-	for _, t := range f.terms {
-		soa.Hash(h, slices.Index(f.layer.m.layers, t.layer))
-		soa.Hash(h, t.shape)
-	}
-}
-
 // Conflict is the usual layers of one side against another.
 type Conflict struct {
 	Allies, Enemies *Layer

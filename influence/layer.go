@@ -5,6 +5,7 @@ import (
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/influence/internal/kernels"
+	"github.com/throng/throng/internal/state"
 	"github.com/throng/throng/soa"
 )
 
@@ -15,13 +16,16 @@ type Layer struct {
 	values  []float32
 	version uint64
 	maker   maker
+
+	within, scope string // that of its map at the last Visit, and its own
 }
 
 // maker is how one kind of layer gets its values.
 type maker interface {
 	// advance does a tick's work, and reports whether the layer now has new values.
 	advance(soa.Runner) bool
-	hash(*soa.Hasher)
+	visit(*state.Visitor)
+	setUp() uint64
 }
 
 // checkNames refuses new layers that would have no name, one that is taken, or no room.
@@ -48,7 +52,7 @@ func (m *Map) checkLayers(layers ...*Layer) error {
 
 func (m *Map) addLayer(name string, by maker) *Layer {
 	l := &Layer{m: m, name: name, values: newPlane[float32](m), maker: by}
-	m.layers = append(m.layers, l)
+	m.layers, m.setUp = append(m.layers, l), 0
 	return l
 }
 

@@ -177,7 +177,7 @@ func TestBadInputIsRefusedAndChangesNothing(t *testing.T) {
 	must(other.AddSource("short", Source{Strength: func() []float32 { return nil }}))
 	hash := func() uint64 {
 		var h soa.Hasher
-		m.Hash(&h)
+		soa.Hash(&h, m.Hash())
 		return h.Sum64()
 	}
 	before := hash()

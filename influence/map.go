@@ -85,6 +85,7 @@ type Map struct {
 	layers  []*Layer
 	scratch []*scratch // by worker
 	updates uint64
+	setUp   uint64 // see SetUp; zero until it is asked for
 }
 
 // New returns a Map without layers. It follows later edits of the terrain; nil is an empty endless plane.
@@ -216,26 +217,6 @@ func (m *Map) Update(runner soa.Runner, agents Agents) error {
 	m.agents = Agents{}
 	m.updates++
 	return nil
-}
-
-// Hash adds all that decides the Map's future values to a checksum, except the terrain.
-func (m *Map) Hash(h *soa.Hasher) {
-	soa.Hash(h, m.lattice)
-	soa.Hash(h, m.config.Dt)
-	soa.Hash(h, m.updates, uint64(m.config.Class))
-	for _, l := range m.layers {
-		soa.Hash(h, l.version)
-		m.hashPlanes(h, l.values)
-		l.maker.hash(h)
-	}
-}
-
-func (m *Map) hashPlanes(h *soa.Hasher, planes ...[]float32) {
-	for _, plane := range planes {
-		if plane != nil {
-			soa.Hash(h, plane[m.first:m.rowStart(m.size.Y)]...)
-		}
-	}
 }
 
 // bandRows is the height of a parallel job. It ignores the number of workers, so that cannot change a result.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/influence/internal/kernels"
-	"github.com/throng/throng/soa"
 )
 
 // The limits of a Source.
@@ -148,10 +147,7 @@ func (l *Layer) SetWeights(byTeam ...float32) error {
 // SetBeacons replaces a source's beacons from its next refresh. They cost time only when they change.
 func (l *Layer) SetBeacons(beacons ...Beacon) error {
 	s, err := l.source()
-	for _, b := range beacons {
-		err = cmp.Or(err, checkValues("a beacon's position", b.Pos.X, b.Pos.Y), checkValues("a beacon's strength", b.Strength),
-			checkRange("a beacon's radius", b.Radius, 0, MaxValue), checkRange("a beacon's team", b.Team, 0, MaxTeams-1))
-	}
+	err = cmp.Or(err, checkBeacons(beacons))
 	if err != nil || slices.Equal(beacons, s.beacons) {
 		return err
 	}
@@ -160,6 +156,14 @@ func (l *Layer) SetBeacons(beacons ...Beacon) error {
 	}
 	s.beacons, s.relight = append(s.beacons[:0], beacons...), true
 	return nil
+}
+
+func checkBeacons(beacons []Beacon) (err error) {
+	for _, b := range beacons {
+		err = cmp.Or(err, checkValues("a beacon's position", b.Pos.X, b.Pos.Y), checkValues("a beacon's strength", b.Strength),
+			checkRange("a beacon's radius", b.Radius, 0, MaxValue), checkRange("a beacon's team", b.Team, 0, MaxTeams-1))
+	}
+	return err
 }
 
 func (s *source) lightBeacons() {
@@ -177,15 +181,4 @@ func (s *source) lightBeacons() {
 			}
 		}
 	}
-}
-
-func (s *source) hash(h *soa.Hasher) {
-	soa.Hash(h, s.Radius, s.Spread, s.Memory, s.Rise)
-	soa.Hash(h, s.Steps, s.Every)
-	soa.Hash(h, s.OverWalls, s.BeaconsOnly)
-	soa.Hash(h, s.falloff[:]...)
-	soa.Hash(h, s.weights[:MaxTeams]...)
-	soa.Hash(h, s.beacons...)
-	soa.Hash(h, s.progress)
-	s.layer.m.hashPlanes(h, s.piles, s.glow, s.stamped, s.waves[0].old, s.waves[0].next, s.waves[1].old, s.waves[1].next, s.next)
 }

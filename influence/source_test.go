@@ -209,7 +209,7 @@ func TestSameBitsOnEveryBackEndAndWorkerCount(t *testing.T) {
 			}
 			pool.Close()
 			var h soa.Hasher
-			m.Hash(&h)
+			soa.Hash(&h, m.Hash())
 			hashes = append(hashes, h.Sum64())
 			for _, l := range m.layers {
 				if slices.ContainsFunc(l.AppendValues(nil), func(v float32) bool { return !(geom.Abs(v) <= MaxValue) }) {

@@ -2,6 +2,8 @@ package influence
 
 import (
 	"image"
+	"sync"
+	"sync/atomic"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/influence/internal/kernels"
@@ -23,10 +25,11 @@ type walls struct {
 	walled    []uint64    // by row and tile, the cells that lack a link to a neighbour on the map
 	splits    int         // the cells that have more than one piece
 
-	skyline *terrain.Skyline
-	version uint64 // of the terrain
-	changes []terrain.Change
-	stack   []image.Point
+	skyline   *terrain.Skyline
+	version   atomic.Uint64 // of the terrain
+	surveying sync.Mutex
+	changes   []terrain.Change
+	stack     []image.Point
 }
 
 // planeScale is how finely the polygons of the endless plane are sampled.
@@ -71,17 +74,28 @@ func (m *Map) startSurvey() {
 	}
 	m.plots = make([]plot, m.size.X*m.size.Y*m.scale*m.scale)
 	m.links, m.spots, m.walled = newPlane[int32](m), newPlane[geom.Vec2](m), make([]uint64, m.size.Y*m.tiles)
-	m.bandLinks, m.skyline, m.version = make([]int32, 2*len(m.links)), terrain.NewSkyline(m.ground), m.ground.Version()
+	m.bandLinks, m.skyline = make([]int32, 2*len(m.links)), terrain.NewSkyline(m.ground)
+	m.version.Store(m.ground.Version())
 	m.survey(m.cells())
 }
 
-// followEdits surveys what was edited, or everything if that is less work.
+// followEdits comes before every use of the walls, so that no answer depends on when an edit was noticed.
 func (m *Map) followEdits() {
-	if m.version == m.ground.Version() {
+	if m.version.Load() != m.ground.Version() {
+		m.surveyEdits()
+	}
+}
+
+// surveyEdits surveys what was edited, or everything if that is less work. Several readers may call it at once.
+func (m *Map) surveyEdits() {
+	m.surveying.Lock()
+	defer m.surveying.Unlock()
+	defer m.version.Store(m.ground.Version())
+	if m.version.Load() == m.ground.Version() {
 		return
 	}
 	m.skyline.Update()
-	m.changes, m.version = m.ground.Changes(m.version, m.changes[:0]), m.ground.Version()
+	m.changes = m.ground.Changes(m.version.Load(), m.changes[:0])
 	edited := func(c terrain.Change) image.Rectangle {
 		if !c.Classes.Has(m.config.Class) {
 			return image.Rectangle{}
@@ -296,6 +310,7 @@ func (m *Map) linkDiagonals(cell image.Point) {
 
 // indexAt is CellAt, in memory.
 func (m *Map) indexAt(p geom.Vec2) int {
+	m.followEdits()
 	i := int(m.lattice.Cell(p))
 	if i != kernels.Nowhere && m.links[i]&cellSplit != 0 {
 		return m.ownerAt(i, p)

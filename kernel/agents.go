@@ -168,6 +168,7 @@ func (w *World) Alive(id ID) bool {
 func AddColumn[T any](w *World, name string) *soa.Column[T] {
 	w.mustBeBetweenSteps("AddColumn")
 	column := soa.AddColumn[T](w.agents.table, name)
+	w.gameDigest += digestOf[T](columnScope, name)
 	w.gameData = append(w.gameData, columnData(column))
 	return column
 }

@@ -11,14 +11,13 @@ const footing = 0.05
 // findBuried is the stage that marks the agents that edits of the terrain have built upon.
 func (w *World) findBuried() func() {
 	ground := w.config.Terrain
-	seen := ground.Version()
 	var changes []terrain.Change
 	var covered []Hit
 	return func() {
-		if ground.Version() == seen {
+		if !w.edits.Behind(ground) {
 			return
 		}
-		changes, seen = ground.Changes(seen, changes[:0]), ground.Version()
+		changes = w.edits.Take(ground, changes[:0])
 		for _, change := range changes {
 			covered = w.Find(Box(ground.Area(change.Cells)), Filter{}, covered[:0])
 			for _, hit := range covered {

@@ -137,7 +137,11 @@ func (w *World) checkPlaces(g *Goal) error {
 	for i := 0; err == nil && i < len(places); i++ {
 		err = w.checkPlace(&places[i])
 	}
-	for _, weight := range g.weights {
+	return cmp.Or(err, w.checkWeights(g.weights))
+}
+
+func (w *World) checkWeights(weights []flow.Weight) (err error) {
+	for _, weight := range weights {
 		err = cmp.Or(err, w.checkLayer(weight.Layer), checkRange("a layer's weight", weight.Scale, 0, flow.MaxExtraCost))
 	}
 	return err

@@ -20,7 +20,7 @@ type Guide struct {
 // The first call adds it, and must come between steps.
 func (w *World) Guides() *soa.Column[Guide] {
 	if w.guides == nil {
-		w.guides = AddColumn[Guide](w, "kernel.guide")
+		w.guides = AddColumn[Guide](w, guideColumn)
 		after := slices.IndexFunc(w.times, func(t StageTime) bool { return t.Name == "prefer" })
 		w.insertStage(after+1, "guide", w.overRows(w.followGuides))
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/influence"
-	"github.com/throng/throng/soa"
 )
 
 // influences connects influence maps to the agents, the table of relations and the cost layers.
@@ -19,6 +18,10 @@ type influences struct {
 	stances []stance
 	dangers []danger
 	values  []float32 // scratch
+
+	scopes []string // by map, for snapshots
+	listed []savedDanger
+	layers []*influence.Layer // those that have been looked up for dangers
 }
 
 // Stance is what the teams count for on a layer, by how they stand to one of them.
@@ -52,6 +55,9 @@ func (w *World) AddInfluence(config influence.Config) (*influence.Map, error) {
 	m, err := influence.New(w.config.Terrain, config)
 	if err != nil {
 		return nil, fromInfluence(err)
+	}
+	if err := w.nameInfluence(); err != nil {
+		return nil, err
 	}
 	if len(w.influences.maps) == 0 {
 		at := slices.IndexFunc(w.times, func(t StageTime) bool { return t.Name == "route" })
@@ -166,18 +172,4 @@ func (w *World) updateInfluence() {
 // forget stops copying to a cost layer that is being removed.
 func (in *influences) forget(costs CostLayer) {
 	in.dangers = slices.DeleteFunc(in.dangers, func(d danger) bool { return d.costs == costs })
-}
-
-func (in *influences) hash(h *soa.Hasher) {
-	for _, m := range in.maps {
-		m.Hash(h)
-	}
-	for _, s := range in.stances {
-		soa.Hash(h, []byte(s.layer.Name())...)
-		soa.Hash(h, s.Stance)
-	}
-	for _, d := range in.dangers {
-		soa.Hash(h, []byte(d.layer.Name())...)
-		soa.Hash(h, uint64(d.costs), d.version)
-	}
 }

@@ -13,7 +13,7 @@ type PublishedLayer struct {
 func PublishLayer(p *Publisher, layer *influence.Layer) PublishedLayer {
 	p.world.mustBeBetweenSteps("PublishLayer")
 	mustSucceed(p.world.checkInfluenceLayer(layer))
-	p.chosen = append(p.chosen, func() frameColumn { return &layerCopy{source: layer} })
+	p.chosen = append(p.chosen, func() frameColumn { return &layerCopy{source: layer, world: p.world} })
 	return PublishedLayer{p, len(p.chosen) - 1}
 }
 
@@ -28,13 +28,14 @@ func (l PublishedLayer) In(f *Frame) []float32 {
 // layerCopy is a frameColumn that has nothing to do with rows.
 type layerCopy struct {
 	source  *influence.Layer
-	version uint64
+	world   *World
+	version [2]uint64 // the layer's, and how often the World had been restored
 	values  []float32
 }
 
 func (c *layerCopy) resize(int) {
-	if c.values == nil || c.version != c.source.Version() {
-		c.version, c.values = c.source.Version(), c.source.AppendValues(c.values[:0])
+	if now := [2]uint64{c.source.Version(), c.world.restores}; c.values == nil || c.version != now {
+		c.version, c.values = now, c.source.AppendValues(c.values[:0])
 	}
 }
 

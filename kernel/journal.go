@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"github.com/throng/throng/geom"
-	"github.com/throng/throng/soa"
 )
 
 // Observer is told of all that is done to a World between steps, which is what a replay must hold: the rest
@@ -136,8 +135,4 @@ func (w *World) remember() {
 	}
 }
 
-func (w *World) influenceHash() uint64 {
-	var h soa.Hasher
-	w.influences.hash(&h)
-	return h.Sum64()
-}
+func (w *World) influenceHash() uint64 { return w.visiting().Hash(w.visitInfluence) }

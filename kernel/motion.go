@@ -3,7 +3,6 @@ package kernel
 import (
 	"github.com/throng/throng/grid"
 	"github.com/throng/throng/orca"
-	"github.com/throng/throng/soa"
 	"github.com/throng/throng/terrain"
 )
 
@@ -57,7 +56,7 @@ func (m *motion) bodies(w *World) orca.Agents {
 
 // walls returns the terrain, or nil if there is nothing on it to run into.
 func (w *World) walls() *terrain.Map {
-	if ground := w.config.Terrain; !ground.Endless() || ground.Version() > 0 {
+	if ground := w.config.Terrain; !ground.Endless() || ground.HasObstacles() {
 		return ground
 	}
 	return nil
@@ -87,17 +86,4 @@ func (m *motion) resort(w *World, index *grid.Index) {
 	m.order = append(m.order, index.Rows()...)
 	w.permute(m.order)
 	index.Renumber(hidden)
-}
-
-// hash adds what motion remembers from tick to tick, other than in columns.
-func (m *motion) hash(h *soa.Hasher) {
-	if m.handling != nil {
-		soa.Hash(h, m.handling.drag)
-	}
-	if m.flocks.rules != nil {
-		soa.Hash(h, m.flocks.rules...)
-	}
-	if m.crowd != nil {
-		soa.Hash(h, m.noPushing)
-	}
 }

@@ -9,14 +9,17 @@ import (
 
 // census is what motion needs to know of the agents' sizes. It is taken again when they change.
 type census struct {
-	stale             bool // an agent has been added or resized; a removal shows in the count
-	counted           int
-	world             *World
-	smallest, largest float32
-	stripHeight       float32
-
+	sizes
+	world   *World
 	tallies []tally // one for each worker
 	take    func()
+}
+
+type sizes struct {
+	stale             bool // an agent has been added or resized; a removal shows in the count
+	counted           int
+	smallest, largest float32
+	stripHeight       float32
 }
 
 type tally struct {

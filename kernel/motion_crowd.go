@@ -12,7 +12,7 @@ import (
 type crowd struct {
 	traits  *soa.Column[steer.Traits]
 	memory  *soa.Column[steer.Memory]
-	purpose *soa.Column[steer.Purpose] // worked out afresh in every tick
+	purpose *soa.Column[steer.Purpose] // a sleeper keeps its last
 	bearing *soa.Column[geom.Vec2]     // the direction that its route last gave, or zero if it must ask again
 	layered bool                       // some agent has layers or a mask of its own
 	// noPushing is set for the relations between which agents may not push each other.
@@ -25,7 +25,7 @@ func (m *motion) planCrowd(w *World, config orca.Config) error {
 		traits:    soa.AddColumn[steer.Traits](table, "kernel.traits"),
 		memory:    soa.AddColumn[steer.Memory](table, "kernel.memory"),
 		bearing:   soa.AddColumn[geom.Vec2](table, "kernel.bearing"),
-		purpose:   soa.AddLocalColumn[steer.Purpose](table, "kernel.purpose"),
+		purpose:   soa.AddColumn[steer.Purpose](table, "kernel.purpose"),
 		noPushing: [...]bool{Enemy: true, Neutral: false, Ally: false},
 	}
 	model, err := steer.NewCrowd(steer.Config{Config: config, Route: w.routeAt, Along: w.along}, w.pool)

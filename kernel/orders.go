@@ -68,17 +68,6 @@ func (s *orders) markChanged(o *order) {
 	s.changed = append(s.changed, o.handle.slot())
 }
 
-func (s *orders) hash(h *soa.Hasher) {
-	s.handles.Hash(h)
-	for _, id := range s.handles.IDs() {
-		o := &s.bySlot[id.Slot()]
-		soa.Hash(h, o.orderState)
-		soa.Hash(h, o.targets...)
-		soa.Hash(h, o.weights...)
-		soa.Hash(h, o.legs...)
-	}
-}
-
 func (w *World) addOrder(goal *Goal) *order {
 	id, _ := w.orders.handles.Add()
 	if int(id.Slot()) == len(w.orders.bySlot) {

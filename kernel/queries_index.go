@@ -162,13 +162,6 @@ func (t *footprintTargets) find(id terrain.FootprintID) (row int, ok bool) {
 	return slices.BinarySearchFunc(t.list, id, func(t footprintTarget, id terrain.FootprintID) int { return cmp.Compare(t.id, id) })
 }
 
-func (t *footprintTargets) hash(h *soa.Hasher) {
-	if len(t.list) > 0 {
-		soa.Hash(h, t.list...)
-		soa.Hash(h, t.priority...)
-	}
-}
-
 // SetFootprintTarget lets queries find a footprint until [World.Lift] takes it away, or changes how they see it.
 func (w *World) SetFootprintTarget(id terrain.FootprintID, target FootprintTarget) error {
 	if w.observed() {

@@ -70,18 +70,6 @@ func (w *World) allowRouting() error {
 	return w.allow(inSerial)
 }
 
-func (r *routing) hashRoutes(h *soa.Hasher) {
-	if r.router != nil {
-		soa.Hash(h, r.router.Hash(), uint64(r.freshGoals))
-		r.traffic.hash(h)
-		soa.Hash(h, r.links.durations...)
-		soa.Hash(h, r.links.crossings...)
-		for _, g := range r.links.gates {
-			soa.Hash(h, uint64(g.id), uint64(g.link.Owners), uint64(g.link.Teams))
-		}
-	}
-}
-
 func (w *World) travellerLike(agent Agent) traveller {
 	return traveller{flow.Body{Radius: w.router.Fit(agent.Radius), Class: agent.Class}, agent.Team}
 }

@@ -63,6 +63,7 @@ func (w *World) leaveStep(startTick uint64) {
 	w.access = betweenSteps
 	w.pool.Label(context.Background())
 	if w.tick == startTick { // a panic has left the tick half done
+		w.broken = true
 		w.Close()
 	} else if w.journal != nil {
 		w.tellStepped()

@@ -116,9 +116,3 @@ func (w *World) drawHeld() func() {
 		}
 	}
 }
-
-func (t *traffic) hash(h *soa.Hasher) {
-	if t.congestion != nil {
-		t.congestion.Hash(h)
-	}
-}

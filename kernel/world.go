@@ -13,6 +13,7 @@ import (
 
 	"github.com/throng/throng/internal/workers"
 	"github.com/throng/throng/soa"
+	"github.com/throng/throng/terrain"
 )
 
 // The causes of errors, for errors.Is.
@@ -39,7 +40,8 @@ type World struct {
 	orders    orders
 	relations relations
 	motion    *motion
-	buried    *soa.Outbox[ID] // the agents that are walking out of something solid in this tick
+	buried    *soa.Outbox[ID]  // the agents that are walking out of something solid in this tick
+	edits     terrain.Follower // those that have not been searched for such agents
 	routing
 	influences influences
 
@@ -53,11 +55,13 @@ type World struct {
 	guides *soa.Column[Guide] // nil until the game asks for it
 
 	schedule
+	snapshots
 	publishers []*Publisher
 	journal    *journal // nil unless the World is observed
 	gameData   []gameData
 	access     access
 	closed     bool
+	broken     bool // by a panic in a step
 }
 
 // access is how much of a World may be changed at the moment.
@@ -79,6 +83,7 @@ func New(config Config) (*World, error) {
 	w := &World{
 		config:    config,
 		pool:      workers.New(config.Workers),
+		edits:     config.Terrain.Follow(),
 		agents:    newAgents(config.Capacity),
 		orders:    orders{handles: soa.NewTable()},
 		relations: defaultRelations(),
@@ -128,19 +133,4 @@ func (w *World) allow(limit access) error {
 // Hash returns a checksum of all simulation state, the game's own columns included. The same
 // calls give the same hash whatever the machine, the back end and the number of workers.
 // It changes no result, but may not run at the same time as another call.
-func (w *World) Hash() uint64 {
-	var h soa.Hasher
-	c := &w.config
-	soa.Hash(&h, w.tick, c.Seed, uint64(c.Model), c.Terrain.Checksum())
-	soa.Hash(&h, c.MaxNeighbors, c.RouteBudget, c.RouteCache)
-	soa.Hash(&h, c.Dt, c.NeighborDist, c.TimeHorizon, c.ObstacleHorizon)
-	soa.Hash(&h, w.relations[:]...)
-	w.agents.table.Hash(&h)
-	w.orders.hash(&h)
-	w.motion.hash(&h)
-	w.hashRoutes(&h)
-	w.influences.hash(&h)
-	w.footprints.hash(&h)
-	w.hashStates(&h)
-	return h.Sum64()
-}
+func (w *World) Hash() uint64 { return w.visiting().Hash(w.visitAll) }

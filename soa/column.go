@@ -4,16 +4,18 @@ import (
 	"fmt"
 	"reflect"
 	"unsafe"
+
+	"github.com/throng/throng/internal/state"
 )
 
 // Column holds one value of type T for each row of a table.
 type Column[T any] struct {
-	rows   []T
-	spare  []T // where a permutation gathers the rows
-	table  *Table
-	name   string
-	layout layout
-	local  bool
+	rows  []T
+	spare []T // where a permutation gathers the rows
+	table *Table
+	name  string
+	plain bool // it holds no pointer
+	local bool
 }
 
 // column is what a table needs of a Column, whatever its type.
@@ -26,15 +28,16 @@ type column interface {
 	borrowSpare()
 	gather(order []uint32, lo, hi int)
 	store(lo, hi int)
-	hash(h *Hasher)
+	visit(v *state.Visitor)
+	relink(moved bool)
 }
 
 // AddColumn adds a column that counts towards the table's hash. Existing rows get zero values.
 // It panics if the name is taken, or if T is not plain data: numbers, booleans, and arrays and
 // structs of them.
 func AddColumn[T any](t *Table, name string) *Column[T] {
-	if typ := reflect.TypeFor[T](); !layoutOf(typ).plain {
-		panic(fmt.Sprintf("soa: column %q: %v holds a pointer, which cannot be hashed: use a local column", name, typ))
+	if state.TypeOf[T]() == nil {
+		panic(fmt.Sprintf("soa: column %q: %v holds a pointer, which cannot be hashed: use a local column", name, reflect.TypeFor[T]()))
 	}
 	c := AddLocalColumn[T](t, name)
 	c.local = false
@@ -43,12 +46,10 @@ func AddColumn[T any](t *Table, name string) *Column[T] {
 
 // AddLocalColumn adds a column of any type that the hash leaves out. It panics if the name is taken.
 func AddLocalColumn[T any](t *Table, name string) *Column[T] {
-	for _, c := range t.columns {
-		if c.Name() == name {
-			panic(fmt.Sprintf("soa: there is a column named %q already", name))
-		}
+	if t.Has(name) {
+		panic(fmt.Sprintf("soa: there is a column named %q already", name))
 	}
-	c := &Column[T]{table: t, name: name, layout: layoutOf(reflect.TypeFor[T]()), local: true}
+	c := &Column[T]{table: t, name: name, plain: state.TypeOf[T]() != nil, local: true}
 	if t.ids != nil {
 		c.rows = make([]T, t.Len(), cap(t.ids.rows))
 	}
@@ -90,20 +91,20 @@ func (c *Column[T]) popInto(row int) {
 
 // plainSize returns the bytes that a row takes in the shared scratch buffer.
 func (c *Column[T]) plainSize() int {
-	if !c.layout.plain {
+	if !c.plain {
 		return 0
 	}
-	return c.layout.size
+	return int(unsafe.Sizeof(c.rows[0]))
 }
 
 // borrowSpare finds room for a copy of the rows. Plain columns take turns with one buffer;
 // the garbage collector must know the type of the others.
 func (c *Column[T]) borrowSpare() {
-	if !c.layout.plain {
-		c.spare = withCapacity(c.spare, cap(c.rows))[:len(c.rows)]
+	if !c.plain {
+		c.spare = withCapacity(c.spare, cap(c.table.ids.rows))[:c.table.Len()]
 		return
 	}
-	c.spare = unsafe.Slice((*T)(unsafe.Pointer(&c.table.scratch[0])), len(c.rows))
+	c.spare = unsafe.Slice((*T)(unsafe.Pointer(&c.table.scratch[0])), c.table.Len())
 }
 
 func (c *Column[T]) gather(order []uint32, lo, hi int) {
@@ -115,13 +116,7 @@ func (c *Column[T]) gather(order []uint32, lo, hi int) {
 
 func (c *Column[T]) store(lo, hi int) {
 	copy(c.rows[lo:hi], c.spare[lo:hi])
-	if !c.layout.plain {
+	if !c.plain {
 		clear(c.spare[lo:hi])
-	}
-}
-
-func (c *Column[T]) hash(h *Hasher) {
-	if !c.local {
-		h.writeMasked(bytesOf(c.rows), c.layout.mask)
 	}
 }

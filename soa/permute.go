@@ -22,13 +22,7 @@ func (t *Table) Permute(run Runner, order []uint32) {
 	if len(order) == 0 {
 		return
 	}
-	widest := 0
-	for _, c := range t.columns {
-		widest = max(widest, c.plainSize())
-	}
-	if words := widest*cap(t.ids.rows)/8 + 1; words > len(t.scratch) {
-		t.scratch = make([]uint64, words)
-	}
+	t.makeScratch()
 	t.order = order
 	chunks := Chunks(len(order), permuteChunk)
 	for _, t.moving = range t.columns {
@@ -38,6 +32,16 @@ func (t *Table) Permute(run Runner, order []uint32) {
 	}
 	run.For(chunks, t.relinkJob)
 	t.order = nil
+}
+
+func (t *Table) makeScratch() {
+	widest := 0
+	for _, c := range t.columns {
+		widest = max(widest, c.plainSize())
+	}
+	if words := widest*cap(t.ids.rows)/8 + 1; words > len(t.scratch) {
+		t.scratch = make([]uint64, words)
+	}
 }
 
 func (t *Table) gatherChunk(chunk, _ int) {

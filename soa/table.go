@@ -36,6 +36,11 @@ type Table struct {
 	free    []uint32
 	columns []column
 	permutation
+
+	// From a load until Relink, the local columns are in the order of the former ids.
+	displaced bool
+	former    []ID
+	sources   []uint32 // by row: the former row, plus 1
 }
 
 // NewTable returns a table with no rows.

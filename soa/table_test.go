@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/throng/throng/internal/state"
 	"github.com/throng/throng/internal/workers"
 )
 
@@ -22,9 +23,7 @@ func shuffled(n int, seed uint64) []uint32 {
 }
 
 func sum(t *Table) uint64 {
-	var h Hasher
-	t.Hash(&h)
-	return h.Sum64()
+	return new(state.Visitor).Hash(func(v *state.Visitor) { t.Visit(v, "column") })
 }
 
 func TestTableAgreesWithAMap(t *testing.T) {
@@ -116,7 +115,7 @@ func TestHashSeesDataButNotPaddingOrLocalColumns(t *testing.T) {
 	}
 	before := sum(table)
 	sprite.Rows()[7] = 1
-	bytesOf(cargo.Rows())[8*299+1] = 0xaa
+	state.BytesOf(cargo.Rows())[8*299+1] = 0xaa
 	if sum(table) != before {
 		t.Error("padding or a local column changed the hash")
 	}

@@ -97,13 +97,14 @@ func (m *Map) setBase(classes Classes, cells image.Rectangle, costOf func(image.
 		for tile, part := range tiles(cells) {
 			if c := l.covers[tile]; c != nil {
 				for cell := range points(part) {
-					c.base[indexInTile(cell)] = costOf(cell)
+					base := &c.base[indexInTile(cell)]
+					*base = l.rebase(cell, *base, costOf(cell))
 				}
 				m.repaint(class, tile, part)
 				continue
 			}
 			for cell := range points(part) {
-				cost := costOf(cell)
+				cost := l.rebase(cell, l.cost[cell.Y*l.width+cell.X], costOf(cell))
 				l.set(cell, cost, cost == Blocked)
 			}
 		}

@@ -40,13 +40,19 @@ func (m *Map) Place(f Footprint) (FootprintID, error) {
 	}
 	f.Cells, f.Cost, f.Classes = cells, cmp.Or(f.Cost, Blocked), f.Classes.orSurface()
 	m.lastFootprint++
+	m.put(m.lastFootprint, f)
+	return m.lastFootprint, nil
+}
+
+func (m *Map) put(id FootprintID, f Footprint) {
 	m.heights.checksum += f.heightHash()
-	m.footprints[m.lastFootprint] = f
-	for tile := range tiles(cells) {
-		m.footprintsIn[tile] = append(m.footprintsIn[tile], m.lastFootprint)
+	m.footprintSum += f.hash(id)
+	m.footprints[id] = f
+	for tile := range tiles(f.Cells) {
+		at, _ := slices.BinarySearch(m.footprintsIn[tile], id)
+		m.footprintsIn[tile] = slices.Insert(m.footprintsIn[tile], at, id)
 	}
 	m.repaintUnder(f)
-	return m.lastFootprint, nil
 }
 
 // Lift takes a footprint away, and restores what lay beneath it.
@@ -57,6 +63,7 @@ func (m *Map) Lift(id FootprintID) error {
 	}
 	delete(m.footprints, id)
 	m.heights.checksum -= f.heightHash()
+	m.footprintSum -= f.hash(id)
 	for tile := range tiles(f.Cells) {
 		m.footprintsIn[tile] = slices.DeleteFunc(m.footprintsIn[tile], func(other FootprintID) bool { return other == id })
 	}
@@ -71,7 +78,9 @@ func (m *Map) SetFootprintCost(id FootprintID, cost uint8) error {
 		return fmt.Errorf("setting the cost of footprint %d: %w", id, ErrNoFootprint)
 	}
 	if cost = cmp.Or(cost, Blocked); cost != f.Cost {
+		m.footprintSum -= f.hash(id)
 		f.Cost = cost
+		m.footprintSum += f.hash(id)
 		m.footprints[id] = f
 		m.repaintUnder(f)
 	}

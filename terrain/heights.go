@@ -39,8 +39,11 @@ func (f Footprint) heightHash() uint64 {
 	if f.Height == 0 {
 		return 0
 	}
-	r := f.Cells
-	return mix(mix(uint64(r.Min.X)<<48|uint64(r.Min.Y)<<32|uint64(r.Max.X)<<16|uint64(r.Max.Y)) + uint64(math.Float32bits(f.Height)))
+	return mix(mix(pack(f.Cells)) + uint64(math.Float32bits(f.Height)))
+}
+
+func pack(cells image.Rectangle) uint64 {
+	return uint64(cells.Min.X)<<48 | uint64(cells.Min.Y)<<32 | uint64(cells.Max.X)<<16 | uint64(cells.Max.Y)
 }
 
 // SetHeight sets how high some cells block sight, whatever they cost: a low wall, tall grass, or with zero a chasm.
@@ -57,20 +60,24 @@ func (m *Map) setHeight(cells image.Rectangle, height float32, heightErr error) 
 	if err := cmp.Or(err, heightErr); err != nil {
 		return err
 	}
+	m.giveHeights(cells, func(image.Point) float32 { return height })
+	return nil
+}
+
+func (m *Map) giveHeights(cells image.Rectangle, heightAt func(image.Point) float32) {
 	if m.heights.tiles == nil {
 		m.heights.tiles = map[image.Point]*tileHeights{}
 	}
 	for tile, part := range tiles(cells) {
 		given := new(*cmp.Or(m.heights.tiles[tile], naturalTile))
 		for cell := range points(part) {
-			at, index := &given[indexInTile(cell)], uint64(cell.Y*m.size.X+cell.X)<<32
+			at, index, height := &given[indexInTile(cell)], uint64(cell.Y*m.size.X+cell.X)<<32, heightAt(cell)
 			m.heights.checksum += mix(index|uint64(math.Float32bits(height))) - mix(index|uint64(math.Float32bits(*at)))
 			*at = height
 		}
 		m.heights.tiles[tile] = given
 	}
 	m.record(Surface, cells)
-	return nil
 }
 
 var naturalTile = func() *tileHeights {

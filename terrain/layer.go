@@ -51,6 +51,7 @@ type layer struct {
 	rows, columns bitmap                 // the cells that bodies may enter, both ways round
 	covers        map[image.Point]*cover // by tile
 	checksum      uint64
+	baseSum       uint64 // a checksum of the base costs alone
 
 	shared atomic.Bool // with another Map, so an edit must copy it first
 }
@@ -88,6 +89,7 @@ func (l *layer) clone() *layer {
 		columns:     l.columns.clone(),
 		covers:      covers,
 		checksum:    l.checksum,
+		baseSum:     l.baseSum,
 	}
 }
 
@@ -104,6 +106,14 @@ func (l *layer) set(cell image.Point, cost uint8, solid bool) {
 	}
 	l.rows.flip(cell.X, cell.Y)
 	l.columns.flip(cell.Y, cell.X)
+}
+
+// rebase notes that a cell's base cost changes, and returns the new one.
+func (l *layer) rebase(cell image.Point, from, to uint8) uint8 {
+	if i := cell.Y*l.width + cell.X; from != to {
+		l.baseSum += cellHash(i, to, false) - cellHash(i, from, false)
+	}
+	return to
 }
 
 func cellHash(index int, cost uint8, solid bool) uint64 {

@@ -40,12 +40,15 @@ type Map struct {
 	footprints    map[FootprintID]Footprint
 	footprintsIn  map[image.Point][]FootprintID // by tile, oldest first
 	lastFootprint FootprintID
+	footprintSum  uint64
 
 	obstacles obstacleSet
 	heights   heights
 
 	version uint64
 	changes []Change // a ring of the latest edits
+
+	contents contents // scratch for Visit
 }
 
 // CheckSize tells a reader, before it allocates, whether New would refuse a map of this size.
@@ -95,6 +98,7 @@ func (m *Map) Clone() *Map {
 		l.shared.Store(true)
 	}
 	clone := *m
+	clone.contents = contents{}
 	clone.footprints = maps.Clone(m.footprints)
 	clone.footprintsIn = make(map[image.Point][]FootprintID, len(m.footprintsIn))
 	for tile, ids := range m.footprintsIn {

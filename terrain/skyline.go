@@ -43,6 +43,7 @@ func (s *Skyline) follow(edits ...Change) {
 			s.survey(tile)
 		}
 	}
+	s.walls = nil
 	if index := s.ground.obstacles.index; index != nil {
 		s.walls = &index().walls
 	}

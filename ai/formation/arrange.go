@@ -146,7 +146,10 @@ func (m *Manager) place(g *group, members []member) {
 		origin = g.goal // the whole shape is out of reach
 	}
 	m.placer.place(ground, members, frame{origin, g.plan.Facing}, g.goal, gap)
-	g.version = ground.Version()
+	if m.edits != nil { // Arrange follows none
+		m.noteEdits()
+	}
+	g.edited = false
 	g.size = size{pitch: float32(2*smallest(members)) + gap, halfWidth: bounds.Size().Y / 2, depth: bounds.Size().X}
 	front := geom.V(bounds.Max.X, bounds.Center().Y)
 	for i := range members {

@@ -81,6 +81,7 @@ type Manager struct {
 	members []member // each group has a run of them
 	vacant  []uint32 // indexes of groups
 
+	edits  *terrain.Follower
 	events []Event
 	scratch
 }
@@ -102,7 +103,7 @@ type group struct {
 	depleted     bool      // a member has left since the slots were laid
 	cutOff       bool      // the plan's point could not be reached
 	goal         geom.Vec2 // that point, or the nearest to it that could
-	version      uint64    // of the terrain, when the slots were last checked
+	edited       bool      // the ground among its places has been, since they were last checked
 	body         kernel.Agent
 	size
 	march
@@ -158,6 +159,8 @@ func New(world *kernel.World) (*Manager, error) {
 	kernel.AddState(world, "formation.groups", &m.groups)
 	kernel.AddState(world, "formation.members", &m.members)
 	kernel.AddState(world, "formation.vacant", &m.vacant)
+	kernel.AddState(world, "formation.events", &m.events)
+	m.edits = world.FollowTerrain("formation.edits")
 	return m, nil
 }
 

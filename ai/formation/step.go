@@ -42,6 +42,7 @@ type span struct {
 // step serves the formations whose beat it is. Their turns are spread over the ticks.
 func (m *Manager) step(b *kernel.Batch) {
 	m.events, m.view = m.events[:0], b.View
+	m.noteEdits()
 	for g, beat := range m.due(b.Tick) {
 		m.lead(b, g, beat)
 	}
@@ -104,15 +105,24 @@ func (m *Manager) isWhole(g *group) bool {
 	return true
 }
 
+// noteEdits tells the groups of the terrain's new edits.
+func (m *Manager) noteEdits() {
+	ground := m.world.Config().Terrain
+	m.changes = m.edits.Take(ground, m.changes[:0])
+	for i := 0; i < len(m.groups) && len(m.changes) > 0; i++ {
+		g := &m.groups[i]
+		area := geom.Rect{Min: g.goal, Max: g.goal}.Grow(g.extent + g.pitch + g.body.Radius)
+		for _, change := range m.changes {
+			g.edited = g.edited || change.Cells.Empty() || ground.Area(change.Cells).Overlaps(area) // a polygon may have no cells
+		}
+	}
+}
+
 // groundChanged reports an edit among the places, or a goal that has been cut off or opened up.
 func (m *Manager) groundChanged(g *group) bool {
-	ground := m.world.Config().Terrain
-	m.changes, g.version = ground.Changes(g.version, m.changes[:0]), ground.Version()
-	area := geom.Rect{Min: g.goal, Max: g.goal}.Grow(g.extent + g.pitch + g.body.Radius)
-	for _, change := range m.changes {
-		if change.Cells.Empty() || ground.Area(change.Cells).Overlaps(area) { // a polygon may have no cells
-			return true
-		}
+	if g.edited {
+		g.edited = false
+		return true
 	}
 	if g.phase == Formed && !g.cutOff {
 		return false
