@@ -32,6 +32,13 @@ func (b *Batch) fill(s span, every uint32) bool {
 	w := b.world
 	b.View, b.Tick, b.chunk, b.randomRow = w.View(), w.tick, s.chunk, -1
 	rows, n := resized(b.Rows, s.hi-s.lo), 0
+	if every == 1 {
+		for i := range rows {
+			rows[i] = s.lo + i
+		}
+		b.Rows = rows
+		return len(rows) > 0
+	}
 	// slot % every is turn if slot + every - turn is a multiple of every, which one product tells.
 	// Rows fall due in no pattern, so the loop does not branch.
 	inverse, shift := math.MaxUint64/uint64(every)+1, uint64(every)-w.tick%uint64(every)

@@ -3,6 +3,8 @@ package perf
 import (
 	"cmp"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/throng/throng/ai/bt"
 	"github.com/throng/throng/ai/rule"
@@ -18,15 +20,16 @@ const redrawEvery = 16
 // decider attaches a definition to a World. It returns how to add agents, and how to redraw the facts of one.
 type decider func(*kernel.World, bt.Config) (add func(...kernel.ID) error, redraw func(b *kernel.Batch, row int), err error)
 
-// run times a decision in every tick for each agent of Uniform, and sets it against their tick as plain ORCA.
+// run times a decision in every tick for each agent of Uniform, and sets its median time against plain ORCA's.
 func (attach decider) run(s *session, setup Setup) error {
 	plain, err := s.measureScene(Uniform, setup, usualTicks)
 	if err != nil {
 		return err
 	}
+	var times []time.Duration
 	r, err := s.measure(setup, func() (trial, error) {
 		world, err := Uniform.Start(setup.Agents, s.config(setup))
-		t := trial{world: world, warmup: Uniform.Warmup, ticks: usualTicks}
+		t := trial{world: world, warmup: Uniform.Warmup, ticks: usualTicks, after: func() { times = append(times, thinking(world)) }}
 		if err != nil {
 			return t, err
 		}
@@ -40,23 +43,30 @@ func (attach decider) run(s *session, setup Setup) error {
 			}
 		}}))
 	})
-	took := r.StageMs["think"] + r.StageMs["think.gone"]
+	if err != nil {
+		return err
+	}
+	took := spreadOf(times[Uniform.Warmup:]).P50
 	r.add("think-ns/agent", ratio(1e6*took, float64(r.Agents)))
-	r.add("of-"+plain.Model.String(), ratio(took, plain.TickMs.Mean))
-	return s.publish(r, err)
+	r.add("of-"+plain.Model.String(), ratio(took, plain.TickMs.P50))
+	return s.publish(r, nil)
+}
+
+func thinking(world *kernel.World) (took time.Duration) {
+	for _, stage := range world.Timings().Stages {
+		if strings.HasPrefix(stage.Name, "think") {
+			took += stage.Time
+		}
+	}
+	return took
 }
 
 // SoldierTree returns a reactive tree of 20 nodes. A condition tests a bit of an agent's facts,
 // and an action writes its number to doing, and keeps running. Both are by row.
 func SoldierTree(facts, doing *soa.Column[uint8], halted func(*bt.Agent, bt.Status)) (*bt.Tree, error) {
-	is := func(name string, bit uint8) bt.Node {
-		return bt.Condition(name, func(a *bt.Agent) bool { return facts.Rows()[a.Row]&bit != 0 })
-	}
+	is := func(name string, bit uint8) bt.Node { return bt.Condition(name, leaf{facts, bit}.test) }
 	do := func(name string, number uint8) bt.Node {
-		return bt.Action(name, bt.Steps{End: halted, Tick: func(a *bt.Agent) bt.Status {
-			doing.Rows()[a.Row] = number
-			return bt.Running
-		}})
+		return bt.Action(name, bt.Steps{Tick: leaf{doing, number}.write, End: halted})
 	}
 	first, all := bt.ReactiveSelector, bt.ReactiveSequence
 	return bt.Compile(first(
@@ -66,6 +76,18 @@ func SoldierTree(facts, doing *soa.Column[uint8], halted func(*bt.Agent, bt.Stat
 		all(is("tired", 32), do("rest", 5)),
 		do("patrol", 6),
 	), nil)
+}
+
+type leaf struct {
+	column *soa.Column[uint8]
+	value  uint8
+}
+
+func (l leaf) test(a *bt.Agent) bool { return l.column.Rows()[a.Row]&l.value != 0 }
+
+func (l leaf) write(a *bt.Agent) bt.Status {
+	l.column.Rows()[a.Row] = l.value
+	return bt.Running
 }
 
 func attachTree(w *kernel.World, config bt.Config) (func(...kernel.ID) error, func(*kernel.Batch, int), error) {

@@ -3,6 +3,7 @@ package bt
 import (
 	"iter"
 	"math/bits"
+	"unsafe"
 
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/kernel"
@@ -26,15 +27,14 @@ func (l lanes) each() iter.Seq[int] {
 // costs a few bitwise operations for them all, and each leaf is called in a loop whose branches are predicted.
 type block struct {
 	*Tree
-	agent Agent // for the leaves
+	store store
+	now   uint32 // the tick
 	dt    float32
 	seed  uint64
 	open  uint64 // the locks that are
 
-	size int
-	ids  [blockSize]kernel.ID
-	rows [blockSize]int
-	at   [blockSize]int // where each agent's state begins
+	size   int
+	agents [blockSize]Agent
 
 	flags, before []lanes
 	starting      []lanes             // by node
@@ -52,10 +52,22 @@ type call struct {
 
 func (t *Tree) newBlock(words *[]uint32, dt float32, seed uint64) *block {
 	flags := 32 * (t.words - t.flagsAt)
-	return &block{
-		Tree: t, agent: t.agentIn(words), dt: dt, seed: seed,
+	b := &block{
+		Tree: t, store: store{tree: t, words: words}, dt: dt, seed: seed,
 		flags: make([]lanes, flags), before: make([]lanes, flags), starting: make([]lanes, len(t.nodes)),
 		changed: make([][blockSize]uint32, len(t.changes)),
+	}
+	for lane := range b.agents {
+		b.agents[lane].store = &b.store
+	}
+	return b
+}
+
+// begin sets what the agents of the next few blocks have in common. There are at most count of them.
+func (b *block) begin(count int, who Who) {
+	b.now = uint32(who.Tick)
+	for lane := range min(count, blockSize) {
+		b.agents[lane].Who = who
 	}
 }
 
@@ -64,7 +76,7 @@ func (b *block) think() {
 	b.ends, b.starts = b.ends[:0], b.starts[:0]
 	b.load()
 	b.tick(0, ^lanes(0)>>(blockSize-b.size))
-	b.store()
+	b.save()
 	for i, starting := range b.starting {
 		if starting != 0 {
 			b.starts, b.starting[i] = b.appendCalls(b.starts, i, starting&b.running(i), Running), 0
@@ -74,60 +86,75 @@ func (b *block) think() {
 
 func (b *block) appendCalls(calls []call, node int, who lanes, how Status) []call {
 	for lane := range who.each() {
-		calls = append(calls, call{b.ids[lane], b.rows[lane], b.at[lane], int32(node), how})
+		calls = append(calls, call{b.agents[lane].ID, b.agents[lane].Row, b.agents[lane].at, int32(node), how})
 	}
 	return calls
 }
 
 func (b *block) load() {
-	words, at := *b.agent.words, b.at[:b.size]
+	words, agents := *b.store.words, b.agents[:b.size]
 	for word := b.flagsAt; word < b.words; word++ {
-		flags := (*[32]lanes)(b.flags[32*(word-b.flagsAt):])
-		if len(at) == 1 {
-			for i := range flags {
-				flags[i] = lanes(words[at[0]+word] >> i & 1)
+		flags, column := (*[32]lanes)(b.flags[32*(word-b.flagsAt):]), words[word:]
+		clear(flags[:])
+		if len(agents) == 1 {
+			for flag := range lanes(column[agents[0].at]).each() {
+				flags[flag] = 1
 			}
 			continue
 		}
-		clear(flags[:])
-		for lane, start := range at {
-			flags[lane&31] |= lanes(words[start+word]) << (lane & 32)
+		halves := (*[blockSize]uint32)(unsafe.Pointer(flags)) // all back ends are little-endian
+		for lane := range agents {
+			halves[(2*lane+lane>>5)&(blockSize-1)] = column[agents[lane].at]
 		}
 		transpose(flags)
 	}
 	copy(b.before, b.flags)
 	for i, word := range b.changes {
-		for lane, start := range at {
-			b.changed[i][lane], words[start+word] = words[start+word], 0
+		for lane := range agents {
+			b.changed[i][lane], words[agents[lane].at+word] = words[agents[lane].at+word], 0
 		}
 	}
 }
 
-// store flips only the flags that have changed, which in most thinks are few.
-func (b *block) store() {
-	words := *b.agent.words
+// save flips only the flags that have changed, which in most thinks are few.
+func (b *block) save() {
+	words := *b.store.words
 	for i, now := range b.flags {
 		for lane := range (now ^ b.before[i]).each() {
-			words[b.at[lane]+b.flagsAt+i>>5] ^= 1 << (i & 31)
+			words[b.agents[lane].at+b.flagsAt+i>>5] ^= 1 << (i & 31)
 		}
 	}
 }
 
 // transpose turns two 32 x 32 matrices of bits, which lie side by side, by swapping ever smaller squares.
 func transpose(m *[32]lanes) {
-	swapSquares(m, 16, 0x0000ffff0000ffff)
-	swapSquares(m, 8, 0x00ff00ff00ff00ff)
-	swapSquares(m, 4, 0x0f0f0f0f0f0f0f0f)
-	swapSquares(m, 2, 0x3333333333333333)
-	swapSquares(m, 1, 0x5555555555555555)
+	const by16, by8, by4, by2, by1 = 0x0000ffff0000ffff, 0x00ff00ff00ff00ff, 0x0f0f0f0f0f0f0f0f, 0x3333333333333333, 0x5555555555555555
+	for i := range 8 {
+		a, c := swap(m[i], m[i+16], 16, by16)
+		b, d := swap(m[i+8], m[i+24], 16, by16)
+		m[i], m[i+8] = swap(a, b, 8, by8)
+		m[i+16], m[i+24] = swap(c, d, 8, by8)
+	}
+	for i := 0; i <= 24; i += 8 {
+		a, e := swap(m[i], m[i+4], 4, by4)
+		b, f := swap(m[i+1], m[i+5], 4, by4)
+		c, g := swap(m[i+2], m[i+6], 4, by4)
+		d, h := swap(m[i+3], m[i+7], 4, by4)
+		a, c = swap(a, c, 2, by2)
+		b, d = swap(b, d, 2, by2)
+		e, g = swap(e, g, 2, by2)
+		f, h = swap(f, h, 2, by2)
+		m[i], m[i+1] = swap(a, b, 1, by1)
+		m[i+2], m[i+3] = swap(c, d, 1, by1)
+		m[i+4], m[i+5] = swap(e, f, 1, by1)
+		m[i+6], m[i+7] = swap(g, h, 1, by1)
+	}
 }
 
-func swapSquares(m *[32]lanes, side uint, mask lanes) {
-	for i := uint(0); i < 32; i = (i + side + 1) &^ side {
-		swap := (m[i]>>side ^ m[(i+side)&31]) & mask
-		m[i] ^= swap << side
-		m[(i+side)&31] ^= swap
-	}
+// swap exchanges the bits of b under a mask with those of a that are shift places higher.
+func swap(a, b lanes, shift uint, mask lanes) (lanes, lanes) {
+	differ := (a>>shift ^ b) & mask
+	return a ^ differ<<shift, b ^ differ
 }
 
 func (b *block) running(node int) lanes   { return b.flags[2*node] & b.flags[2*node+1] }
@@ -139,19 +166,12 @@ func (b *block) forget(node int, who lanes) {
 	b.flags[2*node+1] &^= who
 }
 
-// focus turns the leaves' Agent to a lane.
-func (b *block) focus(lane int) *Agent {
-	a := &b.agent
-	a.ID, a.Row, a.at = b.ids[lane], b.rows[lane], b.at[lane]
-	return a
-}
-
-func (b *block) word(n *node, lane int) *uint32 { return &(*b.agent.words)[b.at[lane]+n.word] }
+func (b *block) word(n *node, lane int) *uint32 { return &(*b.store.words)[b.agents[lane].at+n.word] }
 
 // stamp starts a node's timer. Zero is kept for one that has never started.
 func (b *block) stamp(n *node, who lanes) {
 	for lane := range who.each() {
-		*b.word(n, lane) = uint32(b.agent.Tick) + 1
+		*b.word(n, lane) = b.now + 1
 	}
 }
 
@@ -159,7 +179,7 @@ func (b *block) seconds(n *node, lane int) float32 {
 	if n.time.msec.entry == nil {
 		return n.time.seconds
 	}
-	return float32(n.time.msec.Get(b.focus(lane))) / 1000
+	return float32(n.time.msec.Get(&b.agents[lane])) / 1000
 }
 
 // expired returns those whose timer has not started, or has run its time.
@@ -167,7 +187,7 @@ func (b *block) expired(n *node, who lanes) (expired lanes) {
 	for lane := range who.each() {
 		since, seconds := *b.word(n, lane), b.seconds(n, lane)
 		never := seconds <= 0 && n.kind == kindTimeout
-		expired |= bit(!never && (since == 0 || mind.Passed(uint32(b.agent.Tick)+1-since, b.dt, seconds))) << lane
+		expired |= bit(!never && (since == 0 || mind.Passed(b.now+1-since, b.dt, seconds))) << lane
 	}
 	return expired
 }

@@ -15,14 +15,18 @@ type Who = mind.Agent
 // Agent is what a leaf is given. It is valid until the leaf returns.
 type Agent struct {
 	Who
-	// First is set in an action's Tick if the action was not running before.
+	// First tells an action's Tick that the action was not running before. It means nothing elsewhere.
 	First bool
 
+	at    int // where the agent's words begin
+	store *store
+}
+
+// store is what the Agents of one caller share.
+type store struct {
+	tree  *Tree
 	words *[]uint32 // a hook may add agents, which moves them
-	at    int       // where the agent's own begin
-	board *Board
-	size  int // of the blackboard, in words
-	seed  uint64
+	seed  uint64    // of the leaf that is being called
 }
 
 // Random returns a number in [0, 1) that depends only on the seed, the leaf, the tick, the agent and draw.
@@ -31,14 +35,14 @@ func (a *Agent) Random(draw int) float32 {
 	if who == 0 {
 		who = uint64(a.Row)
 	}
-	return mind.Random(a.seed^uint64(draw)<<32, a.Tick, who)
+	return mind.Random(a.store.seed^uint64(draw)<<32, a.Tick, who)
 }
 
 func (a *Agent) place(e *entry) unsafe.Pointer {
-	if e.board != a.board || e.at >= a.size {
+	if tree := a.store.tree; e.board != tree.board || e.at >= tree.boardWords {
 		panic("bt: the key was not on the tree's Board when that was compiled")
 	}
-	return unsafe.Pointer(&(*a.words)[a.at+e.at])
+	return unsafe.Pointer(&(*a.store.words)[a.at+e.at])
 }
 
 // Board is the layout of a blackboard: each agent has its own value for every key. Set it up on one
@@ -186,7 +190,7 @@ func (e *entry) bytes(a *Agent) []byte { return unsafe.Slice((*byte)(a.place(e))
 func (e *entry) write(a *Agent, value []byte) {
 	if own := e.bytes(a); string(own) != string(value) {
 		copy(own, value)
-		(*a.words)[a.at+e.changed] |= e.bit
+		(*a.store.words)[a.at+e.changed] |= e.bit
 	}
 }
 

@@ -202,13 +202,8 @@ func (t *Tree) withLock(open uint64, name string, opened bool) (uint64, error) {
 
 // Agent gives access to the blackboard in one agent's state.
 func (t *Tree) Agent(state []uint32) *Agent {
-	a := t.agentIn(&state)
-	_ = state[t.words-1]
-	return &a
-}
-
-func (t *Tree) agentIn(words *[]uint32) Agent {
-	return Agent{words: words, board: t.board, size: t.boardWords}
+	state = state[:t.words]
+	return &Agent{store: &store{tree: t, words: &state}}
 }
 
 func (t *Tree) status(state []uint32, index int) Status {

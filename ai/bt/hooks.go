@@ -1,13 +1,22 @@
 package bt
 
+import "github.com/throng/throng/kernel"
+
 // hooks calls the Starts and the Ends of actions, one at a time.
 type hooks struct {
 	*Tree
+	store store
 	agent Agent
 	seed  uint64
 }
 
-func (h *hooks) state(at int) []uint32 { return (*h.agent.words)[at : at+h.words] }
+func (t *Tree) newHooks(words *[]uint32, seed uint64) *hooks {
+	h := &hooks{Tree: t, store: store{tree: t, words: words}, seed: seed}
+	h.agent.store = &h.store
+	return h
+}
+
+func (h *hooks) state(at int) []uint32 { return (*h.store.words)[at : at+h.words] }
 
 // hold sets whether an action has hold, and returns whether it had.
 func (h *hooks) hold(n *node, at int, held bool) bool {
@@ -19,11 +28,22 @@ func (h *hooks) hold(n *node, at int, held bool) bool {
 	return had
 }
 
-// focus turns the hooks' Agent to a call. A hook may cause others, so the caller puts back what it was.
-func (h *hooks) focus(who Who, c call) (before Agent) {
-	before = h.agent
-	h.agent.Who, h.agent.at, h.agent.seed = who, c.at, h.seed+uint64(c.node)
+// focus turns the hooks' Agent to a call. A hook may cause others, so it returns how to turn it back.
+func (h *hooks) focus(to turn) (before turn) {
+	before = turn{h.agent.ID, h.agent.Row, h.agent.at, h.store.seed}
+	h.agent.ID, h.agent.Row, h.agent.at, h.store.seed = to.id, to.row, to.at, to.seed
 	return before
+}
+
+type turn struct {
+	id      kernel.ID
+	row, at int
+	seed    uint64
+}
+
+func (h *hooks) turnTo(who Who, c call) (before turn) {
+	h.agent.Tick = who.Tick
+	return h.focus(turn{who.ID, who.Row, c.at, h.seed + uint64(c.node)})
 }
 
 func (h *hooks) start(who Who, c call) {
@@ -31,7 +51,7 @@ func (h *hooks) start(who Who, c call) {
 	if h.status(h.state(c.at), int(c.node)) != Running { // an earlier hook has halted it
 		return
 	}
-	before := h.focus(who, c)
+	before := h.turnTo(who, c)
 	if n.Start(&h.agent) {
 		h.hold(n, c.at, true)
 		if h.status(h.state(c.at), int(c.node)) != Running { // it has halted itself
@@ -39,7 +59,7 @@ func (h *hooks) start(who Who, c call) {
 			h.end(who, c)
 		}
 	}
-	h.agent = before
+	h.focus(before)
 }
 
 func (h *hooks) end(who Who, c call) {
@@ -47,9 +67,9 @@ func (h *hooks) end(who Who, c call) {
 	if n.Start != nil && !h.hold(n, c.at, false) || n.End == nil {
 		return
 	}
-	before := h.focus(who, c)
+	before := h.turnTo(who, c)
 	n.End(&h.agent, c.how)
-	h.agent = before
+	h.focus(before)
 }
 
 // halt interrupts one agent's whole tree, outside a think.

@@ -15,7 +15,7 @@ type Manager struct {
 	tree         *Tree
 	stage        *mind.Stage
 	blocks       []*block // by worker
-	hooks        hooks
+	hooks        *hooks
 	ends, starts kernel.Message[call]
 
 	states []uint32 // by the slot of the agent's id, so that an action can be halted after its agent has gone
@@ -34,7 +34,7 @@ func Attach(w *kernel.World, tree *Tree, config Config) (*Manager, error) {
 	for range w.Config().Workers {
 		m.blocks = append(m.blocks, tree.newBlock(&m.states, w.Config().Dt, stage.Seed))
 	}
-	m.hooks = hooks{Tree: tree, agent: m.blocks[0].agent, seed: stage.Seed}
+	m.hooks = tree.newHooks(&m.states, stage.Seed)
 	m.ends = kernel.AddMessage(w, func(c call) { m.hooks.end(stage.Agent(c.id), c) })
 	m.starts = kernel.AddMessage(w, func(c call) {
 		if stage.Has(c.id) {
@@ -58,11 +58,15 @@ func (m *Manager) halt(who Who) { m.hooks.halt(who, m.at(who.ID)) }
 
 func (m *Manager) think(batch *kernel.Batch, rows []int) {
 	b, ids, words := m.blocks[batch.Worker], batch.IDs, m.tree.words
-	b.agent.Batch, b.agent.Tick, b.open = batch, batch.Tick, m.open[0]
+	b.open = m.open[0]
+	if first := &b.agents[0]; first.Batch != batch || first.Tick != batch.Tick {
+		b.begin(blockSize, Who{Tick: batch.Tick, Batch: batch})
+	}
 	for rows := range slices.Chunk(rows, blockSize) {
-		b.size = copy(b.rows[:], rows)
+		b.size = len(rows)
 		for lane, row := range rows {
-			b.ids[lane], b.at[lane] = ids[row], int(ids[row].Slot())*words
+			a, id := &b.agents[lane%blockSize], ids[row]
+			a.ID, a.Row, a.at = id, row, int(id.Slot())*words
 		}
 		b.think()
 		for _, c := range b.ends {
@@ -94,8 +98,7 @@ func (m *Manager) describe(id kernel.ID, a *Agent) *Agent {
 	if !m.stage.Has(id) {
 		return nil
 	}
-	*a = m.tree.agentIn(&m.states)
-	a.Who, a.at, a.seed = m.stage.Agent(id), m.at(id), m.stage.Seed
+	*a = Agent{Who: m.stage.Agent(id), at: m.at(id), store: &m.hooks.store}
 	return a
 }
 

@@ -14,7 +14,7 @@ type Runner struct {
 
 	states []uint32
 	block  *block
-	hooks  hooks
+	hooks  *hooks
 }
 
 // NewRunner returns a Runner for ticks of dt seconds. It panics unless dt is above zero.
@@ -22,38 +22,39 @@ func (t *Tree) NewRunner(dt float32) *Runner {
 	mind.MustBeTick(dt)
 	r := &Runner{}
 	r.block = t.newBlock(&r.states, dt, 0)
-	r.hooks = hooks{Tree: t, agent: r.block.agent}
+	r.hooks = t.newHooks(&r.states, 0)
 	return r
 }
 
 // Tick has one agent think. After Success or Failure, the tree starts again at the next.
 func (r *Runner) Tick(state []uint32, who Who) Status {
-	b := r.use(state[:r.block.words], who)
-	b.size, b.ids[0], b.rows[0], b.at[0] = 1, who.ID, who.Row, 0
-	r.think()
+	b := r.use(state[:r.block.words])
+	b.begin(1, who)
+	b.size, b.agents[0].at = 1, 0
+	r.think(who.Tick)
 	return b.status(state, 0)
 }
 
 // TickAll has many agents think, which is several times faster. Their states lie one after another,
 // and they are told apart by their Row, from 0. It panics if the last state is not whole.
 func (r *Runner) TickAll(states []uint32, tick uint64) {
-	b := r.use(states, Who{Tick: tick})
+	b := r.use(states)
 	if len(states)%b.words != 0 {
 		panic(fmt.Sprintf("bt: %d words are not a whole number of states of %d", len(states), b.words))
 	}
-	clear(b.ids[:])
+	b.begin(blockSize, Who{Tick: tick})
 	for first, count := 0, len(states)/b.words; first < count; first += blockSize {
 		b.size = min(blockSize, count-first)
 		for lane := range b.size {
-			b.rows[lane], b.at[lane] = first+lane, (first+lane)*b.words
+			b.agents[lane].Row, b.agents[lane].at = first+lane, (first+lane)*b.words
 		}
-		r.think()
+		r.think(tick)
 	}
 }
 
 // Halt interrupts all that an agent is doing. Its blackboard and its cooldowns stay.
 func (r *Runner) Halt(state []uint32, who Who) {
-	r.use(state, who)
+	r.use(state)
 	r.hooks.halt(who, 0)
 }
 
@@ -69,18 +70,18 @@ func (r *Runner) Lock(name string) (err error) {
 	return err
 }
 
-func (r *Runner) use(states []uint32, who Who) *block {
-	r.states, r.block.agent.Who, r.block.seed, r.hooks.seed = states, who, r.Seed, r.Seed
+func (r *Runner) use(states []uint32) *block {
+	r.states, r.block.seed, r.hooks.seed = states, r.Seed, r.Seed
 	return r.block
 }
 
-func (r *Runner) think() {
+func (r *Runner) think(tick uint64) {
 	b := r.block
 	b.think()
 	for _, c := range b.ends {
-		r.hooks.end(Who{ID: c.id, Row: c.row, Tick: b.agent.Tick}, c)
+		r.hooks.end(Who{ID: c.id, Row: c.row, Tick: tick}, c)
 	}
 	for _, c := range b.starts {
-		r.hooks.start(Who{ID: c.id, Row: c.row, Tick: b.agent.Tick}, c)
+		r.hooks.start(Who{ID: c.id, Row: c.row, Tick: tick}, c)
 	}
 }

@@ -120,9 +120,9 @@ func (b *block) gate(child int, who, admitted lanes) result {
 
 func (b *block) condition(index int, who lanes) (holds lanes) {
 	test := b.nodes[index].test
-	b.agent.seed, b.agent.First = b.seed+uint64(index), false
+	b.store.seed = b.seed + uint64(index)
 	for ; who != 0; who &= who - 1 {
-		holds |= who & -who & -bit(test(b.focus(who.first())))
+		holds |= who & -who & -bit(test(&b.agents[who.first()]))
 	}
 	return holds
 }
@@ -138,9 +138,9 @@ func (b *block) action(index int, who, was lanes) (r result) {
 		r.running |= due
 		return r
 	}
-	b.agent.seed = b.seed + uint64(index)
+	b.store.seed = b.seed + uint64(index)
 	for left := due; left != 0; left &= left - 1 {
-		a, lane := b.focus(left.first()), left&-left
+		a, lane := &b.agents[left.first()], left&-left
 		a.First = was&lane == 0
 		status := n.Tick(a)
 		r.success |= lane & -bit(status == Success)
@@ -271,7 +271,7 @@ func (b *block) loop(n *node, who, was lanes) (r result) {
 // spent counts some more rounds, and returns those who have had all theirs.
 func (b *block) spent(n *node, who lanes, rounds uint32) (spent lanes) {
 	for lane := range who.each() {
-		if times, count := n.times.Get(b.focus(lane)), b.word(n, lane); times != Forever {
+		if times, count := n.times.Get(&b.agents[lane]), b.word(n, lane); times != Forever {
 			*count += rounds
 			spent |= bit(int64(*count) >= int64(times)) << lane
 		}

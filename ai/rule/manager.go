@@ -20,7 +20,7 @@ type Manager struct {
 	stage    *mind.Stage
 	modes    *mind.Modes
 	memories *soa.Column[Memory]
-	blocks   []block // by worker
+	blocks   []*block // by worker
 	// The tables in force are state, as plain CSV, so that a snapshot holds what was reloaded.
 	tables [][]byte
 }
@@ -34,7 +34,6 @@ func Attach(w *kernel.World, machine *Machine, config Config) (*Manager, error) 
 	}
 	m.stage, m.memories = stage, kernel.AddColumn[Memory](w, stage.Name+".memory")
 	m.modes = mind.NewModes(stage, machine.words.modes, m.State)
-	m.blocks = slices.Repeat([]block{{set: w.Config().ISA, dt: w.Config().Dt}}, w.Config().Workers)
 	m.use(machine)
 	for i := range m.tables {
 		kernel.AddState(w, fmt.Sprintf("%s.table%d", stage.Name, i), &m.tables[i])
@@ -43,7 +42,11 @@ func Attach(w *kernel.World, machine *Machine, config Config) (*Manager, error) 
 }
 
 func (m *Manager) use(machine *Machine) {
-	m.machine = machine
+	config := m.stage.World.Config()
+	m.machine, m.blocks = machine, make([]*block, config.Workers)
+	for i := range m.blocks {
+		m.blocks[i] = machine.newBlock(config.ISA, config.Dt)
+	}
 	for i, table := range machine.tables {
 		m.tables[i] = []byte(table.plain)
 	}
@@ -51,7 +54,7 @@ func (m *Manager) use(machine *Machine) {
 
 func (m *Manager) think(batch *kernel.Batch, rows []int) {
 	for rows := range slices.Chunk(rows, kernels.Block) {
-		for _, row := range m.blocks[batch.Worker].think(m.machine, m.memories.Rows(), rows, batch.Tick) {
+		for _, row := range m.blocks[batch.Worker].think(m.memories.Rows(), rows, batch.Tick) {
 			m.modes.Changed(batch, row)
 		}
 	}

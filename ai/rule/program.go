@@ -6,31 +6,25 @@ import (
 	"slices"
 
 	"github.com/throng/throng/ai/rule/internal/kernels"
+	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/internal/textfile"
 )
 
 // program is all tables side by side. A set of columns is a uint64.
 type program struct {
 	columns []column
-	next    []int16 // by state, and then by column
-	rows    []row   // by state
+	next    []int16  // by state, and then by column
+	filled  []uint64 // by state: the columns with a cell
 
-	fetched []int             // the inputs that are used
-	tests   [2][]kernels.Test // of the first 32 columns, and of the rest
-	edition uint32            // a checksum of the tables
+	fetched []int           // the inputs that are used
+	sifting kernels.Sifting // without its block of agents
+	edition uint16          // a checksum of the tables
 }
 
 type column struct {
 	condition
 	table int
 	later uint64 // the columns of later tables
-}
-
-// row lets most thinks end after one look.
-type row struct {
-	filled  uint64  // the columns with a cell
-	leaving uint64  // those that lead elsewhere by thresholds alone
-	soonest float32 // the shortest timer among them all
 }
 
 func (v *vocabulary) link(tables []*sheet) (*Machine, error) {
@@ -43,13 +37,16 @@ func (v *vocabulary) link(tables []*sheet) (*Machine, error) {
 		for _, c := range table.conditions {
 			m.addColumn(column{c, index, math.MaxUint64 << end})
 		}
-		m.edition = crc32.Update(m.edition, crc32.IEEETable, []byte(table.plain))
+		m.edition = uint16(crc32.Update(uint32(m.edition), crc32.IEEETable, []byte(table.plain)))
 	}
+	s, size := &m.sifting, max(len(v.States), lanes.LookupSize)
+	s.States, s.LastState = len(v.States), int32(len(v.States)-1)
+	s.LeavingLow, s.LeavingHigh, s.Soonest = make([]int32, size), make([]int32, size), make([]float32, size)
 	for state := range v.States {
 		for _, table := range tables {
 			m.next = append(m.next, table.next[state]...)
 		}
-		m.rows = append(m.rows, m.summary(state))
+		m.summarise(state)
 	}
 	return m, nil
 }
@@ -61,7 +58,10 @@ func (p *program) addColumn(c column) {
 		if !slices.Contains(p.fetched, t.input) {
 			p.fetched = append(p.fetched, t.input)
 		}
-		p.tests[at/32] = append(p.tests[at/32], t.compile(slices.Index(p.fetched, t.input), int32(1)<<(at%32)))
+		p.sifting.Tests = append(p.sifting.Tests, t.compile(slices.Index(p.fetched, t.input), int32(1)<<(at%32)))
+		if at < 32 {
+			p.sifting.LowTests++
+		}
 	}
 }
 
@@ -84,18 +84,20 @@ func (t test) compile(input int, column int32) kernels.Test {
 
 func (p *program) cell(state, column int) int { return int(p.next[state*len(p.columns)+column]) }
 
-func (p *program) summary(state int) row {
-	r := row{soonest: math.MaxFloat32}
+func (p *program) summarise(state int) {
+	var filled, leaving uint64
+	soonest := float32(math.MaxFloat32)
 	for at, c := range p.columns {
 		next := p.cell(state, at)
 		if next == blank {
 			continue
 		}
-		if r.filled |= 1 << at; c.timed {
-			r.soonest = min(r.soonest, c.after)
+		if filled |= 1 << at; c.timed {
+			soonest = min(soonest, c.after)
 		} else if next != state && c.events == 0 {
-			r.leaving |= 1 << at
+			leaving |= 1 << at
 		}
 	}
-	return r
+	p.filled = append(p.filled, filled)
+	p.sifting.LeavingLow[state], p.sifting.LeavingHigh[state], p.sifting.Soonest[state] = int32(leaving), int32(leaving>>32), soonest
 }

@@ -9,15 +9,14 @@ import (
 // Runner runs a machine for agents whose memories the caller keeps, by row. It is for one goroutine.
 // Hooks are called before the call that caused them returns, and may Raise but not Tick or Set.
 type Runner struct {
-	machine *Machine
-	block   block
-	rows    [kernels.Block]int
+	block *block
+	rows  [kernels.Block]int
 }
 
 // NewRunner returns a Runner for ticks of dt seconds. It panics unless dt is above zero.
 func (m *Machine) NewRunner(dt float32) *Runner {
 	mind.MustBeTick(dt)
-	return &Runner{machine: m, block: block{set: isa.Available()[0], dt: dt}}
+	return &Runner{block: m.newBlock(isa.Available()[0], dt)}
 }
 
 // Tick has the agent in one row think, and returns its state.
@@ -34,25 +33,25 @@ func (r *Runner) TickAll(memories []Memory, tick uint64) {
 }
 
 func (r *Runner) think(memories []Memory, rows []int, tick uint64) {
-	for _, row := range r.block.think(r.machine, memories, rows, tick) {
+	for _, row := range r.block.think(memories, rows, tick) {
 		r.entered(memories, row, tick)
 	}
 }
 
 func (r *Runner) entered(memories []Memory, row int, tick uint64) {
-	mind.Switch(r.machine.words.modes, Agent{Row: row, Tick: tick}, int(memories[row].from), memories[row].State())
+	mind.Switch(r.block.machine.words.modes, Agent{Row: row, Tick: tick}, int(memories[row].from), memories[row].State())
 }
 
 // Raise tells an agent of an event, which counts at its next think only.
 func (r *Runner) Raise(memories []Memory, row int, event string) error {
-	bit, err := r.machine.words.event(event)
+	bit, err := r.block.machine.words.event(event)
 	memories[row].events |= bit
 	return err
 }
 
 // Set has an agent enter a state, whatever the tables say.
 func (r *Runner) Set(memories []Memory, row int, state string, tick uint64) error {
-	index, err := r.machine.words.state(state)
+	index, err := r.block.machine.words.state(state)
 	if err == nil {
 		memories[row].set(index, tick)
 		r.entered(memories, row, tick)
@@ -62,14 +61,14 @@ func (r *Runner) Set(memories []Memory, row int, state string, tick uint64) erro
 
 // Reload replaces the table of the same name. On an error the old one stays in force.
 func (r *Runner) Reload(table Table) error {
-	machine, err := r.machine.With(table)
+	machine, err := r.block.machine.With(table)
 	if err == nil {
-		r.machine = machine
+		r.block = machine.newBlock(r.block.set, r.block.Dt)
 	}
 	return err
 }
 
 // Why tells how the agent in a row came to be in its state.
 func (r *Runner) Why(memories []Memory, row int, tick uint64) Reason {
-	return r.machine.why(&memories[row], r.block.dt, tick)
+	return r.block.machine.why(&memories[row], r.block.Dt, tick)
 }

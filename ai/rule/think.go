@@ -2,26 +2,31 @@ package rule
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/ai/rule/internal/kernels"
+	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/isa"
 )
 
 // Memory is all that an agent remembers. It is plain data, and the zero Memory has been in the first state since tick 0.
 type Memory struct {
-	state, from uint16
-	since       uint32
-	events      uint32 // raised since its last think
-	edition     uint32 // of the tables that brought it here
-	fired       uint64 // the columns that did
+	state, since uint32
+	events       uint32 // raised since its last think
+	from         uint16
+	edition      uint16 // of the tables that brought it here
+	fired        uint64 // the columns that did
 }
+
+// The kernel reads Memories as Glances, so their sizes must agree.
+var _ [unsafe.Sizeof(Memory{})]byte = [unsafe.Sizeof(kernels.Glance{})]byte{}
 
 // State returns the index of the state that the agent is in.
 func (m *Memory) State() int { return int(m.state) }
 
 func (m *Memory) set(state int, tick uint64) {
-	*m = Memory{state: uint16(state), from: m.state, since: uint32(tick), events: m.events}
+	*m = Memory{state: uint32(state), from: uint16(m.state), since: uint32(tick), events: m.events}
 }
 
 // apply takes an agent through the tables, given the columns whose thresholds it meets. It reports whether the agent
@@ -29,8 +34,8 @@ func (m *Memory) set(state int, tick uint64) {
 func (p *program) apply(m *Memory, met uint64, dt float32, tick uint64) bool {
 	state, events, fired, again := m.State(), m.events, uint64(0), false
 	m.events = 0
-	for left := met; left&p.rows[state].filled != 0; {
-		at := bits.TrailingZeros64(left & p.rows[state].filled)
+	for left := met; left&p.filled[state] != 0; {
+		at := bits.TrailingZeros64(left & p.filled[state])
 		c, elapsed := &p.columns[at], uint32(tick)-m.since
 		if state != m.State() {
 			elapsed = 0
@@ -53,44 +58,43 @@ func (p *program) apply(m *Memory, met uint64, dt float32, tick uint64) bool {
 
 // block is one goroutine's room to think for some agents at a time.
 type block struct {
-	kernels.Testing
+	kernels.Sifting
+	machine *Machine
 	set     isa.Set
-	dt      float32
-	failed  [2][kernels.Block]int32
 	changed []int
 }
 
-// think serves at most a block of rows, and returns those that have entered a state.
-func (b *block) think(m *Machine, memories []Memory, rows []int, tick uint64) []int {
-	b.Size, b.Inputs = len(rows), mind.Grown(b.Inputs, len(m.fetched)*kernels.Block)
+func (m *Machine) newBlock(set isa.Set, dt float32) *block {
+	b := &block{Sifting: m.sifting, machine: m, set: set, changed: make([]int, 0, kernels.Block)}
+	b.Dt, b.Inputs, b.Count = dt, make([]float32, len(m.fetched)*kernels.Block), make([]int32, lanes.MaxWidth)
+	for _, room := range []*[]int32{&b.Rows, &b.Due, &b.FailedLow, &b.FailedHigh} {
+		*room = make([]int32, kernels.Block+lanes.MaxWidth)
+	}
+	return b
+}
+
+// think serves at most a block of ascending rows, and returns those that have entered a state.
+func (b *block) think(memories []Memory, rows []int, tick uint64) []int {
+	m, last := b.machine, rows[len(rows)-1]
 	for i, input := range m.fetched {
 		mind.Fetch(&m.words.Inputs[input], rows, b.Inputs[i*kernels.Block:])
 	}
-	for half, tests := range m.tests {
-		b.Tests, b.Failed = tests, b.failed[half][:]
-		b.Run(b.set)
+	_, _ = memories[rows[0]], memories[last] // the kernel checks no bounds
+	b.Memories = unsafe.Slice((*kernels.Glance)(unsafe.Pointer(&memories[0])), len(memories))
+	b.Size, b.First, b.LastRow, b.Now = len(rows), rows[0], int32(last), int32(tick)
+	if last-rows[0] != len(rows)-1 {
+		b.First = -1
+		for i, row := range rows {
+			b.Rows[i] = int32(row)
+		}
 	}
+	b.Sift(b.set)
 	b.changed = b.changed[:0]
-	for i := b.skip(m.rows, memories, rows, 0, tick); i < len(rows); i = b.skip(m.rows, memories, rows, i+1, tick) {
-		if m.apply(&memories[rows[i]], b.met(i), b.dt, tick) {
-			b.changed = append(b.changed, rows[i])
+	for i, row := range b.Due[:b.Count[0]] {
+		failed := uint64(uint32(b.FailedLow[i])) | uint64(b.FailedHigh[i])<<32
+		if m.apply(&memories[row], ^failed, b.Dt, tick) {
+			b.changed = append(b.changed, int(row))
 		}
 	}
 	return b.changed
-}
-
-func (b *block) met(i int) uint64 {
-	return ^(uint64(uint32(b.failed[0][i%kernels.Block])) | uint64(b.failed[1][i%kernels.Block])<<32)
-}
-
-// skip passes over the agents to whom nothing can happen.
-func (b *block) skip(states []row, memories []Memory, rows []int, i int, tick uint64) int {
-	for ; i < len(rows); i++ {
-		m := &memories[rows[i]]
-		r := &states[m.state]
-		if b.met(i)&r.leaving|uint64(m.events) != 0 || mind.Passed(uint32(tick)-m.since, b.dt, r.soonest) {
-			break
-		}
-	}
-	return i
 }

@@ -11,20 +11,20 @@ import (
 
 var laneTables = lanes.NewTables()
 
-// Run runs run on a resolved back end.
-func (k *Testing) Run(set isa.Set) {
+// Sift runs sift on a resolved back end.
+func (k *Sifting) Sift(set isa.Set) {
 	switch set {
 	case isa.AVX512:
-		runAVX512(k)
+		siftAVX512(k)
 	case isa.AVX2:
-		runAVX2(k)
+		siftAVX2(k)
 	default:
-		k.run()
+		k.sift()
 	}
 }
 
 //go:noescape
-func runAVX512(args *Testing)
+func siftAVX512(args *Sifting)
 
 //go:noescape
-func runAVX2(args *Testing)
+func siftAVX2(args *Sifting)

@@ -11,15 +11,15 @@ import (
 
 var laneTables = lanes.NewTables()
 
-// Run runs run on a resolved back end.
-func (k *Testing) Run(set isa.Set) {
+// Sift runs sift on a resolved back end.
+func (k *Sifting) Sift(set isa.Set) {
 	switch set {
 	case isa.NEON:
-		runNEON(k)
+		siftNEON(k)
 	default:
-		k.run()
+		k.sift()
 	}
 }
 
 //go:noescape
-func runNEON(args *Testing)
+func siftNEON(args *Sifting)

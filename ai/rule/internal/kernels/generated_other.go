@@ -6,10 +6,10 @@ package kernels
 
 import "github.com/throng/throng/isa"
 
-// Run runs run on a resolved back end.
-func (k *Testing) Run(set isa.Set) {
+// Sift runs sift on a resolved back end.
+func (k *Sifting) Sift(set isa.Set) {
 	switch set {
 	default:
-		k.run()
+		k.sift()
 	}
 }
