@@ -26,7 +26,7 @@ type mark struct {
 	color color.RGBA
 }
 
-type shape float32
+type shape uint32
 
 const (
 	shapeLine shape = iota // round ends, so a disc too
@@ -34,7 +34,7 @@ const (
 	shapeArrow
 	shapeBox
 	shapeOutline
-	shapeBlock // a box that stands up from the ground
+	shapeBlock // a box that stands up from the ground; its size is that of its bevel
 )
 
 type label struct {
@@ -108,11 +108,13 @@ type panelRow struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
 	Color string `json:"color,omitempty"`
+	Count bool   `json:"count,omitempty"`
 }
 
-// Add adds a row, with the value as fmt.Sprint writes it. It may have several lines.
+// Add adds a row, with the value as fmt.Sprint writes it, but for commas in an int. It may have several lines.
 func (p *Panel) Add(name string, value any) {
-	p.rows = append(p.rows, panelRow{Name: name, Value: fmt.Sprint(value)})
+	_, count := value.(int)
+	p.rows = append(p.rows, panelRow{Name: name, Value: fmt.Sprint(value), Count: count})
 }
 
 // Addf adds a row, with the value as fmt.Sprintf writes it.
@@ -120,7 +122,8 @@ func (p *Panel) Addf(name, format string, args ...any) { p.Add(name, fmt.Sprintf
 
 // Legend is Add with a dot of colour before the name.
 func (p *Panel) Legend(shade color.RGBA, name string, value any) {
-	p.rows = append(p.rows, panelRow{name, fmt.Sprint(value), css(shade)})
+	p.Add(name, value)
+	p.rows[len(p.rows)-1].Color = css(shade)
 }
 
 // Banner puts a headline over the map, such as who has won.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"image"
 	"image/color"
 	"math/bits"
 	"slices"
@@ -74,7 +75,8 @@ type toolSetup struct {
 // told is what a browser has been sent, and keeps.
 type told struct {
 	setup     bool
-	ground    uint64 // the terrain's version
+	ground    uint64          // the terrain's version
+	owed      image.Rectangle // the cells that it still lacks
 	walls     int
 	layer     *influence.Layer
 	layerTick uint64

@@ -130,14 +130,15 @@ func part[T any](f *frame, name string) []T {
 
 // seenMark is a mark as a browser reads it.
 type seenMark struct {
-	A, B        geom.Vec2
-	Size, Shape float32
-	Color       [4]uint8
+	A, B  geom.Vec2
+	Size  float32
+	Shape shape
+	Color [4]uint8
 }
 
 func marksOf(f *frame, layer string, want shape) (marks []seenMark) {
 	for _, m := range part[seenMark](f, layer) {
-		if shape(m.Shape) == want {
+		if m.Shape == want {
 			marks = append(marks, m)
 		}
 	}

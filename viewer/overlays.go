@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	masonry = color.RGBA{176, 158, 128, 255}
+	masonry = color.RGBA{92, 102, 126, 255}
 	timber  = color.RGBA{158, 112, 66, 255}
 	tar     = color.RGBA{52, 130, 112, 120}
 )
@@ -26,6 +26,7 @@ func (v *Viewer) drawBuilt(c *Canvas, s *session) {
 	ground := v.world.Config().Terrain
 	for id, f := range ground.Footprints() {
 		area, shape, shade := ground.Area(f.Cells), shapeBlock, masonry
+		bevel := min(area.Size().X/10, area.Size().Y/10, ground.CellSize())
 		if f.Breachable {
 			shade = timber
 		} else if !f.Solid() {
@@ -34,7 +35,7 @@ func (v *Viewer) drawBuilt(c *Canvas, s *session) {
 		if v.config.FootprintColor != nil && area.Overlaps(c.area) {
 			shade = cmp.Or(v.config.FootprintColor(id), shade)
 		}
-		c.add(shape, area.Min, area.Max, 0, shade)
+		c.add(shape, area.Min, area.Max, bevel, shade)
 	}
 	for _, link := range v.world.Links() {
 		shade := Violet
@@ -64,15 +65,18 @@ func (v *Viewer) guides(s *session) (guides []guide) {
 		ids = view.IDs
 	}
 	mask := uint32(0)
-	for len(ids) > wanted*int(mask+1) {
-		mask = mask<<1 | 1
-	}
+	passedOver := func(g guide) bool { return g.id.Slot()*0x9e3779b1>>8&mask != 0 }
 	for _, id := range ids {
-		if id.Slot()*0x9e3779b1>>8&mask != 0 {
+		if passedOver(guide{id: id}) {
 			continue
 		}
-		if row, _ := v.world.Row(id); v.canSee(s, &view, row) && v.world.HeadingAt(id, view.Pos(row)).Status != flow.NoRoute {
-			guides = append(guides, guide{id, view.Pos(row)})
+		row, _ := v.world.Row(id)
+		if view.State[row] == kernel.Idle || !v.canSee(s, &view, row) || v.world.HeadingAt(id, view.Pos(row)).Status == flow.NoRoute {
+			continue
+		}
+		if guides = append(guides, guide{id, view.Pos(row)}); len(guides) > wanted {
+			mask = mask<<1 | 1
+			guides = slices.DeleteFunc(guides, passedOver)
 		}
 	}
 	return guides
@@ -148,7 +152,8 @@ func (v *Viewer) drawSectors(c *Canvas, l *look, id kernel.ID) {
 
 // drawPreview draws the places of the formation that the player is drawing.
 func (v *Viewer) drawPreview(c *Canvas, s *session) {
-	if s.look.Stroke == nil || len(s.selected) == 0 {
+	const mostPlaces = 20_000 // Laying out more at each move of the pointer would hold the game up.
+	if s.look.Stroke == nil || len(s.selected) == 0 || len(s.selected) > mostPlaces {
 		return
 	}
 	if s.preview == nil {
@@ -161,9 +166,9 @@ func (v *Viewer) drawPreview(c *Canvas, s *session) {
 			s.preview, _ = formation.Preview(v.world, ids, plan, s.preview)
 		}
 	}
-	body, _ := v.world.Agent(s.selected[0])
+	least := slices.Min(v.world.View().Radius)
 	for _, place := range s.preview {
-		c.Disc(place, 0.8*body.Radius, Fade(Green, 0.65))
+		c.Disc(place, least, Fade(Green, 0.65))
 	}
 }
 

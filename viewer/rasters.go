@@ -49,37 +49,45 @@ func obstacleWalls(ground *terrain.Map) []terrain.Wall {
 	return ground.ObstacleWalls(terrain.Ground, geom.Rect{}.Grow(terrain.MaxCoordinate), nil)
 }
 
-// putGround sends the cells that may have changed, and the polygons if there are new ones.
+// putGround notes the cells that may have changed, and sends the polygons if there are new ones.
 func (v *Viewer) putGround(f *frame, s *session) {
-	ground := v.world.Config().Terrain
-	if s.told.setup && s.told.ground == ground.Version() {
-		return
-	}
-	if walls := obstacleWalls(ground); len(walls) != s.told.walls {
-		s.told.walls = len(walls)
-		edges := reserve[mark](f, "walls", len(walls))
-		for i, wall := range walls {
-			edges[i] = mark{a: wall.A, b: wall.B, shape: shapeLine, color: Grey}
+	ground, told := v.world.Config().Terrain, &s.told
+	if !told.setup || told.ground != ground.Version() {
+		if walls := obstacleWalls(ground); len(walls) != told.walls {
+			told.walls = len(walls)
+			edges := reserve[mark](f, "walls", len(walls))
+			for i, wall := range walls {
+				edges[i] = mark{a: wall.A, b: wall.B, shape: shapeLine, color: Grey}
+			}
 		}
-	}
-	cells := ground.Cells()
-	if s.told.setup {
-		cells = image.Rectangle{}
-		for _, change := range ground.Changes(s.told.ground, nil) {
-			cells = cells.Union(change.Cells)
+		if !told.setup {
+			told.owed = ground.Cells()
 		}
+		for _, change := range ground.Changes(told.ground, nil) {
+			told.owed = told.owed.Union(change.Cells)
+		}
+		told.ground = ground.Version()
 	}
-	if s.told.ground = ground.Version(); cells.Empty() {
-		return
+	if !told.owed.Empty() {
+		told.owed.Min.Y = putCells(f, ground, told.owed)
 	}
+}
+
+// putCells sends the first rows of some cells, and returns the row to go on from. So a large map holds up no tick for long.
+func putCells(f *frame, ground *terrain.Map, cells image.Rectangle) (next int) {
+	const mostTexels = 1 << 19
 	_, stride := groundRaster(ground)
 	p := &patch{X: cells.Min.X / stride, Y: cells.Min.Y / stride}
-	p.Width, p.Height = ceilDiv(cells.Max.X, stride)-p.X, ceilDiv(cells.Max.Y, stride)-p.Y
-	texels := reserve[uint8](f, "ground", p.Width*p.Height)
+	p.Width = ceilDiv(cells.Max.X, stride) - p.X
+	p.Height = min(ceilDiv(cells.Max.Y, stride)-p.Y, mostTexels/p.Width)
+	texels, costs, width := reserve[uint8](f, "ground", p.Width*p.Height), ground.Costs(terrain.Ground), ground.Width()
 	for y := range p.Height {
 		for x := range p.Width {
 			cell := image.Pt(p.X+x, p.Y+y).Mul(stride)
-			cost := ground.BaseCost(terrain.Ground, cell)
+			cost := costs[cell.Y*width+cell.X]
+			if cost != terrain.Open { // Footprints and polygons are drawn apart.
+				cost = ground.BaseCost(terrain.Ground, cell)
+			}
 			if cost == terrain.Blocked && ground.BaseCost(terrain.Water, cell) != terrain.Blocked {
 				cost = water
 			}
@@ -87,6 +95,7 @@ func (v *Viewer) putGround(f *frame, s *session) {
 		}
 	}
 	f.Patch = p
+	return (p.Y + p.Height) * stride
 }
 
 func (v *Viewer) putInfluence(f *frame, s *session) {

@@ -90,15 +90,19 @@ func (v *Viewer) Run(ctx context.Context) error {
 		v.takeMessages()
 		begun = begun || len(v.sessions) > 0
 		now, interval := time.Now(), v.interval()
-		if latest := now.Add(interval); due.After(latest) { // the speed has gone up
+		if latest := now.Add(max(interval, framePeriod)); due.After(latest) { // the speed has gone up
 			due = latest
 		}
 		if begun && (v.paused || !now.Before(due)) && v.mayStep() {
+			tick := v.world.Tick()
 			v.config.Step()
-			v.touch() // a game's Step may change what is shown without stepping the World
+			v.touch()
 			// A late timer is made up for, but a game that has fallen behind does not rush afterwards.
 			if due = due.Add(interval); now.Sub(due) > max(interval, framePeriod) {
 				due = now
+			}
+			if v.world.Tick() == tick { // A game that is over would otherwise spin at full speed.
+				due = now.Add(max(interval, framePeriod))
 			}
 		}
 		wait := v.show()
@@ -194,7 +198,7 @@ func (v *Viewer) show() (wait time.Duration) {
 			s.link.frames <- v.compose(s, buffer)
 			s.frameTime = time.Since(start)
 			// However costly a frame is, such as one of millions of agents, the game keeps most of the time.
-			s.stale, s.nextFrame = false, start.Add(max(framePeriod, 5*s.frameTime))
+			s.stale, s.nextFrame = !s.told.owed.Empty(), start.Add(max(framePeriod, 5*s.frameTime))
 		default: // The browser has yet to draw the last one.
 		}
 	}

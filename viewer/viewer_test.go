@@ -42,6 +42,21 @@ func TestFrameHoldsTheWorld(t *testing.T) {
 	}
 }
 
+func TestALargeMapComesSampledAndInBands(t *testing.T) {
+	ground := must(terrain.New(2*maxGroundSide-1, 301, 1))
+	check(ground.Fill(0, image.Rect(8190, 300, 8191, 301), 7))
+	w := must(kernel.New(kernel.Config{Terrain: ground, Model: kernel.ORCA, Workers: 1}))
+	defer w.Close()
+	b, f := watch(t, start(t, w, Config{}))
+	size, texels, bands := *f.Setup.Ground, []uint8{}, 0
+	for ; f.Patch != nil; f = b.do() {
+		texels, bands = append(texels, part[uint8](f, "ground")...), bands+1
+	}
+	if size != (raster{geom.R(0, 0, 8192, 302), 4096, 151}) || bands < 2 || len(texels) != 4096*151 || slices.Index(texels, 7) != len(texels)-1 {
+		t.Errorf("%v came as %d texels in %d bands", size, len(texels), bands)
+	}
+}
+
 func TestWatchingLeavesTheHashAlone(t *testing.T) {
 	game := func() (*kernel.World, Config) {
 		w := field(t)
@@ -161,7 +176,7 @@ func TestTheGameSuppliesItsOwn(t *testing.T) {
 	if boxes := marksOf(f, "over", shapeBox); len(boxes) != 2 || boxes[1].B.X != 49 || len(f.Labels) != 1 || f.Labels[0].Text != "<b>" {
 		t.Errorf("boxes %v, labels %v", boxes, f.Labels)
 	}
-	if f.Banner != "Lost" || f.Status[0] != (panelRow{"Gold", "3", "#ff6b5eff"}) || part[color.RGBA](f, "color")[7] != White ||
+	if f.Banner != "Lost" || f.Status[0] != (panelRow{"Gold", "3", "#ff6b5eff", true}) || part[color.RGBA](f, "color")[7] != White ||
 		!slices.Contains(f.Subject.Rows, panelRow{Name: "Health", Value: "50%"}) {
 		t.Errorf("%+v, %+v", f.Status, f.Subject)
 	}

@@ -7,9 +7,9 @@ import { once } from 'node:events';
 import { test } from 'node:test';
 import { chromium } from 'playwright-core';
 import { Camera } from '../../viewer/web/camera.js';
-import { bytes, decode, floats } from '../../viewer/web/protocol.js';
+import { bytes, decode, floats, MARK_WORDS } from '../../viewer/web/protocol.js';
 
-const PATIENCE_MS = 30_000, ARRIVED = 2, MARK_BYTES = 28;
+const PATIENCE_MS = 30_000, ARRIVED = 2, MARK_BYTES = 4 * MARK_WORDS;
 
 /** @param {string} what @param {() => unknown} holds */
 async function until(what, holds) {

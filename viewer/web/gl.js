@@ -1,13 +1,23 @@
 /** @import {Raster} from './protocol.js' */
 
-/** @typedef {{offset: number, size?: number, stride?: number, type?: number, normalized?: boolean}} Attribute */
-/** @typedef {Record<string, number | number[] | Texture>} Uniforms */
+/** @typedef {Record<string, number | number[] | Uint32Array | Texture | Words>} Uniforms */
 
-/** A shader program that draws one quad for each instance. */
+/** The quads in one instance. An instance of a single quad leaves most of a GPU idle, and takes a software renderer a whole draw call. */
+export const BATCH = 1024;
+/** The width of the texture of some Words. */
+export const WORDS_ACROSS = 4096;
+
+/** Binds the corners of a batch of quads, for every Program. @param {WebGL2RenderingContext} gl */
+export function bindQuads(gl) {
+  gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+  const corners = Uint16Array.from({ length: 6 * BATCH }, (_, i) => 4 * Math.floor(i / 6) + [0, 1, 2, 2, 1, 3][i % 6]);
+  gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, corners, gl.STATIC_DRAW);
+}
+
+/** A shader program that draws quads. */
 export class Program {
   #gl;
   #program;
-  #inputs;
   /** @type {Map<string, WebGLUniformLocation | null>} */
   #locations = new Map();
 
@@ -15,7 +25,6 @@ export class Program {
   constructor(gl, vertex, fragment) {
     this.#gl = gl;
     this.#program = gl.createProgram();
-    this.#inputs = gl.createVertexArray();
     let log = '';
     for (const [type, source] of /** @type {const} */ ([[gl.VERTEX_SHADER, vertex], [gl.FRAGMENT_SHADER, fragment]])) {
       const shader = /** @type {WebGLShader} */ (gl.createShader(type));
@@ -28,32 +37,56 @@ export class Program {
     if (!gl.getProgramParameter(this.#program, gl.LINK_STATUS)) throw new Error(log + gl.getProgramInfoLog(this.#program));
   }
 
-  /**
-   * @param {Uniforms} uniforms At most one is a texture.
-   * @param {{count: number, buffer: WebGLBuffer, attributes: Record<string, Attribute>}} [instances] One, by default.
-   */
-  draw(uniforms, instances) {
-    if (instances?.count === 0) return;
+  /** @param {Uniforms} uniforms with at most one Texture, and one Words @param {number} quads */
+  draw(uniforms, quads = 1) {
     const gl = this.#gl;
     gl.useProgram(this.#program);
-    gl.bindVertexArray(this.#inputs);
+    uniforms = { ...uniforms, quads: Uint32Array.of(quads) };
     for (const [name, value] of Object.entries(uniforms)) {
       if (!this.#locations.has(name)) this.#locations.set(name, gl.getUniformLocation(this.#program, name));
       const location = this.#locations.get(name) ?? null;
-      if (value instanceof Texture) value.bind();
+      if (value instanceof Texture || value instanceof Words) gl.uniform1i(location, value.bind());
+      else if (value instanceof Uint32Array) gl.uniform1uiv(location, value);
       else if (typeof value === 'number') gl.uniform1f(location, value);
       else if (value.length === 2) gl.uniform2fv(location, value);
       else gl.uniform4fv(location, value);
     }
-    gl.bindBuffer(gl.ARRAY_BUFFER, instances?.buffer ?? null);
-    for (const [name, a] of Object.entries(instances?.attributes ?? {})) {
-      const location = gl.getAttribLocation(this.#program, name);
-      if (location < 0) continue;
-      gl.enableVertexAttribArray(location);
-      gl.vertexAttribPointer(location, a.size ?? 1, a.type ?? gl.FLOAT, a.normalized ?? false, a.stride ?? 0, a.offset);
-      gl.vertexAttribDivisor(location, 1);
+    gl.drawElementsInstanced(gl.TRIANGLES, 6 * Math.min(quads, BATCH), gl.UNSIGNED_SHORT, 0, Math.ceil(quads / BATCH));
+  }
+}
+
+/** Bytes that shaders read as an array of 32-bit words. */
+export class Words {
+  #gl;
+  #texture;
+  #rows = 0;
+
+  /** @param {WebGL2RenderingContext} gl */
+  constructor(gl) {
+    this.#gl = gl;
+    this.#texture = gl.createTexture();
+    this.bind();
+    for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
+  }
+
+  /** Returns its texture unit. */
+  bind() {
+    this.#gl.activeTexture(this.#gl.TEXTURE1);
+    this.#gl.bindTexture(this.#gl.TEXTURE_2D, this.#texture);
+    return 1;
+  }
+
+  /** @param {ArrayBuffer} data @param {number} offset @param {number} length in bytes */
+  load(data, offset, length) {
+    const gl = this.#gl, words = new Uint32Array(data, offset, Math.floor(length / 4)), rows = Math.floor(words.length / WORDS_ACROSS);
+    this.bind();
+    if (rows >= this.#rows) {
+      this.#rows = Math.ceil(1.1 * (rows + 1));
+      if (this.#rows > gl.getParameter(gl.MAX_TEXTURE_SIZE)) throw new Error('There are more agents than this graphics card can draw');
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.R32UI, WORDS_ACROSS, this.#rows, 0, gl.RED_INTEGER, gl.UNSIGNED_INT, null);
     }
-    gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, instances?.count ?? 1);
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, WORDS_ACROSS, rows, gl.RED_INTEGER, gl.UNSIGNED_INT, words);
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, rows, words.length % WORDS_ACROSS, 1, gl.RED_INTEGER, gl.UNSIGNED_INT, words, rows * WORDS_ACROSS);
   }
 }
 
@@ -74,8 +107,11 @@ export class Texture {
     for (const axis of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(gl.TEXTURE_2D, axis, gl.CLAMP_TO_EDGE);
   }
 
+  /** Returns its texture unit. */
   bind() {
+    this.#gl.activeTexture(this.#gl.TEXTURE0);
     this.#gl.bindTexture(this.#gl.TEXTURE_2D, this.#texture);
+    return 0;
   }
 
   /** @param {Raster} raster @param {ArrayBufferView | null} texels */

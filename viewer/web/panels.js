@@ -4,7 +4,7 @@ import { element, make, pen, press, write } from './dom.js';
 
 const HISTORY = 126, NOTICE_MS = 3500, RATE_MS = 1000;
 
-/** @param {number} n */
+/** @param {number | bigint} n */
 const whole = (n) => n.toLocaleString('en');
 
 /** Gives a list as many children as it needs. @param {HTMLElement} list @param {number} count @param {(i: number) => Node} child */
@@ -20,7 +20,7 @@ function showRows(id, rows) {
   rows.forEach((row, i) => {
     const name = cells[2 * i], value = cells[2 * i + 1];
     write(name, row.name);
-    write(value, row.value);
+    write(value, row.count ? whole(BigInt(row.value)) : row.value);
     name.classList.toggle('keyed', Boolean(row.color));
     name.style.setProperty('--key', row.color ?? '');
     value.classList.toggle('lines', row.value.includes('\n'));

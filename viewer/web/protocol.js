@@ -3,7 +3,7 @@
 /** @typedef {{X: number, Y: number}} Vec */
 /** @typedef {{Min: Vec, Max: Vec}} Rect */
 /** @typedef {{area: Rect, width: number, height: number}} Raster */
-/** @typedef {{name: string, value: string, color?: string}} Row */
+/** @typedef {{name: string, value: string, color?: string, count?: boolean}} Row */
 /** @typedef {{Normal: Vec, Offset: number}} HalfPlane It permits the velocities v with Normal·v >= Offset. */
 /** @typedef {{name: string, hint: string, cells: [number, number], drag: boolean, button: boolean}} Tool */
 /** @typedef {{from: Vec, to: Vec, shape: string}} Stroke */
@@ -85,6 +85,8 @@
 
 /** The bits of the part "state" that hold a kernel.State. The highest marks a selected agent. */
 export const STATE_BITS = 0x7f;
+/** The 32-bit words in a mark. */
+export const MARK_WORDS = 7;
 /** The first state in which an agent is out of space. */
 export const SUSPENDED = 5;
 

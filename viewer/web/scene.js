@@ -1,21 +1,22 @@
 /** @import {Frame, Setup} from './protocol.js' */
 /** @import {Camera} from './camera.js' */
-import { Program, Texture } from './gl.js';
-import { bytes, floats } from './protocol.js';
+import { bindQuads, Program, Texture, Words } from './gl.js';
+import { bytes, floats, MARK_WORDS } from './protocol.js';
 import { density, groundTexels, influenceTexels, topSpeed } from './rasters.js';
 import { SOURCES } from './shaders.js';
 
-const MARK_BYTES = 28;
+/** @param {Frame} frame @param {string} part */
+const marksIn = (frame, part) => frame.parts[part][1] / 4 / MARK_WORDS;
 
 /** Draws the ground, the overlays, the agents and the marks with WebGL. */
 export class Scene {
   #gl;
   #programs;
   #textures;
-  /** The latest frame as it came. The attributes point into it. */
-  #frameBuffer;
-  #wallBuffer;
-  #wallBytes = 0;
+  /** The latest frame, as it came. */
+  #words;
+  #walls;
+  #wallCount = 0;
   /** @type {Setup | undefined} */
   #setup;
   /** @type {Frame | undefined} */
@@ -36,16 +37,17 @@ export class Scene {
     this.#textures = {
       ground: new Texture(gl, 'colors'), fog: new Texture(gl, 'bytes'), density: new Texture(gl, 'floats'), influence: new Texture(gl, 'floats'),
     };
-    this.#frameBuffer = gl.createBuffer();
-    this.#wallBuffer = gl.createBuffer();
+    this.#words = new Words(gl);
+    this.#walls = new Words(gl);
+    bindQuads(gl);
   }
 
   /** Takes in a frame. Each may hold changes to what came before, so none may be skipped. @param {Frame} frame */
   load(frame) {
-    const gl = this.#gl, textures = this.#textures;
+    const textures = this.#textures;
     if (frame.setup) {
       this.#setup = frame.setup;
-      this.#wallBytes = this.scales.speed = 0;
+      this.#wallCount = this.scales.speed = 0;
       if (frame.setup.ground) textures.ground.load(frame.setup.ground, null);
     }
     if (frame.patch) textures.ground.patch(frame.patch, groundTexels(bytes(frame, 'ground')));
@@ -56,14 +58,12 @@ export class Scene {
       Object.assign(this.scales, { low, high });
     }
     if (frame.parts.walls) {
-      this.#wallBytes = frame.parts.walls[1];
-      gl.bindBuffer(gl.ARRAY_BUFFER, this.#wallBuffer);
-      gl.bufferData(gl.ARRAY_BUFFER, bytes(frame, 'walls'), gl.STATIC_DRAW);
+      this.#wallCount = marksIn(frame, 'walls');
+      this.#walls.load(frame.data, ...frame.parts.walls);
     }
     // The scale sinks slowly, so that the colours do not flicker.
     this.scales.speed = Math.max(topSpeed(frame), this.scales.speed * 0.999);
-    gl.bindBuffer(gl.ARRAY_BUFFER, this.#frameBuffer);
-    gl.bufferData(gl.ARRAY_BUFFER, frame.data, gl.STREAM_DRAW);
+    this.#words.load(frame.data, 0, frame.data.byteLength);
     this.#frame = frame;
   }
 
@@ -83,7 +83,11 @@ export class Scene {
       pixel: camera.pixel / devicePixelRatio, hair: 0.6 * camera.pixel,
     };
     /** @param {Texture} texture */
-    const over = (texture) => ({ ...view, texture, area: texture.area });
+    const over = (texture) => ({ ...view, texels: texture, area: texture.area });
+    /** @param {string} part */
+    const at = (part) => Uint32Array.of(frame.parts[part][0] / 4), words = this.#words;
+    /** @param {string} part */
+    const drawMarks = (part) => programs.marks.draw({ ...view, words, first: at(part) }, marksIn(frame, part));
 
     if (setup.ground) programs.ground.draw({ ...over(textures.ground), cellSize: setup.cellSize });
     else programs.plane.draw(view);
@@ -94,47 +98,28 @@ export class Scene {
       programs.heat.draw(over(textures.density));
     }
     this.#drawPolygons(view);
-    programs.marks.draw(view, this.#marks(this.#frameBuffer, ...frame.parts.under));
+    drawMarks('under');
     if (frame.fog) programs.fog.draw(over(textures.fog));
 
-    /** @param {string} name */
-    const column = (name) => ({ offset: frame.parts[name][0] });
     programs.agents.draw({
       ...over(textures.fog), fogged: frame.fog ? 1 : 0, behind, paint, topSpeed: this.scales.speed || 1, opacity: overlays.has('density') ? 0.25 : 1,
-    }, {
-      count: frame.agents, buffer: this.#frameBuffer,
-      attributes: {
-        x: column('x'), y: column('y'), vx: column('vx'), vy: column('vy'), radius: column('radius'),
-        state: { ...column('state'), type: gl.UNSIGNED_BYTE }, color: { ...column('color'), size: 4, type: gl.UNSIGNED_BYTE, normalized: true },
-      },
-    });
-    programs.marks.draw(view, this.#marks(this.#frameBuffer, ...frame.parts.over));
-  }
-
-  /** @param {WebGLBuffer} buffer @param {number} offset @param {number} length */
-  #marks(buffer, offset, length) {
-    const stride = MARK_BYTES;
-    return {
-      count: length / stride, buffer,
-      attributes: {
-        ends: { offset, stride, size: 4 }, style: { offset: offset + 16, stride, size: 2 },
-        color: { offset: offset + 24, stride, size: 4, type: this.#gl.UNSIGNED_BYTE, normalized: true },
-      },
-    };
+      words, x: at('x'), y: at('y'), vx: at('vx'), vy: at('vy'), radius: at('radius'), state: at('state'), colors: at('color'),
+    }, frame.agents);
+    drawMarks('over');
   }
 
   /** Fills where the edges wind round a pixel, which needs no triangulation. @param {import('./gl.js').Uniforms} view */
   #drawPolygons(view) {
-    if (this.#wallBytes === 0) return;
-    const gl = this.#gl, edges = this.#marks(this.#wallBuffer, 0, this.#wallBytes);
+    if (this.#wallCount === 0) return;
+    const gl = this.#gl, edges = { ...view, words: this.#walls, first: Uint32Array.of(0) };
     gl.enable(gl.STENCIL_TEST);
     gl.stencilFunc(gl.ALWAYS, 0, 0xff);
     gl.stencilOpSeparate(gl.FRONT, gl.KEEP, gl.KEEP, gl.INCR_WRAP);
     gl.stencilOpSeparate(gl.BACK, gl.KEEP, gl.KEEP, gl.DECR_WRAP);
-    this.#programs.curtain.draw(view, edges);
+    this.#programs.curtain.draw(edges, this.#wallCount);
     gl.stencilFunc(gl.NOTEQUAL, 0, 0xff);
     this.#programs.rock.draw(view);
     gl.disable(gl.STENCIL_TEST);
-    this.#programs.marks.draw(view, edges);
+    this.#programs.marks.draw(edges, this.#wallCount);
   }
 }

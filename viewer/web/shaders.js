@@ -1,5 +1,6 @@
 // Every program draws quads of four vertices, and writes colours that are multiplied by their opacity.
-import { STATE_BITS, SUSPENDED } from './protocol.js';
+import { BATCH, WORDS_ACROSS } from './gl.js';
+import { MARK_WORDS, STATE_BITS, SUSPENDED } from './protocol.js';
 
 /** The colours of the states that are in space, and of the scales, as CSS. The legends use them too. */
 export const STATE_COLORS = { idle: '#8b97ae', moving: '#4db5ff', arrived: '#62e092', unreachable: '#ff6b5e', held: '#ffcd4a' };
@@ -20,6 +21,7 @@ vec3 ${name}(float t) {
 
 const common = `#version 300 es
 precision highp float;
+precision highp int;
 uniform vec2 center, halfView;
 uniform float pixel; // the world units in a pixel of the device
 uniform float hair;  // half the width of the thinnest line
@@ -28,8 +30,20 @@ float cover(float distance) { return clamp(.5 - distance / pixel, 0., 1.); }
 `;
 
 const vertex = `${common}
-#define CORNER (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2. - 1.)
+#define CORNER (vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) * 2. - 1.)
 vec4 project(vec2 p) { return vec4((p - center) / halfView * vec2(1, -1), 0, 1); }
+`;
+
+// A program that draws many quads reads their data from the bytes of the frame itself.
+const many = `${vertex}
+#define QUAD uint(gl_InstanceID * ${BATCH} + (gl_VertexID >> 2))
+#define SKIP { gl_Position = vec4(2, 2, 2, 1); return; }
+uniform highp usampler2D words;
+uniform uint quads;
+uint word(uint at) { return texelFetch(words, ivec2(at % ${WORDS_ACROSS}u, at / ${WORDS_ACROSS}u), 0).r; }
+float number(uint at) { return uintBitsToFloat(word(at)); }
+vec2 point(uint at) { return vec2(number(at), number(at + 1u)); }
+vec4 color(uint at) { return vec4(uvec4(word(at)) >> uvec4(0, 8, 16, 24) & 255u) / 255.; }
 `;
 
 const fragment = `${common}
@@ -61,19 +75,19 @@ void main() { result = vec4(vec3(.075, .094, .129) + .022 * graph(world, 1.), 1)
 
   // The texture holds rock, water and cost in its channels.
   ground: [wholeArea, `${fragment}${graph}
-uniform sampler2D cells;
+uniform sampler2D texels;
 uniform vec4 area;
 uniform float cellSize;
 in vec2 world;
 void main() {
-  vec2 size = vec2(textureSize(cells, 0)), at = within(area, world) * size;
+  vec2 size = vec2(textureSize(texels, 0)), at = within(area, world) * size;
   float perPixel = pixel * size.x / (area.z - area.x), level = max(log2(perPixel), 0.);
   // Cells keep their exact edges, blended over one pixel.
   vec2 edge = floor(at + .5), sharp = edge + clamp((at - edge) / min(perPixel, 1.), -.5, .5);
-  vec3 here = textureLod(cells, sharp / size, level).rgb;
+  vec3 here = textureLod(texels, sharp / size, level).rgb;
   float rim = max(perPixel * 1.5, .12), drop = max(perPixel * 3., .6);
-  float sunward = textureLod(cells, (at - rim) / size, level).r, shadow = textureLod(cells, (at - drop) / size, level + .5).r;
-  float depth = textureLod(cells, at / size, level + 2.5).r;
+  float sunward = textureLod(texels, (at - rim) / size, level).r, shadow = textureLod(texels, (at - drop) / size, level + .5).r;
+  float depth = textureLod(texels, at / size, level + 2.5).r;
 
   vec3 open = vec3(.082, .104, .141) + .02 * graph(world, cellSize);
   open = mix(open, vec3(.09, .27, .24), here.b);
@@ -84,10 +98,10 @@ void main() {
 }`],
 
   // Each edge of a polygon casts a strip to the bottom of the view, which the stencil counts by its winding.
-  curtain: [`${vertex}
-in vec4 ends;
+  curtain: [`${many}
 void main() {
-  vec2 p = CORNER.x < 0. ? ends.xy : ends.zw;
+  if (QUAD >= quads) SKIP
+  vec2 p = point(QUAD * ${MARK_WORDS}u + (CORNER.x < 0. ? 0u : 2u));
   gl_Position = project(vec2(p.x, CORNER.y < 0. ? p.y : max(p.y, center.y + halfView.y)));
 }`, `${fragment}
 void main() { result = vec4(0); }`],
@@ -96,40 +110,39 @@ void main() { result = vec4(0); }`],
 void main() { result = vec4(.22, .255, .325, 1); }`],
 
   heat: [wholeArea, `${fragment}${ramp('heat', HEAT)}
-uniform sampler2D values;
+uniform sampler2D texels;
 uniform vec4 area;
 in vec2 world;
 void main() {
-  float value = texture(values, within(area, world)).r;
+  float value = texture(texels, within(area, world)).r;
   result = vec4(heat(value), 1) * smoothstep(0., .3, value) * .85;
 }`],
 
   influence: [wholeArea, `${fragment}
-uniform sampler2D values;
+uniform sampler2D texels;
 uniform vec4 area;
 in vec2 world;
 void main() {
-  float value = texture(values, within(area, world)).r, strength = sqrt(abs(value)), band = strength * 6.;
+  float value = texture(texels, within(area, world)).r, strength = sqrt(abs(value)), band = strength * 6.;
   float contour = clamp(1. - abs(fract(band + .5) - .5) / max(fwidth(band), 1e-4), 0., 1.) * step(.5, band) * step(band, 5.5);
   result = vec4(value < 0. ? ${rgb(SIGNS[0])} : ${rgb(SIGNS[1])}, 1) * (.4 * strength + .16 * contour);
 }`],
 
   // The texture holds 0 for unexplored, 1 for explored and 2 for visible.
   fog: [wholeArea, `${fragment}
-uniform sampler2D shades;
+uniform sampler2D texels;
 uniform vec4 area;
 in vec2 world;
 void main() {
-  float shade = texture(shades, within(area, world)).r * 255.;
+  float shade = texture(texels, within(area, world)).r * 255.;
   result = vec4(.02, .026, .04, 1) * (.8 - .3 * smoothstep(0., 1., shade) - .5 * smoothstep(1., 2., shade));
 }`],
 
-  agents: [`${vertex}${ramp('pace', PACE)}
-in float x, y, vx, vy, radius, state;
-in vec4 color;
+  agents: [`${many}${ramp('pace', PACE)}
+uniform uint x, y, vx, vy, radius, state, colors; // the first word of each column
 uniform float behind; // how many seconds before the frame's tick to show
 uniform float paint, topSpeed, fogged, opacity;
-uniform sampler2D shades;
+uniform sampler2D texels;
 uniform vec4 area; // of the fog
 out vec2 offset;
 flat out vec4 tint;
@@ -137,18 +150,17 @@ flat out vec2 nose;
 flat out float size, selected;
 void main() {
   const vec3 stateColors[] = vec3[](${Object.values(STATE_COLORS).map(rgb)});
-  int doing = int(state) & ${STATE_BITS};
-  vec2 p = vec2(x, y), v = vec2(vx, vy);
-  ivec2 cell = ivec2(within(area, p) * vec2(textureSize(shades, 0)));
-  if (doing >= ${SUSPENDED} || fogged > 0. && texelFetch(shades, cell, 0).r * 255. < 1.5) {
-    gl_Position = vec4(2, 2, 2, 1);
-    return;
-  }
-  float speed = length(v) / topSpeed;
-  selected = float(state > ${STATE_BITS}.);
-  size = max(radius, .7 * pixel);
-  tint = paint == 0. ? color : vec4(paint == 1. ? stateColors[doing] : pace(speed), 1);
-  tint.a *= opacity * max(radius / size, .5);
+  uint row = QUAD;
+  if (row >= quads) SKIP
+  uint bits = word(state + row / 4u) >> row % 4u * 8u & 255u, doing = bits & ${STATE_BITS}u;
+  vec2 p = vec2(number(x + row), number(y + row)), v = vec2(number(vx + row), number(vy + row));
+  if (doing >= ${SUSPENDED}u) SKIP
+  if (fogged > 0. && texelFetch(texels, ivec2(within(area, p) * vec2(textureSize(texels, 0))), 0).r * 255. < 1.5) SKIP
+  float speed = length(v) / topSpeed, trueSize = number(radius + row);
+  selected = float(bits != doing);
+  size = max(trueSize, .7 * pixel);
+  tint = paint == 0. ? color(colors + row) : vec4(paint == 1. ? stateColors[doing] : pace(speed), 1);
+  tint.a *= opacity * max(trueSize / size, .5);
   nose = speed > .02 ? normalize(v) * min(speed * 4., 1.) : vec2(0);
   offset = CORNER * (size + pixel * .5);
   gl_Position = project(p - v * behind + offset);
@@ -168,27 +180,28 @@ void main() {
   result = vec4(body, 1) * tint.a * cover(outside);
 }`],
 
-  // The shapes are those of canvas.go.
-  marks: [`${vertex}
-in vec4 ends, color;
-in vec2 style; // size and shape
+  // The layout and the shapes are those of canvas.go.
+  marks: [`${many}
+uniform uint first;
 out vec2 local;
 flat out vec2 halfSize;
 flat out vec4 tint;
 flat out float size;
 flat out int shape;
 void main() {
-  vec2 span = ends.zw - ends.xy, axis = vec2(1, 0);
-  shape = int(style.y);
-  size = max(style.x, hair);
-  tint = color;
+  if (QUAD >= quads) SKIP
+  uint at = first + QUAD * ${MARK_WORDS}u;
+  vec2 from = point(at), span = point(at + 2u) - from, axis = vec2(1, 0);
+  size = max(number(at + 4u), hair);
+  shape = int(word(at + 5u));
+  tint = color(at + 6u);
   halfSize = max(abs(span) * .5, hair);
   if (shape < 3) {
     halfSize = vec2(length(span) * .5, 0);
     if (halfSize.x > 0.) axis = normalize(span);
   }
   local = CORNER * (halfSize + size * (shape == 2 ? 6. : 1.) + hair + pixel);
-  gl_Position = project((ends.xy + ends.zw) * .5 + axis * local.x + vec2(-axis.y, axis.x) * local.y);
+  gl_Position = project(from + span * .5 + axis * local.x + vec2(-axis.y, axis.x) * local.y);
 }`, `${fragment}
 in vec2 local;
 flat in vec2 halfSize;
@@ -205,8 +218,8 @@ void main() {
     outside = min(outside, length(fromTip - barb * clamp(dot(fromTip, barb), 0., min(8. * size, halfSize.x))) - size);
   }
   if (shape == 5) {
-    float bevel = 1. - cover(outside + min(halfSize.x, halfSize.y) * .2);
-    float sunny = (beyond.x > beyond.y ? local.x : local.y) < 0. ? 1.12 : .55;
+    float bevel = 1. - cover(outside + size);
+    float sunny = (beyond.x > beyond.y ? local.x : local.y) < 0. ? 1.3 : .5;
     body *= mix(.85, sunny, bevel);
   }
   result = vec4(body, 1) * tint.a * cover(outside);
