@@ -43,6 +43,8 @@ func Attach(w *kernel.World, tree *Tree, config Config) (*Manager, error) {
 	})
 	kernel.AddState(w, stage.Name+".states", &m.states)
 	kernel.AddState(w, stage.Name+".locks", &m.open)
+	stage.Mark("tree %08x", tree.layout())
+	stage.CheckRestored("the agents' states", func(slots int) bool { return len(m.open) == 1 && len(m.states) >= slots*tree.words })
 	return m, nil
 }
 

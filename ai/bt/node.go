@@ -31,6 +31,7 @@ const All = -1
 // Node describes a part of a tree. One Node may stand in many places, each with its own state.
 type Node struct{ *spec }
 
+// kind is part of a tree's layout, so new ones go last.
 type kind uint8
 
 const (

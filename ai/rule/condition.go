@@ -82,7 +82,7 @@ func (v *vocabulary) term(c *condition, term string, spelled digits) (string, er
 		match = []string{term, negated[1], "=", "0"}
 	}
 	if match == nil {
-		return "", fmt.Errorf(`%q is not an input or an event, nor like "health < 30" or "after 2 s"`, term)
+		return "", fmt.Errorf(`%q is not an input or an event, nor like "health < 30" or "after 2 s"; a column of notes starts with #`, term)
 	}
 	return v.threshold(c, match[1], match[2], match[3], spelled)
 }

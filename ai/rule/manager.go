@@ -38,7 +38,50 @@ func Attach(w *kernel.World, machine *Machine, config Config) (*Manager, error) 
 	for i := range m.tables {
 		kernel.AddState(w, fmt.Sprintf("%s.table%d", stage.Name, i), &m.tables[i])
 	}
+	machine.words.mark(stage)
+	stage.CheckRestored("the agents' states", func(int) bool {
+		count := uint32(len(machine.words.States))
+		return !slices.ContainsFunc(m.memories.Rows(), func(m Memory) bool { return max(m.state, uint32(m.from)) >= count })
+	})
+	w.CheckRestored(func() error {
+		_, err := m.restored()
+		return err
+	})
+	w.OnRestore(func() {
+		if machine, _ := m.restored(); machine != m.machine { // the marks and the check have ruled out an error
+			m.use(machine)
+		}
+	})
 	return m, nil
+}
+
+func (v *vocabulary) mark(stage *mind.Stage) {
+	for i, state := range v.States {
+		stage.Mark("state %d %s", i, state.Name)
+	}
+	for i, event := range v.Events {
+		stage.Mark("event %d %s", i, event)
+	}
+	for _, input := range v.Inputs {
+		stage.Mark("input %s", input.Name)
+	}
+	for _, constant := range v.Constants {
+		stage.Mark("constant %s", constant.Name)
+	}
+}
+
+// restored returns the machine of the tables that a snapshot has brought, which are usually those in force.
+func (m *Manager) restored() (_ *Machine, err error) {
+	if slices.EqualFunc(m.tables, m.machine.tables, func(text []byte, s *sheet) bool { return string(text) == s.plain }) {
+		return m.machine, nil
+	}
+	tables := slices.Clone(m.machine.tables)
+	for i, text := range m.tables {
+		if tables[i], err = m.machine.words.read(Table{tables[i].name, string(text)}); err != nil {
+			return nil, err
+		}
+	}
+	return m.machine.words.link(tables)
 }
 
 func (m *Manager) use(machine *Machine) {

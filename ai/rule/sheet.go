@@ -37,7 +37,7 @@ func isStateHeading(heading string) bool {
 
 // isNote reports whether a column is only for people.
 func isNote(text string) bool {
-	return strings.HasPrefix(text, "#") || slices.Contains([]string{"note", "notes", "comment", "comments"}, textfile.Fold(text))
+	return strings.HasPrefix(text, "#") || slices.Contains([]string{"note", "notes", "comment", "comments", "remark", "remarks", "description"}, textfile.Fold(text))
 }
 
 func (v *vocabulary) read(table Table) (*sheet, error) {

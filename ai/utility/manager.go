@@ -30,6 +30,12 @@ func Attach(w *kernel.World, reasoner *Reasoner, config Config) (*Manager, error
 	}
 	m.stage, m.states = stage, kernel.AddColumn[State](w, stage.Name+".state")
 	m.modes = mind.NewModes(stage, reasoner.modes, m.Choice)
+	for i, action := range reasoner.actions {
+		stage.Mark("action %d %s", i, action.Name)
+	}
+	stage.CheckRestored("the agents' choices", func(int) bool {
+		return !slices.ContainsFunc(m.states.Rows(), func(s State) bool { return s.action < 0 || int(s.action) > len(reasoner.actions) })
+	})
 	for range w.Config().Workers {
 		m.blocks = append(m.blocks, reasoner.newBlock(w.Config().ISA, w.Config().Dt, stage.Seed))
 	}

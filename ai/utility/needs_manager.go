@@ -34,6 +34,10 @@ func AttachNeeds(w *kernel.World, needs *Needs, config Config) (*NeedsManager, e
 	kernel.AddState(w, stage.Name+".levels", &m.levels)
 	kernel.AddState(w, stage.Name+".rates", &m.rates)
 	kernel.AddState(w, stage.Name+".seen", &m.seen)
+	for i, need := range needs.needs {
+		stage.Mark("need %d of %d %s", i, needs.Len(), need.Name)
+	}
+	stage.CheckRestored("the levels", func(slots int) bool { return min(len(m.levels), len(m.rates), len(m.seen)) >= slots*needs.Len() })
 	return m, nil
 }
 

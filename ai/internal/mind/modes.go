@@ -1,6 +1,10 @@
 package mind
 
-import "github.com/throng/throng/kernel"
+import (
+	"slices"
+
+	"github.com/throng/throng/kernel"
+)
 
 // Mode is one of several things of which an agent is in at most one, such as a state or a chosen action.
 type Mode struct{ Enter, Exit func(Agent) }
@@ -39,6 +43,9 @@ func NewModes(s *Stage, modes []Mode, current func(row int) int) *Modes {
 	})
 	m.enters = kernel.AddMessage(s.World, m.enter)
 	kernel.AddState(s.World, s.Name+".entered", &m.entered)
+	s.CheckRestored("the modes that agents have entered", func(int) bool {
+		return !slices.ContainsFunc(m.entered, func(mode int32) bool { return mode < 0 || int(mode) > len(modes) })
+	})
 	return m
 }
 

@@ -87,6 +87,7 @@ func NewStage(w *kernel.World, defaultName string, config Config, hooks Hooks) (
 	s.member = kernel.AddColumn[byte](w, s.Name+".member")
 	kernel.AddState(w, s.Name+".owners", &s.owners)
 	kernel.AddState(w, s.Name+".count", &s.count)
+	s.CheckRestored("the members", s.membersAgree)
 	s.removal = kernel.AddMessage(w, s.sweep)
 	return s, nil
 }
