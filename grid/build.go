@@ -350,4 +350,8 @@ func (ix *Index) listStrips() {
 		}
 	}
 	ix.strips = append(ix.strips, strip{math.MaxInt32, int32(ix.Len())})
+	ix.longest = 0
+	for i, s := range ix.strips[1:] {
+		ix.longest = max(ix.longest, int(s.start-ix.strips[i].start))
+	}
 }

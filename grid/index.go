@@ -37,6 +37,7 @@ type Index struct {
 	layer   []int32
 	rows    []uint32
 	strips  []strip // ascending, and ended by one that starts after the last rank
+	longest int     // of them, in ranks
 	height  float32
 	perUnit [tiers]float64 // 1 / the height of each tier's strips
 	largest [tiers]float32 // radius in each tier
@@ -62,6 +63,9 @@ func (ix *Index) Len() int { return len(ix.rows) }
 
 // Rows returns the row of each rank. It is valid until the next Build.
 func (ix *Index) Rows() []uint32 { return ix.rows }
+
+// LongestStrip returns how many ranks it has, which is about how far apart those of neighbours can be.
+func (ix *Index) LongestStrip() int { return ix.longest }
 
 // AppendHidden appends, in order, those of the first n rows that have no rank.
 func (ix *Index) AppendHidden(dst []uint32, n int) []uint32 {

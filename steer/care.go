@@ -32,9 +32,9 @@ func (c *Crowd) takeCare(w *worker, care int32) {
 // goalIsTaken reports whether an agent touches one who is on its goal or settled by it,
 // who is nearer to it or will not be moved, and whose own goal leaves no room for both.
 func (c *Crowd) goalIsTaken(s *kernels.Survey, i int, row uint32) bool {
-	self, goal := &c.discs[s.First+i], c.agents.Goal[row]
+	self, goal := &c.scratch.discs[s.First+i], c.agents.Goal[row]
 	for at := i; c.touches(s, i, at); at += stride {
-		other, otherRow := &c.discs[s.Neighbors[at]], c.index.Rows()[s.Neighbors[at]]
+		other, otherRow := &c.scratch.discs[s.Neighbors[at]], c.index.Rows()[s.Neighbors[at]]
 		radius := self.Radius + other.Radius
 		short := other.Pos.Sub(goal).Len()
 		first := short < self.Pos.Sub(goal).Len() || s.Memory[row].Stalled > 0
@@ -52,7 +52,7 @@ func (c *Crowd) touches(s *kernels.Survey, i, at int) bool {
 	if at >= len(s.Neighbors) || int(s.Neighbors[at]) == s.First+i {
 		return false
 	}
-	self, other := &c.discs[s.First+i], &c.discs[s.Neighbors[at]]
+	self, other := &c.scratch.discs[s.First+i], &c.scratch.discs[s.Neighbors[at]]
 	return other.Pos.Sub(self.Pos).Len() <= 1.3*(self.Radius+other.Radius)
 }
 

@@ -3,8 +3,6 @@
 package steer
 
 import (
-	"slices"
-
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/grid"
 	"github.com/throng/throng/internal/halfplane"
@@ -52,27 +50,12 @@ type Crowd struct {
 	pushes    []int32 // tabulated, as the kernels read it
 	tabulated [Teams]uint64
 
-	// By rank.
-	discs, next []kernels.Disc
-	minds       []kernels.Mind
-	claimRoutes []int32  // set only where there is a claim
-	layers      []uint32 // by row
-	// By block.
-	neighbors []int32
-	columns   []columns
+	layers  []uint32 // by row
+	scratch scratch
+	// What gather reads, and what move writes.
+	inputs, outputs []kernels.Column
 
 	gatherJob, decideJob, pushJob, moveJob func(chunk, worker int)
-}
-
-// columns is what the kernels need of a block's agents besides their ranks' rows: see kernels.Block.
-type columns struct {
-	rows, mask                             [stride]int32
-	radius, speed, limit, vx, vy           [stride]float32
-	prefX, prefY, remaining, waited, sight [stride]float32
-	touching                               [stride]int
-	class                                  [stride]terrain.Class
-	deciders                               int
-	_                                      [40]byte // to a whole cache line
 }
 
 type worker struct {
@@ -124,7 +107,7 @@ func newWorker(number int, config Config) (*worker, error) {
 			Range: floats(), Guess: floats(), Clear: floats(), Planes: planes, WallUrgency: floats(), WallReach: floats(),
 			WantX: floats(), WantY: floats(), Claim: ints(), Claimer: ints(), Care: ints(),
 		},
-		contacts:  kernels.Contacts{StepX: floats(), StepY: floats(), Idle: ints()},
+		contacts:  kernels.Contacts{Reach: floats(), StepX: floats(), StepY: floats(), Idle: ints()},
 		following: kernels.Following{Headway: floats()},
 		sampling:  kernels.Sampling{Planes: planes, Candidates: kernels.Candidates(), Horizon: floats(), HeadingX: floats(), HeadingY: floats()},
 	}, nil
@@ -149,11 +132,9 @@ func (c *Crowd) Bin(agents *Agents) {
 func (c *Crowd) Decide(agents *Agents, ground *terrain.Map, tick uint64) {
 	c.agents, c.ground, c.tick, c.round = *agents, ground, tick, tick/uint64(c.period)
 	c.tabulatePushes()
-	n, room := c.index.Len()+grid.Padding, len(agents.X)+grid.Padding
-	c.discs, c.next, c.minds = resized(c.discs, n, room), resized(c.next, n, room), resized(c.minds, n, room)
-	c.claimRoutes = resized(c.claimRoutes, n, room)
-	room = soa.Chunks(room, blockSize)
-	c.columns, c.neighbors = resized(c.columns, room, 0), resized(c.neighbors, room*stride*c.config.MaxNeighbors, 0)
+	c.scratch.fit(len(agents.X), c.config.MaxNeighbors, c.config.ISA.Lanes())
+	c.inputs = columnsOf(c.inputs, agents.VX, agents.VY, agents.Radius, agents.MaxSpeed, agents.PrefX, agents.PrefY, agents.Remaining)
+	c.outputs = columnsOf(c.outputs, agents.X, agents.Y, agents.VX, agents.VY)
 	for _, w := range c.workers {
 		w.survey.Settings = c.settings()
 		w.finder.Use(ground, len(agents.X))
@@ -165,7 +146,7 @@ func (c *Crowd) Decide(agents *Agents, ground *terrain.Map, tick uint64) {
 // advance runs a job that writes every agent's next disc.
 func (c *Crowd) advance(job func(chunk, worker int)) {
 	c.run.For(c.blocks(), job)
-	c.discs, c.next = c.next, c.discs
+	c.scratch.discs, c.scratch.next = c.scratch.next, c.scratch.discs
 }
 
 func (c *Crowd) settings() kernels.Settings {
@@ -194,26 +175,6 @@ func (c *Crowd) Move() {
 
 func (c *Crowd) blocks() int { return soa.Chunks(c.index.Len(), blockSize) }
 
-// block describes a chunk to the kernels.
-func (c *Crowd) block(chunk int) kernels.Block {
-	lo, hi := soa.Span(chunk, blockSize, c.index.Len())
-	k, e := c.config.MaxNeighbors, &c.columns[chunk]
-	return kernels.Block{
-		Discs: c.discs, Next: c.next, Minds: c.minds, First: lo, Size: hi - lo, Dt: c.config.Dt,
-		K: k, Neighbors: c.neighbors[chunk*k*stride:][:k*stride], Touching: e.touching[:], Pushes: c.pushes,
-		Rows: e.rows[:], Radius: e.radius[:], Speed: e.speed[:], VX: e.vx[:], VY: e.vy[:], PrefX: e.prefX[:], PrefY: e.prefY[:],
-		Remaining: e.remaining[:], Waited: e.waited[:], Limit: e.limit[:],
-	}
-}
-
-// bodies describes a block to a walls.Finder.
-func (c *Crowd) bodies(b *kernels.Block, reach, urgency []float32) walls.Bodies {
-	x, y := c.index.Positions()
-	return walls.Bodies{Size: b.Size, X: x[b.First:], Y: y[b.First:], Radius: b.Radius, VX: b.VX, VY: b.VY, Reach: reach, Urgency: urgency}
-}
-
-func resized[T any](s []T, n, room int) []T { return slices.Grow(s[:0], max(n, room))[:n] }
-
 func (c *Crowd) anyUnpushable() bool {
 	present := c.waking.teams.Load()
 	for team, unpushable := range c.agents.Unpushable {
@@ -232,7 +193,7 @@ func (c *Crowd) tabulatePushes() {
 	if len(c.pushes) > 0 && c.tabulated == c.agents.Unpushable {
 		return
 	}
-	c.pushes, c.tabulated = resized(c.pushes, Teams*Teams, 0), c.agents.Unpushable
+	c.pushes, c.tabulated = resized(c.pushes, Teams*Teams), c.agents.Unpushable
 	for i := range c.pushes {
 		c.pushes[i] = int32(^c.agents.Unpushable[i/Teams] >> (i % Teams) & 1)
 	}

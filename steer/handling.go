@@ -36,14 +36,14 @@ type Course struct {
 // handle changes the steps that a block's agents have proposed to what they can do.
 func (c *Crowd) handle(w *worker) {
 	a, dt, block := &c.agents, c.config.Dt, &w.survey.Block
-	discs, looked := c.next[block.First:][:block.Size], false
+	discs, looked := c.scratch.next[block.First:][:block.Size], false
 	for i, row := range block.Rows[:len(discs)] {
 		h, course := &a.Handling[row], &a.Course[row]
 		knocked := course.Knock != geom.Vec2{}
 		if *h == (Handling{}) && !knocked && !course.Guided {
 			continue
 		}
-		m, mind := &a.Memory[row].of, &c.minds[block.First+i]
+		m, mind := &a.Memory[row].of, &c.scratch.minds[block.First+i]
 		if course.Guided {
 			discs[i].Step = geom.V(a.PrefX[row], a.PrefY[row]).Scale(dt)
 			continue
@@ -148,7 +148,7 @@ func (c *Crowd) sample(w *worker) {
 	s.Block, s.Walls, s.WantX, s.WantY = w.survey.Block, w.survey.Walls, w.survey.WantX, w.survey.WantY
 	clear(s.Horizon)
 	for i, row := range s.Rows[:s.Size] {
-		h, m, mind := &a.Handling[row], &a.Memory[row].of, &c.minds[s.First+i]
+		h, m, mind := &a.Handling[row], &a.Memory[row].of, &c.scratch.minds[s.First+i]
 		if s.Waited[i] == 0 || !h.Sampled || mind.Speed == 0 || m.Lag > heldUp || m.Claim != 0 || s.Remaining[i] < lastRadii*s.Radius[i] {
 			continue
 		}
@@ -161,7 +161,7 @@ func (c *Crowd) sample(w *worker) {
 	s.Sample(c.config.ISA)
 	for i, row := range s.Rows[:s.Size] {
 		if chosen := geom.V(s.WantX[i], s.WantY[i]); s.Horizon[i] > 0 {
-			a.Memory[row].of.Chosen, c.next[s.First+i].Step = chosen, chosen.Scale(s.Dt)
+			a.Memory[row].of.Chosen, c.scratch.next[s.First+i].Step = chosen, chosen.Scale(s.Dt)
 		}
 	}
 }

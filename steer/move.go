@@ -9,23 +9,21 @@ const sleepTime = 0.5
 
 func (c *Crowd) push(chunk, worker int) {
 	k := &c.workers[worker].contacts
-	k.Block = c.block(chunk)
+	c.describe(&k.Block, chunk)
 	k.Push(c.config.ISA)
 }
 
 func (c *Crowd) move(chunk, worker int) {
-	w, a, e := c.workers[worker], &c.agents, &c.columns[chunk]
-	k, reach := &w.contacts, (*[stride]float32)(w.survey.WallReach)
-	k.Block = c.block(chunk)
+	w, a := c.workers[worker], &c.agents
+	k := &w.contacts
+	c.describe(&k.Block, chunk)
+	bodies := c.bodies(&k.Block, k.Reach, nil)
 	if c.ground != nil {
-		for i := range k.Size {
-			reach[i] = e.radius[i] + e.limit[i]
-		}
+		k.Extend(c.config.ISA)
 	}
-	bodies := c.bodies(&k.Block, reach[:], nil)
-	k.Walls = w.finder.Brush(&bodies, e.class[:])
+	k.Walls, k.Columns = w.finder.Brush(&bodies, c.scratch.class[k.First:]), c.outputs
 	k.Restrain(c.config.ISA)
-	rows := e.rows[:k.Size]
+	rows := k.Rows[:k.Size]
 	step(rows, bodies.X, k.StepX, a.X, a.VX, 1/c.config.Dt)
 	step(rows, bodies.Y, k.StepY, a.Y, a.VY, 1/c.config.Dt)
 	for _, i := range k.Idle[:k.Idlers] {

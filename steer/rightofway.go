@@ -54,8 +54,8 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2) {
 		lay(m, corneredRanks+purpose.rank(), c.routeOf(row), claimBeats)
 		yield(m, geom.Vec2{})
 		m.InPassage = int32(lanes.Count(c.hemmedIn(row, way)))
-	case s.Claim[i] != 0 && (m.Yielding() || way.Dot(c.minds[s.Claimer[i]].Way) < 0.3) && !c.standsAside(row, int(s.Claimer[i])):
-		m.Claim, m.ClaimBeats, m.ClaimRoute = s.Claim[i]-1, yieldBeats, c.claimRoutes[s.Claimer[i]]
+	case s.Claim[i] != 0 && (m.Yielding() || way.Dot(c.scratch.minds[s.Claimer[i]].Way) < 0.3) && !c.standsAside(row, int(s.Claimer[i])):
+		m.Claim, m.ClaimBeats, m.ClaimRoute = s.Claim[i]-1, yieldBeats, c.scratch.claimRoutes[s.Claimer[i]]
 		yield(m, c.retreat(w, row, int(s.Claimer[i])))
 	case m.Yielding():
 		m.Claim &^= kernels.HopMask // no one asks it any more, so it asks no one
@@ -98,7 +98,7 @@ func (c *Crowd) routeOf(row uint32) uint32 {
 // isLeaving reports whether an agent with far to go touches one of another group who has little.
 func (c *Crowd) isLeaving(s *kernels.Survey, i int, row uint32) bool {
 	for at := i; c.touches(s, i, at); at += stride {
-		other, otherRow := &c.discs[s.Neighbors[at]], c.index.Rows()[s.Neighbors[at]]
+		other, otherRow := &c.scratch.discs[s.Neighbors[at]], c.index.Rows()[s.Neighbors[at]]
 		theirs := c.agents.Purpose[otherRow]
 		if theirs&(Grouped|Passing) == Grouped && theirs.rank() != c.agents.Purpose[row].rank() && other.Bits&(kernels.Moving|kernels.Gathered) == kernels.Moving &&
 			c.agents.Remaining[otherRow] < min(nearlyThere*other.Radius, s.Remaining[i]/3) {
@@ -138,23 +138,23 @@ func (c *Crowd) inGate(row uint32, way geom.Vec2) bool {
 // standsAside reports whether an agent is out of a claimer's path, and by a wall on its own right.
 // It has then done all that is needed, and backing away would only break up its lane.
 func (c *Crowd) standsAside(row uint32, claimer int) bool {
-	radius, other, aside := c.agents.Radius[row], &c.discs[claimer], c.minds[claimer].Way.Left()
+	radius, other, aside := c.agents.Radius[row], &c.scratch.discs[claimer], c.scratch.minds[claimer].Way.Left()
 	offset := geom.V(c.agents.X[row], c.agents.Y[row]).Sub(other.Pos)
-	return c.minds[claimer].Claim>>kernels.HopBits < firstLuckyRank && offset.Dot(aside) > 0.7*(radius+other.Radius) &&
+	return c.scratch.minds[claimer].Claim>>kernels.HopBits < firstLuckyRank && offset.Dot(aside) > 0.7*(radius+other.Radius) &&
 		c.wallWithin(row, aside.Scale(1.5*radius))
 }
 
 // retreat returns the way in which an agent yields: aside where there is room,
 // and else ahead of the claimer along its route, as merely backing away deadlocks at a bend.
 func (c *Crowd) retreat(w *worker, row uint32, claimer int) geom.Vec2 {
-	pos, way := geom.V(c.agents.X[row], c.agents.Y[row]), c.minds[claimer].Way
+	pos, way := geom.V(c.agents.X[row], c.agents.Y[row]), c.scratch.minds[claimer].Way
 	if c.config.Along != nil {
-		if along := c.config.Along(w.number, uint32(c.claimRoutes[claimer]), pos); along != (geom.Vec2{}) {
+		if along := c.config.Along(w.number, uint32(c.scratch.claimRoutes[claimer]), pos); along != (geom.Vec2{}) {
 			way = along
 		}
 	}
 	aside := way.Left()
-	if aside.Dot(pos.Sub(c.discs[claimer].Pos)) < 0 {
+	if aside.Dot(pos.Sub(c.scratch.discs[claimer].Pos)) < 0 {
 		aside = aside.Neg()
 	}
 	if c.wallWithin(row, aside.Scale(2*c.agents.Radius[row])) {

@@ -33,9 +33,9 @@ func (w *waking) markDormant() {
 	n := len(c.agents.X)
 	chunks := soa.Chunks(n, wakingChunk)
 	size := bits.Len(uint(n) | 1023)
-	w.tiles, w.shift, w.perTile = resized(w.tiles, 1<<size/32, 0), 32-size, 1/(2*c.agents.StripHeight)
+	w.tiles, w.shift, w.perTile = resized(w.tiles, 1<<size/32), 32-size, 1/(2*c.agents.StripHeight)
 	if c.agents.Mixed {
-		c.layers = resized(c.layers, n, 0)
+		c.layers = resized(c.layers, n)
 	}
 	w.teams.Store(0)
 	w.sleepers.Store(0)

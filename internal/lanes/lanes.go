@@ -42,6 +42,12 @@ func Pack[T Word](s []T, first int, keep bool, v T) { s[first] = v }
 // at most LookupSize, and s must be at least that long.
 func Lookup[T Word](s []T, count int, i int32) T { return s[:count][i] }
 
+// Prefetch asks the cache for s[Index(first)], which need not exist. It changes no result.
+func Prefetch[T any](s []T, first int) {}
+
+// PrefetchAt is Prefetch for the start of an element of each lane's own choice.
+func PrefetchAt[T any](s []T, i int32) {}
+
 // Count returns in how many active lanes c holds.
 func Count(c bool) int {
 	if c {

@@ -112,6 +112,18 @@ func (c *compiler) intrinsic(name string, args []value) (result value, ok bool) 
 		c.emit(inst{op: opStore, mem: args[0].(slice).at(c, arg(1)), args: []*reg{packed}})
 	case "lanes.Lookup":
 		result = c.lookup(args[0].(slice), arg(1), arg(2))
+	case "lanes.Prefetch":
+		const cacheLine = 64
+		s := args[0].(slice)
+		for at, line := s.at(c, arg(1)), int64(0); line < int64(c.width)*sizes.Sizeof(s.elem); line += cacheLine {
+			c.emit(inst{op: opPrefetch, mem: at.plus(line)})
+		}
+	case "lanes.PrefetchAt":
+		s := args[0].(slice)
+		rowOf := c.rowAddresses(s.start(c), arg(1), sizes.Sizeof(s.elem))
+		for lane := range int64(c.width) {
+			c.emit(inst{op: opPrefetch, mem: rowOf(lane)})
+		}
 	case "lanes.Count":
 		result = c.pure(scalar, opCount, 0, among(0))
 	case "lanes.Any":

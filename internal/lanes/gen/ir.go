@@ -64,7 +64,8 @@ const (
 	opLoadBlock             op = "loadblock"  // 16 bytes into block imm of args[0]
 	opLoadHalf              op = "loadhalf"   // AVX-512 only: 32 bytes into half imm of args[0]
 	opStoreBlock            op = "storeblock" // block imm of args[0]
-	opGather                op = "gather"     // the words at indexes args[0]
+	opPrefetch              op = "prefetch"
+	opGather                op = "gather" // the words at indexes args[0]
 	opStore, opStoreInt     op = "store", "storeint"
 
 	opLabel, opJump           op = "label", "jump"

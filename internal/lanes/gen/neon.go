@@ -66,6 +66,10 @@ func (t neon) lower(m *machine, in *inst) {
 		m.add(neonJumps[in.op], use(t.across(m, "umaxv", args[0])), literal(label(in.imm)))
 	case neonLoads[in.op] != "":
 		m.add(neonLoads[in.op], at(t.based(m, in.mem)), def(in.dst))
+	case in.op == opPrefetch: // its offset would have to be small and aligned
+		from, sum := t.based(m, in.mem), &reg{class: scalar}
+		m.add("ADD", literal(from.offset), use(from.base), def(sum))
+		m.add("PRFM", at(address{base: sum}), literal(int64(0)))
 	case in.dst == nil:
 		t.transfer(m, in.args[0].class, args[0], at(t.based(m, in.mem)))
 	case in.dst.class == scalar:

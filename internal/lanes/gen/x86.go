@@ -90,6 +90,8 @@ func (t x86) lower(m *machine, in *inst) {
 		m.add(x86Jumps[in.op], literal(label(in.imm)))
 	case x86Loads[in.op] != "":
 		m.add(x86Loads[in.op], at(in.mem), def(in.dst))
+	case in.op == opPrefetch:
+		m.add("PREFETCHT0", at(in.mem))
 	case in.op == opStoreBlock && in.imm == 0:
 		m.add("VMOVUPS", use(in.args[0]).low(16), at(in.mem))
 	case in.op == opStoreBlock:

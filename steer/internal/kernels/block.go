@@ -45,11 +45,12 @@ type Block struct {
 	Next        []Disc // likewise, for a kernel that changes the steps
 	Minds       []Mind // likewise
 	First, Size int
+	Ahead       int // how many ranks further on to prefetch the rows of neighbours
 	Dt          float32
 
 	K         int
 	Neighbors []int32 // K rows of ranks, nearest first; an agent's own stands for none
-	Touching  []int   // at each batch's first agent: how many of those rows can matter to its contacts
+	Touching  []int   // for each batch: how many of those rows can matter to its contacts
 
 	Rows          []int32   // beyond Size, the last one again
 	Radius, Speed []float32 // its top speed
@@ -59,8 +60,48 @@ type Block struct {
 	Waited        []float32 // ticks since its last decision if it decides now, and otherwise zero
 	Limit         []float32 // the longest step that it may take; zero beyond Size
 
+	// Columns are those that the caller will go through next, by row. It is coming to the row Upcoming.
+	Columns  []Column
+	Upcoming int
+
 	// Pushes[a*Teams+b] is 0 if team a may not push team b. It is empty if all may push all.
 	Pushes []int32
+}
+
+// Column is a column of the agents' own.
+type Column struct{ Rows []float32 }
+
+// The arrays of a large crowd are in main memory, and too many for the CPU to foresee. So each
+// kernel asks for what it will need in the next block, whose slices follow this one's.
+const nextBlock = halfplane.Columns
+
+// prefetchContacts asks for what every kernel after the search reads.
+func (b *Block) prefetchContacts(i int) {
+	lanes.Prefetch(b.Discs, b.First+b.Ahead+i)
+	lanes.Prefetch(b.Limit, nextBlock+i)
+}
+
+func (b *Block) prefetchNeighbor(i, j int) { lanes.Prefetch(b.Neighbors, i+(b.K+j)*stride) }
+
+func (b *Block) prefetchColumns(i int) {
+	for j := range len(b.Columns) {
+		lanes.Prefetch(b.Columns[j].Rows, b.Upcoming+i)
+	}
+}
+
+func (b *Block) prefetchWishes(i int) {
+	lanes.Prefetch(b.PrefX, nextBlock+i)
+	lanes.Prefetch(b.PrefY, nextBlock+i)
+	lanes.Prefetch(b.Remaining, nextBlock+i)
+	lanes.Prefetch(b.Speed, nextBlock+i)
+	lanes.Prefetch(b.Waited, nextBlock+i)
+}
+
+func (b *Block) prefetchBodies(i int) {
+	lanes.Prefetch(b.Rows, nextBlock+i)
+	lanes.Prefetch(b.Radius, nextBlock+i)
+	lanes.Prefetch(b.VX, nextBlock+i)
+	lanes.Prefetch(b.VY, nextBlock+i)
 }
 
 // pair is a neighbour as an agent sees it.
@@ -93,6 +134,19 @@ func (b *Block) mayPush(pusher, pushed int32) bool {
 		allowed = b.Pushes[pusher>>TeamShift&(Teams-1)*Teams+pushed>>TeamShift&(Teams-1)] != 0
 	}
 	return allowed
+}
+
+// batch returns the number of the batch that starts at i.
+func batch(i int) int {
+	switch {
+	case lanes.Width() == 16:
+		i >>= 4
+	case lanes.Width() == 8:
+		i >>= 3
+	case lanes.Width() == 4:
+		i >>= 2
+	}
+	return i
 }
 
 func clamp(v, low, high float32) float32 { return lanes.Min(lanes.Max(v, low), high) }

@@ -29,6 +29,7 @@ const (
 // Contacts turns proposed steps into steps that keep bodies apart.
 type Contacts struct {
 	Block
+	Reach []float32 // within which a step can meet a wall
 	Walls halfplane.Walls
 
 	StepX, StepY []float32 // the result of restrain
@@ -44,11 +45,14 @@ func (c *Contacts) push() {
 	for i := 0; i < c.Size; i += lanes.Width() {
 		rank, limit := lanes.Index(c.First+i), lanes.Load(c.Limit, i)
 		self := c.Discs[rank]
+		c.prefetchContacts(i)
+		lanes.Prefetch(c.Next, c.First+nextBlock+i)
 		var shove geom.Vec2
 		near := limit > 0
-		for j := range c.Touching[i] {
+		for j := range c.Touching[batch(i)] {
 			neighbor := lanes.Load(c.Neighbors, i+j*stride)
 			other := &c.Discs[neighbor]
+			c.prefetchNeighbor(i, j)
 			p := pairOf(&self, other, neighbor-rank)
 			near = near && neighbor != rank && p.gap < 1.25*limit // restrain sees to the rest
 			tolerated := float32(movingOverlap)
@@ -76,6 +80,13 @@ func (c *Contacts) push() {
 	}
 }
 
+//lanes:kernel
+func (c *Contacts) extend() {
+	for i := 0; i < c.Size; i += lanes.Width() {
+		lanes.Store(c.Reach, i, lanes.Load(c.Radius, i)+lanes.Load(c.Limit, i))
+	}
+}
+
 // restrain finds the step nearest to the proposed one that enters no wall and closes no gap by
 // more than this agent's share of it. Standing still meets all of that, so there always is one.
 //
@@ -86,6 +97,9 @@ func (c *Contacts) restrain() {
 	for i := 0; i < c.Size; i += lanes.Width() {
 		rank, limit := lanes.Index(c.First+i), lanes.Load(c.Limit, i)
 		self := &c.Discs[rank]
+		c.prefetchContacts(i)
+		c.prefetchBodies(i)
+		c.prefetchColumns(i)
 		want, count := self.Step, c.Walls.Counts[i]
 		for j := range count {
 			wall := c.Walls.Planes.Load(j, i)
@@ -99,9 +113,10 @@ func (c *Contacts) restrain() {
 		// Those that it is unaware of do the same, so half of the gap to them is its own.
 		longest := lanes.Min(limit, lanes.Max((self.Blind+float32(MaxOverlap*self.Radius))*0.5, creep*self.Radius))
 		near := limit > 0
-		for j := range c.Touching[i] {
+		for j := range c.Touching[batch(i)] {
 			neighbor := lanes.Load(c.Neighbors, i+j*stride)
 			other := &c.Discs[neighbor]
+			c.prefetchNeighbor(i, j)
 			p := pairOf(self, other, neighbor-rank)
 			near = near && neighbor != rank && p.gap < 2*limit
 			plane := p.allowance(self, other)

@@ -29,6 +29,24 @@ func pushAVX512(args *Contacts)
 //go:noescape
 func pushAVX2(args *Contacts)
 
+// Extend runs extend on a resolved back end.
+func (k *Contacts) Extend(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		extendAVX512(k)
+	case isa.AVX2:
+		extendAVX2(k)
+	default:
+		k.extend()
+	}
+}
+
+//go:noescape
+func extendAVX512(args *Contacts)
+
+//go:noescape
+func extendAVX2(args *Contacts)
+
 // Restrain runs restrain on a resolved back end.
 func (k *Contacts) Restrain(set isa.Set) {
 	switch set {

@@ -24,6 +24,19 @@ func (k *Contacts) Push(set isa.Set) {
 //go:noescape
 func pushNEON(args *Contacts)
 
+// Extend runs extend on a resolved back end.
+func (k *Contacts) Extend(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		extendNEON(k)
+	default:
+		k.extend()
+	}
+}
+
+//go:noescape
+func extendNEON(args *Contacts)
+
 // Restrain runs restrain on a resolved back end.
 func (k *Contacts) Restrain(set isa.Set) {
 	switch set {

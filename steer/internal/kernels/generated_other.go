@@ -14,6 +14,14 @@ func (k *Contacts) Push(set isa.Set) {
 	}
 }
 
+// Extend runs extend on a resolved back end.
+func (k *Contacts) Extend(set isa.Set) {
+	switch set {
+	default:
+		k.extend()
+	}
+}
+
 // Restrain runs restrain on a resolved back end.
 func (k *Contacts) Restrain(set isa.Set) {
 	switch set {

@@ -47,6 +47,7 @@ type Intake struct {
 func (t *Intake) take() {
 	deciders := 0
 	for i := 0; i < t.Size; i += lanes.Width() {
+		t.prefetch(i)
 		rank, memory := lanes.Index(t.First+i), &t.Memory[lanes.Load(t.Rows, i)]
 		disc, pref, speed := t.body(i, memory.Notes), loadVec(t.PrefX, t.PrefY, i), lanes.Load(t.Speed, i)
 		if disc.Bits&Held != 0 || speed == 0 || lanes.Index(i) >= int32(t.Size) {
@@ -84,6 +85,17 @@ func (t *Intake) take() {
 		lanes.Store(t.Mask, i, disc.Bits>>MaskShift&LayerBits)
 	}
 	t.Deciders = deciders
+}
+
+func (t *Intake) prefetch(i int) {
+	t.prefetchBodies(i)
+	t.prefetchWishes(i)
+	t.prefetchColumns(i)
+	lanes.Prefetch(t.Memory, t.Upcoming+i)
+	lanes.Prefetch(t.Limit, nextBlock+i)
+	lanes.Prefetch(t.Sight, nextBlock+i)
+	lanes.Prefetch(t.Discs, t.First+nextBlock+i)
+	lanes.Prefetch(t.Minds, t.First+nextBlock+i)
 }
 
 func (t *Intake) body(i int, notes int32) Disc {

@@ -95,6 +95,12 @@ func (s *Survey) survey() {
 			}
 		}
 		lanes.Store(s.WallReach, i, 0)
+		s.prefetchContacts(i)
+		s.prefetchBodies(i)
+		s.prefetchWishes(i)
+		lanes.Prefetch(s.Sight, nextBlock+i)
+		lanes.Prefetch(s.Minds, s.First+s.Ahead+i)
+		lanes.Prefetch(s.Next, s.First+i)
 		if lanes.Any(due) {
 			care := s.surveyBatch(i, rank, due)
 			lanes.Pack(s.Care, cares, care != 0, care|lanes.Index(i))
@@ -102,9 +108,10 @@ func (s *Survey) survey() {
 		} else {
 			touching := 0
 			for j := range s.K {
+				s.prefetchNeighbor(i, j)
 				touching -= -lanes.Count(lanes.Load(s.Neighbors, i+j*stride) != rank) >> 63 // one more if any lane has one
 			}
-			s.Touching[i] = touching
+			s.Touching[batch(i)] = touching
 		}
 	}
 	s.Cares = cares
@@ -141,9 +148,11 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool) (care int32) {
 	crowding := clamp((7-float32((s.lastGap(i)/self.Radius+2)*s.AsIfTen))/3, 0, 1)
 	relaxed, pressing := s.urgencies(i, due && !idle)
 	var found findings
+	lanes.PrefetchAt(s.Memory, lanes.Load(s.Rows, i))
 	touching := 0
 	for j := range s.K {
 		neighbor := lanes.Load(s.Neighbors, i+j*stride)
+		s.prefetchNeighbor(i, j)
 		them, other := &s.Discs[neighbor], &s.Minds[neighbor]
 		p := pairOf(self, them, neighbor-rank)
 		m := meeting{
@@ -170,7 +179,7 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool) (care int32) {
 		}
 		s.Planes.Store(j, i, encounter.Avoid(own.Vel, share, urgency, 0, true))
 	}
-	s.Touching[i] = touching
+	s.Touching[batch(i)] = touching
 	lanes.Store(s.Claim, i, found.claim)
 	lanes.Store(s.Claimer, i, found.claimer)
 	return s.reflect(i, due, self, own, &found, crowding)

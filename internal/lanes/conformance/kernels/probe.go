@@ -53,6 +53,8 @@ func (p *Probe) probe() {
 			}
 			most = lanes.Max(most, float32(n))
 		}
+		lanes.Prefetch(p.Wides, i+1<<20)
+		lanes.PrefetchAt(p.Rows, n-99)
 		wide := p.Wides[n]
 		wide.D.X = x
 		p.Copies[lanes.Load(p.Mirror, i)] = wide
