@@ -131,9 +131,6 @@ func (s *Solver) Solve(run soa.Runner, index *grid.Index, agents Agents, ground 
 	s.index, s.agents, s.ground = index, agents, ground
 	n := index.Len()
 	s.bodies = slices.Grow(s.bodies[:0], n+grid.Padding)[:n+grid.Padding]
-	for _, w := range s.workers {
-		w.finder.Use(ground, n)
-	}
 	run.For(soa.Chunks(n, gatherChunk), s.gatherJob)
 	run.For(soa.Chunks(n, blockSize), s.solveJob)
 }
@@ -167,7 +164,7 @@ func (s *Solver) solve(chunk, worker int) {
 	}
 	w.searcher.Nearest(s.index, grid.Query{Lo: lo, Hi: hi, K: w.K, Range: w.Range, Found: w.Neighbors, Stride: stride, Clear: w.clear[:]})
 	x, y := s.index.Positions()
-	w.Walls = w.finder.Fence(&walls.Bodies{
+	w.Walls = w.finder.Fence(s.ground, &walls.Bodies{
 		Size: w.Size, X: x[lo:], Y: y[lo:], Radius: w.Radius, Reach: w.WallReach, VX: w.VX, VY: w.VY, Urgency: w.WallUrgency,
 	}, w.class[:])
 	w.Avoid(set)

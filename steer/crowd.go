@@ -137,7 +137,6 @@ func (c *Crowd) Decide(agents *Agents, ground *terrain.Map, tick uint64) {
 	c.outputs = columnsOf(c.outputs, agents.X, agents.Y, agents.VX, agents.VY)
 	for _, w := range c.workers {
 		w.survey.Settings = c.settings()
-		w.finder.Use(ground, len(agents.X))
 	}
 	c.run.For(c.blocks(), c.gatherJob)
 	c.advance(c.decideJob)

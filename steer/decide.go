@@ -22,7 +22,11 @@ func (c *Crowd) decide(chunk, worker int) {
 	}
 	if e.deciders[chunk] > 0 {
 		bodies := c.bodies(&s.Block, s.WallReach, s.WallUrgency)
-		s.Walls = w.finder.Fence(&bodies, e.class[s.First:])
+		if s.ObstacleUrgency == 0 {
+			s.Walls = w.finder.Brush(c.ground, &bodies, e.class[s.First:])
+		} else {
+			s.Walls = w.finder.Fence(c.ground, &bodies, e.class[s.First:])
+		}
 	}
 	if s.Choose(set); handled {
 		c.sample(w)

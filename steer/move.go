@@ -21,7 +21,7 @@ func (c *Crowd) move(chunk, worker int) {
 	if c.ground != nil {
 		k.Extend(c.config.ISA)
 	}
-	k.Walls, k.Columns = w.finder.Brush(&bodies, c.scratch.class[k.First:]), c.outputs
+	k.Walls, k.Columns = w.finder.Brush(c.ground, &bodies, c.scratch.class[k.First:]), c.outputs
 	k.Restrain(c.config.ISA)
 	rows := k.Rows[:k.Size]
 	step(rows, bodies.X, k.StepX, a.X, a.VX, 1/c.config.Dt)

@@ -41,23 +41,19 @@ func (m *Map) ObstacleWalls(class Class, area geom.Rect, dst []Wall) []Wall {
 
 func (m *Map) eachWall(class Class, area geom.Rect, visit func(Wall)) {
 	if !m.Endless() {
-		m.eachWallOfCells(class, area, visit)
+		l := m.layers[class]
+		// Rounding may put CellAt one cell out.
+		first, last := m.CellAt(area.Min).Sub(image.Pt(1, 1)), m.CellAt(area.Max).Add(image.Pt(1, 1))
+		solid := true
+		if first.In(m.Cells()) && last.In(m.Cells()) {
+			first, last, solid = l.rows.narrow(first, last)
+		}
+		if solid {
+			m.eachCellWall(&l.rows, false, first, last, area, visit)
+			m.eachCellWall(&l.columns, true, image.Pt(first.Y, first.X), image.Pt(last.Y, last.X), area, visit)
+		}
 	}
 	m.obstacles.eachWall(class, area, visit)
-}
-
-func (m *Map) eachWallOfCells(class Class, area geom.Rect, visit func(Wall)) {
-	l := m.layers[class]
-	// Rounding may put CellAt one cell out.
-	first, last := m.CellAt(area.Min).Sub(image.Pt(1, 1)), m.CellAt(area.Max).Add(image.Pt(1, 1))
-	solid := true
-	if first.In(m.Cells()) && last.In(m.Cells()) {
-		first, last, solid = l.rows.narrow(first, last)
-	}
-	if solid {
-		m.eachCellWall(&l.rows, false, first, last, area, visit)
-		m.eachCellWall(&l.columns, true, image.Pt(first.Y, first.X), image.Pt(last.Y, last.X), area, visit)
-	}
 }
 
 // eachCellWall visits the walls between neighbouring lines of a bitmap, which are rows or,

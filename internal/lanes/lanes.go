@@ -56,6 +56,9 @@ func Count(c bool) int {
 	return 0
 }
 
+// Some is Any as a number, 1 or 0, which takes no branch.
+func Some(c bool) int { return Count(c) }
+
 // Any reports whether c holds in some active lane.
 func Any(c bool) bool { return c }
 

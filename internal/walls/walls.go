@@ -2,8 +2,9 @@
 package walls
 
 import (
+	"bytes"
 	"math/bits"
-	"slices"
+	"unsafe"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/internal/halfplane"
@@ -19,8 +20,6 @@ const (
 	// spread is how many reaches apart lanes may be and share a list of walls.
 	// A larger area would list many that no lane is near.
 	spread = 32
-	// agentsPerArea is about how many agents of a crowd make it ask for one more area that has walls.
-	agentsPerArea = 8
 )
 
 // Bodies is up to halfplane.Columns agents that are close together.
@@ -29,8 +28,7 @@ type Bodies = kernels.Bodies
 // Finder finds half-planes, which are valid until its next call. Each goroutine needs its own.
 type Finder struct {
 	set     isa.Set
-	ground  *terrain.Map
-	cache   terrain.WallCache
+	cells   kernels.Cells
 	found   halfplane.Walls
 	kernel  kernels.Surroundings
 	extents kernels.Extents
@@ -44,6 +42,7 @@ func NewFinder(set isa.Set, sink float32) *Finder {
 	f := &Finder{set: set, extents: kernels.Extents{Left: row(), Right: row(), Bottom: row(), Top: row()}}
 	f.found = halfplane.Walls{Planes: halfplane.NewTable(MaxPlanes), Counts: make([]int, halfplane.Stride)}
 	f.kernel = kernels.Surroundings{Planes: f.found.Planes, Shrink: 1 - sink, Walls: make([]terrain.Wall, 0, usualWalls)}
+	f.cells = kernels.Cells{Shrink: 1 - sink, Around: make([]int32, halfplane.Stride), Walls: f.found}
 	f.fit()
 	return f
 }
@@ -54,36 +53,60 @@ func (f *Finder) fit() {
 	}
 }
 
-// Use names the map, which is nil if there are no walls, and how many agents are on it.
-func (f *Finder) Use(ground *terrain.Map, agents int) {
-	if f.ground = ground; ground != nil && !ground.Endless() {
-		f.cache.Reserve(agents / agentsPerArea)
+// Fence returns the half-planes of velocities that meet no wall before the horizon. Here and in Brush,
+// ground may be nil, and the bodies' Reach is overwritten.
+func (f *Finder) Fence(ground *terrain.Map, bodies *Bodies, classes []terrain.Class) halfplane.Walls {
+	if f.forget(); ground != nil {
+		f.find(ground, bodies, classes, (*kernels.Surroundings).Fence)
+	}
+	return f.found
+}
+
+// Brush returns the half-planes of steps that keep the bodies out of the walls, whose offsets are positive only
+// where a body is in a wall already. Given an Urgency, it returns those of velocities that close each gap no
+// sooner than the horizon. They are stricter than Fence's at a corner, so the horizon should be short.
+func (f *Finder) Brush(ground *terrain.Map, bodies *Bodies, classes []terrain.Class) halfplane.Walls {
+	if f.forget(); ground != nil && (ground.Endless() || ground.HasObstacles() || f.skirt(ground, bodies, classes[:bodies.Size]) > 0) {
+		f.find(ground, bodies, classes, (*kernels.Surroundings).Brush)
+	}
+	return f.found
+}
+
+func (f *Finder) forget() {
+	if f.found.Most > 0 {
+		clear(f.found.Counts)
+		f.found.Most = 0
 	}
 }
 
-// Fence returns the half-planes of velocities that meet no wall before the horizon.
-func (f *Finder) Fence(bodies *Bodies, classes []terrain.Class) halfplane.Walls {
-	return f.find(bodies, classes, (*kernels.Surroundings).Fence)
+// skirt serves the bodies that are small for the cells, and returns how many others there are.
+func (f *Finder) skirt(ground *terrain.Map, bodies *Bodies, classes []terrain.Class) int {
+	const sides = 4
+	c, size := &f.cells, ground.Cells().Max
+	c.Bodies, c.CellSize, c.Columns, c.Rows = *bodies, ground.CellSize(), float32(size.X), float32(size.Y)
+	c.Locate(f.set)
+	for from, to := 0, len(classes); from < len(classes); from = to {
+		if from > 0 || !alike(classes) {
+			for to = from + 1; to < len(classes) && classes[to] == classes[from]; {
+				to++
+			}
+		}
+		ground.OpenAround(classes[from], c.Around[from:to])
+	}
+	c.Skirt(f.set)
+	f.found.Most = sides
+	return c.Left
 }
 
-// Brush returns the half-planes of steps that keep the bodies out of the walls. An offset
-// is positive only where a body is in a wall already.
-func (f *Finder) Brush(bodies *Bodies, classes []terrain.Class) halfplane.Walls {
-	return f.find(bodies, classes, (*kernels.Surroundings).Brush)
+func alike(classes []terrain.Class) bool {
+	return bytes.Count(unsafe.Slice((*byte)(&classes[0]), len(classes)), []byte{byte(classes[0])}) == len(classes)
 }
 
-func (f *Finder) find(bodies *Bodies, classes []terrain.Class, kernel func(*kernels.Surroundings, isa.Set)) halfplane.Walls {
-	found, s, e := &f.found, &f.kernel, &f.extents
-	if found.Most > 0 {
-		clear(found.Counts)
-		found.Most = 0
-	}
-	if f.ground == nil {
-		return *found
-	}
+func (f *Finder) find(ground *terrain.Map, bodies *Bodies, classes []terrain.Class, kernel func(*kernels.Surroundings, isa.Set)) {
+	s, e := &f.kernel, &f.extents
 	e.Bodies, s.Bodies = *bodies, *bodies
 	e.Measure(f.set)
-	oneClass := slices.Equal(classes[:bodies.Size-1], classes[1:bodies.Size])
+	oneClass := alike(classes[:bodies.Size])
 	for column, width := 0, f.set.Lanes(); column < bodies.Size; column += width {
 		area := geom.R(e.Left[column], e.Bottom[column], e.Right[column], e.Top[column])
 		if area.Min.X > area.Max.X {
@@ -91,7 +114,7 @@ func (f *Finder) find(bodies *Bodies, classes []terrain.Class, kernel func(*kern
 		}
 		s.Column, s.Group = column, bodies.Reach[column:column+width]
 		if size := area.Size(); oneClass && size.X+size.Y < 2*spread*bodies.Radius[column] {
-			f.add(classes[0], area, kernel)
+			f.add(ground, classes[0], area, kernel)
 			continue
 		}
 		var waiting uint32
@@ -100,15 +123,14 @@ func (f *Finder) find(bodies *Bodies, classes []terrain.Class, kernel func(*kern
 		}
 		for s.Group = f.reach[:]; waiting != 0; {
 			class, area := f.nextGroup(&waiting, classes[column:])
-			f.add(class, area, kernel)
+			f.add(ground, class, area, kernel)
 		}
 	}
-	return *found
 }
 
-func (f *Finder) add(class terrain.Class, area geom.Rect, kernel func(*kernels.Surroundings, isa.Set)) {
+func (f *Finder) add(ground *terrain.Map, class terrain.Class, area geom.Rect, kernel func(*kernels.Surroundings, isa.Set)) {
 	s, found := &f.kernel, &f.found
-	if s.Walls = f.cache.Walls(f.ground, class, area, s.Walls[:0]); len(s.Walls) > 0 {
+	if s.Walls = ground.Walls(class, area, s.Walls[:0]); len(s.Walls) > 0 {
 		f.fit()
 		s.Count = found.Counts[s.Column]
 		kernel(s, f.set)

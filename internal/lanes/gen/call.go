@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"golang.org/x/tools/go/types/typeutil"
@@ -126,6 +127,9 @@ func (c *compiler) intrinsic(name string, args []value) (result value, ok bool) 
 		}
 	case "lanes.Count":
 		result = c.pure(scalar, opCount, 0, among(0))
+	case "lanes.Some":
+		count := c.pure(scalar, opCount, 0, among(0))
+		result = c.shift(opShiftRight, c.binary(opAdd, count, c.constant(scalar, lanes.MaxWidth-1)), int64(bits.Len(lanes.MaxWidth-1)))
 	case "lanes.Any":
 		result = condition{opJumpAny, opJumpNone, []*reg{among(0)}}
 	case "lanes.Lowest":

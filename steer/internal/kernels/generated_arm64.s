@@ -2408,7 +2408,7 @@ TEXT ·surveyNEON(SB), $2000-8
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 688(R26)
 	MOVD $1065353216, R0
-	WORD $0x4e040c17 // dup V23, R0
+	WORD $0x4e040c16 // dup V22, R0
 	MOVD $1048576000, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 1904(R26)
@@ -2630,26 +2630,26 @@ TEXT ·surveyNEON(SB), $2000-8
 	MOVD ·laneTables(SB), R14
 	MOVD args+0(FP), R7
 	MOVD $0, R23
-	MOVD $0, R6
+	MOVD $0, R5
 l1:
 	MOVD 80(R7), R1
-	CMP R1, R6
+	CMP R1, R5
 	BGE l2
-	MOVD 72(R7), R5
-	ADD R6, R5, R8
+	MOVD 72(R7), R6
+	ADD R5, R6, R8
 	FMOVQ 0(R14), F1
 	WORD $0x4e040d00 // dup V0, R8
 	WORD $0x4ea18400 // add V0, V0, V1
 	FMOVQ F0, 352(R26)
 	MOVD 352(R7), R15
-	ADD R6<<2, R15, R0
+	ADD R5<<2, R15, R0
 	FMOVQ 0(R0), F0
 	WORD $0x4e24e400 // fcmeq V0, V0, V4
 	FMOVQ F0, 528(R26)
 	FMOVQ 528(R26), F0
 	WORD $0x6e205803 // not V3, V0
 	FMOVQ 0(R14), F1
-	WORD $0x4e040cc0 // dup V0, R6
+	WORD $0x4e040ca0 // dup V0, R5
 	FMOVQ F0, 1360(R26)
 	FMOVQ 1360(R26), F0
 	WORD $0x4ea18401 // add V1, V0, V1
@@ -2666,7 +2666,7 @@ l5:
 	BGE l6
 	MOVD $272, R0
 	MUL R0, R3, R0
-	ADD R0, R6, R2
+	ADD R0, R5, R2
 	MOVD 112(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F1
@@ -2681,61 +2681,61 @@ l6:
 	B l4
 l3:
 l4:
-	MOVD 720(R7), R9
-	ADD R6<<2, R9, R0
+	MOVD 720(R7), R10
+	ADD R5<<2, R10, R0
 	FMOVQ F4, 0(R0)
 	MOVD 88(R7), R0
-	ADD R0, R5, R0
-	ADD R6, R0, R0
-	MOVD 0(R7), R5
+	ADD R0, R6, R0
+	ADD R5, R0, R0
+	MOVD 0(R7), R6
 	LSL $5, R0, R1
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	ADD $0, R0, R0
 	PRFM 0(R0), $0
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	ADD $64, R0, R0
 	PRFM 0(R0), $0
-	MOVD 376(R7), R10
-	ADD R6<<2, R10, R0
+	MOVD 376(R7), R9
+	ADD R5<<2, R9, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 160(R7), R12
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R12, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 184(R7), R3
-	ADD R6<<2, R3, R0
+	ADD R5<<2, R3, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 232(R7), R0
-	ADD R6<<2, R0, R0
+	ADD R5<<2, R0, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 256(R7), R0
-	ADD R6<<2, R0, R0
+	ADD R5<<2, R0, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 280(R7), R21
-	ADD R6<<2, R21, R0
+	ADD R5<<2, R21, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 304(R7), R20
-	ADD R6<<2, R20, R0
+	ADD R5<<2, R20, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 328(R7), R19
-	ADD R6<<2, R19, R0
+	ADD R5<<2, R19, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 208(R7), R13
-	ADD R6<<2, R13, R0
+	ADD R5<<2, R13, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
-	ADD R6<<2, R15, R0
+	ADD R5<<2, R15, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 520(R7), R0
-	ADD R6<<2, R0, R0
+	ADD R5<<2, R0, R0
 	ADD $1024, R0, R0
 	PRFM 0(R0), $0
 	MOVD 48(R7), R4
@@ -2756,21 +2756,21 @@ l4:
 	WORD $0x6eb0a860 // umaxv V0, V3
 	WORD $0x4e042c01 // smov R1, V0, $0
 	CBZ R1, l7
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	FMOVQ 0(R1), F7
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	FMOVQ 16(R1), F11
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	FMOVQ 32(R1), F6
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	FMOVQ 48(R1), F10
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	FMOVQ 64(R1), F5
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	FMOVQ 80(R1), F9
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	FMOVQ 96(R1), F3
-	ADD R0<<0, R5, R1
+	ADD R0<<0, R6, R1
 	FMOVQ 112(R1), F8
 	WORD $0x4e8638e2 // zip1 V2, V7, V6
 	WORD $0x4e8338a1 // zip1 V1, V5, V3
@@ -2833,15 +2833,15 @@ l4:
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea48c00 // cmeq V0, V0, V4
 	FMOVQ F0, 288(R26)
-	ADD R6<<2, R10, R0
+	ADD R5<<2, R9, R0
 	FMOVQ 0(R0), F0
 	FMOVQ F0, 816(R26)
 	MOVD 592(R7), R22
-	ADD R6<<2, R22, R0
+	ADD R5<<2, R22, R0
 	FMOVQ 0(R0), F2
 	FMOVS 480(R7), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	ADD R6<<2, R3, R0
+	ADD R5<<2, R3, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x4ea0d441 // fsub V1, V2, V0
@@ -2858,85 +2858,92 @@ l4:
 	WORD $0x6e20fc20 // fdiv V0, V1, V0
 	WORD $0x6ea4e401 // fcmgt V1, V0, V4
 	WORD $0x6e641c01 // bsl V1, V0, V4
-	WORD $0x6ea1e6e0 // fcmgt V0, V23, V1
+	WORD $0x6ea1e6c0 // fcmgt V0, V22, V1
 	FMOVQ F0, 400(R26)
 	FMOVQ 400(R26), F0
-	WORD $0x6e771c20 // bsl V0, V1, V23
+	WORD $0x6e761c20 // bsl V0, V1, V22
 	FMOVQ F0, 400(R26)
 	FMOVQ 288(R26), F0
 	WORD $0x6e205801 // not V1, V0
 	FMOVQ 528(R26), F0
 	WORD $0x4e601c2a // bic V10, V1, V0
-	ADD R6<<2, R3, R0
+	ADD R5<<2, R3, R0
+	FMOVQ 0(R0), F7
+	ADD R5<<2, R13, R0
 	FMOVQ 0(R0), F9
-	ADD R6<<2, R13, R0
-	FMOVQ 0(R0), F8
-	WORD $0x6e29fd06 // fdiv V6, V8, V9
+	WORD $0x6e27fd26 // fdiv V6, V9, V7
 	FMOVQ 1904(R26), F0
 	WORD $0x6e20dcc1 // fmul V1, V6, V0
 	FMOVS 468(R7), F0
-	WORD $0x4e040403 // dup.lane V3, V0
-	WORD $0x6ea1e467 // fcmgt V7, V3, V1
-	WORD $0x6e631c27 // bsl V7, V1, V3
+	WORD $0x4e040402 // dup.lane V2, V0
+	WORD $0x6ea1e448 // fcmgt V8, V2, V1
+	WORD $0x6e621c28 // bsl V8, V1, V2
 	FMOVQ 656(R26), F0
 	WORD $0x6e20dcc0 // fmul V0, V6, V0
-	WORD $0x6ea0e462 // fcmgt V2, V3, V0
-	WORD $0x6e631c02 // bsl V2, V0, V3
+	WORD $0x6ea0e443 // fcmgt V3, V2, V0
+	WORD $0x6e621c03 // bsl V3, V0, V2
 	FMOVS 460(R7), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	FMOVQ F0, 432(R26)
 	FMOVQ 432(R26), F0
 	WORD $0x4e24e405 // fcmeq V5, V0, V4
 	FMOVQ 432(R26), F0
-	WORD $0x6ea0e440 // fcmgt V0, V2, V0
+	WORD $0x6ea0e460 // fcmgt V0, V3, V0
 	FMOVQ F0, 480(R26)
 	FMOVQ 432(R26), F0
 	FMOVQ 480(R26), F1
-	WORD $0x6e601c41 // bsl V1, V2, V0
+	WORD $0x6e601c61 // bsl V1, V3, V0
 	FMOVQ F1, 480(R26)
 	FMOVQ 432(R26), F0
-	WORD $0x6ea51ce0 // bit V0, V7, V5
+	WORD $0x6ea51d00 // bit V0, V8, V5
 	FMOVQ F0, 432(R26)
 	FMOVQ 480(R26), F0
-	WORD $0x6ea51c40 // bit V0, V2, V5
+	WORD $0x6ea51c60 // bit V0, V3, V5
 	FMOVQ F0, 480(R26)
-	FMOVS 464(R7), F0
-	WORD $0x4e040402 // dup.lane V2, V0
-	WORD $0x4e24e445 // fcmeq V5, V2, V4
-	WORD $0x6e37dcc0 // fmul V0, V6, V23
-	WORD $0x6ea0e461 // fcmgt V1, V3, V0
-	WORD $0x6e631c01 // bsl V1, V0, V3
-	WORD $0x6ea51c22 // bit V2, V1, V5
-	MOVD 696(R7), R0
-	ADD R6<<2, R0, R0
-	FMOVQ F2, 0(R0)
-	WORD $0x6e22fd00 // fdiv V0, V8, V2
-	WORD $0x4e29d401 // fadd V1, V0, V9
-	ADD R6<<2, R9, R0
+	WORD $0x6e36dcc0 // fmul V0, V6, V22
+	WORD $0x6ea0e445 // fcmgt V5, V2, V0
+	WORD $0x6e621c05 // bsl V5, V0, V2
+	WORD $0x6e27dec2 // fmul V2, V22, V7
+	ADD R5<<2, R9, R0
 	FMOVQ 0(R0), F0
-	WORD $0x6eaa1c20 // bit V0, V1, V10
-	ADD R6<<2, R9, R0
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e601c41 // bsl V1, V2, V0
+	WORD $0x4e21d4e6 // fadd V6, V7, V1
+	FMOVS 464(R7), F0
+	WORD $0x4e040401 // dup.lane V1, V0
+	WORD $0x4e24e422 // fcmeq V2, V1, V4
+	WORD $0x6e21fd20 // fdiv V0, V9, V1
+	WORD $0x4e27d403 // fadd V3, V0, V7
+	WORD $0x6ea21ca1 // bit V1, V5, V2
+	WORD $0x6ea21cc3 // bit V3, V6, V2
+	MOVD 696(R7), R0
+	ADD R5<<2, R0, R0
+	FMOVQ F1, 0(R0)
+	ADD R5<<2, R10, R0
+	FMOVQ 0(R0), F0
+	WORD $0x6eaa1c60 // bit V0, V3, V10
+	ADD R5<<2, R10, R0
 	FMOVQ F0, 0(R0)
 	MOVD 496(R7), R9
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R12, R0
 	MOVW 0(R0), R0
 	LSL $6, R0, R0
 	ADD R0<<0, R9, R0
 	ADD $0, R0, R0
 	PRFM 0(R0), $0
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R12, R0
 	MOVW 4(R0), R0
 	LSL $6, R0, R0
 	ADD R0<<0, R9, R0
 	ADD $0, R0, R0
 	PRFM 0(R0), $0
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R12, R0
 	MOVW 8(R0), R0
 	LSL $6, R0, R0
 	ADD R0<<0, R9, R0
 	ADD $0, R0, R0
 	PRFM 0(R0), $0
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R12, R0
 	MOVW 12(R0), R0
 	LSL $6, R0, R0
 	ADD R0<<0, R9, R0
@@ -2956,7 +2963,7 @@ l9:
 	BGE l10
 	MOVD $272, R0
 	MUL R0, R8, R0
-	ADD R0, R6, R3
+	ADD R0, R5, R3
 	MOVD 112(R7), R2
 	ADD R3<<2, R2, R0
 	FMOVQ 0(R0), F0
@@ -2964,37 +2971,37 @@ l9:
 	ADD R8, R11, R1
 	MOVD $272, R0
 	MUL R0, R1, R0
-	ADD R0, R6, R0
+	ADD R0, R5, R0
 	ADD R0<<2, R2, R0
 	ADD $0, R0, R0
 	PRFM 0(R0), $0
 	ADD R3<<2, R2, R0
 	MOVW 0(R0), R0
 	LSL $5, R0, R1
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	FMOVQ 0(R0), F7
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	FMOVQ 16(R0), F10
 	ADD R3<<2, R2, R0
 	MOVW 4(R0), R0
 	LSL $5, R0, R1
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	FMOVQ 0(R0), F5
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	FMOVQ 16(R0), F9
 	ADD R3<<2, R2, R0
 	MOVW 8(R0), R0
 	LSL $5, R0, R1
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	FMOVQ 0(R0), F3
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	FMOVQ 16(R0), F8
 	ADD R3<<2, R2, R0
 	MOVW 12(R0), R0
 	LSL $5, R0, R1
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	FMOVQ 0(R0), F2
-	ADD R1<<0, R5, R0
+	ADD R1<<0, R6, R0
 	FMOVQ 16(R0), F6
 	WORD $0x4e8538e1 // zip1 V1, V7, V5
 	WORD $0x4e823860 // zip1 V0, V3, V2
@@ -3074,7 +3081,7 @@ l9:
 	WORD $0x6ea0e4e1 // fcmgt V1, V7, V0
 	FMOVQ 752(R26), F0
 	WORD $0x6e601ce1 // bsl V1, V7, V0
-	WORD $0x6e21fee0 // fdiv V0, V23, V1
+	WORD $0x6e21fec0 // fdiv V0, V22, V1
 	WORD $0x6e20de91 // fmul V17, V20, V0
 	WORD $0x6e20ddf2 // fmul V18, V15, V0
 	FMOVQ 1248(R26), F0
@@ -3099,7 +3106,7 @@ l9:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea4e403 // fcmgt V3, V0, V4
-	WORD $0x6e20fee1 // fdiv V1, V23, V0
+	WORD $0x6e20fec1 // fdiv V1, V22, V0
 	WORD $0x4ea41c80 // mov V0, V4
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dca1 // fmul V1, V5, V0
@@ -3185,10 +3192,10 @@ l14:
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R1
-	MOVD $0, R0
-	SUB R1, R0, R0
-	ASR $63, R0, R0
-	SUB R0, R10, R10
+	MOVD $15, R0
+	ADD R0, R1, R0
+	ASR $4, R0, R0
+	ADD R0, R10, R10
 	WORD $0x6eb0a840 // umaxv V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l15
@@ -3228,7 +3235,7 @@ l14:
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4e681c01 // bic V1, V0, V8
 	FMOVQ 256(R26), F0
-	WORD $0x6ea11ee0 // bit V0, V23, V1
+	WORD $0x6ea11ec0 // bit V0, V22, V1
 	FMOVQ F0, 256(R26)
 	B l17
 l16:
@@ -3270,7 +3277,7 @@ l17:
 	WORD $0x6e20e6a0 // fcmge V0, V21, V0
 	WORD $0x4e201c27 // and V7, V1, V0
 	FMOVQ 400(R26), F0
-	WORD $0x4ea0d6e1 // fsub V1, V23, V0
+	WORD $0x4ea0d6c1 // fsub V1, V22, V0
 	FMOVQ 1184(R26), F0
 	WORD $0x6e21dc03 // fmul V3, V0, V1
 	FMOVQ 704(R26), F0
@@ -3279,7 +3286,7 @@ l17:
 	FMOVQ 384(R26), F0
 	FMOVQ 576(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
-	WORD $0x4ea0d6e0 // fsub V0, V23, V0
+	WORD $0x4ea0d6c0 // fsub V0, V22, V0
 	WORD $0x6ea0e461 // fcmgt V1, V3, V0
 	WORD $0x6e601c61 // bsl V1, V3, V0
 	WORD $0x6eb31c23 // bit V3, V1, V19
@@ -3299,7 +3306,7 @@ l17:
 	WORD $0x4ea41c82 // mov V2, V4
 	WORD $0x6ea71c62 // bit V2, V3, V7
 	WORD $0x6e2bfda0 // fdiv V0, V13, V11
-	WORD $0x4ea0d6e0 // fsub V0, V23, V0
+	WORD $0x4ea0d6c0 // fsub V0, V22, V0
 	WORD $0x6ea4e40c // fcmgt V12, V0, V4
 	WORD $0x6e641c0c // bsl V12, V0, V4
 	FMOVQ 368(R26), F0
@@ -3308,7 +3315,7 @@ l17:
 	WORD $0x6e21dc01 // fmul V1, V0, V1
 	FMOVQ 656(R26), F0
 	WORD $0x6e2cdc00 // fmul V0, V0, V12
-	WORD $0x4eb7d400 // fsub V0, V0, V23
+	WORD $0x4eb6d400 // fsub V0, V0, V22
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	WORD $0x6e601c41 // bsl V1, V2, V0
@@ -3324,11 +3331,11 @@ l17:
 	FMOVQ 144(R26), F0
 	WORD $0x4e23d418 // fadd V24, V0, V3
 	FMOVQ 160(R26), F0
-	WORD $0x4e21d416 // fadd V22, V0, V1
+	WORD $0x4e21d417 // fadd V23, V0, V1
 	FMOVQ 144(R26), F0
 	WORD $0x6ea81c18 // bit V24, V0, V8
 	FMOVQ 160(R26), F0
-	WORD $0x6ea81c16 // bit V22, V0, V8
+	WORD $0x6ea81c17 // bit V23, V0, V8
 	FMOVQ 384(R26), F0
 	WORD $0x4f305409 // shl V9, V0, $16
 	WORD $0x4e24e520 // fcmeq V0, V9, V4
@@ -3357,10 +3364,10 @@ l17:
 	WORD $0x6ea0e6a7 // fcmgt V7, V21, V0
 	FMOVQ 1152(R26), F0
 	WORD $0x6e25dc00 // fmul V0, V0, V5
-	WORD $0x4ea0d6e0 // fsub V0, V23, V0
+	WORD $0x4ea0d6c0 // fsub V0, V22, V0
 	WORD $0x6ea4e401 // fcmgt V1, V0, V4
 	WORD $0x6e641c01 // bsl V1, V0, V4
-	WORD $0x4eb71ee2 // mov V2, V23
+	WORD $0x4eb61ec2 // mov V2, V22
 	WORD $0x6ea71c22 // bit V2, V1, V7
 	WORD $0x6ea4e600 // fcmgt V0, V16, V4
 	WORD $0x4e731c05 // bic V5, V0, V19
@@ -3375,9 +3382,9 @@ l17:
 	WORD $0x6e29dcc0 // fmul V0, V6, V9
 	WORD $0x6e29dc61 // fmul V1, V3, V9
 	WORD $0x4e20d700 // fadd V0, V24, V0
-	WORD $0x4e21d6c1 // fadd V1, V22, V1
+	WORD $0x4e21d6e1 // fadd V1, V23, V1
 	WORD $0x6eaa1c18 // bit V24, V0, V10
-	WORD $0x6eaa1c36 // bit V22, V1, V10
+	WORD $0x6eaa1c37 // bit V23, V1, V10
 	B l19
 l18:
 l19:
@@ -3447,7 +3454,7 @@ l21:
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l23
-	WORD $0x6e2bdee0 // fmul V0, V23, V11
+	WORD $0x6e2bdec0 // fmul V0, V22, V11
 	WORD $0x6eade406 // fcmgt V6, V0, V13
 	FMOVQ 128(R26), F0
 	WORD $0x4e201cc5 // and V5, V6, V0
@@ -3494,7 +3501,7 @@ l21:
 l23:
 l24:
 	FMOVQ F24, 144(R26)
-	FMOVQ F22, 160(R26)
+	FMOVQ F23, 160(R26)
 l15:
 	FMOVQ 288(R26), F0
 	FMOVQ 528(R26), F1
@@ -3626,8 +3633,8 @@ l26:
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	FMOVQ 512(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
-	WORD $0x6ea1e6e0 // fcmgt V0, V23, V1
-	WORD $0x6e771c20 // bsl V0, V1, V23
+	WORD $0x6ea1e6c0 // fcmgt V0, V22, V1
+	WORD $0x6e761c20 // bsl V0, V1, V22
 	WORD $0x4ea41c83 // mov V3, V4
 	WORD $0x6ea61c03 // bit V3, V0, V6
 	FMOVQ 896(R26), F0
@@ -3643,7 +3650,7 @@ l26:
 	WORD $0x6e601c2e // bsl V14, V1, V0
 	FMOVQ 304(R26), F0
 	WORD $0x4ea51c00 // orr V0, V0, V5
-	WORD $0x6ea01eee // bit V14, V23, V0
+	WORD $0x6ea01ece // bit V14, V22, V0
 	WORD $0x6ea3e481 // fcmgt V1, V4, V3
 	FMOVQ 880(R26), F0
 	WORD $0x6e2bdc00 // fmul V0, V0, V11
@@ -3738,7 +3745,7 @@ l26:
 	WORD $0x6e2cdd01 // fmul V1, V8, V12
 	WORD $0x4ea9d402 // fsub V2, V0, V9
 	WORD $0x4eaad421 // fsub V1, V1, V10
-	WORD $0x6e3efee0 // fdiv V0, V23, V30
+	WORD $0x6e3efec0 // fdiv V0, V22, V30
 	WORD $0x6e20dc48 // fmul V8, V2, V0
 	WORD $0x6e20dc29 // fmul V9, V1, V0
 	FMOVQ 80(R26), F0
@@ -3762,7 +3769,7 @@ l26:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea4e403 // fcmgt V3, V0, V4
-	WORD $0x6e20fee1 // fdiv V1, V23, V0
+	WORD $0x6e20fec1 // fdiv V1, V22, V0
 	WORD $0x4ea41c80 // mov V0, V4
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dca1 // fmul V1, V5, V0
@@ -3792,7 +3799,7 @@ l30:
 	WORD $0x6eaa1c80 // bit V0, V4, V10
 	MOVD $816, R0
 	MUL R0, R8, R0
-	ADD R6, R0, R2
+	ADD R5, R0, R2
 	MOVD 616(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ F8, 0(R0)
@@ -3810,24 +3817,24 @@ l10:
 	FMOVQ 272(R26), F15
 	FMOVQ 496(R26), F25
 	FMOVQ 768(R26), F0
-	ASR $2, R6, R0
+	ASR $2, R5, R0
 	MOVD 136(R7), R1
 	LSL $3, R0, R0
 	ADD R0<<0, R1, R0
 	MOVD R10, 0(R0)
 	MOVD 792(R7), R0
-	ADD R6<<2, R0, R0
+	ADD R5<<2, R0, R0
 	FMOVQ F25, 0(R0)
 	MOVD 816(R7), R0
-	ADD R6<<2, R0, R0
+	ADD R5<<2, R0, R0
 	FMOVQ F0, 0(R0)
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R12, R0
 	FMOVQ 0(R0), F24
-	ADD R6<<2, R13, R0
+	ADD R5<<2, R13, R0
 	FMOVQ 0(R0), F19
-	ADD R6<<2, R19, R0
-	FMOVQ 0(R0), F22
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R19, R0
+	FMOVQ 0(R0), F23
+	ADD R5<<2, R12, R0
 	MOVW 0(R0), R0
 	LSL $6, R0, R1
 	ADD R1<<0, R9, R0
@@ -3836,7 +3843,7 @@ l10:
 	FMOVQ 32(R0), F12
 	ADD R1<<0, R9, R0
 	FMOVQ 48(R0), F14
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R12, R0
 	MOVW 4(R0), R0
 	LSL $6, R0, R1
 	ADD R1<<0, R9, R0
@@ -3845,7 +3852,7 @@ l10:
 	FMOVQ 32(R0), F9
 	ADD R1<<0, R9, R0
 	FMOVQ 48(R0), F13
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R12, R0
 	MOVW 8(R0), R0
 	LSL $6, R0, R1
 	ADD R1<<0, R9, R0
@@ -3854,7 +3861,7 @@ l10:
 	FMOVQ 32(R0), F7
 	ADD R1<<0, R9, R0
 	FMOVQ 48(R0), F11
-	ADD R6<<2, R12, R0
+	ADD R5<<2, R12, R0
 	MOVW 12(R0), R0
 	LSL $6, R0, R1
 	ADD R1<<0, R9, R0
@@ -3895,31 +3902,31 @@ l10:
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
 	FMOVQ F0, 1952(R26)
 	FMOVQ 640(R26), F0
-	WORD $0x6e20fee9 // fdiv V9, V23, V0
+	WORD $0x6e20fec9 // fdiv V9, V22, V0
 	FMOVQ 736(R26), F0
-	WORD $0x6e20feeb // fdiv V11, V23, V0
-	ADD R6<<2, R21, R0
+	WORD $0x6e20fecb // fdiv V11, V22, V0
+	ADD R5<<2, R21, R0
 	FMOVQ 0(R0), F1
-	ADD R6<<2, R20, R0
+	ADD R5<<2, R20, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e29dc27 // fmul V7, V1, V9
 	WORD $0x6e29dc08 // fmul V8, V0, V9
-	ADD R6<<2, R15, R0
+	ADD R5<<2, R15, R0
 	FMOVQ 0(R0), F1
 	FMOVS 96(R7), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6e33dc00 // fmul V0, V0, V19
 	WORD $0x6e2bdc15 // fmul V21, V0, V11
-	WORD $0x6e2bdec1 // fmul V1, V22, V11
+	WORD $0x6e2bdee1 // fmul V1, V23, V11
 	FMOVQ 656(R26), F0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
 	FMOVQ 1888(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
 	WORD $0x6ea4e420 // fcmgt V0, V1, V4
 	WORD $0x6e641c20 // bsl V0, V1, V4
-	WORD $0x6ea0e6e3 // fcmgt V3, V23, V0
-	WORD $0x6e771c03 // bsl V3, V0, V23
+	WORD $0x6ea0e6c3 // fcmgt V3, V22, V0
+	WORD $0x6e761c03 // bsl V3, V0, V22
 	WORD $0x6e23de21 // fmul V1, V17, V3
 	FMOVQ 784(R26), F0
 	WORD $0x6ea48c02 // cmeq V2, V0, V4
@@ -3951,7 +3958,7 @@ l10:
 	FMOVQ 1472(R26), F0
 	WORD $0x6ea0e4e2 // fcmgt V2, V7, V0
 	WORD $0x4ea41c85 // mov V5, V4
-	WORD $0x6ea21ee5 // bit V5, V23, V2
+	WORD $0x6ea21ec5 // bit V5, V22, V2
 	FMOVQ 1456(R26), F0
 	WORD $0x6ea7e400 // fcmgt V0, V0, V7
 	WORD $0x6e205803 // not V3, V0
@@ -3963,7 +3970,7 @@ l10:
 	FMOVQ 1472(R26), F0
 	WORD $0x6ea0e503 // fcmgt V3, V8, V0
 	WORD $0x4ea41c81 // mov V1, V4
-	WORD $0x6ea31ee1 // bit V1, V23, V3
+	WORD $0x6ea31ec1 // bit V1, V22, V3
 	FMOVQ 1456(R26), F0
 	WORD $0x6ea8e400 // fcmgt V0, V0, V8
 	WORD $0x6e205806 // not V6, V0
@@ -3977,7 +3984,7 @@ l10:
 	WORD $0x4e20d440 // fadd V0, V2, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea4e403 // fcmgt V3, V0, V4
-	WORD $0x6e20fee2 // fdiv V2, V23, V0
+	WORD $0x6e20fec2 // fdiv V2, V22, V0
 	WORD $0x4ea41c80 // mov V0, V4
 	WORD $0x6ea31c40 // bit V0, V2, V3
 	WORD $0x6e20dca2 // fmul V2, V5, V0
@@ -4007,13 +4014,13 @@ l10:
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 864(R26), F0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4eb7d403 // fsub V3, V0, V23
+	WORD $0x4eb6d403 // fsub V3, V0, V22
 	FMOVQ 864(R26), F0
 	FMOVQ 400(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x6ea0e6e1 // fcmgt V1, V23, V0
-	WORD $0x6e771c01 // bsl V1, V0, V23
-	WORD $0x4ea1d6e2 // fsub V2, V23, V1
+	WORD $0x6ea0e6c1 // fcmgt V1, V22, V0
+	WORD $0x6e761c01 // bsl V1, V0, V22
+	WORD $0x4ea1d6c2 // fsub V2, V22, V1
 	FMOVQ 896(R26), F0
 	WORD $0x6e20dc42 // fmul V2, V2, V0
 	FMOVQ 1840(R26), F0
@@ -4052,7 +4059,7 @@ l10:
 	WORD $0x6ea01e05 // bit V5, V16, V0
 	FMOVQ 288(R26), F0
 	WORD $0x6ea01e46 // bit V6, V18, V0
-	WORD $0x4eb71ee2 // mov V2, V23
+	WORD $0x4eb61ec2 // mov V2, V22
 	FMOVQ 224(R26), F0
 	FMOVQ 288(R26), F1
 	WORD $0x6ea11c02 // bit V2, V0, V1
@@ -4076,10 +4083,10 @@ l10:
 	FMOVQ 640(R26), F0
 	WORD $0x6e20dcc0 // fmul V0, V6, V0
 	MOVD 744(R7), R0
-	ADD R6<<2, R0, R0
+	ADD R5<<2, R0, R0
 	FMOVQ F1, 0(R0)
 	MOVD 768(R7), R0
-	ADD R6<<2, R0, R0
+	ADD R5<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	FMOVQ 544(R26), F0
 	WORD $0x6e27dc01 // fmul V1, V0, V7
@@ -4089,14 +4096,14 @@ l10:
 	WORD $0x6e29dc01 // fmul V1, V0, V9
 	WORD $0x6ea4e420 // fcmgt V0, V1, V4
 	WORD $0x6e641c20 // bsl V0, V1, V4
-	WORD $0x6ea0e6e1 // fcmgt V1, V23, V0
-	WORD $0x6e771c01 // bsl V1, V0, V23
+	WORD $0x6ea0e6c1 // fcmgt V1, V22, V0
+	WORD $0x6e761c01 // bsl V1, V0, V22
 	WORD $0x4e3ad420 // fadd V0, V1, V26
-	WORD $0x4eb7d402 // fsub V2, V0, V23
+	WORD $0x4eb6d402 // fsub V2, V0, V22
 	FMOVQ 1424(R26), F0
 	WORD $0x6e20dea0 // fmul V0, V21, V0
-	WORD $0x6ea0e6e1 // fcmgt V1, V23, V0
-	WORD $0x6e771c01 // bsl V1, V0, V23
+	WORD $0x6ea0e6c1 // fcmgt V1, V22, V0
+	WORD $0x6e761c01 // bsl V1, V0, V22
 	WORD $0x6e21dc40 // fmul V0, V2, V1
 	WORD $0x4ea0d74e // fsub V14, V26, V0
 	FMOVQ 1760(R26), F0
@@ -4133,14 +4140,14 @@ l10:
 	FMOVQ 656(R26), F0
 	FMOVQ 736(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x6eb6e400 // fcmgt V0, V0, V22
+	WORD $0x6eb7e400 // fcmgt V0, V0, V23
 	WORD $0x4e621c00 // bic V0, V0, V2
 	WORD $0x4ea01c60 // orr V0, V3, V0
 	WORD $0x4e201e81 // and V1, V20, V0
 	FMOVQ 1680(R26), F0
 	WORD $0x4ea01d40 // orr V0, V10, V0
 	WORD $0x6ea11c0a // bit V10, V0, V1
-	ADD R6<<2, R22, R0
+	ADD R5<<2, R22, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e2bdc01 // fmul V1, V0, V11
 	FMOVQ 1664(R26), F0
@@ -4158,11 +4165,11 @@ l10:
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4f285401 // shl V1, V0, $8
 	WORD $0x4f305440 // shl V0, V2, $16
-	WORD $0x4ea01c36 // orr V22, V1, V0
+	WORD $0x4ea01c37 // orr V23, V1, V0
 	FMOVQ 1488(R26), F0
 	WORD $0x4e201f80 // and V0, V28, V0
 	WORD $0x4eaf1c00 // orr V0, V0, V15
-	WORD $0x4eb61c0b // orr V11, V0, V22
+	WORD $0x4eb71c0b // orr V11, V0, V23
 	WORD $0x4eb91f60 // orr V0, V27, V25
 	WORD $0x6ea48c01 // cmeq V1, V0, V4
 	FMOVQ 240(R26), F0
@@ -4288,7 +4295,7 @@ l10:
 l31:
 	FMOVQ 1552(R26), F0
 	WORD $0x4e201f80 // and V0, V28, V0
-	WORD $0x4eb61c01 // orr V1, V0, V22
+	WORD $0x4eb71c01 // orr V1, V0, V23
 	FMOVQ 288(R26), F0
 	WORD $0x6ea01c8e // bit V14, V4, V0
 	FMOVQ 288(R26), F0
@@ -4469,14 +4476,14 @@ l32:
 	ADD R2, R3, R1
 	MOVD $272, R0
 	MUL R0, R1, R0
-	ADD R0, R6, R0
+	ADD R0, R5, R0
 	MOVD 112(R7), R1
 	ADD R0<<2, R1, R0
 	ADD $0, R0, R0
 	PRFM 0(R0), $0
 	MOVD $272, R0
 	MUL R0, R2, R0
-	ADD R0, R6, R0
+	ADD R0, R5, R0
 	ADD R0<<2, R1, R0
 	FMOVQ 0(R0), F1
 	FMOVQ 352(R26), F0
@@ -4485,22 +4492,22 @@ l32:
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R1
-	MOVD $0, R0
-	SUB R1, R0, R0
-	ASR $63, R0, R0
-	SUB R0, R4, R4
+	MOVD $15, R0
+	ADD R0, R1, R0
+	ASR $4, R0, R0
+	ADD R0, R4, R4
 	MOVD $1, R0
 	ADD R0, R2, R2
 	B l32
 l33:
-	ASR $2, R6, R0
+	ASR $2, R5, R0
 	MOVD 136(R7), R1
 	LSL $3, R0, R0
 	ADD R0<<0, R1, R0
 	MOVD R4, 0(R0)
 l8:
 	MOVD $4, R0
-	ADD R0, R6, R6
+	ADD R0, R5, R5
 	B l1
 l2:
 	MOVD R23, 840(R7)

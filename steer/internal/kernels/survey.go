@@ -109,7 +109,7 @@ func (s *Survey) survey() {
 			touching := 0
 			for j := range s.K {
 				s.prefetchNeighbor(i, j)
-				touching -= -lanes.Count(lanes.Load(s.Neighbors, i+j*stride) != rank) >> 63 // one more if any lane has one
+				touching += lanes.Some(lanes.Load(s.Neighbors, i+j*stride) != rank)
 			}
 			s.Touching[batch(i)] = touching
 		}
@@ -125,13 +125,13 @@ func (s *Survey) urgencies(i int, walking bool) (relaxed, pressing float32) {
 	if s.AgentUrgency != 0 {
 		relaxed, pressing = s.AgentUrgency, lanes.Max(pressing, s.AgentUrgency)
 	}
-	forWalls := s.ObstacleUrgency
-	if forWalls == 0 {
-		forWalls = lanes.Min(perBeat*(1.0/wallHorizon), s.MostUrgency)
+	forWalls, reach := lanes.Min(perBeat*(1.0/wallHorizon), s.MostUrgency), radius+lanes.Max(wallHorizon*radius, lanes.Load(s.Limit, i))
+	if s.ObstacleUrgency != 0 {
+		forWalls, reach = s.ObstacleUrgency, speed/s.ObstacleUrgency+radius
 	}
 	lanes.Store(s.WallUrgency, i, forWalls)
 	if walking {
-		lanes.Store(s.WallReach, i, speed/forWalls+radius)
+		lanes.Store(s.WallReach, i, reach)
 	}
 	return relaxed, pressing
 }
@@ -159,7 +159,7 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool) (care int32) {
 			p, self, them, own, other, own.Way.Dot(p.toward), own.Way.Cross(p.toward), own.Way.Dot(other.Way),
 			!p.aloof && s.mayPush(self.Bits, p.bits),
 		}
-		touching -= -lanes.Count(neighbor != rank && p.gap < 2*limit) >> 63 // one more if any lane touches it
+		touching += lanes.Some(neighbor != rank && p.gap < 2*limit)
 		if neighbor != rank {
 			found.keepStream(&m, crowding)
 			found.note(&m, neighbor)

@@ -59,7 +59,8 @@ func (p *Probe) probe() {
 		wide.D.X = x
 		p.Copies[lanes.Load(p.Mirror, i)] = wide
 		lanes.Pack(p.Kept, count, exists && x > y, x)
-		count += lanes.Count(exists && x > y)
+		count += lanes.Count(exists && x > y) * lanes.Some(exists && x > y)
+		count += lanes.Some(n < 0)
 	}
 	p.Count = count
 	p.Least, p.Most = lanes.Shared(int32(lanes.Lowest(least))), lanes.Shared(int32(lanes.Highest(most)))

@@ -11,6 +11,42 @@ import (
 
 var laneTables = lanes.NewTables()
 
+// Locate runs locate on a resolved back end.
+func (k *Cells) Locate(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		locateAVX512(k)
+	case isa.AVX2:
+		locateAVX2(k)
+	default:
+		k.locate()
+	}
+}
+
+//go:noescape
+func locateAVX512(args *Cells)
+
+//go:noescape
+func locateAVX2(args *Cells)
+
+// Skirt runs skirt on a resolved back end.
+func (k *Cells) Skirt(set isa.Set) {
+	switch set {
+	case isa.AVX512:
+		skirtAVX512(k)
+	case isa.AVX2:
+		skirtAVX2(k)
+	default:
+		k.skirt()
+	}
+}
+
+//go:noescape
+func skirtAVX512(args *Cells)
+
+//go:noescape
+func skirtAVX2(args *Cells)
+
 // Measure runs measure on a resolved back end.
 func (k *Extents) Measure(set isa.Set) {
 	switch set {

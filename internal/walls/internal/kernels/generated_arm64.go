@@ -11,6 +11,32 @@ import (
 
 var laneTables = lanes.NewTables()
 
+// Locate runs locate on a resolved back end.
+func (k *Cells) Locate(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		locateNEON(k)
+	default:
+		k.locate()
+	}
+}
+
+//go:noescape
+func locateNEON(args *Cells)
+
+// Skirt runs skirt on a resolved back end.
+func (k *Cells) Skirt(set isa.Set) {
+	switch set {
+	case isa.NEON:
+		skirtNEON(k)
+	default:
+		k.skirt()
+	}
+}
+
+//go:noescape
+func skirtNEON(args *Cells)
+
 // Measure runs measure on a resolved back end.
 func (k *Extents) Measure(set isa.Set) {
 	switch set {

@@ -6,6 +6,22 @@ package kernels
 
 import "github.com/throng/throng/isa"
 
+// Locate runs locate on a resolved back end.
+func (k *Cells) Locate(set isa.Set) {
+	switch set {
+	default:
+		k.locate()
+	}
+}
+
+// Skirt runs skirt on a resolved back end.
+func (k *Cells) Skirt(set isa.Set) {
+	switch set {
+	default:
+		k.skirt()
+	}
+}
+
 // Measure runs measure on a resolved back end.
 func (k *Extents) Measure(set isa.Set) {
 	switch set {

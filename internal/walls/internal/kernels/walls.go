@@ -21,9 +21,16 @@ type Bodies struct {
 	Size         int
 	X, Y, Radius []float32
 	Reach        []float32 // how far from its centre each heeds walls; zero for one that heeds none
-	// Only Fence reads these.
-	VX, VY  []float32
-	Urgency []float32 // 1 / the time horizon
+	VX, VY       []float32 // only Fence reads these
+	Urgency      []float32 // 1 / the time horizon; Brush can do without
+}
+
+// slowed turns a plane of steps into one of velocities, if there is a horizon.
+func (b *Bodies) slowed(i int, plane halfplane.Plane) halfplane.Plane {
+	if len(b.Urgency) > 0 {
+		plane.Offset = lanes.Min(plane.Offset, 0) * lanes.Load(b.Urgency, i)
+	}
+	return plane
 }
 
 type body struct {
@@ -100,7 +107,7 @@ func (s *Surroundings) planes(cones bool) {
 		}
 		lanes.Store(s.DistSq, near*lanes.Width(), distSq)
 		s.Near[near] = w
-		near -= -lanes.Count(heeded) >> 63 // one more if any lane heeds it, without a branch
+		near += lanes.Some(heeded)
 	}
 	count := 0
 	for ; count < MaxWallPlanes && lanes.Any(nextSq < never); count++ {
@@ -114,8 +121,12 @@ func (s *Surroundings) planes(cones bool) {
 		if count >= s.Count {
 			s.Planes.Store(count, s.Column, halfplane.Plane{})
 		}
+		stored := plane
+		if !cones {
+			stored = s.slowed(s.Column, plane)
+		}
 		if nextSq < never {
-			s.Planes.Store(count, s.Column, plane)
+			s.Planes.Store(count, s.Column, stored)
 		}
 		// A wall is hidden if the discs round both its ends are outside the half-plane.
 		scaled := halfplane.Plane{Normal: plane.Normal.Scale(urgency), Offset: plane.Offset}
