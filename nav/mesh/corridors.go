@@ -17,8 +17,14 @@ type exit struct {
 	corridor int32     // or -1 if it is empty
 }
 
-func (t *tile) atBorder(index int32, p *polygon) bool {
-	return slices.ContainsFunc(within(t.portals, p.portals), func(way portal) bool { return way.to.tile != index })
+// interior reports whether all of a polygon's neighbours are in its tile, and cost what it does.
+func (t *tile) interior(index int32, p *polygon) bool {
+	for _, way := range within(t.portals, p.portals) {
+		if way.to.tile != index || t.polys[way.to.index].cost != p.cost {
+			return false
+		}
+	}
+	return true
 }
 
 // findDeadEnds peels off polygons with one portal, until there are none.
@@ -29,7 +35,7 @@ func (m *Mesh) findDeadEnds(index int32) {
 		p := &t.polys[i]
 		_, p.linked = slices.BinarySearch(t.pins, int32(i))
 		p.outward, p.corridor, c.degrees[i] = -1, -1, p.portals.to-p.portals.from
-		if p.linked || t.atBorder(index, p) {
+		if p.linked || !t.interior(index, p) {
 			c.degrees[i] = -1
 		} else if c.degrees[i] == 1 {
 			c.queue = append(c.queue, int32(i))

@@ -81,6 +81,7 @@ func (flat) openings(a, b vec, visit func(a, b vec, layer uint8)) {
 
 // cut adds to the tile the polygons of what the segments leave uncovered, and forgets the segments.
 func (c *cutter) cut(t *tile, ground sheet, layer uint8) {
+	c.splitBorders()
 	segments := c.segments
 	if c.segments = c.segments[:0]; c.tangled {
 		segments = c.carver.Untangle(tileSteps, segments)
@@ -121,6 +122,25 @@ func (c *cutter) cut(t *tile, ground sheet, layer uint8) {
 	}
 }
 
+// longestBorder is the widest gate between grounds of different cost. The best place to cross depends on all
+// that follows, so a search must be offered many.
+const longestBorder = 4 * cellSteps
+
+func (c *cutter) splitBorders() {
+	for i, s := range c.segments {
+		if s.Rise != 0 {
+			continue
+		}
+		a, b := offLattice(s.A), offLattice(s.B)
+		parts := int(a.distance(b)/longestBorder) + 1
+		for part := 1; part < parts; part++ {
+			at := onLattice(a.towards(b, float64(part)/float64(parts)).rounded())
+			c.segments = append(c.segments, carve.Segment{A: c.segments[i].A, B: at})
+			c.segments[i].A = at
+		}
+	}
+}
+
 // edge returns the edge of a polygon that starts at one of its corners, as seen from inside.
 func (t *tile) edge(corners span, at int32) gate {
 	if at+1 == corners.to {
@@ -135,7 +155,7 @@ const (
 	bucketSteps   = tileSteps / bucketsAcross
 )
 
-func bucketOf(at float64) int { return int(min(max(at/bucketSteps, 0), bucketsAcross-1)) }
+func bucketOf(at float64) int { return min(max(int(at/bucketSteps), 0), bucketsAcross-1) }
 
 // finish indexes a tile whose sheets have all been cut.
 func (c *cutter) finish(t *tile) {

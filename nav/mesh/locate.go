@@ -18,7 +18,8 @@ func (m *Mesh) Locate(p Point) (PolygonID, bool) {
 	if !p.finite() {
 		return PolygonID{}, false
 	}
-	s := seeker{mesh: m, from: m.toLattice(p.Vec2), height: p.Height, best: math.Inf(1), sideways: hair}
+	s := m.seek(p)
+	s.sideways = hair
 	s.scan(hair)
 	return s.found.PolygonID, !math.IsInf(s.best, 1)
 }
@@ -49,22 +50,19 @@ func (m *Mesh) nearest(p Point, limit float64, regions []bool) (place, bool) {
 	if !p.finite() {
 		return place{}, false
 	}
-	s := seeker{mesh: m, from: m.toLattice(p.Vec2), height: p.Height, best: math.Inf(1), sideways: math.Inf(1), regions: regions}
-	// From very far away all points are equally near, and the box would have to double for long.
-	whole := vec{float64(m.size.X * tileSteps), float64(m.size.Y * tileSteps)}
-	s.from = s.from.most(whole.scale(-1024)).least(whole.scale(1024))
-	everything := s.from.length() + whole.length()
-	for reach := 0.0; ; reach = min(max(float64(2*reach), cellSteps), math.Sqrt(s.best)+hair, limit) {
-		if s.scan(reach); s.best <= reach*reach {
-			return m.inside(s.found), true
+	s := m.seek(p)
+	s.regions = regions
+	s.scan(0)
+	for reach := 0.0; s.best > reach*reach && reach < limit; s.scan(reach) {
+		if reach > s.from.length()+float64((m.size.X+m.size.Y)*tileSteps) {
+			break // The square has covered everything.
 		}
-		if reach >= min(limit, everything) {
-			if found := !math.IsInf(s.best, 1); found && math.Sqrt(s.best) <= limit {
-				return m.inside(s.found), true
-			}
-			return place{}, false
-		}
+		reach = min(max(float64(2*reach), cellSteps), math.Sqrt(s.best)+hair, limit)
 	}
+	if math.IsInf(s.best, 1) || s.best > limit*limit {
+		return place{}, false
+	}
+	return m.inside(s.found), true
 }
 
 // inside moves a place a trifle towards the middle of its polygon. The funnel then never starts on a gate.
@@ -89,19 +87,36 @@ type seeker struct {
 	best     float64 // squared
 }
 
+func (m *Mesh) seek(p Point) seeker {
+	const far = 1 << 36 // Beyond this, all points of a mesh are about equally near.
+	from := m.toLattice(p.Vec2)
+	if size := math.Abs(from.x) + math.Abs(from.y); size > far {
+		from = from.scale(far / size)
+	}
+	return seeker{mesh: m, from: from, height: p.Height, best: math.Inf(1), sideways: math.Inf(1)}
+}
+
 // scan tries the polygons that come within a square of the point.
 func (s *seeker) scan(reach float64) {
 	m := s.mesh
-	for index := range m.tilesIn(s.from.plus(-reach), s.from.plus(reach)) {
-		t, at := &m.tiles[index], s.from.sub(m.tileOrigin(index))
-		x0, x1, y1 := bucketOf(at.x-reach), bucketOf(at.x+reach), bucketOf(at.y+reach)
-		for y := bucketOf(at.y - reach); y <= y1; y++ {
-			for x := x0; x <= x1; x++ {
-				for _, poly := range t.buckets.Of(y*bucketsAcross + x) {
-					if s.try(t, PolygonID{index, poly}, reach > 0); s.best == 0 {
-						return
-					}
+	x0, y0, x1, y1 := m.tileRange(s.from.plus(-reach), s.from.plus(reach))
+	for y := y0; y <= y1; y++ {
+		for x := x0; x <= x1; x++ {
+			s.scanTile(int32(y*m.size.X+x), s.from.sub(vec{float64(x * tileSteps), float64(y * tileSteps)}), reach)
+		}
+	}
+}
+
+func (s *seeker) scanTile(index int32, at vec, reach float64) {
+	t := &s.mesh.tiles[index]
+	x0, x1, y1 := bucketOf(at.x-reach), bucketOf(at.x+reach), bucketOf(at.y+reach)
+	for y := bucketOf(at.y - reach); y <= y1; y++ {
+		for x := x0; x <= x1; x++ {
+			for _, poly := range t.buckets.Of(y*bucketsAcross + x) {
+				if s.best == 0 {
+					return
 				}
+				s.try(t, PolygonID{index, poly}, reach > 0)
 			}
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"image"
 	"iter"
-	"math"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/nav/mesh/internal/carve"
@@ -74,11 +73,15 @@ func (f *frame) tileOrigin(index int32) vec {
 	return vec{float64(int(index) % f.size.X * tileSteps), float64(int(index) / f.size.X * tileSteps)}
 }
 
-// tilesIn yields the tiles that meet a box of the lattice.
+// tileRange returns the columns and rows of the tiles that meet a box of the lattice.
+func (f *frame) tileRange(low, high vec) (x0, y0, x1, y1 int) {
+	index := func(at float64, count int) int { return min(int(at/tileSteps+1)-1, count) }
+	return max(index(low.x, f.size.X), 0), max(index(low.y, f.size.Y), 0), index(high.x, f.size.X-1), index(high.y, f.size.Y-1)
+}
+
 func (f *frame) tilesIn(low, high vec) iter.Seq[int32] {
-	index := func(at float64, count int) int { return int(math.Floor(min(max(at/tileSteps, -1), float64(count)))) }
-	x0, x1 := max(index(low.x, f.size.X), 0), min(index(high.x, f.size.X), f.size.X-1)
-	y0, y1 := max(index(low.y, f.size.Y), 0), min(index(high.y, f.size.Y), f.size.Y-1)
+	limit := vec{float64(f.size.X), float64(f.size.Y)}.scale(tileSteps)
+	x0, y0, x1, y1 := f.tileRange(low.most(vec{}).least(limit), high.most(vec{-1, -1}).least(limit))
 	return func(yield func(int32) bool) {
 		for y := y0; y <= y1; y++ {
 			for x := x0; x <= x1; x++ {

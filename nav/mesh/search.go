@@ -6,6 +6,7 @@ import (
 
 	"github.com/throng/throng/nav/internal/queue"
 	"github.com/throng/throng/nav/mesh/internal/carve"
+	"github.com/throng/throng/terrain"
 )
 
 // search is A* over the junctions of a mesh. It measures along the string that would be pulled through
@@ -70,15 +71,14 @@ type lead struct {
 // without leaving their dead end. The goal must be within reach.
 func (s *search) find(start, goal place) int32 {
 	s.begin(start, goal)
-	if s.startChain[len(s.startChain)-1] == s.mouth.index && start.tile == goal.tile && len(s.mesh.shortcuts) == 0 {
+	shared := s.sharedChain()
+	if shared > 0 && len(s.mesh.shortcuts) == 0 && s.mesh.polygon(s.mouth).cost == terrain.Open {
 		return -1
 	}
 	t := &s.mesh.tiles[start.tile]
 	view := s.root(start.vec, 0, s.mesh.polygon(start.PolygonID).cost)
-	shared := s.sharedChain()
 	for i, index := range s.startChain {
 		p := &t.polys[index]
-		s.enter(&view, p.cost, goal.vec)
 		if len(s.startChain)-i == shared {
 			s.pushFinish(view, -1, len(s.goalChain)-shared)
 		}
@@ -148,7 +148,6 @@ func (s *search) pushFinish(view funnel, parent int32, depth int) {
 	t := &s.mesh.tiles[s.goal.tile]
 	for _, index := range slices.Backward(s.goalChain[:depth]) {
 		s.pass(&view, t.portals[t.polys[index].outward].reversed())
-		s.enter(&view, t.polys[index].cost, s.goal.vec)
 	}
 	s.open.Push(queue.Key(s.costTo(&view, s.goal.vec), 0), int32(len(s.nodes)))
 	s.nodes = append(s.nodes, node{parent: parent, way: finish})

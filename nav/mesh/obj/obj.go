@@ -28,7 +28,7 @@ func Load(path string) (mesh.Level, error) { return textfile.With(path, Read) }
 // such as normals and materials, and opens no other file. Errors start with name and the line.
 func Read(r io.Reader, name string) (mesh.Level, error) {
 	var p parser
-	lines := textfile.NewLines(r, name)
+	lines, first := textfile.NewLines(r, name), 0 // first is the line where a statement starts
 	for {
 		line, err := lines.Next()
 		if errors.Is(err, io.EOF) {
@@ -36,12 +36,15 @@ func Read(r io.Reader, name string) (mesh.Level, error) {
 		} else if err != nil {
 			return mesh.Level{}, err
 		}
+		if len(p.words) == 0 {
+			first = lines.Number
+		}
 		if err := p.line(line); err != nil {
-			return mesh.Level{}, lines.Errorf("%w", err)
+			return mesh.Level{}, textfile.Errorf(name, first, "%w", err)
 		}
 	}
 	if err := p.statement(); err != nil {
-		return mesh.Level{}, lines.Errorf("%w", err)
+		return mesh.Level{}, textfile.Errorf(name, first, "%w", err)
 	}
 	if len(p.Triangles) == 0 {
 		return mesh.Level{}, textfile.Errorf(name, 0, "the file has no faces (lines that start with f)")
