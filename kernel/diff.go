@@ -55,7 +55,7 @@ func Diff(a, b *Snapshot) *Difference {
 				return d
 			}
 		}
-		if other := first.Entry(e.Key); other != nil && other != e {
+		if other := first.Entry(e.Key); e.Scope == attachmentScope || other != nil && other != e {
 			continue
 		}
 		if d := state.Compare(first.Entry(e.Key), second.Entry(e.Key)); d != nil {

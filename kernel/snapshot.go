@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"github.com/throng/throng/internal/atomicfile"
@@ -40,6 +41,27 @@ func (s *Snapshot) Tick() uint64 { return s.tick }
 
 // SimulationVersion returns that of the release that saved it.
 func (s *Snapshot) SimulationVersion() int { return int(s.simulation) }
+
+// Attach stores bytes with the snapshot and its file, such as a title or a picture for a menu of saved games.
+// They are no simulation state: Restore and Diff ignore them, and the next Save into the snapshot drops them.
+func (s *Snapshot) Attach(name string, data []byte) error {
+	if s.set == nil {
+		return errEmptySnapshot
+	}
+	if err := checkRange("the size of an attachment", len(data), 0, math.MaxInt32); err != nil {
+		return err
+	}
+	s.set.Attach(state.Key{Scope: attachmentScope, Name: name}, data)
+	return nil
+}
+
+// Attachment returns a copy of what was attached under a name, or nil.
+func (s *Snapshot) Attachment(name string) []byte {
+	if s.set == nil {
+		return nil
+	}
+	return state.ValuesOf[byte](s.set.Entry(state.Key{Scope: attachmentScope, Name: name}))
+}
 
 // Save copies the World's state into a snapshot, in place of what that held. It changes no result, and
 // allocates only if the state has outgrown the snapshot. Call it between steps.

@@ -10,10 +10,11 @@ import (
 
 // The names in this file, and those of the fields of the types that it visits, are part of the snapshot format.
 const (
-	worldScope     = "world"
-	columnScope    = "column"
-	stateScope     = "state"
-	influenceScope = "influence"
+	worldScope      = "world"
+	columnScope     = "column"
+	stateScope      = "state"
+	influenceScope  = "influence"
+	attachmentScope = "attachment"
 
 	kernelPrefix = "kernel." // of the kernel's own columns
 	guideColumn  = kernelPrefix + "guide"

@@ -81,13 +81,20 @@ func (r *Run) planBreaks() {
 	}
 	for _, e := range r.World.Events() {
 		if i, ok := r.breakable[e.Footprint]; ok && e.Kind == kernel.EventBreach {
-			delete(r.breakable, e.Footprint)
-			b := r.scenario.blocks[i]
-			due := r.Tick() + min(r.scenario.tickFrom(b.breaksAfter), maxTicks-r.Tick())
-			r.edits = append(r.edits, edit{due, b.line, func() error { return r.lift(i) }})
-			r.sortEdits()
+			a := attack{i, r.Tick() + min(r.scenario.tickFrom(r.scenario.blocks[i].breaksAfter), maxTicks-r.Tick())}
+			r.attacks = append(r.attacks, a)
+			r.planBreak(a)
 		}
 	}
+}
+
+// attack is a block, and the tick at which it falls.
+type attack struct{ block, due int }
+
+func (r *Run) planBreak(a attack) {
+	delete(r.breakable, r.footprints[a.block])
+	r.edits = append(r.edits, edit{a.due, r.scenario.blocks[a.block].line, func() error { return r.lift(a.block) }})
+	r.sortEdits()
 }
 
 // planRoutes adds the links and the cost layers, and plans their changes.

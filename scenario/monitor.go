@@ -87,10 +87,15 @@ type Monitor struct {
 	closestTick int
 }
 
-// Watch returns a Monitor that has seen tick 0. Call it before the first Step.
+// Watch returns the Run's Monitor. The first call must come before the first Step, unless the Run was
+// resumed from one that was watched.
 func (r *Run) Watch() *Monitor {
+	if r.monitor != nil {
+		return r.monitor
+	}
 	s := r.scenario
 	m := &Monitor{run: r, from: s.tickFrom(s.expect.from), closest: pair{ratio: 1}, finder: pairFinder{counts: r.collide}}
+	r.monitor = m
 	// The other models promise nothing, and are what gets timed: leave their caches alone if possible.
 	if s.config.Model != kernel.Crowd && !s.expectsAnything() {
 		return m

@@ -216,7 +216,7 @@ func shareOf(name string, members []kernel.ID, limit shares, what string, is fun
 	return judge(name, float32(count)/float32(max(len(members), 1)), limit.min, limit.max, fmt.Sprintf("%d of %d %s", count, len(members), what))
 }
 
-// Check runs from tick 0 to the scenario's end and judges the run.
+// Check runs on to the scenario's end and judges the run.
 func (r *Run) Check(ctx context.Context) ([]Result, error) {
 	monitor := r.Watch()
 	for r.Tick() < r.scenario.Ticks {

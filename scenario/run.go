@@ -30,10 +30,13 @@ type Run struct {
 	edits      []edit                      // those still to come, in order
 	footprints []terrain.FootprintID       // by block; zero while it is not there
 	breakable  map[terrain.FootprintID]int // the blocks that will fall once attacked
+	attacks    []attack                    // on those that are about to
 	flocks     []kernel.Flock              // by group
 	upsets     []upset                     // likewise
 	layers     map[string]kernel.CostLayer
 	influence  *influence.Map
+	monitor    *Monitor // nil until Watch
+	origin     origin
 }
 
 // Start builds the World at tick 0. The caller must Close the Run.
@@ -66,6 +69,7 @@ func (s *Scenario) Start(options Options) (*Run, error) {
 		r.Close()
 		return nil, err
 	}
+	r.noteOrigin()
 	return r, nil
 }
 

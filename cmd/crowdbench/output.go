@@ -6,14 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/throng/throng/internal/atomicfile"
 )
 
 // output is a file that takes its name only once it is whole, so that a run that fails
 // leaves the last good one in place.
-type output struct {
-	*os.File
-	target string // "" for a pipe or a device, which is written directly
-}
+type output = atomicfile.File
 
 // outputs opens a command's files before its work starts, so that a bad path costs no time.
 type outputs struct {
@@ -28,47 +28,41 @@ func (o *outputs) create(flag, path string) (*output, error) {
 	}
 	file, err := o.createFile(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err // Its path may be the temporary one.
+		err = cause.Err // The path is named below.
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: cannot write %s: %w", flag, path, err)
 	}
-	o.open = append(o.open, file)
 	return file, nil
 }
 
 func (o *outputs) createFile(path string) (*output, error) {
-	mode := fs.FileMode(0o666)
-	if old, err := os.Stat(path); err == nil {
-		for _, input := range o.inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
-				return nil, errors.New("the scenario reads that file")
-			}
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil || !old.Mode().IsRegular() {
-			return &output{File: file}, err
-		}
-		_ = file.Close() // It was opened only to see that it may be written.
-		mode = old.Mode()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, err
-		}
+	if slices.ContainsFunc(o.inputs, func(input string) bool { return sameFile(input, path) }) {
+		return nil, errors.New("the scenario reads that file")
 	}
-	file, err := os.OpenFile(fmt.Sprintf("%s.%d.part", path, os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if errors.Is(err, fs.ErrExist) {
-		err = errors.New("another flag names the same file")
+	file, err := atomicfile.Create(path)
+	if err != nil {
+		return nil, err
 	}
-	return &output{file, path}, err
+	taken := slices.ContainsFunc(o.open, func(other *output) bool {
+		a, b := file.Target(), other.Target()
+		return a != "" && filepath.Base(a) == filepath.Base(b) && sameFile(filepath.Dir(a), filepath.Dir(b))
+	})
+	if o.open = append(o.open, file); taken {
+		return nil, errors.New("another flag names the same file")
+	}
+	return file, nil
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func (o *outputs) commit() error {
 	for _, file := range o.open {
-		err := file.Close()
-		if err == nil && file.target != "" {
-			err = os.Rename(file.Name(), file.target)
-		}
-		if err != nil {
+		if err := file.Commit(); err != nil {
 			return err
 		}
 	}
@@ -79,9 +73,6 @@ func (o *outputs) commit() error {
 // discard removes what has not been committed.
 func (o *outputs) discard() {
 	for _, file := range o.open {
-		_ = file.Close()
-		if file.target != "" {
-			_ = os.Remove(file.Name())
-		}
+		file.Discard()
 	}
 }

@@ -32,10 +32,13 @@ type report struct {
 	Profile      string            `json:"profile,omitempty"`
 }
 
-func newReport(name string, world *kernel.World) *report {
-	config := world.Config()
+func newReport(name string, run *scenario.Run) *report {
+	config, agents := run.World.Config(), 0
+	for _, group := range run.Groups() {
+		agents += group.Size
+	}
 	return &report{
-		Scenario: name, Model: config.Model, Dt: config.Dt, Agents: world.Len(), Workers: config.Workers, ISA: config.ISA,
+		Scenario: name, Model: config.Model, Dt: config.Dt, Agents: agents, Workers: config.Workers, ISA: config.ISA,
 		States: map[string]int{}, Expectations: []scenario.Result{},
 	}
 }

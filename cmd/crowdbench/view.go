@@ -24,7 +24,7 @@ type viewCmd struct {
 }
 
 func (c *viewCmd) Run(ctx context.Context, to *console) error {
-	if err := (&runFlags{Workers: c.Workers, ISA: c.ISA, TraceEvery: 1}).check(0); err != nil {
+	if err := (&runFlags{Workers: c.Workers, ISA: c.ISA, TraceEvery: 1}).check(0, 0); err != nil {
 		return err
 	}
 	world, config, err := c.start(to)

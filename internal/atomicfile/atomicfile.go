@@ -43,6 +43,9 @@ func Create(path string) (*File, error) {
 	return &File{file, target}, err
 }
 
+// Target returns the path that the file will have, or "" if it is written directly.
+func (f *File) Target() string { return f.target }
+
 // Commit gives the file its name, once its contents are on the disk. On an error it discards it.
 func (f *File) Commit() error {
 	if f.target == "" {

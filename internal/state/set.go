@@ -41,6 +41,11 @@ func (s *Set) Entry(key Key) *Entry {
 	return nil
 }
 
+// Attach stores bytes under a key, until the next save. It is for what no visit declares.
+func (s *Set) Attach(key Key, data []byte) {
+	s.entries[key] = &Entry{Key: key, Type: MustTypeOf[byte](), counts: []uint32{uint32(len(data))}, data: slices.Clone(data)}
+}
+
 // Clone returns a copy of an entry that holds no blocks.
 func (e *Entry) Clone() *Entry {
 	return &Entry{Key: e.Key, Type: e.Type, counts: slices.Clone(e.counts), data: slices.Clone(e.data)}
