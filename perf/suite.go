@@ -29,6 +29,7 @@ type Benchmark struct {
 // Benchmarks lists the suite in the order in which it runs.
 func Benchmarks() []Benchmark {
 	sizes, army := []int{1000, 10_000, 100_000}, []int{50_000}
+	fewAndMany := []int{100, 100_000}
 	return []Benchmark{
 		{Name: "uniform", About: "an even crowd with random goals", agents: sizes, oneWorker: true, swept: true, run: Uniform.run},
 		{Name: "cross", About: "two blocks marching through each other", agents: sizes, oneWorker: true, swept: true, run: Cross.run},
@@ -53,6 +54,10 @@ func Benchmarks() []Benchmark {
 		{Name: "tree", About: "a behaviour tree of 20 nodes for each agent of uniform, in every tick", agents: sizes[1:], oneWorker: true, run: decider(attachTree).run},
 		{Name: "rule", About: "the same with a table of 6 states and 6 conditions", agents: sizes[1:], oneWorker: true, run: decider(attachRules).run},
 		{Name: "utility", About: "the same with a choice among 8 actions of 3 considerations", agents: sizes[1:], oneWorker: true, run: decider(attachUtility).run},
+		{Name: "goap", About: "the same with gripper's four balls, planned again whenever they are scattered", agents: fewAndMany, oneWorker: true, run: decider(attachGOAP).run},
+		{Name: "htn", About: "the same with teams of four that capture and guard changing points", agents: fewAndMany, oneWorker: true, run: decider(attachHTN).run},
+		{Name: "director", About: "the same with nine hunters to each subject", agents: fewAndMany, oneWorker: true, run: decider(attachDirector).run},
+		{Name: "smart", About: "agents with four needs, and an object for every two", agents: fewAndMany, oneWorker: true, run: (*session).smartObjects},
 		{Name: "orders", About: "armies on a large map: quiet, under 200 new orders, and under building", agents: []int{50_000}, run: (*session).orders},
 		{Name: "vast", About: "the memory that a 4096 x 4096 map takes", agents: []int{1000}, run: (*session).vast},
 		{Name: "fit", About: "how many agents of uniform fit a 60 Hz and a 30 Hz tick, by p99", run: (*session).fit},
