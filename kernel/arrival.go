@@ -124,21 +124,26 @@ func (w *World) arrive() func() {
 }
 
 func (w *World) detectArrivals(s span) {
-	a, tracking, crowd := &w.agents, w.orders.tracking > 0, w.config.Model == Crowd
+	a, tracking := &w.agents, w.orders.tracking > 0
 	intents := a.intent.Rows()[s.lo:s.hi]
 	n := len(intents)
 	states, flags, remaining := a.state.Rows()[s.lo:][:n], a.flags.Rows()[s.lo:][:n], a.remaining.Rows()[s.lo:][:n]
 	speeds, slots, twoTicks := a.maxSpeed.Rows()[s.lo:][:n], a.order.Rows()[s.lo:][:n], 2*w.config.Dt
 	near := float32(enRouteRadii * max(w.motion.census.largest, w.config.Terrain.CellSize()))
+	plain := ^uint32(0) // the slot of an order that is known to be
 	for i, what := range intents {
+		// Most agents are far from a point or an area, with nothing in the way to report. Nothing remains in the other models.
+		if remaining[i] > near+float32(speeds[i]*twoTicks) && flags[i]&(flagBlocked|steer.Hindered|steer.Gathered) == 0 {
+			if slots[i] == plain || what != onOrder {
+				continue
+			}
+			if w.orders.bySlot[slots[i]].isPlain() {
+				plain = slots[i]
+				continue
+			}
+		}
 		row := s.lo + i
 		if what < toOwnPoint || !states[i].InSpace() || flags[i]&steer.Asleep != 0 && states[i] == Arrived && !tracking {
-			continue
-		}
-		// Most agents are far from a point or an area, with nothing in the way to report.
-		walking := states[i] == Moving || states[i] == Unreachable && flags[i]&steer.Gathered == 0
-		if crowd && walking && flags[i]&(flagBlocked|steer.Hindered) == 0 && remaining[i] > near+float32(speeds[i]*twoTicks) &&
-			(what != onOrder || w.orders.bySlot[slots[i]].isPlain()) {
 			continue
 		}
 		kind := eventNone

@@ -127,6 +127,9 @@ func (w *World) route() func() {
 func (w *World) reviewRoutes(s span) {
 	a := &w.agents
 	marks, slots, turn := a.marks.Rows(), a.slot.Rows(), uint32(w.tick%sightPeriod)
+	if soa.Union(marks[s.lo:s.hi])&(markReview|markLooking) == 0 {
+		return
+	}
 	var askedFor *order
 	var askedBy traveller
 	for i, mark := range marks[s.lo:s.hi] {

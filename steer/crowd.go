@@ -3,6 +3,8 @@
 package steer
 
 import (
+	"cmp"
+
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/grid"
 	"github.com/throng/throng/internal/halfplane"
@@ -16,6 +18,8 @@ import (
 const (
 	// decisionTime is how many seconds a decision lasts.
 	decisionTime = 0.1
+	// usuallyHeeded is fewer than contacts know of. More made no crowd flow better.
+	usuallyHeeded = 8
 	// sink is the share of its radius by which a body may enter a wall.
 	// Without it, a gap of exactly one diameter wedges an agent for good.
 	sink      = 0.03
@@ -39,6 +43,7 @@ type Crowd struct {
 	config  Config
 	run     soa.Runner
 	period  int // ticks between decisions
+	heeded  int // neighbours in a decision
 	workers []*worker
 	index   grid.Index
 	waking  waking
@@ -78,8 +83,9 @@ func NewCrowd(config Config, run soa.Runner) (*Crowd, error) {
 	if err != nil {
 		return nil, err
 	}
+	heeded := cmp.Or(config.MaxNeighbors, usuallyHeeded)
 	config.MaxNeighbors = config.Neighbors()
-	c := &Crowd{config: config, run: run, period: int(min(max(decisionTime/config.Dt+0.5, 1), 100))}
+	c := &Crowd{config: config, heeded: heeded, run: run, period: int(min(max(decisionTime/config.Dt+0.5, 1), 100))}
 	c.gatherJob, c.decideJob, c.pushJob, c.moveJob = c.gather, c.decide, c.push, c.move
 	c.waking.init(c)
 	for number := range run.Workers() {

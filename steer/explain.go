@@ -24,7 +24,7 @@ func Explain(config Config, agents *Agents, ground *terrain.Map, tick uint64) (o
 	c.Decide(agents, ground, tick)
 	s, i := &c.workers[0].survey, slices.Index(c.index.Rows(), 0)
 	d := orca.Decision{Wanted: geom.V(s.WantX[i], s.WantY[i]), Chosen: agents.Memory[0].of.Chosen, Walls: s.Walls.Of(i)}
-	for j := 0; j < s.K && c.scratch.minds[i].Speed > 0 && int(s.Neighbors[i+j*stride]) != i; j++ {
+	for j := 0; j < s.Heeded && c.scratch.minds[i].Speed > 0 && int(s.Neighbors[i+j*stride]) != i; j++ {
 		d.Neighbors, d.Planes = append(d.Neighbors, int(c.index.Rows()[s.Neighbors[i+j*stride]])), append(d.Planes, s.Planes.Load(j, i))
 	}
 	return d, nil

@@ -53,7 +53,7 @@ func (c *Crowd) describe(b *kernels.Block, chunk int) {
 	lo, hi := soa.Span(chunk, blockSize, c.index.Len())
 	k, s := c.config.MaxNeighbors, &c.scratch
 	b.Discs, b.Next, b.Minds, b.First, b.Size, b.Dt, b.Pushes = s.discs, s.next, s.minds, lo, hi-lo, c.config.Dt, c.pushes
-	b.K, b.Neighbors, b.Touching = k, s.neighbors[chunk*k*stride:][:k*stride], s.touching[lo/c.config.ISA.Lanes():]
+	b.K, b.Heeded, b.Neighbors, b.Touching = k, c.heeded, s.neighbors[chunk*k*stride:][:k*stride], s.touching[lo/c.config.ISA.Lanes():]
 	b.Rows, b.Radius, b.Speed, b.VX, b.VY, b.Limit = s.rows[lo:], s.radius[lo:], s.speed[lo:], s.vx[lo:], s.vy[lo:], s.limit[lo:]
 	b.PrefX, b.PrefY, b.Remaining, b.Waited = s.prefX[lo:], s.prefY[lo:], s.remaining[lo:], s.waited[lo:]
 	// Rows are put in the order of ranks now and then, after those that have none.

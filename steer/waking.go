@@ -55,8 +55,13 @@ func (w *waking) count(chunk, _ int) {
 	var teams uint64
 	flags := a.Flags[lo:hi]
 	prefX, prefY, team := a.PrefX[lo:][:len(flags)], a.PrefY[lo:][:len(flags)], a.Team[lo:][:len(flags)]
+	for _, t := range team {
+		teams |= 1 << (t % Teams)
+	}
+	if soa.Union(flags)&(Asleep|dormant) == 0 {
+		flags = nil
+	}
 	for i, f := range flags {
-		teams |= 1 << (team[i] % Teams)
 		if f&(Asleep|dormant) == 0 {
 			continue
 		}

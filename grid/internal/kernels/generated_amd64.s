@@ -188,8 +188,8 @@ l3:
 	MOVQ          $+0, AX
 	CMPQ          AX, 1728(R13)
 	JGE           l4
-	VMOVUPS       1792(R13), Z0
-	VMULPS        1920(R13), Z0, Z0
+	VMOVUPS       1920(R13), Z0
+	VMULPS        1792(R13), Z0, Z0
 	VCMPPS        $0x12, Z0, Z22, K1
 	MOVQ          $+0, BX
 	MOVQ          $+1, R9
@@ -1059,8 +1059,8 @@ l47:
 	MOVQ          $+0, AX
 	CMPQ          AX, 1664(R13)
 	JGE           l48
-	VMOVUPS       1792(R13), Z0
-	VMULPS        1856(R13), Z0, Z0
+	VMOVUPS       1856(R13), Z0
+	VMULPS        1792(R13), Z0, Z0
 	VCMPPS        $0x12, Z0, Z22, K1
 	MOVQ          $+0, BX
 	MOVQ          $+1, R9
@@ -1954,8 +1954,8 @@ l3:
 	MOVQ         $+0, AX
 	CMPQ         AX, 1856(R13)
 	JGE          l4
-	VMOVUPS      1888(R13), Y0
-	VMULPS       1952(R13), Y0, Y1
+	VMOVUPS      1952(R13), Y0
+	VMULPS       1888(R13), Y0, Y1
 	VMOVUPS      480(R13), Y0
 	VCMPPS       $0x12, Y1, Y0, Y0
 	MOVQ         $+0, BX
@@ -2024,10 +2024,9 @@ l11:
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y4
-	VMOVUPS      480(R13), Y0
-	VADDPS       Y3, Y0, Y1
-	VMOVUPS      480(R13), Y0
-	VANDPS       192(R13), Y0, Y0
+	VADDPS       480(R13), Y3, Y1
+	VMOVUPS      192(R13), Y0
+	VANDPS       480(R13), Y0, Y0
 	VADDPS       Y3, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -2132,10 +2131,9 @@ l15:
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y4
-	VMOVUPS      480(R13), Y0
-	VADDPS       Y3, Y0, Y1
-	VMOVUPS      480(R13), Y0
-	VANDPS       192(R13), Y0, Y0
+	VADDPS       480(R13), Y3, Y1
+	VMOVUPS      192(R13), Y0
+	VANDPS       480(R13), Y0, Y0
 	VADDPS       Y3, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -2340,10 +2338,10 @@ l25:
 	VMOVMSKPS    Y7, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, SI
-	VMOVUPS      384(R13), Y0
-	VADDPS       320(R13), Y0, Y1
-	VMOVUPS      352(R13), Y0
-	VADDPS       288(R13), Y0, Y0
+	VMOVUPS      320(R13), Y0
+	VADDPS       384(R13), Y0, Y1
+	VMOVUPS      288(R13), Y0
+	VADDPS       352(R13), Y0, Y0
 	VMULPS       Y14, Y1, Y2
 	VMULPS       Y14, Y0, Y3
 	VMOVUPS      (DX), Y1
@@ -2890,8 +2888,8 @@ l47:
 	MOVQ         $+0, AX
 	CMPQ         AX, 1824(R13)
 	JGE          l48
-	VMOVUPS      1888(R13), Y0
-	VMULPS       1920(R13), Y0, Y1
+	VMOVUPS      1920(R13), Y0
+	VMULPS       1888(R13), Y0, Y1
 	VMOVUPS      448(R13), Y0
 	VCMPPS       $0x12, Y1, Y0, Y0
 	MOVQ         $+0, BX
@@ -2960,10 +2958,9 @@ l55:
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y4
-	VMOVUPS      448(R13), Y0
-	VADDPS       Y3, Y0, Y1
-	VMOVUPS      448(R13), Y0
-	VANDPS       192(R13), Y0, Y0
+	VADDPS       448(R13), Y3, Y1
+	VMOVUPS      192(R13), Y0
+	VANDPS       448(R13), Y0, Y0
 	VADDPS       Y3, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -3066,10 +3063,9 @@ l59:
 	VPCMPEQD     Y6, Y0, Y0
 	VXORPS       64(R13), Y0, Y0
 	VANDNPS      Y0, Y1, Y5
-	VMOVUPS      448(R13), Y0
-	VADDPS       Y3, Y0, Y1
-	VMOVUPS      448(R13), Y0
-	VANDPS       192(R13), Y0, Y0
+	VADDPS       448(R13), Y3, Y1
+	VMOVUPS      192(R13), Y0
+	VANDPS       448(R13), Y0, Y0
 	VADDPS       Y3, Y0, Y0
 	VMULPS       160(R13), Y0, Y0
 	VADDPS       Y0, Y1, Y3
@@ -3274,10 +3270,10 @@ l69:
 	VMOVMSKPS    Y7, AX
 	POPCNTL      AX, AX
 	ADDQ         AX, SI
-	VMOVUPS      256(R13), Y0
-	VADDPS       128(R13), Y0, Y1
-	VMOVUPS      224(R13), Y0
-	VADDPS       96(R13), Y0, Y0
+	VMOVUPS      128(R13), Y0
+	VADDPS       256(R13), Y0, Y1
+	VMOVUPS      96(R13), Y0
+	VADDPS       224(R13), Y0, Y0
 	VMULPS       Y14, Y1, Y2
 	VMULPS       Y14, Y0, Y3
 	VMOVUPS      (DX), Y1
@@ -4409,9 +4405,8 @@ l39:
 l40:
 	VPCMPEQD  Z22, Z17, K1
 	VBLENDMPS Z23, Z0, K1, Z0
-	MOVQ      376(R10), BX
-	MOVQ      $+3, AX
-	IMULQ     BX, AX
+	MOVQ      376(R10), AX
+	IMUL3Q    $0x00000003, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R10), AX
@@ -4515,9 +4510,8 @@ l47:
 l48:
 	VPCMPEQD  Z22, Z19, K1
 	VBLENDMPS Z23, Z0, K1, Z0
-	MOVQ      376(R10), BX
-	MOVQ      $+5, AX
-	IMULQ     BX, AX
+	MOVQ      376(R10), AX
+	IMUL3Q    $0x00000005, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R10), AX
@@ -4583,7 +4577,7 @@ l2:
 
 // func nearest6AVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·nearest6AVX2(SB), $960-8
+TEXT ·nearest6AVX2(SB), $864-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
@@ -4596,7 +4590,7 @@ TEXT ·nearest6AVX2(SB), $960-8
 	MOVQ         $+1066401792, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 512(R13)
+	VMOVUPS      Y0, 480(R13)
 	MOVQ         $-1024, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -4612,76 +4606,75 @@ TEXT ·nearest6AVX2(SB), $960-8
 	MOVQ         $+1023, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 576(R13)
+	VMOVUPS      Y0, 544(R13)
 	MOVQ         $+228737632, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 800(R13)
+	VMOVUPS      Y0, 768(R13)
 	MOVQ         $+1048576000, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 768(R13)
+	VMOVUPS      Y0, 736(R13)
 	MOVQ         $+1073741824, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 736(R13)
+	VMOVUPS      Y0, 704(R13)
 	MOVQ         ·laneTables+0(SB), AX
 	MOVQ         AX, 32(R13)
-	MOVQ         args+0(FP), R8
-	MOVQ         128(R8), BX
-	MOVQ         192(R8), AX
+	MOVQ         args+0(FP), DI
+	MOVQ         128(DI), BX
+	MOVQ         192(DI), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VMOVUPS      288(R13), Y0
-	VMOVUPS      Y0, 704(R13)
+	VMOVUPS      Y0, 672(R13)
 	VMOVUPS      288(R13), Y2
 	MOVQ         $+1, AX
-	MOVQ         AX, 896(R13)
-	VMOVUPS      Y1, 672(R13)
-	MOVQ         BX, 448(R13)
+	MOVQ         AX, 800(R13)
+	VMOVUPS      Y1, 640(R13)
+	MOVQ         BX, 416(R13)
 
 l1:
-	MOVQ         136(R8), BX
-	MOVQ         448(R13), AX
+	MOVQ         136(DI), BX
+	MOVQ         416(R13), AX
 	CMPQ         AX, BX
 	JGE          l2
 	MOVQ         $+0, AX
-	CMPQ         AX, 896(R13)
+	CMPQ         AX, 800(R13)
 	JGE          l2
 	MOVQ         32(R13), AX
 	VMOVUPS      (AX), Y1
-	MOVQ         448(R13), AX
+	MOVQ         416(R13), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y0
-	VMOVUPS      Y0, 640(R13)
-	VBROADCASTSS 184(R8), Y1
-	VMOVUPS      672(R13), Y0
-	VMULPS       Y1, Y0, Y1
-	MOVQ         368(R8), AX
-	MOVQ         AX, 608(R13)
-	MOVQ         448(R13), CX
-	SUBQ         608(R13), CX
-	MOVQ         248(R8), AX
-	MOVQ         AX, 544(R13)
-	MOVQ         544(R13), AX
+	VMOVUPS      Y0, 608(R13)
+	VBROADCASTSS 184(DI), Y0
+	VMULPS       640(R13), Y0, Y1
+	MOVQ         368(DI), AX
+	MOVQ         AX, 576(R13)
+	MOVQ         416(R13), CX
+	SUBQ         576(R13), CX
+	MOVQ         248(DI), AX
+	MOVQ         AX, 512(R13)
+	MOVQ         512(R13), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	VMULPS       Y15, Y0, Y0
 	VMINPS       Y0, Y1, Y1
-	MOVQ         280(R8), BX
+	MOVQ         280(DI), BX
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l3
-	MOVQ         272(R8), AX
+	MOVQ         272(DI), AX
 	VMOVUPS      (AX)(CX*4), Y1
-	MOVQ         544(R13), AX
+	MOVQ         512(R13), AX
 	VMOVUPS      (AX)(CX*4), Y0
 	VMULPS       Y15, Y0, Y0
 	VMINPS       Y0, Y1, Y1
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VANDPS       Y1, Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VMAXPS       Y1, Y0, Y0
@@ -4693,30 +4686,29 @@ l1:
 
 l3:
 l4:
-	VBROADCASTSS 176(R8), Y0
+	VBROADCASTSS 176(DI), Y0
 	VMAXPS       Y0, Y1, Y1
-	VBROADCASTSS 180(R8), Y0
+	VBROADCASTSS 180(DI), Y0
 	VMINPS       Y0, Y1, Y0
-	VMOVUPS      Y0, 704(R13)
-	VMOVUPS      704(R13), Y0
-	VMULPS       Y15, Y0, Y13
-	MOVQ         (R8), SI
-	MOVQ         24(R8), AX
+	VMOVUPS      Y0, 672(R13)
+	VMULPS       672(R13), Y15, Y13
+	MOVQ         (DI), SI
+	MOVQ         24(DI), AX
 	MOVQ         AX, (R13)
 	MOVQ         (R13), AX
-	MOVQ         448(R13), BX
+	MOVQ         416(R13), BX
 	VMOVUPS      (AX)(BX*4), Y2
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VMOVMSKPS    Y0, AX
 	POPCNTL      AX, AX
-	MOVQ         448(R13), CX
+	MOVQ         416(R13), CX
 	ADDQ         AX, CX
 	MOVQ         (R13), AX
-	MOVQ         448(R13), BX
+	MOVQ         416(R13), BX
 	VBROADCASTSS (AX)(BX*4), Y1
-	VMOVUPS      640(R13), Y0
+	VMOVUPS      608(R13), Y0
 	VBLENDVPS    Y0, Y2, Y1, Y2
-	MOVQ         448(R13), AX
+	MOVQ         416(R13), AX
 	VBROADCASTSS (SI)(AX*4), Y11
 	VPERM2F128   $0x01, Y2, Y2, Y3
 	VMINPS       Y3, Y2, Y0
@@ -4731,33 +4723,32 @@ l4:
 	VMAXPS       Y1, Y0, Y0
 	VPERMILPS    $0xb1, Y0, Y1
 	VMAXPS       Y1, Y0, Y12
-	MOVQ         240(R8), R12
+	MOVQ         240(DI), R12
 	MOVQ         $+0, AX
 	MOVQ         AX, 96(R13)
 
 l5:
-	MOVQ         152(R8), BX
+	MOVQ         152(DI), BX
 	MOVQ         96(R13), AX
 	CMPQ         AX, BX
 	JGE          l6
 	MOVQ         $+1024, AX
 	CMPQ         AX, R12
 	JLT          l6
-	MOVQ         144(R8), R10
-	MOVQ         96(R13), DI
-	SHLQ         $0x05, DI
-	VBROADCASTSS 24(R10)(DI*1), Y0
-	VADDPS       Y0, Y13, Y2
-	VSUBPS       Y2, Y11, Y1
-	VADDPS       Y2, Y10, Y9
-	VMOVUPS      512(R13), Y0
-	VMULPS       Y2, Y0, Y0
+	MOVQ         144(DI), R10
+	MOVQ         96(R13), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSS 24(R10)(R8*1), Y0
+	VADDPS       Y0, Y13, Y0
+	VSUBPS       Y0, Y11, Y1
+	VADDPS       Y0, Y10, Y9
+	VMULPS       480(R13), Y0, Y0
 	VSUBPS       Y0, Y10, Y8
-	MOVQ         8(R10)(DI*1), CX
-	MOVQ         16(R10)(DI*1), DX
+	MOVQ         8(R10)(R8*1), CX
+	MOVQ         16(R10)(R8*1), DX
 
 l7:
-	MOVQ         (R10)(DI*1), AX
+	MOVQ         (R10)(R8*1), AX
 	CMPQ         AX, CX
 	JGE          l8
 	MOVQ         CX, AX
@@ -4770,7 +4761,7 @@ l7:
 	JMP          l7
 
 l8:
-	MOVQ 168(R8), AX
+	MOVQ 168(DI), AX
 	MOVQ CX, R9
 	ADDQ AX, R9
 	MOVQ CX, R11
@@ -4801,12 +4792,12 @@ l9:
 	VMAXPS       Y14, Y1, Y0
 	VMINPS       Y12, Y0, Y0
 	VSUBPS       Y0, Y1, Y3
-	MOVQ         56(R8), BX
+	MOVQ         56(DI), BX
 	VMOVUPS      Y13, Y2
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l11
-	MOVQ         48(R8), AX
+	MOVQ         48(DI), AX
 	VMOVUPS      (AX)(CX*4), Y0
 	VMULPS       Y15, Y0, Y0
 	VADDPS       Y0, Y2, Y2
@@ -4824,7 +4815,7 @@ l12:
 	MOVQ      32(R13), AX
 	VPMOVZXBD 336(AX)(BX*8), Y0
 	VPERMPS   Y6, Y0, Y0
-	MOVQ      216(R8), AX
+	MOVQ      216(DI), AX
 	VMOVUPS   Y0, (AX)(R12*4)
 	VMOVMSKPS Y1, AX
 	POPCNTL   AX, AX
@@ -4845,7 +4836,7 @@ l10:
 
 l13:
 l14:
-	MOVQ R11, 8(R10)(DI*1)
+	MOVQ R11, 8(R10)(R8*1)
 	MOVQ 96(R13), AX
 	ADDQ $+1, AX
 	MOVQ AX, 96(R13)
@@ -4854,7 +4845,7 @@ l14:
 l6:
 	VMOVUPS 288(R13), Y2
 	MOVQ    $+0, AX
-	MOVQ    AX, 896(R13)
+	MOVQ    AX, 800(R13)
 	MOVQ    $+1024, AX
 	CMPQ    AX, R12
 	JLT     l15
@@ -4865,60 +4856,57 @@ l17:
 	JGE          l18
 	MOVQ         R12, BX
 	ADDQ         CX, BX
-	VBROADCASTSS 96(R8), Y0
-	MOVQ         216(R8), AX
+	VBROADCASTSS 96(DI), Y0
+	MOVQ         216(DI), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, CX
 	JMP          l17
 
 l18:
-	MOVQ         448(R13), R11
-	SUBQ         608(R13), R11
+	MOVQ         416(R13), R11
+	SUBQ         576(R13), R11
 	MOVQ         32(R13), AX
 	VMOVUPS      (AX), Y1
-	MOVQ         448(R13), AX
+	MOVQ         416(R13), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
 	VPADDD       Y1, Y2, Y0
-	VMOVUPS      Y0, 480(R13)
-	MOVQ         544(R13), AX
+	VMOVUPS      Y0, 448(R13)
+	MOVQ         512(R13), AX
 	VMOVUPS      (AX)(R11*4), Y0
 	VMULPS       Y0, Y0, Y0
 	VANDPS       64(R13), Y0, Y0
 	VMOVUPS      Y0, 384(R13)
-	MOVQ         56(R8), BX
-	VMOVUPS      384(R13), Y0
-	VMOVUPS      Y0, 416(R13)
-	VMOVUPS      384(R13), Y6
+	MOVQ         56(DI), BX
+	VMOVUPS      384(R13), Y7
 	VMOVUPS      384(R13), Y4
 	VMOVUPS      384(R13), Y3
-	VMOVUPS      384(R13), Y12
+	VMOVUPS      384(R13), Y14
+	VMOVUPS      384(R13), Y6
 	VMOVUPS      384(R13), Y8
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l19
 	MOVQ         32(R13), AX
 	VMOVUPS      (AX), Y0
-	VPADDD       Y0, Y2, Y13
-	MOVQ         448(R13), AX
+	VPADDD       Y0, Y2, Y12
+	MOVQ         416(R13), AX
 	VMOVUPS      (SI)(AX*4), Y11
 	MOVQ         (R13), AX
-	MOVQ         448(R13), BX
+	MOVQ         416(R13), BX
 	VMOVUPS      (AX)(BX*4), Y10
-	MOVQ         296(R8), AX
+	MOVQ         296(DI), AX
 	VMOVUPS      (AX)(R11*4), Y9
-	VMOVUPS      416(R13), Y0
-	VMOVUPS      Y0, 864(R13)
-	VMOVUPS      Y6, 224(R13)
-	VMOVUPS      Y4, 192(R13)
-	VMOVUPS      Y3, 256(R13)
-	VMOVUPS      Y8, Y14
+	VMOVUPS      Y7, 192(R13)
+	VMOVUPS      Y4, 256(R13)
+	VMOVUPS      Y3, 224(R13)
+	VMOVUPS      Y8, Y13
 	MOVQ         $+0, CX
 
 l21:
 	CMPQ         CX, R12
 	JGE          l22
-	MOVQ         216(R8), DX
+	MOVQ         216(DI), DX
 	MOVLQSX      (DX)(CX*4), BX
 	VBROADCASTSS (SI)(BX*4), Y0
 	MOVQ         (R13), AX
@@ -4929,25 +4917,25 @@ l21:
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	VBROADCASTSS (DX)(CX*4), Y0
-	VPCMPEQD     Y13, Y0, Y3
+	VPCMPEQD     Y12, Y0, Y3
 	VSQRTPS      Y1, Y1
-	MOVQ         48(R8), R10
+	MOVQ         48(DI), R10
 	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
 	VMULPS       352(R13), Y1, Y0
 	VMAXPS       Y0, Y2, Y0
 	VMULPS       Y0, Y0, Y1
-	MOVQ         72(R8), R9
+	MOVQ         72(DI), R9
 	VBROADCASTSS (R9)(BX*4), Y0
 	VANDPS       Y9, Y0, Y0
 	VPCMPEQD     288(R13), Y0, Y0
 	VXORPS       320(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
 	VANDPS       64(R13), Y1, Y1
-	MOVQ         104(R8), DI
-	VBROADCASTSS (DI)(CX*4), Y0
+	MOVQ         104(DI), R8
+	VBROADCASTSS (R8)(CX*4), Y0
 	VORPS        Y0, Y1, Y0
-	VBLENDVPS    Y2, Y0, Y8, Y6
+	VBLENDVPS    Y2, Y0, Y8, Y7
 	MOVLQSX      4(DX)(CX*4), BX
 	VBROADCASTSS (SI)(BX*4), Y0
 	MOVQ         (R13), AX
@@ -4958,7 +4946,7 @@ l21:
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	VBROADCASTSS 4(DX)(CX*4), Y0
-	VPCMPEQD     Y13, Y0, Y3
+	VPCMPEQD     Y12, Y0, Y3
 	VSQRTPS      Y1, Y1
 	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
@@ -4971,7 +4959,7 @@ l21:
 	VXORPS       320(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
 	VANDPS       64(R13), Y1, Y1
-	VBROADCASTSS 4(DI)(CX*4), Y0
+	VBROADCASTSS 4(R8)(CX*4), Y0
 	VORPS        Y0, Y1, Y0
 	VBLENDVPS    Y2, Y0, Y8, Y5
 	MOVLQSX      8(DX)(CX*4), BX
@@ -4984,7 +4972,7 @@ l21:
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	VBROADCASTSS 8(DX)(CX*4), Y0
-	VPCMPEQD     Y13, Y0, Y3
+	VPCMPEQD     Y12, Y0, Y3
 	VSQRTPS      Y1, Y1
 	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
@@ -4997,7 +4985,7 @@ l21:
 	VXORPS       320(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
 	VANDPS       64(R13), Y1, Y1
-	VBROADCASTSS 8(DI)(CX*4), Y0
+	VBROADCASTSS 8(R8)(CX*4), Y0
 	VORPS        Y0, Y1, Y0
 	VBLENDVPS    Y2, Y0, Y8, Y4
 	MOVLQSX      12(DX)(CX*4), BX
@@ -5010,7 +4998,7 @@ l21:
 	VMULPS       Y1, Y1, Y0
 	VADDPS       Y0, Y2, Y1
 	VBROADCASTSS 12(DX)(CX*4), Y0
-	VPCMPEQD     Y13, Y0, Y3
+	VPCMPEQD     Y12, Y0, Y3
 	VSQRTPS      Y1, Y1
 	VBROADCASTSS (R10)(BX*4), Y0
 	VSUBPS       Y0, Y1, Y2
@@ -5023,77 +5011,69 @@ l21:
 	VXORPS       320(R13), Y0, Y0
 	VANDNPS      Y0, Y3, Y2
 	VANDPS       64(R13), Y1, Y1
-	VBROADCASTSS 12(DI)(CX*4), Y0
+	VBROADCASTSS 12(R8)(CX*4), Y0
 	VORPS        Y0, Y1, Y0
 	VBLENDVPS    Y2, Y0, Y8, Y1
-	VPMINSD      Y5, Y6, Y2
-	VPMAXSD      Y5, Y6, Y3
+	VPMINSD      Y5, Y7, Y2
+	VPMAXSD      Y5, Y7, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
-	VPMINSD      Y0, Y2, Y5
+	VPMINSD      Y0, Y2, Y4
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
-	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      864(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      224(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      192(R13), Y0
-	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      256(R13), Y0
-	VPMINSD      Y6, Y0, Y4
-	VPMINSD      Y1, Y12, Y7
-	VPMAXSD      Y1, Y12, Y0
-	VPMINSD      Y2, Y14, Y6
-	VPMAXSD      Y2, Y14, Y1
-	VPMINSD      Y0, Y3, Y5
-	VPMAXSD      Y0, Y3, Y2
+	VPMAXSD      Y1, Y3, Y3
+	VPMINSD      Y2, Y0, Y1
+	VPMAXSD      Y2, Y0, Y2
+	VPMINSD      192(R13), Y4, Y0
+	VPMINSD      256(R13), Y1, Y1
+	VPMINSD      224(R13), Y2, Y2
+	VPMINSD      Y3, Y14, Y4
+	VPMINSD      Y0, Y6, Y7
+	VPMAXSD      Y0, Y6, Y0
+	VPMINSD      Y1, Y13, Y6
+	VPMAXSD      Y1, Y13, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y4, Y3
 	VPMAXSD      Y1, Y4, Y1
 	VPMINSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 224(R13)
-	VPMAXSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 864(R13)
-	VPMINSD      Y5, Y3, Y0
 	VMOVUPS      Y0, 256(R13)
-	VPMAXSD      Y5, Y3, Y0
+	VPMAXSD      Y2, Y1, Y0
 	VMOVUPS      Y0, 192(R13)
-	VPMINSD      Y7, Y6, Y14
-	VPMAXSD      Y7, Y6, Y12
+	VPMINSD      Y5, Y3, Y14
+	VPMAXSD      Y5, Y3, Y0
+	VMOVUPS      Y0, 224(R13)
+	VPMINSD      Y7, Y6, Y13
+	VPMAXSD      Y7, Y6, Y6
 	ADDQ         $+4, CX
 	JMP          l21
 
 l22:
-	VMOVUPS 864(R13), Y0
-	VMOVUPS Y0, 416(R13)
-	VMOVUPS 224(R13), Y6
-	VMOVUPS 192(R13), Y4
-	VMOVUPS 256(R13), Y3
-	VMOVUPS Y14, Y8
+	VMOVUPS 192(R13), Y7
+	VMOVUPS 256(R13), Y4
+	VMOVUPS 224(R13), Y3
+	VMOVUPS Y13, Y8
 	JMP     l20
 
 l19:
 	MOVQ    32(R13), AX
 	VMOVUPS (AX), Y0
 	VPADDD  Y0, Y2, Y11
-	MOVQ    448(R13), AX
+	MOVQ    416(R13), AX
 	VMOVUPS (SI)(AX*4), Y10
 	MOVQ    (R13), AX
-	MOVQ    448(R13), BX
+	MOVQ    416(R13), BX
 	VMOVUPS (AX)(BX*4), Y9
-	VMOVUPS 416(R13), Y14
-	VMOVUPS Y6, 128(R13)
-	VMOVUPS Y4, 832(R13)
-	VMOVUPS Y3, 160(R13)
-	VMOVUPS Y8, Y13
+	VMOVUPS Y7, Y13
+	VMOVUPS Y4, 160(R13)
+	VMOVUPS Y3, 128(R13)
+	VMOVUPS Y8, Y12
 	MOVQ    $+0, CX
 
 l23:
 	CMPQ         CX, R12
 	JGE          l24
-	MOVQ         216(R8), DX
+	MOVQ         216(DI), DX
 	MOVLQSX      (DX)(CX*4), BX
 	VBROADCASTSS (SI)(BX*4), Y0
 	MOVQ         (R13), AX
@@ -5106,8 +5086,8 @@ l23:
 	VBROADCASTSS (DX)(CX*4), Y0
 	VPCMPEQD     Y11, Y0, Y2
 	VANDPS       64(R13), Y1, Y1
-	MOVQ         104(R8), DI
-	VBROADCASTSS (DI)(CX*4), Y0
+	MOVQ         104(DI), R8
+	VBROADCASTSS (R8)(CX*4), Y0
 	VORPS        Y0, Y1, Y0
 	VBLENDVPS    Y2, Y8, Y0, Y5
 	MOVLQSX      4(DX)(CX*4), BX
@@ -5122,7 +5102,7 @@ l23:
 	VBROADCASTSS 4(DX)(CX*4), Y0
 	VPCMPEQD     Y11, Y0, Y2
 	VANDPS       64(R13), Y1, Y1
-	VBROADCASTSS 4(DI)(CX*4), Y0
+	VBROADCASTSS 4(R8)(CX*4), Y0
 	VORPS        Y0, Y1, Y0
 	VBLENDVPS    Y2, Y8, Y0, Y3
 	MOVLQSX      8(DX)(CX*4), BX
@@ -5137,7 +5117,7 @@ l23:
 	VBROADCASTSS 8(DX)(CX*4), Y0
 	VPCMPEQD     Y11, Y0, Y2
 	VANDPS       64(R13), Y1, Y1
-	VBROADCASTSS 8(DI)(CX*4), Y0
+	VBROADCASTSS 8(R8)(CX*4), Y0
 	VORPS        Y0, Y1, Y0
 	VBLENDVPS    Y2, Y8, Y0, Y4
 	MOVLQSX      12(DX)(CX*4), BX
@@ -5152,61 +5132,56 @@ l23:
 	VBROADCASTSS 12(DX)(CX*4), Y0
 	VPCMPEQD     Y11, Y0, Y2
 	VANDPS       64(R13), Y1, Y1
-	VBROADCASTSS 12(DI)(CX*4), Y0
+	VBROADCASTSS 12(R8)(CX*4), Y0
 	VORPS        Y0, Y1, Y0
 	VBLENDVPS    Y2, Y8, Y0, Y1
 	VPMINSD      Y3, Y5, Y2
 	VPMAXSD      Y3, Y5, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
-	VPMINSD      Y0, Y2, Y5
+	VPMINSD      Y0, Y2, Y4
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
-	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VPMINSD      Y5, Y14, Y1
-	VMOVUPS      128(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      832(R13), Y0
-	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      160(R13), Y0
-	VPMINSD      Y6, Y0, Y4
-	VPMINSD      Y1, Y12, Y7
-	VPMAXSD      Y1, Y12, Y0
-	VPMINSD      Y2, Y13, Y6
-	VPMAXSD      Y2, Y13, Y1
-	VPMINSD      Y0, Y3, Y5
-	VPMAXSD      Y0, Y3, Y2
+	VPMAXSD      Y1, Y3, Y3
+	VPMINSD      Y2, Y0, Y1
+	VPMAXSD      Y2, Y0, Y2
+	VPMINSD      Y4, Y13, Y0
+	VPMINSD      160(R13), Y1, Y1
+	VPMINSD      128(R13), Y2, Y2
+	VPMINSD      Y3, Y14, Y4
+	VPMINSD      Y0, Y6, Y7
+	VPMAXSD      Y0, Y6, Y0
+	VPMINSD      Y1, Y12, Y6
+	VPMAXSD      Y1, Y12, Y1
+	VPMINSD      Y0, Y2, Y5
+	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y4, Y3
 	VPMAXSD      Y1, Y4, Y1
 	VPMINSD      Y2, Y1, Y0
-	VMOVUPS      Y0, 128(R13)
-	VPMAXSD      Y2, Y1, Y14
-	VPMINSD      Y5, Y3, Y0
 	VMOVUPS      Y0, 160(R13)
+	VPMAXSD      Y2, Y1, Y13
+	VPMINSD      Y5, Y3, Y14
 	VPMAXSD      Y5, Y3, Y0
-	VMOVUPS      Y0, 832(R13)
-	VPMINSD      Y7, Y6, Y13
-	VPMAXSD      Y7, Y6, Y12
+	VMOVUPS      Y0, 128(R13)
+	VPMINSD      Y7, Y6, Y12
+	VPMAXSD      Y7, Y6, Y6
 	ADDQ         $+4, CX
 	JMP          l23
 
 l24:
-	VMOVUPS Y14, 416(R13)
-	VMOVUPS 128(R13), Y6
-	VMOVUPS 832(R13), Y4
-	VMOVUPS 160(R13), Y3
-	VMOVUPS Y13, Y8
+	VMOVUPS Y13, Y7
+	VMOVUPS 160(R13), Y4
+	VMOVUPS 128(R13), Y3
+	VMOVUPS Y12, Y8
 
 l20:
-	MOVQ         384(R8), CX
+	MOVQ         384(DI), CX
 	VMOVUPS      384(R13), Y1
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l25
-	VANDPS       576(R13), Y8, Y5
-	MOVQ         216(R8), BX
+	VANDPS       544(R13), Y8, Y5
+	MOVQ         216(DI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5215,8 +5190,8 @@ l20:
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y5*4), Y1
 	VPCMPEQD     384(R13), Y8, Y0
-	VBLENDVPS    Y0, 480(R13), Y1, Y0
-	MOVQ         320(R8), AX
+	VBLENDVPS    Y0, 448(R13), Y1, Y0
+	MOVQ         320(DI), AX
 	VMOVUPS      Y0, (AX)(R11*4)
 	VMOVUPS      Y8, Y1
 	JMP          l26
@@ -5226,8 +5201,8 @@ l26:
 	MOVQ         $+1, AX
 	CMPQ         AX, CX
 	JGE          l27
-	VANDPS       576(R13), Y12, Y5
-	MOVQ         216(R8), BX
+	VANDPS       544(R13), Y6, Y5
+	MOVQ         216(DI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5235,14 +5210,14 @@ l26:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y5*4), Y1
-	VPCMPEQD     384(R13), Y12, Y0
-	VBLENDVPS    Y0, 480(R13), Y1, Y0
-	MOVQ         376(R8), AX
+	VPCMPEQD     384(R13), Y6, Y0
+	VBLENDVPS    Y0, 448(R13), Y1, Y0
+	MOVQ         376(DI), AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
-	MOVQ         320(R8), AX
+	MOVQ         320(DI), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y12, Y1
+	VMOVUPS      Y6, Y1
 	JMP          l28
 
 l27:
@@ -5250,8 +5225,33 @@ l28:
 	MOVQ         $+2, AX
 	CMPQ         AX, CX
 	JGE          l29
-	VANDPS       576(R13), Y3, Y5
-	MOVQ         216(R8), BX
+	VANDPS       544(R13), Y14, Y5
+	MOVQ         216(DI), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y5*4), Y1
+	VPCMPEQD     384(R13), Y14, Y0
+	VBLENDVPS    Y0, 448(R13), Y1, Y0
+	MOVQ         376(DI), AX
+	SHLQ         $0x01, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(DI), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y14, Y1
+	JMP          l30
+
+l29:
+l30:
+	MOVQ         $+3, AX
+	CMPQ         AX, CX
+	JGE          l31
+	VANDPS       544(R13), Y3, Y5
+	MOVQ         216(DI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5260,23 +5260,23 @@ l28:
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y5*4), Y1
 	VPCMPEQD     384(R13), Y3, Y0
-	VBLENDVPS    Y0, 480(R13), Y1, Y0
-	MOVQ         376(R8), AX
-	SHLQ         $0x01, AX
+	VBLENDVPS    Y0, 448(R13), Y1, Y0
+	MOVQ         376(DI), AX
+	IMUL3Q       $0x00000003, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
-	MOVQ         320(R8), AX
+	MOVQ         320(DI), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y3, Y1
-	JMP          l30
+	JMP          l32
 
-l29:
-l30:
-	MOVQ         $+3, AX
+l31:
+l32:
+	MOVQ         $+4, AX
 	CMPQ         AX, CX
-	JGE          l31
-	VANDPS       576(R13), Y4, Y3
-	MOVQ         216(R8), BX
+	JGE          l33
+	VANDPS       544(R13), Y4, Y3
+	MOVQ         216(DI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5285,40 +5285,14 @@ l30:
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     384(R13), Y4, Y0
-	VBLENDVPS    Y0, 480(R13), Y1, Y0
-	MOVQ         376(R8), BX
-	MOVQ         $+3, AX
-	IMULQ        BX, AX
-	MOVQ         R11, BX
-	ADDQ         AX, BX
-	MOVQ         320(R8), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y4, Y1
-	JMP          l32
-
-l31:
-l32:
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
-	JGE          l33
-	VANDPS       576(R13), Y6, Y3
-	MOVQ         216(R8), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     384(R13), Y6, Y0
-	VBLENDVPS    Y0, 480(R13), Y1, Y0
-	MOVQ         376(R8), AX
+	VBLENDVPS    Y0, 448(R13), Y1, Y0
+	MOVQ         376(DI), AX
 	SHLQ         $0x02, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
-	MOVQ         320(R8), AX
+	MOVQ         320(DI), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y6, Y1
+	VMOVUPS      Y4, Y1
 	JMP          l34
 
 l33:
@@ -5326,9 +5300,8 @@ l34:
 	MOVQ         $+5, AX
 	CMPQ         AX, CX
 	JGE          l35
-	VMOVUPS      416(R13), Y0
-	VANDPS       576(R13), Y0, Y3
-	MOVQ         216(R8), BX
+	VANDPS       544(R13), Y7, Y3
+	MOVQ         216(DI), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y2
@@ -5336,29 +5309,27 @@ l34:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      416(R13), Y0
-	VPCMPEQD     384(R13), Y0, Y0
-	VBLENDVPS    Y0, 480(R13), Y1, Y0
-	MOVQ         376(R8), BX
-	MOVQ         $+5, AX
-	IMULQ        BX, AX
+	VPCMPEQD     384(R13), Y7, Y0
+	VBLENDVPS    Y0, 448(R13), Y1, Y0
+	MOVQ         376(DI), AX
+	IMUL3Q       $0x00000005, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
-	MOVQ         320(R8), AX
+	MOVQ         320(DI), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      416(R13), Y1
+	VMOVUPS      Y7, Y1
 	JMP          l36
 
 l35:
 l36:
 	VANDPS     64(R13), Y1, Y0
 	VSQRTPS    Y0, Y0
-	MOVQ       344(R8), AX
+	MOVQ       344(DI), AX
 	VMOVUPS    Y0, (AX)(R11*4)
-	VMOVUPS    640(R13), Y0
+	VMOVUPS    608(R13), Y0
 	VANDPS     Y1, Y0, Y0
-	VORPS      576(R13), Y0, Y0
-	VMAXPS     800(R13), Y0, Y0
+	VORPS      544(R13), Y0, Y0
+	VMAXPS     768(R13), Y0, Y0
 	VSQRTPS    Y0, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
@@ -5366,22 +5337,20 @@ l36:
 	VMAXPS     Y1, Y0, Y0
 	VPERMILPS  $0xb1, Y0, Y1
 	VMAXPS     Y1, Y0, Y2
-	VCMPPS     $0x12, 704(R13), Y2, Y0
+	VCMPPS     $0x12, 672(R13), Y2, Y0
 	VTESTPS    Y0, Y0
 	JEQ        l37
-	VSUBPS     672(R13), Y2, Y0
-	VMULPS     768(R13), Y0, Y1
-	VMOVUPS    672(R13), Y0
-	VADDPS     Y1, Y0, Y1
-	VMOVUPS    736(R13), Y0
-	VMULPS     Y2, Y0, Y0
+	VSUBPS     640(R13), Y2, Y0
+	VMULPS     736(R13), Y0, Y0
+	VADDPS     640(R13), Y0, Y1
+	VMULPS     704(R13), Y2, Y0
 	VMINPS     Y0, Y1, Y0
-	VMOVUPS    Y0, 672(R13)
-	MOVQ       448(R13), AX
+	VMOVUPS    Y0, 640(R13)
+	MOVQ       416(R13), AX
 	ADDQ       $+8, AX
-	MOVQ       AX, 448(R13)
+	MOVQ       AX, 416(R13)
 	MOVQ       $+1, AX
-	MOVQ       AX, 896(R13)
+	MOVQ       AX, 800(R13)
 	JMP        l38
 
 l37:
@@ -5393,19 +5362,19 @@ l16:
 	JMP l1
 
 l2:
-	VMOVUPS 704(R13), Y1
-	VMOVUPS 672(R13), Y0
-	MOVQ    448(R13), BX
+	VMOVUPS 672(R13), Y1
+	VMOVUPS 640(R13), Y0
+	MOVQ    416(R13), BX
 	VMOVD   X0, AX
 	MOVLQSX AX, AX
-	MOVQ    BX, 128(R8)
-	MOVQ    AX, 192(R8)
+	MOVQ    BX, 128(DI)
+	MOVQ    AX, 192(DI)
 	VMOVD   X1, AX
 	MOVLQSX AX, BX
 	VMOVD   X2, AX
 	MOVLQSX AX, AX
-	MOVQ    BX, 200(R8)
-	MOVQ    AX, 208(R8)
+	MOVQ    BX, 200(DI)
+	MOVQ    AX, 208(DI)
 	VZEROUPPER
 	RET
 
@@ -5471,9 +5440,8 @@ l1:
 	VPADDD       Z1, Z0, Z1
 	VPBROADCASTD BX, Z0
 	VPCMPGTD     Z1, Z0, K3
-	VBROADCASTSS 184(R12), Z1
-	VMOVUPS      512(R13), Z0
-	VMULPS       Z1, Z0, Z1
+	VBROADCASTSS 184(R12), Z0
+	VMULPS       512(R13), Z0, Z1
 	MOVQ         368(R12), AX
 	MOVQ         AX, 448(R13)
 	MOVQ         192(R13), CX
@@ -5512,8 +5480,7 @@ l4:
 	VBROADCASTSS 180(R12), Z0
 	VMINPS       Z0, Z1, Z0
 	VMOVUPS      Z0, 576(R13)
-	VMOVUPS      576(R13), Z0
-	VMULPS       Z21, Z0, Z12
+	VMULPS       576(R13), Z21, Z12
 	MOVQ         (R12), DI
 	MOVQ         24(R12), AX
 	MOVQ         AX, (R13)
@@ -5564,11 +5531,10 @@ l5:
 	MOVQ         64(R13), R8
 	SHLQ         $0x05, R8
 	VBROADCASTSS 24(R10)(R8*1), Z0
-	VADDPS       Z0, Z12, Z2
-	VSUBPS       Z2, Z10, Z1
-	VADDPS       Z2, Z9, Z8
-	VMOVUPS      384(R13), Z0
-	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z12, Z0
+	VSUBPS       Z0, Z10, Z1
+	VADDPS       Z0, Z9, Z8
+	VMULPS       384(R13), Z0, Z0
 	VSUBPS       Z0, Z9, Z7
 	MOVQ         8(R10)(R8*1), BX
 	MOVQ         16(R10)(R8*1), SI
@@ -6207,9 +6173,8 @@ l39:
 l40:
 	VPCMPEQD  Z27, Z19, K1
 	VBLENDMPS Z28, Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+3, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000003, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -6316,9 +6281,8 @@ l47:
 l48:
 	VPCMPEQD  Z27, Z10, K1
 	VBLENDMPS Z28, Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+5, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000005, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -6371,9 +6335,8 @@ l51:
 l52:
 	VPCMPEQD  Z27, Z9, K1
 	VBLENDMPS Z28, Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+6, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000006, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -6426,9 +6389,8 @@ l55:
 l56:
 	VPCMPEQD  Z27, Z6, K1
 	VBLENDMPS Z28, Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+7, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000007, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -6534,9 +6496,8 @@ l63:
 l64:
 	VPCMPEQD  Z27, Z25, K1
 	VBLENDMPS Z28, Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+9, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000009, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -6566,11 +6527,9 @@ l62:
 	KORTESTW   K1, K1
 	JEQ        l65
 	VSUBPS     512(R13), Z2, Z0
-	VMULPS     704(R13), Z0, Z1
-	VMOVUPS    512(R13), Z0
-	VADDPS     Z1, Z0, Z1
-	VMOVUPS    640(R13), Z0
-	VMULPS     Z2, Z0, Z0
+	VMULPS     704(R13), Z0, Z0
+	VADDPS     512(R13), Z0, Z1
+	VMULPS     640(R13), Z2, Z0
 	VMINPS     Z0, Z1, Z0
 	VMOVUPS    Z0, 512(R13)
 	MOVQ       192(R13), AX
@@ -6607,7 +6566,7 @@ l2:
 
 // func nearest10AVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·nearest10AVX2(SB), $1248-8
+TEXT ·nearest10AVX2(SB), $1280-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
@@ -6661,7 +6620,7 @@ TEXT ·nearest10AVX2(SB), $1248-8
 	VMOVUPS      Y0, 1024(R13)
 	VMOVUPS      608(R13), Y2
 	MOVQ         $+1, AX
-	MOVQ         AX, 1184(R13)
+	MOVQ         AX, 1216(R13)
 	VMOVUPS      Y1, 992(R13)
 	MOVQ         BX, 736(R13)
 
@@ -6671,7 +6630,7 @@ l1:
 	CMPQ         AX, BX
 	JGE          l2
 	MOVQ         $+0, AX
-	CMPQ         AX, 1184(R13)
+	CMPQ         AX, 1216(R13)
 	JGE          l2
 	MOVQ         32(R13), AX
 	VMOVUPS      (AX), Y1
@@ -6683,9 +6642,8 @@ l1:
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y0
 	VMOVUPS      Y0, 960(R13)
-	VBROADCASTSS 184(R9), Y1
-	VMOVUPS      992(R13), Y0
-	VMULPS       Y1, Y0, Y1
+	VBROADCASTSS 184(R9), Y0
+	VMULPS       992(R13), Y0, Y1
 	MOVQ         368(R9), AX
 	MOVQ         AX, 928(R13)
 	MOVQ         736(R13), CX
@@ -6723,8 +6681,8 @@ l4:
 	VBROADCASTSS 180(R9), Y0
 	VMINPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 1024(R13)
-	VMOVUPS      1024(R13), Y0
-	VMULPS       256(R13), Y0, Y13
+	VMOVUPS      256(R13), Y0
+	VMULPS       1024(R13), Y0, Y13
 	MOVQ         (R9), DI
 	MOVQ         24(R9), AX
 	MOVQ         AX, (R13)
@@ -6772,11 +6730,10 @@ l5:
 	MOVQ         224(R13), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS 24(R10)(SI*1), Y0
-	VADDPS       Y0, Y13, Y2
-	VSUBPS       Y2, Y11, Y1
-	VADDPS       Y2, Y10, Y9
-	VMOVUPS      896(R13), Y0
-	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y13, Y0
+	VSUBPS       Y0, Y11, Y1
+	VADDPS       Y0, Y10, Y9
+	VMULPS       896(R13), Y0, Y0
 	VSUBPS       Y0, Y10, Y8
 	MOVQ         8(R10)(SI*1), CX
 	MOVQ         16(R10)(SI*1), DX
@@ -6879,7 +6836,7 @@ l14:
 l6:
 	VMOVUPS 608(R13), Y2
 	MOVQ    $+0, AX
-	MOVQ    AX, 1184(R13)
+	MOVQ    AX, 1216(R13)
 	MOVQ    $+1024, AX
 	CMPQ    AX, R12
 	JLT     l15
@@ -6915,13 +6872,13 @@ l18:
 	VMOVUPS      704(R13), Y0
 	VMOVUPS      Y0, 768(R13)
 	VMOVUPS      704(R13), Y12
-	VMOVUPS      704(R13), Y11
 	VMOVUPS      704(R13), Y6
+	VMOVUPS      704(R13), Y11
 	VMOVUPS      704(R13), Y7
 	VMOVUPS      704(R13), Y13
-	VMOVUPS      704(R13), Y9
-	VMOVUPS      704(R13), Y4
 	VMOVUPS      704(R13), Y10
+	VMOVUPS      704(R13), Y4
+	VMOVUPS      704(R13), Y9
 	VMOVUPS      704(R13), Y3
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
@@ -6941,9 +6898,10 @@ l18:
 	VMOVUPS      768(R13), Y0
 	VMOVUPS      Y0, 480(R13)
 	VMOVUPS      Y12, 544(R13)
-	VMOVUPS      Y11, 512(R13)
-	VMOVUPS      Y6, 576(R13)
+	VMOVUPS      Y6, 512(R13)
+	VMOVUPS      Y11, 576(R13)
 	VMOVUPS      Y13, Y8
+	VMOVUPS      Y10, 1184(R13)
 	VMOVUPS      Y4, 320(R13)
 	VMOVUPS      Y3, 352(R13)
 	MOVQ         $+0, CX
@@ -7063,58 +7021,51 @@ l21:
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
-	VPMINSD      Y0, Y2, Y5
+	VPMINSD      Y0, Y2, Y4
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
-	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      480(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      544(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      512(R13), Y0
-	VPMINSD      Y4, Y0, Y4
-	VMOVUPS      576(R13), Y0
-	VPMINSD      Y6, Y0, Y6
-	VPMINSD      Y1, Y7, Y12
-	VPMAXSD      Y1, Y7, Y0
-	VPMINSD      Y2, Y8, Y11
-	VPMAXSD      Y2, Y8, Y1
-	VPMINSD      Y0, Y9, Y8
-	VPMAXSD      Y0, Y9, Y2
-	VMOVUPS      320(R13), Y0
-	VPMINSD      Y1, Y0, Y9
-	VMOVUPS      320(R13), Y0
-	VPMAXSD      Y1, Y0, Y3
-	VPMINSD      Y4, Y10, Y5
-	VPMAXSD      Y4, Y10, Y1
-	VMOVUPS      352(R13), Y0
-	VPMINSD      Y6, Y0, Y4
-	VMOVUPS      352(R13), Y0
-	VPMAXSD      Y6, Y0, Y0
-	VPMINSD      Y2, Y1, Y7
-	VPMAXSD      Y2, Y1, Y2
-	VPMINSD      Y3, Y0, Y6
-	VPMAXSD      Y3, Y0, Y1
-	VPMINSD      Y8, Y5, Y10
-	VPMAXSD      Y8, Y5, Y5
-	VPMINSD      Y9, Y4, Y8
-	VPMAXSD      Y9, Y4, Y3
+	VPMAXSD      Y1, Y3, Y3
+	VPMINSD      Y2, Y0, Y1
+	VPMAXSD      Y2, Y0, Y2
+	VPMINSD      480(R13), Y4, Y0
+	VPMINSD      544(R13), Y1, Y1
+	VPMINSD      512(R13), Y2, Y5
+	VPMINSD      576(R13), Y3, Y6
+	VPMINSD      Y0, Y7, Y12
+	VPMAXSD      Y0, Y7, Y0
+	VPMINSD      Y1, Y8, Y11
+	VPMAXSD      Y1, Y8, Y1
+	VPMINSD      1184(R13), Y0, Y7
+	VPMAXSD      1184(R13), Y0, Y2
+	VPMINSD      320(R13), Y1, Y8
+	VPMAXSD      320(R13), Y1, Y3
+	VPMINSD      Y5, Y9, Y4
+	VPMAXSD      Y5, Y9, Y0
+	VPMINSD      352(R13), Y6, Y5
+	VPMAXSD      352(R13), Y6, Y1
+	VPMINSD      Y2, Y0, Y9
+	VPMAXSD      Y2, Y0, Y2
+	VPMINSD      Y3, Y1, Y6
+	VPMAXSD      Y3, Y1, Y1
+	VPMINSD      Y7, Y4, Y10
+	VPMAXSD      Y7, Y4, Y4
+	VPMINSD      Y8, Y5, Y7
+	VPMAXSD      Y8, Y5, Y3
 	VPMINSD      Y2, Y1, Y0
 	VMOVUPS      Y0, 544(R13)
 	VPMAXSD      Y2, Y1, Y0
 	VMOVUPS      Y0, 480(R13)
-	VPMINSD      Y7, Y6, Y0
+	VPMINSD      Y9, Y6, Y0
 	VMOVUPS      Y0, 576(R13)
-	VPMAXSD      Y7, Y6, Y0
+	VPMAXSD      Y9, Y6, Y0
 	VMOVUPS      Y0, 512(R13)
-	VPMINSD      Y5, Y3, Y0
+	VPMINSD      Y4, Y3, Y0
 	VMOVUPS      Y0, 320(R13)
-	VPMAXSD      Y5, Y3, Y9
-	VPMINSD      Y10, Y8, Y0
+	VPMAXSD      Y4, Y3, Y0
+	VMOVUPS      Y0, 1184(R13)
+	VPMINSD      Y10, Y7, Y0
 	VMOVUPS      Y0, 352(R13)
-	VPMAXSD      Y10, Y8, Y10
+	VPMAXSD      Y10, Y7, Y9
 	VPMINSD      Y12, Y11, Y8
 	VPMAXSD      Y12, Y11, Y7
 	ADDQ         $+4, CX
@@ -7124,8 +7075,9 @@ l22:
 	VMOVUPS 480(R13), Y0
 	VMOVUPS Y0, 768(R13)
 	VMOVUPS 544(R13), Y12
-	VMOVUPS 512(R13), Y11
-	VMOVUPS 576(R13), Y6
+	VMOVUPS 512(R13), Y6
+	VMOVUPS 576(R13), Y11
+	VMOVUPS 1184(R13), Y10
 	VMOVUPS 320(R13), Y4
 	VMOVUPS 352(R13), Y3
 	VMOVUPS Y8, Y13
@@ -7144,9 +7096,9 @@ l19:
 	VMOVUPS 768(R13), Y0
 	VMOVUPS Y0, 384(R13)
 	VMOVUPS Y12, 416(R13)
-	VMOVUPS Y11, 1152(R13)
-	VMOVUPS Y6, 448(R13)
+	VMOVUPS Y11, 448(R13)
 	VMOVUPS Y13, Y8
+	VMOVUPS Y10, 1152(R13)
 	VMOVUPS Y4, 96(R13)
 	VMOVUPS Y3, 128(R13)
 	MOVQ    $+0, CX
@@ -7220,58 +7172,50 @@ l23:
 	VPMAXSD      Y3, Y5, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
-	VPMINSD      Y0, Y2, Y5
+	VPMINSD      Y0, Y2, Y4
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
-	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      384(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      416(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      1152(R13), Y0
-	VPMINSD      Y4, Y0, Y4
-	VMOVUPS      448(R13), Y0
-	VPMINSD      Y6, Y0, Y6
-	VPMINSD      Y1, Y7, Y12
-	VPMAXSD      Y1, Y7, Y0
-	VPMINSD      Y2, Y8, Y11
-	VPMAXSD      Y2, Y8, Y1
-	VPMINSD      Y0, Y9, Y8
-	VPMAXSD      Y0, Y9, Y2
-	VMOVUPS      96(R13), Y0
-	VPMINSD      Y1, Y0, Y9
-	VMOVUPS      96(R13), Y0
-	VPMAXSD      Y1, Y0, Y3
-	VPMINSD      Y4, Y10, Y5
-	VPMAXSD      Y4, Y10, Y1
-	VMOVUPS      128(R13), Y0
-	VPMINSD      Y6, Y0, Y4
-	VMOVUPS      128(R13), Y0
-	VPMAXSD      Y6, Y0, Y0
-	VPMINSD      Y2, Y1, Y7
-	VPMAXSD      Y2, Y1, Y2
-	VPMINSD      Y3, Y0, Y6
-	VPMAXSD      Y3, Y0, Y1
-	VPMINSD      Y8, Y5, Y10
-	VPMAXSD      Y8, Y5, Y5
-	VPMINSD      Y9, Y4, Y8
-	VPMAXSD      Y9, Y4, Y3
+	VPMAXSD      Y1, Y3, Y3
+	VPMINSD      Y2, Y0, Y1
+	VPMAXSD      Y2, Y0, Y2
+	VPMINSD      384(R13), Y4, Y0
+	VPMINSD      416(R13), Y1, Y1
+	VPMINSD      Y2, Y6, Y5
+	VPMINSD      448(R13), Y3, Y6
+	VPMINSD      Y0, Y7, Y12
+	VPMAXSD      Y0, Y7, Y0
+	VPMINSD      Y1, Y8, Y11
+	VPMAXSD      Y1, Y8, Y1
+	VPMINSD      1152(R13), Y0, Y7
+	VPMAXSD      1152(R13), Y0, Y2
+	VPMINSD      96(R13), Y1, Y8
+	VPMAXSD      96(R13), Y1, Y3
+	VPMINSD      Y5, Y9, Y4
+	VPMAXSD      Y5, Y9, Y0
+	VPMINSD      128(R13), Y6, Y5
+	VPMAXSD      128(R13), Y6, Y1
+	VPMINSD      Y2, Y0, Y9
+	VPMAXSD      Y2, Y0, Y2
+	VPMINSD      Y3, Y1, Y6
+	VPMAXSD      Y3, Y1, Y1
+	VPMINSD      Y7, Y4, Y10
+	VPMAXSD      Y7, Y4, Y4
+	VPMINSD      Y8, Y5, Y7
+	VPMAXSD      Y8, Y5, Y3
 	VPMINSD      Y2, Y1, Y0
 	VMOVUPS      Y0, 416(R13)
 	VPMAXSD      Y2, Y1, Y0
 	VMOVUPS      Y0, 384(R13)
-	VPMINSD      Y7, Y6, Y0
+	VPMINSD      Y9, Y6, Y0
 	VMOVUPS      Y0, 448(R13)
-	VPMAXSD      Y7, Y6, Y0
-	VMOVUPS      Y0, 1152(R13)
-	VPMINSD      Y5, Y3, Y0
+	VPMAXSD      Y9, Y6, Y6
+	VPMINSD      Y4, Y3, Y0
 	VMOVUPS      Y0, 96(R13)
-	VPMAXSD      Y5, Y3, Y9
-	VPMINSD      Y10, Y8, Y0
+	VPMAXSD      Y4, Y3, Y0
+	VMOVUPS      Y0, 1152(R13)
+	VPMINSD      Y10, Y7, Y0
 	VMOVUPS      Y0, 128(R13)
-	VPMAXSD      Y10, Y8, Y10
+	VPMAXSD      Y10, Y7, Y9
 	VPMINSD      Y12, Y11, Y8
 	VPMAXSD      Y12, Y11, Y7
 	ADDQ         $+4, CX
@@ -7281,8 +7225,8 @@ l24:
 	VMOVUPS 384(R13), Y0
 	VMOVUPS Y0, 768(R13)
 	VMOVUPS 416(R13), Y12
-	VMOVUPS 1152(R13), Y11
-	VMOVUPS 448(R13), Y6
+	VMOVUPS 448(R13), Y11
+	VMOVUPS 1152(R13), Y10
 	VMOVUPS 96(R13), Y4
 	VMOVUPS 128(R13), Y3
 	VMOVUPS Y8, Y13
@@ -7363,7 +7307,7 @@ l30:
 	MOVQ         $+3, AX
 	CMPQ         AX, CX
 	JGE          l31
-	VANDPS       832(R13), Y10, Y3
+	VANDPS       832(R13), Y9, Y3
 	MOVQ         216(R9), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -7372,16 +7316,15 @@ l30:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     704(R13), Y10, Y0
+	VPCMPEQD     704(R13), Y9, Y0
 	VBLENDVPS    Y0, 800(R13), Y1, Y0
-	MOVQ         376(R9), BX
-	MOVQ         $+3, AX
-	IMULQ        BX, AX
+	MOVQ         376(R9), AX
+	IMUL3Q       $0x00000003, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R9), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y10, Y1
+	VMOVUPS      Y9, Y1
 	JMP          l32
 
 l31:
@@ -7414,7 +7357,7 @@ l34:
 	MOVQ         $+5, AX
 	CMPQ         AX, CX
 	JGE          l35
-	VANDPS       832(R13), Y9, Y3
+	VANDPS       832(R13), Y10, Y3
 	MOVQ         216(R9), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -7423,16 +7366,15 @@ l34:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     704(R13), Y9, Y0
+	VPCMPEQD     704(R13), Y10, Y0
 	VBLENDVPS    Y0, 800(R13), Y1, Y0
-	MOVQ         376(R9), BX
-	MOVQ         $+5, AX
-	IMULQ        BX, AX
+	MOVQ         376(R9), AX
+	IMUL3Q       $0x00000005, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R9), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y9, Y1
+	VMOVUPS      Y10, Y1
 	JMP          l36
 
 l35:
@@ -7440,32 +7382,6 @@ l36:
 	MOVQ         $+6, AX
 	CMPQ         AX, CX
 	JGE          l37
-	VANDPS       832(R13), Y6, Y3
-	MOVQ         216(R9), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     704(R13), Y6, Y0
-	VBLENDVPS    Y0, 800(R13), Y1, Y0
-	MOVQ         376(R9), BX
-	MOVQ         $+6, AX
-	IMULQ        BX, AX
-	MOVQ         R11, BX
-	ADDQ         AX, BX
-	MOVQ         320(R9), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y6, Y1
-	JMP          l38
-
-l37:
-l38:
-	MOVQ         $+7, AX
-	CMPQ         AX, CX
-	JGE          l39
 	VANDPS       832(R13), Y11, Y3
 	MOVQ         216(R9), BX
 	MOVQ         $-1, AX
@@ -7477,14 +7393,38 @@ l38:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     704(R13), Y11, Y0
 	VBLENDVPS    Y0, 800(R13), Y1, Y0
-	MOVQ         376(R9), BX
-	MOVQ         $+7, AX
-	IMULQ        BX, AX
+	MOVQ         376(R9), AX
+	IMUL3Q       $0x00000006, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R9), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y11, Y1
+	JMP          l38
+
+l37:
+l38:
+	MOVQ         $+7, AX
+	CMPQ         AX, CX
+	JGE          l39
+	VANDPS       832(R13), Y6, Y3
+	MOVQ         216(R9), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     704(R13), Y6, Y0
+	VBLENDVPS    Y0, 800(R13), Y1, Y0
+	MOVQ         376(R9), AX
+	IMUL3Q       $0x00000007, AX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R9), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y6, Y1
 	JMP          l40
 
 l39:
@@ -7517,8 +7457,8 @@ l42:
 	MOVQ         $+9, AX
 	CMPQ         AX, CX
 	JGE          l43
-	VMOVUPS      768(R13), Y0
-	VANDPS       832(R13), Y0, Y3
+	VMOVUPS      832(R13), Y0
+	VANDPS       768(R13), Y0, Y3
 	MOVQ         216(R9), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -7527,12 +7467,11 @@ l42:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      768(R13), Y0
-	VPCMPEQD     704(R13), Y0, Y0
+	VMOVUPS      704(R13), Y0
+	VPCMPEQD     768(R13), Y0, Y0
 	VBLENDVPS    Y0, 800(R13), Y1, Y0
-	MOVQ         376(R9), BX
-	MOVQ         $+9, AX
-	IMULQ        BX, AX
+	MOVQ         376(R9), AX
+	IMUL3Q       $0x00000009, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R9), AX
@@ -7561,18 +7500,16 @@ l44:
 	VTESTPS    Y0, Y0
 	JEQ        l45
 	VSUBPS     992(R13), Y2, Y0
-	VMULPS     1088(R13), Y0, Y1
-	VMOVUPS    992(R13), Y0
-	VADDPS     Y1, Y0, Y1
-	VMOVUPS    1056(R13), Y0
-	VMULPS     Y2, Y0, Y0
+	VMULPS     1088(R13), Y0, Y0
+	VADDPS     992(R13), Y0, Y1
+	VMULPS     1056(R13), Y2, Y0
 	VMINPS     Y0, Y1, Y0
 	VMOVUPS    Y0, 992(R13)
 	MOVQ       736(R13), AX
 	ADDQ       $+8, AX
 	MOVQ       AX, 736(R13)
 	MOVQ       $+1, AX
-	MOVQ       AX, 1184(R13)
+	MOVQ       AX, 1216(R13)
 	JMP        l46
 
 l45:
@@ -7669,9 +7606,8 @@ l1:
 	VPADDD       Z1, Z0, Z1
 	VPBROADCASTD BX, Z0
 	VPCMPGTD     Z1, Z0, K3
-	VBROADCASTSS 184(R12), Z1
-	VMOVUPS      1024(R13), Z0
-	VMULPS       Z1, Z0, Z1
+	VBROADCASTSS 184(R12), Z0
+	VMULPS       1024(R13), Z0, Z1
 	MOVQ         368(R12), AX
 	MOVQ         AX, 896(R13)
 	MOVQ         768(R13), CX
@@ -7710,8 +7646,7 @@ l4:
 	VBROADCASTSS 180(R12), Z0
 	VMINPS       Z0, Z1, Z0
 	VMOVUPS      Z0, 1088(R13)
-	VMOVUPS      1088(R13), Z0
-	VMULPS       Z31, Z0, Z12
+	VMULPS       1088(R13), Z31, Z12
 	MOVQ         (R12), R9
 	MOVQ         24(R12), AX
 	MOVQ         AX, (R13)
@@ -7762,11 +7697,10 @@ l5:
 	MOVQ         64(R13), DI
 	SHLQ         $0x05, DI
 	VBROADCASTSS 24(R10)(DI*1), Z0
-	VADDPS       Z0, Z12, Z2
-	VSUBPS       Z2, Z10, Z1
-	VADDPS       Z2, Z9, Z8
-	VMOVUPS      960(R13), Z0
-	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z12, Z0
+	VSUBPS       Z0, Z10, Z1
+	VADDPS       Z0, Z9, Z8
+	VMULPS       960(R13), Z0, Z0
 	VSUBPS       Z0, Z9, Z7
 	MOVQ         8(R10)(DI*1), BX
 	MOVQ         16(R10)(DI*1), SI
@@ -8049,18 +7983,17 @@ l21:
 	VPMINSD      Z0, Z2, Z4
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z5
-	VPMINSD      Z2, Z0, Z3
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
 	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z20, Z1
-	VMOVUPS      256(R13), Z0
-	VPMINSD      Z3, Z0, Z0
+	VPMINSD      Z4, Z20, Z0
+	VPMINSD      256(R13), Z1, Z1
 	VPMINSD      Z2, Z14, Z2
-	VPMINSD      Z5, Z21, Z3
-	VPMINSD      Z1, Z15, Z14
-	VPMAXSD      Z1, Z15, Z4
-	VPMINSD      Z0, Z19, Z15
-	VPMAXSD      Z0, Z19, Z5
+	VPMINSD      Z3, Z21, Z3
+	VPMINSD      Z0, Z15, Z14
+	VPMAXSD      Z0, Z15, Z4
+	VPMINSD      Z1, Z19, Z15
+	VPMAXSD      Z1, Z19, Z5
 	VPMINSD      Z2, Z6, Z20
 	VPMAXSD      Z2, Z6, Z6
 	VPMINSD      Z3, Z18, Z21
@@ -8215,18 +8148,17 @@ l23:
 	VPMINSD      Z0, Z2, Z4
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z5
-	VPMINSD      Z2, Z0, Z3
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
 	VPMAXSD      Z2, Z0, Z2
-	VPMINSD      Z4, Z20, Z1
-	VMOVUPS      256(R13), Z0
-	VPMINSD      Z3, Z0, Z0
+	VPMINSD      Z4, Z20, Z0
+	VPMINSD      256(R13), Z1, Z1
 	VPMINSD      Z2, Z14, Z2
-	VPMINSD      Z5, Z21, Z3
-	VPMINSD      Z1, Z15, Z14
-	VPMAXSD      Z1, Z15, Z4
-	VPMINSD      Z0, Z19, Z15
-	VPMAXSD      Z0, Z19, Z5
+	VPMINSD      Z3, Z21, Z3
+	VPMINSD      Z0, Z15, Z14
+	VPMAXSD      Z0, Z15, Z4
+	VPMINSD      Z1, Z19, Z15
+	VPMAXSD      Z1, Z19, Z5
 	VPMINSD      Z2, Z6, Z20
 	VPMAXSD      Z2, Z6, Z6
 	VPMINSD      Z3, Z18, Z21
@@ -8506,9 +8438,8 @@ l39:
 l40:
 	VPCMPEQD  320(R13), Z9, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+3, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000003, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -8619,9 +8550,8 @@ l47:
 l48:
 	VPCMPEQD  320(R13), Z6, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+5, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000005, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -8676,9 +8606,8 @@ l51:
 l52:
 	VPCMPEQD  320(R13), Z19, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+6, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000006, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -8733,9 +8662,8 @@ l55:
 l56:
 	VPCMPEQD  320(R13), Z15, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+7, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000007, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -8846,9 +8774,8 @@ l63:
 l64:
 	VPCMPEQD  320(R13), Z28, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+9, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000009, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -8903,9 +8830,8 @@ l67:
 l68:
 	VPCMPEQD  320(R13), Z29, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+10, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000a, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -8960,9 +8886,8 @@ l71:
 l72:
 	VPCMPEQD  320(R13), Z30, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+11, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000b, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -9017,9 +8942,8 @@ l75:
 l76:
 	VPCMPEQD  320(R13), Z21, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+12, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000c, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -9074,9 +8998,8 @@ l79:
 l80:
 	VPCMPEQD  320(R13), Z14, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+13, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000d, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -9091,8 +9014,8 @@ l78:
 	JGE       l81
 	MOVQ      R10, BX
 	ADDQ      $+1, BX
-	VMOVUPS   256(R13), Z0
-	VANDPS    512(R13), Z0, Z2
+	VMOVUPS   512(R13), Z0
+	VANDPS    256(R13), Z0, Z2
 	VMOVUPS   192(R13), Z1
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -9130,12 +9053,11 @@ l83:
 	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
 l84:
-	VMOVUPS   256(R13), Z0
-	VPCMPEQD  320(R13), Z0, K1
+	VMOVUPS   320(R13), Z0
+	VPCMPEQD  256(R13), Z0, K1
 	VBLENDMPS 448(R13), Z1, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+14, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000e, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -9189,9 +9111,8 @@ l87:
 l88:
 	VPCMPEQD  320(R13), Z4, K1
 	VBLENDMPS 448(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+15, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000f, AX, AX
 	MOVQ      R11, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -9222,11 +9143,9 @@ l86:
 	KORTESTW   K1, K1
 	JEQ        l89
 	VSUBPS     1024(R13), Z2, Z0
-	VMULPS     1216(R13), Z0, Z1
-	VMOVUPS    1024(R13), Z0
-	VADDPS     Z1, Z0, Z1
-	VMOVUPS    1152(R13), Z0
-	VMULPS     Z2, Z0, Z0
+	VMULPS     1216(R13), Z0, Z0
+	VADDPS     1024(R13), Z0, Z1
+	VMULPS     1152(R13), Z2, Z0
 	VMINPS     Z0, Z1, Z0
 	VMOVUPS    Z0, 1024(R13)
 	MOVQ       768(R13), AX
@@ -9263,7 +9182,7 @@ l2:
 
 // func nearest16AVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·nearest16AVX2(SB), $2400-8
+TEXT ·nearest16AVX2(SB), $2464-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
@@ -9273,7 +9192,7 @@ TEXT ·nearest16AVX2(SB), $2400-8
 	MOVQ         $+1065361605, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VMOVUPS      Y0, 1152(R13)
+	VMOVUPS      Y0, 1120(R13)
 	MOVQ         $+1066401792, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -9317,7 +9236,7 @@ TEXT ·nearest16AVX2(SB), $2400-8
 	VMOVUPS      Y0, 1952(R13)
 	VMOVUPS      1472(R13), Y2
 	MOVQ         $+1, AX
-	MOVQ         AX, 2336(R13)
+	MOVQ         AX, 2400(R13)
 	VMOVUPS      Y1, 1920(R13)
 	MOVQ         BX, 1632(R13)
 
@@ -9327,7 +9246,7 @@ l1:
 	CMPQ         AX, BX
 	JGE          l2
 	MOVQ         $+0, AX
-	CMPQ         AX, 2336(R13)
+	CMPQ         AX, 2400(R13)
 	JGE          l2
 	MOVQ         480(R13), AX
 	VMOVUPS      (AX), Y1
@@ -9339,9 +9258,8 @@ l1:
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y0
 	VMOVUPS      Y0, 1888(R13)
-	VBROADCASTSS 184(R10), Y1
-	VMOVUPS      1920(R13), Y0
-	VMULPS       Y1, Y0, Y1
+	VBROADCASTSS 184(R10), Y0
+	VMULPS       1920(R13), Y0, Y1
 	MOVQ         368(R10), AX
 	MOVQ         AX, 1856(R13)
 	MOVQ         1632(R13), CX
@@ -9350,7 +9268,7 @@ l1:
 	MOVQ         AX, 1792(R13)
 	MOVQ         1792(R13), AX
 	VBROADCASTSS (AX)(CX*4), Y0
-	VMULPS       1152(R13), Y0, Y0
+	VMULPS       1120(R13), Y0, Y0
 	VMINPS       Y0, Y1, Y1
 	MOVQ         280(R10), BX
 	MOVQ         $+0, AX
@@ -9360,7 +9278,7 @@ l1:
 	VMOVUPS      (AX)(CX*4), Y1
 	MOVQ         1792(R13), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMULPS       1152(R13), Y0, Y0
+	VMULPS       1120(R13), Y0, Y0
 	VMINPS       Y0, Y1, Y1
 	VMOVUPS      1888(R13), Y0
 	VANDPS       Y1, Y0, Y0
@@ -9379,8 +9297,8 @@ l4:
 	VBROADCASTSS 180(R10), Y0
 	VMINPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 1952(R13)
-	VMOVUPS      1952(R13), Y0
-	VMULPS       1152(R13), Y0, Y13
+	VMOVUPS      1120(R13), Y0
+	VMULPS       1952(R13), Y0, Y13
 	MOVQ         (R10), R9
 	MOVQ         24(R10), AX
 	MOVQ         AX, (R13)
@@ -9428,11 +9346,10 @@ l5:
 	MOVQ         736(R13), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS 24(R8)(SI*1), Y0
-	VADDPS       Y0, Y13, Y2
-	VSUBPS       Y2, Y11, Y1
-	VADDPS       Y2, Y10, Y9
-	VMOVUPS      1824(R13), Y0
-	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y13, Y0
+	VSUBPS       Y0, Y11, Y1
+	VADDPS       Y0, Y10, Y9
+	VMULPS       1824(R13), Y0, Y0
 	VSUBPS       Y0, Y10, Y8
 	MOVQ         8(R8)(SI*1), CX
 	MOVQ         16(R8)(SI*1), DX
@@ -9489,7 +9406,7 @@ l9:
 	JGE          l11
 	MOVQ         48(R10), AX
 	VMOVUPS      (AX)(CX*4), Y0
-	VMULPS       1152(R13), Y0, Y0
+	VMULPS       1120(R13), Y0, Y0
 	VADDPS       Y0, Y2, Y2
 	JMP          l12
 
@@ -9535,7 +9452,7 @@ l14:
 l6:
 	VMOVUPS 1472(R13), Y2
 	MOVQ    $+0, AX
-	MOVQ    AX, 2336(R13)
+	MOVQ    AX, 2400(R13)
 	MOVQ    $+1024, AX
 	CMPQ    AX, R12
 	JLT     l15
@@ -9575,17 +9492,17 @@ l18:
 	VMOVUPS      1440(R13), Y14
 	VMOVUPS      1440(R13), Y0
 	VMOVUPS      Y0, 1696(R13)
-	VMOVUPS      1440(R13), Y8
+	VMOVUPS      1440(R13), Y9
 	VMOVUPS      1440(R13), Y5
 	VMOVUPS      1440(R13), Y7
 	VMOVUPS      1440(R13), Y4
-	VMOVUPS      1440(R13), Y13
+	VMOVUPS      1440(R13), Y12
 	VMOVUPS      1440(R13), Y0
 	VMOVUPS      Y0, 1664(R13)
-	VMOVUPS      1440(R13), Y12
-	VMOVUPS      1440(R13), Y11
-	VMOVUPS      1440(R13), Y9
 	VMOVUPS      1440(R13), Y10
+	VMOVUPS      1440(R13), Y13
+	VMOVUPS      1440(R13), Y8
+	VMOVUPS      1440(R13), Y11
 	VMOVUPS      1440(R13), Y0
 	VMOVUPS      Y0, 512(R13)
 	VMOVUPS      1440(R13), Y6
@@ -9610,17 +9527,17 @@ l18:
 	VMOVUPS      Y0, 1344(R13)
 	VMOVUPS      1728(R13), Y0
 	VMOVUPS      Y0, 1376(R13)
-	VMOVUPS      Y14, 2304(R13)
+	VMOVUPS      Y14, 2368(R13)
 	VMOVUPS      1696(R13), Y0
 	VMOVUPS      Y0, 1408(R13)
 	VMOVUPS      Y5, 992(R13)
 	VMOVUPS      Y4, 1024(R13)
 	VMOVUPS      1664(R13), Y0
 	VMOVUPS      Y0, 1056(R13)
-	VMOVUPS      Y11, 1120(R13)
-	VMOVUPS      Y10, 1088(R13)
+	VMOVUPS      Y13, 1152(R13)
+	VMOVUPS      Y11, 1088(R13)
 	VMOVUPS      512(R13), Y0
-	VMOVUPS      Y0, 2240(R13)
+	VMOVUPS      Y0, 2304(R13)
 	VMOVUPS      Y6, 1184(R13)
 	MOVQ         $+0, CX
 
@@ -9743,63 +9660,56 @@ l21:
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
-	VPMINSD      Y0, Y2, Y5
+	VPMINSD      Y0, Y2, Y4
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
+	VPMAXSD      Y1, Y3, Y5
 	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      1344(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      1376(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      2304(R13), Y0
-	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      1408(R13), Y0
-	VPMINSD      Y6, Y0, Y4
-	VPMINSD      Y1, Y8, Y14
-	VPMAXSD      Y1, Y8, Y8
-	VMOVUPS      992(R13), Y0
-	VPMINSD      Y2, Y0, Y0
+	VPMAXSD      Y2, Y0, Y0
+	VPMINSD      1344(R13), Y4, Y1
+	VPMINSD      1376(R13), Y3, Y2
+	VPMINSD      2368(R13), Y0, Y3
+	VPMINSD      1408(R13), Y5, Y4
+	VPMINSD      Y1, Y9, Y0
 	VMOVUPS      Y0, 2144(R13)
-	VMOVUPS      992(R13), Y0
-	VPMAXSD      Y2, Y0, Y6
+	VPMAXSD      Y1, Y9, Y6
+	VPMINSD      992(R13), Y2, Y0
+	VMOVUPS      Y0, 2208(R13)
+	VPMAXSD      992(R13), Y2, Y9
 	VPMINSD      Y3, Y7, Y0
 	VMOVUPS      Y0, 352(R13)
-	VPMAXSD      Y3, Y7, Y10
-	VMOVUPS      1024(R13), Y0
-	VPMINSD      Y4, Y0, Y0
+	VPMAXSD      Y3, Y7, Y7
+	VPMINSD      1024(R13), Y4, Y0
 	VMOVUPS      Y0, 384(R13)
-	VMOVUPS      1024(R13), Y0
-	VPMAXSD      Y4, Y0, Y5
-	VPMINSD      1056(R13), Y13, Y7
-	VPMAXSD      1056(R13), Y13, Y2
-	VPMINSD      1120(R13), Y12, Y11
-	VPMAXSD      1120(R13), Y12, Y3
-	VPMINSD      1088(R13), Y9, Y12
-	VPMAXSD      1088(R13), Y9, Y4
-	VMOVUPS      2240(R13), Y0
+	VPMAXSD      1024(R13), Y4, Y5
+	VPMINSD      1056(R13), Y12, Y11
+	VPMAXSD      1056(R13), Y12, Y2
+	VPMINSD      1152(R13), Y10, Y12
+	VPMAXSD      1152(R13), Y10, Y3
+	VPMINSD      1088(R13), Y8, Y14
+	VPMAXSD      1088(R13), Y8, Y4
+	VMOVUPS      2304(R13), Y0
 	VPMINSD      1184(R13), Y0, Y13
-	VMOVUPS      2240(R13), Y0
+	VMOVUPS      2304(R13), Y0
 	VPMAXSD      1184(R13), Y0, Y1
-	VPMINSD      Y8, Y2, Y0
+	VPMINSD      Y6, Y2, Y0
 	VMOVUPS      Y0, 96(R13)
-	VPMAXSD      Y8, Y2, Y8
-	VPMINSD      Y6, Y3, Y0
+	VPMAXSD      Y6, Y2, Y8
+	VPMINSD      Y9, Y3, Y0
 	VMOVUPS      Y0, 128(R13)
-	VPMAXSD      Y6, Y3, Y6
-	VPMINSD      Y10, Y4, Y9
-	VPMAXSD      Y10, Y4, Y3
+	VPMAXSD      Y9, Y3, Y6
+	VPMINSD      Y7, Y4, Y9
+	VPMAXSD      Y7, Y4, Y3
 	VPMINSD      Y5, Y1, Y10
 	VPMAXSD      Y5, Y1, Y4
-	VPMINSD      Y14, Y7, Y0
-	VMOVUPS      Y0, 160(R13)
-	VPMAXSD      Y14, Y7, Y7
 	VPMINSD      2144(R13), Y11, Y0
+	VMOVUPS      Y0, 160(R13)
+	VPMAXSD      2144(R13), Y11, Y7
+	VPMINSD      2208(R13), Y12, Y0
 	VMOVUPS      Y0, 192(R13)
-	VPMAXSD      2144(R13), Y11, Y5
-	VPMINSD      352(R13), Y12, Y11
-	VPMAXSD      352(R13), Y12, Y1
+	VPMAXSD      2208(R13), Y12, Y5
+	VPMINSD      352(R13), Y14, Y11
+	VPMAXSD      352(R13), Y14, Y1
 	VPMINSD      384(R13), Y13, Y12
 	VPMAXSD      384(R13), Y13, Y2
 	VPMINSD      Y8, Y3, Y14
@@ -9827,9 +9737,9 @@ l21:
 	VPMINSD      Y14, Y13, Y0
 	VMOVUPS      Y0, 1408(R13)
 	VPMAXSD      Y14, Y13, Y0
-	VMOVUPS      Y0, 2304(R13)
+	VMOVUPS      Y0, 2368(R13)
 	VPMINSD      Y6, Y4, Y0
-	VMOVUPS      Y0, 1120(R13)
+	VMOVUPS      Y0, 1152(R13)
 	VPMAXSD      Y6, Y4, Y0
 	VMOVUPS      Y0, 1056(R13)
 	VPMINSD      Y15, Y9, Y0
@@ -9838,15 +9748,15 @@ l21:
 	VMOVUPS      Y0, 1088(R13)
 	VPMINSD      Y7, Y1, Y0
 	VMOVUPS      Y0, 992(R13)
-	VPMAXSD      Y7, Y1, Y8
+	VPMAXSD      Y7, Y1, Y9
 	VPMINSD      2080(R13), Y10, Y0
 	VMOVUPS      Y0, 1024(R13)
 	VPMAXSD      2080(R13), Y10, Y7
-	VPMINSD      Y5, Y2, Y12
-	VPMAXSD      Y5, Y2, Y13
+	VPMINSD      Y5, Y2, Y10
+	VPMAXSD      Y5, Y2, Y12
 	VPMINSD      32(R13), Y11, Y0
-	VMOVUPS      Y0, 2240(R13)
-	VPMAXSD      32(R13), Y11, Y9
+	VMOVUPS      Y0, 2304(R13)
+	VPMAXSD      32(R13), Y11, Y8
 	ADDQ         $+4, CX
 	JMP          l21
 
@@ -9855,16 +9765,16 @@ l22:
 	VMOVUPS Y0, 1760(R13)
 	VMOVUPS 1376(R13), Y0
 	VMOVUPS Y0, 1728(R13)
-	VMOVUPS 2304(R13), Y14
+	VMOVUPS 2368(R13), Y14
 	VMOVUPS 1408(R13), Y0
 	VMOVUPS Y0, 1696(R13)
 	VMOVUPS 992(R13), Y5
 	VMOVUPS 1024(R13), Y4
 	VMOVUPS 1056(R13), Y0
 	VMOVUPS Y0, 1664(R13)
-	VMOVUPS 1120(R13), Y11
-	VMOVUPS 1088(R13), Y10
-	VMOVUPS 2240(R13), Y0
+	VMOVUPS 1152(R13), Y13
+	VMOVUPS 1088(R13), Y11
+	VMOVUPS 2304(R13), Y0
 	VMOVUPS Y0, 512(R13)
 	VMOVUPS 1184(R13), Y6
 	JMP     l20
@@ -9885,17 +9795,17 @@ l19:
 	VMOVUPS Y0, 1248(R13)
 	VMOVUPS 1728(R13), Y0
 	VMOVUPS Y0, 1280(R13)
-	VMOVUPS Y14, 2272(R13)
+	VMOVUPS Y14, 2336(R13)
 	VMOVUPS 1696(R13), Y0
 	VMOVUPS Y0, 1312(R13)
 	VMOVUPS Y5, 640(R13)
 	VMOVUPS Y4, 672(R13)
 	VMOVUPS 1664(R13), Y0
 	VMOVUPS Y0, 704(R13)
-	VMOVUPS Y11, 800(R13)
-	VMOVUPS Y10, 768(R13)
+	VMOVUPS Y13, 800(R13)
+	VMOVUPS Y11, 768(R13)
 	VMOVUPS 512(R13), Y0
-	VMOVUPS Y0, 2208(R13)
+	VMOVUPS Y0, 2272(R13)
 	VMOVUPS Y6, 832(R13)
 	MOVQ    $+0, DX
 
@@ -9968,63 +9878,56 @@ l23:
 	VPMAXSD      Y3, Y5, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
-	VPMINSD      Y0, Y2, Y5
+	VPMINSD      Y0, Y2, Y4
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
+	VPMAXSD      Y1, Y3, Y5
 	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      1248(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      1280(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      2272(R13), Y0
-	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      1312(R13), Y0
-	VPMINSD      Y6, Y0, Y4
-	VPMINSD      Y1, Y8, Y14
-	VPMAXSD      Y1, Y8, Y8
-	VMOVUPS      640(R13), Y0
-	VPMINSD      Y2, Y0, Y0
+	VPMAXSD      Y2, Y0, Y0
+	VPMINSD      1248(R13), Y4, Y1
+	VPMINSD      1280(R13), Y3, Y2
+	VPMINSD      2336(R13), Y0, Y3
+	VPMINSD      1312(R13), Y5, Y4
+	VPMINSD      Y1, Y9, Y0
 	VMOVUPS      Y0, 2176(R13)
-	VMOVUPS      640(R13), Y0
-	VPMAXSD      Y2, Y0, Y6
+	VPMAXSD      Y1, Y9, Y6
+	VPMINSD      640(R13), Y2, Y0
+	VMOVUPS      Y0, 2240(R13)
+	VPMAXSD      640(R13), Y2, Y9
 	VPMINSD      Y3, Y7, Y0
 	VMOVUPS      Y0, 416(R13)
-	VPMAXSD      Y3, Y7, Y10
-	VMOVUPS      672(R13), Y0
-	VPMINSD      Y4, Y0, Y0
+	VPMAXSD      Y3, Y7, Y7
+	VPMINSD      672(R13), Y4, Y0
 	VMOVUPS      Y0, 448(R13)
-	VMOVUPS      672(R13), Y0
-	VPMAXSD      Y4, Y0, Y5
-	VPMINSD      704(R13), Y13, Y7
-	VPMAXSD      704(R13), Y13, Y2
-	VPMINSD      800(R13), Y12, Y11
-	VPMAXSD      800(R13), Y12, Y3
-	VPMINSD      768(R13), Y9, Y12
-	VPMAXSD      768(R13), Y9, Y4
-	VMOVUPS      2208(R13), Y0
+	VPMAXSD      672(R13), Y4, Y5
+	VPMINSD      704(R13), Y12, Y11
+	VPMAXSD      704(R13), Y12, Y2
+	VPMINSD      800(R13), Y10, Y12
+	VPMAXSD      800(R13), Y10, Y3
+	VPMINSD      768(R13), Y8, Y14
+	VPMAXSD      768(R13), Y8, Y4
+	VMOVUPS      2272(R13), Y0
 	VPMINSD      832(R13), Y0, Y13
-	VMOVUPS      2208(R13), Y0
+	VMOVUPS      2272(R13), Y0
 	VPMAXSD      832(R13), Y0, Y1
-	VPMINSD      Y8, Y2, Y0
+	VPMINSD      Y6, Y2, Y0
 	VMOVUPS      Y0, 224(R13)
-	VPMAXSD      Y8, Y2, Y8
-	VPMINSD      Y6, Y3, Y0
+	VPMAXSD      Y6, Y2, Y8
+	VPMINSD      Y9, Y3, Y0
 	VMOVUPS      Y0, 256(R13)
-	VPMAXSD      Y6, Y3, Y6
-	VPMINSD      Y10, Y4, Y9
-	VPMAXSD      Y10, Y4, Y3
+	VPMAXSD      Y9, Y3, Y6
+	VPMINSD      Y7, Y4, Y9
+	VPMAXSD      Y7, Y4, Y3
 	VPMINSD      Y5, Y1, Y10
 	VPMAXSD      Y5, Y1, Y4
-	VPMINSD      Y14, Y7, Y0
-	VMOVUPS      Y0, 288(R13)
-	VPMAXSD      Y14, Y7, Y7
 	VPMINSD      2176(R13), Y11, Y0
+	VMOVUPS      Y0, 288(R13)
+	VPMAXSD      2176(R13), Y11, Y7
+	VPMINSD      2240(R13), Y12, Y0
 	VMOVUPS      Y0, 320(R13)
-	VPMAXSD      2176(R13), Y11, Y5
-	VPMINSD      416(R13), Y12, Y11
-	VPMAXSD      416(R13), Y12, Y1
+	VPMAXSD      2240(R13), Y12, Y5
+	VPMINSD      416(R13), Y14, Y11
+	VPMAXSD      416(R13), Y14, Y1
 	VPMINSD      448(R13), Y13, Y12
 	VPMAXSD      448(R13), Y13, Y2
 	VPMINSD      Y8, Y3, Y14
@@ -10052,7 +9955,7 @@ l23:
 	VPMINSD      Y14, Y13, Y0
 	VMOVUPS      Y0, 1312(R13)
 	VPMAXSD      Y14, Y13, Y0
-	VMOVUPS      Y0, 2272(R13)
+	VMOVUPS      Y0, 2336(R13)
 	VPMINSD      Y6, Y4, Y0
 	VMOVUPS      Y0, 800(R13)
 	VPMAXSD      Y6, Y4, Y0
@@ -10063,15 +9966,15 @@ l23:
 	VMOVUPS      Y0, 768(R13)
 	VPMINSD      Y7, Y1, Y0
 	VMOVUPS      Y0, 640(R13)
-	VPMAXSD      Y7, Y1, Y8
+	VPMAXSD      Y7, Y1, Y9
 	VPMINSD      2112(R13), Y10, Y0
 	VMOVUPS      Y0, 672(R13)
 	VPMAXSD      2112(R13), Y10, Y7
-	VPMINSD      Y5, Y2, Y12
-	VPMAXSD      Y5, Y2, Y13
+	VPMINSD      Y5, Y2, Y10
+	VPMAXSD      Y5, Y2, Y12
 	VPMINSD      64(R13), Y11, Y0
-	VMOVUPS      Y0, 2208(R13)
-	VPMAXSD      64(R13), Y11, Y9
+	VMOVUPS      Y0, 2272(R13)
+	VPMAXSD      64(R13), Y11, Y8
 	ADDQ         $+4, DX
 	JMP          l23
 
@@ -10080,16 +9983,16 @@ l24:
 	VMOVUPS Y0, 1760(R13)
 	VMOVUPS 1280(R13), Y0
 	VMOVUPS Y0, 1728(R13)
-	VMOVUPS 2272(R13), Y14
+	VMOVUPS 2336(R13), Y14
 	VMOVUPS 1312(R13), Y0
 	VMOVUPS Y0, 1696(R13)
 	VMOVUPS 640(R13), Y5
 	VMOVUPS 672(R13), Y4
 	VMOVUPS 704(R13), Y0
 	VMOVUPS Y0, 1664(R13)
-	VMOVUPS 800(R13), Y11
-	VMOVUPS 768(R13), Y10
-	VMOVUPS 2208(R13), Y0
+	VMOVUPS 800(R13), Y13
+	VMOVUPS 768(R13), Y11
+	VMOVUPS 2272(R13), Y0
 	VMOVUPS Y0, 512(R13)
 	VMOVUPS 832(R13), Y6
 
@@ -10099,8 +10002,8 @@ l20:
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l25
-	VMOVUPS      512(R13), Y0
-	VANDPS       1600(R13), Y0, Y3
+	VMOVUPS      1600(R13), Y0
+	VANDPS       512(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -10109,8 +10012,8 @@ l20:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      512(R13), Y0
-	VPCMPEQD     1440(R13), Y0, Y0
+	VMOVUPS      1440(R13), Y0
+	VPCMPEQD     512(R13), Y0, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(R11*4)
@@ -10122,7 +10025,7 @@ l26:
 	MOVQ         $+1, AX
 	CMPQ         AX, CX
 	JGE          l27
-	VANDPS       1600(R13), Y9, Y3
+	VANDPS       1600(R13), Y8, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -10131,14 +10034,14 @@ l26:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     1440(R13), Y9, Y0
+	VPCMPEQD     1440(R13), Y8, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
 	MOVQ         376(R10), AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y9, Y1
+	VMOVUPS      Y8, Y1
 	JMP          l28
 
 l27:
@@ -10146,6 +10049,31 @@ l28:
 	MOVQ         $+2, AX
 	CMPQ         AX, CX
 	JGE          l29
+	VANDPS       1600(R13), Y10, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     1440(R13), Y10, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	SHLQ         $0x01, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y10, Y1
+	JMP          l30
+
+l29:
+l30:
+	MOVQ         $+3, AX
+	CMPQ         AX, CX
+	JGE          l31
 	VANDPS       1600(R13), Y12, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
@@ -10158,38 +10086,12 @@ l28:
 	VPCMPEQD     1440(R13), Y12, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
 	MOVQ         376(R10), AX
-	SHLQ         $0x01, AX
+	IMUL3Q       $0x00000003, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y12, Y1
-	JMP          l30
-
-l29:
-l30:
-	MOVQ         $+3, AX
-	CMPQ         AX, CX
-	JGE          l31
-	VANDPS       1600(R13), Y13, Y3
-	MOVQ         216(R10), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     1440(R13), Y13, Y0
-	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+3, AX
-	IMULQ        BX, AX
-	MOVQ         R11, BX
-	ADDQ         AX, BX
-	MOVQ         320(R10), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y13, Y1
 	JMP          l32
 
 l31:
@@ -10233,9 +10135,8 @@ l34:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     1440(R13), Y7, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+5, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000005, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -10259,9 +10160,8 @@ l36:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     1440(R13), Y5, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+6, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000006, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -10274,7 +10174,7 @@ l38:
 	MOVQ         $+7, AX
 	CMPQ         AX, CX
 	JGE          l39
-	VANDPS       1600(R13), Y8, Y3
+	VANDPS       1600(R13), Y9, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -10283,16 +10183,15 @@ l38:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     1440(R13), Y8, Y0
+	VPCMPEQD     1440(R13), Y9, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+7, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000007, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y8, Y1
+	VMOVUPS      Y9, Y1
 	JMP          l40
 
 l39:
@@ -10325,32 +10224,6 @@ l42:
 	MOVQ         $+9, AX
 	CMPQ         AX, CX
 	JGE          l43
-	VANDPS       1600(R13), Y10, Y3
-	MOVQ         216(R10), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     1440(R13), Y10, Y0
-	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+9, AX
-	IMULQ        BX, AX
-	MOVQ         R11, BX
-	ADDQ         AX, BX
-	MOVQ         320(R10), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y10, Y1
-	JMP          l44
-
-l43:
-l44:
-	MOVQ         $+10, AX
-	CMPQ         AX, CX
-	JGE          l45
 	VANDPS       1600(R13), Y11, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
@@ -10362,23 +10235,21 @@ l44:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     1440(R13), Y11, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+10, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000009, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y11, Y1
-	JMP          l46
+	JMP          l44
 
-l45:
-l46:
-	MOVQ         $+11, AX
+l43:
+l44:
+	MOVQ         $+10, AX
 	CMPQ         AX, CX
-	JGE          l47
-	VMOVUPS      1664(R13), Y0
-	VANDPS       1600(R13), Y0, Y3
+	JGE          l45
+	VANDPS       1600(R13), Y13, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -10387,12 +10258,37 @@ l46:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      1664(R13), Y0
-	VPCMPEQD     1440(R13), Y0, Y0
+	VPCMPEQD     1440(R13), Y13, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000a, AX, AX
+	MOVQ         R11, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y13, Y1
+	JMP          l46
+
+l45:
+l46:
 	MOVQ         $+11, AX
-	IMULQ        BX, AX
+	CMPQ         AX, CX
+	JGE          l47
+	VMOVUPS      1600(R13), Y0
+	VANDPS       1664(R13), Y0, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VMOVUPS      1440(R13), Y0
+	VPCMPEQD     1664(R13), Y0, Y0
+	VBLENDVPS    Y0, 1568(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000b, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -10405,8 +10301,8 @@ l48:
 	MOVQ         $+12, AX
 	CMPQ         AX, CX
 	JGE          l49
-	VMOVUPS      1696(R13), Y0
-	VANDPS       1600(R13), Y0, Y3
+	VMOVUPS      1600(R13), Y0
+	VANDPS       1696(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -10415,12 +10311,11 @@ l48:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      1696(R13), Y0
-	VPCMPEQD     1440(R13), Y0, Y0
+	VMOVUPS      1440(R13), Y0
+	VPCMPEQD     1696(R13), Y0, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+12, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000c, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -10444,9 +10339,8 @@ l50:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     1440(R13), Y14, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+13, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000d, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -10459,8 +10353,8 @@ l52:
 	MOVQ         $+14, AX
 	CMPQ         AX, CX
 	JGE          l53
-	VMOVUPS      1728(R13), Y0
-	VANDPS       1600(R13), Y0, Y3
+	VMOVUPS      1600(R13), Y0
+	VANDPS       1728(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -10469,12 +10363,11 @@ l52:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      1728(R13), Y0
-	VPCMPEQD     1440(R13), Y0, Y0
+	VMOVUPS      1440(R13), Y0
+	VPCMPEQD     1728(R13), Y0, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+14, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000e, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -10487,8 +10380,8 @@ l54:
 	MOVQ         $+15, AX
 	CMPQ         AX, CX
 	JGE          l55
-	VMOVUPS      1760(R13), Y0
-	VANDPS       1600(R13), Y0, Y3
+	VMOVUPS      1600(R13), Y0
+	VANDPS       1760(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -10497,12 +10390,11 @@ l54:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      1760(R13), Y0
-	VPCMPEQD     1440(R13), Y0, Y0
+	VMOVUPS      1440(R13), Y0
+	VPCMPEQD     1760(R13), Y0, Y0
 	VBLENDVPS    Y0, 1568(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+15, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000f, AX, AX
 	MOVQ         R11, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -10531,18 +10423,16 @@ l56:
 	VTESTPS    Y0, Y0
 	JEQ        l57
 	VSUBPS     1920(R13), Y2, Y0
-	VMULPS     2016(R13), Y0, Y1
-	VMOVUPS    1920(R13), Y0
-	VADDPS     Y1, Y0, Y1
-	VMOVUPS    1984(R13), Y0
-	VMULPS     Y2, Y0, Y0
+	VMULPS     2016(R13), Y0, Y0
+	VADDPS     1920(R13), Y0, Y1
+	VMULPS     1984(R13), Y2, Y0
 	VMINPS     Y0, Y1, Y0
 	VMOVUPS    Y0, 1920(R13)
 	MOVQ       1632(R13), AX
 	ADDQ       $+8, AX
 	MOVQ       AX, 1632(R13)
 	MOVQ       $+1, AX
-	MOVQ       AX, 2336(R13)
+	MOVQ       AX, 2400(R13)
 	JMP        l58
 
 l57:
@@ -10572,7 +10462,7 @@ l2:
 
 // func nearest32AVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·nearest32AVX512(SB), $6912-8
+TEXT ·nearest32AVX512(SB), $6976-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+0, AX
@@ -10621,7 +10511,7 @@ TEXT ·nearest32AVX512(SB), $6912-8
 	VMOVUPS      Z0, 5376(R13)
 	VMOVUPS      4352(R13), Z2
 	MOVQ         $+1, AX
-	MOVQ         AX, 6400(R13)
+	MOVQ         AX, 6208(R13)
 	VMOVUPS      Z1, 5312(R13)
 	MOVQ         BX, 4992(R13)
 
@@ -10631,7 +10521,7 @@ l1:
 	CMPQ         AX, BX
 	JGE          l2
 	MOVQ         $+0, AX
-	CMPQ         AX, 6400(R13)
+	CMPQ         AX, 6208(R13)
 	JGE          l2
 	MOVQ         4288(R13), AX
 	VMOVUPS      (AX), Z1
@@ -10640,9 +10530,8 @@ l1:
 	VPADDD       Z1, Z0, Z1
 	VPBROADCASTD BX, Z0
 	VPCMPGTD     Z1, Z0, K3
-	VBROADCASTSS 184(R12), Z1
-	VMOVUPS      5312(R13), Z0
-	VMULPS       Z1, Z0, Z1
+	VBROADCASTSS 184(R12), Z0
+	VMULPS       5312(R13), Z0, Z1
 	MOVQ         368(R12), AX
 	MOVQ         AX, 5056(R13)
 	MOVQ         4992(R13), CX
@@ -10681,8 +10570,8 @@ l4:
 	VBROADCASTSS 180(R12), Z0
 	VMINPS       Z0, Z1, Z0
 	VMOVUPS      Z0, 5376(R13)
-	VMOVUPS      5376(R13), Z0
-	VMULPS       4416(R13), Z0, Z12
+	VMOVUPS      4416(R13), Z0
+	VMULPS       5376(R13), Z0, Z12
 	MOVQ         (R12), R11
 	MOVQ         24(R12), AX
 	MOVQ         AX, (R13)
@@ -10733,11 +10622,10 @@ l5:
 	MOVQ         2304(R13), DI
 	SHLQ         $0x05, DI
 	VBROADCASTSS 24(R9)(DI*1), Z0
-	VADDPS       Z0, Z12, Z2
-	VSUBPS       Z2, Z10, Z1
-	VADDPS       Z2, Z9, Z8
-	VMOVUPS      5248(R13), Z0
-	VMULPS       Z2, Z0, Z0
+	VADDPS       Z0, Z12, Z0
+	VSUBPS       Z0, Z10, Z1
+	VADDPS       Z0, Z9, Z8
+	VMULPS       5248(R13), Z0, Z0
 	VSUBPS       Z0, Z9, Z7
 	MOVQ         8(R9)(DI*1), BX
 	MOVQ         16(R9)(DI*1), SI
@@ -10836,7 +10724,7 @@ l6:
 	MOVQ    CX, R9
 	VMOVUPS 4352(R13), Z2
 	MOVQ    $+0, AX
-	MOVQ    AX, 6400(R13)
+	MOVQ    AX, 6208(R13)
 	MOVQ    $+1024, AX
 	CMPQ    AX, R9
 	JLT     l15
@@ -10866,49 +10754,48 @@ l18:
 	VMOVUPS      (AX)(R10*4), Z0
 	VMULPS       Z0, Z0, Z0
 	VANDPS       4480(R13), Z0, Z0
-	VMOVUPS      Z0, 4096(R13)
+	VMOVUPS      Z0, 4032(R13)
 	MOVQ         56(R12), BX
-	VMOVUPS      4096(R13), Z28
-	VMOVUPS      4096(R13), Z0
+	VMOVUPS      4032(R13), Z29
+	VMOVUPS      4032(R13), Z0
 	VMOVUPS      Z0, 5184(R13)
-	VMOVUPS      4096(R13), Z0
+	VMOVUPS      4032(R13), Z0
 	VMOVUPS      Z0, 5120(R13)
-	VMOVUPS      4096(R13), Z23
-	VMOVUPS      4096(R13), Z11
-	VMOVUPS      4096(R13), Z0
-	VMOVUPS      Z0, 6272(R13)
-	VMOVUPS      4096(R13), Z9
-	VMOVUPS      4096(R13), Z0
-	VMOVUPS      Z0, 6144(R13)
-	VMOVUPS      4096(R13), Z12
-	VMOVUPS      4096(R13), Z10
-	VMOVUPS      4096(R13), Z0
+	VMOVUPS      4032(R13), Z28
+	VMOVUPS      4032(R13), Z11
+	VMOVUPS      4032(R13), Z0
+	VMOVUPS      Z0, 6080(R13)
+	VMOVUPS      4032(R13), Z19
+	VMOVUPS      4032(R13), Z12
+	VMOVUPS      4032(R13), Z9
+	VMOVUPS      4032(R13), Z10
+	VMOVUPS      4032(R13), Z0
 	VMOVUPS      Z0, 3776(R13)
-	VMOVUPS      4096(R13), Z18
-	VMOVUPS      4096(R13), Z0
+	VMOVUPS      4032(R13), Z23
+	VMOVUPS      4032(R13), Z0
 	VMOVUPS      Z0, 3712(R13)
-	VMOVUPS      4096(R13), Z21
-	VMOVUPS      4096(R13), Z0
+	VMOVUPS      4032(R13), Z18
+	VMOVUPS      4032(R13), Z0
 	VMOVUPS      Z0, 3648(R13)
-	VMOVUPS      4096(R13), Z20
-	VMOVUPS      4096(R13), Z0
-	VMOVUPS      Z0, 3328(R13)
-	VMOVUPS      4096(R13), Z19
-	VMOVUPS      4096(R13), Z30
-	VMOVUPS      4096(R13), Z17
-	VMOVUPS      4096(R13), Z27
-	VMOVUPS      4096(R13), Z16
-	VMOVUPS      4096(R13), Z25
-	VMOVUPS      4096(R13), Z14
-	VMOVUPS      4096(R13), Z24
-	VMOVUPS      4096(R13), Z13
-	VMOVUPS      4096(R13), Z8
-	VMOVUPS      4096(R13), Z6
-	VMOVUPS      4096(R13), Z7
-	VMOVUPS      4096(R13), Z5
-	VMOVUPS      4096(R13), Z0
+	VMOVUPS      4032(R13), Z26
+	VMOVUPS      4032(R13), Z0
+	VMOVUPS      Z0, 3200(R13)
+	VMOVUPS      4032(R13), Z22
+	VMOVUPS      4032(R13), Z27
+	VMOVUPS      4032(R13), Z20
+	VMOVUPS      4032(R13), Z21
+	VMOVUPS      4032(R13), Z16
+	VMOVUPS      4032(R13), Z25
+	VMOVUPS      4032(R13), Z15
+	VMOVUPS      4032(R13), Z17
+	VMOVUPS      4032(R13), Z14
+	VMOVUPS      4032(R13), Z6
+	VMOVUPS      4032(R13), Z13
+	VMOVUPS      4032(R13), Z7
+	VMOVUPS      4032(R13), Z5
+	VMOVUPS      4032(R13), Z0
 	VMOVUPS      Z0, 2240(R13)
-	VMOVUPS      4096(R13), Z4
+	VMOVUPS      4032(R13), Z4
 	MOVQ         $+0, AX
 	CMPQ         AX, BX
 	JGE          l19
@@ -10925,22 +10812,21 @@ l18:
 	VMOVUPS      Z0, 3392(R13)
 	MOVQ         296(R12), AX
 	VMOVUPS      (AX)(R10*4), Z0
-	VMOVUPS      Z0, 3200(R13)
-	VMOVUPS      Z28, 6336(R13)
+	VMOVUPS      Z0, 3264(R13)
+	VMOVUPS      Z29, 6144(R13)
 	VMOVUPS      5184(R13), Z0
 	VMOVUPS      Z0, 4160(R13)
 	VMOVUPS      5120(R13), Z0
-	VMOVUPS      Z0, 4032(R13)
-	VMOVUPS      Z23, 4224(R13)
-	VMOVUPS      Z21, Z22
-	VMOVUPS      Z20, 2944(R13)
-	VMOVUPS      Z17, 6080(R13)
-	VMOVUPS      Z16, Z26
-	VMOVUPS      Z14, 3072(R13)
-	VMOVUPS      Z13, 3008(R13)
-	VMOVUPS      Z6, 3264(R13)
+	VMOVUPS      Z0, 4096(R13)
+	VMOVUPS      Z28, 4224(R13)
+	VMOVUPS      Z26, 2944(R13)
+	VMOVUPS      Z20, 6848(R13)
+	VMOVUPS      Z16, Z24
+	VMOVUPS      Z15, 3072(R13)
+	VMOVUPS      Z14, 3008(R13)
+	VMOVUPS      Z13, 3328(R13)
 	VMOVUPS      Z5, 3136(R13)
-	VMOVUPS      2240(R13), Z15
+	VMOVUPS      2240(R13), Z8
 	VMOVUPS      Z4, 3456(R13)
 	MOVQ         $+0, DX
 
@@ -10968,7 +10854,7 @@ l21:
 	VMULPS       Z0, Z0, Z2
 	MOVQ         72(R12), DI
 	VBROADCASTSS (DI)(BX*4), Z0
-	VANDPS       3200(R13), Z0, Z0
+	VANDPS       3264(R13), Z0, Z0
 	VPCMPEQD     4352(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
@@ -10996,7 +10882,7 @@ l21:
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z2
 	VBROADCASTSS (DI)(BX*4), Z0
-	VANDPS       3200(R13), Z0, Z0
+	VANDPS       3264(R13), Z0, Z0
 	VPCMPEQD     4352(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
@@ -11023,7 +10909,7 @@ l21:
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z2
 	VBROADCASTSS (DI)(BX*4), Z0
-	VANDPS       3200(R13), Z0, Z0
+	VANDPS       3264(R13), Z0, Z0
 	VPCMPEQD     4352(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
@@ -11050,7 +10936,7 @@ l21:
 	VMAXPS       Z0, Z2, Z0
 	VMULPS       Z0, Z0, Z2
 	VBROADCASTSS (DI)(BX*4), Z0
-	VANDPS       3200(R13), Z0, Z0
+	VANDPS       3264(R13), Z0, Z0
 	VPCMPEQD     4352(R13), Z0, K1
 	KNOTW        K1, K1
 	KANDNW       K1, K2, K1
@@ -11063,157 +10949,144 @@ l21:
 	VPMAXSD      Z3, Z5, Z3
 	VPMINSD      Z1, Z4, Z0
 	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z5
+	VPMINSD      Z0, Z2, Z4
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z6
-	VPMINSD      Z2, Z0, Z3
-	VPMAXSD      Z2, Z0, Z4
-	VMOVUPS      6336(R13), Z0
-	VPMINSD      Z5, Z0, Z1
-	VMOVUPS      4160(R13), Z0
-	VPMINSD      Z3, Z0, Z2
-	VMOVUPS      4032(R13), Z0
-	VPMINSD      Z4, Z0, Z3
-	VMOVUPS      4224(R13), Z0
-	VPMINSD      Z6, Z0, Z4
-	VPMINSD      Z1, Z11, Z23
-	VPMAXSD      Z1, Z11, Z14
-	VMOVUPS      6272(R13), Z0
-	VPMINSD      Z2, Z0, Z28
-	VMOVUPS      6272(R13), Z0
-	VPMAXSD      Z2, Z0, Z11
-	VPMINSD      Z3, Z9, Z29
-	VPMAXSD      Z3, Z9, Z17
-	VMOVUPS      6144(R13), Z0
-	VPMINSD      Z4, Z0, Z0
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      6144(R13), Z4, Z0
+	VPMINSD      4160(R13), Z1, Z1
+	VPMINSD      4096(R13), Z2, Z2
+	VPMINSD      4224(R13), Z3, Z3
+	VPMINSD      Z0, Z11, Z29
+	VPMAXSD      Z0, Z11, Z11
+	VPMINSD      6080(R13), Z1, Z30
+	VPMAXSD      6080(R13), Z1, Z14
+	VPMINSD      Z2, Z19, Z31
+	VPMAXSD      Z2, Z19, Z19
+	VPMINSD      Z3, Z12, Z0
 	VMOVUPS      Z0, 1600(R13)
-	VMOVUPS      6144(R13), Z0
-	VPMAXSD      Z4, Z0, Z9
-	VPMINSD      Z10, Z12, Z0
+	VPMAXSD      Z3, Z12, Z26
+	VPMINSD      Z10, Z9, Z0
 	VMOVUPS      Z0, 1664(R13)
-	VPMAXSD      Z10, Z12, Z20
-	VMOVUPS      3776(R13), Z0
-	VPMINSD      Z18, Z0, Z0
+	VPMAXSD      Z10, Z9, Z20
+	VPMINSD      3776(R13), Z23, Z0
 	VMOVUPS      Z0, 1728(R13)
-	VMOVUPS      3776(R13), Z0
-	VPMAXSD      Z18, Z0, Z21
-	VMOVUPS      3712(R13), Z0
-	VPMINSD      Z22, Z0, Z0
+	VPMAXSD      3776(R13), Z23, Z15
+	VPMINSD      3712(R13), Z18, Z0
 	VMOVUPS      Z0, 1792(R13)
-	VMOVUPS      3712(R13), Z0
-	VPMAXSD      Z22, Z0, Z18
-	VMOVUPS      3648(R13), Z0
-	VPMINSD      2944(R13), Z0, Z0
+	VPMAXSD      3712(R13), Z18, Z12
+	VMOVUPS      2944(R13), Z0
+	VPMINSD      3648(R13), Z0, Z0
 	VMOVUPS      Z0, 1856(R13)
-	VMOVUPS      3648(R13), Z0
-	VPMAXSD      2944(R13), Z0, Z10
-	VMOVUPS      3328(R13), Z0
-	VPMINSD      Z19, Z0, Z12
-	VMOVUPS      3328(R13), Z0
-	VPMAXSD      Z19, Z0, Z1
-	VPMINSD      6080(R13), Z30, Z13
-	VPMAXSD      6080(R13), Z30, Z2
-	VPMINSD      Z26, Z27, Z16
-	VPMAXSD      Z26, Z27, Z3
-	VPMINSD      3072(R13), Z25, Z19
+	VMOVUPS      2944(R13), Z0
+	VPMAXSD      3648(R13), Z0, Z9
+	VPMINSD      3200(R13), Z22, Z10
+	VPMAXSD      3200(R13), Z22, Z1
+	VPMINSD      6848(R13), Z27, Z13
+	VPMAXSD      6848(R13), Z27, Z2
+	VPMINSD      Z24, Z21, Z16
+	VPMAXSD      Z24, Z21, Z3
+	VPMINSD      3072(R13), Z25, Z21
 	VPMAXSD      3072(R13), Z25, Z4
-	VPMINSD      3008(R13), Z24, Z22
-	VPMAXSD      3008(R13), Z24, Z5
-	VPMINSD      3264(R13), Z8, Z24
-	VPMAXSD      3264(R13), Z8, Z6
-	VPMINSD      3136(R13), Z7, Z25
+	VPMINSD      3008(R13), Z17, Z22
+	VPMAXSD      3008(R13), Z17, Z5
+	VPMINSD      3328(R13), Z6, Z23
+	VPMAXSD      3328(R13), Z6, Z6
+	VPMINSD      3136(R13), Z7, Z24
 	VPMAXSD      3136(R13), Z7, Z7
-	VPMINSD      3456(R13), Z15, Z26
-	VPMAXSD      3456(R13), Z15, Z8
-	VPMINSD      Z14, Z1, Z0
-	VMOVUPS      Z0, 6592(R13)
-	VPMAXSD      Z14, Z1, Z14
-	VPMINSD      Z11, Z2, Z0
+	VPMINSD      3456(R13), Z8, Z25
+	VPMAXSD      3456(R13), Z8, Z8
+	VPMINSD      Z11, Z1, Z0
+	VMOVUPS      Z0, 6528(R13)
+	VPMAXSD      Z11, Z1, Z17
+	VPMINSD      Z14, Z2, Z0
 	VMOVUPS      Z0, 704(R13)
-	VPMAXSD      Z11, Z2, Z15
-	VPMINSD      Z17, Z3, Z0
+	VPMAXSD      Z14, Z2, Z18
+	VPMINSD      Z19, Z3, Z0
 	VMOVUPS      Z0, 768(R13)
-	VPMAXSD      Z17, Z3, Z11
-	VPMINSD      Z9, Z4, Z0
+	VPMAXSD      Z19, Z3, Z14
+	VPMINSD      Z26, Z4, Z0
 	VMOVUPS      Z0, 832(R13)
-	VPMAXSD      Z9, Z4, Z9
-	VPMINSD      Z20, Z5, Z17
+	VPMAXSD      Z26, Z4, Z11
+	VPMINSD      Z20, Z5, Z19
 	VPMAXSD      Z20, Z5, Z1
-	VPMINSD      Z21, Z6, Z20
-	VPMAXSD      Z21, Z6, Z3
-	VPMINSD      Z18, Z7, Z21
-	VPMAXSD      Z18, Z7, Z4
-	VPMINSD      Z10, Z8, Z27
-	VPMAXSD      Z10, Z8, Z5
-	VPMINSD      Z23, Z12, Z0
+	VPMINSD      Z15, Z6, Z20
+	VPMAXSD      Z15, Z6, Z3
+	VPMINSD      Z12, Z7, Z27
+	VPMAXSD      Z12, Z7, Z4
+	VPMINSD      Z9, Z8, Z28
+	VPMAXSD      Z9, Z8, Z5
+	VPMINSD      Z29, Z10, Z0
 	VMOVUPS      Z0, 896(R13)
-	VPMAXSD      Z23, Z12, Z12
-	VPMINSD      Z28, Z13, Z0
+	VPMAXSD      Z29, Z10, Z12
+	VPMINSD      Z30, Z13, Z0
 	VMOVUPS      Z0, 960(R13)
-	VPMAXSD      Z28, Z13, Z18
-	VPMINSD      Z29, Z16, Z0
+	VPMAXSD      Z30, Z13, Z15
+	VPMINSD      Z31, Z16, Z0
 	VMOVUPS      Z0, 1024(R13)
-	VPMAXSD      Z29, Z16, Z16
-	VPMINSD      1600(R13), Z19, Z0
+	VPMAXSD      Z31, Z16, Z16
+	VPMINSD      1600(R13), Z21, Z0
 	VMOVUPS      Z0, 1088(R13)
-	VPMAXSD      1600(R13), Z19, Z13
-	VPMINSD      1664(R13), Z22, Z23
+	VPMAXSD      1600(R13), Z21, Z13
+	VPMINSD      1664(R13), Z22, Z26
 	VPMAXSD      1664(R13), Z22, Z2
-	VPMINSD      1728(R13), Z24, Z28
-	VPMAXSD      1728(R13), Z24, Z6
-	VPMINSD      1792(R13), Z25, Z29
-	VPMAXSD      1792(R13), Z25, Z7
-	VPMINSD      1856(R13), Z26, Z30
-	VPMAXSD      1856(R13), Z26, Z8
-	VPMINSD      Z14, Z1, Z31
-	VPMAXSD      Z14, Z1, Z24
-	VPMINSD      Z15, Z3, Z0
-	VMOVUPS      Z0, 6464(R13)
-	VPMAXSD      Z15, Z3, Z22
-	VPMINSD      Z11, Z4, Z25
-	VPMAXSD      Z11, Z4, Z10
-	VPMINSD      Z9, Z5, Z26
-	VPMAXSD      Z9, Z5, Z11
-	VPMINSD      6592(R13), Z17, Z0
+	VPMINSD      1728(R13), Z23, Z29
+	VPMAXSD      1728(R13), Z23, Z6
+	VPMINSD      1792(R13), Z24, Z30
+	VPMAXSD      1792(R13), Z24, Z7
+	VPMINSD      1856(R13), Z25, Z31
+	VPMAXSD      1856(R13), Z25, Z8
+	VPMINSD      Z17, Z1, Z0
+	VMOVUPS      Z0, 6272(R13)
+	VPMAXSD      Z17, Z1, Z23
+	VPMINSD      Z18, Z3, Z0
+	VMOVUPS      Z0, 6336(R13)
+	VPMAXSD      Z18, Z3, Z22
+	VPMINSD      Z14, Z4, Z24
+	VPMAXSD      Z14, Z4, Z10
+	VPMINSD      Z11, Z5, Z25
+	VPMAXSD      Z11, Z5, Z11
+	VPMINSD      6528(R13), Z19, Z0
 	VMOVUPS      Z0, 5632(R13)
-	VPMAXSD      6592(R13), Z17, Z19
+	VPMAXSD      6528(R13), Z19, Z19
 	VPMINSD      704(R13), Z20, Z0
 	VMOVUPS      Z0, 5696(R13)
 	VPMAXSD      704(R13), Z20, Z14
-	VPMINSD      768(R13), Z21, Z20
-	VPMAXSD      768(R13), Z21, Z5
-	VPMINSD      832(R13), Z27, Z21
-	VPMAXSD      832(R13), Z27, Z9
+	VPMINSD      768(R13), Z27, Z20
+	VPMAXSD      768(R13), Z27, Z5
+	VPMINSD      832(R13), Z28, Z21
+	VPMAXSD      832(R13), Z28, Z9
 	VPMINSD      Z12, Z2, Z0
 	VMOVUPS      Z0, 192(R13)
 	VPMAXSD      Z12, Z2, Z12
-	VPMINSD      Z18, Z6, Z0
+	VPMINSD      Z15, Z6, Z0
 	VMOVUPS      Z0, 256(R13)
-	VPMAXSD      Z18, Z6, Z6
+	VPMAXSD      Z15, Z6, Z6
 	VPMINSD      Z16, Z7, Z15
 	VPMAXSD      Z16, Z7, Z1
 	VPMINSD      Z13, Z8, Z16
 	VPMAXSD      Z13, Z8, Z2
-	VPMINSD      896(R13), Z23, Z0
+	VPMINSD      896(R13), Z26, Z0
 	VMOVUPS      Z0, 320(R13)
-	VPMAXSD      896(R13), Z23, Z13
-	VPMINSD      960(R13), Z28, Z0
+	VPMAXSD      896(R13), Z26, Z13
+	VPMINSD      960(R13), Z29, Z0
 	VMOVUPS      Z0, 384(R13)
-	VPMAXSD      960(R13), Z28, Z7
-	VPMINSD      1024(R13), Z29, Z17
-	VPMAXSD      1024(R13), Z29, Z3
-	VPMINSD      1088(R13), Z30, Z18
-	VPMAXSD      1088(R13), Z30, Z4
-	VPMINSD      Z24, Z10, Z27
-	VPMAXSD      Z24, Z10, Z10
+	VPMAXSD      960(R13), Z29, Z7
+	VPMINSD      1024(R13), Z30, Z17
+	VPMAXSD      1024(R13), Z30, Z3
+	VPMINSD      1088(R13), Z31, Z18
+	VPMAXSD      1088(R13), Z31, Z4
+	VPMINSD      Z23, Z10, Z26
+	VPMAXSD      Z23, Z10, Z10
 	VPMINSD      Z22, Z11, Z23
 	VPMAXSD      Z22, Z11, Z8
-	VPMINSD      Z31, Z25, Z28
-	VPMAXSD      Z31, Z25, Z22
-	VPMINSD      6464(R13), Z26, Z24
-	VPMAXSD      6464(R13), Z26, Z11
-	VPMINSD      Z19, Z5, Z26
+	VPMINSD      6272(R13), Z24, Z27
+	VPMAXSD      6272(R13), Z24, Z22
+	VPMINSD      6336(R13), Z25, Z24
+	VPMAXSD      6336(R13), Z25, Z11
+	VPMINSD      Z19, Z5, Z28
 	VPMAXSD      Z19, Z5, Z19
 	VPMINSD      Z14, Z9, Z25
 	VPMAXSD      Z14, Z9, Z5
@@ -11226,7 +11099,7 @@ l21:
 	VPMINSD      Z6, Z2, Z21
 	VPMAXSD      Z6, Z2, Z1
 	VPMINSD      192(R13), Z15, Z0
-	VMOVUPS      Z0, 6720(R13)
+	VMOVUPS      Z0, 6656(R13)
 	VPMAXSD      192(R13), Z15, Z6
 	VPMINSD      256(R13), Z16, Z15
 	VPMAXSD      256(R13), Z16, Z2
@@ -11243,24 +11116,24 @@ l21:
 	VPMINSD      Z10, Z8, Z0
 	VMOVUPS      Z0, 4160(R13)
 	VPMAXSD      Z10, Z8, Z0
-	VMOVUPS      Z0, 6336(R13)
-	VPMINSD      Z27, Z23, Z0
+	VMOVUPS      Z0, 6144(R13)
+	VPMINSD      Z26, Z23, Z0
 	VMOVUPS      Z0, 4224(R13)
-	VPMAXSD      Z27, Z23, Z0
-	VMOVUPS      Z0, 4032(R13)
-	VPMINSD      Z22, Z11, Z18
+	VPMAXSD      Z26, Z23, Z0
+	VMOVUPS      Z0, 4096(R13)
+	VPMINSD      Z22, Z11, Z23
 	VPMAXSD      Z22, Z11, Z10
-	VPMINSD      Z28, Z24, Z0
+	VPMINSD      Z27, Z24, Z0
 	VMOVUPS      Z0, 2944(R13)
-	VPMAXSD      Z28, Z24, Z22
+	VPMAXSD      Z27, Z24, Z18
 	VPMINSD      Z19, Z5, Z0
-	VMOVUPS      Z0, 6080(R13)
-	VPMAXSD      Z19, Z5, Z19
-	VPMINSD      Z26, Z25, Z0
+	VMOVUPS      Z0, 6848(R13)
+	VPMAXSD      Z19, Z5, Z22
+	VPMINSD      Z28, Z25, Z0
 	VMOVUPS      Z0, 3072(R13)
-	VPMAXSD      Z26, Z25, Z26
+	VPMAXSD      Z28, Z25, Z24
 	VPMINSD      Z14, Z9, Z0
-	VMOVUPS      Z0, 3264(R13)
+	VMOVUPS      Z0, 3328(R13)
 	VPMAXSD      Z14, Z9, Z0
 	VMOVUPS      Z0, 3008(R13)
 	VPMINSD      Z29, Z20, Z0
@@ -11268,47 +11141,45 @@ l21:
 	VPMAXSD      Z29, Z20, Z0
 	VMOVUPS      Z0, 3136(R13)
 	VPMINSD      Z12, Z1, Z0
-	VMOVUPS      Z0, 6272(R13)
+	VMOVUPS      Z0, 6080(R13)
 	VPMAXSD      Z12, Z1, Z11
-	VPMINSD      Z30, Z21, Z0
-	VMOVUPS      Z0, 6144(R13)
-	VPMAXSD      Z30, Z21, Z9
+	VPMINSD      Z30, Z21, Z12
+	VPMAXSD      Z30, Z21, Z19
 	VPMINSD      Z6, Z2, Z0
 	VMOVUPS      Z0, 3776(R13)
-	VPMAXSD      Z6, Z2, Z12
-	VPMINSD      6720(R13), Z15, Z0
+	VPMAXSD      Z6, Z2, Z9
+	VPMINSD      6656(R13), Z15, Z0
 	VMOVUPS      Z0, 3648(R13)
-	VPMAXSD      6720(R13), Z15, Z0
+	VPMAXSD      6656(R13), Z15, Z0
 	VMOVUPS      Z0, 3712(R13)
-	VPMINSD      Z13, Z3, Z30
+	VPMINSD      Z13, Z3, Z27
 	VPMAXSD      Z13, Z3, Z0
-	VMOVUPS      Z0, 3328(R13)
+	VMOVUPS      Z0, 3200(R13)
 	VPMINSD      5888(R13), Z31, Z25
-	VPMAXSD      5888(R13), Z31, Z27
-	VPMINSD      Z7, Z4, Z8
-	VPMAXSD      Z7, Z4, Z24
-	VPMINSD      64(R13), Z16, Z15
+	VPMAXSD      5888(R13), Z31, Z21
+	VPMINSD      Z7, Z4, Z6
+	VPMAXSD      Z7, Z4, Z17
+	VPMINSD      64(R13), Z16, Z8
 	VPMAXSD      64(R13), Z16, Z7
 	ADDQ         $+4, DX
 	JMP          l21
 
 l22:
-	VMOVUPS 6336(R13), Z28
+	VMOVUPS 6144(R13), Z29
 	VMOVUPS 4160(R13), Z0
 	VMOVUPS Z0, 5184(R13)
-	VMOVUPS 4032(R13), Z0
+	VMOVUPS 4096(R13), Z0
 	VMOVUPS Z0, 5120(R13)
-	VMOVUPS 4224(R13), Z23
-	VMOVUPS Z22, Z21
-	VMOVUPS 2944(R13), Z20
-	VMOVUPS 6080(R13), Z17
-	VMOVUPS Z26, Z16
-	VMOVUPS 3072(R13), Z14
-	VMOVUPS 3008(R13), Z13
-	VMOVUPS 3264(R13), Z6
+	VMOVUPS 4224(R13), Z28
+	VMOVUPS 2944(R13), Z26
+	VMOVUPS 6848(R13), Z20
+	VMOVUPS Z24, Z16
+	VMOVUPS 3072(R13), Z15
+	VMOVUPS 3008(R13), Z14
+	VMOVUPS 3328(R13), Z13
 	VMOVUPS 3136(R13), Z5
 	VMOVUPS 3456(R13), Z4
-	VMOVUPS Z15, 2240(R13)
+	VMOVUPS Z8, 2240(R13)
 	JMP     l20
 
 l19:
@@ -11323,21 +11194,20 @@ l19:
 	MOVQ    4992(R13), BX
 	VMOVUPS (AX)(BX*4), Z0
 	VMOVUPS Z0, 2752(R13)
-	VMOVUPS Z28, 6208(R13)
+	VMOVUPS Z29, 6016(R13)
 	VMOVUPS 5184(R13), Z0
 	VMOVUPS Z0, 3904(R13)
 	VMOVUPS 5120(R13), Z0
 	VMOVUPS Z0, 3840(R13)
-	VMOVUPS Z23, 3968(R13)
-	VMOVUPS Z21, Z22
-	VMOVUPS Z20, 2368(R13)
-	VMOVUPS Z17, 6016(R13)
-	VMOVUPS Z16, Z26
-	VMOVUPS Z14, 2496(R13)
-	VMOVUPS Z13, 2432(R13)
-	VMOVUPS Z6, 2624(R13)
+	VMOVUPS Z28, 3968(R13)
+	VMOVUPS Z26, 2368(R13)
+	VMOVUPS Z20, 6784(R13)
+	VMOVUPS Z16, Z24
+	VMOVUPS Z15, 2496(R13)
+	VMOVUPS Z14, 2432(R13)
+	VMOVUPS Z13, 2624(R13)
 	VMOVUPS Z5, 2560(R13)
-	VMOVUPS 2240(R13), Z15
+	VMOVUPS 2240(R13), Z8
 	VMOVUPS Z4, 2688(R13)
 	MOVQ    $+0, DX
 
@@ -11410,157 +11280,144 @@ l23:
 	VPMAXSD      Z3, Z5, Z3
 	VPMINSD      Z1, Z4, Z0
 	VPMAXSD      Z1, Z4, Z1
-	VPMINSD      Z0, Z2, Z5
+	VPMINSD      Z0, Z2, Z4
 	VPMAXSD      Z0, Z2, Z2
 	VPMINSD      Z1, Z3, Z0
-	VPMAXSD      Z1, Z3, Z6
-	VPMINSD      Z2, Z0, Z3
-	VPMAXSD      Z2, Z0, Z4
-	VMOVUPS      6208(R13), Z0
-	VPMINSD      Z5, Z0, Z1
-	VMOVUPS      3904(R13), Z0
-	VPMINSD      Z3, Z0, Z2
-	VMOVUPS      3840(R13), Z0
-	VPMINSD      Z4, Z0, Z3
-	VMOVUPS      3968(R13), Z0
-	VPMINSD      Z6, Z0, Z4
-	VPMINSD      Z1, Z11, Z23
-	VPMAXSD      Z1, Z11, Z14
-	VMOVUPS      6272(R13), Z0
-	VPMINSD      Z2, Z0, Z28
-	VMOVUPS      6272(R13), Z0
-	VPMAXSD      Z2, Z0, Z11
-	VPMINSD      Z3, Z9, Z29
-	VPMAXSD      Z3, Z9, Z17
-	VMOVUPS      6144(R13), Z0
-	VPMINSD      Z4, Z0, Z0
+	VPMAXSD      Z1, Z3, Z3
+	VPMINSD      Z2, Z0, Z1
+	VPMAXSD      Z2, Z0, Z2
+	VPMINSD      6016(R13), Z4, Z0
+	VPMINSD      3904(R13), Z1, Z1
+	VPMINSD      3840(R13), Z2, Z2
+	VPMINSD      3968(R13), Z3, Z3
+	VPMINSD      Z0, Z11, Z29
+	VPMAXSD      Z0, Z11, Z11
+	VPMINSD      6080(R13), Z1, Z30
+	VPMAXSD      6080(R13), Z1, Z14
+	VPMINSD      Z2, Z19, Z31
+	VPMAXSD      Z2, Z19, Z19
+	VPMINSD      Z3, Z12, Z0
 	VMOVUPS      Z0, 1920(R13)
-	VMOVUPS      6144(R13), Z0
-	VPMAXSD      Z4, Z0, Z9
-	VPMINSD      Z10, Z12, Z0
+	VPMAXSD      Z3, Z12, Z26
+	VPMINSD      Z10, Z9, Z0
 	VMOVUPS      Z0, 1984(R13)
-	VPMAXSD      Z10, Z12, Z20
-	VMOVUPS      3776(R13), Z0
-	VPMINSD      Z18, Z0, Z0
+	VPMAXSD      Z10, Z9, Z20
+	VPMINSD      3776(R13), Z23, Z0
 	VMOVUPS      Z0, 2048(R13)
-	VMOVUPS      3776(R13), Z0
-	VPMAXSD      Z18, Z0, Z21
-	VMOVUPS      3712(R13), Z0
-	VPMINSD      Z22, Z0, Z0
+	VPMAXSD      3776(R13), Z23, Z15
+	VPMINSD      3712(R13), Z18, Z0
 	VMOVUPS      Z0, 2112(R13)
-	VMOVUPS      3712(R13), Z0
-	VPMAXSD      Z22, Z0, Z18
-	VMOVUPS      3648(R13), Z0
-	VPMINSD      2368(R13), Z0, Z0
+	VPMAXSD      3712(R13), Z18, Z12
+	VMOVUPS      2368(R13), Z0
+	VPMINSD      3648(R13), Z0, Z0
 	VMOVUPS      Z0, 2176(R13)
-	VMOVUPS      3648(R13), Z0
-	VPMAXSD      2368(R13), Z0, Z10
-	VMOVUPS      3328(R13), Z0
-	VPMINSD      Z19, Z0, Z12
-	VMOVUPS      3328(R13), Z0
-	VPMAXSD      Z19, Z0, Z1
-	VPMINSD      6016(R13), Z30, Z13
-	VPMAXSD      6016(R13), Z30, Z2
-	VPMINSD      Z26, Z27, Z16
-	VPMAXSD      Z26, Z27, Z3
-	VPMINSD      2496(R13), Z25, Z19
+	VMOVUPS      2368(R13), Z0
+	VPMAXSD      3648(R13), Z0, Z9
+	VPMINSD      3200(R13), Z22, Z10
+	VPMAXSD      3200(R13), Z22, Z1
+	VPMINSD      6784(R13), Z27, Z13
+	VPMAXSD      6784(R13), Z27, Z2
+	VPMINSD      Z24, Z21, Z16
+	VPMAXSD      Z24, Z21, Z3
+	VPMINSD      2496(R13), Z25, Z21
 	VPMAXSD      2496(R13), Z25, Z4
-	VPMINSD      2432(R13), Z24, Z22
-	VPMAXSD      2432(R13), Z24, Z5
-	VPMINSD      2624(R13), Z8, Z24
-	VPMAXSD      2624(R13), Z8, Z6
-	VPMINSD      2560(R13), Z7, Z25
+	VPMINSD      2432(R13), Z17, Z22
+	VPMAXSD      2432(R13), Z17, Z5
+	VPMINSD      2624(R13), Z6, Z23
+	VPMAXSD      2624(R13), Z6, Z6
+	VPMINSD      2560(R13), Z7, Z24
 	VPMAXSD      2560(R13), Z7, Z7
-	VPMINSD      2688(R13), Z15, Z26
-	VPMAXSD      2688(R13), Z15, Z8
-	VPMINSD      Z14, Z1, Z0
-	VMOVUPS      Z0, 6656(R13)
-	VPMAXSD      Z14, Z1, Z14
-	VPMINSD      Z11, Z2, Z0
+	VPMINSD      2688(R13), Z8, Z25
+	VPMAXSD      2688(R13), Z8, Z8
+	VPMINSD      Z11, Z1, Z0
+	VMOVUPS      Z0, 6592(R13)
+	VPMAXSD      Z11, Z1, Z17
+	VPMINSD      Z14, Z2, Z0
 	VMOVUPS      Z0, 1152(R13)
-	VPMAXSD      Z11, Z2, Z15
-	VPMINSD      Z17, Z3, Z0
+	VPMAXSD      Z14, Z2, Z18
+	VPMINSD      Z19, Z3, Z0
 	VMOVUPS      Z0, 1216(R13)
-	VPMAXSD      Z17, Z3, Z11
-	VPMINSD      Z9, Z4, Z0
+	VPMAXSD      Z19, Z3, Z14
+	VPMINSD      Z26, Z4, Z0
 	VMOVUPS      Z0, 1280(R13)
-	VPMAXSD      Z9, Z4, Z9
-	VPMINSD      Z20, Z5, Z17
+	VPMAXSD      Z26, Z4, Z11
+	VPMINSD      Z20, Z5, Z19
 	VPMAXSD      Z20, Z5, Z1
-	VPMINSD      Z21, Z6, Z20
-	VPMAXSD      Z21, Z6, Z3
-	VPMINSD      Z18, Z7, Z21
-	VPMAXSD      Z18, Z7, Z4
-	VPMINSD      Z10, Z8, Z27
-	VPMAXSD      Z10, Z8, Z5
-	VPMINSD      Z23, Z12, Z0
+	VPMINSD      Z15, Z6, Z20
+	VPMAXSD      Z15, Z6, Z3
+	VPMINSD      Z12, Z7, Z27
+	VPMAXSD      Z12, Z7, Z4
+	VPMINSD      Z9, Z8, Z28
+	VPMAXSD      Z9, Z8, Z5
+	VPMINSD      Z29, Z10, Z0
 	VMOVUPS      Z0, 1344(R13)
-	VPMAXSD      Z23, Z12, Z12
-	VPMINSD      Z28, Z13, Z0
+	VPMAXSD      Z29, Z10, Z12
+	VPMINSD      Z30, Z13, Z0
 	VMOVUPS      Z0, 1408(R13)
-	VPMAXSD      Z28, Z13, Z18
-	VPMINSD      Z29, Z16, Z0
+	VPMAXSD      Z30, Z13, Z15
+	VPMINSD      Z31, Z16, Z0
 	VMOVUPS      Z0, 1472(R13)
-	VPMAXSD      Z29, Z16, Z16
-	VPMINSD      1920(R13), Z19, Z0
+	VPMAXSD      Z31, Z16, Z16
+	VPMINSD      1920(R13), Z21, Z0
 	VMOVUPS      Z0, 1536(R13)
-	VPMAXSD      1920(R13), Z19, Z13
-	VPMINSD      1984(R13), Z22, Z23
+	VPMAXSD      1920(R13), Z21, Z13
+	VPMINSD      1984(R13), Z22, Z26
 	VPMAXSD      1984(R13), Z22, Z2
-	VPMINSD      2048(R13), Z24, Z28
-	VPMAXSD      2048(R13), Z24, Z6
-	VPMINSD      2112(R13), Z25, Z29
-	VPMAXSD      2112(R13), Z25, Z7
-	VPMINSD      2176(R13), Z26, Z30
-	VPMAXSD      2176(R13), Z26, Z8
-	VPMINSD      Z14, Z1, Z31
-	VPMAXSD      Z14, Z1, Z24
-	VPMINSD      Z15, Z3, Z0
-	VMOVUPS      Z0, 6528(R13)
-	VPMAXSD      Z15, Z3, Z22
-	VPMINSD      Z11, Z4, Z25
-	VPMAXSD      Z11, Z4, Z10
-	VPMINSD      Z9, Z5, Z26
-	VPMAXSD      Z9, Z5, Z11
-	VPMINSD      6656(R13), Z17, Z0
+	VPMINSD      2048(R13), Z23, Z29
+	VPMAXSD      2048(R13), Z23, Z6
+	VPMINSD      2112(R13), Z24, Z30
+	VPMAXSD      2112(R13), Z24, Z7
+	VPMINSD      2176(R13), Z25, Z31
+	VPMAXSD      2176(R13), Z25, Z8
+	VPMINSD      Z17, Z1, Z0
+	VMOVUPS      Z0, 6400(R13)
+	VPMAXSD      Z17, Z1, Z23
+	VPMINSD      Z18, Z3, Z0
+	VMOVUPS      Z0, 6464(R13)
+	VPMAXSD      Z18, Z3, Z22
+	VPMINSD      Z14, Z4, Z24
+	VPMAXSD      Z14, Z4, Z10
+	VPMINSD      Z11, Z5, Z25
+	VPMAXSD      Z11, Z5, Z11
+	VPMINSD      6592(R13), Z19, Z0
 	VMOVUPS      Z0, 5760(R13)
-	VPMAXSD      6656(R13), Z17, Z19
+	VPMAXSD      6592(R13), Z19, Z19
 	VPMINSD      1152(R13), Z20, Z0
 	VMOVUPS      Z0, 5824(R13)
 	VPMAXSD      1152(R13), Z20, Z14
-	VPMINSD      1216(R13), Z21, Z20
-	VPMAXSD      1216(R13), Z21, Z5
-	VPMINSD      1280(R13), Z27, Z21
-	VPMAXSD      1280(R13), Z27, Z9
+	VPMINSD      1216(R13), Z27, Z20
+	VPMAXSD      1216(R13), Z27, Z5
+	VPMINSD      1280(R13), Z28, Z21
+	VPMAXSD      1280(R13), Z28, Z9
 	VPMINSD      Z12, Z2, Z0
 	VMOVUPS      Z0, 448(R13)
 	VPMAXSD      Z12, Z2, Z12
-	VPMINSD      Z18, Z6, Z0
+	VPMINSD      Z15, Z6, Z0
 	VMOVUPS      Z0, 512(R13)
-	VPMAXSD      Z18, Z6, Z6
+	VPMAXSD      Z15, Z6, Z6
 	VPMINSD      Z16, Z7, Z15
 	VPMAXSD      Z16, Z7, Z1
 	VPMINSD      Z13, Z8, Z16
 	VPMAXSD      Z13, Z8, Z2
-	VPMINSD      1344(R13), Z23, Z0
+	VPMINSD      1344(R13), Z26, Z0
 	VMOVUPS      Z0, 576(R13)
-	VPMAXSD      1344(R13), Z23, Z13
-	VPMINSD      1408(R13), Z28, Z0
+	VPMAXSD      1344(R13), Z26, Z13
+	VPMINSD      1408(R13), Z29, Z0
 	VMOVUPS      Z0, 640(R13)
-	VPMAXSD      1408(R13), Z28, Z7
-	VPMINSD      1472(R13), Z29, Z17
-	VPMAXSD      1472(R13), Z29, Z3
-	VPMINSD      1536(R13), Z30, Z18
-	VPMAXSD      1536(R13), Z30, Z4
-	VPMINSD      Z24, Z10, Z27
-	VPMAXSD      Z24, Z10, Z10
+	VPMAXSD      1408(R13), Z29, Z7
+	VPMINSD      1472(R13), Z30, Z17
+	VPMAXSD      1472(R13), Z30, Z3
+	VPMINSD      1536(R13), Z31, Z18
+	VPMAXSD      1536(R13), Z31, Z4
+	VPMINSD      Z23, Z10, Z26
+	VPMAXSD      Z23, Z10, Z10
 	VPMINSD      Z22, Z11, Z23
 	VPMAXSD      Z22, Z11, Z8
-	VPMINSD      Z31, Z25, Z28
-	VPMAXSD      Z31, Z25, Z22
-	VPMINSD      6528(R13), Z26, Z24
-	VPMAXSD      6528(R13), Z26, Z11
-	VPMINSD      Z19, Z5, Z26
+	VPMINSD      6400(R13), Z24, Z27
+	VPMAXSD      6400(R13), Z24, Z22
+	VPMINSD      6464(R13), Z25, Z24
+	VPMAXSD      6464(R13), Z25, Z11
+	VPMINSD      Z19, Z5, Z28
 	VPMAXSD      Z19, Z5, Z19
 	VPMINSD      Z14, Z9, Z25
 	VPMAXSD      Z14, Z9, Z5
@@ -11573,7 +11430,7 @@ l23:
 	VPMINSD      Z6, Z2, Z21
 	VPMAXSD      Z6, Z2, Z1
 	VPMINSD      448(R13), Z15, Z0
-	VMOVUPS      Z0, 6784(R13)
+	VMOVUPS      Z0, 6720(R13)
 	VPMAXSD      448(R13), Z15, Z6
 	VPMINSD      512(R13), Z16, Z15
 	VPMAXSD      512(R13), Z16, Z2
@@ -11590,22 +11447,22 @@ l23:
 	VPMINSD      Z10, Z8, Z0
 	VMOVUPS      Z0, 3904(R13)
 	VPMAXSD      Z10, Z8, Z0
-	VMOVUPS      Z0, 6208(R13)
-	VPMINSD      Z27, Z23, Z0
-	VMOVUPS      Z0, 3968(R13)
-	VPMAXSD      Z27, Z23, Z0
-	VMOVUPS      Z0, 3840(R13)
-	VPMINSD      Z22, Z11, Z18
-	VPMAXSD      Z22, Z11, Z10
-	VPMINSD      Z28, Z24, Z0
-	VMOVUPS      Z0, 2368(R13)
-	VPMAXSD      Z28, Z24, Z22
-	VPMINSD      Z19, Z5, Z0
 	VMOVUPS      Z0, 6016(R13)
-	VPMAXSD      Z19, Z5, Z19
-	VPMINSD      Z26, Z25, Z0
+	VPMINSD      Z26, Z23, Z0
+	VMOVUPS      Z0, 3968(R13)
+	VPMAXSD      Z26, Z23, Z0
+	VMOVUPS      Z0, 3840(R13)
+	VPMINSD      Z22, Z11, Z23
+	VPMAXSD      Z22, Z11, Z10
+	VPMINSD      Z27, Z24, Z0
+	VMOVUPS      Z0, 2368(R13)
+	VPMAXSD      Z27, Z24, Z18
+	VPMINSD      Z19, Z5, Z0
+	VMOVUPS      Z0, 6784(R13)
+	VPMAXSD      Z19, Z5, Z22
+	VPMINSD      Z28, Z25, Z0
 	VMOVUPS      Z0, 2496(R13)
-	VPMAXSD      Z26, Z25, Z26
+	VPMAXSD      Z28, Z25, Z24
 	VPMINSD      Z14, Z9, Z0
 	VMOVUPS      Z0, 2624(R13)
 	VPMAXSD      Z14, Z9, Z0
@@ -11615,58 +11472,56 @@ l23:
 	VPMAXSD      Z29, Z20, Z0
 	VMOVUPS      Z0, 2560(R13)
 	VPMINSD      Z12, Z1, Z0
-	VMOVUPS      Z0, 6272(R13)
+	VMOVUPS      Z0, 6080(R13)
 	VPMAXSD      Z12, Z1, Z11
-	VPMINSD      Z30, Z21, Z0
-	VMOVUPS      Z0, 6144(R13)
-	VPMAXSD      Z30, Z21, Z9
+	VPMINSD      Z30, Z21, Z12
+	VPMAXSD      Z30, Z21, Z19
 	VPMINSD      Z6, Z2, Z0
 	VMOVUPS      Z0, 3776(R13)
-	VPMAXSD      Z6, Z2, Z12
-	VPMINSD      6784(R13), Z15, Z0
+	VPMAXSD      Z6, Z2, Z9
+	VPMINSD      6720(R13), Z15, Z0
 	VMOVUPS      Z0, 3648(R13)
-	VPMAXSD      6784(R13), Z15, Z0
+	VPMAXSD      6720(R13), Z15, Z0
 	VMOVUPS      Z0, 3712(R13)
-	VPMINSD      Z13, Z3, Z30
+	VPMINSD      Z13, Z3, Z27
 	VPMAXSD      Z13, Z3, Z0
-	VMOVUPS      Z0, 3328(R13)
+	VMOVUPS      Z0, 3200(R13)
 	VPMINSD      5952(R13), Z31, Z25
-	VPMAXSD      5952(R13), Z31, Z27
-	VPMINSD      Z7, Z4, Z8
-	VPMAXSD      Z7, Z4, Z24
-	VPMINSD      128(R13), Z16, Z15
+	VPMAXSD      5952(R13), Z31, Z21
+	VPMINSD      Z7, Z4, Z6
+	VPMAXSD      Z7, Z4, Z17
+	VPMINSD      128(R13), Z16, Z8
 	VPMAXSD      128(R13), Z16, Z7
 	ADDQ         $+4, DX
 	JMP          l23
 
 l24:
-	VMOVUPS 6208(R13), Z28
+	VMOVUPS 6016(R13), Z29
 	VMOVUPS 3904(R13), Z0
 	VMOVUPS Z0, 5184(R13)
 	VMOVUPS 3840(R13), Z0
 	VMOVUPS Z0, 5120(R13)
-	VMOVUPS 3968(R13), Z23
-	VMOVUPS Z22, Z21
-	VMOVUPS 2368(R13), Z20
-	VMOVUPS 6016(R13), Z17
-	VMOVUPS Z26, Z16
-	VMOVUPS 2496(R13), Z14
-	VMOVUPS 2432(R13), Z13
-	VMOVUPS 2624(R13), Z6
+	VMOVUPS 3968(R13), Z28
+	VMOVUPS 2368(R13), Z26
+	VMOVUPS 6784(R13), Z20
+	VMOVUPS Z24, Z16
+	VMOVUPS 2496(R13), Z15
+	VMOVUPS 2432(R13), Z14
+	VMOVUPS 2624(R13), Z13
 	VMOVUPS 2560(R13), Z5
 	VMOVUPS 2688(R13), Z4
-	VMOVUPS Z15, 2240(R13)
+	VMOVUPS Z8, 2240(R13)
 
 l20:
 	MOVQ      384(R12), CX
-	VMOVUPS   4096(R13), Z1
+	VMOVUPS   4032(R13), Z1
 	MOVQ      $+0, AX
 	CMPQ      AX, CX
 	JGE       l25
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VMOVUPS   2240(R13), Z0
-	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4608(R13), Z0
+	VANDPS    2240(R13), Z0, Z2
 	VMOVUPS   4352(R13), Z1
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -11704,8 +11559,8 @@ l27:
 	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
 l28:
-	VMOVUPS   2240(R13), Z0
-	VPCMPEQD  4096(R13), Z0, K1
+	VMOVUPS   4032(R13), Z0
+	VPCMPEQD  2240(R13), Z0, K1
 	VBLENDMPS 4544(R13), Z1, K1, Z0
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(R10*4)
@@ -11757,7 +11612,7 @@ l31:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l32:
-	VPCMPEQD  4096(R13), Z7, K1
+	VPCMPEQD  4032(R13), Z7, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
 	MOVQ      376(R12), AX
 	MOVQ      R10, BX
@@ -11774,7 +11629,7 @@ l30:
 	JGE       l33
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z8, Z1
+	VANDPS    4608(R13), Z6, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -11812,7 +11667,7 @@ l35:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l36:
-	VPCMPEQD  4096(R13), Z8, K1
+	VPCMPEQD  4032(R13), Z6, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
 	MOVQ      376(R12), AX
 	SHLQ      $0x01, AX
@@ -11820,7 +11675,7 @@ l36:
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z8, Z1
+	VMOVUPS   Z6, Z1
 	JMP       l34
 
 l33:
@@ -11830,7 +11685,7 @@ l34:
 	JGE       l37
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z24, Z1
+	VANDPS    4608(R13), Z17, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -11868,16 +11723,15 @@ l39:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l40:
-	VPCMPEQD  4096(R13), Z24, K1
+	VPCMPEQD  4032(R13), Z17, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+3, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000003, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z24, Z1
+	VMOVUPS   Z17, Z1
 	JMP       l38
 
 l37:
@@ -11925,7 +11779,7 @@ l43:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l44:
-	VPCMPEQD  4096(R13), Z25, K1
+	VPCMPEQD  4032(R13), Z25, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
 	MOVQ      376(R12), AX
 	SHLQ      $0x02, AX
@@ -11943,7 +11797,7 @@ l42:
 	JGE       l45
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z27, Z1
+	VANDPS    4608(R13), Z21, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -11981,16 +11835,15 @@ l47:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l48:
-	VPCMPEQD  4096(R13), Z27, K1
+	VPCMPEQD  4032(R13), Z21, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+5, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000005, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z27, Z1
+	VMOVUPS   Z21, Z1
 	JMP       l46
 
 l45:
@@ -12000,7 +11853,7 @@ l46:
 	JGE       l49
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z30, Z1
+	VANDPS    4608(R13), Z27, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12038,16 +11891,15 @@ l51:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l52:
-	VPCMPEQD  4096(R13), Z30, K1
+	VPCMPEQD  4032(R13), Z27, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+6, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000006, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z30, Z1
+	VMOVUPS   Z27, Z1
 	JMP       l50
 
 l49:
@@ -12057,8 +11909,8 @@ l50:
 	JGE       l53
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VMOVUPS   3328(R13), Z0
-	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4608(R13), Z0
+	VANDPS    3200(R13), Z0, Z2
 	VMOVUPS   4352(R13), Z1
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12096,17 +11948,16 @@ l55:
 	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
 l56:
-	VMOVUPS   3328(R13), Z0
-	VPCMPEQD  4096(R13), Z0, K1
+	VMOVUPS   4032(R13), Z0
+	VPCMPEQD  3200(R13), Z0, K1
 	VBLENDMPS 4544(R13), Z1, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+7, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000007, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   3328(R13), Z1
+	VMOVUPS   3200(R13), Z1
 	JMP       l54
 
 l53:
@@ -12116,8 +11967,8 @@ l54:
 	JGE       l57
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VMOVUPS   3648(R13), Z0
-	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4608(R13), Z0
+	VANDPS    3648(R13), Z0, Z2
 	VMOVUPS   4352(R13), Z1
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12155,8 +12006,8 @@ l59:
 	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
 l60:
-	VMOVUPS   3648(R13), Z0
-	VPCMPEQD  4096(R13), Z0, K1
+	VMOVUPS   4032(R13), Z0
+	VPCMPEQD  3648(R13), Z0, K1
 	VBLENDMPS 4544(R13), Z1, K1, Z0
 	MOVQ      376(R12), AX
 	SHLQ      $0x03, AX
@@ -12174,8 +12025,8 @@ l58:
 	JGE       l61
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VMOVUPS   3712(R13), Z0
-	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4608(R13), Z0
+	VANDPS    3712(R13), Z0, Z2
 	VMOVUPS   4352(R13), Z1
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12213,12 +12064,11 @@ l63:
 	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
 l64:
-	VMOVUPS   3712(R13), Z0
-	VPCMPEQD  4096(R13), Z0, K1
+	VMOVUPS   4032(R13), Z0
+	VPCMPEQD  3712(R13), Z0, K1
 	VBLENDMPS 4544(R13), Z1, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+9, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000009, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -12233,8 +12083,8 @@ l62:
 	JGE       l65
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VMOVUPS   3776(R13), Z0
-	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4608(R13), Z0
+	VANDPS    3776(R13), Z0, Z2
 	VMOVUPS   4352(R13), Z1
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12272,12 +12122,11 @@ l67:
 	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
 l68:
-	VMOVUPS   3776(R13), Z0
-	VPCMPEQD  4096(R13), Z0, K1
+	VMOVUPS   4032(R13), Z0
+	VPCMPEQD  3776(R13), Z0, K1
 	VBLENDMPS 4544(R13), Z1, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+10, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000a, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -12292,7 +12141,7 @@ l66:
 	JGE       l69
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z12, Z1
+	VANDPS    4608(R13), Z9, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12330,16 +12179,15 @@ l71:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l72:
-	VPCMPEQD  4096(R13), Z12, K1
+	VPCMPEQD  4032(R13), Z9, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+11, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000b, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z12, Z1
+	VMOVUPS   Z9, Z1
 	JMP       l70
 
 l69:
@@ -12349,34 +12197,33 @@ l70:
 	JGE       l73
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VMOVUPS   6144(R13), Z0
-	VANDPS    4608(R13), Z0, Z2
-	VMOVUPS   4352(R13), Z1
+	VANDPS    4608(R13), Z12, Z1
+	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
 	JLT       l75
 	MOVQ      216(R12), AX
 	VMOVUPS   (AX), Z3
 	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z2, Z3
-	VMOVUPS   128(AX), Z1
+	VPERMT2PS Z0, Z1, Z3
+	VMOVUPS   128(AX), Z2
 	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
+	VPERMT2PS Z0, Z1, Z2
 	VMOVUPS   4800(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   256(AX), Z1
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   256(AX), Z2
 	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
+	VPERMT2PS Z0, Z1, Z2
 	VMOVUPS   4736(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z3
-	VMOVUPS   384(AX), Z1
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+	VMOVUPS   384(AX), Z2
 	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z2, Z1
+	VPERMT2PS Z0, Z1, Z2
 	VMOVUPS   4672(R13), Z0
-	VPCMPGTD  Z2, Z0, K1
-	VBLENDMPS Z3, Z1, K1, Z1
+	VPCMPGTD  Z1, Z0, K1
+	VBLENDMPS Z3, Z2, K1, Z0
 	JMP       l76
 
 l75:
@@ -12384,21 +12231,19 @@ l75:
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z1
-	VGATHERDPS   (BX)(Z2*4), K1, Z1
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l76:
-	VMOVUPS   6144(R13), Z0
-	VPCMPEQD  4096(R13), Z0, K1
-	VBLENDMPS 4544(R13), Z1, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+12, AX
-	IMULQ     BX, AX
+	VPCMPEQD  4032(R13), Z12, K1
+	VBLENDMPS 4544(R13), Z0, K1, Z0
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000c, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   6144(R13), Z1
+	VMOVUPS   Z12, Z1
 	JMP       l74
 
 l73:
@@ -12408,7 +12253,7 @@ l74:
 	JGE       l77
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z9, Z1
+	VANDPS    4608(R13), Z19, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12446,16 +12291,15 @@ l79:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l80:
-	VPCMPEQD  4096(R13), Z9, K1
+	VPCMPEQD  4032(R13), Z19, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+13, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000d, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z9, Z1
+	VMOVUPS   Z19, Z1
 	JMP       l78
 
 l77:
@@ -12465,7 +12309,7 @@ l78:
 	JGE       l81
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VMOVUPS   6272(R13), Z0
+	VMOVUPS   6080(R13), Z0
 	VANDPS    4608(R13), Z0, Z2
 	VMOVUPS   4352(R13), Z1
 	MOVQ      $+128, AX
@@ -12504,17 +12348,16 @@ l83:
 	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
 l84:
-	VMOVUPS   6272(R13), Z0
-	VPCMPEQD  4096(R13), Z0, K1
+	VMOVUPS   6080(R13), Z0
+	VPCMPEQD  4032(R13), Z0, K1
 	VBLENDMPS 4544(R13), Z1, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+14, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000e, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   6272(R13), Z1
+	VMOVUPS   6080(R13), Z1
 	JMP       l82
 
 l81:
@@ -12562,11 +12405,10 @@ l87:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l88:
-	VPCMPEQD  4096(R13), Z11, K1
+	VPCMPEQD  4032(R13), Z11, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+15, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000000f, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -12619,7 +12461,7 @@ l91:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l92:
-	VPCMPEQD  4096(R13), Z4, K1
+	VPCMPEQD  4032(R13), Z4, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
 	MOVQ      376(R12), AX
 	SHLQ      $0x04, AX
@@ -12675,11 +12517,10 @@ l95:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l96:
-	VPCMPEQD  4096(R13), Z5, K1
+	VPCMPEQD  4032(R13), Z5, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+17, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000011, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -12694,7 +12535,7 @@ l94:
 	JGE       l97
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z6, Z1
+	VANDPS    4608(R13), Z13, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12732,16 +12573,15 @@ l99:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l100:
-	VPCMPEQD  4096(R13), Z6, K1
+	VPCMPEQD  4032(R13), Z13, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+18, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000012, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z6, Z1
+	VMOVUPS   Z13, Z1
 	JMP       l98
 
 l97:
@@ -12751,7 +12591,7 @@ l98:
 	JGE       l101
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z13, Z1
+	VANDPS    4608(R13), Z14, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12789,16 +12629,15 @@ l103:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l104:
-	VPCMPEQD  4096(R13), Z13, K1
+	VPCMPEQD  4032(R13), Z14, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+19, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000013, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z13, Z1
+	VMOVUPS   Z14, Z1
 	JMP       l102
 
 l101:
@@ -12808,7 +12647,7 @@ l102:
 	JGE       l105
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z14, Z1
+	VANDPS    4608(R13), Z15, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12846,16 +12685,15 @@ l107:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l108:
-	VPCMPEQD  4096(R13), Z14, K1
+	VPCMPEQD  4032(R13), Z15, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+20, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000014, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z14, Z1
+	VMOVUPS   Z15, Z1
 	JMP       l106
 
 l105:
@@ -12903,11 +12741,10 @@ l111:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l112:
-	VPCMPEQD  4096(R13), Z16, K1
+	VPCMPEQD  4032(R13), Z16, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+21, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000015, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -12922,7 +12759,7 @@ l110:
 	JGE       l113
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z17, Z1
+	VANDPS    4608(R13), Z20, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -12960,16 +12797,15 @@ l115:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l116:
-	VPCMPEQD  4096(R13), Z17, K1
+	VPCMPEQD  4032(R13), Z20, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+22, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000016, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z17, Z1
+	VMOVUPS   Z20, Z1
 	JMP       l114
 
 l113:
@@ -12979,7 +12815,7 @@ l114:
 	JGE       l117
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z19, Z1
+	VANDPS    4608(R13), Z22, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -13017,16 +12853,15 @@ l119:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l120:
-	VPCMPEQD  4096(R13), Z19, K1
+	VPCMPEQD  4032(R13), Z22, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+23, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000017, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z19, Z1
+	VMOVUPS   Z22, Z1
 	JMP       l118
 
 l117:
@@ -13036,7 +12871,7 @@ l118:
 	JGE       l121
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z20, Z1
+	VANDPS    4608(R13), Z26, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -13074,16 +12909,15 @@ l123:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l124:
-	VPCMPEQD  4096(R13), Z20, K1
+	VPCMPEQD  4032(R13), Z26, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+24, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000018, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z20, Z1
+	VMOVUPS   Z26, Z1
 	JMP       l122
 
 l121:
@@ -13093,7 +12927,7 @@ l122:
 	JGE       l125
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z21, Z1
+	VANDPS    4608(R13), Z18, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -13131,16 +12965,15 @@ l127:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l128:
-	VPCMPEQD  4096(R13), Z21, K1
+	VPCMPEQD  4032(R13), Z18, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+25, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x00000019, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z21, Z1
+	VMOVUPS   Z18, Z1
 	JMP       l126
 
 l125:
@@ -13150,7 +12983,7 @@ l126:
 	JGE       l129
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z18, Z1
+	VANDPS    4608(R13), Z23, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -13188,16 +13021,15 @@ l131:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l132:
-	VPCMPEQD  4096(R13), Z18, K1
+	VPCMPEQD  4032(R13), Z23, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+26, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000001a, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z18, Z1
+	VMOVUPS   Z23, Z1
 	JMP       l130
 
 l129:
@@ -13245,11 +13077,10 @@ l135:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l136:
-	VPCMPEQD  4096(R13), Z10, K1
+	VPCMPEQD  4032(R13), Z10, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+27, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000001b, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -13264,7 +13095,7 @@ l134:
 	JGE       l137
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VANDPS    4608(R13), Z23, Z1
+	VANDPS    4608(R13), Z28, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -13302,16 +13133,15 @@ l139:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l140:
-	VPCMPEQD  4096(R13), Z23, K1
+	VPCMPEQD  4032(R13), Z28, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+28, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000001c, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z23, Z1
+	VMOVUPS   Z28, Z1
 	JMP       l138
 
 l137:
@@ -13321,8 +13151,8 @@ l138:
 	JGE       l141
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VMOVUPS   5120(R13), Z0
-	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4608(R13), Z0
+	VANDPS    5120(R13), Z0, Z2
 	VMOVUPS   4352(R13), Z1
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -13360,12 +13190,11 @@ l143:
 	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
 l144:
-	VMOVUPS   5120(R13), Z0
-	VPCMPEQD  4096(R13), Z0, K1
+	VMOVUPS   4032(R13), Z0
+	VPCMPEQD  5120(R13), Z0, K1
 	VBLENDMPS 4544(R13), Z1, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+29, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000001d, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -13380,8 +13209,8 @@ l142:
 	JGE       l145
 	MOVQ      R9, BX
 	ADDQ      $+1, BX
-	VMOVUPS   5184(R13), Z0
-	VANDPS    4608(R13), Z0, Z2
+	VMOVUPS   4608(R13), Z0
+	VANDPS    5184(R13), Z0, Z2
 	VMOVUPS   4352(R13), Z1
 	MOVQ      $+128, AX
 	CMPQ      AX, BX
@@ -13419,12 +13248,11 @@ l147:
 	VGATHERDPS   (BX)(Z2*4), K1, Z1
 
 l148:
-	VMOVUPS   5184(R13), Z0
-	VPCMPEQD  4096(R13), Z0, K1
+	VMOVUPS   4032(R13), Z0
+	VPCMPEQD  5184(R13), Z0, K1
 	VBLENDMPS 4544(R13), Z1, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+30, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000001e, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
@@ -13438,7 +13266,7 @@ l146:
 	CMPQ      AX, CX
 	JGE       l149
 	ADDQ      $+1, R9
-	VANDPS    4608(R13), Z28, Z1
+	VANDPS    4608(R13), Z29, Z1
 	VMOVUPS   4352(R13), Z0
 	MOVQ      $+128, AX
 	CMPQ      AX, R9
@@ -13476,16 +13304,15 @@ l151:
 	VGATHERDPS   (BX)(Z1*4), K1, Z0
 
 l152:
-	VPCMPEQD  4096(R13), Z28, K1
+	VPCMPEQD  4032(R13), Z29, K1
 	VBLENDMPS 4544(R13), Z0, K1, Z0
-	MOVQ      376(R12), BX
-	MOVQ      $+31, AX
-	IMULQ     BX, AX
+	MOVQ      376(R12), AX
+	IMUL3Q    $0x0000001f, AX, AX
 	MOVQ      R10, BX
 	ADDQ      AX, BX
 	MOVQ      320(R12), AX
 	VMOVUPS   Z0, (AX)(BX*4)
-	VMOVUPS   Z28, Z1
+	VMOVUPS   Z29, Z1
 	JMP       l150
 
 l149:
@@ -13511,18 +13338,16 @@ l150:
 	KORTESTW   K1, K1
 	JEQ        l153
 	VSUBPS     5312(R13), Z2, Z0
-	VMULPS     5504(R13), Z0, Z1
-	VMOVUPS    5312(R13), Z0
-	VADDPS     Z1, Z0, Z1
-	VMOVUPS    5440(R13), Z0
-	VMULPS     Z2, Z0, Z0
+	VMULPS     5504(R13), Z0, Z0
+	VADDPS     5312(R13), Z0, Z1
+	VMULPS     5440(R13), Z2, Z0
 	VMINPS     Z0, Z1, Z0
 	VMOVUPS    Z0, 5312(R13)
 	MOVQ       4992(R13), AX
 	ADDQ       $+16, AX
 	MOVQ       AX, 4992(R13)
 	MOVQ       $+1, AX
-	MOVQ       AX, 6400(R13)
+	MOVQ       AX, 6208(R13)
 	JMP        l154
 
 l153:
@@ -13552,7 +13377,7 @@ l2:
 
 // func nearest32AVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·nearest32AVX2(SB), $7808-8
+TEXT ·nearest32AVX2(SB), $7840-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
@@ -13606,7 +13431,7 @@ TEXT ·nearest32AVX2(SB), $7808-8
 	VMOVUPS      Y0, 7136(R13)
 	VMOVUPS      6208(R13), Y2
 	MOVQ         $+1, AX
-	MOVQ         AX, 7744(R13)
+	MOVQ         AX, 7712(R13)
 	VMOVUPS      Y1, 7104(R13)
 	MOVQ         BX, 6528(R13)
 
@@ -13616,7 +13441,7 @@ l1:
 	CMPQ         AX, BX
 	JGE          l2
 	MOVQ         $+0, AX
-	CMPQ         AX, 7744(R13)
+	CMPQ         AX, 7712(R13)
 	JGE          l2
 	MOVQ         4128(R13), AX
 	VMOVUPS      (AX), Y1
@@ -13628,16 +13453,15 @@ l1:
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y0
 	VMOVUPS      Y0, 7072(R13)
-	VBROADCASTSS 184(R10), Y1
-	VMOVUPS      7104(R13), Y0
-	VMULPS       Y1, Y0, Y1
+	VBROADCASTSS 184(R10), Y0
+	VMULPS       7104(R13), Y0, Y1
 	MOVQ         368(R10), AX
 	MOVQ         AX, 7008(R13)
 	MOVQ         6528(R13), CX
 	SUBQ         7008(R13), CX
 	MOVQ         248(R10), AX
-	MOVQ         AX, 6752(R13)
-	MOVQ         6752(R13), AX
+	MOVQ         AX, 6784(R13)
+	MOVQ         6784(R13), AX
 	VBROADCASTSS (AX)(CX*4), Y0
 	VMULPS       5856(R13), Y0, Y0
 	VMINPS       Y0, Y1, Y1
@@ -13647,7 +13471,7 @@ l1:
 	JGE          l3
 	MOVQ         272(R10), AX
 	VMOVUPS      (AX)(CX*4), Y1
-	MOVQ         6752(R13), AX
+	MOVQ         6784(R13), AX
 	VMOVUPS      (AX)(CX*4), Y0
 	VMULPS       5856(R13), Y0, Y0
 	VMINPS       Y0, Y1, Y1
@@ -13668,8 +13492,8 @@ l4:
 	VBROADCASTSS 180(R10), Y0
 	VMINPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 7136(R13)
-	VMOVUPS      7136(R13), Y0
-	VMULPS       5856(R13), Y0, Y13
+	VMOVUPS      5856(R13), Y0
+	VMULPS       7136(R13), Y0, Y13
 	MOVQ         (R10), R11
 	MOVQ         24(R10), AX
 	MOVQ         AX, (R13)
@@ -13717,11 +13541,10 @@ l5:
 	MOVQ         4192(R13), SI
 	SHLQ         $0x05, SI
 	VBROADCASTSS 24(R8)(SI*1), Y0
-	VADDPS       Y0, Y13, Y2
-	VSUBPS       Y2, Y11, Y1
-	VADDPS       Y2, Y10, Y9
-	VMOVUPS      7040(R13), Y0
-	VMULPS       Y2, Y0, Y0
+	VADDPS       Y0, Y13, Y0
+	VSUBPS       Y0, Y11, Y1
+	VADDPS       Y0, Y10, Y9
+	VMULPS       7040(R13), Y0, Y0
 	VSUBPS       Y0, Y10, Y8
 	MOVQ         8(R8)(SI*1), CX
 	MOVQ         16(R8)(SI*1), DX
@@ -13824,7 +13647,7 @@ l14:
 l6:
 	VMOVUPS 6208(R13), Y2
 	MOVQ    $+0, AX
-	MOVQ    AX, 7744(R13)
+	MOVQ    AX, 7712(R13)
 	MOVQ    $+1024, AX
 	CMPQ    AX, R12
 	JLT     l15
@@ -13851,7 +13674,7 @@ l18:
 	VPBROADCASTD X0, Y2
 	VPADDD       Y1, Y2, Y0
 	VMOVUPS      Y0, 6176(R13)
-	MOVQ         6752(R13), AX
+	MOVQ         6784(R13), AX
 	VMOVUPS      (AX)(R9*4), Y0
 	VMULPS       Y0, Y0, Y0
 	VANDPS       5888(R13), Y0, Y0
@@ -13866,11 +13689,10 @@ l18:
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6880(R13)
 	VMOVUPS      5824(R13), Y11
-	VMOVUPS      5824(R13), Y0
-	VMOVUPS      Y0, 7680(R13)
-	VMOVUPS      5824(R13), Y15
+	VMOVUPS      5824(R13), Y14
 	VMOVUPS      5824(R13), Y10
 	VMOVUPS      5824(R13), Y8
+	VMOVUPS      5824(R13), Y7
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6848(R13)
 	VMOVUPS      5824(R13), Y0
@@ -13880,24 +13702,24 @@ l18:
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6368(R13)
 	VMOVUPS      5824(R13), Y0
-	VMOVUPS      Y0, 6784(R13)
+	VMOVUPS      Y0, 6752(R13)
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6336(R13)
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6720(R13)
-	VMOVUPS      5824(R13), Y7
+	VMOVUPS      5824(R13), Y6
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6688(R13)
-	VMOVUPS      5824(R13), Y13
+	VMOVUPS      5824(R13), Y15
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6656(R13)
-	VMOVUPS      5824(R13), Y12
+	VMOVUPS      5824(R13), Y13
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6624(R13)
-	VMOVUPS      5824(R13), Y9
+	VMOVUPS      5824(R13), Y12
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6592(R13)
-	VMOVUPS      5824(R13), Y6
+	VMOVUPS      5824(R13), Y9
 	VMOVUPS      5824(R13), Y0
 	VMOVUPS      Y0, 6560(R13)
 	VMOVUPS      5824(R13), Y5
@@ -13943,25 +13765,25 @@ l18:
 	VMOVUPS      Y0, 5376(R13)
 	VMOVUPS      6368(R13), Y0
 	VMOVUPS      Y0, 4992(R13)
-	VMOVUPS      6784(R13), Y0
+	VMOVUPS      6752(R13), Y0
 	VMOVUPS      Y0, 5344(R13)
 	VMOVUPS      6336(R13), Y0
 	VMOVUPS      Y0, 5088(R13)
 	VMOVUPS      6720(R13), Y0
 	VMOVUPS      Y0, 5440(R13)
-	VMOVUPS      Y7, 5056(R13)
+	VMOVUPS      Y6, 5056(R13)
 	VMOVUPS      6688(R13), Y0
 	VMOVUPS      Y0, 5408(R13)
-	VMOVUPS      Y13, 5152(R13)
+	VMOVUPS      Y15, 5152(R13)
 	VMOVUPS      6656(R13), Y0
 	VMOVUPS      Y0, 5568(R13)
-	VMOVUPS      Y12, 5120(R13)
+	VMOVUPS      Y13, 5120(R13)
 	VMOVUPS      6624(R13), Y0
 	VMOVUPS      Y0, 5504(R13)
-	VMOVUPS      Y9, 5184(R13)
+	VMOVUPS      Y12, 5184(R13)
 	VMOVUPS      6592(R13), Y0
 	VMOVUPS      Y0, 5696(R13)
-	VMOVUPS      Y6, 7712(R13)
+	VMOVUPS      Y9, 7680(R13)
 	VMOVUPS      6560(R13), Y0
 	VMOVUPS      Y0, 5664(R13)
 	VMOVUPS      Y5, 5248(R13)
@@ -14095,93 +13917,87 @@ l21:
 	VPMAXSD      Y5, Y6, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
-	VPMINSD      Y0, Y2, Y5
+	VPMINSD      Y0, Y2, Y4
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
+	VPMAXSD      Y1, Y3, Y5
 	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      6048(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      6112(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      6080(R13), Y0
-	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      6144(R13), Y0
-	VPMINSD      Y6, Y0, Y4
+	VPMAXSD      Y2, Y0, Y0
+	VPMINSD      6048(R13), Y4, Y1
+	VPMINSD      6112(R13), Y3, Y2
+	VPMINSD      6080(R13), Y0, Y3
+	VPMINSD      6144(R13), Y5, Y4
 	VPMINSD      Y1, Y11, Y0
 	VMOVUPS      Y0, 3616(R13)
 	VPMAXSD      Y1, Y11, Y11
-	VMOVUPS      7680(R13), Y0
-	VPMINSD      Y2, Y0, Y0
+	VPMINSD      Y2, Y14, Y0
 	VMOVUPS      Y0, 3648(R13)
-	VMOVUPS      7680(R13), Y0
-	VPMAXSD      Y2, Y0, Y12
-	VPMINSD      Y3, Y15, Y0
+	VPMAXSD      Y2, Y14, Y12
+	VPMINSD      Y3, Y10, Y0
 	VMOVUPS      Y0, 3680(R13)
-	VPMAXSD      Y3, Y15, Y13
-	VPMINSD      Y4, Y10, Y0
+	VPMAXSD      Y3, Y10, Y13
+	VPMINSD      Y4, Y8, Y0
 	VMOVUPS      Y0, 3712(R13)
-	VPMAXSD      Y4, Y10, Y14
-	VPMINSD      5312(R13), Y8, Y0
+	VPMAXSD      Y4, Y8, Y14
+	VPMINSD      5312(R13), Y7, Y0
 	VMOVUPS      Y0, 3744(R13)
-	VPMAXSD      5312(R13), Y8, Y0
+	VPMAXSD      5312(R13), Y7, Y0
 	VMOVUPS      Y0, 7392(R13)
-	VMOVUPS      5024(R13), Y0
-	VPMINSD      5376(R13), Y0, Y0
+	VMOVUPS      5376(R13), Y0
+	VPMINSD      5024(R13), Y0, Y0
 	VMOVUPS      Y0, 3776(R13)
-	VMOVUPS      5024(R13), Y0
-	VPMAXSD      5376(R13), Y0, Y15
-	VMOVUPS      4992(R13), Y0
-	VPMINSD      5344(R13), Y0, Y0
+	VMOVUPS      5376(R13), Y0
+	VPMAXSD      5024(R13), Y0, Y15
+	VMOVUPS      5344(R13), Y0
+	VPMINSD      4992(R13), Y0, Y0
 	VMOVUPS      Y0, 3808(R13)
-	VMOVUPS      4992(R13), Y0
-	VPMAXSD      5344(R13), Y0, Y10
-	VMOVUPS      5088(R13), Y0
-	VPMINSD      5440(R13), Y0, Y0
+	VMOVUPS      5344(R13), Y0
+	VPMAXSD      4992(R13), Y0, Y10
+	VMOVUPS      5440(R13), Y0
+	VPMINSD      5088(R13), Y0, Y0
 	VMOVUPS      Y0, 3840(R13)
-	VMOVUPS      5088(R13), Y0
-	VPMAXSD      5440(R13), Y0, Y9
-	VMOVUPS      5056(R13), Y0
-	VPMINSD      5408(R13), Y0, Y0
+	VMOVUPS      5440(R13), Y0
+	VPMAXSD      5088(R13), Y0, Y9
+	VMOVUPS      5408(R13), Y0
+	VPMINSD      5056(R13), Y0, Y0
 	VMOVUPS      Y0, 32(R13)
-	VMOVUPS      5056(R13), Y0
-	VPMAXSD      5408(R13), Y0, Y8
-	VMOVUPS      5152(R13), Y0
-	VPMINSD      5568(R13), Y0, Y0
+	VMOVUPS      5408(R13), Y0
+	VPMAXSD      5056(R13), Y0, Y8
+	VMOVUPS      5568(R13), Y0
+	VPMINSD      5152(R13), Y0, Y0
 	VMOVUPS      Y0, 64(R13)
-	VMOVUPS      5152(R13), Y0
-	VPMAXSD      5568(R13), Y0, Y7
-	VMOVUPS      5120(R13), Y0
-	VPMINSD      5504(R13), Y0, Y0
+	VMOVUPS      5568(R13), Y0
+	VPMAXSD      5152(R13), Y0, Y7
+	VMOVUPS      5504(R13), Y0
+	VPMINSD      5120(R13), Y0, Y0
 	VMOVUPS      Y0, 96(R13)
-	VMOVUPS      5120(R13), Y0
-	VPMAXSD      5504(R13), Y0, Y6
-	VMOVUPS      5184(R13), Y0
-	VPMINSD      5696(R13), Y0, Y0
+	VMOVUPS      5504(R13), Y0
+	VPMAXSD      5120(R13), Y0, Y6
+	VMOVUPS      5696(R13), Y0
+	VPMINSD      5184(R13), Y0, Y0
 	VMOVUPS      Y0, 128(R13)
-	VMOVUPS      5184(R13), Y0
-	VPMAXSD      5696(R13), Y0, Y5
-	VMOVUPS      7712(R13), Y0
+	VMOVUPS      5696(R13), Y0
+	VPMAXSD      5184(R13), Y0, Y5
+	VMOVUPS      7680(R13), Y0
 	VPMINSD      5664(R13), Y0, Y0
 	VMOVUPS      Y0, 160(R13)
-	VMOVUPS      7712(R13), Y0
+	VMOVUPS      7680(R13), Y0
 	VPMAXSD      5664(R13), Y0, Y4
-	VMOVUPS      5248(R13), Y0
-	VPMINSD      5760(R13), Y0, Y0
+	VMOVUPS      5760(R13), Y0
+	VPMINSD      5248(R13), Y0, Y0
 	VMOVUPS      Y0, 192(R13)
-	VMOVUPS      5248(R13), Y0
-	VPMAXSD      5760(R13), Y0, Y3
-	VMOVUPS      5216(R13), Y0
-	VPMINSD      5728(R13), Y0, Y0
+	VMOVUPS      5760(R13), Y0
+	VPMAXSD      5248(R13), Y0, Y3
+	VMOVUPS      5728(R13), Y0
+	VPMINSD      5216(R13), Y0, Y0
 	VMOVUPS      Y0, 224(R13)
-	VMOVUPS      5216(R13), Y0
-	VPMAXSD      5728(R13), Y0, Y2
-	VMOVUPS      5280(R13), Y0
-	VPMINSD      5792(R13), Y0, Y0
+	VMOVUPS      5728(R13), Y0
+	VPMAXSD      5216(R13), Y0, Y2
+	VMOVUPS      5792(R13), Y0
+	VPMINSD      5280(R13), Y0, Y0
 	VMOVUPS      Y0, 256(R13)
-	VMOVUPS      5280(R13), Y0
-	VPMAXSD      5792(R13), Y0, Y1
+	VMOVUPS      5792(R13), Y0
+	VPMAXSD      5280(R13), Y0, Y1
 	VPMINSD      Y11, Y8, Y0
 	VMOVUPS      Y0, 3104(R13)
 	VPMAXSD      Y11, Y8, Y11
@@ -14206,48 +14022,48 @@ l21:
 	VPMINSD      Y9, Y1, Y0
 	VMOVUPS      Y0, 384(R13)
 	VPMAXSD      Y9, Y1, Y8
-	VMOVUPS      32(R13), Y0
-	VPMINSD      3616(R13), Y0, Y0
+	VMOVUPS      3616(R13), Y0
+	VPMINSD      32(R13), Y0, Y0
 	VMOVUPS      Y0, 3232(R13)
-	VMOVUPS      32(R13), Y0
-	VPMAXSD      3616(R13), Y0, Y0
+	VMOVUPS      3616(R13), Y0
+	VPMAXSD      32(R13), Y0, Y0
 	VMOVUPS      Y0, 7520(R13)
-	VMOVUPS      64(R13), Y0
-	VPMINSD      3648(R13), Y0, Y0
+	VMOVUPS      3648(R13), Y0
+	VPMINSD      64(R13), Y0, Y0
 	VMOVUPS      Y0, 3264(R13)
-	VMOVUPS      64(R13), Y0
-	VPMAXSD      3648(R13), Y0, Y0
+	VMOVUPS      3648(R13), Y0
+	VPMAXSD      64(R13), Y0, Y0
 	VMOVUPS      Y0, 7424(R13)
-	VMOVUPS      96(R13), Y0
-	VPMINSD      3680(R13), Y0, Y0
+	VMOVUPS      3680(R13), Y0
+	VPMINSD      96(R13), Y0, Y0
 	VMOVUPS      Y0, 3296(R13)
-	VMOVUPS      96(R13), Y0
-	VPMAXSD      3680(R13), Y0, Y15
-	VMOVUPS      128(R13), Y0
-	VPMINSD      3712(R13), Y0, Y0
+	VMOVUPS      3680(R13), Y0
+	VPMAXSD      96(R13), Y0, Y15
+	VMOVUPS      3712(R13), Y0
+	VPMINSD      128(R13), Y0, Y0
 	VMOVUPS      Y0, 3328(R13)
-	VMOVUPS      128(R13), Y0
-	VPMAXSD      3712(R13), Y0, Y9
-	VMOVUPS      160(R13), Y0
-	VPMINSD      3744(R13), Y0, Y0
+	VMOVUPS      3712(R13), Y0
+	VPMAXSD      128(R13), Y0, Y9
+	VMOVUPS      3744(R13), Y0
+	VPMINSD      160(R13), Y0, Y0
 	VMOVUPS      Y0, 416(R13)
-	VMOVUPS      160(R13), Y0
-	VPMAXSD      3744(R13), Y0, Y4
-	VMOVUPS      192(R13), Y0
-	VPMINSD      3776(R13), Y0, Y0
+	VMOVUPS      3744(R13), Y0
+	VPMAXSD      160(R13), Y0, Y4
+	VMOVUPS      3776(R13), Y0
+	VPMINSD      192(R13), Y0, Y0
 	VMOVUPS      Y0, 448(R13)
-	VMOVUPS      192(R13), Y0
-	VPMAXSD      3776(R13), Y0, Y3
-	VMOVUPS      224(R13), Y0
-	VPMINSD      3808(R13), Y0, Y0
+	VMOVUPS      3776(R13), Y0
+	VPMAXSD      192(R13), Y0, Y3
+	VMOVUPS      3808(R13), Y0
+	VPMINSD      224(R13), Y0, Y0
 	VMOVUPS      Y0, 480(R13)
-	VMOVUPS      224(R13), Y0
-	VPMAXSD      3808(R13), Y0, Y2
-	VMOVUPS      256(R13), Y0
-	VPMINSD      3840(R13), Y0, Y0
+	VMOVUPS      3808(R13), Y0
+	VPMAXSD      224(R13), Y0, Y2
+	VMOVUPS      3840(R13), Y0
+	VPMINSD      256(R13), Y0, Y0
 	VMOVUPS      Y0, 512(R13)
-	VMOVUPS      256(R13), Y0
-	VPMAXSD      3840(R13), Y0, Y1
+	VMOVUPS      3840(R13), Y0
+	VPMAXSD      256(R13), Y0, Y1
 	VPMINSD      Y11, Y5, Y0
 	VMOVUPS      Y0, 2592(R13)
 	VPMAXSD      Y11, Y5, Y10
@@ -14260,27 +14076,27 @@ l21:
 	VPMINSD      Y14, Y8, Y0
 	VMOVUPS      Y0, 576(R13)
 	VPMAXSD      Y14, Y8, Y8
-	VMOVUPS      288(R13), Y0
-	VPMINSD      3104(R13), Y0, Y0
+	VMOVUPS      3104(R13), Y0
+	VPMINSD      288(R13), Y0, Y0
 	VMOVUPS      Y0, 2656(R13)
-	VMOVUPS      288(R13), Y0
-	VPMAXSD      3104(R13), Y0, Y0
+	VMOVUPS      3104(R13), Y0
+	VPMAXSD      288(R13), Y0, Y0
 	VMOVUPS      Y0, 7264(R13)
-	VMOVUPS      320(R13), Y0
-	VPMINSD      3136(R13), Y0, Y0
+	VMOVUPS      3136(R13), Y0
+	VPMINSD      320(R13), Y0, Y0
 	VMOVUPS      Y0, 2688(R13)
-	VMOVUPS      320(R13), Y0
-	VPMAXSD      3136(R13), Y0, Y12
-	VMOVUPS      352(R13), Y0
-	VPMINSD      3168(R13), Y0, Y0
+	VMOVUPS      3136(R13), Y0
+	VPMAXSD      320(R13), Y0, Y12
+	VMOVUPS      3168(R13), Y0
+	VPMINSD      352(R13), Y0, Y0
 	VMOVUPS      Y0, 608(R13)
-	VMOVUPS      352(R13), Y0
-	VPMAXSD      3168(R13), Y0, Y6
-	VMOVUPS      384(R13), Y0
-	VPMINSD      3200(R13), Y0, Y0
+	VMOVUPS      3168(R13), Y0
+	VPMAXSD      352(R13), Y0, Y6
+	VMOVUPS      3200(R13), Y0
+	VPMINSD      384(R13), Y0, Y0
 	VMOVUPS      Y0, 640(R13)
-	VMOVUPS      384(R13), Y0
-	VPMAXSD      3200(R13), Y0, Y5
+	VMOVUPS      3200(R13), Y0
+	VPMAXSD      384(R13), Y0, Y5
 	VPMINSD      7520(R13), Y4, Y0
 	VMOVUPS      Y0, 2720(R13)
 	VPMAXSD      7520(R13), Y4, Y13
@@ -14293,59 +14109,60 @@ l21:
 	VPMINSD      Y9, Y1, Y0
 	VMOVUPS      Y0, 704(R13)
 	VPMAXSD      Y9, Y1, Y4
-	VMOVUPS      416(R13), Y0
-	VPMINSD      3232(R13), Y0, Y0
+	VMOVUPS      3232(R13), Y0
+	VPMINSD      416(R13), Y0, Y0
 	VMOVUPS      Y0, 2784(R13)
-	VMOVUPS      416(R13), Y0
-	VPMAXSD      3232(R13), Y0, Y15
-	VMOVUPS      448(R13), Y0
-	VPMINSD      3264(R13), Y0, Y0
+	VMOVUPS      3232(R13), Y0
+	VPMAXSD      416(R13), Y0, Y15
+	VMOVUPS      3264(R13), Y0
+	VPMINSD      448(R13), Y0, Y0
 	VMOVUPS      Y0, 2816(R13)
-	VMOVUPS      448(R13), Y0
-	VPMAXSD      3264(R13), Y0, Y9
-	VMOVUPS      480(R13), Y0
-	VPMINSD      3296(R13), Y0, Y0
+	VMOVUPS      3264(R13), Y0
+	VPMAXSD      448(R13), Y0, Y9
+	VMOVUPS      3296(R13), Y0
+	VPMINSD      480(R13), Y0, Y0
 	VMOVUPS      Y0, 736(R13)
-	VMOVUPS      480(R13), Y0
-	VPMAXSD      3296(R13), Y0, Y2
-	VMOVUPS      512(R13), Y0
-	VPMINSD      3328(R13), Y0, Y0
+	VMOVUPS      3296(R13), Y0
+	VPMAXSD      480(R13), Y0, Y2
+	VMOVUPS      3328(R13), Y0
+	VPMINSD      512(R13), Y0, Y0
 	VMOVUPS      Y0, 768(R13)
-	VMOVUPS      512(R13), Y0
-	VPMAXSD      3328(R13), Y0, Y1
+	VMOVUPS      3328(R13), Y0
+	VPMAXSD      512(R13), Y0, Y1
 	VPMINSD      Y10, Y7, Y0
 	VMOVUPS      Y0, 2080(R13)
 	VPMAXSD      Y10, Y7, Y10
 	VPMINSD      Y11, Y8, Y0
 	VMOVUPS      Y0, 800(R13)
 	VPMAXSD      Y11, Y8, Y7
-	VMOVUPS      544(R13), Y0
-	VPMINSD      2592(R13), Y0, Y0
+	VMOVUPS      2592(R13), Y0
+	VPMINSD      544(R13), Y0, Y0
 	VMOVUPS      Y0, 2112(R13)
-	VMOVUPS      544(R13), Y0
-	VPMAXSD      2592(R13), Y0, Y11
-	VMOVUPS      576(R13), Y0
-	VPMINSD      2624(R13), Y0, Y0
+	VMOVUPS      2592(R13), Y0
+	VPMAXSD      544(R13), Y0, Y11
+	VMOVUPS      2624(R13), Y0
+	VPMINSD      576(R13), Y0, Y0
 	VMOVUPS      Y0, 832(R13)
-	VMOVUPS      576(R13), Y0
-	VPMAXSD      2624(R13), Y0, Y8
+	VMOVUPS      2624(R13), Y0
+	VPMAXSD      576(R13), Y0, Y8
 	VPMINSD      7264(R13), Y6, Y0
 	VMOVUPS      Y0, 2144(R13)
 	VPMAXSD      7264(R13), Y6, Y0
 	VMOVUPS      Y0, 7456(R13)
 	VPMINSD      Y12, Y5, Y0
 	VMOVUPS      Y0, 864(R13)
-	VPMAXSD      Y12, Y5, Y5
-	VMOVUPS      608(R13), Y0
-	VPMINSD      2656(R13), Y0, Y0
+	VPMAXSD      Y12, Y5, Y6
+	VMOVUPS      2656(R13), Y0
+	VPMINSD      608(R13), Y0, Y0
 	VMOVUPS      Y0, 2176(R13)
-	VMOVUPS      608(R13), Y0
-	VPMAXSD      2656(R13), Y0, Y12
-	VMOVUPS      640(R13), Y0
-	VPMINSD      2688(R13), Y0, Y0
+	VMOVUPS      2656(R13), Y0
+	VPMAXSD      608(R13), Y0, Y0
+	VMOVUPS      Y0, 7744(R13)
+	VMOVUPS      2688(R13), Y0
+	VPMINSD      640(R13), Y0, Y0
 	VMOVUPS      Y0, 896(R13)
-	VMOVUPS      640(R13), Y0
-	VPMAXSD      2688(R13), Y0, Y6
+	VMOVUPS      2688(R13), Y0
+	VPMAXSD      640(R13), Y0, Y5
 	VPMINSD      Y13, Y3, Y0
 	VMOVUPS      Y0, 2208(R13)
 	VPMAXSD      Y13, Y3, Y0
@@ -14353,107 +14170,106 @@ l21:
 	VPMINSD      Y14, Y4, Y0
 	VMOVUPS      Y0, 928(R13)
 	VPMAXSD      Y14, Y4, Y4
-	VMOVUPS      672(R13), Y0
-	VPMINSD      2720(R13), Y0, Y0
+	VMOVUPS      2720(R13), Y0
+	VPMINSD      672(R13), Y0, Y0
 	VMOVUPS      Y0, 2240(R13)
-	VMOVUPS      672(R13), Y0
-	VPMAXSD      2720(R13), Y0, Y13
-	VMOVUPS      704(R13), Y0
-	VPMINSD      2752(R13), Y0, Y0
+	VMOVUPS      2720(R13), Y0
+	VPMAXSD      672(R13), Y0, Y12
+	VMOVUPS      2752(R13), Y0
+	VPMINSD      704(R13), Y0, Y0
 	VMOVUPS      Y0, 960(R13)
-	VMOVUPS      704(R13), Y0
-	VPMAXSD      2752(R13), Y0, Y3
+	VMOVUPS      2752(R13), Y0
+	VPMAXSD      704(R13), Y0, Y3
 	VPMINSD      Y15, Y2, Y0
 	VMOVUPS      Y0, 2272(R13)
-	VPMAXSD      Y15, Y2, Y14
+	VPMAXSD      Y15, Y2, Y13
 	VPMINSD      Y9, Y1, Y0
 	VMOVUPS      Y0, 992(R13)
 	VPMAXSD      Y9, Y1, Y1
-	VMOVUPS      736(R13), Y0
-	VPMINSD      2784(R13), Y0, Y0
+	VMOVUPS      2784(R13), Y0
+	VPMINSD      736(R13), Y0, Y0
 	VMOVUPS      Y0, 2304(R13)
-	VMOVUPS      736(R13), Y0
-	VPMAXSD      2784(R13), Y0, Y9
-	VMOVUPS      768(R13), Y0
-	VPMINSD      2816(R13), Y0, Y0
+	VMOVUPS      2784(R13), Y0
+	VPMAXSD      736(R13), Y0, Y9
+	VMOVUPS      2816(R13), Y0
+	VPMINSD      768(R13), Y0, Y0
 	VMOVUPS      Y0, 1024(R13)
-	VMOVUPS      768(R13), Y0
-	VPMAXSD      2816(R13), Y0, Y2
+	VMOVUPS      2816(R13), Y0
+	VPMAXSD      768(R13), Y0, Y2
 	VPMINSD      Y10, Y7, Y0
 	VMOVUPS      Y0, 6112(R13)
 	VPMAXSD      Y10, Y7, Y0
 	VMOVUPS      Y0, 6048(R13)
-	VMOVUPS      800(R13), Y0
-	VPMINSD      2080(R13), Y0, Y0
+	VMOVUPS      2080(R13), Y0
+	VPMINSD      800(R13), Y0, Y0
 	VMOVUPS      Y0, 6144(R13)
-	VMOVUPS      800(R13), Y0
-	VPMAXSD      2080(R13), Y0, Y0
+	VMOVUPS      2080(R13), Y0
+	VPMAXSD      800(R13), Y0, Y0
 	VMOVUPS      Y0, 6080(R13)
 	VPMINSD      Y11, Y8, Y0
 	VMOVUPS      Y0, 5376(R13)
 	VPMAXSD      Y11, Y8, Y0
 	VMOVUPS      Y0, 5312(R13)
-	VMOVUPS      832(R13), Y0
-	VPMINSD      2112(R13), Y0, Y0
+	VMOVUPS      2112(R13), Y0
+	VPMINSD      832(R13), Y0, Y0
 	VMOVUPS      Y0, 5440(R13)
-	VMOVUPS      832(R13), Y0
-	VPMAXSD      2112(R13), Y0, Y0
+	VMOVUPS      2112(R13), Y0
+	VPMAXSD      832(R13), Y0, Y0
 	VMOVUPS      Y0, 5344(R13)
-	VPMINSD      7456(R13), Y5, Y0
+	VPMINSD      7456(R13), Y6, Y0
 	VMOVUPS      Y0, 5568(R13)
-	VPMAXSD      7456(R13), Y5, Y0
+	VPMAXSD      7456(R13), Y6, Y0
 	VMOVUPS      Y0, 5408(R13)
-	VMOVUPS      864(R13), Y0
-	VPMINSD      2144(R13), Y0, Y0
+	VMOVUPS      2144(R13), Y0
+	VPMINSD      864(R13), Y0, Y0
 	VMOVUPS      Y0, 5696(R13)
-	VMOVUPS      864(R13), Y0
-	VPMAXSD      2144(R13), Y0, Y0
+	VMOVUPS      2144(R13), Y0
+	VPMAXSD      864(R13), Y0, Y0
 	VMOVUPS      Y0, 5504(R13)
-	VPMINSD      Y12, Y6, Y0
+	VPMINSD      7744(R13), Y5, Y0
 	VMOVUPS      Y0, 5760(R13)
-	VPMAXSD      Y12, Y6, Y0
+	VPMAXSD      7744(R13), Y5, Y0
 	VMOVUPS      Y0, 5664(R13)
-	VMOVUPS      896(R13), Y0
-	VPMINSD      2176(R13), Y0, Y0
+	VMOVUPS      2176(R13), Y0
+	VPMINSD      896(R13), Y0, Y0
 	VMOVUPS      Y0, 5792(R13)
-	VMOVUPS      896(R13), Y0
-	VPMAXSD      2176(R13), Y0, Y0
+	VMOVUPS      2176(R13), Y0
+	VPMAXSD      896(R13), Y0, Y0
 	VMOVUPS      Y0, 5728(R13)
-	VPMINSD      7584(R13), Y4, Y0
-	VMOVUPS      Y0, 7680(R13)
+	VPMINSD      7584(R13), Y4, Y14
 	VPMAXSD      7584(R13), Y4, Y11
-	VMOVUPS      928(R13), Y0
-	VPMINSD      2208(R13), Y0, Y10
-	VMOVUPS      928(R13), Y0
-	VPMAXSD      2208(R13), Y0, Y15
-	VPMINSD      Y13, Y3, Y0
+	VMOVUPS      2208(R13), Y0
+	VPMINSD      928(R13), Y0, Y8
+	VMOVUPS      2208(R13), Y0
+	VPMAXSD      928(R13), Y0, Y10
+	VPMINSD      Y12, Y3, Y0
 	VMOVUPS      Y0, 5024(R13)
-	VPMAXSD      Y13, Y3, Y8
-	VMOVUPS      960(R13), Y0
-	VPMINSD      2240(R13), Y0, Y0
+	VPMAXSD      Y12, Y3, Y7
+	VMOVUPS      2240(R13), Y0
+	VPMINSD      960(R13), Y0, Y0
 	VMOVUPS      Y0, 5088(R13)
-	VMOVUPS      960(R13), Y0
-	VPMAXSD      2240(R13), Y0, Y0
+	VMOVUPS      2240(R13), Y0
+	VPMAXSD      960(R13), Y0, Y0
 	VMOVUPS      Y0, 4992(R13)
-	VPMINSD      Y14, Y1, Y0
+	VPMINSD      Y13, Y1, Y0
 	VMOVUPS      Y0, 5152(R13)
-	VPMAXSD      Y14, Y1, Y0
+	VPMAXSD      Y13, Y1, Y0
 	VMOVUPS      Y0, 5056(R13)
-	VMOVUPS      992(R13), Y0
-	VPMINSD      2272(R13), Y0, Y0
+	VMOVUPS      2272(R13), Y0
+	VPMINSD      992(R13), Y0, Y0
 	VMOVUPS      Y0, 5184(R13)
-	VMOVUPS      992(R13), Y0
-	VPMAXSD      2272(R13), Y0, Y0
+	VMOVUPS      2272(R13), Y0
+	VPMAXSD      992(R13), Y0, Y0
 	VMOVUPS      Y0, 5120(R13)
 	VPMINSD      Y9, Y2, Y0
 	VMOVUPS      Y0, 5248(R13)
 	VPMAXSD      Y9, Y2, Y0
-	VMOVUPS      Y0, 7712(R13)
-	VMOVUPS      1024(R13), Y0
-	VPMINSD      2304(R13), Y0, Y0
+	VMOVUPS      Y0, 7680(R13)
+	VMOVUPS      2304(R13), Y0
+	VPMINSD      1024(R13), Y0, Y0
 	VMOVUPS      Y0, 5280(R13)
-	VMOVUPS      1024(R13), Y0
-	VPMAXSD      2304(R13), Y0, Y0
+	VMOVUPS      2304(R13), Y0
+	VPMAXSD      1024(R13), Y0, Y0
 	VMOVUPS      Y0, 5216(R13)
 	ADDQ         $+4, DX
 	JMP          l21
@@ -14476,24 +14292,24 @@ l22:
 	VMOVUPS 4992(R13), Y0
 	VMOVUPS Y0, 6368(R13)
 	VMOVUPS 5344(R13), Y0
-	VMOVUPS Y0, 6784(R13)
+	VMOVUPS Y0, 6752(R13)
 	VMOVUPS 5088(R13), Y0
 	VMOVUPS Y0, 6336(R13)
 	VMOVUPS 5440(R13), Y0
 	VMOVUPS Y0, 6720(R13)
-	VMOVUPS 5056(R13), Y7
+	VMOVUPS 5056(R13), Y6
 	VMOVUPS 5408(R13), Y0
 	VMOVUPS Y0, 6688(R13)
-	VMOVUPS 5152(R13), Y13
+	VMOVUPS 5152(R13), Y15
 	VMOVUPS 5568(R13), Y0
 	VMOVUPS Y0, 6656(R13)
-	VMOVUPS 5120(R13), Y12
+	VMOVUPS 5120(R13), Y13
 	VMOVUPS 5504(R13), Y0
 	VMOVUPS Y0, 6624(R13)
-	VMOVUPS 5184(R13), Y9
+	VMOVUPS 5184(R13), Y12
 	VMOVUPS 5696(R13), Y0
 	VMOVUPS Y0, 6592(R13)
-	VMOVUPS 7712(R13), Y6
+	VMOVUPS 7680(R13), Y9
 	VMOVUPS 5664(R13), Y0
 	VMOVUPS Y0, 6560(R13)
 	VMOVUPS 5248(R13), Y5
@@ -14536,7 +14352,7 @@ l19:
 	VMOVUPS Y0, 4576(R13)
 	VMOVUPS 6368(R13), Y0
 	VMOVUPS Y0, 4224(R13)
-	VMOVUPS 6784(R13), Y0
+	VMOVUPS 6752(R13), Y0
 	VMOVUPS Y0, 4544(R13)
 	VMOVUPS 6336(R13), Y0
 	VMOVUPS Y0, 4288(R13)
@@ -14544,16 +14360,16 @@ l19:
 	VMOVUPS Y0, 4640(R13)
 	VMOVUPS 6688(R13), Y0
 	VMOVUPS Y0, 4608(R13)
-	VMOVUPS Y13, 4352(R13)
+	VMOVUPS Y15, 4352(R13)
 	VMOVUPS 6656(R13), Y0
 	VMOVUPS Y0, 4704(R13)
-	VMOVUPS Y12, 4320(R13)
+	VMOVUPS Y13, 4320(R13)
 	VMOVUPS 6624(R13), Y0
 	VMOVUPS Y0, 4672(R13)
-	VMOVUPS Y9, 4384(R13)
+	VMOVUPS Y12, 4384(R13)
 	VMOVUPS 6592(R13), Y0
 	VMOVUPS Y0, 4768(R13)
-	VMOVUPS Y6, 7648(R13)
+	VMOVUPS Y9, 7648(R13)
 	VMOVUPS 6560(R13), Y0
 	VMOVUPS Y0, 4736(R13)
 	VMOVUPS Y5, 4448(R13)
@@ -14637,91 +14453,85 @@ l23:
 	VPMAXSD      Y3, Y5, Y3
 	VPMINSD      Y1, Y4, Y0
 	VPMAXSD      Y1, Y4, Y1
-	VPMINSD      Y0, Y2, Y5
+	VPMINSD      Y0, Y2, Y4
 	VPMAXSD      Y0, Y2, Y2
 	VPMINSD      Y1, Y3, Y0
-	VPMAXSD      Y1, Y3, Y6
+	VPMAXSD      Y1, Y3, Y5
 	VPMINSD      Y2, Y0, Y3
-	VPMAXSD      Y2, Y0, Y4
-	VMOVUPS      5920(R13), Y0
-	VPMINSD      Y5, Y0, Y1
-	VMOVUPS      5984(R13), Y0
-	VPMINSD      Y3, Y0, Y2
-	VMOVUPS      5952(R13), Y0
-	VPMINSD      Y4, Y0, Y3
-	VMOVUPS      6016(R13), Y0
-	VPMINSD      Y6, Y0, Y4
+	VPMAXSD      Y2, Y0, Y0
+	VPMINSD      5920(R13), Y4, Y1
+	VPMINSD      5984(R13), Y3, Y2
+	VPMINSD      5952(R13), Y0, Y3
+	VPMINSD      6016(R13), Y5, Y4
 	VPMINSD      Y1, Y11, Y0
 	VMOVUPS      Y0, 3872(R13)
 	VPMAXSD      Y1, Y11, Y12
-	VMOVUPS      7680(R13), Y0
-	VPMINSD      Y2, Y0, Y0
+	VPMINSD      Y2, Y14, Y0
 	VMOVUPS      Y0, 3904(R13)
-	VMOVUPS      7680(R13), Y0
-	VPMAXSD      Y2, Y0, Y13
-	VPMINSD      Y3, Y15, Y0
+	VPMAXSD      Y2, Y14, Y13
+	VPMINSD      Y3, Y10, Y0
 	VMOVUPS      Y0, 3936(R13)
-	VPMAXSD      Y3, Y15, Y14
-	VPMINSD      Y4, Y10, Y0
+	VPMAXSD      Y3, Y10, Y14
+	VPMINSD      Y4, Y8, Y0
 	VMOVUPS      Y0, 3968(R13)
-	VPMAXSD      Y4, Y10, Y15
-	VPMINSD      4512(R13), Y8, Y0
+	VPMAXSD      Y4, Y8, Y15
+	VPMINSD      4512(R13), Y7, Y0
 	VMOVUPS      Y0, 4000(R13)
-	VPMAXSD      4512(R13), Y8, Y0
+	VPMAXSD      4512(R13), Y7, Y0
 	VMOVUPS      Y0, 7296(R13)
-	VMOVUPS      4256(R13), Y0
-	VPMINSD      4576(R13), Y0, Y0
+	VMOVUPS      4576(R13), Y0
+	VPMINSD      4256(R13), Y0, Y0
 	VMOVUPS      Y0, 4032(R13)
-	VMOVUPS      4256(R13), Y0
-	VPMAXSD      4576(R13), Y0, Y11
-	VMOVUPS      4224(R13), Y0
-	VPMINSD      4544(R13), Y0, Y0
+	VMOVUPS      4576(R13), Y0
+	VPMAXSD      4256(R13), Y0, Y11
+	VMOVUPS      4544(R13), Y0
+	VPMINSD      4224(R13), Y0, Y0
 	VMOVUPS      Y0, 4064(R13)
-	VMOVUPS      4224(R13), Y0
-	VPMAXSD      4544(R13), Y0, Y10
-	VMOVUPS      4288(R13), Y0
-	VPMINSD      4640(R13), Y0, Y0
+	VMOVUPS      4544(R13), Y0
+	VPMAXSD      4224(R13), Y0, Y10
+	VMOVUPS      4640(R13), Y0
+	VPMINSD      4288(R13), Y0, Y0
 	VMOVUPS      Y0, 4096(R13)
-	VMOVUPS      4288(R13), Y0
-	VPMAXSD      4640(R13), Y0, Y9
-	VPMINSD      4608(R13), Y7, Y0
+	VMOVUPS      4640(R13), Y0
+	VPMAXSD      4288(R13), Y0, Y9
+	VPMINSD      4608(R13), Y6, Y0
 	VMOVUPS      Y0, 1056(R13)
-	VPMAXSD      4608(R13), Y7, Y8
-	VMOVUPS      4352(R13), Y0
-	VPMINSD      4704(R13), Y0, Y0
+	VPMAXSD      4608(R13), Y6, Y8
+	VMOVUPS      4704(R13), Y0
+	VPMINSD      4352(R13), Y0, Y0
 	VMOVUPS      Y0, 1088(R13)
-	VMOVUPS      4352(R13), Y0
-	VPMAXSD      4704(R13), Y0, Y7
-	VMOVUPS      4320(R13), Y0
-	VPMINSD      4672(R13), Y0, Y0
+	VMOVUPS      4704(R13), Y0
+	VPMAXSD      4352(R13), Y0, Y7
+	VMOVUPS      4672(R13), Y0
+	VPMINSD      4320(R13), Y0, Y0
 	VMOVUPS      Y0, 1120(R13)
-	VMOVUPS      4320(R13), Y0
-	VPMAXSD      4672(R13), Y0, Y6
-	VMOVUPS      4384(R13), Y0
-	VPMINSD      4768(R13), Y0, Y0
+	VMOVUPS      4672(R13), Y0
+	VPMAXSD      4320(R13), Y0, Y6
+	VMOVUPS      4768(R13), Y0
+	VPMINSD      4384(R13), Y0, Y0
 	VMOVUPS      Y0, 1152(R13)
-	VMOVUPS      4384(R13), Y0
-	VPMAXSD      4768(R13), Y0, Y5
+	VMOVUPS      4768(R13), Y0
+	VPMAXSD      4384(R13), Y0, Y5
 	VMOVUPS      7648(R13), Y0
 	VPMINSD      4736(R13), Y0, Y0
 	VMOVUPS      Y0, 1184(R13)
 	VMOVUPS      7648(R13), Y0
 	VPMAXSD      4736(R13), Y0, Y4
-	VMOVUPS      4448(R13), Y0
-	VPMINSD      4832(R13), Y0, Y0
+	VMOVUPS      4832(R13), Y0
+	VPMINSD      4448(R13), Y0, Y0
 	VMOVUPS      Y0, 1216(R13)
-	VMOVUPS      4448(R13), Y0
-	VPMAXSD      4832(R13), Y0, Y3
-	VMOVUPS      4416(R13), Y0
-	VPMINSD      4800(R13), Y0, Y0
+	VMOVUPS      4832(R13), Y0
+	VPMAXSD      4448(R13), Y0, Y3
+	VMOVUPS      4800(R13), Y0
+	VPMINSD      4416(R13), Y0, Y0
 	VMOVUPS      Y0, 1248(R13)
-	VMOVUPS      4416(R13), Y0
-	VPMAXSD      4800(R13), Y0, Y2
-	VMOVUPS      4480(R13), Y0
-	VPMINSD      4864(R13), Y0, Y0
+	VMOVUPS      4800(R13), Y0
+	VPMAXSD      4416(R13), Y0, Y2
+	VMOVUPS      4864(R13), Y0
+	VPMINSD      4480(R13), Y0, Y0
 	VMOVUPS      Y0, 1280(R13)
-	VMOVUPS      4480(R13), Y0
-	VPMAXSD      4864(R13), Y0, Y1
+	VMOVUPS      4864(R13), Y0
+	VPMAXSD      4480(R13), Y0, Y1
 	VPMINSD      Y12, Y8, Y0
 	VMOVUPS      Y0, 3360(R13)
 	VPMAXSD      Y12, Y8, Y12
@@ -14746,49 +14556,49 @@ l23:
 	VPMINSD      Y9, Y1, Y0
 	VMOVUPS      Y0, 1408(R13)
 	VPMAXSD      Y9, Y1, Y8
-	VMOVUPS      1056(R13), Y0
-	VPMINSD      3872(R13), Y0, Y0
+	VMOVUPS      3872(R13), Y0
+	VPMINSD      1056(R13), Y0, Y0
 	VMOVUPS      Y0, 3488(R13)
-	VMOVUPS      1056(R13), Y0
-	VPMAXSD      3872(R13), Y0, Y0
+	VMOVUPS      3872(R13), Y0
+	VPMAXSD      1056(R13), Y0, Y0
 	VMOVUPS      Y0, 7552(R13)
-	VMOVUPS      1088(R13), Y0
-	VPMINSD      3904(R13), Y0, Y0
+	VMOVUPS      3904(R13), Y0
+	VPMINSD      1088(R13), Y0, Y0
 	VMOVUPS      Y0, 3520(R13)
-	VMOVUPS      1088(R13), Y0
-	VPMAXSD      3904(R13), Y0, Y0
+	VMOVUPS      3904(R13), Y0
+	VPMAXSD      1088(R13), Y0, Y0
 	VMOVUPS      Y0, 7488(R13)
-	VMOVUPS      1120(R13), Y0
-	VPMINSD      3936(R13), Y0, Y0
+	VMOVUPS      3936(R13), Y0
+	VPMINSD      1120(R13), Y0, Y0
 	VMOVUPS      Y0, 3552(R13)
-	VMOVUPS      1120(R13), Y0
-	VPMAXSD      3936(R13), Y0, Y0
+	VMOVUPS      3936(R13), Y0
+	VPMAXSD      1120(R13), Y0, Y0
 	VMOVUPS      Y0, 7328(R13)
-	VMOVUPS      1152(R13), Y0
-	VPMINSD      3968(R13), Y0, Y0
+	VMOVUPS      3968(R13), Y0
+	VPMINSD      1152(R13), Y0, Y0
 	VMOVUPS      Y0, 3584(R13)
-	VMOVUPS      1152(R13), Y0
-	VPMAXSD      3968(R13), Y0, Y9
-	VMOVUPS      1184(R13), Y0
-	VPMINSD      4000(R13), Y0, Y0
+	VMOVUPS      3968(R13), Y0
+	VPMAXSD      1152(R13), Y0, Y9
+	VMOVUPS      4000(R13), Y0
+	VPMINSD      1184(R13), Y0, Y0
 	VMOVUPS      Y0, 1440(R13)
-	VMOVUPS      1184(R13), Y0
-	VPMAXSD      4000(R13), Y0, Y4
-	VMOVUPS      1216(R13), Y0
-	VPMINSD      4032(R13), Y0, Y0
+	VMOVUPS      4000(R13), Y0
+	VPMAXSD      1184(R13), Y0, Y4
+	VMOVUPS      4032(R13), Y0
+	VPMINSD      1216(R13), Y0, Y0
 	VMOVUPS      Y0, 1472(R13)
-	VMOVUPS      1216(R13), Y0
-	VPMAXSD      4032(R13), Y0, Y3
-	VMOVUPS      1248(R13), Y0
-	VPMINSD      4064(R13), Y0, Y0
+	VMOVUPS      4032(R13), Y0
+	VPMAXSD      1216(R13), Y0, Y3
+	VMOVUPS      4064(R13), Y0
+	VPMINSD      1248(R13), Y0, Y0
 	VMOVUPS      Y0, 1504(R13)
-	VMOVUPS      1248(R13), Y0
-	VPMAXSD      4064(R13), Y0, Y2
-	VMOVUPS      1280(R13), Y0
-	VPMINSD      4096(R13), Y0, Y0
+	VMOVUPS      4064(R13), Y0
+	VPMAXSD      1248(R13), Y0, Y2
+	VMOVUPS      4096(R13), Y0
+	VPMINSD      1280(R13), Y0, Y0
 	VMOVUPS      Y0, 1536(R13)
-	VMOVUPS      1280(R13), Y0
-	VPMAXSD      4096(R13), Y0, Y1
+	VMOVUPS      4096(R13), Y0
+	VPMAXSD      1280(R13), Y0, Y1
 	VPMINSD      Y12, Y5, Y0
 	VMOVUPS      Y0, 2848(R13)
 	VPMAXSD      Y12, Y5, Y10
@@ -14801,198 +14611,198 @@ l23:
 	VPMINSD      Y15, Y8, Y0
 	VMOVUPS      Y0, 1600(R13)
 	VPMAXSD      Y15, Y8, Y8
-	VMOVUPS      1312(R13), Y0
-	VPMINSD      3360(R13), Y0, Y0
+	VMOVUPS      3360(R13), Y0
+	VPMINSD      1312(R13), Y0, Y0
 	VMOVUPS      Y0, 2912(R13)
-	VMOVUPS      1312(R13), Y0
-	VPMAXSD      3360(R13), Y0, Y15
-	VMOVUPS      1344(R13), Y0
-	VPMINSD      3392(R13), Y0, Y0
+	VMOVUPS      3360(R13), Y0
+	VPMAXSD      1312(R13), Y0, Y14
+	VMOVUPS      3392(R13), Y0
+	VPMINSD      1344(R13), Y0, Y0
 	VMOVUPS      Y0, 2944(R13)
-	VMOVUPS      1344(R13), Y0
-	VPMAXSD      3392(R13), Y0, Y12
-	VMOVUPS      1376(R13), Y0
-	VPMINSD      3424(R13), Y0, Y0
+	VMOVUPS      3392(R13), Y0
+	VPMAXSD      1344(R13), Y0, Y12
+	VMOVUPS      3424(R13), Y0
+	VPMINSD      1376(R13), Y0, Y0
 	VMOVUPS      Y0, 1632(R13)
-	VMOVUPS      1376(R13), Y0
-	VPMAXSD      3424(R13), Y0, Y6
-	VMOVUPS      1408(R13), Y0
-	VPMINSD      3456(R13), Y0, Y0
+	VMOVUPS      3424(R13), Y0
+	VPMAXSD      1376(R13), Y0, Y6
+	VMOVUPS      3456(R13), Y0
+	VPMINSD      1408(R13), Y0, Y0
 	VMOVUPS      Y0, 1664(R13)
-	VMOVUPS      1408(R13), Y0
-	VPMAXSD      3456(R13), Y0, Y5
+	VMOVUPS      3456(R13), Y0
+	VPMAXSD      1408(R13), Y0, Y5
 	VPMINSD      7552(R13), Y4, Y0
 	VMOVUPS      Y0, 2976(R13)
 	VPMAXSD      7552(R13), Y4, Y13
 	VPMINSD      7488(R13), Y3, Y0
 	VMOVUPS      Y0, 3008(R13)
-	VPMAXSD      7488(R13), Y3, Y14
+	VPMAXSD      7488(R13), Y3, Y15
 	VPMINSD      7328(R13), Y2, Y0
 	VMOVUPS      Y0, 1696(R13)
 	VPMAXSD      7328(R13), Y2, Y3
 	VPMINSD      Y9, Y1, Y0
 	VMOVUPS      Y0, 1728(R13)
 	VPMAXSD      Y9, Y1, Y4
-	VMOVUPS      1440(R13), Y0
-	VPMINSD      3488(R13), Y0, Y0
+	VMOVUPS      3488(R13), Y0
+	VPMINSD      1440(R13), Y0, Y0
 	VMOVUPS      Y0, 3040(R13)
-	VMOVUPS      1440(R13), Y0
-	VPMAXSD      3488(R13), Y0, Y0
+	VMOVUPS      3488(R13), Y0
+	VPMAXSD      1440(R13), Y0, Y0
 	VMOVUPS      Y0, 7360(R13)
-	VMOVUPS      1472(R13), Y0
-	VPMINSD      3520(R13), Y0, Y0
+	VMOVUPS      3520(R13), Y0
+	VPMINSD      1472(R13), Y0, Y0
 	VMOVUPS      Y0, 3072(R13)
-	VMOVUPS      1472(R13), Y0
-	VPMAXSD      3520(R13), Y0, Y9
-	VMOVUPS      1504(R13), Y0
-	VPMINSD      3552(R13), Y0, Y0
+	VMOVUPS      3520(R13), Y0
+	VPMAXSD      1472(R13), Y0, Y9
+	VMOVUPS      3552(R13), Y0
+	VPMINSD      1504(R13), Y0, Y0
 	VMOVUPS      Y0, 1760(R13)
-	VMOVUPS      1504(R13), Y0
-	VPMAXSD      3552(R13), Y0, Y2
-	VMOVUPS      1536(R13), Y0
-	VPMINSD      3584(R13), Y0, Y0
+	VMOVUPS      3552(R13), Y0
+	VPMAXSD      1504(R13), Y0, Y2
+	VMOVUPS      3584(R13), Y0
+	VPMINSD      1536(R13), Y0, Y0
 	VMOVUPS      Y0, 1792(R13)
-	VMOVUPS      1536(R13), Y0
-	VPMAXSD      3584(R13), Y0, Y1
+	VMOVUPS      3584(R13), Y0
+	VPMAXSD      1536(R13), Y0, Y1
 	VPMINSD      Y10, Y7, Y0
 	VMOVUPS      Y0, 2336(R13)
 	VPMAXSD      Y10, Y7, Y10
 	VPMINSD      Y11, Y8, Y0
 	VMOVUPS      Y0, 1824(R13)
 	VPMAXSD      Y11, Y8, Y7
-	VMOVUPS      1568(R13), Y0
-	VPMINSD      2848(R13), Y0, Y0
+	VMOVUPS      2848(R13), Y0
+	VPMINSD      1568(R13), Y0, Y0
 	VMOVUPS      Y0, 2368(R13)
-	VMOVUPS      1568(R13), Y0
-	VPMAXSD      2848(R13), Y0, Y11
-	VMOVUPS      1600(R13), Y0
-	VPMINSD      2880(R13), Y0, Y0
+	VMOVUPS      2848(R13), Y0
+	VPMAXSD      1568(R13), Y0, Y11
+	VMOVUPS      2880(R13), Y0
+	VPMINSD      1600(R13), Y0, Y0
 	VMOVUPS      Y0, 1856(R13)
-	VMOVUPS      1600(R13), Y0
-	VPMAXSD      2880(R13), Y0, Y8
-	VPMINSD      Y15, Y6, Y0
+	VMOVUPS      2880(R13), Y0
+	VPMAXSD      1600(R13), Y0, Y8
+	VPMINSD      Y14, Y6, Y0
 	VMOVUPS      Y0, 2400(R13)
-	VPMAXSD      Y15, Y6, Y15
+	VPMAXSD      Y14, Y6, Y14
 	VPMINSD      Y12, Y5, Y0
 	VMOVUPS      Y0, 1888(R13)
-	VPMAXSD      Y12, Y5, Y5
-	VMOVUPS      1632(R13), Y0
-	VPMINSD      2912(R13), Y0, Y0
+	VPMAXSD      Y12, Y5, Y6
+	VMOVUPS      2912(R13), Y0
+	VPMINSD      1632(R13), Y0, Y0
 	VMOVUPS      Y0, 2432(R13)
-	VMOVUPS      1632(R13), Y0
-	VPMAXSD      2912(R13), Y0, Y12
-	VMOVUPS      1664(R13), Y0
-	VPMINSD      2944(R13), Y0, Y0
+	VMOVUPS      2912(R13), Y0
+	VPMAXSD      1632(R13), Y0, Y0
+	VMOVUPS      Y0, 7776(R13)
+	VMOVUPS      2944(R13), Y0
+	VPMINSD      1664(R13), Y0, Y0
 	VMOVUPS      Y0, 1920(R13)
-	VMOVUPS      1664(R13), Y0
-	VPMAXSD      2944(R13), Y0, Y6
+	VMOVUPS      2944(R13), Y0
+	VPMAXSD      1664(R13), Y0, Y5
 	VPMINSD      Y13, Y3, Y0
 	VMOVUPS      Y0, 2464(R13)
 	VPMAXSD      Y13, Y3, Y0
 	VMOVUPS      Y0, 7616(R13)
-	VPMINSD      Y14, Y4, Y0
+	VPMINSD      Y15, Y4, Y0
 	VMOVUPS      Y0, 1952(R13)
-	VPMAXSD      Y14, Y4, Y4
-	VMOVUPS      1696(R13), Y0
-	VPMINSD      2976(R13), Y0, Y0
+	VPMAXSD      Y15, Y4, Y4
+	VMOVUPS      2976(R13), Y0
+	VPMINSD      1696(R13), Y0, Y0
 	VMOVUPS      Y0, 2496(R13)
-	VMOVUPS      1696(R13), Y0
-	VPMAXSD      2976(R13), Y0, Y13
-	VMOVUPS      1728(R13), Y0
-	VPMINSD      3008(R13), Y0, Y0
+	VMOVUPS      2976(R13), Y0
+	VPMAXSD      1696(R13), Y0, Y12
+	VMOVUPS      3008(R13), Y0
+	VPMINSD      1728(R13), Y0, Y0
 	VMOVUPS      Y0, 1984(R13)
-	VMOVUPS      1728(R13), Y0
-	VPMAXSD      3008(R13), Y0, Y3
+	VMOVUPS      3008(R13), Y0
+	VPMAXSD      1728(R13), Y0, Y3
 	VPMINSD      7360(R13), Y2, Y0
 	VMOVUPS      Y0, 2528(R13)
-	VPMAXSD      7360(R13), Y2, Y14
+	VPMAXSD      7360(R13), Y2, Y13
 	VPMINSD      Y9, Y1, Y0
 	VMOVUPS      Y0, 2016(R13)
 	VPMAXSD      Y9, Y1, Y2
-	VMOVUPS      1760(R13), Y0
-	VPMINSD      3040(R13), Y0, Y0
+	VMOVUPS      3040(R13), Y0
+	VPMINSD      1760(R13), Y0, Y0
 	VMOVUPS      Y0, 2560(R13)
-	VMOVUPS      1760(R13), Y0
-	VPMAXSD      3040(R13), Y0, Y9
-	VMOVUPS      1792(R13), Y0
-	VPMINSD      3072(R13), Y0, Y0
+	VMOVUPS      3040(R13), Y0
+	VPMAXSD      1760(R13), Y0, Y9
+	VMOVUPS      3072(R13), Y0
+	VPMINSD      1792(R13), Y0, Y0
 	VMOVUPS      Y0, 2048(R13)
-	VMOVUPS      1792(R13), Y0
-	VPMAXSD      3072(R13), Y0, Y1
+	VMOVUPS      3072(R13), Y0
+	VPMAXSD      1792(R13), Y0, Y1
 	VPMINSD      Y10, Y7, Y0
 	VMOVUPS      Y0, 5984(R13)
 	VPMAXSD      Y10, Y7, Y0
 	VMOVUPS      Y0, 5920(R13)
-	VMOVUPS      1824(R13), Y0
-	VPMINSD      2336(R13), Y0, Y0
+	VMOVUPS      2336(R13), Y0
+	VPMINSD      1824(R13), Y0, Y0
 	VMOVUPS      Y0, 6016(R13)
-	VMOVUPS      1824(R13), Y0
-	VPMAXSD      2336(R13), Y0, Y0
+	VMOVUPS      2336(R13), Y0
+	VPMAXSD      1824(R13), Y0, Y0
 	VMOVUPS      Y0, 5952(R13)
 	VPMINSD      Y11, Y8, Y0
 	VMOVUPS      Y0, 4576(R13)
 	VPMAXSD      Y11, Y8, Y0
 	VMOVUPS      Y0, 4512(R13)
-	VMOVUPS      1856(R13), Y0
-	VPMINSD      2368(R13), Y0, Y0
+	VMOVUPS      2368(R13), Y0
+	VPMINSD      1856(R13), Y0, Y0
 	VMOVUPS      Y0, 4640(R13)
-	VMOVUPS      1856(R13), Y0
-	VPMAXSD      2368(R13), Y0, Y0
+	VMOVUPS      2368(R13), Y0
+	VPMAXSD      1856(R13), Y0, Y0
 	VMOVUPS      Y0, 4544(R13)
-	VPMINSD      Y15, Y5, Y0
+	VPMINSD      Y14, Y6, Y0
 	VMOVUPS      Y0, 4704(R13)
-	VPMAXSD      Y15, Y5, Y0
+	VPMAXSD      Y14, Y6, Y0
 	VMOVUPS      Y0, 4608(R13)
-	VMOVUPS      1888(R13), Y0
-	VPMINSD      2400(R13), Y0, Y0
+	VMOVUPS      2400(R13), Y0
+	VPMINSD      1888(R13), Y0, Y0
 	VMOVUPS      Y0, 4768(R13)
-	VMOVUPS      1888(R13), Y0
-	VPMAXSD      2400(R13), Y0, Y0
+	VMOVUPS      2400(R13), Y0
+	VPMAXSD      1888(R13), Y0, Y0
 	VMOVUPS      Y0, 4672(R13)
-	VPMINSD      Y12, Y6, Y0
+	VPMINSD      7776(R13), Y5, Y0
 	VMOVUPS      Y0, 4832(R13)
-	VPMAXSD      Y12, Y6, Y0
+	VPMAXSD      7776(R13), Y5, Y0
 	VMOVUPS      Y0, 4736(R13)
-	VMOVUPS      1920(R13), Y0
-	VPMINSD      2432(R13), Y0, Y0
+	VMOVUPS      2432(R13), Y0
+	VPMINSD      1920(R13), Y0, Y0
 	VMOVUPS      Y0, 4864(R13)
-	VMOVUPS      1920(R13), Y0
-	VPMAXSD      2432(R13), Y0, Y0
+	VMOVUPS      2432(R13), Y0
+	VPMAXSD      1920(R13), Y0, Y0
 	VMOVUPS      Y0, 4800(R13)
-	VPMINSD      7616(R13), Y4, Y0
-	VMOVUPS      Y0, 7680(R13)
+	VPMINSD      7616(R13), Y4, Y14
 	VPMAXSD      7616(R13), Y4, Y11
-	VMOVUPS      1952(R13), Y0
-	VPMINSD      2464(R13), Y0, Y10
-	VMOVUPS      1952(R13), Y0
-	VPMAXSD      2464(R13), Y0, Y15
-	VPMINSD      Y13, Y3, Y0
+	VMOVUPS      2464(R13), Y0
+	VPMINSD      1952(R13), Y0, Y8
+	VMOVUPS      2464(R13), Y0
+	VPMAXSD      1952(R13), Y0, Y10
+	VPMINSD      Y12, Y3, Y0
 	VMOVUPS      Y0, 4256(R13)
-	VPMAXSD      Y13, Y3, Y8
-	VMOVUPS      1984(R13), Y0
-	VPMINSD      2496(R13), Y0, Y0
+	VPMAXSD      Y12, Y3, Y7
+	VMOVUPS      2496(R13), Y0
+	VPMINSD      1984(R13), Y0, Y0
 	VMOVUPS      Y0, 4288(R13)
-	VMOVUPS      1984(R13), Y0
-	VPMAXSD      2496(R13), Y0, Y0
+	VMOVUPS      2496(R13), Y0
+	VPMAXSD      1984(R13), Y0, Y0
 	VMOVUPS      Y0, 4224(R13)
-	VPMINSD      Y14, Y2, Y0
+	VPMINSD      Y13, Y2, Y0
 	VMOVUPS      Y0, 4352(R13)
-	VPMAXSD      Y14, Y2, Y7
-	VMOVUPS      2016(R13), Y0
-	VPMINSD      2528(R13), Y0, Y0
+	VPMAXSD      Y13, Y2, Y6
+	VMOVUPS      2528(R13), Y0
+	VPMINSD      2016(R13), Y0, Y0
 	VMOVUPS      Y0, 4384(R13)
-	VMOVUPS      2016(R13), Y0
-	VPMAXSD      2528(R13), Y0, Y0
+	VMOVUPS      2528(R13), Y0
+	VPMAXSD      2016(R13), Y0, Y0
 	VMOVUPS      Y0, 4320(R13)
 	VPMINSD      Y9, Y1, Y0
 	VMOVUPS      Y0, 4448(R13)
 	VPMAXSD      Y9, Y1, Y0
 	VMOVUPS      Y0, 7648(R13)
-	VMOVUPS      2048(R13), Y0
-	VPMINSD      2560(R13), Y0, Y0
+	VMOVUPS      2560(R13), Y0
+	VPMINSD      2048(R13), Y0, Y0
 	VMOVUPS      Y0, 4480(R13)
-	VMOVUPS      2048(R13), Y0
-	VPMAXSD      2560(R13), Y0, Y0
+	VMOVUPS      2560(R13), Y0
+	VPMAXSD      2048(R13), Y0, Y0
 	VMOVUPS      Y0, 4416(R13)
 	ADDQ         $+4, SI
 	JMP          l23
@@ -15015,23 +14825,23 @@ l24:
 	VMOVUPS 4224(R13), Y0
 	VMOVUPS Y0, 6368(R13)
 	VMOVUPS 4544(R13), Y0
-	VMOVUPS Y0, 6784(R13)
+	VMOVUPS Y0, 6752(R13)
 	VMOVUPS 4288(R13), Y0
 	VMOVUPS Y0, 6336(R13)
 	VMOVUPS 4640(R13), Y0
 	VMOVUPS Y0, 6720(R13)
 	VMOVUPS 4608(R13), Y0
 	VMOVUPS Y0, 6688(R13)
-	VMOVUPS 4352(R13), Y13
+	VMOVUPS 4352(R13), Y15
 	VMOVUPS 4704(R13), Y0
 	VMOVUPS Y0, 6656(R13)
-	VMOVUPS 4320(R13), Y12
+	VMOVUPS 4320(R13), Y13
 	VMOVUPS 4672(R13), Y0
 	VMOVUPS Y0, 6624(R13)
-	VMOVUPS 4384(R13), Y9
+	VMOVUPS 4384(R13), Y12
 	VMOVUPS 4768(R13), Y0
 	VMOVUPS Y0, 6592(R13)
-	VMOVUPS 7648(R13), Y6
+	VMOVUPS 7648(R13), Y9
 	VMOVUPS 4736(R13), Y0
 	VMOVUPS Y0, 6560(R13)
 	VMOVUPS 4448(R13), Y5
@@ -15051,8 +14861,8 @@ l20:
 	MOVQ         $+0, AX
 	CMPQ         AX, CX
 	JGE          l25
-	VMOVUPS      4160(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       4160(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15061,8 +14871,8 @@ l20:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      4160(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     4160(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(R9*4)
@@ -15123,32 +14933,6 @@ l30:
 	MOVQ         $+3, AX
 	CMPQ         AX, CX
 	JGE          l31
-	VANDPS       6240(R13), Y6, Y3
-	MOVQ         216(R10), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     5824(R13), Y6, Y0
-	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+3, AX
-	IMULQ        BX, AX
-	MOVQ         R9, BX
-	ADDQ         AX, BX
-	MOVQ         320(R10), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y6, Y1
-	JMP          l32
-
-l31:
-l32:
-	MOVQ         $+4, AX
-	CMPQ         AX, CX
-	JGE          l33
 	VANDPS       6240(R13), Y9, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
@@ -15161,19 +14945,19 @@ l32:
 	VPCMPEQD     5824(R13), Y9, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
 	MOVQ         376(R10), AX
-	SHLQ         $0x02, AX
+	IMUL3Q       $0x00000003, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y9, Y1
-	JMP          l34
+	JMP          l32
 
-l33:
-l34:
-	MOVQ         $+5, AX
+l31:
+l32:
+	MOVQ         $+4, AX
 	CMPQ         AX, CX
-	JGE          l35
+	JGE          l33
 	VANDPS       6240(R13), Y12, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
@@ -15185,21 +14969,20 @@ l34:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     5824(R13), Y12, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+5, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	SHLQ         $0x02, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y12, Y1
-	JMP          l36
+	JMP          l34
 
-l35:
-l36:
-	MOVQ         $+6, AX
+l33:
+l34:
+	MOVQ         $+5, AX
 	CMPQ         AX, CX
-	JGE          l37
+	JGE          l35
 	VANDPS       6240(R13), Y13, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
@@ -15211,14 +14994,38 @@ l36:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     5824(R13), Y13, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+6, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000005, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y13, Y1
+	JMP          l36
+
+l35:
+l36:
+	MOVQ         $+6, AX
+	CMPQ         AX, CX
+	JGE          l37
+	VANDPS       6240(R13), Y15, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     5824(R13), Y15, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000006, AX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y15, Y1
 	JMP          l38
 
 l37:
@@ -15226,7 +15033,7 @@ l38:
 	MOVQ         $+7, AX
 	CMPQ         AX, CX
 	JGE          l39
-	VANDPS       6240(R13), Y7, Y3
+	VANDPS       6240(R13), Y6, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15235,16 +15042,15 @@ l38:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     5824(R13), Y7, Y0
+	VPCMPEQD     5824(R13), Y6, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+7, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000007, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y7, Y1
+	VMOVUPS      Y6, Y1
 	JMP          l40
 
 l39:
@@ -15252,8 +15058,8 @@ l40:
 	MOVQ         $+8, AX
 	CMPQ         AX, CX
 	JGE          l41
-	VMOVUPS      6336(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6336(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15262,8 +15068,8 @@ l40:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6336(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6336(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
 	MOVQ         376(R10), AX
 	SHLQ         $0x03, AX
@@ -15279,8 +15085,8 @@ l42:
 	MOVQ         $+9, AX
 	CMPQ         AX, CX
 	JGE          l43
-	VMOVUPS      6368(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6368(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15289,12 +15095,11 @@ l42:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6368(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6368(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+9, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000009, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15307,8 +15112,8 @@ l44:
 	MOVQ         $+10, AX
 	CMPQ         AX, CX
 	JGE          l45
-	VMOVUPS      6400(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6400(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15317,12 +15122,11 @@ l44:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6400(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6400(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+10, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000a, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15335,6 +15139,31 @@ l46:
 	MOVQ         $+11, AX
 	CMPQ         AX, CX
 	JGE          l47
+	VANDPS       6240(R13), Y7, Y3
+	MOVQ         216(R10), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	VGATHERDPS   Y2, (BX)(Y3*4), Y1
+	VPCMPEQD     5824(R13), Y7, Y0
+	VBLENDVPS    Y0, 6176(R13), Y1, Y0
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000b, AX, AX
+	MOVQ         R9, BX
+	ADDQ         AX, BX
+	MOVQ         320(R10), AX
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y7, Y1
+	JMP          l48
+
+l47:
+l48:
+	MOVQ         $+12, AX
+	CMPQ         AX, CX
+	JGE          l49
 	VANDPS       6240(R13), Y8, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
@@ -15346,21 +15175,20 @@ l46:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     5824(R13), Y8, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+11, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000c, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y8, Y1
-	JMP          l48
+	JMP          l50
 
-l47:
-l48:
-	MOVQ         $+12, AX
+l49:
+l50:
+	MOVQ         $+13, AX
 	CMPQ         AX, CX
-	JGE          l49
+	JGE          l51
 	VANDPS       6240(R13), Y10, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
@@ -15372,40 +15200,13 @@ l48:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     5824(R13), Y10, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+12, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000d, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
 	VMOVUPS      Y10, Y1
-	JMP          l50
-
-l49:
-l50:
-	MOVQ         $+13, AX
-	CMPQ         AX, CX
-	JGE          l51
-	VANDPS       6240(R13), Y15, Y3
-	MOVQ         216(R10), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y2
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VPCMPEQD     5824(R13), Y15, Y0
-	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+13, AX
-	IMULQ        BX, AX
-	MOVQ         R9, BX
-	ADDQ         AX, BX
-	MOVQ         320(R10), AX
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y15, Y1
 	JMP          l52
 
 l51:
@@ -15413,8 +15214,7 @@ l52:
 	MOVQ         $+14, AX
 	CMPQ         AX, CX
 	JGE          l53
-	VMOVUPS      7680(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VANDPS       6240(R13), Y14, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15423,17 +15223,15 @@ l52:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      7680(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VPCMPEQD     5824(R13), Y14, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+14, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000e, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      7680(R13), Y1
+	VMOVUPS      Y14, Y1
 	JMP          l54
 
 l53:
@@ -15452,9 +15250,8 @@ l54:
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
 	VPCMPEQD     5824(R13), Y11, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+15, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000000f, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15467,8 +15264,8 @@ l56:
 	MOVQ         $+16, AX
 	CMPQ         AX, CX
 	JGE          l57
-	VMOVUPS      6432(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6432(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15477,8 +15274,8 @@ l56:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6432(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6432(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
 	MOVQ         376(R10), AX
 	SHLQ         $0x04, AX
@@ -15494,8 +15291,8 @@ l58:
 	MOVQ         $+17, AX
 	CMPQ         AX, CX
 	JGE          l59
-	VMOVUPS      6464(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6464(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15504,12 +15301,11 @@ l58:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6464(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6464(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+17, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000011, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15522,8 +15318,8 @@ l60:
 	MOVQ         $+18, AX
 	CMPQ         AX, CX
 	JGE          l61
-	VMOVUPS      6496(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6496(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15532,12 +15328,11 @@ l60:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6496(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6496(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+18, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000012, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15550,8 +15345,8 @@ l62:
 	MOVQ         $+19, AX
 	CMPQ         AX, CX
 	JGE          l63
-	VMOVUPS      6560(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6560(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15560,12 +15355,11 @@ l62:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6560(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6560(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+19, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000013, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15578,8 +15372,8 @@ l64:
 	MOVQ         $+20, AX
 	CMPQ         AX, CX
 	JGE          l65
-	VMOVUPS      6592(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6592(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15588,12 +15382,11 @@ l64:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6592(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6592(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+20, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000014, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15606,8 +15399,8 @@ l66:
 	MOVQ         $+21, AX
 	CMPQ         AX, CX
 	JGE          l67
-	VMOVUPS      6624(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6624(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15616,12 +15409,11 @@ l66:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6624(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6624(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+21, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000015, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15634,8 +15426,8 @@ l68:
 	MOVQ         $+22, AX
 	CMPQ         AX, CX
 	JGE          l69
-	VMOVUPS      6656(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6656(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15644,12 +15436,11 @@ l68:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6656(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6656(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+22, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000016, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15662,8 +15453,8 @@ l70:
 	MOVQ         $+23, AX
 	CMPQ         AX, CX
 	JGE          l71
-	VMOVUPS      6688(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6688(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15672,12 +15463,11 @@ l70:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6688(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6688(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+23, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000017, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15690,8 +15480,8 @@ l72:
 	MOVQ         $+24, AX
 	CMPQ         AX, CX
 	JGE          l73
-	VMOVUPS      6720(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6720(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15700,12 +15490,11 @@ l72:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6720(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6720(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+24, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000018, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15718,8 +15507,8 @@ l74:
 	MOVQ         $+25, AX
 	CMPQ         AX, CX
 	JGE          l75
-	VMOVUPS      6784(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6752(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15728,17 +15517,16 @@ l74:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6784(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6752(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+25, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x00000019, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
 	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      6784(R13), Y1
+	VMOVUPS      6752(R13), Y1
 	JMP          l76
 
 l75:
@@ -15746,8 +15534,8 @@ l76:
 	MOVQ         $+26, AX
 	CMPQ         AX, CX
 	JGE          l77
-	VMOVUPS      6816(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6816(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15756,12 +15544,11 @@ l76:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6816(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6816(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+26, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000001a, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15774,8 +15561,8 @@ l78:
 	MOVQ         $+27, AX
 	CMPQ         AX, CX
 	JGE          l79
-	VMOVUPS      6848(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6848(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15784,12 +15571,11 @@ l78:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6848(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6848(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+27, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000001b, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15802,8 +15588,8 @@ l80:
 	MOVQ         $+28, AX
 	CMPQ         AX, CX
 	JGE          l81
-	VMOVUPS      6880(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6880(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15812,12 +15598,11 @@ l80:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6880(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6880(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+28, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000001c, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15830,8 +15615,8 @@ l82:
 	MOVQ         $+29, AX
 	CMPQ         AX, CX
 	JGE          l83
-	VMOVUPS      6912(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6912(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15840,12 +15625,11 @@ l82:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6912(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6912(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+29, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000001d, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15858,8 +15642,8 @@ l84:
 	MOVQ         $+30, AX
 	CMPQ         AX, CX
 	JGE          l85
-	VMOVUPS      6944(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6944(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15868,12 +15652,11 @@ l84:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6944(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6944(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+30, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000001e, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15886,8 +15669,8 @@ l86:
 	MOVQ         $+31, AX
 	CMPQ         AX, CX
 	JGE          l87
-	VMOVUPS      6976(R13), Y0
-	VANDPS       6240(R13), Y0, Y3
+	VMOVUPS      6240(R13), Y0
+	VANDPS       6976(R13), Y0, Y3
 	MOVQ         216(R10), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
@@ -15896,12 +15679,11 @@ l86:
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	VGATHERDPS   Y2, (BX)(Y3*4), Y1
-	VMOVUPS      6976(R13), Y0
-	VPCMPEQD     5824(R13), Y0, Y0
+	VMOVUPS      5824(R13), Y0
+	VPCMPEQD     6976(R13), Y0, Y0
 	VBLENDVPS    Y0, 6176(R13), Y1, Y0
-	MOVQ         376(R10), BX
-	MOVQ         $+31, AX
-	IMULQ        BX, AX
+	MOVQ         376(R10), AX
+	IMUL3Q       $0x0000001f, AX, AX
 	MOVQ         R9, BX
 	ADDQ         AX, BX
 	MOVQ         320(R10), AX
@@ -15930,18 +15712,16 @@ l88:
 	VTESTPS    Y0, Y0
 	JEQ        l89
 	VSUBPS     7104(R13), Y2, Y0
-	VMULPS     7200(R13), Y0, Y1
-	VMOVUPS    7104(R13), Y0
-	VADDPS     Y1, Y0, Y1
-	VMOVUPS    7168(R13), Y0
-	VMULPS     Y2, Y0, Y0
+	VMULPS     7200(R13), Y0, Y0
+	VADDPS     7104(R13), Y0, Y1
+	VMULPS     7168(R13), Y2, Y0
 	VMINPS     Y0, Y1, Y0
 	VMOVUPS    Y0, 7104(R13)
 	MOVQ       6528(R13), AX
 	ADDQ       $+8, AX
 	MOVQ       AX, 6528(R13)
 	MOVQ       $+1, AX
-	MOVQ       AX, 7744(R13)
+	MOVQ       AX, 7712(R13)
 	JMP        l90
 
 l89:
@@ -17826,10 +17606,10 @@ l18:
 	VMOVD        DI, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y3
-	VMOVUPS      480(R13), Y0
-	VADDPS       256(R13), Y0, Y1
-	VMOVUPS      512(R13), Y0
-	VADDPS       288(R13), Y0, Y0
+	VMOVUPS      256(R13), Y0
+	VADDPS       480(R13), Y0, Y1
+	VMOVUPS      288(R13), Y0
+	VADDPS       512(R13), Y0, Y0
 	VMULPS       32(R13), Y1, Y1
 	VMULPS       32(R13), Y0, Y0
 	VSUBPS       224(R13), Y1, Y1
@@ -17838,9 +17618,8 @@ l18:
 	VMULPS       672(R13), Y2, Y1
 	VMULPS       Y0, Y0, Y2
 	VMULPS       Y1, Y1, Y0
-	VADDPS       Y0, Y2, Y1
-	VMOVUPS      448(R13), Y0
-	VADDPS       Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VADDPS       448(R13), Y0, Y0
 	VADDPS       736(R13), Y0, Y0
 	VANDPS       704(R13), Y0, Y0
 	VORPS        Y3, Y0, Y1

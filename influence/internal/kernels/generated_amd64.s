@@ -1354,73 +1354,61 @@ l1:
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z1, Z0, Z10
 	MOVQ         (R13), AX
-	MOVQ         AX, 384(R13)
-	MOVQ         384(R13), AX
+	MOVQ         AX, 192(R13)
+	MOVQ         192(R13), AX
 	SHLQ         $0x01, AX
-	MOVQ         AX, 384(R13)
+	MOVQ         AX, 192(R13)
 	MOVQ         R11, 768(R13)
 	MOVQ         768(R13), AX
-	ADDQ         384(R13), AX
+	ADDQ         192(R13), AX
 	MOVQ         AX, 768(R13)
 	MOVQ         768(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z1, Z0, Z9
-	MOVQ         $+3, AX
-	MOVQ         AX, 320(R13)
-	MOVQ         320(R13), AX
-	IMULQ        (R13), AX
-	MOVQ         AX, 320(R13)
+	IMUL3Q       $0x00000003, (R13), AX
+	MOVQ         AX, 384(R13)
 	MOVQ         R11, 704(R13)
 	MOVQ         704(R13), AX
-	ADDQ         320(R13), AX
+	ADDQ         384(R13), AX
 	MOVQ         AX, 704(R13)
 	MOVQ         704(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z1, Z0, Z8
 	MOVQ         (R13), AX
-	MOVQ         AX, 256(R13)
-	MOVQ         256(R13), AX
+	MOVQ         AX, 64(R13)
+	MOVQ         64(R13), AX
 	SHLQ         $0x02, AX
-	MOVQ         AX, 256(R13)
+	MOVQ         AX, 64(R13)
 	MOVQ         R11, 640(R13)
 	MOVQ         640(R13), AX
-	ADDQ         256(R13), AX
+	ADDQ         64(R13), AX
 	MOVQ         AX, 640(R13)
 	MOVQ         640(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z1, Z0, Z7
-	MOVQ         $+5, AX
-	MOVQ         AX, 192(R13)
-	MOVQ         192(R13), AX
-	IMULQ        (R13), AX
-	MOVQ         AX, 192(R13)
+	IMUL3Q       $0x00000005, (R13), AX
+	MOVQ         AX, 320(R13)
 	MOVQ         R11, 576(R13)
 	MOVQ         576(R13), AX
-	ADDQ         192(R13), AX
+	ADDQ         320(R13), AX
 	MOVQ         AX, 576(R13)
 	MOVQ         576(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z1, Z0, Z6
-	MOVQ         $+6, AX
-	MOVQ         AX, 128(R13)
-	MOVQ         128(R13), AX
-	IMULQ        (R13), AX
-	MOVQ         AX, 128(R13)
+	IMUL3Q       $0x00000006, (R13), AX
+	MOVQ         AX, 256(R13)
 	MOVQ         R11, 512(R13)
 	MOVQ         512(R13), AX
-	ADDQ         128(R13), AX
+	ADDQ         256(R13), AX
 	MOVQ         AX, 512(R13)
 	MOVQ         512(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z1, Z0, Z5
-	MOVQ         $+7, AX
-	MOVQ         AX, 64(R13)
-	MOVQ         64(R13), AX
-	IMULQ        (R13), AX
-	MOVQ         AX, 64(R13)
+	IMUL3Q       $0x00000007, (R13), AX
+	MOVQ         AX, 128(R13)
 	MOVQ         R11, 448(R13)
 	MOVQ         448(R13), AX
-	ADDQ         64(R13), AX
+	ADDQ         128(R13), AX
 	MOVQ         AX, 448(R13)
 	MOVQ         448(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
@@ -1434,8 +1422,7 @@ l3:
 	CMPQ         R8, AX
 	JGE          l4
 	MOVQ         104(R10), BX
-	MOVQ         $+40, AX
-	IMULQ        R8, AX
+	IMUL3Q       $0x00000028, R8, AX
 	MOVQ         (BX)(AX*1), DI
 	MOVQ         8(BX)(AX*1), DX
 	MOVQ         16(BX)(AX*1), CX
@@ -1468,41 +1455,41 @@ l3:
 	VANDPS       Z17, Z1, Z0
 	VPCMPEQD     Z17, Z0, K1
 	MOVQ         BX, AX
-	ADDQ         384(R13), AX
+	ADDQ         192(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z9, K1, Z9
 	VANDPS       Z16, Z1, Z0
 	VPCMPEQD     Z16, Z0, K1
 	MOVQ         BX, AX
-	ADDQ         320(R13), AX
+	ADDQ         384(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z8, K1, Z8
 	VANDPS       Z15, Z1, Z0
 	VPCMPEQD     Z15, Z0, K1
 	MOVQ         BX, AX
-	ADDQ         256(R13), AX
+	ADDQ         64(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z7, K1, Z7
 	VANDPS       Z14, Z1, Z0
 	VPCMPEQD     Z14, Z0, K1
 	MOVQ         BX, AX
-	ADDQ         192(R13), AX
+	ADDQ         320(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z6, K1, Z6
 	VANDPS       Z13, Z1, Z0
 	VPCMPEQD     Z13, Z0, K1
 	MOVQ         BX, AX
-	ADDQ         128(R13), AX
+	ADDQ         256(R13), AX
 	VMOVUPS      (SI)(AX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z5, K1, Z5
 	VANDPS       Z12, Z1, Z0
 	VPCMPEQD     Z12, Z0, K1
-	ADDQ         64(R13), BX
+	ADDQ         128(R13), BX
 	VMOVUPS      (SI)(BX*4), Z0
 	VMULPS       Z2, Z0, Z0
 	VADDPS       Z0, Z4, K1, Z4
@@ -1639,73 +1626,61 @@ l1:
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y1, Y0, Y10
 	MOVQ         64(R13), AX
-	MOVQ         AX, 320(R13)
-	MOVQ         320(R13), AX
+	MOVQ         AX, 224(R13)
+	MOVQ         224(R13), AX
 	SHLQ         $0x01, AX
-	MOVQ         AX, 320(R13)
+	MOVQ         AX, 224(R13)
 	MOVQ         R11, 576(R13)
 	MOVQ         576(R13), AX
-	ADDQ         320(R13), AX
+	ADDQ         224(R13), AX
 	MOVQ         AX, 576(R13)
 	MOVQ         576(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y1, Y0, Y9
-	MOVQ         $+3, AX
-	MOVQ         AX, 288(R13)
-	MOVQ         288(R13), AX
-	IMULQ        64(R13), AX
-	MOVQ         AX, 288(R13)
+	IMUL3Q       $0x00000003, 64(R13), AX
+	MOVQ         AX, 320(R13)
 	MOVQ         R11, 544(R13)
 	MOVQ         544(R13), AX
-	ADDQ         288(R13), AX
+	ADDQ         320(R13), AX
 	MOVQ         AX, 544(R13)
 	MOVQ         544(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y1, Y0, Y8
 	MOVQ         64(R13), AX
-	MOVQ         AX, 256(R13)
-	MOVQ         256(R13), AX
+	MOVQ         AX, 160(R13)
+	MOVQ         160(R13), AX
 	SHLQ         $0x02, AX
-	MOVQ         AX, 256(R13)
+	MOVQ         AX, 160(R13)
 	MOVQ         R11, 512(R13)
 	MOVQ         512(R13), AX
-	ADDQ         256(R13), AX
+	ADDQ         160(R13), AX
 	MOVQ         AX, 512(R13)
 	MOVQ         512(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y1, Y0, Y7
-	MOVQ         $+5, AX
-	MOVQ         AX, 224(R13)
-	MOVQ         224(R13), AX
-	IMULQ        64(R13), AX
-	MOVQ         AX, 224(R13)
+	IMUL3Q       $0x00000005, 64(R13), AX
+	MOVQ         AX, 288(R13)
 	MOVQ         R11, 480(R13)
 	MOVQ         480(R13), AX
-	ADDQ         224(R13), AX
+	ADDQ         288(R13), AX
 	MOVQ         AX, 480(R13)
 	MOVQ         480(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y1, Y0, Y6
-	MOVQ         $+6, AX
-	MOVQ         AX, 192(R13)
-	MOVQ         192(R13), AX
-	IMULQ        64(R13), AX
-	MOVQ         AX, 192(R13)
+	IMUL3Q       $0x00000006, 64(R13), AX
+	MOVQ         AX, 256(R13)
 	MOVQ         R11, 448(R13)
 	MOVQ         448(R13), AX
-	ADDQ         192(R13), AX
+	ADDQ         256(R13), AX
 	MOVQ         AX, 448(R13)
 	MOVQ         448(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y1, Y0, Y5
-	MOVQ         $+7, AX
-	MOVQ         AX, 160(R13)
-	MOVQ         160(R13), AX
-	IMULQ        64(R13), AX
-	MOVQ         AX, 160(R13)
+	IMUL3Q       $0x00000007, 64(R13), AX
+	MOVQ         AX, 192(R13)
 	MOVQ         R11, 416(R13)
 	MOVQ         416(R13), AX
-	ADDQ         160(R13), AX
+	ADDQ         192(R13), AX
 	MOVQ         AX, 416(R13)
 	MOVQ         416(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
@@ -1720,8 +1695,7 @@ l3:
 	CMPQ         R8, AX
 	JGE          l4
 	MOVQ         104(R10), BX
-	MOVQ         $+40, AX
-	IMULQ        R8, AX
+	IMUL3Q       $0x00000028, R8, AX
 	MOVQ         (BX)(AX*1), DI
 	MOVQ         8(BX)(AX*1), DX
 	MOVQ         16(BX)(AX*1), CX
@@ -1756,7 +1730,7 @@ l3:
 	VANDPS       32(R13), Y1, Y0
 	VPCMPEQD     32(R13), Y0, Y3
 	MOVQ         BX, AX
-	ADDQ         320(R13), AX
+	ADDQ         224(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y9, Y0
@@ -1764,7 +1738,7 @@ l3:
 	VANDPS       (R13), Y1, Y0
 	VPCMPEQD     (R13), Y0, Y3
 	MOVQ         BX, AX
-	ADDQ         288(R13), AX
+	ADDQ         320(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y8, Y0
@@ -1772,7 +1746,7 @@ l3:
 	VANDPS       Y15, Y1, Y0
 	VPCMPEQD     Y15, Y0, Y3
 	MOVQ         BX, AX
-	ADDQ         256(R13), AX
+	ADDQ         160(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y7, Y0
@@ -1780,7 +1754,7 @@ l3:
 	VANDPS       Y14, Y1, Y0
 	VPCMPEQD     Y14, Y0, Y3
 	MOVQ         BX, AX
-	ADDQ         224(R13), AX
+	ADDQ         288(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y6, Y0
@@ -1788,14 +1762,14 @@ l3:
 	VANDPS       Y13, Y1, Y0
 	VPCMPEQD     Y13, Y0, Y3
 	MOVQ         BX, AX
-	ADDQ         192(R13), AX
+	ADDQ         256(R13), AX
 	VMOVUPS      (SI)(AX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y5, Y0
 	VBLENDVPS    Y3, Y0, Y5, Y5
 	VANDPS       Y12, Y1, Y0
 	VPCMPEQD     Y12, Y0, Y3
-	ADDQ         160(R13), BX
+	ADDQ         192(R13), BX
 	VMOVUPS      (SI)(BX*4), Y0
 	VMULPS       Y2, Y0, Y0
 	VADDPS       Y0, Y4, Y0

@@ -26,6 +26,7 @@ type machineInst struct {
 	operands []operand
 	depth    int
 	isMove   bool // a plain copy from the first operand to the last
+	commutes bool // the foldable operand may change places with the next
 	noReturn bool // an unconditional jump
 }
 

@@ -170,6 +170,9 @@ func (m *machine) spill(homes map[*reg]address, fleeting map[*reg]bool) {
 		if in.isMove && m.spillMove(in.operands[0].reg, in.operands[1].reg, homes) {
 			continue
 		}
+		if in.commutes {
+			in.preferFolding(homes)
+		}
 		for i, o := range in.operands {
 			if home, ok := homes[o.reg]; ok && o.foldable && !in.isMove {
 				in.operands[i] = at(home)
@@ -194,6 +197,14 @@ func (m *machine) spill(homes map[*reg]address, fleeting map[*reg]bool) {
 		for _, store := range stores {
 			store()
 		}
+	}
+}
+
+// preferFolding puts a spilled register where it can be read from the frame.
+func (in *machineInst) preferFolding(homes map[*reg]address) {
+	first, second := &in.operands[0], &in.operands[1]
+	if _, spilled := homes[second.reg]; spilled && first.reg != nil {
+		first.reg, second.reg = second.reg, first.reg
 	}
 }
 

@@ -150,6 +150,10 @@ func (t x86) lowerScalar(m *machine, in *inst) {
 		m.move(in.args[0], in.dst)
 		m.add(x86Scalar[in.op], modify(in.dst))
 	case opMul:
+		if in.args[1].constant {
+			m.add("IMUL3Q", literal(in.args[1].bits), useOrLoad(in.args[0]), def(in.dst))
+			return
+		}
 		m.move(in.args[1], in.dst)
 		m.add(x86Scalar[in.op], useOrLoad(in.args[0]), modify(in.dst))
 	default:
@@ -184,6 +188,8 @@ func (t x86) lowerBinary(m *machine, in *inst) {
 		}
 	}
 	m.add(x86Binary[in.op], append(operands, result)...)
+	// The order of a float sum's operands only picks between two NaNs, and none is stored.
+	m.insts[len(m.insts)-1].commutes = commutes(in.op) || in.op == opFAdd || in.op == opFMul || in.op == opEq
 }
 
 func (t x86) lowerSpecial(m *machine, in *inst) {

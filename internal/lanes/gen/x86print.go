@@ -75,6 +75,9 @@ func (m *machine) x86Operand(instruction string, o operand) avo.Op {
 		if instruction[0] == 'V' || instruction == "SHLQ" || instruction == "SARQ" {
 			return avo.U8(v)
 		}
+		if instruction == "IMUL3Q" {
+			return avo.U32(uint32(v))
+		}
 		return avo.I32(v)
 	}
 	if o.mem == nil {

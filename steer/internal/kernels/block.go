@@ -49,6 +49,7 @@ type Block struct {
 	Dt          float32
 
 	K         int
+	Heeded    int     // how many of the K a decision looks at
 	Neighbors []int32 // K rows of ranks, nearest first; an agent's own stands for none
 	Touching  []int   // for each batch: how many of those rows can matter to its contacts
 

@@ -84,9 +84,12 @@ func (s *Sampling) sampleBatch(i int) {
 		neighbor := lanes.Load(s.Neighbors, i+j*stride)
 		other, mind := &s.Discs[neighbor], &s.Minds[neighbor]
 		offset, radius := other.Pos.Sub(self.Pos), berth*(self.Radius+other.Radius)
-		// It must reach its own group to join it.
-		joins := other.Bits&Gathered != 0 && mind.Rank == own.Rank
-		if joins || isZero(s.Planes.Load(j, i).Normal) {
+		// It must reach its own group to join it, and the survey has said whom it pushes on against.
+		ignored := other.Bits&Gathered != 0 && mind.Rank == own.Rank
+		if j < s.Heeded {
+			ignored = ignored || isZero(s.Planes.Load(j, i).Normal)
+		}
+		if ignored {
 			offset = geom.Vec2{}
 		}
 		obstacles[j] = obstacle{offset, mind.Vel, lanes.Max(offset.LenSq()-float32(radius*radius), float32(0.05*radius*radius))}

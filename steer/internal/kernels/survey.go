@@ -31,7 +31,7 @@ type Survey struct {
 	Sight               []float32 // see Intake
 	Range, Guess, Clear []float32 // as the search takes and gives them
 
-	Planes                 halfplane.Table // one for each neighbour
+	Planes                 halfplane.Table // one for each neighbour that is heeded
 	Walls                  halfplane.Walls
 	WallUrgency, WallReach []float32
 
@@ -150,22 +150,23 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool) (care int32) {
 	var found findings
 	lanes.PrefetchAt(s.Memory, lanes.Load(s.Rows, i))
 	touching := 0
-	for j := range s.K {
+	for j := range s.Heeded {
 		neighbor := lanes.Load(s.Neighbors, i+j*stride)
 		s.prefetchNeighbor(i, j)
 		them, other := &s.Discs[neighbor], &s.Minds[neighbor]
 		p := pairOf(self, them, neighbor-rank)
+		if neighbor == rank { // toward is zero, so no rule applies
+			p.gap = endless
+		}
 		m := meeting{
 			p, self, them, own, other, own.Way.Dot(p.toward), own.Way.Cross(p.toward), own.Way.Dot(other.Way),
 			!p.aloof && s.mayPush(self.Bits, p.bits),
 		}
-		touching += lanes.Some(neighbor != rank && p.gap < 2*limit)
-		if neighbor != rank {
-			found.keepStream(&m, crowding)
-			found.note(&m, neighbor)
-		}
+		touching += lanes.Some(p.gap < 2*limit)
+		found.keepStream(&m, crowding)
+		found.note(&m, neighbor)
 		if lanes.Any(due && idle) {
-			if idle && neighbor != rank && s.mayPush(p.bits, self.Bits) {
+			if idle && s.mayPush(p.bits, self.Bits) {
 				found.makeWay(&m)
 			}
 		}
@@ -178,6 +179,9 @@ func (s *Survey) surveyBatch(i int, rank int32, due bool) (care int32) {
 			encounter.Apart = 0
 		}
 		s.Planes.Store(j, i, encounter.Avoid(own.Vel, share, urgency, 0, true))
+	}
+	if touching == s.Heeded {
+		touching = s.K
 	}
 	s.Touching[batch(i)] = touching
 	lanes.Store(s.Claim, i, found.claim)
@@ -199,10 +203,10 @@ func (s *Survey) choose() {
 			for j := range walls {
 				planes[j] = s.Walls.Planes.Load(j, i)
 			}
-			for j := range s.K {
+			for j := range s.Heeded {
 				planes[walls+j] = s.Planes.Load(j, i)
 			}
-			v, _ := planes.Closest(walls+s.K, lanes.Load(s.Speed, i), loadVec(s.WantX, s.WantY, i))
+			v, _ := planes.Closest(walls+s.Heeded, lanes.Load(s.Speed, i), loadVec(s.WantX, s.WantY, i))
 			memory := &s.Memory[row]
 			choice := memory.Choice
 			if step := s.stepAt(i, v, memory.Notes); due {

@@ -41,84 +41,68 @@ l4:
 	VPMINSD      Z0, Z10, Z0
 	MOVQ         176(R8), AX
 	VMOVUPS      Z0, (R13)
-	MOVLQSX      (R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      (R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VMOVUPS      (AX)(BX*1), X0
 	VMOVUPS      8(AX)(BX*1), X1
-	MOVLQSX      16(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      16(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x01, (AX)(BX*1), Z0, Z0
 	VINSERTF32X4 $0x01, 8(AX)(BX*1), Z1, Z1
-	MOVLQSX      32(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      32(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x02, (AX)(BX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 8(AX)(BX*1), Z1, Z1
-	MOVLQSX      48(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      48(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x03, (AX)(BX*1), Z0, Z8
 	VINSERTF32X4 $0x03, 8(AX)(BX*1), Z1, Z9
-	MOVLQSX      4(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      4(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VMOVUPS      (AX)(BX*1), X0
 	VMOVUPS      8(AX)(BX*1), X1
-	MOVLQSX      20(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      20(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x01, (AX)(BX*1), Z0, Z0
 	VINSERTF32X4 $0x01, 8(AX)(BX*1), Z1, Z1
-	MOVLQSX      36(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      36(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x02, (AX)(BX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 8(AX)(BX*1), Z1, Z1
-	MOVLQSX      52(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      52(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x03, (AX)(BX*1), Z0, Z5
 	VINSERTF32X4 $0x03, 8(AX)(BX*1), Z1, Z7
-	MOVLQSX      8(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      8(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VMOVUPS      (AX)(BX*1), X0
 	VMOVUPS      8(AX)(BX*1), X1
-	MOVLQSX      24(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      24(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x01, (AX)(BX*1), Z0, Z0
 	VINSERTF32X4 $0x01, 8(AX)(BX*1), Z1, Z1
-	MOVLQSX      40(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      40(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x02, (AX)(BX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 8(AX)(BX*1), Z1, Z1
-	MOVLQSX      56(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      56(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x03, (AX)(BX*1), Z0, Z3
 	VINSERTF32X4 $0x03, 8(AX)(BX*1), Z1, Z4
-	MOVLQSX      12(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      12(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VMOVUPS      (AX)(BX*1), X0
 	VMOVUPS      8(AX)(BX*1), X1
-	MOVLQSX      28(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      28(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x01, (AX)(BX*1), Z0, Z0
 	VINSERTF32X4 $0x01, 8(AX)(BX*1), Z1, Z1
-	MOVLQSX      44(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      44(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x02, (AX)(BX*1), Z0, Z0
 	VINSERTF32X4 $0x02, 8(AX)(BX*1), Z1, Z1
-	MOVLQSX      60(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      60(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF32X4 $0x03, (AX)(BX*1), Z0, Z0
 	VINSERTF32X4 $0x03, 8(AX)(BX*1), Z1, Z2
 	VUNPCKLPS    Z5, Z8, Z1
@@ -139,18 +123,17 @@ l5:
 	CMPQ         SI, DI
 	JGE          l6
 	MOVQ         (R8), CX
-	MOVQ         $+24, AX
-	IMULQ        SI, AX
-	MOVQ         (CX)(AX*1), DX
+	IMUL3Q       $0x00000018, SI, BX
+	MOVQ         (CX)(BX*1), DX
 	ADDQ         R9, DX
-	MOVQ         200(R8), BX
-	VMOVUPS      (BX)(DX*4), Z1
-	VBROADCASTSS 20(CX)(AX*1), Z2
-	VBROADCASTSS 8(CX)(AX*1), Z0
+	MOVQ         200(R8), AX
+	VMOVUPS      (AX)(DX*4), Z1
+	VBROADCASTSS 20(CX)(BX*1), Z2
+	VBROADCASTSS 8(CX)(BX*1), Z0
 	VCMPPS       $0x12, Z1, Z0, K1
-	VBROADCASTSS 12(CX)(AX*1), Z0
+	VBROADCASTSS 12(CX)(BX*1), Z0
 	VCMPPS       $0x12, Z0, Z1, K1, K1
-	VBROADCASTSS 16(CX)(AX*1), Z0
+	VBROADCASTSS 16(CX)(BX*1), Z0
 	VBLENDMPS    Z0, Z2, K1, Z0
 	VORPS        Z0, Z5, Z5
 	ADDQ         $+1, SI
@@ -164,18 +147,17 @@ l7:
 	CMPQ         DI, SI
 	JGE          l8
 	MOVQ         (R8), CX
-	MOVQ         $+24, AX
-	IMULQ        DI, AX
-	MOVQ         (CX)(AX*1), DX
+	IMUL3Q       $0x00000018, DI, BX
+	MOVQ         (CX)(BX*1), DX
 	ADDQ         R9, DX
-	MOVQ         200(R8), BX
-	VMOVUPS      (BX)(DX*4), Z1
-	VBROADCASTSS 20(CX)(AX*1), Z2
-	VBROADCASTSS 8(CX)(AX*1), Z0
+	MOVQ         200(R8), AX
+	VMOVUPS      (AX)(DX*4), Z1
+	VBROADCASTSS 20(CX)(BX*1), Z2
+	VBROADCASTSS 8(CX)(BX*1), Z0
 	VCMPPS       $0x12, Z1, Z0, K1
-	VBROADCASTSS 12(CX)(AX*1), Z0
+	VBROADCASTSS 12(CX)(BX*1), Z0
 	VCMPPS       $0x12, Z0, Z1, K1, K1
-	VBROADCASTSS 16(CX)(AX*1), Z0
+	VBROADCASTSS 16(CX)(BX*1), Z0
 	VBLENDMPS    Z0, Z2, K1, Z0
 	VORPS        Z0, Z4, Z4
 	ADDQ         $+1, DI
@@ -369,44 +351,36 @@ l4:
 	VPMINSD      Y0, Y10, Y0
 	MOVQ         176(R8), AX
 	VMOVUPS      Y0, (R13)
-	MOVLQSX      (R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      (R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VMOVUPS      (AX)(BX*1), X0
 	VMOVUPS      8(AX)(BX*1), X1
-	MOVLQSX      16(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      16(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y7
 	VINSERTF128  $0x01, 8(AX)(BX*1), Y1, Y9
-	MOVLQSX      4(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      4(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VMOVUPS      (AX)(BX*1), X0
 	VMOVUPS      8(AX)(BX*1), X1
-	MOVLQSX      20(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      20(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y5
 	VINSERTF128  $0x01, 8(AX)(BX*1), Y1, Y6
-	MOVLQSX      8(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      8(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VMOVUPS      (AX)(BX*1), X0
 	VMOVUPS      8(AX)(BX*1), X1
-	MOVLQSX      24(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      24(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y3
 	VINSERTF128  $0x01, 8(AX)(BX*1), Y1, Y4
-	MOVLQSX      12(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      12(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VMOVUPS      (AX)(BX*1), X0
 	VMOVUPS      8(AX)(BX*1), X1
-	MOVLQSX      28(R13), CX
-	MOVQ         $+24, BX
-	IMULQ        CX, BX
+	MOVLQSX      28(R13), BX
+	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y0
 	VINSERTF128  $0x01, 8(AX)(BX*1), Y1, Y2
 	VUNPCKLPS    Y5, Y7, Y1
@@ -426,20 +400,19 @@ l4:
 l5:
 	CMPQ         SI, DI
 	JGE          l6
-	MOVQ         (R8), DX
-	MOVQ         $+24, AX
-	IMULQ        SI, AX
-	MOVQ         (DX)(AX*1), CX
-	ADDQ         R9, CX
-	MOVQ         200(R8), BX
-	VMOVUPS      (BX)(CX*4), Y1
-	VBROADCASTSS 20(DX)(AX*1), Y3
-	VBROADCASTSS 8(DX)(AX*1), Y0
+	MOVQ         (R8), CX
+	IMUL3Q       $0x00000018, SI, BX
+	MOVQ         (CX)(BX*1), DX
+	ADDQ         R9, DX
+	MOVQ         200(R8), AX
+	VMOVUPS      (AX)(DX*4), Y1
+	VBROADCASTSS 20(CX)(BX*1), Y3
+	VBROADCASTSS 8(CX)(BX*1), Y0
 	VCMPPS       $0x12, Y1, Y0, Y2
-	VBROADCASTSS 12(DX)(AX*1), Y0
+	VBROADCASTSS 12(CX)(BX*1), Y0
 	VCMPPS       $0x12, Y0, Y1, Y0
 	VANDPS       Y0, Y2, Y1
-	VBROADCASTSS 16(DX)(AX*1), Y0
+	VBROADCASTSS 16(CX)(BX*1), Y0
 	VBLENDVPS    Y1, Y0, Y3, Y0
 	VORPS        Y0, Y5, Y5
 	ADDQ         $+1, SI
@@ -452,20 +425,19 @@ l6:
 l7:
 	CMPQ         DI, SI
 	JGE          l8
-	MOVQ         (R8), DX
-	MOVQ         $+24, AX
-	IMULQ        DI, AX
-	MOVQ         (DX)(AX*1), CX
-	ADDQ         R9, CX
-	MOVQ         200(R8), BX
-	VMOVUPS      (BX)(CX*4), Y1
-	VBROADCASTSS 20(DX)(AX*1), Y3
-	VBROADCASTSS 8(DX)(AX*1), Y0
+	MOVQ         (R8), CX
+	IMUL3Q       $0x00000018, DI, BX
+	MOVQ         (CX)(BX*1), DX
+	ADDQ         R9, DX
+	MOVQ         200(R8), AX
+	VMOVUPS      (AX)(DX*4), Y1
+	VBROADCASTSS 20(CX)(BX*1), Y3
+	VBROADCASTSS 8(CX)(BX*1), Y0
 	VCMPPS       $0x12, Y1, Y0, Y2
-	VBROADCASTSS 12(DX)(AX*1), Y0
+	VBROADCASTSS 12(CX)(BX*1), Y0
 	VCMPPS       $0x12, Y0, Y1, Y0
 	VANDPS       Y0, Y2, Y1
-	VBROADCASTSS 16(DX)(AX*1), Y0
+	VBROADCASTSS 16(CX)(BX*1), Y0
 	VBLENDVPS    Y1, Y0, Y3, Y0
 	VORPS        Y0, Y4, Y4
 	ADDQ         $+1, DI

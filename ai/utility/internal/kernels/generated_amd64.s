@@ -52,8 +52,7 @@ l5:
 	CMPQ         R10, R11
 	JGE          l6
 	MOVQ         40(R9), DI
-	MOVQ         $+56, SI
-	IMULQ        R10, SI
+	IMUL3Q       $0x00000038, R10, SI
 	MOVQ         (DI)(SI*1), BX
 	ADDQ         R12, BX
 	MOVQ         96(R9), AX
@@ -160,8 +159,7 @@ l17:
 l19:
 	MOVQ         32(DI)(SI*1), R8
 	MOVQ         64(R9), CX
-	MOVQ         $+12, AX
-	IMULQ        R8, AX
+	IMUL3Q       $0x0000000c, R8, AX
 	VBROADCASTSS 4(CX)(AX*1), Z4
 	MOVQ         R8, DX
 
@@ -171,8 +169,7 @@ l21:
 	ADDQ         BX, AX
 	CMPQ         DX, AX
 	JGE          l22
-	MOVQ         $+12, AX
-	IMULQ        DX, AX
+	IMUL3Q       $0x0000000c, DX, AX
 	VBROADCASTSS (CX)(AX*1), Z0
 	VCMPPS       $0x12, Z3, Z0, K1
 	VBROADCASTSS 4(CX)(AX*1), Z2
@@ -299,8 +296,7 @@ l5:
 	CMPQ         R10, R11
 	JGE          l6
 	MOVQ         40(R9), DI
-	MOVQ         $+56, SI
-	IMULQ        R10, SI
+	IMUL3Q       $0x00000038, R10, SI
 	MOVQ         (DI)(SI*1), BX
 	ADDQ         R12, BX
 	MOVQ         96(R9), AX
@@ -410,8 +406,7 @@ l17:
 l19:
 	MOVQ         32(DI)(SI*1), R8
 	MOVQ         64(R9), CX
-	MOVQ         $+12, AX
-	IMULQ        R8, AX
+	IMUL3Q       $0x0000000c, R8, AX
 	VBROADCASTSS 4(CX)(AX*1), Y4
 	MOVQ         R8, DX
 
@@ -421,8 +416,7 @@ l21:
 	ADDQ         BX, AX
 	CMPQ         DX, AX
 	JGE          l22
-	MOVQ         $+12, AX
-	IMULQ        DX, AX
+	IMUL3Q       $0x0000000c, DX, AX
 	VBROADCASTSS (CX)(AX*1), Y0
 	VCMPPS       $0x12, Y5, Y0, Y3
 	VBROADCASTSS 4(CX)(AX*1), Y2
@@ -462,8 +456,7 @@ l6:
 	MOVQ         (R13), AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y3
-	VMOVUPS      64(R13), Y0
-	VPCMPEQD     Y3, Y0, Y1
+	VPCMPEQD     64(R13), Y3, Y1
 	VBROADCASTSS 88(R9), Y0
 	VMULPS       Y0, Y8, Y0
 	VBLENDVPS    Y1, Y0, Y8, Y2
