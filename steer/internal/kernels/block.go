@@ -117,9 +117,10 @@ type pair struct {
 
 func pairOf(self, other *Disc, apart int32) pair {
 	offset, radius := other.Pos.Sub(self.Pos), self.Radius+other.Radius
-	distance := offset.Len()
-	toward := offset.Scale(1 / lanes.Max(distance, 1e-20))
-	if coincide := distance < 1e-12 && apart != 0; lanes.Any(coincide) {
+	distSq := offset.LenSq()
+	distance := geom.Sqrt(distSq)
+	toward := offset.Scale(1 / lanes.Max(distSq, 1e-30)).Scale(distance) // the division need not wait for the root
+	if coincide := distSq < 1e-24 && apart != 0; lanes.Any(coincide) {
 		if coincide {
 			toward = halfplane.Parting(-apart)
 		}

@@ -4,11 +4,11 @@ TEXT ·pushNEON(SB), $256-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c09 // dup V9, R0
-	MOVD $507307272, R0
+	MOVD $228737632, R0
 	WORD $0x4e040c1b // dup V27, R0
 	MOVD $1065353216, R0
 	WORD $0x4e040c15 // dup V21, R0
-	MOVD $730643660, R0
+	MOVD $396017173, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 192(R26)
 	MOVD $-2147483648, R0
@@ -198,15 +198,17 @@ l3:
 	WORD $0x4e25d7ab // fadd V11, V29, V5
 	WORD $0x6e22dc41 // fmul V1, V2, V2
 	WORD $0x6e23dc60 // fmul V0, V3, V3
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6ea1f806 // fsqrt V6, V0
-	WORD $0x6ebbe4c0 // fcmgt V0, V6, V27
-	WORD $0x6e7b1cc0 // bsl V0, V6, V27
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x6ea1f826 // fsqrt V6, V1
+	WORD $0x6ebbe420 // fcmgt V0, V1, V27
+	WORD $0x6e7b1c20 // bsl V0, V1, V27
 	WORD $0x6e20fea0 // fdiv V0, V21, V0
-	WORD $0x6e20dc47 // fmul V7, V2, V0
-	WORD $0x6e20dc6a // fmul V10, V3, V0
+	WORD $0x6e20dc42 // fmul V2, V2, V0
+	WORD $0x6e20dc60 // fmul V0, V3, V0
+	WORD $0x6e26dc47 // fmul V7, V2, V6
+	WORD $0x6e26dc0a // fmul V10, V0, V6
 	FMOVQ 192(R26), F0
-	WORD $0x6ea6e401 // fcmgt V1, V0, V6
+	WORD $0x6ea1e401 // fcmgt V1, V0, V1
 	WORD $0x6ea98c80 // cmeq V0, V4, V9
 	WORD $0x4e601c25 // bic V5, V1, V0
 	WORD $0x6eb0a8a0 // umaxv V0, V5
@@ -432,11 +434,11 @@ TEXT ·restrainNEON(SB), $3440-8
 	MOVD $1020054733, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 3392(R26)
-	MOVD $507307272, R0
+	MOVD $228737632, R0
 	WORD $0x4e040c1d // dup V29, R0
 	MOVD $1065353216, R0
 	WORD $0x4e040c19 // dup V25, R0
-	MOVD $730643660, R0
+	MOVD $396017173, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 3296(R26)
 	MOVD $-2147483648, R0
@@ -713,22 +715,24 @@ l7:
 	PRFM 0(R0), $0
 	WORD $0x6eb88604 // sub V4, V16, V24
 	FMOVQ 3104(R26), F0
-	WORD $0x4ea0d583 // fsub V3, V12, V0
+	WORD $0x4ea0d582 // fsub V2, V12, V0
 	FMOVQ 3088(R26), F0
-	WORD $0x4ea0d5a2 // fsub V2, V13, V0
+	WORD $0x4ea0d5a3 // fsub V3, V13, V0
 	FMOVQ 3072(R26), F0
-	WORD $0x4e25d407 // fadd V7, V0, V5
-	WORD $0x6e23dc61 // fmul V1, V3, V3
-	WORD $0x6e22dc40 // fmul V0, V2, V2
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6ea1f806 // fsqrt V6, V0
-	WORD $0x6ebde4c0 // fcmgt V0, V6, V29
-	WORD $0x6e7d1cc0 // bsl V0, V6, V29
+	WORD $0x4e25d406 // fadd V6, V0, V5
+	WORD $0x6e22dc41 // fmul V1, V2, V2
+	WORD $0x6e23dc60 // fmul V0, V3, V3
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x6ea1f827 // fsqrt V7, V1
+	WORD $0x6ebde420 // fcmgt V0, V1, V29
+	WORD $0x6e7d1c20 // bsl V0, V1, V29
 	WORD $0x6e20ff20 // fdiv V0, V25, V0
-	WORD $0x6e20dc69 // fmul V9, V3, V0
-	WORD $0x6e20dc4a // fmul V10, V2, V0
+	WORD $0x6e20dc42 // fmul V2, V2, V0
+	WORD $0x6e20dc60 // fmul V0, V3, V0
+	WORD $0x6e27dc49 // fmul V9, V2, V7
+	WORD $0x6e27dc0a // fmul V10, V0, V7
 	FMOVQ 3296(R26), F0
-	WORD $0x6ea6e401 // fcmgt V1, V0, V6
+	WORD $0x6ea1e401 // fcmgt V1, V0, V1
 	WORD $0x6ea88c80 // cmeq V0, V4, V8
 	WORD $0x4e601c25 // bic V5, V1, V0
 	WORD $0x6eb0a8a0 // umaxv V0, V5
@@ -768,7 +772,7 @@ l10:
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x6ea88c00 // cmeq V0, V0, V8
 	WORD $0x4ea01c4c // orr V12, V2, V0
-	WORD $0x4ea7d4c4 // fsub V4, V6, V7
+	WORD $0x4ea6d4e4 // fsub V4, V7, V6
 	WORD $0x6eb88e00 // cmeq V0, V16, V24
 	WORD $0x4e601d61 // bic V1, V11, V0
 	FMOVQ 3216(R26), F0
@@ -776,12 +780,12 @@ l10:
 	WORD $0x6ea4e400 // fcmgt V0, V0, V4
 	WORD $0x4e201c2b // and V11, V1, V0
 	FMOVQ 3152(R26), F0
-	WORD $0x6e27dc00 // fmul V0, V0, V7
+	WORD $0x6e26dc00 // fmul V0, V0, V6
 	WORD $0x4e20d480 // fadd V0, V4, V0
 	WORD $0x6ea8e405 // fcmgt V5, V0, V8
 	WORD $0x6e681c05 // bsl V5, V0, V8
 	FMOVQ 3200(R26), F0
-	WORD $0x6e27dc03 // fmul V3, V0, V7
+	WORD $0x6e26dc03 // fmul V3, V0, V6
 	WORD $0x6e3fdd21 // fmul V1, V9, V31
 	WORD $0x6e3edd40 // fmul V0, V10, V30
 	WORD $0x4e20d420 // fadd V0, V1, V0
@@ -809,12 +813,12 @@ l10:
 	WORD $0x6e341ca0 // eor V0, V5, V20
 	WORD $0x6e22dc05 // fmul V5, V0, V2
 	FMOVQ 3184(R26), F0
-	WORD $0x6e27dc00 // fmul V0, V0, V7
+	WORD $0x6e26dc00 // fmul V0, V0, V6
 	WORD $0x6ea4e400 // fcmgt V0, V0, V4
 	WORD $0x4e201d60 // and V0, V11, V0
 	WORD $0x4ea01f7b // orr V27, V27, V0
 	FMOVQ 3168(R26), F0
-	WORD $0x6e27dc00 // fmul V0, V0, V7
+	WORD $0x6e26dc00 // fmul V0, V0, V6
 	WORD $0x6ea4e400 // fcmgt V0, V0, V4
 	WORD $0x4e201d60 // and V0, V11, V0
 	WORD $0x6ea01f55 // bit V21, V26, V0
@@ -1171,11 +1175,11 @@ TEXT ·followNEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $1566444395, R0
 	WORD $0x4e040c1c // dup V28, R0
-	MOVD $507307272, R0
+	MOVD $228737632, R0
 	WORD $0x4e040c12 // dup V18, R0
 	MOVD $1065353216, R0
 	WORD $0x4e040c11 // dup V17, R0
-	MOVD $730643660, R0
+	MOVD $396017173, R0
 	WORD $0x4e040c1b // dup V27, R0
 	MOVD $0, R0
 	WORD $0x4e040c0a // dup V10, R0
@@ -1276,14 +1280,16 @@ l3:
 	WORD $0x4e24d66b // fadd V11, V19, V4
 	WORD $0x6e22dc41 // fmul V1, V2, V2
 	WORD $0x6e23dc60 // fmul V0, V3, V3
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6ea1f806 // fsqrt V6, V0
-	WORD $0x6eb2e4c0 // fcmgt V0, V6, V18
-	WORD $0x6e721cc0 // bsl V0, V6, V18
+	WORD $0x4e20d421 // fadd V1, V1, V0
+	WORD $0x6ea1f826 // fsqrt V6, V1
+	WORD $0x6eb2e420 // fcmgt V0, V1, V18
+	WORD $0x6e721c20 // bsl V0, V1, V18
 	WORD $0x6e20fe20 // fdiv V0, V17, V0
-	WORD $0x6e20dc48 // fmul V8, V2, V0
-	WORD $0x6e20dc69 // fmul V9, V3, V0
-	WORD $0x6ea6e761 // fcmgt V1, V27, V6
+	WORD $0x6e20dc42 // fmul V2, V2, V0
+	WORD $0x6e20dc60 // fmul V0, V3, V0
+	WORD $0x6e26dc48 // fmul V8, V2, V6
+	WORD $0x6e26dc09 // fmul V9, V0, V6
+	WORD $0x6ea1e761 // fcmgt V1, V27, V1
 	WORD $0x6eaa8ce0 // cmeq V0, V7, V10
 	WORD $0x4e601c25 // bic V5, V1, V0
 	WORD $0x6eb0a8a0 // umaxv V0, V5
@@ -2397,7 +2403,7 @@ l1:
 l2:
 	RET
 
-TEXT ·surveyNEON(SB), $2016-8
+TEXT ·surveyNEON(SB), $2000-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c04 // dup V4, R0
@@ -2406,24 +2412,24 @@ TEXT ·surveyNEON(SB), $2016-8
 	FMOVQ F0, 992(R26)
 	MOVD $1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 656(R26)
+	FMOVQ F0, 672(R26)
 	MOVD $1088421888, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1952(R26)
+	FMOVQ F0, 1936(R26)
 	MOVD $1077936128, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 688(R26)
+	FMOVQ F0, 704(R26)
 	MOVD $1065353216, R0
-	WORD $0x4e040c13 // dup V19, R0
+	WORD $0x4e040c14 // dup V20, R0
 	MOVD $1048576000, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1936(R26)
-	MOVD $507307272, R0
+	FMOVQ F0, 1920(R26)
+	MOVD $228737632, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 752(R26)
-	MOVD $730643660, R0
+	FMOVQ F0, 640(R26)
+	MOVD $396017173, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1280(R26)
+	FMOVQ F0, 1264(R26)
 	MOVD $-2147483648, R0
 	WORD $0x4e040c1b // dup V27, R0
 	MOVD $2147483647, R0
@@ -2431,13 +2437,13 @@ TEXT ·surveyNEON(SB), $2016-8
 	FMOVQ F0, 384(R26)
 	MOVD $4194304, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1264(R26)
+	FMOVQ F0, 1248(R26)
 	MOVD $255, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 976(R26)
 	MOVD $1482907561, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1248(R26)
+	FMOVQ F0, 1232(R26)
 	MOVD $63, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 416(R26)
@@ -2455,7 +2461,7 @@ TEXT ·surveyNEON(SB), $2016-8
 	FMOVQ F0, 224(R26)
 	MOVD $-1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1232(R26)
+	FMOVQ F0, 1216(R26)
 	MOVD $1056964608, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 288(R26)
@@ -2464,25 +2470,25 @@ TEXT ·surveyNEON(SB), $2016-8
 	FMOVQ F0, 592(R26)
 	MOVD $1061997773, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1216(R26)
+	FMOVQ F0, 1200(R26)
 	MOVD $1051931443, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1200(R26)
+	FMOVQ F0, 1184(R26)
 	MOVD $-65536, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 720(R26)
+	FMOVQ F0, 736(R26)
 	MOVD $536870912, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 960(R26)
 	MOVD $276824064, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 672(R26)
+	FMOVQ F0, 688(R26)
 	MOVD $1051260355, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1184(R26)
+	FMOVQ F0, 1168(R26)
 	MOVD $1072064102, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1168(R26)
+	FMOVQ F0, 1152(R26)
 	MOVD $1, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 816(R26)
@@ -2497,25 +2503,25 @@ TEXT ·surveyNEON(SB), $2016-8
 	FMOVQ F0, 912(R26)
 	MOVD $4, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1152(R26)
+	FMOVQ F0, 1136(R26)
 	MOVD $32, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1136(R26)
+	FMOVQ F0, 1120(R26)
 	MOVD $64, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1120(R26)
+	FMOVQ F0, 1104(R26)
 	MOVD $31, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1104(R26)
+	FMOVQ F0, 1088(R26)
 	MOVD $1064514355, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1088(R26)
+	FMOVQ F0, 1072(R26)
 	MOVD $-1090519040, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1072(R26)
+	FMOVQ F0, 1056(R26)
 	MOVD $1090519040, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1056(R26)
+	FMOVQ F0, 1040(R26)
 	MOVD $-1082130432, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 512(R26)
@@ -2524,118 +2530,115 @@ TEXT ·surveyNEON(SB), $2016-8
 	FMOVQ F0, 896(R26)
 	MOVD $1022739087, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 704(R26)
+	FMOVQ F0, 720(R26)
 	MOVD $1045220557, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 880(R26)
 	MOVD $1060320051, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1040(R26)
-	MOVD $1068708659, R0
-	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 1024(R26)
-	MOVD $228737632, R0
+	MOVD $1068708659, R0
 	WORD $0x4e040c00 // dup V0, R0
 	FMOVQ F0, 1008(R26)
 	MOVD $1024608549, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1920(R26)
+	FMOVQ F0, 1904(R26)
 	MOVD $1036831949, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1904(R26)
+	FMOVQ F0, 1888(R26)
 	MOVD $134217728, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1520(R26)
+	FMOVQ F0, 1504(R26)
 	MOVD $1052938076, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1504(R26)
+	FMOVQ F0, 1488(R26)
 	MOVD $-1094545572, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1488(R26)
+	FMOVQ F0, 1472(R26)
 	MOVD $1110441984, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1888(R26)
+	FMOVQ F0, 1872(R26)
 	MOVD $1266679808, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1472(R26)
+	FMOVQ F0, 1456(R26)
 	MOVD $1069547520, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1872(R26)
+	FMOVQ F0, 1856(R26)
 	MOVD $1063675494, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1856(R26)
+	FMOVQ F0, 1840(R26)
 	MOVD $1041865114, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1840(R26)
+	FMOVQ F0, 1824(R26)
 	MOVD $1065185444, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1824(R26)
+	FMOVQ F0, 1808(R26)
 	MOVD $1075838976, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1808(R26)
+	FMOVQ F0, 1792(R26)
 	MOVD $1051372203, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1456(R26)
+	FMOVQ F0, 1440(R26)
 	MOVD $981668463, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1792(R26)
+	FMOVQ F0, 1776(R26)
 	MOVD $15, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1776(R26)
+	FMOVQ F0, 1760(R26)
 	MOVD $256, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1760(R26)
+	FMOVQ F0, 1744(R26)
 	MOVD $268435456, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1744(R26)
+	FMOVQ F0, 1728(R26)
 	MOVD $-33, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1728(R26)
+	FMOVQ F0, 1712(R26)
 	MOVD $512, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1712(R26)
+	FMOVQ F0, 1696(R26)
 	MOVD $1098907648, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1696(R26)
+	FMOVQ F0, 1680(R26)
 	MOVD $1132331008, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1440(R26)
+	FMOVQ F0, 1424(R26)
 	MOVD $1232348160, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1424(R26)
+	FMOVQ F0, 1408(R26)
 	MOVD $1058642330, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1680(R26)
+	FMOVQ F0, 1664(R26)
 	MOVD $990057071, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1664(R26)
+	FMOVQ F0, 1648(R26)
 	MOVD $127, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1648(R26)
+	FMOVQ F0, 1632(R26)
 	MOVD $1123024896, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1632(R26)
+	FMOVQ F0, 1616(R26)
 	MOVD $1094713344, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1408(R26)
+	FMOVQ F0, 1392(R26)
 	MOVD $-17, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1616(R26)
+	FMOVQ F0, 1600(R26)
 	MOVD $1024, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1600(R26)
+	FMOVQ F0, 1584(R26)
 	MOVD $128, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1584(R26)
+	FMOVQ F0, 1568(R26)
 	MOVD $52, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1568(R26)
+	FMOVQ F0, 1552(R26)
 	MOVD $33554432, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1552(R26)
+	FMOVQ F0, 1536(R26)
 	MOVD $2048, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 1536(R26)
+	FMOVQ F0, 1520(R26)
 	MOVD ·laneTables(SB), R14
 	MOVD args+0(FP), R5
 	MOVD $0, R23
@@ -2659,8 +2662,8 @@ l1:
 	WORD $0x6e205803 // not V3, V0
 	FMOVQ 0(R14), F1
 	WORD $0x4e040ce0 // dup V0, R7
-	FMOVQ F0, 1392(R26)
-	FMOVQ 1392(R26), F0
+	FMOVQ F0, 1376(R26)
+	FMOVQ 1376(R26), F0
 	WORD $0x4ea18401 // add V1, V0, V1
 	WORD $0x4e040c20 // dup V0, R1
 	WORD $0x4ea13402 // cmgt V2, V0, V1
@@ -2790,7 +2793,7 @@ l4:
 	WORD $0x4e8678e2 // zip2 V2, V7, V6
 	WORD $0x4e8378a1 // zip2 V1, V5, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 736(R26)
+	FMOVQ F0, 752(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
 	FMOVQ F0, 352(R26)
 	WORD $0x4e8a7961 // zip2 V1, V11, V10
@@ -2828,7 +2831,7 @@ l4:
 	WORD $0x4e8a3962 // zip1 V2, V11, V10
 	WORD $0x4e873921 // zip1 V1, V9, V7
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 640(R26)
+	FMOVQ F0, 656(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
 	FMOVQ F0, 576(R26)
 	WORD $0x4e8a7962 // zip2 V2, V11, V10
@@ -2854,23 +2857,23 @@ l4:
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x4ea0d441 // fsub V1, V2, V0
-	FMOVQ 736(R26), F0
+	FMOVQ 752(R26), F0
 	WORD $0x6e20fc21 // fdiv V1, V1, V0
-	FMOVQ 656(R26), F0
+	FMOVQ 672(R26), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	FMOVS 480(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 1952(R26), F0
+	FMOVQ 1936(R26), F0
 	WORD $0x4ea1d401 // fsub V1, V0, V1
-	FMOVQ 688(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x6e20fc20 // fdiv V0, V1, V0
 	WORD $0x6ea4e401 // fcmgt V1, V0, V4
 	WORD $0x6e641c01 // bsl V1, V0, V4
-	WORD $0x6ea1e660 // fcmgt V0, V19, V1
+	WORD $0x6ea1e680 // fcmgt V0, V20, V1
 	FMOVQ F0, 400(R26)
 	FMOVQ 400(R26), F0
-	WORD $0x6e731c20 // bsl V0, V1, V19
+	WORD $0x6e741c20 // bsl V0, V1, V20
 	FMOVQ F0, 400(R26)
 	FMOVQ 304(R26), F0
 	WORD $0x6e205801 // not V1, V0
@@ -2881,13 +2884,13 @@ l4:
 	ADD R7<<2, R13, R0
 	FMOVQ 0(R0), F9
 	WORD $0x6e27fd26 // fdiv V6, V9, V7
-	FMOVQ 1936(R26), F0
+	FMOVQ 1920(R26), F0
 	WORD $0x6e20dcc1 // fmul V1, V6, V0
 	FMOVS 476(R5), F0
 	WORD $0x4e040402 // dup.lane V2, V0
 	WORD $0x6ea1e448 // fcmgt V8, V2, V1
 	WORD $0x6e621c28 // bsl V8, V1, V2
-	FMOVQ 656(R26), F0
+	FMOVQ 672(R26), F0
 	WORD $0x6e20dcc0 // fmul V0, V6, V0
 	WORD $0x6ea0e443 // fcmgt V3, V2, V0
 	WORD $0x6e621c03 // bsl V3, V0, V2
@@ -2909,10 +2912,10 @@ l4:
 	FMOVQ 480(R26), F0
 	WORD $0x6ea51c60 // bit V0, V3, V5
 	FMOVQ F0, 480(R26)
-	WORD $0x6e33dcc0 // fmul V0, V6, V19
+	WORD $0x6e34dcc0 // fmul V0, V6, V20
 	WORD $0x6ea0e445 // fcmgt V5, V2, V0
 	WORD $0x6e621c05 // bsl V5, V0, V2
-	WORD $0x6e27de62 // fmul V2, V19, V7
+	WORD $0x6e27de82 // fmul V2, V20, V7
 	ADD R7<<2, R9, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
@@ -3054,8 +3057,8 @@ l9:
 	FMOVQ 16(R0), F6
 	WORD $0x4e823901 // zip1 V1, V8, V2
 	WORD $0x4e8338a0 // zip1 V0, V5, V3
-	WORD $0x4ec03835 // zip1.2d V21, V1, V0
-	WORD $0x4ec07836 // zip2.2d V22, V1, V0
+	WORD $0x4ec03836 // zip1.2d V22, V1, V0
+	WORD $0x4ec07837 // zip2.2d V23, V1, V0
 	WORD $0x4e827902 // zip2 V2, V8, V2
 	WORD $0x4e8378a1 // zip2 V1, V5, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
@@ -3069,7 +3072,7 @@ l9:
 	FMOVQ F0, 160(R26)
 	WORD $0x4e897941 // zip2 V1, V10, V9
 	WORD $0x4e8678e0 // zip2 V0, V7, V6
-	WORD $0x4ec03838 // zip1.2d V24, V1, V0
+	WORD $0x4ec03839 // zip1.2d V25, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
 	FMOVQ F0, 112(R26)
 	FMOVQ 192(R26), F0
@@ -3080,21 +3083,23 @@ l9:
 	WORD $0x4ea0d572 // fsub V18, V11, V0
 	FMOVQ 848(R26), F0
 	WORD $0x4ea0d5af // fsub V15, V13, V0
-	FMOVQ 736(R26), F0
+	FMOVQ 752(R26), F0
 	WORD $0x4e2cd40b // fadd V11, V0, V12
 	WORD $0x6e32de41 // fmul V1, V18, V18
 	WORD $0x6e2fdde0 // fmul V0, V15, V15
-	WORD $0x4e20d43a // fadd V26, V1, V0
-	WORD $0x6ea1fb47 // fsqrt V7, V26
-	FMOVQ 752(R26), F0
-	WORD $0x6ea0e4e1 // fcmgt V1, V7, V0
-	FMOVQ 752(R26), F0
-	WORD $0x6e601ce1 // bsl V1, V7, V0
-	WORD $0x6e21fe60 // fdiv V0, V19, V1
-	WORD $0x6e20de4d // fmul V13, V18, V0
-	WORD $0x6e20ddee // fmul V14, V15, V0
-	FMOVQ 1280(R26), F0
-	WORD $0x6ea7e401 // fcmgt V1, V0, V7
+	WORD $0x4e20d433 // fadd V19, V1, V0
+	WORD $0x6ea1fa67 // fsqrt V7, V19
+	FMOVQ 640(R26), F0
+	WORD $0x6ea0e661 // fcmgt V1, V19, V0
+	FMOVQ 640(R26), F0
+	WORD $0x6e601e61 // bsl V1, V19, V0
+	WORD $0x6e21fe80 // fdiv V0, V20, V1
+	WORD $0x6e20de41 // fmul V1, V18, V0
+	WORD $0x6e20dde0 // fmul V0, V15, V0
+	WORD $0x6e27dc2d // fmul V13, V1, V7
+	WORD $0x6e27dc0e // fmul V14, V0, V7
+	FMOVQ 1264(R26), F0
+	WORD $0x6eb3e401 // fcmgt V1, V0, V19
 	FMOVQ 48(R26), F0
 	WORD $0x6ea48c00 // cmeq V0, V0, V4
 	WORD $0x4e601c26 // bic V6, V1, V0
@@ -3107,7 +3112,7 @@ l9:
 	WORD $0x6e3b1c25 // eor V5, V1, V27
 	FMOVQ 384(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 688(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x4ea2d400 // fsub V0, V0, V2
 	WORD $0x6e20dc22 // fmul V2, V1, V0
 	WORD $0x6e25dca1 // fmul V1, V5, V5
@@ -3115,7 +3120,7 @@ l9:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea4e403 // fcmgt V3, V0, V4
-	WORD $0x6e20fe61 // fdiv V1, V19, V0
+	WORD $0x6e20fe81 // fdiv V1, V20, V0
 	WORD $0x4ea41c80 // mov V0, V4
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dca1 // fmul V1, V5, V0
@@ -3125,7 +3130,7 @@ l9:
 	B l12
 l11:
 l12:
-	FMOVQ 1264(R26), F0
+	FMOVQ 1248(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
 	WORD $0x6ea48c00 // cmeq V0, V0, V4
 	WORD $0x6e205802 // not V2, V0
@@ -3141,7 +3146,7 @@ l12:
 	FMOVQ 192(R26), F0
 	FMOVQ 368(R26), F1
 	WORD $0x6ea18c01 // cmeq V1, V0, V1
-	FMOVQ 1248(R26), F0
+	FMOVQ 1232(R26), F0
 	WORD $0x6ea11c0c // bit V12, V0, V1
 	FMOVQ 96(R26), F0
 	WORD $0x6e2ddc01 // fmul V1, V0, V13
@@ -3154,10 +3159,10 @@ l12:
 	WORD $0x6e2ddc00 // fmul V0, V0, V13
 	WORD $0x4ea0d425 // fsub V5, V1, V0
 	FMOVQ 96(R26), F0
-	WORD $0x6e35dc01 // fmul V1, V0, V21
+	WORD $0x6e36dc01 // fmul V1, V0, V22
 	FMOVQ 80(R26), F0
-	WORD $0x6e36dc00 // fmul V0, V0, V22
-	WORD $0x4e20d434 // fadd V20, V1, V0
+	WORD $0x6e37dc00 // fmul V0, V0, V23
+	WORD $0x4e20d435 // fadd V21, V1, V0
 	MOVD 448(R5), R2
 	MOVD $-1, R0
 	WORD $0x4e040c01 // dup V1, R0
@@ -3194,7 +3199,7 @@ l14:
 	FMOVQ 320(R26), F0
 	WORD $0x4e601c20 // bic V0, V1, V0
 	FMOVQ F0, 144(R26)
-	FMOVQ 656(R26), F0
+	FMOVQ 672(R26), F0
 	FMOVQ 800(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6eace400 // fcmgt V0, V0, V12
@@ -3206,14 +3211,14 @@ l14:
 	ASR $4, R0, R0
 	ADD R0, R10, R10
 	FMOVQ 624(R26), F0
-	WORD $0x6eb4e402 // fcmgt V2, V0, V20
+	WORD $0x6eb5e402 // fcmgt V2, V0, V21
 	FMOVQ 64(R26), F0
 	FMOVQ 112(R26), F1
 	WORD $0x6ea18c00 // cmeq V0, V0, V1
 	FMOVQ F0, 240(R26)
 	FMOVQ 240(R26), F0
-	WORD $0x4e601c59 // bic V25, V2, V0
-	WORD $0x6eb0ab20 // umaxv V0, V25
+	WORD $0x4e601c5a // bic V26, V2, V0
+	WORD $0x6eb0ab40 // umaxv V0, V26
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l15
 	FMOVQ 864(R26), F0
@@ -3225,7 +3230,7 @@ l14:
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 144(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
-	WORD $0x4e601f21 // bic V1, V25, V0
+	WORD $0x4e601f41 // bic V1, V26, V0
 	FMOVQ 608(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
 	WORD $0x6ea48c00 // cmeq V0, V0, V4
@@ -3235,18 +3240,18 @@ l14:
 	WORD $0x4e201c22 // and V2, V1, V0
 	WORD $0x4e2bd580 // fadd V0, V12, V11
 	WORD $0x6e20dca1 // fmul V1, V5, V0
-	FMOVQ 1232(R26), F0
+	FMOVQ 1216(R26), F0
 	WORD $0x6e2bdc00 // fmul V0, V0, V11
 	WORD $0x6ea0e420 // fcmgt V0, V1, V0
 	WORD $0x4e201c41 // and V1, V2, V0
 	FMOVQ 256(R26), F0
-	WORD $0x6ea11e60 // bit V0, V19, V1
+	WORD $0x6ea11e80 // bit V0, V20, V1
 	FMOVQ F0, 256(R26)
 	B l16
 l15:
 l16:
 	FMOVQ 288(R26), F0
-	WORD $0x6ea0e69e // fcmgt V30, V20, V0
+	WORD $0x6ea0e6be // fcmgt V30, V21, V0
 	FMOVQ 224(R26), F0
 	WORD $0x6ea0e600 // fcmgt V0, V16, V0
 	FMOVQ F0, 128(R26)
@@ -3265,9 +3270,9 @@ l16:
 	FMOVQ F0, 256(R26)
 	FMOVQ 288(R26), F0
 	WORD $0x6ea0e607 // fcmgt V7, V16, V0
-	WORD $0x6e28de82 // fmul V2, V20, V8
-	FMOVQ 1216(R26), F0
-	FMOVQ 640(R26), F1
+	WORD $0x6e28dea2 // fmul V2, V21, V8
+	FMOVQ 1200(R26), F0
+	FMOVQ 656(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea2e400 // fcmgt V0, V0, V2
 	WORD $0x4e201ce2 // and V2, V7, V0
@@ -3280,50 +3285,50 @@ l16:
 	WORD $0x6ea0e560 // fcmgt V0, V11, V0
 	WORD $0x4e201c41 // and V1, V2, V0
 	FMOVQ 624(R26), F0
-	WORD $0x6e20e680 // fcmge V0, V20, V0
+	WORD $0x6e20e6a0 // fcmge V0, V21, V0
 	WORD $0x4e201c26 // and V6, V1, V0
 	FMOVQ 400(R26), F0
-	WORD $0x4ea0d661 // fsub V1, V19, V0
-	FMOVQ 1200(R26), F0
+	WORD $0x4ea0d681 // fsub V1, V20, V0
+	FMOVQ 1184(R26), F0
 	WORD $0x6e21dc03 // fmul V3, V0, V1
 	FMOVQ 992(R26), F0
 	WORD $0x4e201e20 // and V0, V17, V0
-	WORD $0x6ea48c17 // cmeq V23, V0, V4
+	WORD $0x6ea48c18 // cmeq V24, V0, V4
 	FMOVQ 576(R26), F0
-	FMOVQ 720(R26), F1
+	FMOVQ 736(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	FMOVQ F0, 208(R26)
 	FMOVQ 208(R26), F0
-	WORD $0x4ea0d660 // fsub V0, V19, V0
+	WORD $0x4ea0d680 // fsub V0, V20, V0
 	WORD $0x6ea0e461 // fcmgt V1, V3, V0
 	WORD $0x6e601c61 // bsl V1, V3, V0
-	WORD $0x6eb71c23 // bit V3, V1, V23
+	WORD $0x6eb81c23 // bit V3, V1, V24
 	FMOVQ 352(R26), F0
 	FMOVQ 960(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea48c02 // cmeq V2, V0, V4
-	FMOVQ 672(R26), F0
+	FMOVQ 688(R26), F0
 	WORD $0x4e201e21 // and V1, V17, V0
-	FMOVQ 672(R26), F0
+	FMOVQ 688(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4e621c00 // bic V0, V0, V2
 	WORD $0x6e3b1c61 // eor V1, V3, V27
-	WORD $0x4e201ee0 // and V0, V23, V0
+	WORD $0x4e201f00 // and V0, V24, V0
 	WORD $0x6ea01c23 // bit V3, V1, V0
 	WORD $0x4ea41c82 // mov V2, V4
 	WORD $0x6ea61c62 // bit V2, V3, V6
 	WORD $0x6e2bfd80 // fdiv V0, V12, V11
-	WORD $0x4ea0d660 // fsub V0, V19, V0
+	WORD $0x4ea0d680 // fsub V0, V20, V0
 	WORD $0x6ea4e40a // fcmgt V10, V0, V4
 	WORD $0x6e641c0a // bsl V10, V0, V4
 	FMOVQ 384(R26), F0
 	WORD $0x4e201ca1 // and V1, V5, V0
-	FMOVQ 1184(R26), F0
+	FMOVQ 1168(R26), F0
 	WORD $0x6e21dc01 // fmul V1, V0, V1
-	FMOVQ 656(R26), F0
+	FMOVQ 672(R26), F0
 	WORD $0x6e2adc00 // fmul V0, V0, V10
-	WORD $0x4eb3d400 // fsub V0, V0, V19
+	WORD $0x4eb4d400 // fsub V0, V0, V20
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	WORD $0x6e601c41 // bsl V1, V2, V0
@@ -3351,7 +3356,7 @@ l16:
 	FMOVQ 288(R26), F0
 	WORD $0x6e25dc02 // fmul V2, V0, V5
 	FMOVQ 160(R26), F0
-	FMOVQ 720(R26), F1
+	FMOVQ 736(R26), F1
 	WORD $0x4e211c05 // and V5, V0, V1
 	WORD $0x6e25dc41 // fmul V1, V2, V5
 	WORD $0x6e21dc62 // fmul V2, V3, V1
@@ -3362,16 +3367,16 @@ l16:
 	WORD $0x4ea41c83 // mov V3, V4
 	WORD $0x6ea71c03 // bit V3, V0, V7
 	FMOVQ 224(R26), F0
-	WORD $0x6ea0e687 // fcmgt V7, V20, V0
-	FMOVQ 1168(R26), F0
+	WORD $0x6ea0e6a7 // fcmgt V7, V21, V0
+	FMOVQ 1152(R26), F0
 	WORD $0x6e25dc00 // fmul V0, V0, V5
-	WORD $0x4ea0d660 // fsub V0, V19, V0
+	WORD $0x4ea0d680 // fsub V0, V20, V0
 	WORD $0x6ea4e401 // fcmgt V1, V0, V4
 	WORD $0x6e641c01 // bsl V1, V0, V4
-	WORD $0x4eb31e62 // mov V2, V19
+	WORD $0x4eb41e82 // mov V2, V20
 	WORD $0x6ea71c22 // bit V2, V1, V7
 	WORD $0x6ea4e600 // fcmgt V0, V16, V4
-	WORD $0x4e771c05 // bic V5, V0, V23
+	WORD $0x4e781c05 // bic V5, V0, V24
 	WORD $0x6e30dc40 // fmul V0, V2, V16
 	WORD $0x6e2adc00 // fmul V0, V0, V10
 	WORD $0x6e20dda1 // fmul V1, V13, V0
@@ -3406,13 +3411,13 @@ l18:
 	WORD $0x6ea51c02 // bit V2, V0, V5
 	FMOVQ 944(R26), F0
 	WORD $0x4ea01c41 // orr V1, V2, V0
-	WORD $0x4e391ca0 // and V0, V5, V25
+	WORD $0x4e3a1ca0 // and V0, V5, V26
 	WORD $0x6ea01c22 // bit V2, V1, V0
-	WORD $0x6ea4e683 // fcmgt V3, V20, V4
+	WORD $0x6ea4e6a3 // fcmgt V3, V21, V4
 	FMOVQ 96(R26), F0
-	WORD $0x4e35d401 // fadd V1, V0, V21
+	WORD $0x4e36d401 // fadd V1, V0, V22
 	FMOVQ 80(R26), F0
-	WORD $0x4e36d400 // fadd V0, V0, V22
+	WORD $0x4e37d400 // fadd V0, V0, V23
 	WORD $0x6e2ddc21 // fmul V1, V1, V13
 	WORD $0x6e2edc00 // fmul V0, V0, V14
 	WORD $0x4e20d420 // fadd V0, V1, V0
@@ -3429,7 +3434,7 @@ l18:
 	WORD $0x4ea01c41 // orr V1, V2, V0
 	WORD $0x4e631ca0 // bic V0, V5, V3
 	WORD $0x6ea01c22 // bit V2, V1, V0
-	FMOVQ 1152(R26), F0
+	FMOVQ 1136(R26), F0
 	WORD $0x4ea01c41 // orr V1, V2, V0
 	FMOVQ 144(R26), F0
 	WORD $0x4e601ca0 // bic V0, V5, V0
@@ -3438,7 +3443,7 @@ l18:
 	FMOVQ 64(R26), F1
 	WORD $0x6ea18c00 // cmeq V0, V0, V1
 	WORD $0x4e631c01 // bic V1, V0, V3
-	FMOVQ 1136(R26), F0
+	FMOVQ 1120(R26), F0
 	WORD $0x4ea01c40 // orr V0, V2, V0
 	WORD $0x6ea11c02 // bit V2, V0, V1
 	FMOVQ 272(R26), F0
@@ -3450,16 +3455,16 @@ l21:
 	B l20
 l19:
 l20:
-	WORD $0x6ea48f00 // cmeq V0, V24, V4
+	WORD $0x6ea48f20 // cmeq V0, V25, V4
 	WORD $0x6e205807 // not V7, V0
 	WORD $0x6eb0a8e0 // umaxv V0, V7
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l22
-	WORD $0x6e2bde60 // fmul V0, V19, V11
+	WORD $0x6e2bde80 // fmul V0, V20, V11
 	WORD $0x6eace406 // fcmgt V6, V0, V12
 	FMOVQ 128(R26), F0
 	WORD $0x4e201cc5 // and V5, V6, V0
-	WORD $0x4f3b0703 // sshr V3, V24, $5
+	WORD $0x4f3b0723 // sshr V3, V25, $5
 	FMOVQ 64(R26), F0
 	WORD $0x6ea08c62 // cmeq V2, V3, V0
 	FMOVQ 112(R26), F0
@@ -3468,29 +3473,29 @@ l20:
 	WORD $0x4e601c40 // bic V0, V2, V0
 	WORD $0x4e201ca2 // and V2, V5, V0
 	FMOVQ 272(R26), F0
-	FMOVQ 1120(R26), F1
+	FMOVQ 1104(R26), F1
 	WORD $0x4ea11c01 // orr V1, V0, V1
 	FMOVQ 272(R26), F0
 	WORD $0x6ea21c20 // bit V0, V1, V2
 	FMOVQ F0, 272(R26)
 	FMOVQ 64(R26), F0
 	WORD $0x4ea03461 // cmgt V1, V3, V0
-	FMOVQ 1104(R26), F0
-	WORD $0x4e201f00 // and V0, V24, V0
+	FMOVQ 1088(R26), F0
+	WORD $0x4e201f20 // and V0, V25, V0
 	WORD $0x4ea43400 // cmgt V0, V0, V4
 	WORD $0x4e201c22 // and V2, V1, V0
-	WORD $0x6e2ddea1 // fmul V1, V21, V13
-	WORD $0x6e2edec0 // fmul V0, V22, V14
+	WORD $0x6e2ddec1 // fmul V1, V22, V13
+	WORD $0x6e2edee0 // fmul V0, V23, V14
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	FMOVQ 624(R26), F0
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4e201cc1 // and V1, V6, V0
 	FMOVQ 496(R26), F0
-	WORD $0x4ea03700 // cmgt V0, V24, V0
+	WORD $0x4ea03720 // cmgt V0, V25, V0
 	WORD $0x4e201c22 // and V2, V1, V0
 	FMOVQ 496(R26), F0
-	WORD $0x6ea21f00 // bit V0, V24, V2
+	WORD $0x6ea21f20 // bit V0, V25, V2
 	FMOVQ F0, 496(R26)
 	FMOVQ 192(R26), F0
 	FMOVQ 768(R26), F1
@@ -3539,12 +3544,12 @@ l26:
 l27:
 	FMOVQ 304(R26), F0
 	WORD $0x4e211c03 // and V3, V0, V1
-	WORD $0x6e2ddea1 // fmul V1, V21, V13
-	WORD $0x6e2edec0 // fmul V0, V22, V14
+	WORD $0x6e2ddec1 // fmul V1, V22, V13
+	WORD $0x6e2edee0 // fmul V0, V23, V14
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6e3b1c02 // eor V2, V0, V27
-	WORD $0x6e2edea1 // fmul V1, V21, V14
-	WORD $0x6e2ddec0 // fmul V0, V22, V13
+	WORD $0x6e2edec1 // fmul V1, V22, V14
+	WORD $0x6e2ddee0 // fmul V0, V23, V13
 	WORD $0x4ea0d420 // fsub V0, V1, V0
 	WORD $0x6e3b1c05 // eor V5, V0, V27
 	FMOVQ 224(R26), F0
@@ -3553,7 +3558,7 @@ l27:
 	WORD $0x4e201ca1 // and V1, V5, V0
 	FMOVQ 176(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	FMOVQ 1088(R26), F0
+	FMOVQ 1072(R26), F0
 	WORD $0x6e2bdc00 // fmul V0, V0, V11
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c41 // and V1, V2, V0
@@ -3572,11 +3577,11 @@ l27:
 	WORD $0x4e201c63 // and V3, V3, V0
 	WORD $0x6ea5e482 // fcmgt V2, V4, V5
 	FMOVQ 288(R26), F1
-	FMOVQ 1072(R26), F0
+	FMOVQ 1056(R26), F0
 	WORD $0x6ea21c01 // bit V1, V0, V2
-	WORD $0x6e3b1ec0 // eor V0, V22, V27
+	WORD $0x6e3b1ee0 // eor V0, V23, V27
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x6e21dea1 // fmul V1, V21, V1
+	WORD $0x6e21dec1 // fmul V1, V22, V1
 	WORD $0x4e20d780 // fadd V0, V28, V0
 	WORD $0x4e21d7a1 // fadd V1, V29, V1
 	WORD $0x6ea31c1c // bit V28, V0, V3
@@ -3595,51 +3600,51 @@ l25:
 	WORD $0x4e3fd400 // fadd V0, V0, V31
 	WORD $0x6e20ffe6 // fdiv V6, V31, V0
 	FMOVQ 224(R26), F0
-	WORD $0x6ea0e681 // fcmgt V1, V20, V0
+	WORD $0x6ea0e6a1 // fcmgt V1, V21, V0
 	FMOVQ 240(R26), F0
-	WORD $0x4e771c00 // bic V0, V0, V23
+	WORD $0x4e781c00 // bic V0, V0, V24
 	WORD $0x4ea01c25 // orr V5, V1, V0
 	FMOVQ 96(R26), F0
-	WORD $0x4e35d401 // fadd V1, V0, V21
+	WORD $0x4e36d401 // fadd V1, V0, V22
 	FMOVQ 80(R26), F0
-	WORD $0x4e36d400 // fadd V0, V0, V22
+	WORD $0x4e37d400 // fadd V0, V0, V23
 	WORD $0x6e2ddc21 // fmul V1, V1, V13
 	WORD $0x6e2edc00 // fmul V0, V0, V14
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 1056(R26), F0
+	FMOVQ 1040(R26), F0
 	WORD $0x6e21dc02 // fmul V2, V0, V1
 	FMOVQ 512(R26), F0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
 	FMOVQ 512(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
-	WORD $0x6ea1e660 // fcmgt V0, V19, V1
-	WORD $0x6e731c20 // bsl V0, V1, V19
+	WORD $0x6ea1e680 // fcmgt V0, V20, V1
+	WORD $0x6e741c20 // bsl V0, V1, V20
 	WORD $0x4ea41c83 // mov V3, V4
 	WORD $0x6ea51c03 // bit V3, V0, V5
 	FMOVQ 896(R26), F0
 	WORD $0x6e23dc00 // fmul V0, V0, V3
 	WORD $0x4e20d4c2 // fadd V2, V6, V0
-	FMOVQ 704(R26), F0
+	FMOVQ 720(R26), F0
 	WORD $0x6ea0e441 // fcmgt V1, V2, V0
-	FMOVQ 704(R26), F0
+	FMOVQ 720(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
 	FMOVQ 592(R26), F0
 	WORD $0x6ea1e40e // fcmgt V14, V0, V1
 	FMOVQ 592(R26), F0
 	WORD $0x6e601c2e // bsl V14, V1, V0
 	FMOVQ 320(R26), F0
-	WORD $0x4eb71c00 // orr V0, V0, V23
-	WORD $0x6ea01e6e // bit V14, V19, V0
+	WORD $0x4eb81c00 // orr V0, V0, V24
+	WORD $0x6ea01e8e // bit V14, V20, V0
 	WORD $0x6ea3e481 // fcmgt V1, V4, V3
 	FMOVQ 880(R26), F0
 	WORD $0x6e2bdc00 // fmul V0, V0, V11
 	WORD $0x6eace400 // fcmgt V0, V0, V12
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 1040(R26), F0
+	FMOVQ 1024(R26), F0
 	FMOVQ 208(R26), F1
 	WORD $0x6ea1e400 // fcmgt V0, V0, V1
 	WORD $0x4e201c43 // and V3, V2, V0
-	FMOVQ 1024(R26), F0
+	FMOVQ 1008(R26), F0
 	WORD $0x6e3fdc01 // fmul V1, V0, V31
 	FMOVQ 336(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
@@ -3652,7 +3657,7 @@ l25:
 	WORD $0x4ea01c20 // orr V0, V1, V0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4ea01c63 // orr V3, V3, V0
-	WORD $0x4f3b0701 // sshr V1, V24, $5
+	WORD $0x4f3b0721 // sshr V1, V25, $5
 	FMOVQ 64(R26), F0
 	WORD $0x6ea08c22 // cmeq V2, V1, V0
 	FMOVQ 112(R26), F0
@@ -3668,7 +3673,7 @@ l25:
 	WORD $0x6ebe1c10 // bit V16, V0, V30
 	FMOVQ 544(R26), F0
 	FMOVQ 448(R26), F1
-	WORD $0x4ea1d414 // fsub V20, V0, V1
+	WORD $0x4ea1d415 // fsub V21, V0, V1
 	FMOVQ 560(R26), F0
 	FMOVQ 464(R26), F1
 	WORD $0x4ea1d411 // fsub V17, V0, V1
@@ -3679,10 +3684,10 @@ l25:
 	WORD $0x6ea11c80 // bit V0, V4, V1
 	FMOVQ F0, 48(R26)
 	WORD $0x6e2bdd69 // fmul V9, V11, V11
-	WORD $0x6e3ae52d // fcmge V13, V9, V26
+	WORD $0x6e33e52d // fcmge V13, V9, V19
 	WORD $0x6e30de40 // fmul V0, V18, V16
 	WORD $0x6e30dde1 // fmul V1, V15, V16
-	WORD $0x4ea0d682 // fsub V2, V20, V0
+	WORD $0x4ea0d6a2 // fsub V2, V21, V0
 	WORD $0x4ea1d623 // fsub V3, V17, V1
 	WORD $0x6e3b1e48 // eor V8, V18, V27
 	WORD $0x6e3b1dec // eor V12, V15, V27
@@ -3700,7 +3705,7 @@ l25:
 	WORD $0x6ea0e420 // fcmgt V0, V1, V0
 	WORD $0x4e201ca0 // and V0, V5, V0
 	WORD $0x4ea01da6 // orr V6, V13, V0
-	WORD $0x4ea9d745 // fsub V5, V26, V9
+	WORD $0x4ea9d665 // fsub V5, V19, V9
 	WORD $0x6e2bde49 // fmul V9, V18, V11
 	WORD $0x6e2bddea // fmul V10, V15, V11
 	WORD $0x6e23de41 // fmul V1, V18, V3
@@ -3709,7 +3714,7 @@ l25:
 	WORD $0x6ea01d8f // bit V15, V12, V0
 	WORD $0x6ea01e48 // bit V8, V18, V0
 	WORD $0x6ea61ce5 // bit V5, V7, V6
-	WORD $0x6ea61cfa // bit V26, V7, V6
+	WORD $0x6ea61cf3 // bit V19, V7, V6
 	WORD $0x6ea61c4f // bit V15, V2, V6
 	WORD $0x6ea61c68 // bit V8, V3, V6
 	WORD $0x6ea61c89 // bit V9, V4, V6
@@ -3719,13 +3724,13 @@ l25:
 	WORD $0x6e2cdd01 // fmul V1, V8, V12
 	WORD $0x4ea9d402 // fsub V2, V0, V9
 	WORD $0x4eaad421 // fsub V1, V1, V10
-	WORD $0x6e3afe60 // fdiv V0, V19, V26
+	WORD $0x6e33fe80 // fdiv V0, V20, V19
 	WORD $0x6e20dc48 // fmul V8, V2, V0
 	WORD $0x6e20dc29 // fmul V9, V1, V0
 	FMOVQ 48(R26), F0
 	WORD $0x6ea48c0a // cmeq V10, V0, V4
-	FMOVQ 1008(R26), F0
-	WORD $0x6ebae400 // fcmgt V0, V0, V26
+	FMOVQ 640(R26), F0
+	WORD $0x6eb3e400 // fcmgt V0, V0, V19
 	WORD $0x4e6a1c07 // bic V7, V0, V10
 	WORD $0x6eb0a8e0 // umaxv V0, V7
 	WORD $0x4e042c00 // smov R0, V0, $0
@@ -3735,7 +3740,7 @@ l25:
 	WORD $0x6e3b1c25 // eor V5, V1, V27
 	FMOVQ 384(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 688(R26), F0
+	FMOVQ 704(R26), F0
 	WORD $0x4ea2d400 // fsub V0, V0, V2
 	WORD $0x6e20dc22 // fmul V2, V1, V0
 	WORD $0x6e25dca1 // fmul V1, V5, V5
@@ -3743,7 +3748,7 @@ l25:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea4e403 // fcmgt V3, V0, V4
-	WORD $0x6e20fe61 // fdiv V1, V19, V0
+	WORD $0x6e20fe81 // fdiv V1, V20, V0
 	WORD $0x4ea41c80 // mov V0, V4
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dca1 // fmul V1, V5, V0
@@ -3753,7 +3758,7 @@ l25:
 	B l29
 l28:
 l29:
-	WORD $0x6e28de81 // fmul V1, V20, V8
+	WORD $0x6e28dea1 // fmul V1, V21, V8
 	WORD $0x6e29de20 // fmul V0, V17, V9
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6e3b1c02 // eor V2, V0, V27
@@ -3812,7 +3817,7 @@ l31:
 	ADD R7<<2, R12, R0
 	FMOVQ 0(R0), F24
 	ADD R7<<2, R13, R0
-	FMOVQ 0(R0), F20
+	FMOVQ 0(R0), F19
 	ADD R7<<2, R19, R0
 	FMOVQ 0(R0), F23
 	ADD R7<<2, R12, R0
@@ -3855,7 +3860,7 @@ l31:
 	WORD $0x4e8238a0 // zip1 V0, V5, V2
 	WORD $0x4ec0383a // zip1.2d V26, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
-	FMOVQ F0, 1376(R26)
+	FMOVQ F0, 1360(R26)
 	WORD $0x4e867941 // zip2 V1, V10, V6
 	WORD $0x4e8278a0 // zip2 V0, V5, V2
 	WORD $0x4ec0383c // zip1.2d V28, V1, V0
@@ -3863,29 +3868,29 @@ l31:
 	WORD $0x4e893982 // zip1 V2, V12, V9
 	WORD $0x4e8338e1 // zip1 V1, V7, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 1344(R26)
+	FMOVQ F0, 1328(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 1360(R26)
+	FMOVQ F0, 1344(R26)
 	WORD $0x4e897982 // zip2 V2, V12, V9
 	WORD $0x4e8378e1 // zip2 V1, V7, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 1312(R26)
+	FMOVQ F0, 1296(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 1328(R26)
+	FMOVQ F0, 1312(R26)
 	WORD $0x4e8d39c1 // zip1 V1, V14, V13
 	WORD $0x4e883960 // zip1 V0, V11, V8
 	WORD $0x4ec0383e // zip1.2d V30, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
-	FMOVQ F0, 1296(R26)
+	FMOVQ F0, 1280(R26)
 	WORD $0x4e8d79c1 // zip2 V1, V14, V13
 	WORD $0x4e887960 // zip2 V0, V11, V8
 	WORD $0x4ec0383f // zip1.2d V31, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
-	FMOVQ F0, 1968(R26)
-	FMOVQ 640(R26), F0
-	WORD $0x6e20fe69 // fdiv V9, V19, V0
-	FMOVQ 736(R26), F0
-	WORD $0x6e20fe6b // fdiv V11, V19, V0
+	FMOVQ F0, 1952(R26)
+	FMOVQ 656(R26), F0
+	WORD $0x6e20fe89 // fdiv V9, V20, V0
+	FMOVQ 752(R26), F0
+	WORD $0x6e20fe8b // fdiv V11, V20, V0
 	ADD R7<<2, R21, R0
 	FMOVQ 0(R0), F1
 	ADD R7<<2, R20, R0
@@ -3897,29 +3902,29 @@ l31:
 	FMOVS 96(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
-	WORD $0x6e34dc00 // fmul V0, V0, V20
+	WORD $0x6e33dc00 // fmul V0, V0, V19
 	WORD $0x6e2bdc16 // fmul V22, V0, V11
 	WORD $0x6e2bdee1 // fmul V1, V23, V11
-	FMOVQ 656(R26), F0
+	FMOVQ 672(R26), F0
 	WORD $0x4ea0d421 // fsub V1, V1, V0
-	FMOVQ 1920(R26), F0
+	FMOVQ 1904(R26), F0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
 	WORD $0x6ea4e420 // fcmgt V0, V1, V4
 	WORD $0x6e641c20 // bsl V0, V1, V4
-	WORD $0x6ea0e663 // fcmgt V3, V19, V0
-	WORD $0x6e731c03 // bsl V3, V0, V19
+	WORD $0x6ea0e683 // fcmgt V3, V20, V0
+	WORD $0x6e741c03 // bsl V3, V0, V20
 	WORD $0x6e23de21 // fmul V1, V17, V3
 	FMOVQ 784(R26), F0
 	WORD $0x6ea48c02 // cmeq V2, V0, V4
 	FMOVQ 288(R26), F0
 	WORD $0x6e20dc31 // fmul V17, V1, V0
 	WORD $0x6ea21c31 // bit V17, V1, V2
-	FMOVQ 1904(R26), F0
+	FMOVQ 1888(R26), F0
 	WORD $0x6eb1e402 // fcmgt V2, V0, V17
 	FMOVQ 352(R26), F0
-	FMOVQ 672(R26), F1
+	FMOVQ 688(R26), F1
 	WORD $0x4e211c01 // and V1, V0, V1
-	FMOVQ 672(R26), F0
+	FMOVQ 688(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
 	WORD $0x4ea01c40 // orr V0, V2, V0
 	WORD $0x6ea01c91 // bit V17, V4, V0
@@ -3933,14 +3938,14 @@ l31:
 	WORD $0x4e21d50e // fadd V14, V8, V1
 	WORD $0x6e3b1cec // eor V12, V7, V27
 	FMOVQ 352(R26), F0
-	FMOVQ 1520(R26), F1
+	FMOVQ 1504(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea48c0a // cmeq V10, V0, V4
-	FMOVQ 1504(R26), F0
+	FMOVQ 1488(R26), F0
 	WORD $0x6ea0e4e2 // fcmgt V2, V7, V0
 	WORD $0x4ea41c85 // mov V5, V4
-	WORD $0x6ea21e65 // bit V5, V19, V2
-	FMOVQ 1488(R26), F0
+	WORD $0x6ea21e85 // bit V5, V20, V2
+	FMOVQ 1472(R26), F0
 	WORD $0x6ea7e400 // fcmgt V0, V0, V7
 	WORD $0x6e205803 // not V3, V0
 	WORD $0x4e621c01 // bic V1, V0, V2
@@ -3948,11 +3953,11 @@ l31:
 	WORD $0x6ea11c05 // bit V5, V0, V1
 	WORD $0x4e621c60 // bic V0, V3, V2
 	WORD $0x6ea01c85 // bit V5, V4, V0
-	FMOVQ 1504(R26), F0
+	FMOVQ 1488(R26), F0
 	WORD $0x6ea0e503 // fcmgt V3, V8, V0
 	WORD $0x4ea41c81 // mov V1, V4
-	WORD $0x6ea31e61 // bit V1, V19, V3
-	FMOVQ 1488(R26), F0
+	WORD $0x6ea31e81 // bit V1, V20, V3
+	FMOVQ 1472(R26), F0
 	WORD $0x6ea8e400 // fcmgt V0, V0, V8
 	WORD $0x6e205806 // not V6, V0
 	WORD $0x4e631c02 // bic V2, V0, V3
@@ -3965,7 +3970,7 @@ l31:
 	WORD $0x4e20d440 // fadd V0, V2, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea4e403 // fcmgt V3, V0, V4
-	WORD $0x6e20fe62 // fdiv V2, V19, V0
+	WORD $0x6e20fe82 // fdiv V2, V20, V0
 	WORD $0x4ea41c80 // mov V0, V4
 	WORD $0x6ea31c40 // bit V0, V2, V3
 	WORD $0x6e20dca2 // fmul V2, V5, V0
@@ -3976,15 +3981,15 @@ l31:
 	FMOVQ 848(R26), F0
 	WORD $0x6e22dc00 // fmul V0, V0, V2
 	WORD $0x4e20d422 // fadd V2, V1, V0
-	FMOVQ 1888(R26), F0
-	FMOVQ 736(R26), F1
+	FMOVQ 1872(R26), F0
+	FMOVQ 752(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6e20fc41 // fdiv V1, V2, V0
 	FMOVQ 384(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 1472(R26), F0
+	FMOVQ 1456(R26), F0
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
-	FMOVQ 1472(R26), F0
+	FMOVQ 1456(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
 	WORD $0x4ea1b820 // fcvtzs V0, V1
 	WORD $0x4e21d800 // scvtf V0, V0
@@ -3995,20 +4000,20 @@ l31:
 	WORD $0x4e201c21 // and V1, V1, V0
 	FMOVQ 864(R26), F0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4eb3d403 // fsub V3, V0, V19
+	WORD $0x4eb4d403 // fsub V3, V0, V20
 	FMOVQ 864(R26), F0
 	FMOVQ 400(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x6ea0e661 // fcmgt V1, V19, V0
-	WORD $0x6e731c01 // bsl V1, V0, V19
-	WORD $0x4ea1d662 // fsub V2, V19, V1
+	WORD $0x6ea0e681 // fcmgt V1, V20, V0
+	WORD $0x6e741c01 // bsl V1, V0, V20
+	WORD $0x4ea1d682 // fsub V2, V20, V1
 	FMOVQ 896(R26), F0
 	WORD $0x6e20dc42 // fmul V2, V2, V0
-	FMOVQ 1872(R26), F0
+	FMOVQ 1856(R26), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x6e23dc00 // fmul V0, V0, V3
 	WORD $0x4e20d441 // fadd V1, V2, V0
-	FMOVQ 1856(R26), F0
+	FMOVQ 1840(R26), F0
 	WORD $0x6eaa1c01 // bit V1, V0, V10
 	WORD $0x6e21de20 // fmul V0, V17, V1
 	WORD $0x6e20dd01 // fmul V1, V8, V0
@@ -4018,7 +4023,7 @@ l31:
 	WORD $0x6e27dc41 // fmul V1, V2, V7
 	WORD $0x6e28dc60 // fmul V0, V3, V8
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	FMOVQ 1840(R26), F0
+	FMOVQ 1824(R26), F0
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	WORD $0x6ea1e480 // fcmgt V0, V4, V1
 	WORD $0x6e641c20 // bsl V0, V1, V4
@@ -4026,28 +4031,28 @@ l31:
 	WORD $0x6e20dd00 // fmul V0, V8, V0
 	WORD $0x4ea1d445 // fsub V5, V2, V1
 	WORD $0x4ea0d466 // fsub V6, V3, V0
-	FMOVQ 1824(R26), F0
-	WORD $0x6e34dc01 // fmul V1, V0, V20
-	FMOVQ 640(R26), F0
+	FMOVQ 1808(R26), F0
+	WORD $0x6e33dc01 // fmul V1, V0, V19
+	FMOVQ 656(R26), F0
 	WORD $0x6ea1e402 // fcmgt V2, V0, V1
-	FMOVQ 640(R26), F0
-	FMOVQ 1808(R26), F1
+	FMOVQ 656(R26), F0
+	FMOVQ 1792(R26), F1
 	WORD $0x6e21dc01 // fmul V1, V0, V1
-	FMOVQ 640(R26), F0
+	FMOVQ 656(R26), F0
 	WORD $0x6ea21c20 // bit V0, V1, V2
-	FMOVQ F0, 640(R26)
+	FMOVQ F0, 656(R26)
 	FMOVQ 304(R26), F0
 	WORD $0x6ea01e05 // bit V5, V16, V0
 	FMOVQ 304(R26), F0
 	WORD $0x6ea01e46 // bit V6, V18, V0
-	WORD $0x4eb31e62 // mov V2, V19
+	WORD $0x4eb41e82 // mov V2, V20
 	FMOVQ 288(R26), F0
 	FMOVQ 304(R26), F1
 	WORD $0x6ea11c02 // bit V2, V0, V1
 	FMOVQ 304(R26), F0
-	FMOVQ 640(R26), F1
-	WORD $0x6ea01e81 // bit V1, V20, V0
-	FMOVQ F1, 640(R26)
+	FMOVQ 656(R26), F1
+	WORD $0x6ea01e61 // bit V1, V19, V0
+	FMOVQ F1, 656(R26)
 	WORD $0x6e25dca1 // fmul V1, V5, V5
 	WORD $0x6e26dcc0 // fmul V0, V6, V6
 	WORD $0x4e20d421 // fadd V1, V1, V0
@@ -4059,9 +4064,9 @@ l31:
 	WORD $0x6e20dcc0 // fmul V0, V6, V0
 	WORD $0x6ea31c25 // bit V5, V1, V3
 	WORD $0x6ea31c06 // bit V6, V0, V3
-	FMOVQ 640(R26), F0
+	FMOVQ 656(R26), F0
 	WORD $0x6e20dca1 // fmul V1, V5, V0
-	FMOVQ 640(R26), F0
+	FMOVQ 656(R26), F0
 	WORD $0x6e20dcc0 // fmul V0, V6, V0
 	MOVD 752(R5), R0
 	ADD R7<<2, R0, R0
@@ -4077,38 +4082,38 @@ l31:
 	WORD $0x6e29dc01 // fmul V1, V0, V9
 	WORD $0x6ea4e420 // fcmgt V0, V1, V4
 	WORD $0x6e641c20 // bsl V0, V1, V4
-	WORD $0x6ea0e661 // fcmgt V1, V19, V0
-	WORD $0x6e731c01 // bsl V1, V0, V19
+	WORD $0x6ea0e681 // fcmgt V1, V20, V0
+	WORD $0x6e741c01 // bsl V1, V0, V20
 	WORD $0x4e3ad420 // fadd V0, V1, V26
-	WORD $0x4eb3d402 // fsub V2, V0, V19
-	FMOVQ 1456(R26), F0
+	WORD $0x4eb4d402 // fsub V2, V0, V20
+	FMOVQ 1440(R26), F0
 	WORD $0x6e20dec0 // fmul V0, V22, V0
-	WORD $0x6ea0e661 // fcmgt V1, V19, V0
-	WORD $0x6e731c01 // bsl V1, V0, V19
+	WORD $0x6ea0e681 // fcmgt V1, V20, V0
+	WORD $0x6e741c01 // bsl V1, V0, V20
 	WORD $0x6e21dc40 // fmul V0, V2, V1
 	WORD $0x4ea0d74e // fsub V14, V26, V0
-	FMOVQ 1792(R26), F0
+	FMOVQ 1776(R26), F0
 	WORD $0x6eaee400 // fcmgt V0, V0, V14
 	WORD $0x6ea01c8e // bit V14, V4, V0
 	WORD $0x4e24e623 // fcmeq V3, V17, V4
-	FMOVQ 1376(R26), F0
+	FMOVQ 1360(R26), F0
 	WORD $0x4e24e402 // fcmeq V2, V0, V4
 	FMOVS 496(R5), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4eb88401 // add V1, V0, V24
-	FMOVQ 1776(R26), F0
+	FMOVQ 1760(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x6ea48c00 // cmeq V0, V0, V4
 	WORD $0x4ea01c40 // orr V0, V2, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
 	WORD $0x4ea41c8a // mov V10, V4
-	FMOVQ 1760(R26), F0
+	FMOVQ 1744(R26), F0
 	WORD $0x6ea11c0a // bit V10, V0, V1
 	FMOVQ 352(R26), F0
-	FMOVQ 1744(R26), F1
+	FMOVQ 1728(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea48c15 // cmeq V21, V0, V4
-	FMOVQ 1728(R26), F0
+	FMOVQ 1712(R26), F0
 	WORD $0x4e201de0 // and V0, V15, V0
 	WORD $0x6eb51c0f // bit V15, V0, V21
 	FMOVQ 912(R26), F0
@@ -4118,24 +4123,24 @@ l31:
 	FMOVQ 816(R26), F0
 	WORD $0x4e201de0 // and V0, V15, V0
 	WORD $0x6ea48c02 // cmeq V2, V0, V4
-	FMOVQ 656(R26), F0
-	FMOVQ 736(R26), F1
+	FMOVQ 672(R26), F0
+	FMOVQ 752(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6eb7e400 // fcmgt V0, V0, V23
 	WORD $0x4e621c00 // bic V0, V0, V2
 	WORD $0x4ea01c60 // orr V0, V3, V0
 	WORD $0x4e201ea1 // and V1, V21, V0
-	FMOVQ 1712(R26), F0
+	FMOVQ 1696(R26), F0
 	WORD $0x4ea01d40 // orr V0, V10, V0
 	WORD $0x6ea11c0a // bit V10, V0, V1
 	ADD R7<<2, R22, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e2bdc01 // fmul V1, V0, V11
-	FMOVQ 1696(R26), F0
+	FMOVQ 1680(R26), F0
 	WORD $0x6e20dc22 // fmul V2, V1, V0
-	FMOVQ 1440(R26), F0
+	FMOVQ 1424(R26), F0
 	WORD $0x6ea2e401 // fcmgt V1, V0, V2
-	FMOVQ 1440(R26), F0
+	FMOVQ 1424(R26), F0
 	WORD $0x6e601c41 // bsl V1, V2, V0
 	WORD $0x4ea1b821 // fcvtzs V1, V1
 	FMOVQ 816(R26), F0
@@ -4147,7 +4152,7 @@ l31:
 	WORD $0x4f285401 // shl V1, V0, $8
 	WORD $0x4f305440 // shl V0, V2, $16
 	WORD $0x4ea01c37 // orr V23, V1, V0
-	FMOVQ 1520(R26), F0
+	FMOVQ 1504(R26), F0
 	WORD $0x4e201fa0 // and V0, V29, V0
 	WORD $0x4eaf1c00 // orr V0, V0, V15
 	WORD $0x4eb71c0b // orr V11, V0, V23
@@ -4157,25 +4162,25 @@ l31:
 	WORD $0x6e2ee400 // fcmge V0, V0, V14
 	WORD $0x4e201c23 // and V3, V1, V0
 	WORD $0x6e205860 // not V0, V3
-	FMOVQ 1344(R26), F5
+	FMOVQ 1328(R26), F5
 	WORD $0x6ea31c85 // bit V5, V4, V3
-	FMOVQ 1360(R26), F7
+	FMOVQ 1344(R26), F7
 	WORD $0x6ea31c87 // bit V7, V4, V3
-	FMOVQ 1312(R26), F9
+	FMOVQ 1296(R26), F9
 	WORD $0x4ebc1f90 // mov V16, V28
-	FMOVQ 1328(R26), F18
+	FMOVQ 1312(R26), F18
 	WORD $0x4ebe1fcd // mov V13, V30
-	FMOVQ 1296(R26), F12
+	FMOVQ 1280(R26), F12
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l32
 	WORD $0x4e36d4a1 // fadd V1, V5, V22
-	FMOVQ 1424(R26), F0
+	FMOVQ 1408(R26), F0
 	WORD $0x6ea1e408 // fcmgt V8, V0, V1
-	FMOVQ 1424(R26), F0
+	FMOVQ 1408(R26), F0
 	WORD $0x6e601c28 // bsl V8, V1, V0
 	WORD $0x6ea31ca8 // bit V8, V5, V3
-	FMOVQ 1680(R26), F0
+	FMOVQ 1664(R26), F0
 	WORD $0x6eaee400 // fcmgt V0, V0, V14
 	WORD $0x4e631c00 // bic V0, V0, V3
 	WORD $0x6ea01c88 // bit V8, V4, V0
@@ -4200,9 +4205,9 @@ l31:
 	FMOVQ 560(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x4e20d441 // fadd V1, V2, V0
-	FMOVQ 1664(R26), F0
-	WORD $0x6e34dc00 // fmul V0, V0, V20
-	WORD $0x6e34dc00 // fmul V0, V0, V20
+	FMOVQ 1648(R26), F0
+	WORD $0x6e33dc00 // fmul V0, V0, V19
+	WORD $0x6e33dc00 // fmul V0, V0, V19
 	WORD $0x6ea0e425 // fcmgt V5, V1, V0
 	WORD $0x4e24e5a1 // fcmeq V1, V13, V4
 	WORD $0x4e24e580 // fcmeq V0, V12, V4
@@ -4213,7 +4218,7 @@ l31:
 	WORD $0x6e2cdc00 // fmul V0, V0, V12
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	FMOVQ 880(R26), F0
-	WORD $0x6e34dc00 // fmul V0, V0, V20
+	WORD $0x6e33dc00 // fmul V0, V0, V19
 	WORD $0x6ea0e420 // fcmgt V0, V1, V0
 	WORD $0x4e251c41 // and V1, V2, V5
 	WORD $0x4e621c00 // bic V0, V0, V2
@@ -4222,7 +4227,7 @@ l31:
 	WORD $0x6ea31ce6 // bit V6, V7, V3
 	WORD $0x4e631c00 // bic V0, V0, V3
 	WORD $0x6ea01c86 // bit V6, V4, V0
-	FMOVQ 1456(R26), F0
+	FMOVQ 1440(R26), F0
 	WORD $0x6e20dd00 // fmul V0, V8, V0
 	WORD $0x4ea1b801 // fcvtzs V1, V0
 	FMOVQ 816(R26), F0
@@ -4235,21 +4240,21 @@ l31:
 	WORD $0x6ea11c0b // bit V11, V0, V1
 	WORD $0x4eb91e00 // orr V0, V16, V25
 	WORD $0x6ea48c00 // cmeq V0, V0, V4
-	WORD $0x6e205814 // not V20, V0
-	FMOVQ 1648(R26), F0
-	WORD $0x4e201d62 // and V2, V11, V0
+	WORD $0x6e205813 // not V19, V0
 	FMOVQ 1632(R26), F0
+	WORD $0x4e201d62 // and V2, V11, V0
+	FMOVQ 1616(R26), F0
 	WORD $0x6ea0e4c5 // fcmgt V5, V6, V0
-	FMOVQ 1408(R26), F0
+	FMOVQ 1392(R26), F0
 	WORD $0x6ea0e4c1 // fcmgt V1, V6, V0
 	FMOVQ 928(R26), F0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x6ea48c00 // cmeq V0, V0, V4
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4ea01ca9 // orr V9, V5, V0
-	FMOVQ 1408(R26), F0
+	FMOVQ 1392(R26), F0
 	WORD $0x6ea0e505 // fcmgt V5, V8, V0
-	FMOVQ 1616(R26), F0
+	FMOVQ 1600(R26), F0
 	WORD $0x4e201c41 // and V1, V2, V0
 	FMOVQ 816(R26), F0
 	WORD $0x6ea08c20 // cmeq V0, V1, V0
@@ -4265,16 +4270,16 @@ l31:
 	WORD $0x4ea71d20 // orr V0, V9, V7
 	WORD $0x4e611c00 // bic V0, V0, V1
 	WORD $0x4ea01ca0 // orr V0, V5, V0
-	WORD $0x4ea01e80 // orr V0, V20, V0
+	WORD $0x4ea01e60 // orr V0, V19, V0
 	WORD $0x4e631c01 // bic V1, V0, V3
-	FMOVQ 1600(R26), F0
+	FMOVQ 1584(R26), F0
 	WORD $0x4ea01d40 // orr V0, V10, V0
 	WORD $0x6ea11c0a // bit V10, V0, V1
 	WORD $0x4ea81d05 // mov V5, V8
 	WORD $0x4eaf1de9 // mov V9, V15
 	WORD $0x4ea61cc7 // mov V7, V6
 l32:
-	FMOVQ 1584(R26), F0
+	FMOVQ 1568(R26), F0
 	WORD $0x4e201fa0 // and V0, V29, V0
 	WORD $0x4eb71c01 // orr V1, V0, V23
 	FMOVQ 304(R26), F0
@@ -4300,54 +4305,54 @@ l32:
 	WORD $0x4ea41c88 // mov V8, V4
 	FMOVQ 304(R26), F0
 	WORD $0x6ea01fe8 // bit V8, V31, V0
-	FMOVQ 1968(R26), F6
+	FMOVQ 1952(R26), F6
 	FMOVQ 304(R26), F0
 	WORD $0x6ea01c86 // bit V6, V4, V0
 	FMOVQ 304(R26), F0
 	WORD $0x6ea01c8a // bit V10, V4, V0
-	FMOVQ 1568(R26), F0
+	FMOVQ 1552(R26), F0
 	WORD $0x4e201d60 // and V0, V11, V0
 	WORD $0x6ea48c00 // cmeq V0, V0, V4
 	WORD $0x6e205802 // not V2, V0
 	FMOVQ 352(R26), F0
-	FMOVQ 1552(R26), F1
+	FMOVQ 1536(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea48c00 // cmeq V0, V0, V4
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x6e201c41 // eor V1, V2, V0
-	FMOVQ 1536(R26), F0
+	FMOVQ 1520(R26), F0
 	WORD $0x4ea01d40 // orr V0, V10, V0
 	WORD $0x6ea11c0a // bit V10, V0, V1
 	FMOVQ 528(R26), F0
 	WORD $0x6ea01f4e // bit V14, V26, V0
-	FMOVQ 1376(R26), F0
+	FMOVQ 1360(R26), F0
 	FMOVQ 528(R26), F1
 	WORD $0x6ea11c11 // bit V17, V0, V1
 	FMOVQ 528(R26), F0
 	WORD $0x6ea01f90 // bit V16, V28, V0
 	FMOVQ 528(R26), F0
 	WORD $0x6ea01fab // bit V11, V29, V0
-	FMOVQ 1344(R26), F0
+	FMOVQ 1328(R26), F0
 	FMOVQ 528(R26), F1
 	WORD $0x6ea11c05 // bit V5, V0, V1
-	FMOVQ 1360(R26), F0
+	FMOVQ 1344(R26), F0
 	FMOVQ 528(R26), F1
 	WORD $0x6ea11c07 // bit V7, V0, V1
-	FMOVQ 1312(R26), F0
+	FMOVQ 1296(R26), F0
 	FMOVQ 528(R26), F1
 	WORD $0x6ea11c09 // bit V9, V0, V1
-	FMOVQ 1328(R26), F0
+	FMOVQ 1312(R26), F0
 	FMOVQ 528(R26), F1
 	WORD $0x6ea11c12 // bit V18, V0, V1
 	FMOVQ 528(R26), F0
 	WORD $0x6ea01fcd // bit V13, V30, V0
-	FMOVQ 1296(R26), F0
+	FMOVQ 1280(R26), F0
 	FMOVQ 528(R26), F1
 	WORD $0x6ea11c0c // bit V12, V0, V1
 	FMOVQ 528(R26), F0
 	WORD $0x6ea01fe8 // bit V8, V31, V0
 	FMOVQ 528(R26), F0
-	FMOVQ 1968(R26), F1
+	FMOVQ 1952(R26), F1
 	WORD $0x6ea01c26 // bit V6, V1, V0
 	FMOVQ 528(R26), F0
 	WORD $0x6ea01c8a // bit V10, V4, V0
@@ -4429,7 +4434,7 @@ l32:
 	WORD $0x6ea48d40 // cmeq V0, V10, V4
 	WORD $0x6e205802 // not V2, V0
 	FMOVQ 0(R14), F1
-	FMOVQ 1392(R26), F0
+	FMOVQ 1376(R26), F0
 	WORD $0x4ea18400 // add V0, V0, V1
 	WORD $0x4ea01d41 // orr V1, V10, V0
 	FMOVQ 64(R14), F0
