@@ -104,8 +104,8 @@ func (w *World) tellPatches() {
 	}
 }
 
-// Patch writes what an [Observer] of another World was told, and then runs the hooks that follow a restore.
-// The values are not checked, so take patches only from where you would take a snapshot.
+// Patch writes what an [Observer] of another World was told. The game's hooks then run as they do
+// when a snapshot has been loaded from a file: first those of CheckRestored, and then those of OnRestore.
 func (w *World) Patch(patches ...Patch) error {
 	if err := w.allow(betweenSteps); err != nil {
 		return err
@@ -115,17 +115,50 @@ func (w *World) Patch(patches ...Patch) error {
 			return fmt.Errorf("writing to %q: %w", patches[i].Name, err)
 		}
 	}
+	before := map[int][]byte{}
 	for _, p := range patches {
-		d := w.gameData[w.findData(p.Name, p.Column)]
-		if !p.Column {
-			d.resize(p.Len)
+		i := w.findData(p.Name, p.Column)
+		if _, kept := before[i]; !kept && len(w.checks) > 0 {
+			before[i] = slices.Clone(w.gameData[i].bytes())
 		}
-		for i, key := range p.Keys {
-			at := int(key)
-			if p.Column {
-				at, _ = w.Row(ID(key))
+		w.write(w.gameData[i], &p)
+	}
+	if err := w.checkGame(); err != nil {
+		for i, old := range before {
+			d := w.gameData[i]
+			if d.resize != nil {
+				d.resize(len(old) / d.size)
 			}
-			copy(d.bytes()[at*p.Size:], p.Values[i*p.Size:][:p.Size])
+			copy(d.bytes(), old)
+		}
+		return err
+	}
+	w.rebuildDerived()
+	return nil
+}
+
+func (w *World) write(d gameData, p *Patch) {
+	if !p.Column {
+		d.resize(p.Len)
+	}
+	for i, key := range p.Keys {
+		at := int(key)
+		if p.Column {
+			at, _ = w.Row(ID(key))
+		}
+		copy(d.bytes()[at*p.Size:], p.Values[i*p.Size:][:p.Size])
+	}
+}
+
+func (w *World) checkGame() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = invalid("the game's state: %v", cause)
+		}
+	}()
+	for _, check := range w.checks {
+		if err := check(); err != nil {
+			return invalid("the game's state: %v", err)
 		}
 	}
 	return nil

@@ -24,13 +24,16 @@ import (
 // commands is the command line. A command's Run method may ask for a context.Context,
 // which Ctrl-C cancels, and for the *console.
 type commands struct {
-	Demo   demoCmd   `cmd:"" default:"withargs" help:"Run a battle of 50,000 agents on a generated map (the default)."`
-	Run    runCmd    `cmd:"" help:"Run a scenario, time it and check its expectations."`
-	View   viewCmd   `cmd:"" help:"Show a scenario in a browser, and give it orders."`
-	Bench  benchCmd  `cmd:"" help:"Run the benchmark suite."`
-	Path   pathCmd   `cmd:"" help:"Find the paths of a Moving AI scenario, and print their lengths and times."`
-	Sweep  sweepCmd  `cmd:"" help:"Check many scenarios, under other seeds, tick rates and orientations."`
-	Verify verifyCmd `cmd:"" help:"Check that this machine computes the same bits as every other."`
+	Demo    demoCmd    `cmd:"" default:"withargs" help:"Run a battle of 50,000 agents on a generated map (the default)."`
+	Run     runCmd     `cmd:"" help:"Run a scenario, time it and check its expectations."`
+	View    viewCmd    `cmd:"" help:"Show a scenario in a browser, and give it orders."`
+	Bench   benchCmd   `cmd:"" help:"Run the benchmark suite."`
+	Path    pathCmd    `cmd:"" help:"Find the paths of a Moving AI scenario, and print their lengths and times."`
+	Sweep   sweepCmd   `cmd:"" help:"Check many scenarios, under other seeds, tick rates and orientations."`
+	Record  recordCmd  `cmd:"" help:"Record a scenario as a replay."`
+	Replay  replayCmd  `cmd:"" help:"Play a replay, and check its hashes."`
+	Compare compareCmd `cmd:"" help:"Name the first tick, agent and field in which two replays differ."`
+	Verify  verifyCmd  `cmd:"" help:"Check that this machine computes the same bits as every other."`
 }
 
 // Exit statuses.
