@@ -5,6 +5,7 @@ package orca
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/throng/throng/geom"
@@ -43,6 +44,7 @@ type Agents struct {
 type Solver struct {
 	config  Config
 	bodies  []kernels.Body // by rank
+	sight   []float32      // by row: how far its last neighbour was in the last Solve, which only saves time
 	workers []*worker
 
 	index               *grid.Index
@@ -89,7 +91,7 @@ func (c Config) newBlock() kernels.Block {
 	k, row := c.Neighbors(), func() []float32 { return make([]float32, stride) }
 	b := kernels.Block{
 		Dt: c.Dt, PerStep: 1 / c.Dt, NeighborDist: c.NeighborDist, K: k, Neighbors: make([]int32, k*stride),
-		Radius: row(), Range: row(), Urgency: row(), WallReach: row(), WallUrgency: row(), VX: row(), VY: row(),
+		Radius: row(), Range: row(), Guess: row(), Urgency: row(), WallReach: row(), WallUrgency: row(), VX: row(), VY: row(),
 		JamAgent: make([]int32, stride), JamSpeed: row(), JamVX: row(), JamVY: row(), JamPlanes: halfplane.NewTable(walls.MaxPlanes + k),
 	}
 	b.AgentUrgency, b.ObstacleUrgency = c.Urgencies()
@@ -131,22 +133,26 @@ func (s *Solver) Solve(run soa.Runner, index *grid.Index, agents Agents, ground 
 	s.index, s.agents, s.ground = index, agents, ground
 	n := index.Len()
 	s.bodies = slices.Grow(s.bodies[:0], n+grid.Padding)[:n+grid.Padding]
+	for len(s.sight) < len(agents.X) {
+		s.sight = append(s.sight, math.MaxFloat32)
+	}
 	run.For(soa.Chunks(n, gatherChunk), s.gatherJob)
 	run.For(soa.Chunks(n, blockSize), s.solveJob)
 }
 
-const gatherChunk = 2048
+const gatherChunk = 512
 
 func (s *Solver) gather(chunk, _ int) {
 	lo, hi := soa.Span(chunk, gatherChunk, s.index.Len())
-	a, bodies := &s.agents, s.bodies[lo:hi]
-	n := len(a.X)
-	x, y, vx, vy := a.X, a.Y[:n], a.VX[:n], a.VY[:n]
-	radius, speed, prefX, prefY := a.Radius[:n], a.MaxSpeed[:n], a.PrefX[:n], a.PrefY[:n]
-	for i, row := range s.index.Rows()[lo:hi] {
-		b := &bodies[i]
-		b.Pos.X, b.Pos.Y, b.Vel.X, b.Vel.Y = x[row], y[row], vx[row], vy[row]
-		b.Radius, b.MaxSpeed, b.Preferred.X, b.Preferred.Y = radius[row], speed[row], prefX[row], prefY[row]
+	a, bodies, rows := &s.agents, s.bodies[lo:hi], s.index.Rows()[lo:hi]
+	// Two loops, as the registers do not hold eight columns.
+	x, y, vx, vy := a.X, a.Y[:len(a.X)], a.VX[:len(a.X)], a.VY[:len(a.X)]
+	for i, row := range rows {
+		bodies[i].Pos, bodies[i].Vel = geom.V(x[row], y[row]), geom.V(vx[row], vy[row])
+	}
+	radius, speed, prefX, prefY := a.Radius, a.MaxSpeed[:len(a.Radius)], a.PrefX[:len(a.Radius)], a.PrefY[:len(a.Radius)]
+	for i, row := range rows {
+		bodies[i].Radius, bodies[i].MaxSpeed, bodies[i].Preferred = radius[row], speed[row], geom.V(prefX[row], prefY[row])
 	}
 }
 
@@ -154,6 +160,10 @@ func (s *Solver) solve(chunk, worker int) {
 	lo, hi := soa.Span(chunk, blockSize, s.index.Len())
 	w, rows, set := s.workers[worker], s.index.Rows()[lo:hi], s.config.ISA
 	w.Bodies, w.First, w.Size, w.LargestRadius = s.bodies, lo, hi-lo, s.agents.LargestRadius
+	sight, guess := s.sight, w.Guess[:len(rows)]
+	for i, row := range rows {
+		guess[i] = sight[row]
+	}
 	w.Limit(set)
 	if s.ground != nil && s.agents.Class != nil {
 		for i, row := range rows {
@@ -162,7 +172,7 @@ func (s *Solver) solve(chunk, worker int) {
 	} else {
 		clear(w.class[:])
 	}
-	w.searcher.Nearest(s.index, grid.Query{Lo: lo, Hi: hi, K: w.K, Range: w.Range, Found: w.Neighbors, Stride: stride, Clear: w.clear[:]})
+	w.searcher.Nearest(s.index, grid.Query{Lo: lo, Hi: hi, K: w.K, Range: w.Range, Guess: w.Guess, Found: w.Neighbors, Stride: stride, Clear: w.clear[:]})
 	x, y := s.index.Positions()
 	w.Walls = w.finder.Fence(s.ground, &walls.Bodies{
 		Size: w.Size, X: x[lo:], Y: y[lo:], Radius: w.Radius, Reach: w.WallReach, VX: w.VX, VY: w.VY, Urgency: w.WallUrgency,
@@ -173,8 +183,8 @@ func (s *Solver) solve(chunk, worker int) {
 	for i, agent := range w.JamAgent[:w.Jammed] {
 		newX[agent], newY[agent] = w.JamVX[i], w.JamVY[i]
 	}
-	vx, vy := s.agents.VX, s.agents.VY[:len(s.agents.VX)]
+	vx, vy, sight, cleared := s.agents.VX, s.agents.VY[:len(s.agents.VX)], sight[:len(s.agents.VX)], w.clear[:len(rows)]
 	for i, row := range rows {
-		vx[row], vy[row] = newX[i], newY[i]
+		vx[row], vy[row], sight[row] = newX[i], newY[i], cleared[i]
 	}
 }

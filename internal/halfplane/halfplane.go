@@ -51,46 +51,50 @@ func (p *program) solve(s *Set, count int, furthest bool) {
 	const eager = 12
 	i := 0
 	if lanes.Width() > 1 {
-		for i < count && !furthest && !lanes.Any(s[i].Violation(p.v) > 0) {
-			i++
+		if !furthest {
+			for i < count && !lanes.Any(s[i].Violation(p.v) > 0) {
+				i++
+			}
+		}
+		// The first loop's rounds do not wait for each other, and the second's are short.
+		var optima [eager]optimum
+		for j := i; j < count && j < eager; j++ {
+			optima[j] = p.optimumOn(s, j, furthest)
 		}
 		for ; i < count && i < eager; i++ {
-			p.meet(s, i, furthest)
+			p.meet(s[i], optima[i])
 		}
 	}
 	for ; i < count; i++ {
 		if lanes.Any(p.feasible && s[i].Violation(p.v) > 0) {
-			p.meet(s, i, furthest)
+			p.meet(s[i], p.optimumOn(s, i, furthest))
 		}
 	}
 }
 
-// meet moves the optimum to the boundary of plane i, if it violates that.
-func (p *program) meet(s *Set, i int, furthest bool) {
-	plane := s[i]
-	low, high, feasible := s.interval(i, p.speed, plane)
-	along := plane.Normal.Right()
-	t := p.goal.Dot(along)
-	if !furthest {
-		t = lanes.Min(lanes.Max(t, low), high)
-	} else if t > 0 {
-		t = high
-	} else {
-		t = low
-	}
-	violated := plane.Violation(p.v) > 0
-	if p.feasible = p.feasible && (feasible || !violated); violated && p.feasible {
-		p.v = plane.Normal.Scale(plane.Offset).Add(along.Scale(t))
-	}
+// optimum is the best point on a plane's boundary. There is none if room is negative.
+type optimum struct {
+	at   geom.Vec2
+	room float32
 }
 
-// interval is the one-dimensional program: the stretch of a plane's boundary that the speed and the
-// first count planes permit, measured from its point nearest to the origin.
-func (s *Set) interval(count int, speed float32, plane Plane) (low, high float32, feasible bool) {
+func (p *program) meet(plane Plane, best optimum) {
+	violated := plane.Offset > plane.Normal.Dot(p.v)
+	if p.feasible && best.room >= 0 && violated {
+		p.v = best.at
+	}
+	p.feasible = p.feasible && !(violated && best.room < 0)
+}
+
+// optimumOn is the one-dimensional program, on the stretch of boundary i that the speed and the earlier planes permit.
+// It measures along that from its point nearest to the origin.
+func (p *program) optimumOn(s *Set, i int, furthest bool) optimum {
+	plane := s[i]
 	along, foot := plane.Normal.Right(), plane.Normal.Scale(plane.Offset)
-	chordSq, slack := float32(speed*speed)-float32(plane.Offset*plane.Offset), float32(speed*tolerance)
-	low, high = -speed, speed
-	for j := range count {
+	chordSq, slack := float32(p.speed*p.speed)-float32(plane.Offset*plane.Offset), float32(p.speed*tolerance)
+	half := geom.Sqrt(lanes.Max(chordSq, 0))
+	low, high := -p.speed, p.speed
+	for j := range i {
 		// Where the two are parallel, t is infinite. The slack keeps rounding from deciding its sign.
 		other := s[j]
 		slope := other.Normal.Dot(along)
@@ -101,9 +105,16 @@ func (s *Set) interval(count int, speed float32, plane Plane) (low, high float32
 			low = lanes.Max(t, low)
 		}
 	}
-	half := geom.Sqrt(lanes.Max(chordSq, 0))
 	low, high = lanes.Max(low, -half), lanes.Min(high, half)
-	return low, high, chordSq >= 0 && low <= high
+	t := p.goal.Dot(along)
+	if !furthest {
+		t = lanes.Min(lanes.Max(t, low), high)
+	} else if t > 0 {
+		t = high
+	} else {
+		t = low
+	}
+	return optimum{foot.Add(along.Scale(t)), lanes.Min(chordSq, high-low)}
 }
 
 // LeastViolation is the three-dimensional program, for when Closest fails and returns v. It returns the velocity

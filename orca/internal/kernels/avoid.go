@@ -30,6 +30,7 @@ type Block struct {
 	NeighborDist, AgentUrgency, ObstacleUrgency float32
 
 	Radius, Range, Urgency []float32
+	Guess                  []float32 // how far the last neighbour was before the last step, and then about how far it can be now
 	WallReach, WallUrgency []float32
 
 	K         int
@@ -54,6 +55,7 @@ func (b *Block) limit() {
 		reach := lanes.Max(float32(9*self.Radius), self.Radius+float32(4*self.MaxSpeed*b.Dt)) + lanes.Max(self.Radius, b.LargestRadius)
 		wallUrgency := unless(b.ObstacleUrgency, urgency)
 		lanes.Store(b.Range, i, unless(b.NeighborDist, reach))
+		lanes.Store(b.Guess, i, lanes.Load(b.Guess, i)+float32(1.2*self.MaxSpeed*b.Dt))
 		lanes.Store(b.Urgency, i, unless(b.AgentUrgency, urgency))
 		lanes.Store(b.WallUrgency, i, wallUrgency)
 		lanes.Store(b.WallReach, i, self.MaxSpeed/wallUrgency+self.Radius)

@@ -3,17 +3,19 @@
 TEXT ·limitNEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $1086324736, R0
-	WORD $0x4e040c0f // dup V15, R0
+	WORD $0x4e040c10 // dup V16, R0
 	MOVD $897988541, R0
 	WORD $0x4e040c0b // dup V11, R0
 	MOVD $1056964608, R0
-	WORD $0x4e040c0e // dup V14, R0
+	WORD $0x4e040c0f // dup V15, R0
 	MOVD $1091567616, R0
-	WORD $0x4e040c0d // dup V13, R0
+	WORD $0x4e040c0e // dup V14, R0
 	MOVD $1082130432, R0
-	WORD $0x4e040c0c // dup V12, R0
+	WORD $0x4e040c0d // dup V13, R0
 	MOVD $0, R0
 	WORD $0x4e040c08 // dup V8, R0
+	MOVD $1067030938, R0
+	WORD $0x4e040c0c // dup V12, R0
 	MOVD args+0(FP), R3
 	MOVD $0, R4
 l1:
@@ -47,21 +49,21 @@ l1:
 	WORD $0x4e8538e1 // zip1 V1, V7, V5
 	WORD $0x4e823880 // zip1 V0, V4, V2
 	WORD $0x4ec03824 // zip1.2d V4, V1, V0
-	WORD $0x4ec07826 // zip2.2d V6, V1, V0
-	WORD $0x6e24dde0 // fmul V0, V15, V4
-	WORD $0x6e20fcc0 // fdiv V0, V6, V0
+	WORD $0x4ec07825 // zip2.2d V5, V1, V0
+	WORD $0x6e24de00 // fmul V0, V16, V4
+	WORD $0x6e20fca0 // fdiv V0, V5, V0
 	WORD $0x6eabe401 // fcmgt V1, V0, V11
 	WORD $0x6e6b1c01 // bsl V1, V0, V11
 	FMOVS 44(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20ddc0 // fmul V0, V14, V0
-	WORD $0x6ea1e405 // fcmgt V5, V0, V1
-	WORD $0x6e601c25 // bsl V5, V1, V0
-	WORD $0x6e24dda3 // fmul V3, V13, V4
-	WORD $0x6e26dd81 // fmul V1, V12, V6
+	WORD $0x6e20dde0 // fmul V0, V15, V0
+	WORD $0x6ea1e406 // fcmgt V6, V0, V1
+	WORD $0x6e601c26 // bsl V6, V1, V0
+	WORD $0x6e24ddc3 // fmul V3, V14, V4
+	WORD $0x6e25dda1 // fmul V1, V13, V5
 	FMOVS 40(R3), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6e20dc20 // fmul V0, V1, V0
+	WORD $0x4e040407 // dup.lane V7, V0
+	WORD $0x6e27dc20 // fmul V0, V1, V7
 	WORD $0x4e20d480 // fadd V0, V4, V0
 	WORD $0x6ea0e462 // fcmgt V2, V3, V0
 	WORD $0x6e601c62 // bsl V2, V3, V0
@@ -73,7 +75,7 @@ l1:
 	FMOVS 60(R3), F0
 	WORD $0x4e040402 // dup.lane V2, V0
 	WORD $0x4e28e440 // fcmeq V0, V2, V8
-	WORD $0x6ea01ca2 // bit V2, V5, V0
+	WORD $0x6ea01cc2 // bit V2, V6, V0
 	FMOVS 52(R3), F0
 	WORD $0x4e040401 // dup.lane V1, V0
 	WORD $0x4e28e420 // fcmeq V0, V1, V8
@@ -81,28 +83,36 @@ l1:
 	MOVD 88(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F1, 0(R0)
+	MOVD 136(R3), R1
+	ADD R4<<2, R1, R0
+	FMOVQ 0(R0), F1
+	WORD $0x6e25dd80 // fmul V0, V12, V5
+	WORD $0x6e27dc00 // fmul V0, V0, V7
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	ADD R4<<2, R1, R0
+	FMOVQ F0, 0(R0)
 	FMOVS 56(R3), F0
 	WORD $0x4e040401 // dup.lane V1, V0
 	WORD $0x4e28e420 // fcmeq V0, V1, V8
-	WORD $0x6ea01ca1 // bit V1, V5, V0
+	WORD $0x6ea01cc1 // bit V1, V6, V0
 	MOVD 112(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	MOVD 160(R3), R0
+	MOVD 184(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F2, 0(R0)
-	WORD $0x6e22fcc0 // fdiv V0, V6, V2
+	WORD $0x6e22fca0 // fdiv V0, V5, V2
 	WORD $0x4e24d400 // fadd V0, V0, V4
-	MOVD 136(R3), R0
+	MOVD 160(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	MOVD 64(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F4, 0(R0)
-	MOVD 272(R3), R0
+	MOVD 296(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F9, 0(R0)
-	MOVD 296(R3), R0
+	MOVD 320(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F10, 0(R0)
 	MOVD $4, R0
@@ -111,50 +121,50 @@ l1:
 l2:
 	RET
 
-TEXT ·avoidNEON(SB), $6240-8
+TEXT ·avoidNEON(SB), $6816-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
-	WORD $0x4e040c0a // dup V10, R0
+	WORD $0x4e040c09 // dup V9, R0
 	MOVD $-2147483648, R0
-	WORD $0x4e040c14 // dup V20, R0
+	WORD $0x4e040c13 // dup V19, R0
 	MOVD $1065353216, R0
 	WORD $0x4e040c1d // dup V29, R0
 	MOVD $228737632, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 6176(R26)
+	FMOVQ F0, 6752(R26)
 	MOVD $2147483647, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 6160(R26)
+	FMOVQ F0, 6736(R26)
 	MOVD $1077936128, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 6144(R26)
+	FMOVQ F0, 6720(R26)
 	MOVD $1056964608, R0
 	WORD $0x4e040c1f // dup V31, R0
 	MOVD $897988541, R0
 	WORD $0x4e040c1c // dup V28, R0
-	MOVD ·laneTables(SB), R11
-	MOVD args+0(FP), R6
-	MOVD $0, R7
-	MOVD $0, R10
+	MOVD ·laneTables(SB), R12
+	MOVD args+0(FP), R7
+	MOVD $0, R9
+	MOVD $0, R11
 l1:
-	MOVD 32(R6), R2
-	CMP R2, R10
+	MOVD 32(R7), R2
+	CMP R2, R11
 	BGE l2
-	MOVD 240(R6), R1
-	LSL $3, R10, R0
+	MOVD 264(R7), R1
+	LSL $3, R11, R0
 	ADD R0<<0, R1, R0
-	MOVD 0(R0), R8
-	MOVD 24(R6), R0
-	ADD R10, R0, R0
-	FMOVQ 0(R11), F1
+	MOVD 0(R0), R10
+	MOVD 24(R7), R0
+	ADD R11, R0, R0
+	FMOVQ 0(R12), F1
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea1840e // add V14, V0, V1
-	MOVD 0(R6), R4
+	MOVD 0(R7), R4
 	LSL $5, R0, R0
 	ADD R0<<0, R4, R1
 	FMOVQ 0(R1), F7
 	ADD R0<<0, R4, R1
-	FMOVQ 16(R1), F9
+	FMOVQ 16(R1), F10
 	ADD R0<<0, R4, R1
 	FMOVQ 32(R1), F5
 	ADD R0<<0, R4, R1
@@ -173,31 +183,31 @@ l1:
 	WORD $0x4ec07830 // zip2.2d V16, V1, V0
 	WORD $0x4e8578e1 // zip2 V1, V7, V5
 	WORD $0x4e827860 // zip2 V0, V3, V2
-	WORD $0x4ec03839 // zip1.2d V25, V1, V0
-	WORD $0x4ec07838 // zip2.2d V24, V1, V0
-	WORD $0x4e883921 // zip1 V1, V9, V8
+	WORD $0x4ec03837 // zip1.2d V23, V1, V0
+	WORD $0x4ec07836 // zip2.2d V22, V1, V0
+	WORD $0x4e883941 // zip1 V1, V10, V8
 	WORD $0x4e8438c0 // zip1 V0, V6, V4
 	WORD $0x4ec0382f // zip1.2d V15, V1, V0
 	WORD $0x4ec07835 // zip2.2d V21, V1, V0
-	WORD $0x4e887921 // zip2 V1, V9, V8
+	WORD $0x4e887941 // zip2 V1, V10, V8
 	WORD $0x4e8478c0 // zip2 V0, V6, V4
-	WORD $0x4ec03837 // zip1.2d V23, V1, V0
-	WORD $0x4ec07836 // zip2.2d V22, V1, V0
-	FMOVQ 0(R11), F1
-	WORD $0x4e040d40 // dup V0, R10
-	FMOVQ F0, 6192(R26)
-	FMOVQ 6192(R26), F0
+	WORD $0x4ec03839 // zip1.2d V25, V1, V0
+	WORD $0x4ec07838 // zip2.2d V24, V1, V0
+	FMOVQ 0(R12), F1
+	WORD $0x4e040d60 // dup V0, R11
+	FMOVQ F0, 6768(R26)
+	FMOVQ 6768(R26), F0
 	WORD $0x4ea18401 // add V1, V0, V1
 	WORD $0x4e040c40 // dup V0, R2
 	WORD $0x4ea1341e // cmgt V30, V0, V1
 	MOVD $0, R3
 l3:
-	CMP R8, R3
+	CMP R10, R3
 	BGE l4
 	MOVD $816, R0
 	MUL R0, R3, R0
-	ADD R10, R0, R2
-	MOVD 216(R6), R1
+	ADD R11, R0, R2
+	MOVD 240(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F0
 	ADD R2<<2, R1, R0
@@ -220,15 +230,15 @@ l4:
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l5
-	MOVD 184(R6), R5
+	MOVD 208(R7), R5
 	MOVD $0, R3
 l7:
 	CMP R5, R3
 	BGE l8
 	MOVD $272, R0
 	MUL R0, R3, R0
-	ADD R0, R10, R2
-	MOVD 192(R6), R1
+	ADD R0, R11, R2
+	MOVD 216(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F1
 	WORD $0x4eae1dc0 // mov V0, V14
@@ -242,13 +252,13 @@ l8:
 	B l6
 l5:
 l6:
-	MOVD $0, R5
-	MOVD R10, R3
+	MOVD $0, R6
+	MOVD R11, R3
 l9:
-	MOVD 184(R6), R0
-	CMP R0, R5
+	MOVD 208(R7), R0
+	CMP R0, R6
 	BGE l10
-	MOVD 192(R6), R2
+	MOVD 216(R7), R2
 	ADD R3<<2, R2, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6eae8c00 // cmeq V0, V0, V14
@@ -278,7 +288,7 @@ l9:
 	ADD R1<<0, R4, R0
 	FMOVQ 0(R0), F3
 	ADD R1<<0, R4, R0
-	FMOVQ 16(R0), F9
+	FMOVQ 16(R0), F10
 	ADD R3<<2, R2, R0
 	MOVW 12(R0), R0
 	LSL $5, R0, R1
@@ -295,16 +305,16 @@ l9:
 	WORD $0x4ec03822 // zip1.2d V2, V1, V0
 	WORD $0x4ec07823 // zip2.2d V3, V1, V0
 	WORD $0x4e8b3981 // zip1 V1, V12, V11
-	WORD $0x4e853920 // zip1 V0, V9, V5
+	WORD $0x4e853940 // zip1 V0, V10, V5
 	WORD $0x4ec03820 // zip1.2d V0, V1, V0
 	WORD $0x6eae85a5 // sub V5, V13, V14
 	WORD $0x4eb1d4c1 // fsub V1, V6, V17
 	WORD $0x4eb0d4e4 // fsub V4, V7, V16
-	WORD $0x4ea2d722 // fsub V2, V25, V2
-	WORD $0x4ea3d703 // fsub V3, V24, V3
+	WORD $0x4ea2d6e2 // fsub V2, V23, V2
+	WORD $0x4ea3d6c3 // fsub V3, V22, V3
 	WORD $0x4e20d5e0 // fadd V0, V15, V0
 	MOVD $96, R0
-	MUL R0, R5, R0
+	MUL R0, R6, R0
 	ADD R0<<0, R26, R1
 	FMOVQ F1, 3072(R1)
 	ADD R0<<0, R26, R1
@@ -318,28 +328,28 @@ l9:
 	ADD R0<<0, R26, R0
 	FMOVQ F5, 3152(R0)
 	MOVD $1, R0
-	ADD R0, R5, R5
+	ADD R0, R6, R6
 	MOVD $272, R0
 	ADD R0, R3, R3
 	B l9
 l10:
-	MOVD 112(R6), R0
-	ADD R10<<2, R0, R0
+	MOVD 112(R7), R0
+	ADD R11<<2, R0, R0
 	FMOVQ 0(R0), F27
-	WORD $0x6e37dee1 // fmul V1, V23, V23
-	WORD $0x6e36dec0 // fmul V0, V22, V22
+	WORD $0x6e39df21 // fmul V1, V25, V25
+	WORD $0x6e38df00 // fmul V0, V24, V24
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6e35deba // fmul V26, V21, V21
 	WORD $0x6ebae402 // fcmgt V2, V0, V26
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6e20fea0 // fdiv V0, V21, V0
-	WORD $0x6e20dee1 // fmul V1, V23, V0
-	WORD $0x6e20dec0 // fmul V0, V22, V0
-	WORD $0x6ea21c37 // bit V23, V1, V2
-	WORD $0x6ea21c16 // bit V22, V0, V2
+	WORD $0x6e20df21 // fmul V1, V25, V0
+	WORD $0x6e20df00 // fmul V0, V24, V0
+	WORD $0x6ea21c39 // bit V25, V1, V2
+	WORD $0x6ea21c18 // bit V24, V0, V2
 	MOVD $0, R2
 l11:
-	CMP R5, R2
+	CMP R6, R2
 	BGE l12
 	MOVD $96, R0
 	MUL R0, R2, R0
@@ -348,14 +358,14 @@ l11:
 	ADD R0<<0, R26, R1
 	FMOVQ 3088(R1), F2
 	ADD R0<<0, R26, R1
-	FMOVQ 3104(R1), F19
+	FMOVQ 3104(R1), F20
 	ADD R0<<0, R26, R1
 	FMOVQ 3120(R1), F18
 	ADD R0<<0, R26, R1
 	FMOVQ 3136(R1), F14
 	ADD R0<<0, R26, R0
 	FMOVQ 3152(R0), F17
-	FMOVS 44(R6), F0
+	FMOVS 44(R7), F0
 	WORD $0x4e040404 // dup.lane V4, V0
 	WORD $0x6e23dc61 // fmul V1, V3, V3
 	WORD $0x6e22dc40 // fmul V0, V2, V2
@@ -366,36 +376,36 @@ l11:
 	WORD $0x6eab1c90 // bit V16, V4, V11
 	WORD $0x6e30dc60 // fmul V0, V3, V16
 	WORD $0x6e30dc41 // fmul V1, V2, V16
-	WORD $0x4ea0d664 // fsub V4, V19, V0
+	WORD $0x4ea0d684 // fsub V4, V20, V0
 	WORD $0x4ea1d645 // fsub V5, V18, V1
 	WORD $0x6e24dc81 // fmul V1, V4, V4
 	WORD $0x6e25dca0 // fmul V0, V5, V5
-	WORD $0x4e20d429 // fadd V9, V1, V0
+	WORD $0x4e20d42a // fadd V10, V1, V0
 	WORD $0x6e23dc81 // fmul V1, V4, V3
 	WORD $0x6e22dca0 // fmul V0, V5, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6ea0e546 // fcmgt V6, V10, V0
+	WORD $0x6ea0e526 // fcmgt V6, V9, V0
 	WORD $0x6e20dc01 // fmul V1, V0, V0
-	WORD $0x6e29dce0 // fmul V0, V7, V9
+	WORD $0x6e2adce0 // fmul V0, V7, V10
 	WORD $0x6ea0e420 // fcmgt V0, V1, V0
 	WORD $0x4e201cc0 // and V0, V6, V0
 	WORD $0x4ea01d66 // orr V6, V11, V0
 	WORD $0x4ea7d50b // fsub V11, V8, V7
-	WORD $0x6e341c67 // eor V7, V3, V20
+	WORD $0x6e331c67 // eor V7, V3, V19
 	WORD $0x6e2edc6c // fmul V12, V3, V14
 	WORD $0x6e2edc4d // fmul V13, V2, V14
 	WORD $0x6e25dc61 // fmul V1, V3, V5
 	WORD $0x6e24dc40 // fmul V0, V2, V4
 	WORD $0x6ea0e421 // fcmgt V1, V1, V0
-	WORD $0x6e341c40 // eor V0, V2, V20
+	WORD $0x6e331c40 // eor V0, V2, V19
 	WORD $0x6ea11c02 // bit V2, V0, V1
 	WORD $0x6ea11c67 // bit V7, V3, V1
-	WORD $0x6ea61d2b // bit V11, V9, V6
-	WORD $0x6ea61d28 // bit V8, V9, V6
+	WORD $0x6ea61d4b // bit V11, V10, V6
+	WORD $0x6ea61d48 // bit V8, V10, V6
 	WORD $0x6ea61c82 // bit V2, V4, V6
 	WORD $0x6ea61ca7 // bit V7, V5, V6
-	WORD $0x6ea61d4c // bit V12, V10, V6
-	WORD $0x6ea61d4d // bit V13, V10, V6
+	WORD $0x6ea61d2c // bit V12, V9, V6
+	WORD $0x6ea61d2d // bit V13, V9, V6
 	WORD $0x6ea1f96f // fsqrt V15, V11
 	WORD $0x6e2fdc40 // fmul V0, V2, V15
 	WORD $0x6e2fdce1 // fmul V1, V7, V15
@@ -403,129 +413,126 @@ l11:
 	WORD $0x4eadd421 // fsub V1, V1, V13
 	WORD $0x6e28ffa0 // fdiv V0, V29, V8
 	WORD $0x6e20dc47 // fmul V7, V2, V0
-	WORD $0x6e20dc29 // fmul V9, V1, V0
-	WORD $0x6eaa8e2b // cmeq V11, V17, V10
-	FMOVQ 6176(R26), F0
+	WORD $0x6e20dc2a // fmul V10, V1, V0
+	WORD $0x6ea98e2b // cmeq V11, V17, V9
+	FMOVQ 6752(R26), F0
 	WORD $0x6ea8e400 // fcmgt V0, V0, V8
 	WORD $0x4e6b1c05 // bic V5, V0, V11
 	WORD $0x6eb0a8a0 // umaxv V0, V5
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l13
 	WORD $0x4e21da21 // scvtf V1, V17
-	WORD $0x6e341c24 // eor V4, V1, V20
-	FMOVQ 6160(R26), F0
+	WORD $0x6e331c24 // eor V4, V1, V19
+	FMOVQ 6736(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 6144(R26), F0
+	FMOVQ 6720(R26), F0
 	WORD $0x4ea2d400 // fsub V0, V0, V2
 	WORD $0x6e20dc22 // fmul V2, V1, V0
 	WORD $0x6e24dc81 // fmul V1, V4, V4
 	WORD $0x6e22dc40 // fmul V0, V2, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
-	WORD $0x6eaae403 // fcmgt V3, V0, V10
+	WORD $0x6ea9e403 // fcmgt V3, V0, V9
 	WORD $0x6e20ffa1 // fdiv V1, V29, V0
-	WORD $0x4eaa1d40 // mov V0, V10
+	WORD $0x4ea91d20 // mov V0, V9
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dc81 // fmul V1, V4, V0
 	WORD $0x6e20dc40 // fmul V0, V2, V0
 	WORD $0x6ea51c27 // bit V7, V1, V5
-	WORD $0x6ea51c09 // bit V9, V0, V5
+	WORD $0x6ea51c0a // bit V10, V0, V5
 	B l14
 l13:
 l14:
-	WORD $0x6e27de61 // fmul V1, V19, V7
-	WORD $0x6e29de40 // fmul V0, V18, V9
+	WORD $0x6e27de81 // fmul V1, V20, V7
+	WORD $0x6e2ade40 // fmul V0, V18, V10
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6e341c02 // eor V2, V0, V20
+	WORD $0x6e331c02 // eor V2, V0, V19
 	WORD $0x6e30ddc0 // fmul V0, V14, V16
 	WORD $0x4eafd400 // fsub V0, V0, V15
 	WORD $0x6ea61c02 // bit V2, V0, V6
-	WORD $0x6e39dce1 // fmul V1, V7, V25
-	WORD $0x6e38dd20 // fmul V0, V9, V24
+	WORD $0x6e37dce1 // fmul V1, V7, V23
+	WORD $0x6e36dd40 // fmul V0, V10, V22
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	WORD $0x6e22dfe0 // fmul V0, V31, V2
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6eab1d47 // bit V7, V10, V11
-	WORD $0x6eab1d49 // bit V9, V10, V11
-	WORD $0x6eab1d40 // bit V0, V10, V11
-	ADD R2, R8, R1
+	WORD $0x6eab1d27 // bit V7, V9, V11
+	WORD $0x6eab1d2a // bit V10, V9, V11
+	WORD $0x6eab1d20 // bit V0, V9, V11
+	ADD R2, R10, R1
 	MOVD $48, R0
 	MUL R0, R1, R1
 	ADD R1<<0, R26, R0
 	FMOVQ F7, 0(R0)
 	ADD R1<<0, R26, R0
-	FMOVQ F9, 16(R0)
+	FMOVQ F10, 16(R0)
 	ADD R1<<0, R26, R0
 	FMOVQ F0, 32(R0)
 	MOVD $1, R0
 	ADD R0, R2, R2
 	B l11
 l12:
-	ADD R5, R8, R4
-	WORD $0x6e37dee1 // fmul V1, V23, V23
-	WORD $0x6e36dec0 // fmul V0, V22, V22
+	ADD R6, R10, R8
+	WORD $0x6e39df21 // fmul V1, V25, V25
+	WORD $0x6e38df00 // fmul V0, V24, V24
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ebae402 // fcmgt V2, V0, V26
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6e20fea0 // fdiv V0, V21, V0
-	WORD $0x6e20dee1 // fmul V1, V23, V0
-	WORD $0x6e20dec0 // fmul V0, V22, V0
-	WORD $0x4eb71ef2 // mov V18, V23
-	WORD $0x6ea21c32 // bit V18, V1, V2
-	WORD $0x4eb61ed3 // mov V19, V22
-	WORD $0x6ea21c13 // bit V19, V0, V2
-	MOVD $0, R3
+	WORD $0x6e20df21 // fmul V1, V25, V0
+	WORD $0x6e20df00 // fmul V0, V24, V0
+	WORD $0x4eb91f31 // mov V17, V25
+	WORD $0x6ea21c31 // bit V17, V1, V2
+	WORD $0x4eb81f12 // mov V18, V24
+	WORD $0x6ea21c12 // bit V18, V0, V2
+	MOVD $0, R4
 l15:
-	CMP R4, R3
+	CMP R8, R4
 	BGE l16
-	MOVD $-1, R0
-	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x6eb0a800 // umaxv V0, V0
-	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l16
 	MOVD $48, R0
-	MUL R0, R3, R1
+	MUL R0, R4, R1
 	ADD R1<<0, R26, R0
 	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
 	FMOVQ 16(R0), F0
 	ADD R1<<0, R26, R0
 	FMOVQ 32(R0), F2
-	WORD $0x6e32dc21 // fmul V1, V1, V18
-	WORD $0x6e33dc00 // fmul V0, V0, V19
+	WORD $0x6e31dc21 // fmul V1, V1, V17
+	WORD $0x6e32dc00 // fmul V0, V0, V18
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
-	WORD $0x6eaae400 // fcmgt V0, V0, V10
+	WORD $0x6ea9e400 // fcmgt V0, V0, V9
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBNZ R0, l16
 	MOVD $1, R0
-	ADD R0, R3, R3
+	ADD R0, R4, R4
 	B l15
 l16:
-	MOVD $-1, R0
-	WORD $0x4e040c10 // dup V16, R0
+	MOVD R4, R3
 l17:
-	CMP R4, R3
+	CMP R8, R3
 	BGE l18
 	MOVD $12, R0
 	CMP R0, R3
 	BGE l18
 	MOVD $48, R0
-	MUL R0, R3, R1
-	ADD R1<<0, R26, R0
-	FMOVQ 0(R0), F17
-	ADD R1<<0, R26, R0
+	MUL R0, R3, R5
+	ADD R5<<0, R26, R0
+	FMOVQ 0(R0), F1
+	ADD R5<<0, R26, R0
 	FMOVQ 16(R0), F8
-	ADD R1<<0, R26, R0
-	FMOVQ 32(R0), F14
-	WORD $0x6e341e2b // eor V11, V17, V20
-	WORD $0x6e2ede2c // fmul V12, V17, V14
-	WORD $0x6e2edd0d // fmul V13, V8, V14
-	WORD $0x6e2eddc0 // fmul V0, V14, V14
-	WORD $0x4ea0d74f // fsub V15, V26, V0
-	WORD $0x6e3cdea9 // fmul V9, V21, V28
-	WORD $0x6e341ea6 // eor V6, V21, V20
+	ADD R5<<0, R26, R0
+	FMOVQ 32(R0), F0
+	WORD $0x6e331c2b // eor V11, V1, V19
+	WORD $0x6e20dc2c // fmul V12, V1, V0
+	WORD $0x6e20dd0d // fmul V13, V8, V0
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4ea0d74e // fsub V14, V26, V0
+	WORD $0x6e3cdeaa // fmul V10, V21, V28
+	WORD $0x6ea9e5c0 // fcmgt V0, V14, V9
+	WORD $0x6e691dc0 // bsl V0, V14, V9
+	WORD $0x6ea1f80f // fsqrt V15, V0
+	WORD $0x6e331ea6 // eor V6, V21, V19
 	WORD $0x4eb51ea7 // mov V7, V21
 	MOVD $0, R2
 l19:
@@ -542,13 +549,13 @@ l19:
 	WORD $0x6e28dc81 // fmul V1, V4, V8
 	WORD $0x6e2bdc60 // fmul V0, V3, V11
 	WORD $0x4e20d422 // fadd V2, V1, V0
-	WORD $0x4ea9d4a5 // fsub V5, V5, V9
+	WORD $0x4eaad4a5 // fsub V5, V5, V10
 	WORD $0x6e2cdc81 // fmul V1, V4, V12
 	WORD $0x6e2ddc60 // fmul V0, V3, V13
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d4a0 // fsub V0, V5, V0
 	WORD $0x6e22fc01 // fdiv V1, V0, V2
-	WORD $0x4ea23542 // cmgt V2, V10, V2
+	WORD $0x4ea23522 // cmgt V2, V9, V2
 	WORD $0x6ea1e4e0 // fcmgt V0, V7, V1
 	WORD $0x6e671c20 // bsl V0, V1, V7
 	WORD $0x6ea21c07 // bit V7, V0, V2
@@ -560,81 +567,120 @@ l19:
 	WORD $0x4ea01c06 // mov V6, V0
 	B l19
 l20:
-	WORD $0x6eaae5e0 // fcmgt V0, V15, V10
-	WORD $0x6e6a1de0 // bsl V0, V15, V10
-	WORD $0x6ea1f801 // fsqrt V1, V0
-	WORD $0x6e341c20 // eor V0, V1, V20
-	WORD $0x6ea0e4c2 // fcmgt V2, V6, V0
-	WORD $0x6e601cc2 // bsl V2, V6, V0
-	WORD $0x6ea7e423 // fcmgt V3, V1, V7
-	WORD $0x6e611ce3 // bsl V3, V7, V1
-	WORD $0x6e2ae5e1 // fcmge V1, V15, V10
-	WORD $0x6e22e460 // fcmge V0, V3, V2
-	WORD $0x4e201c25 // and V5, V1, V0
-	WORD $0x6e28dee1 // fmul V1, V23, V8
-	WORD $0x6e2bdec0 // fmul V0, V22, V11
+	WORD $0x6e331de0 // eor V0, V15, V19
+	WORD $0x6ea0e4c3 // fcmgt V3, V6, V0
+	WORD $0x6e601cc3 // bsl V3, V6, V0
+	WORD $0x6ea7e5e2 // fcmgt V2, V15, V7
+	WORD $0x6e6f1ce2 // bsl V2, V7, V15
+	WORD $0x6e28df21 // fmul V1, V25, V8
+	WORD $0x6e2bdf00 // fmul V0, V24, V11
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	WORD $0x6ea2e420 // fcmgt V0, V1, V2
-	WORD $0x6e621c20 // bsl V0, V1, V2
-	WORD $0x6ea0e464 // fcmgt V4, V3, V0
-	WORD $0x6e631c04 // bsl V4, V0, V3
-	WORD $0x6e32de21 // fmul V1, V17, V18
-	WORD $0x6e33dd00 // fmul V0, V8, V19
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x4ea0d5c0 // fsub V0, V14, V0
-	WORD $0x6eaae401 // fcmgt V1, V0, V10
-	WORD $0x6e205820 // not V0, V1
-	WORD $0x4ea01ca0 // orr V0, V5, V0
-	WORD $0x4e201e10 // and V16, V16, V0
-	WORD $0x4e301c22 // and V2, V1, V16
-	WORD $0x6e24dd00 // fmul V0, V8, V4
-	WORD $0x6e24dd61 // fmul V1, V11, V4
-	WORD $0x4e20d580 // fadd V0, V12, V0
-	WORD $0x4e21d5a1 // fadd V1, V13, V1
-	WORD $0x6ea21c12 // bit V18, V0, V2
-	WORD $0x6ea21c33 // bit V19, V1, V2
+	WORD $0x6ea3e420 // fcmgt V0, V1, V3
+	WORD $0x6e631c20 // bsl V0, V1, V3
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x6e21dd00 // fmul V0, V8, V1
+	WORD $0x6e21dd61 // fmul V1, V11, V1
+	WORD $0x4e20d584 // fadd V4, V12, V0
+	WORD $0x4e21d5a5 // fadd V5, V13, V1
+	WORD $0x4ea3d440 // fsub V0, V2, V3
+	WORD $0x6eaee401 // fcmgt V1, V0, V14
+	WORD $0x6e601dc1 // bsl V1, V14, V0
+	ADD R5<<0, R26, R0
+	FMOVQ F4, 6144(R0)
+	ADD R5<<0, R26, R0
+	FMOVQ F5, 6160(R0)
+	ADD R5<<0, R26, R0
+	FMOVQ F1, 6176(R0)
 	MOVD $1, R0
 	ADD R0, R3, R3
 	B l17
 l18:
+	MOVD $-1, R0
+	WORD $0x4e040c10 // dup V16, R0
 l21:
-	CMP R4, R3
+	CMP R8, R4
+	BGE l22
+	MOVD $12, R0
+	CMP R0, R4
 	BGE l22
 	MOVD $48, R0
-	MUL R0, R3, R1
+	MUL R0, R4, R0
+	ADD R0<<0, R26, R1
+	FMOVQ 0(R1), F1
+	ADD R0<<0, R26, R1
+	FMOVQ 16(R1), F0
+	ADD R0<<0, R26, R1
+	FMOVQ 32(R1), F3
+	ADD R0<<0, R26, R1
+	FMOVQ 6144(R1), F5
+	ADD R0<<0, R26, R1
+	FMOVQ 6160(R1), F4
+	ADD R0<<0, R26, R0
+	FMOVQ 6176(R0), F2
+	WORD $0x6e31dc21 // fmul V1, V1, V17
+	WORD $0x6e32dc00 // fmul V0, V0, V18
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6ea0e461 // fcmgt V1, V3, V0
+	WORD $0x6e29e440 // fcmge V0, V2, V9
+	WORD $0x4e201e00 // and V0, V16, V0
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea01cb1 // bit V17, V5, V0
+	WORD $0x6ea01c92 // bit V18, V4, V0
+	WORD $0x6ea2e520 // fcmgt V0, V9, V2
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x4e601e10 // bic V16, V16, V0
+	MOVD $1, R0
+	ADD R0, R4, R4
+	B l21
+l22:
+l23:
+	CMP R8, R4
+	BGE l24
+	MOVD $48, R0
+	MUL R0, R4, R1
 	ADD R1<<0, R26, R0
 	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
 	FMOVQ 16(R0), F0
 	ADD R1<<0, R26, R0
 	FMOVQ 32(R0), F2
-	WORD $0x6e32dc21 // fmul V1, V1, V18
-	WORD $0x6e33dc00 // fmul V0, V0, V19
+	WORD $0x6e31dc21 // fmul V1, V1, V17
+	WORD $0x6e32dc00 // fmul V0, V0, V18
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
-	WORD $0x6eaae400 // fcmgt V0, V0, V10
+	WORD $0x6ea9e400 // fcmgt V0, V0, V9
 	WORD $0x4e201e00 // and V0, V16, V0
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l23
+	CBZ R0, l25
 	ADD R1<<0, R26, R0
-	FMOVQ 0(R0), F17
+	FMOVQ 0(R0), F23
+	ADD R1<<0, R26, R0
+	FMOVQ 16(R0), F20
+	ADD R1<<0, R26, R0
+	FMOVQ 32(R0), F22
+	ADD R1<<0, R26, R0
+	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
 	FMOVQ 16(R0), F8
 	ADD R1<<0, R26, R0
-	FMOVQ 32(R0), F14
-	WORD $0x6e341e2b // eor V11, V17, V20
-	WORD $0x6e2ede2c // fmul V12, V17, V14
-	WORD $0x6e2edd0d // fmul V13, V8, V14
-	WORD $0x6e2eddc0 // fmul V0, V14, V14
-	WORD $0x4ea0d74f // fsub V15, V26, V0
-	WORD $0x6e3cdea9 // fmul V9, V21, V28
-	WORD $0x6e341ea6 // eor V6, V21, V20
+	FMOVQ 32(R0), F0
+	WORD $0x6e331c2b // eor V11, V1, V19
+	WORD $0x6e20dc2c // fmul V12, V1, V0
+	WORD $0x6e20dd0d // fmul V13, V8, V0
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4ea0d74e // fsub V14, V26, V0
+	WORD $0x6e3cdeaa // fmul V10, V21, V28
+	WORD $0x6ea9e5c0 // fcmgt V0, V14, V9
+	WORD $0x6e691dc0 // bsl V0, V14, V9
+	WORD $0x6ea1f80f // fsqrt V15, V0
+	WORD $0x6e331ea6 // eor V6, V21, V19
 	WORD $0x4eb51ea7 // mov V7, V21
 	MOVD $0, R2
-l25:
-	CMP R3, R2
-	BGE l26
+l27:
+	CMP R4, R2
+	BGE l28
 	MOVD $48, R0
 	MUL R0, R2, R1
 	ADD R1<<0, R26, R0
@@ -646,13 +692,13 @@ l25:
 	WORD $0x6e28dc81 // fmul V1, V4, V8
 	WORD $0x6e2bdc60 // fmul V0, V3, V11
 	WORD $0x4e20d422 // fadd V2, V1, V0
-	WORD $0x4ea9d4a5 // fsub V5, V5, V9
+	WORD $0x4eaad4a5 // fsub V5, V5, V10
 	WORD $0x6e2cdc81 // fmul V1, V4, V12
 	WORD $0x6e2ddc60 // fmul V0, V3, V13
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d4a0 // fsub V0, V5, V0
 	WORD $0x6e22fc01 // fdiv V1, V0, V2
-	WORD $0x4ea23542 // cmgt V2, V10, V2
+	WORD $0x4ea23522 // cmgt V2, V9, V2
 	WORD $0x6ea1e4e0 // fcmgt V0, V7, V1
 	WORD $0x6e671c20 // bsl V0, V1, V7
 	WORD $0x6ea21c07 // bit V7, V0, V2
@@ -662,88 +708,86 @@ l25:
 	MOVD $1, R0
 	ADD R0, R2, R2
 	WORD $0x4ea01c06 // mov V6, V0
-	B l25
-l26:
-	WORD $0x6eaae5e0 // fcmgt V0, V15, V10
-	WORD $0x6e6a1de0 // bsl V0, V15, V10
-	WORD $0x6ea1f801 // fsqrt V1, V0
-	WORD $0x6e341c20 // eor V0, V1, V20
-	WORD $0x6ea0e4c2 // fcmgt V2, V6, V0
-	WORD $0x6e601cc2 // bsl V2, V6, V0
-	WORD $0x6ea7e423 // fcmgt V3, V1, V7
-	WORD $0x6e611ce3 // bsl V3, V7, V1
-	WORD $0x6e2ae5e1 // fcmge V1, V15, V10
-	WORD $0x6e22e460 // fcmge V0, V3, V2
-	WORD $0x4e201c25 // and V5, V1, V0
-	WORD $0x6e28dee1 // fmul V1, V23, V8
-	WORD $0x6e2bdec0 // fmul V0, V22, V11
+	B l27
+l28:
+	WORD $0x6e331de0 // eor V0, V15, V19
+	WORD $0x6ea0e4c3 // fcmgt V3, V6, V0
+	WORD $0x6e601cc3 // bsl V3, V6, V0
+	WORD $0x6ea7e5e2 // fcmgt V2, V15, V7
+	WORD $0x6e6f1ce2 // bsl V2, V7, V15
+	WORD $0x6e28df21 // fmul V1, V25, V8
+	WORD $0x6e2bdf00 // fmul V0, V24, V11
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	WORD $0x6ea2e420 // fcmgt V0, V1, V2
-	WORD $0x6e621c20 // bsl V0, V1, V2
-	WORD $0x6ea0e464 // fcmgt V4, V3, V0
-	WORD $0x6e631c04 // bsl V4, V0, V3
-	WORD $0x6e32de21 // fmul V1, V17, V18
-	WORD $0x6e33dd00 // fmul V0, V8, V19
+	WORD $0x6ea3e420 // fcmgt V0, V1, V3
+	WORD $0x6e631c20 // bsl V0, V1, V3
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x6e21dd00 // fmul V0, V8, V1
+	WORD $0x6e21dd61 // fmul V1, V11, V1
+	WORD $0x4e20d584 // fadd V4, V12, V0
+	WORD $0x4e21d5a5 // fadd V5, V13, V1
+	WORD $0x4ea3d440 // fsub V0, V2, V3
+	WORD $0x6eaee402 // fcmgt V2, V0, V14
+	WORD $0x6e601dc2 // bsl V2, V14, V0
+	WORD $0x6e31dee1 // fmul V1, V23, V17
+	WORD $0x6e32de80 // fmul V0, V20, V18
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x4ea0d5c0 // fsub V0, V14, V0
-	WORD $0x6eaae401 // fcmgt V1, V0, V10
-	WORD $0x6e205820 // not V0, V1
-	WORD $0x4ea01ca0 // orr V0, V5, V0
-	WORD $0x4e201e10 // and V16, V16, V0
-	WORD $0x4e301c22 // and V2, V1, V16
-	WORD $0x6e24dd00 // fmul V0, V8, V4
-	WORD $0x6e24dd61 // fmul V1, V11, V4
-	WORD $0x4e20d580 // fadd V0, V12, V0
-	WORD $0x4e21d5a1 // fadd V1, V13, V1
-	WORD $0x6ea21c12 // bit V18, V0, V2
-	WORD $0x6ea21c33 // bit V19, V1, V2
-	B l24
-l23:
-l24:
+	WORD $0x6ea0e6c1 // fcmgt V1, V22, V0
+	WORD $0x6e29e440 // fcmge V0, V2, V9
+	WORD $0x4e201e00 // and V0, V16, V0
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea01c91 // bit V17, V4, V0
+	WORD $0x6ea01cb2 // bit V18, V5, V0
+	WORD $0x6ea2e520 // fcmgt V0, V9, V2
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x4e601e10 // bic V16, V16, V0
+	B l26
+l25:
+l26:
 	MOVD $1, R0
-	ADD R0, R3, R3
-	B l21
-l22:
-	MOVD 272(R6), R0
-	ADD R10<<2, R0, R0
+	ADD R0, R4, R4
+	B l23
+l24:
+	MOVD 296(R7), R0
+	ADD R11<<2, R0, R0
+	FMOVQ F17, 0(R0)
+	MOVD 320(R7), R0
+	ADD R11<<2, R0, R0
 	FMOVQ F18, 0(R0)
-	MOVD 296(R6), R0
-	ADD R10<<2, R0, R0
-	FMOVQ F19, 0(R0)
 	WORD $0x4e701fc4 // bic V4, V30, V16
 	WORD $0x6eb0a880 // umaxv V0, V4
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l27
-	FMOVQ 0(R11), F1
-	FMOVQ 6192(R26), F0
+	CBZ R0, l29
+	FMOVQ 0(R12), F1
+	FMOVQ 6768(R26), F0
 	WORD $0x4ea18402 // add V2, V0, V1
-	FMOVQ 64(R11), F0
+	FMOVQ 64(R12), F0
 	WORD $0x4e201c80 // and V0, V4, V0
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<4, R11, R0
+	ADD R0<<4, R12, R0
 	FMOVQ 80(R0), F1
 	WORD $0x4e010040 // tbl V0, V2, V1
-	MOVD 328(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 352(R7), R0
+	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e0102a0 // tbl V0, V21, V1
-	MOVD 352(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 376(R7), R0
+	ADD R9<<2, R0, R0
+	FMOVQ F0, 0(R0)
+	WORD $0x4e010220 // tbl V0, V17, V1
+	MOVD 400(R7), R0
+	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e010240 // tbl V0, V18, V1
-	MOVD 376(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 424(R7), R0
+	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
-	WORD $0x4e010260 // tbl V0, V19, V1
-	MOVD 400(R6), R0
-	ADD R7<<2, R0, R0
-	FMOVQ F0, 0(R0)
-	MOVD 264(R6), R4
+	MOVD 288(R7), R4
 	MOVD $0, R3
-l29:
-	CMP R8, R3
-	BGE l30
+l31:
+	CMP R10, R3
+	BGE l32
 	MOVD $48, R0
 	MUL R0, R3, R1
 	ADD R1<<0, R26, R0
@@ -754,9 +798,9 @@ l29:
 	FMOVQ 32(R0), F3
 	MOVD $816, R0
 	MUL R0, R3, R0
-	ADD R7, R0, R2
+	ADD R9, R0, R2
 	WORD $0x4e010000 // tbl V0, V0, V1
-	MOVD 424(R6), R1
+	MOVD 448(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e010040 // tbl V0, V2, V1
@@ -767,33 +811,33 @@ l29:
 	FMOVQ F0, 2176(R0)
 	MOVD $1, R0
 	ADD R0, R3, R3
-	B l29
-l30:
-	MOVD R8, R3
-l31:
-	CMP R4, R3
-	BGE l32
-	MOVD $816, R0
-	MUL R0, R3, R0
-	ADD R7, R0, R2
-	MOVD 424(R6), R1
-	ADD R2<<2, R1, R0
-	FMOVQ F10, 0(R0)
-	ADD R2<<2, R1, R0
-	FMOVQ F10, 1088(R0)
-	ADD R2<<2, R1, R0
-	FMOVQ F10, 2176(R0)
-	MOVD $1, R0
-	ADD R0, R3, R3
 	B l31
 l32:
-	MOVD 184(R6), R9
-	MOVD $0, R3
+	MOVD R10, R3
 l33:
-	CMP R5, R3
+	CMP R4, R3
 	BGE l34
+	MOVD $816, R0
+	MUL R0, R3, R0
+	ADD R9, R0, R2
+	MOVD 448(R7), R1
+	ADD R2<<2, R1, R0
+	FMOVQ F9, 0(R0)
+	ADD R2<<2, R1, R0
+	FMOVQ F9, 1088(R0)
+	ADD R2<<2, R1, R0
+	FMOVQ F9, 2176(R0)
+	MOVD $1, R0
+	ADD R0, R3, R3
+	B l33
+l34:
+	MOVD 208(R7), R5
+	MOVD $0, R3
+l35:
+	CMP R6, R3
+	BGE l36
 	ADD R3, R4, R2
-	ADD R3, R8, R1
+	ADD R3, R10, R1
 	MOVD $48, R0
 	MUL R0, R1, R1
 	ADD R1<<0, R26, R0
@@ -804,9 +848,9 @@ l33:
 	FMOVQ 32(R0), F3
 	MOVD $816, R0
 	MUL R0, R2, R0
-	ADD R7, R0, R2
+	ADD R9, R0, R2
 	WORD $0x4e010000 // tbl V0, V0, V1
-	MOVD 424(R6), R1
+	MOVD 448(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e010040 // tbl V0, V2, V1
@@ -817,89 +861,89 @@ l33:
 	FMOVQ F0, 2176(R0)
 	MOVD $1, R0
 	ADD R0, R3, R3
-	B l33
-l34:
-l35:
-	CMP R9, R5
-	BGE l36
-	ADD R5, R4, R1
-	MOVD $816, R0
-	MUL R0, R1, R0
-	ADD R7, R0, R2
-	MOVD 424(R6), R1
-	ADD R2<<2, R1, R0
-	FMOVQ F10, 0(R0)
-	ADD R2<<2, R1, R0
-	FMOVQ F10, 1088(R0)
-	ADD R2<<2, R1, R0
-	FMOVQ F10, 2176(R0)
-	MOVD $1, R0
-	ADD R0, R5, R5
 	B l35
 l36:
+l37:
+	CMP R5, R6
+	BGE l38
+	ADD R6, R4, R1
+	MOVD $816, R0
+	MUL R0, R1, R0
+	ADD R9, R0, R2
+	MOVD 448(R7), R1
+	ADD R2<<2, R1, R0
+	FMOVQ F9, 0(R0)
+	ADD R2<<2, R1, R0
+	FMOVQ F9, 1088(R0)
+	ADD R2<<2, R1, R0
+	FMOVQ F9, 2176(R0)
+	MOVD $1, R0
+	ADD R0, R6, R6
+	B l37
+l38:
 	WORD $0x4eb1b880 // addv V0, V4
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
-	ADD R0, R7, R7
-	B l28
-l27:
-l28:
+	ADD R0, R9, R9
+	B l30
+l29:
+l30:
 	MOVD $4, R0
-	ADD R0, R10, R10
+	ADD R0, R11, R11
 	B l1
 l2:
-	MOVD R7, 320(R6)
+	MOVD R9, 344(R7)
 	RET
 
-TEXT ·compromiseNEON(SB), $9264-8
+TEXT ·compromiseNEON(SB), $9872-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
-	WORD $0x4e040c0a // dup V10, R0
+	WORD $0x4e040c0b // dup V11, R0
 	MOVD $1065353216, R0
-	WORD $0x4e040c1d // dup V29, R0
+	WORD $0x4e040c1f // dup V31, R0
 	MOVD $786163455, R0
-	WORD $0x4e040c1c // dup V28, R0
+	WORD $0x4e040c1e // dup V30, R0
 	MOVD $-2147483648, R0
-	WORD $0x4e040c15 // dup V21, R0
+	WORD $0x4e040c14 // dup V20, R0
 	MOVD $897988541, R0
-	WORD $0x4e040c19 // dup V25, R0
+	WORD $0x4e040c1b // dup V27, R0
 	MOVD $925353388, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 9216(R26)
-	MOVD ·laneTables(SB), R9
-	MOVD args+0(FP), R8
-	MOVD 264(R8), R6
-	MOVD 184(R8), R0
-	ADD R0, R6, R5
-	MOVD $0, R7
+	FMOVQ F0, 9824(R26)
+	MOVD ·laneTables(SB), R10
+	MOVD args+0(FP), R9
+	MOVD 288(R9), R7
+	MOVD 208(R9), R0
+	ADD R0, R7, R6
+	MOVD $0, R8
 l1:
-	MOVD 320(R8), R4
-	CMP R4, R7
+	MOVD 344(R9), R4
+	CMP R4, R8
 	BGE l2
 	MOVD $0, R3
 l3:
-	CMP R5, R3
+	CMP R6, R3
 	BGE l4
 	MOVD $816, R0
 	MUL R0, R3, R0
-	ADD R7, R0, R2
-	MOVD 424(R8), R1
+	ADD R8, R0, R2
+	MOVD 448(R9), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F2
 	ADD R2<<2, R1, R0
 	FMOVQ 1088(R0), F3
 	ADD R2<<2, R1, R0
 	FMOVQ 2176(R0), F4
-	FMOVQ 0(R9), F1
-	WORD $0x4e040ce0 // dup V0, R7
+	FMOVQ 0(R10), F1
+	WORD $0x4e040d00 // dup V0, R8
 	WORD $0x4ea18401 // add V1, V0, V1
 	WORD $0x4e040c80 // dup V0, R4
 	WORD $0x4ea13400 // cmgt V0, V0, V1
-	WORD $0x4eaa1d41 // mov V1, V10
+	WORD $0x4eab1d61 // mov V1, V11
 	WORD $0x6ea01c41 // bit V1, V2, V0
-	WORD $0x4eaa1d42 // mov V2, V10
+	WORD $0x4eab1d62 // mov V2, V11
 	WORD $0x6ea01c62 // bit V2, V3, V0
-	WORD $0x4eaa1d43 // mov V3, V10
+	WORD $0x4eab1d63 // mov V3, V11
 	WORD $0x6ea01c83 // bit V3, V4, V0
 	MOVD $48, R0
 	MUL R0, R3, R1
@@ -913,18 +957,18 @@ l3:
 	ADD R0, R3, R3
 	B l3
 l4:
-	MOVD 352(R8), R0
-	ADD R7<<2, R0, R0
-	FMOVQ 0(R0), F16
-	MOVD 376(R8), R11
-	ADD R7<<2, R11, R0
-	FMOVQ 0(R0), F27
-	MOVD 400(R8), R10
-	ADD R7<<2, R10, R0
-	FMOVQ 0(R0), F26
+	MOVD 376(R9), R0
+	ADD R8<<2, R0, R0
+	FMOVQ 0(R0), F17
+	MOVD 400(R9), R12
+	ADD R8<<2, R12, R0
+	FMOVQ 0(R0), F29
+	MOVD 424(R9), R11
+	ADD R8<<2, R11, R0
+	FMOVQ 0(R0), F28
 	MOVD $0, R2
 l5:
-	CMP R6, R2
+	CMP R7, R2
 	BGE l6
 	MOVD $48, R0
 	MUL R0, R2, R0
@@ -944,13 +988,13 @@ l5:
 	ADD R0, R2, R2
 	B l5
 l6:
-	WORD $0x4eaa1d57 // mov V23, V10
-	WORD $0x4eaa1d56 // mov V22, V10
-	WORD $0x4eaa1d58 // mov V24, V10
-	WORD $0x4eaa1d45 // mov V5, V10
-	MOVD R6, R2
+	WORD $0x4eab1d76 // mov V22, V11
+	WORD $0x4eab1d75 // mov V21, V11
+	WORD $0x4eab1d7a // mov V26, V11
+	WORD $0x4eab1d65 // mov V5, V11
+	MOVD R7, R2
 l7:
-	CMP R5, R2
+	CMP R6, R2
 	BGE l8
 	MOVD $48, R0
 	MUL R0, R2, R1
@@ -960,14 +1004,14 @@ l7:
 	FMOVQ 16(R0), F3
 	ADD R1<<0, R26, R0
 	FMOVQ 32(R0), F2
-	WORD $0x6e3bdc81 // fmul V1, V4, V27
-	WORD $0x6e3adc60 // fmul V0, V3, V26
+	WORD $0x6e3ddc81 // fmul V1, V4, V29
+	WORD $0x6e3cdc60 // fmul V0, V3, V28
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d441 // fsub V1, V2, V0
 	WORD $0x6ea5e420 // fcmgt V0, V1, V5
-	WORD $0x6ea01c97 // bit V23, V4, V0
-	WORD $0x6ea01c76 // bit V22, V3, V0
-	WORD $0x6ea01c58 // bit V24, V2, V0
+	WORD $0x6ea01c96 // bit V22, V4, V0
+	WORD $0x6ea01c75 // bit V21, V3, V0
+	WORD $0x6ea01c5a // bit V26, V2, V0
 	WORD $0x6ea5e420 // fcmgt V0, V1, V5
 	WORD $0x6e651c20 // bsl V0, V1, V5
 	MOVD $1, R0
@@ -975,26 +1019,29 @@ l7:
 	WORD $0x4ea01c05 // mov V5, V0
 	B l7
 l8:
-	WORD $0x4eaa1d5f // mov V31, V10
-	MOVD R6, R4
+	FMOVQ F11, 9808(R26)
+	MOVD R7, R5
 l9:
-	CMP R5, R4
+	CMP R6, R5
 	BGE l10
-	WORD $0x6ebfe4be // fcmgt V30, V5, V31
-	WORD $0x6eb0abc0 // umaxv V0, V30
+	FMOVQ 9808(R26), F0
+	WORD $0x6ea0e4a0 // fcmgt V0, V5, V0
+	FMOVQ F0, 9792(R26)
+	FMOVQ 9792(R26), F0
+	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l10
 	MOVD $48, R0
-	MUL R0, R4, R1
+	MUL R0, R5, R1
 	ADD R1<<0, R26, R0
-	FMOVQ F23, 3072(R0)
+	FMOVQ F22, 3072(R0)
 	ADD R1<<0, R26, R0
-	FMOVQ F22, 3088(R0)
+	FMOVQ F21, 3088(R0)
 	ADD R1<<0, R26, R0
-	FMOVQ F24, 3104(R0)
-	MOVD R6, R2
+	FMOVQ F26, 3104(R0)
+	MOVD R7, R2
 l11:
-	CMP R4, R2
+	CMP R5, R2
 	BGE l12
 	MOVD $48, R0
 	MUL R0, R2, R1
@@ -1004,18 +1051,18 @@ l11:
 	FMOVQ 3088(R0), F0
 	ADD R1<<0, R26, R0
 	FMOVQ 3104(R0), F4
-	WORD $0x4eb7d422 // fsub V2, V1, V23
-	WORD $0x4eb6d403 // fsub V3, V0, V22
+	WORD $0x4eb6d422 // fsub V2, V1, V22
+	WORD $0x4eb5d403 // fsub V3, V0, V21
 	WORD $0x6e22dc41 // fmul V1, V2, V2
 	WORD $0x6e23dc60 // fmul V0, V3, V3
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	WORD $0x6ea1f820 // fsqrt V0, V1
-	WORD $0x6e20ffa0 // fdiv V0, V29, V0
-	WORD $0x6e21e781 // fcmge V1, V28, V1
-	WORD $0x6ea11d40 // bit V0, V10, V1
+	WORD $0x6e20ffe0 // fdiv V0, V31, V0
+	WORD $0x6e21e7c1 // fcmge V1, V30, V1
+	WORD $0x6ea11d60 // bit V0, V11, V1
 	WORD $0x6e20dc42 // fmul V2, V2, V0
 	WORD $0x6e20dc63 // fmul V3, V3, V0
-	WORD $0x4eb8d481 // fsub V1, V4, V24
+	WORD $0x4ebad481 // fsub V1, V4, V26
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	ADD R1<<0, R26, R0
 	FMOVQ F2, 6144(R0)
@@ -1027,54 +1074,39 @@ l11:
 	ADD R0, R2, R2
 	B l11
 l12:
-	WORD $0x6e30def3 // fmul V19, V23, V16
-	WORD $0x6e30ded4 // fmul V20, V22, V16
-l13:
-	MOVD $0, R0
-	CMP R4, R0
-	BGE l14
-	MOVD $0, R0
-	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x6eb0a800 // umaxv V0, V0
-	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l14
-	MOVD $0, R0
-	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x6eb0a800 // umaxv V0, V0
-	WORD $0x4e042c00 // smov R0, V0, $0
-	CBNZ R0, l14
-	B l13
-l14:
-	MOVD $-1, R0
-	WORD $0x4e040c11 // dup V17, R0
+	WORD $0x6e31ded2 // fmul V18, V22, V17
+	WORD $0x6e31deb3 // fmul V19, V21, V17
 	MOVD $0, R3
-l15:
-	CMP R4, R3
-	BGE l16
+l13:
+	CMP R5, R3
+	BGE l14
 	MOVD $12, R0
 	CMP R0, R3
-	BGE l16
+	BGE l14
 	MOVD $48, R0
-	MUL R0, R3, R1
-	ADD R1<<0, R26, R0
-	FMOVQ 6144(R0), F18
-	ADD R1<<0, R26, R0
+	MUL R0, R3, R4
+	ADD R4<<0, R26, R0
+	FMOVQ 6144(R0), F1
+	ADD R4<<0, R26, R0
 	FMOVQ 6160(R0), F8
-	ADD R1<<0, R26, R0
-	FMOVQ 6176(R0), F14
-	WORD $0x6e351e4b // eor V11, V18, V21
-	WORD $0x6e2ede4c // fmul V12, V18, V14
-	WORD $0x6e2edd0d // fmul V13, V8, V14
-	WORD $0x6e30de01 // fmul V1, V16, V16
-	WORD $0x6e2eddc0 // fmul V0, V14, V14
-	WORD $0x4ea0d42f // fsub V15, V1, V0
-	WORD $0x6e39de09 // fmul V9, V16, V25
-	WORD $0x6e351e06 // eor V6, V16, V21
-	WORD $0x4eb01e07 // mov V7, V16
+	ADD R4<<0, R26, R0
+	FMOVQ 6176(R0), F0
+	WORD $0x6e341c2a // eor V10, V1, V20
+	WORD $0x6e20dc2c // fmul V12, V1, V0
+	WORD $0x6e20dd0d // fmul V13, V8, V0
+	WORD $0x6e31de21 // fmul V1, V17, V17
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4ea0d42e // fsub V14, V1, V0
+	WORD $0x6e3bde29 // fmul V9, V17, V27
+	WORD $0x6eabe5c0 // fcmgt V0, V14, V11
+	WORD $0x6e6b1dc0 // bsl V0, V14, V11
+	WORD $0x6ea1f80f // fsqrt V15, V0
+	WORD $0x6e341e26 // eor V6, V17, V20
+	WORD $0x4eb11e27 // mov V7, V17
 	MOVD $0, R2
-l17:
+l15:
 	CMP R3, R2
-	BGE l18
+	BGE l16
 	MOVD $48, R0
 	MUL R0, R2, R1
 	ADD R1<<0, R26, R0
@@ -1084,7 +1116,7 @@ l17:
 	ADD R1<<0, R26, R0
 	FMOVQ 6176(R0), F5
 	WORD $0x6e28dc81 // fmul V1, V4, V8
-	WORD $0x6e2bdc60 // fmul V0, V3, V11
+	WORD $0x6e2adc60 // fmul V0, V3, V10
 	WORD $0x4e20d422 // fadd V2, V1, V0
 	WORD $0x4ea9d4a5 // fsub V5, V5, V9
 	WORD $0x6e2cdc81 // fmul V1, V4, V12
@@ -1092,7 +1124,7 @@ l17:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d4a0 // fsub V0, V5, V0
 	WORD $0x6e22fc01 // fdiv V1, V0, V2
-	WORD $0x4ea23542 // cmgt V2, V10, V2
+	WORD $0x4ea23562 // cmgt V2, V11, V2
 	WORD $0x6ea1e4e0 // fcmgt V0, V7, V1
 	WORD $0x6e671c20 // bsl V0, V1, V7
 	WORD $0x6ea21c07 // bit V7, V0, V2
@@ -1102,45 +1134,77 @@ l17:
 	MOVD $1, R0
 	ADD R0, R2, R2
 	WORD $0x4ea01c06 // mov V6, V0
-	B l17
-l18:
-	WORD $0x6eaae5e0 // fcmgt V0, V15, V10
-	WORD $0x6e6a1de0 // bsl V0, V15, V10
-	WORD $0x6ea1f801 // fsqrt V1, V0
-	WORD $0x6e351c20 // eor V0, V1, V21
-	WORD $0x6ea0e4c3 // fcmgt V3, V6, V0
-	WORD $0x6e601cc3 // bsl V3, V6, V0
-	WORD $0x6ea7e422 // fcmgt V2, V1, V7
-	WORD $0x6e611ce2 // bsl V2, V7, V1
-	WORD $0x6e2ae5e1 // fcmge V1, V15, V10
-	WORD $0x6e23e440 // fcmge V0, V2, V3
-	WORD $0x4e201c24 // and V4, V1, V0
-	WORD $0x6e28dee1 // fmul V1, V23, V8
-	WORD $0x6e2bdec0 // fmul V0, V22, V11
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6eaae400 // fcmgt V0, V0, V10
-	WORD $0x6ea01c43 // bit V3, V2, V0
-	WORD $0x6e33de41 // fmul V1, V18, V19
-	WORD $0x6e34dd00 // fmul V0, V8, V20
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x4ea0d5c0 // fsub V0, V14, V0
-	WORD $0x6eaae401 // fcmgt V1, V0, V10
-	WORD $0x6e205820 // not V0, V1
-	WORD $0x4ea01c80 // orr V0, V4, V0
-	WORD $0x4e201e31 // and V17, V17, V0
-	WORD $0x4e311c22 // and V2, V1, V17
-	WORD $0x6e23dd00 // fmul V0, V8, V3
-	WORD $0x6e23dd61 // fmul V1, V11, V3
-	WORD $0x4e20d580 // fadd V0, V12, V0
-	WORD $0x4e21d5a1 // fadd V1, V13, V1
-	WORD $0x6ea21c13 // bit V19, V0, V2
-	WORD $0x6ea21c34 // bit V20, V1, V2
-	MOVD $1, R0
-	ADD R0, R3, R3
 	B l15
 l16:
+	WORD $0x6e341de0 // eor V0, V15, V20
+	WORD $0x6ea0e4c3 // fcmgt V3, V6, V0
+	WORD $0x6e601cc3 // bsl V3, V6, V0
+	WORD $0x6ea7e5e2 // fcmgt V2, V15, V7
+	WORD $0x6e6f1ce2 // bsl V2, V7, V15
+	WORD $0x6e28dec1 // fmul V1, V22, V8
+	WORD $0x6e2adea0 // fmul V0, V21, V10
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6eabe401 // fcmgt V1, V0, V11
+	WORD $0x4ea31c60 // mov V0, V3
+	WORD $0x6ea11c40 // bit V0, V2, V1
+	WORD $0x6e20dd01 // fmul V1, V8, V0
+	WORD $0x6e20dd40 // fmul V0, V10, V0
+	WORD $0x4e21d584 // fadd V4, V12, V1
+	WORD $0x4e20d5a5 // fadd V5, V13, V0
+	WORD $0x4ea3d440 // fsub V0, V2, V3
+	WORD $0x6eaee401 // fcmgt V1, V0, V14
+	WORD $0x6e601dc1 // bsl V1, V14, V0
+	ADD R4<<0, R26, R0
+	FMOVQ F4, 9216(R0)
+	ADD R4<<0, R26, R0
+	FMOVQ F5, 9232(R0)
+	ADD R4<<0, R26, R0
+	FMOVQ F1, 9248(R0)
+	MOVD $1, R0
+	ADD R0, R3, R3
+	B l13
+l14:
+	MOVD $-1, R0
+	WORD $0x4e040c10 // dup V16, R0
+	MOVD $0, R3
+l17:
+	CMP R5, R3
+	BGE l18
+	MOVD $12, R0
+	CMP R0, R3
+	BGE l18
+	MOVD $48, R0
+	MUL R0, R3, R0
+	ADD R0<<0, R26, R1
+	FMOVQ 6144(R1), F1
+	ADD R0<<0, R26, R1
+	FMOVQ 6160(R1), F0
+	ADD R0<<0, R26, R1
+	FMOVQ 6176(R1), F3
+	ADD R0<<0, R26, R1
+	FMOVQ 9216(R1), F5
+	ADD R0<<0, R26, R1
+	FMOVQ 9232(R1), F4
+	ADD R0<<0, R26, R0
+	FMOVQ 9248(R0), F2
+	WORD $0x6e32dc21 // fmul V1, V1, V18
+	WORD $0x6e33dc00 // fmul V0, V0, V19
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6ea0e461 // fcmgt V1, V3, V0
+	WORD $0x6e2be440 // fcmge V0, V2, V11
+	WORD $0x4e201e00 // and V0, V16, V0
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea01cb2 // bit V18, V5, V0
+	WORD $0x6ea01c93 // bit V19, V4, V0
+	WORD $0x6ea2e560 // fcmgt V0, V11, V2
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x4e601e10 // bic V16, V16, V0
+	MOVD $1, R0
+	ADD R0, R3, R3
+	B l17
+l18:
 l19:
-	CMP R4, R3
+	CMP R5, R3
 	BGE l20
 	MOVD $48, R0
 	MUL R0, R3, R1
@@ -1150,30 +1214,39 @@ l19:
 	FMOVQ 6160(R0), F0
 	ADD R1<<0, R26, R0
 	FMOVQ 6176(R0), F2
-	WORD $0x6e33dc21 // fmul V1, V1, V19
-	WORD $0x6e34dc00 // fmul V0, V0, V20
+	WORD $0x6e32dc21 // fmul V1, V1, V18
+	WORD $0x6e33dc00 // fmul V0, V0, V19
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
-	WORD $0x6eaae400 // fcmgt V0, V0, V10
-	WORD $0x4e201e20 // and V0, V17, V0
+	WORD $0x6eabe400 // fcmgt V0, V0, V11
+	WORD $0x4e201e00 // and V0, V16, V0
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l21
 	ADD R1<<0, R26, R0
-	FMOVQ 6144(R0), F18
+	FMOVQ 6144(R0), F25
+	ADD R1<<0, R26, R0
+	FMOVQ 6160(R0), F23
+	ADD R1<<0, R26, R0
+	FMOVQ 6176(R0), F24
+	ADD R1<<0, R26, R0
+	FMOVQ 6144(R0), F1
 	ADD R1<<0, R26, R0
 	FMOVQ 6160(R0), F8
 	ADD R1<<0, R26, R0
-	FMOVQ 6176(R0), F14
-	WORD $0x6e351e4b // eor V11, V18, V21
-	WORD $0x6e2ede4c // fmul V12, V18, V14
-	WORD $0x6e2edd0d // fmul V13, V8, V14
-	WORD $0x6e30de01 // fmul V1, V16, V16
-	WORD $0x6e2eddc0 // fmul V0, V14, V14
-	WORD $0x4ea0d42f // fsub V15, V1, V0
-	WORD $0x6e39de09 // fmul V9, V16, V25
-	WORD $0x6e351e06 // eor V6, V16, V21
-	WORD $0x4eb01e07 // mov V7, V16
+	FMOVQ 6176(R0), F0
+	WORD $0x6e341c2a // eor V10, V1, V20
+	WORD $0x6e20dc2c // fmul V12, V1, V0
+	WORD $0x6e20dd0d // fmul V13, V8, V0
+	WORD $0x6e31de21 // fmul V1, V17, V17
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4ea0d42e // fsub V14, V1, V0
+	WORD $0x6e3bde29 // fmul V9, V17, V27
+	WORD $0x6eabe5c0 // fcmgt V0, V14, V11
+	WORD $0x6e6b1dc0 // bsl V0, V14, V11
+	WORD $0x6ea1f80f // fsqrt V15, V0
+	WORD $0x6e341e26 // eor V6, V17, V20
+	WORD $0x4eb11e27 // mov V7, V17
 	MOVD $0, R2
 l23:
 	CMP R3, R2
@@ -1187,7 +1260,7 @@ l23:
 	ADD R1<<0, R26, R0
 	FMOVQ 6176(R0), F5
 	WORD $0x6e28dc81 // fmul V1, V4, V8
-	WORD $0x6e2bdc60 // fmul V0, V3, V11
+	WORD $0x6e2adc60 // fmul V0, V3, V10
 	WORD $0x4e20d422 // fadd V2, V1, V0
 	WORD $0x4ea9d4a5 // fsub V5, V5, V9
 	WORD $0x6e2cdc81 // fmul V1, V4, V12
@@ -1195,7 +1268,7 @@ l23:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d4a0 // fsub V0, V5, V0
 	WORD $0x6e22fc01 // fdiv V1, V0, V2
-	WORD $0x4ea23542 // cmgt V2, V10, V2
+	WORD $0x4ea23562 // cmgt V2, V11, V2
 	WORD $0x6ea1e4e0 // fcmgt V0, V7, V1
 	WORD $0x6e671c20 // bsl V0, V1, V7
 	WORD $0x6ea21c07 // bit V7, V0, V2
@@ -1207,37 +1280,36 @@ l23:
 	WORD $0x4ea01c06 // mov V6, V0
 	B l23
 l24:
-	WORD $0x6eaae5e0 // fcmgt V0, V15, V10
-	WORD $0x6e6a1de0 // bsl V0, V15, V10
-	WORD $0x6ea1f801 // fsqrt V1, V0
-	WORD $0x6e351c20 // eor V0, V1, V21
+	WORD $0x6e341de0 // eor V0, V15, V20
 	WORD $0x6ea0e4c3 // fcmgt V3, V6, V0
 	WORD $0x6e601cc3 // bsl V3, V6, V0
-	WORD $0x6ea7e422 // fcmgt V2, V1, V7
-	WORD $0x6e611ce2 // bsl V2, V7, V1
-	WORD $0x6e2ae5e1 // fcmge V1, V15, V10
-	WORD $0x6e23e440 // fcmge V0, V2, V3
-	WORD $0x4e201c24 // and V4, V1, V0
-	WORD $0x6e28dee1 // fmul V1, V23, V8
-	WORD $0x6e2bdec0 // fmul V0, V22, V11
+	WORD $0x6ea7e5e2 // fcmgt V2, V15, V7
+	WORD $0x6e6f1ce2 // bsl V2, V7, V15
+	WORD $0x6e28dec1 // fmul V1, V22, V8
+	WORD $0x6e2adea0 // fmul V0, V21, V10
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6eaae400 // fcmgt V0, V0, V10
-	WORD $0x6ea01c43 // bit V3, V2, V0
-	WORD $0x6e33de41 // fmul V1, V18, V19
-	WORD $0x6e34dd00 // fmul V0, V8, V20
+	WORD $0x6eabe401 // fcmgt V1, V0, V11
+	WORD $0x4ea31c60 // mov V0, V3
+	WORD $0x6ea11c40 // bit V0, V2, V1
+	WORD $0x6e20dd01 // fmul V1, V8, V0
+	WORD $0x6e20dd40 // fmul V0, V10, V0
+	WORD $0x4e21d584 // fadd V4, V12, V1
+	WORD $0x4e20d5a5 // fadd V5, V13, V0
+	WORD $0x4ea3d440 // fsub V0, V2, V3
+	WORD $0x6eaee402 // fcmgt V2, V0, V14
+	WORD $0x6e601dc2 // bsl V2, V14, V0
+	WORD $0x6e32df21 // fmul V1, V25, V18
+	WORD $0x6e33dee0 // fmul V0, V23, V19
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x4ea0d5c0 // fsub V0, V14, V0
-	WORD $0x6eaae401 // fcmgt V1, V0, V10
-	WORD $0x6e205820 // not V0, V1
-	WORD $0x4ea01c80 // orr V0, V4, V0
-	WORD $0x4e201e31 // and V17, V17, V0
-	WORD $0x4e311c22 // and V2, V1, V17
-	WORD $0x6e23dd00 // fmul V0, V8, V3
-	WORD $0x6e23dd61 // fmul V1, V11, V3
-	WORD $0x4e20d580 // fadd V0, V12, V0
-	WORD $0x4e21d5a1 // fadd V1, V13, V1
-	WORD $0x6ea21c13 // bit V19, V0, V2
-	WORD $0x6ea21c34 // bit V20, V1, V2
+	WORD $0x6ea0e701 // fcmgt V1, V24, V0
+	WORD $0x6e2be440 // fcmge V0, V2, V11
+	WORD $0x4e201e00 // and V0, V16, V0
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea01c92 // bit V18, V4, V0
+	WORD $0x6ea01cb3 // bit V19, V5, V0
+	WORD $0x6ea2e560 // fcmgt V0, V11, V2
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x4e601e10 // bic V16, V16, V0
 	B l22
 l21:
 l22:
@@ -1245,26 +1317,30 @@ l22:
 	ADD R0, R3, R3
 	B l19
 l20:
-	WORD $0x4e311fc0 // and V0, V30, V17
-	WORD $0x6ea01e7b // bit V27, V19, V0
-	WORD $0x6ea01e9a // bit V26, V20, V0
-	WORD $0x6e3bdee1 // fmul V1, V23, V27
-	WORD $0x6e3adec0 // fmul V0, V22, V26
+	FMOVQ 9792(R26), F0
+	WORD $0x4e301c00 // and V0, V0, V16
+	WORD $0x6ea01e5d // bit V29, V18, V0
+	WORD $0x6ea01e7c // bit V28, V19, V0
+	WORD $0x6e3ddec1 // fmul V1, V22, V29
+	WORD $0x6e3cdea0 // fmul V0, V21, V28
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x4ea0d700 // fsub V0, V24, V0
-	WORD $0x6eaae401 // fcmgt V1, V0, V10
-	WORD $0x6e6a1c01 // bsl V1, V0, V10
-	FMOVQ 9216(R26), F0
-	WORD $0x6e20de00 // fmul V0, V16, V0
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6ebe1c1f // bit V31, V0, V30
-	WORD $0x4eaa1d57 // mov V23, V10
-	WORD $0x4eaa1d56 // mov V22, V10
-	WORD $0x4eaa1d58 // mov V24, V10
-	WORD $0x4eaa1d45 // mov V5, V10
-	MOVD R6, R2
+	WORD $0x4ea0d740 // fsub V0, V26, V0
+	WORD $0x6eabe401 // fcmgt V1, V0, V11
+	WORD $0x6e6b1c01 // bsl V1, V0, V11
+	FMOVQ 9824(R26), F0
+	WORD $0x6e20de20 // fmul V0, V17, V0
+	WORD $0x4e20d422 // fadd V2, V1, V0
+	FMOVQ 9792(R26), F0
+	FMOVQ 9808(R26), F1
+	WORD $0x6ea01c41 // bit V1, V2, V0
+	FMOVQ F1, 9808(R26)
+	WORD $0x4eab1d76 // mov V22, V11
+	WORD $0x4eab1d75 // mov V21, V11
+	WORD $0x4eab1d7a // mov V26, V11
+	WORD $0x4eab1d65 // mov V5, V11
+	MOVD R7, R2
 l25:
-	CMP R5, R2
+	CMP R6, R2
 	BGE l26
 	MOVD $48, R0
 	MUL R0, R2, R1
@@ -1274,14 +1350,14 @@ l25:
 	FMOVQ 16(R0), F3
 	ADD R1<<0, R26, R0
 	FMOVQ 32(R0), F2
-	WORD $0x6e3bdc81 // fmul V1, V4, V27
-	WORD $0x6e3adc60 // fmul V0, V3, V26
+	WORD $0x6e3ddc81 // fmul V1, V4, V29
+	WORD $0x6e3cdc60 // fmul V0, V3, V28
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d441 // fsub V1, V2, V0
 	WORD $0x6ea5e420 // fcmgt V0, V1, V5
-	WORD $0x6ea01c97 // bit V23, V4, V0
-	WORD $0x6ea01c76 // bit V22, V3, V0
-	WORD $0x6ea01c58 // bit V24, V2, V0
+	WORD $0x6ea01c96 // bit V22, V4, V0
+	WORD $0x6ea01c75 // bit V21, V3, V0
+	WORD $0x6ea01c5a // bit V26, V2, V0
 	WORD $0x6ea5e420 // fcmgt V0, V1, V5
 	WORD $0x6e651c20 // bsl V0, V1, V5
 	MOVD $1, R0
@@ -1290,15 +1366,15 @@ l25:
 	B l25
 l26:
 	MOVD $1, R0
-	ADD R0, R4, R4
+	ADD R0, R5, R5
 	B l9
 l10:
-	ADD R7<<2, R11, R0
-	FMOVQ F27, 0(R0)
-	ADD R7<<2, R10, R0
-	FMOVQ F26, 0(R0)
+	ADD R8<<2, R12, R0
+	FMOVQ F29, 0(R0)
+	ADD R8<<2, R11, R0
+	FMOVQ F28, 0(R0)
 	MOVD $4, R0
-	ADD R0, R7, R7
+	ADD R0, R8, R8
 	B l1
 l2:
 	RET

@@ -421,69 +421,69 @@ l1:
 l2:
 	RET
 
-TEXT ·restrainNEON(SB), $3440-8
+TEXT ·restrainNEON(SB), $4016-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c08 // dup V8, R0
 	MOVD $1031127695, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3152(R26)
+	FMOVQ F0, 3728(R26)
 	MOVD $1056964608, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3136(R26)
+	FMOVQ F0, 3712(R26)
 	MOVD $1020054733, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3392(R26)
+	FMOVQ F0, 3968(R26)
 	MOVD $228737632, R0
-	WORD $0x4e040c1d // dup V29, R0
+	WORD $0x4e040c1f // dup V31, R0
 	MOVD $1065353216, R0
-	WORD $0x4e040c19 // dup V25, R0
+	WORD $0x4e040c1b // dup V27, R0
 	MOVD $396017173, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3296(R26)
+	FMOVQ F0, 3872(R26)
 	MOVD $-2147483648, R0
-	WORD $0x4e040c14 // dup V20, R0
+	WORD $0x4e040c11 // dup V17, R0
 	MOVD $2147483647, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3280(R26)
+	FMOVQ F0, 3856(R26)
 	MOVD $1077936128, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3264(R26)
+	FMOVQ F0, 3840(R26)
 	MOVD $4194304, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3248(R26)
+	FMOVQ F0, 3824(R26)
 	MOVD $255, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3232(R26)
+	FMOVQ F0, 3808(R26)
 	MOVD $1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3216(R26)
+	FMOVQ F0, 3792(R26)
 	MOVD $1008981770, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3200(R26)
+	FMOVQ F0, 3776(R26)
 	MOVD $-1119040307, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3184(R26)
+	FMOVQ F0, 3760(R26)
 	MOVD $-1102263091, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3168(R26)
+	FMOVQ F0, 3744(R26)
 	MOVD $897988541, R0
-	WORD $0x4e040c1c // dup V28, R0
+	WORD $0x4e040c1e // dup V30, R0
 	MOVD $67108864, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3376(R26)
+	FMOVQ F0, 3952(R26)
 	MOVD $1034147594, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3360(R26)
+	FMOVQ F0, 3936(R26)
 	MOVD $1017370378, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3344(R26)
+	FMOVQ F0, 3920(R26)
 	MOVD $1040187392, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3328(R26)
+	FMOVQ F0, 3904(R26)
 	MOVD $16777216, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3312(R26)
+	FMOVQ F0, 3888(R26)
 	MOVD ·laneTables(SB), R10
 	MOVD args+0(FP), R7
 	MOVD $0, R13
@@ -499,7 +499,7 @@ l1:
 	WORD $0x4ea18418 // add V24, V0, V1
 	MOVD 384(R7), R3
 	ADD R8<<2, R3, R0
-	FMOVQ 0(R0), F26
+	FMOVQ 0(R0), F28
 	MOVD 0(R7), R5
 	LSL $5, R1, R0
 	ADD R0<<0, R5, R1
@@ -521,22 +521,22 @@ l1:
 	WORD $0x4e8538e2 // zip1 V2, V7, V5
 	WORD $0x4e833881 // zip1 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 3104(R26)
+	FMOVQ F0, 3680(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 3088(R26)
+	FMOVQ F0, 3664(R26)
 	WORD $0x4e8578e2 // zip2 V2, V7, V5
 	WORD $0x4e837881 // zip2 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 3072(R26)
+	FMOVQ F0, 3648(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 3120(R26)
+	FMOVQ F0, 3696(R26)
 	WORD $0x4e8a3961 // zip1 V1, V11, V10
 	WORD $0x4e863920 // zip1 V0, V9, V6
-	WORD $0x4ec0383f // zip1.2d V31, V1, V0
-	WORD $0x4ec0783e // zip2.2d V30, V1, V0
+	WORD $0x4ec0383a // zip1.2d V26, V1, V0
+	WORD $0x4ec07839 // zip2.2d V25, V1, V0
 	WORD $0x4e8a7961 // zip2 V1, V11, V10
 	WORD $0x4e867920 // zip2 V0, V9, V6
-	WORD $0x4ec07833 // zip2.2d V19, V1, V0
+	WORD $0x4ec07837 // zip2.2d V23, V1, V0
 	MOVD 88(R7), R0
 	ADD R0, R2, R0
 	ADD R8, R0, R0
@@ -589,8 +589,8 @@ l4:
 	LSL $3, R8, R0
 	ADD R0<<0, R1, R0
 	MOVD 0(R0), R6
-	WORD $0x4ebf1ff7 // mov V23, V31
-	WORD $0x4ebe1fd6 // mov V22, V30
+	WORD $0x4eba1f56 // mov V22, V26
+	WORD $0x4eb91f35 // mov V21, V25
 	MOVD $0, R3
 l5:
 	CMP R6, R3
@@ -606,18 +606,18 @@ l5:
 	ADD R2<<2, R1, R0
 	FMOVQ 2176(R0), F3
 	WORD $0x6ea8e462 // fcmgt V2, V3, V8
-	WORD $0x6e37dc81 // fmul V1, V4, V23
-	WORD $0x6e36dca0 // fmul V0, V5, V22
+	WORD $0x6e36dc81 // fmul V1, V4, V22
+	WORD $0x6e35dca0 // fmul V0, V5, V21
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d461 // fsub V1, V3, V0
 	WORD $0x6ea8e420 // fcmgt V0, V1, V8
 	WORD $0x6e681c20 // bsl V0, V1, V8
 	WORD $0x6e20dc81 // fmul V1, V4, V0
 	WORD $0x6e20dca0 // fmul V0, V5, V0
-	WORD $0x4e21d6e1 // fadd V1, V23, V1
-	WORD $0x4e20d6c0 // fadd V0, V22, V0
-	WORD $0x6ea21c37 // bit V23, V1, V2
-	WORD $0x6ea21c16 // bit V22, V0, V2
+	WORD $0x4e21d6c1 // fadd V1, V22, V1
+	WORD $0x4e20d6a0 // fadd V0, V21, V0
+	WORD $0x6ea21c36 // bit V22, V1, V2
+	WORD $0x6ea21c15 // bit V21, V0, V2
 	WORD $0x6ea21d03 // bit V3, V8, V2
 	MOVD $48, R0
 	MUL R0, R3, R1
@@ -631,27 +631,27 @@ l5:
 	ADD R0, R3, R3
 	B l5
 l6:
-	FMOVQ 3152(R26), F0
-	FMOVQ 3072(R26), F1
+	FMOVQ 3728(R26), F0
+	FMOVQ 3648(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
-	WORD $0x4e20d661 // fadd V1, V19, V0
-	FMOVQ 3136(R26), F0
+	WORD $0x4e20d6e1 // fadd V1, V23, V0
+	FMOVQ 3712(R26), F0
 	WORD $0x6e20dc22 // fmul V2, V1, V0
-	FMOVQ 3392(R26), F0
-	FMOVQ 3072(R26), F1
+	FMOVQ 3968(R26), F0
+	FMOVQ 3648(R26), F1
 	WORD $0x6e21dc01 // fmul V1, V0, V1
 	WORD $0x6ea1e440 // fcmgt V0, V2, V1
 	WORD $0x6e611c40 // bsl V0, V2, V1
-	WORD $0x6ebae415 // fcmgt V21, V0, V26
-	WORD $0x6e601f55 // bsl V21, V26, V0
-	WORD $0x6ea8e74b // fcmgt V11, V26, V8
+	WORD $0x6ebce414 // fcmgt V20, V0, V28
+	WORD $0x6e601f94 // bsl V20, V28, V0
+	WORD $0x6ea8e78b // fcmgt V11, V28, V8
 	ASR $2, R8, R0
 	MOVD 144(R7), R1
 	LSL $3, R0, R0
 	ADD R0<<0, R1, R0
 	MOVD 0(R0), R9
 	MOVD $0, R0
-	WORD $0x4e040c1b // dup V27, R0
+	WORD $0x4e040c1d // dup V29, R0
 	MOVD $0, R4
 l7:
 	CMP R9, R4
@@ -700,8 +700,8 @@ l7:
 	WORD $0x4ec0782e // zip2.2d V14, V1, V0
 	WORD $0x4e873941 // zip1 V1, V10, V7
 	WORD $0x4e8338c0 // zip1 V0, V6, V3
-	WORD $0x4ec03831 // zip1.2d V17, V1, V0
-	WORD $0x4ec07832 // zip2.2d V18, V1, V0
+	WORD $0x4ec03832 // zip1.2d V18, V1, V0
+	WORD $0x4ec07833 // zip2.2d V19, V1, V0
 	WORD $0x4e877941 // zip2 V1, V10, V7
 	WORD $0x4e8378c0 // zip2 V0, V6, V3
 	WORD $0x4ec0782f // zip2.2d V15, V1, V0
@@ -714,24 +714,24 @@ l7:
 	ADD $0, R0, R0
 	PRFM 0(R0), $0
 	WORD $0x6eb88604 // sub V4, V16, V24
-	FMOVQ 3104(R26), F0
+	FMOVQ 3680(R26), F0
 	WORD $0x4ea0d582 // fsub V2, V12, V0
-	FMOVQ 3088(R26), F0
+	FMOVQ 3664(R26), F0
 	WORD $0x4ea0d5a3 // fsub V3, V13, V0
-	FMOVQ 3072(R26), F0
+	FMOVQ 3648(R26), F0
 	WORD $0x4e25d406 // fadd V6, V0, V5
 	WORD $0x6e22dc41 // fmul V1, V2, V2
 	WORD $0x6e23dc60 // fmul V0, V3, V3
 	WORD $0x4e20d421 // fadd V1, V1, V0
 	WORD $0x6ea1f827 // fsqrt V7, V1
-	WORD $0x6ebde420 // fcmgt V0, V1, V29
-	WORD $0x6e7d1c20 // bsl V0, V1, V29
-	WORD $0x6e20ff20 // fdiv V0, V25, V0
+	WORD $0x6ebfe420 // fcmgt V0, V1, V31
+	WORD $0x6e7f1c20 // bsl V0, V1, V31
+	WORD $0x6e20ff60 // fdiv V0, V27, V0
 	WORD $0x6e20dc42 // fmul V2, V2, V0
 	WORD $0x6e20dc60 // fmul V0, V3, V0
 	WORD $0x6e27dc49 // fmul V9, V2, V7
 	WORD $0x6e27dc0a // fmul V10, V0, V7
-	FMOVQ 3296(R26), F0
+	FMOVQ 3872(R26), F0
 	WORD $0x6ea1e401 // fcmgt V1, V0, V1
 	WORD $0x6ea88c80 // cmeq V0, V4, V8
 	WORD $0x4e601c25 // bic V5, V1, V0
@@ -740,10 +740,10 @@ l7:
 	CBZ R0, l9
 	WORD $0x6ea48500 // sub V0, V8, V4
 	WORD $0x4e21d801 // scvtf V1, V0
-	WORD $0x6e341c24 // eor V4, V1, V20
-	FMOVQ 3280(R26), F0
+	WORD $0x6e311c24 // eor V4, V1, V17
+	FMOVQ 3856(R26), F0
 	WORD $0x4e201c22 // and V2, V1, V0
-	FMOVQ 3264(R26), F0
+	FMOVQ 3840(R26), F0
 	WORD $0x4ea2d400 // fsub V0, V0, V2
 	WORD $0x6e20dc22 // fmul V2, V1, V0
 	WORD $0x6e24dc81 // fmul V1, V4, V4
@@ -751,7 +751,7 @@ l7:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea1f800 // fsqrt V0, V0
 	WORD $0x6ea8e403 // fcmgt V3, V0, V8
-	WORD $0x6e20ff21 // fdiv V1, V25, V0
+	WORD $0x6e20ff61 // fdiv V1, V27, V0
 	WORD $0x4ea81d00 // mov V0, V8
 	WORD $0x6ea31c20 // bit V0, V1, V3
 	WORD $0x6e20dc81 // fmul V1, V4, V0
@@ -761,67 +761,67 @@ l7:
 	B l10
 l9:
 l10:
-	FMOVQ 3248(R26), F0
+	FMOVQ 3824(R26), F0
 	WORD $0x4e201dc0 // and V0, V14, V0
 	WORD $0x6ea88c00 // cmeq V0, V0, V8
 	WORD $0x6e205802 // not V2, V0
 	WORD $0x4f3805c1 // sshr V1, V14, $8
-	FMOVQ 3120(R26), F0
+	FMOVQ 3696(R26), F0
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVQ 3232(R26), F0
+	FMOVQ 3808(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x6ea88c00 // cmeq V0, V0, V8
 	WORD $0x4ea01c4c // orr V12, V2, V0
 	WORD $0x4ea6d4e4 // fsub V4, V7, V6
 	WORD $0x6eb88e00 // cmeq V0, V16, V24
 	WORD $0x4e601d61 // bic V1, V11, V0
-	FMOVQ 3216(R26), F0
-	WORD $0x6e3adc00 // fmul V0, V0, V26
+	FMOVQ 3792(R26), F0
+	WORD $0x6e3cdc00 // fmul V0, V0, V28
 	WORD $0x6ea4e400 // fcmgt V0, V0, V4
 	WORD $0x4e201c2b // and V11, V1, V0
-	FMOVQ 3152(R26), F0
+	FMOVQ 3728(R26), F0
 	WORD $0x6e26dc00 // fmul V0, V0, V6
 	WORD $0x4e20d480 // fadd V0, V4, V0
 	WORD $0x6ea8e405 // fcmgt V5, V0, V8
 	WORD $0x6e681c05 // bsl V5, V0, V8
-	FMOVQ 3200(R26), F0
+	FMOVQ 3776(R26), F0
 	WORD $0x6e26dc03 // fmul V3, V0, V6
-	WORD $0x6e3fdd21 // fmul V1, V9, V31
-	WORD $0x6e3edd40 // fmul V0, V10, V30
+	WORD $0x6e3add21 // fmul V1, V9, V26
+	WORD $0x6e39dd40 // fmul V0, V10, V25
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x6ea8e401 // fcmgt V1, V0, V8
 	WORD $0x6e681c01 // bsl V1, V0, V8
 	WORD $0x4e23d422 // fadd V2, V1, V3
-	WORD $0x6e31dd21 // fmul V1, V9, V17
-	WORD $0x6e32dd40 // fmul V0, V10, V18
+	WORD $0x6e32dd21 // fmul V1, V9, V18
+	WORD $0x6e33dd40 // fmul V0, V10, V19
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6e341c00 // eor V0, V0, V20
+	WORD $0x6e311c00 // eor V0, V0, V17
 	WORD $0x6ea8e401 // fcmgt V1, V0, V8
 	WORD $0x6e681c01 // bsl V1, V0, V8
 	WORD $0x4e23d420 // fadd V0, V1, V3
 	WORD $0x4e20d440 // fadd V0, V2, V0
 	WORD $0x6e20fc42 // fdiv V2, V2, V0
 	WORD $0x4e23d481 // fadd V1, V4, V3
-	WORD $0x6eb3e5e0 // fcmgt V0, V15, V19
-	WORD $0x6e6f1e60 // bsl V0, V19, V15
+	WORD $0x6eb7e5e0 // fcmgt V0, V15, V23
+	WORD $0x6e6f1ee0 // bsl V0, V23, V15
 	WORD $0x6e20e421 // fcmge V1, V1, V0
-	FMOVQ 3136(R26), F0
+	FMOVQ 3712(R26), F0
 	WORD $0x6ea11c02 // bit V2, V0, V1
-	WORD $0x6eac1f22 // bit V2, V25, V12
-	WORD $0x6e341d21 // eor V1, V9, V20
-	WORD $0x6e341d43 // eor V3, V10, V20
-	WORD $0x6e341ca0 // eor V0, V5, V20
+	WORD $0x6eac1f62 // bit V2, V27, V12
+	WORD $0x6e311d21 // eor V1, V9, V17
+	WORD $0x6e311d43 // eor V3, V10, V17
+	WORD $0x6e311ca0 // eor V0, V5, V17
 	WORD $0x6e22dc05 // fmul V5, V0, V2
-	FMOVQ 3184(R26), F0
+	FMOVQ 3760(R26), F0
 	WORD $0x6e26dc00 // fmul V0, V0, V6
 	WORD $0x6ea4e400 // fcmgt V0, V0, V4
 	WORD $0x4e201d60 // and V0, V11, V0
-	WORD $0x4ea01f7b // orr V27, V27, V0
-	FMOVQ 3168(R26), F0
+	WORD $0x4ea01fbd // orr V29, V29, V0
+	FMOVQ 3744(R26), F0
 	WORD $0x6e26dc00 // fmul V0, V0, V6
 	WORD $0x6ea4e400 // fcmgt V0, V0, V4
 	WORD $0x4e201d60 // and V0, V11, V0
-	WORD $0x6ea01f55 // bit V21, V26, V0
+	WORD $0x6ea01f94 // bit V20, V28, V0
 	WORD $0x6ea01d01 // bit V1, V8, V0
 	WORD $0x6ea01d03 // bit V3, V8, V0
 	WORD $0x6ea01d05 // bit V5, V8, V0
@@ -845,30 +845,25 @@ l10:
 	ADD R0, R4, R4
 	B l7
 l8:
-	WORD $0x6e37dee1 // fmul V1, V23, V23
-	WORD $0x6e36dec0 // fmul V0, V22, V22
+	WORD $0x6e36dec1 // fmul V1, V22, V22
+	WORD $0x6e35dea0 // fmul V0, V21, V21
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6e35deb8 // fmul V24, V21, V21
-	WORD $0x6eb8e402 // fcmgt V2, V0, V24
+	WORD $0x6e34de9a // fmul V26, V20, V20
+	WORD $0x6ebae402 // fcmgt V2, V0, V26
 	WORD $0x6ea1f800 // fsqrt V0, V0
-	WORD $0x6e20fea0 // fdiv V0, V21, V0
-	WORD $0x6e20dee1 // fmul V1, V23, V0
-	WORD $0x6e20dec0 // fmul V0, V22, V0
-	WORD $0x4eb71ef2 // mov V18, V23
+	WORD $0x6e20fe80 // fdiv V0, V20, V0
+	WORD $0x6e20dec1 // fmul V1, V22, V0
+	WORD $0x6e20dea0 // fmul V0, V21, V0
+	WORD $0x4eb61ed2 // mov V18, V22
 	WORD $0x6ea21c32 // bit V18, V1, V2
-	WORD $0x4eb61ed3 // mov V19, V22
+	WORD $0x4eb51eb3 // mov V19, V21
 	WORD $0x6ea21c13 // bit V19, V0, V2
-	MOVD $0, R3
+	MOVD $0, R4
 l11:
-	CMP R6, R3
+	CMP R6, R4
 	BGE l12
-	MOVD $-1, R0
-	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x6eb0a800 // umaxv V0, V0
-	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l12
 	MOVD $48, R0
-	MUL R0, R3, R1
+	MUL R0, R4, R1
 	ADD R1<<0, R26, R0
 	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
@@ -884,11 +879,10 @@ l11:
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBNZ R0, l12
 	MOVD $1, R0
-	ADD R0, R3, R3
+	ADD R0, R4, R4
 	B l11
 l12:
-	MOVD $-1, R0
-	WORD $0x4e040c10 // dup V16, R0
+	MOVD R4, R3
 l13:
 	CMP R6, R3
 	BGE l14
@@ -896,21 +890,24 @@ l13:
 	CMP R0, R3
 	BGE l14
 	MOVD $48, R0
-	MUL R0, R3, R1
-	ADD R1<<0, R26, R0
-	FMOVQ 0(R0), F17
-	ADD R1<<0, R26, R0
+	MUL R0, R3, R5
+	ADD R5<<0, R26, R0
+	FMOVQ 0(R0), F1
+	ADD R5<<0, R26, R0
 	FMOVQ 16(R0), F9
-	ADD R1<<0, R26, R0
-	FMOVQ 32(R0), F14
-	WORD $0x6e341e2b // eor V11, V17, V20
-	WORD $0x6e2ede2c // fmul V12, V17, V14
-	WORD $0x6e2edd2d // fmul V13, V9, V14
-	WORD $0x6e2eddc0 // fmul V0, V14, V14
-	WORD $0x4ea0d70f // fsub V15, V24, V0
-	WORD $0x6e3cdeaa // fmul V10, V21, V28
-	WORD $0x6e341ea6 // eor V6, V21, V20
-	WORD $0x4eb51ea7 // mov V7, V21
+	ADD R5<<0, R26, R0
+	FMOVQ 32(R0), F0
+	WORD $0x6e311c2b // eor V11, V1, V17
+	WORD $0x6e20dc2c // fmul V12, V1, V0
+	WORD $0x6e20dd2d // fmul V13, V9, V0
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4ea0d74e // fsub V14, V26, V0
+	WORD $0x6e3ede8a // fmul V10, V20, V30
+	WORD $0x6ea8e5c0 // fcmgt V0, V14, V8
+	WORD $0x6e681dc0 // bsl V0, V14, V8
+	WORD $0x6ea1f80f // fsqrt V15, V0
+	WORD $0x6e311e86 // eor V6, V20, V17
+	WORD $0x4eb41e87 // mov V7, V20
 	MOVD $0, R2
 l15:
 	CMP R3, R2
@@ -944,48 +941,78 @@ l15:
 	WORD $0x4ea01c06 // mov V6, V0
 	B l15
 l16:
-	WORD $0x6ea8e5e0 // fcmgt V0, V15, V8
-	WORD $0x6e681de0 // bsl V0, V15, V8
-	WORD $0x6ea1f801 // fsqrt V1, V0
-	WORD $0x6e341c20 // eor V0, V1, V20
-	WORD $0x6ea0e4c2 // fcmgt V2, V6, V0
-	WORD $0x6e601cc2 // bsl V2, V6, V0
-	WORD $0x6ea7e423 // fcmgt V3, V1, V7
-	WORD $0x6e611ce3 // bsl V3, V7, V1
-	WORD $0x6e28e5e1 // fcmge V1, V15, V8
-	WORD $0x6e22e460 // fcmge V0, V3, V2
-	WORD $0x4e201c25 // and V5, V1, V0
-	WORD $0x6e29dee1 // fmul V1, V23, V9
-	WORD $0x6e2bdec0 // fmul V0, V22, V11
+	WORD $0x6e311de0 // eor V0, V15, V17
+	WORD $0x6ea0e4c3 // fcmgt V3, V6, V0
+	WORD $0x6e601cc3 // bsl V3, V6, V0
+	WORD $0x6ea7e5e2 // fcmgt V2, V15, V7
+	WORD $0x6e6f1ce2 // bsl V2, V7, V15
+	WORD $0x6e29dec1 // fmul V1, V22, V9
+	WORD $0x6e2bdea0 // fmul V0, V21, V11
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	WORD $0x6ea2e420 // fcmgt V0, V1, V2
-	WORD $0x6e621c20 // bsl V0, V1, V2
-	WORD $0x6ea0e464 // fcmgt V4, V3, V0
-	WORD $0x6e631c04 // bsl V4, V0, V3
-	WORD $0x6e32de21 // fmul V1, V17, V18
-	WORD $0x6e33dd20 // fmul V0, V9, V19
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x4ea0d5c0 // fsub V0, V14, V0
-	WORD $0x6ea8e401 // fcmgt V1, V0, V8
-	WORD $0x6e205820 // not V0, V1
-	WORD $0x4ea01ca0 // orr V0, V5, V0
-	WORD $0x4e201e10 // and V16, V16, V0
-	WORD $0x4e301c22 // and V2, V1, V16
-	WORD $0x6e24dd20 // fmul V0, V9, V4
-	WORD $0x6e24dd61 // fmul V1, V11, V4
-	WORD $0x4e20d580 // fadd V0, V12, V0
-	WORD $0x4e21d5a1 // fadd V1, V13, V1
-	WORD $0x6ea21c12 // bit V18, V0, V2
-	WORD $0x6ea21c33 // bit V19, V1, V2
+	WORD $0x6ea3e420 // fcmgt V0, V1, V3
+	WORD $0x6e631c20 // bsl V0, V1, V3
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x6e21dd20 // fmul V0, V9, V1
+	WORD $0x6e21dd61 // fmul V1, V11, V1
+	WORD $0x4e20d584 // fadd V4, V12, V0
+	WORD $0x4e21d5a5 // fadd V5, V13, V1
+	WORD $0x4ea3d440 // fsub V0, V2, V3
+	WORD $0x6eaee401 // fcmgt V1, V0, V14
+	WORD $0x6e601dc1 // bsl V1, V14, V0
+	ADD R5<<0, R26, R0
+	FMOVQ F4, 3072(R0)
+	ADD R5<<0, R26, R0
+	FMOVQ F5, 3088(R0)
+	ADD R5<<0, R26, R0
+	FMOVQ F1, 3104(R0)
 	MOVD $1, R0
 	ADD R0, R3, R3
 	B l13
 l14:
+	MOVD $-1, R0
+	WORD $0x4e040c10 // dup V16, R0
 l17:
-	CMP R6, R3
+	CMP R6, R4
+	BGE l18
+	MOVD $12, R0
+	CMP R0, R4
 	BGE l18
 	MOVD $48, R0
-	MUL R0, R3, R1
+	MUL R0, R4, R0
+	ADD R0<<0, R26, R1
+	FMOVQ 0(R1), F1
+	ADD R0<<0, R26, R1
+	FMOVQ 16(R1), F0
+	ADD R0<<0, R26, R1
+	FMOVQ 32(R1), F3
+	ADD R0<<0, R26, R1
+	FMOVQ 3072(R1), F5
+	ADD R0<<0, R26, R1
+	FMOVQ 3088(R1), F4
+	ADD R0<<0, R26, R0
+	FMOVQ 3104(R0), F2
+	WORD $0x6e32dc21 // fmul V1, V1, V18
+	WORD $0x6e33dc00 // fmul V0, V0, V19
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6ea0e461 // fcmgt V1, V3, V0
+	WORD $0x6e28e440 // fcmge V0, V2, V8
+	WORD $0x4e201e00 // and V0, V16, V0
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea01cb2 // bit V18, V5, V0
+	WORD $0x6ea01c93 // bit V19, V4, V0
+	WORD $0x6ea2e500 // fcmgt V0, V8, V2
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x4e601e10 // bic V16, V16, V0
+	MOVD $1, R0
+	ADD R0, R4, R4
+	B l17
+l18:
+l19:
+	CMP R6, R4
+	BGE l20
+	MOVD $48, R0
+	MUL R0, R4, R1
 	ADD R1<<0, R26, R0
 	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
@@ -1000,25 +1027,34 @@ l17:
 	WORD $0x4e201e00 // and V0, V16, V0
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l19
+	CBZ R0, l21
 	ADD R1<<0, R26, R0
-	FMOVQ 0(R0), F17
+	FMOVQ 0(R0), F25
+	ADD R1<<0, R26, R0
+	FMOVQ 16(R0), F23
+	ADD R1<<0, R26, R0
+	FMOVQ 32(R0), F24
+	ADD R1<<0, R26, R0
+	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
 	FMOVQ 16(R0), F9
 	ADD R1<<0, R26, R0
-	FMOVQ 32(R0), F14
-	WORD $0x6e341e2b // eor V11, V17, V20
-	WORD $0x6e2ede2c // fmul V12, V17, V14
-	WORD $0x6e2edd2d // fmul V13, V9, V14
-	WORD $0x6e2eddc0 // fmul V0, V14, V14
-	WORD $0x4ea0d70f // fsub V15, V24, V0
-	WORD $0x6e3cdeaa // fmul V10, V21, V28
-	WORD $0x6e341ea6 // eor V6, V21, V20
-	WORD $0x4eb51ea7 // mov V7, V21
+	FMOVQ 32(R0), F0
+	WORD $0x6e311c2b // eor V11, V1, V17
+	WORD $0x6e20dc2c // fmul V12, V1, V0
+	WORD $0x6e20dd2d // fmul V13, V9, V0
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4ea0d74e // fsub V14, V26, V0
+	WORD $0x6e3ede8a // fmul V10, V20, V30
+	WORD $0x6ea8e5c0 // fcmgt V0, V14, V8
+	WORD $0x6e681dc0 // bsl V0, V14, V8
+	WORD $0x6ea1f80f // fsqrt V15, V0
+	WORD $0x6e311e86 // eor V6, V20, V17
+	WORD $0x4eb41e87 // mov V7, V20
 	MOVD $0, R2
-l21:
-	CMP R3, R2
-	BGE l22
+l23:
+	CMP R4, R2
+	BGE l24
 	MOVD $48, R0
 	MUL R0, R2, R1
 	ADD R1<<0, R26, R0
@@ -1046,68 +1082,66 @@ l21:
 	MOVD $1, R0
 	ADD R0, R2, R2
 	WORD $0x4ea01c06 // mov V6, V0
-	B l21
-l22:
-	WORD $0x6ea8e5e0 // fcmgt V0, V15, V8
-	WORD $0x6e681de0 // bsl V0, V15, V8
-	WORD $0x6ea1f801 // fsqrt V1, V0
-	WORD $0x6e341c20 // eor V0, V1, V20
-	WORD $0x6ea0e4c2 // fcmgt V2, V6, V0
-	WORD $0x6e601cc2 // bsl V2, V6, V0
-	WORD $0x6ea7e423 // fcmgt V3, V1, V7
-	WORD $0x6e611ce3 // bsl V3, V7, V1
-	WORD $0x6e28e5e1 // fcmge V1, V15, V8
-	WORD $0x6e22e460 // fcmge V0, V3, V2
-	WORD $0x4e201c25 // and V5, V1, V0
-	WORD $0x6e29dee1 // fmul V1, V23, V9
-	WORD $0x6e2bdec0 // fmul V0, V22, V11
+	B l23
+l24:
+	WORD $0x6e311de0 // eor V0, V15, V17
+	WORD $0x6ea0e4c3 // fcmgt V3, V6, V0
+	WORD $0x6e601cc3 // bsl V3, V6, V0
+	WORD $0x6ea7e5e2 // fcmgt V2, V15, V7
+	WORD $0x6e6f1ce2 // bsl V2, V7, V15
+	WORD $0x6e29dec1 // fmul V1, V22, V9
+	WORD $0x6e2bdea0 // fmul V0, V21, V11
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	WORD $0x6ea2e420 // fcmgt V0, V1, V2
-	WORD $0x6e621c20 // bsl V0, V1, V2
-	WORD $0x6ea0e464 // fcmgt V4, V3, V0
-	WORD $0x6e631c04 // bsl V4, V0, V3
-	WORD $0x6e32de21 // fmul V1, V17, V18
-	WORD $0x6e33dd20 // fmul V0, V9, V19
+	WORD $0x6ea3e420 // fcmgt V0, V1, V3
+	WORD $0x6e631c20 // bsl V0, V1, V3
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x6e21dd20 // fmul V0, V9, V1
+	WORD $0x6e21dd61 // fmul V1, V11, V1
+	WORD $0x4e20d584 // fadd V4, V12, V0
+	WORD $0x4e21d5a5 // fadd V5, V13, V1
+	WORD $0x4ea3d440 // fsub V0, V2, V3
+	WORD $0x6eaee402 // fcmgt V2, V0, V14
+	WORD $0x6e601dc2 // bsl V2, V14, V0
+	WORD $0x6e32df21 // fmul V1, V25, V18
+	WORD $0x6e33dee0 // fmul V0, V23, V19
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x4ea0d5c0 // fsub V0, V14, V0
-	WORD $0x6ea8e401 // fcmgt V1, V0, V8
-	WORD $0x6e205820 // not V0, V1
-	WORD $0x4ea01ca0 // orr V0, V5, V0
-	WORD $0x4e201e10 // and V16, V16, V0
-	WORD $0x4e301c22 // and V2, V1, V16
-	WORD $0x6e24dd20 // fmul V0, V9, V4
-	WORD $0x6e24dd61 // fmul V1, V11, V4
-	WORD $0x4e20d580 // fadd V0, V12, V0
-	WORD $0x4e21d5a1 // fadd V1, V13, V1
-	WORD $0x6ea21c12 // bit V18, V0, V2
-	WORD $0x6ea21c33 // bit V19, V1, V2
-	B l20
-l19:
-l20:
+	WORD $0x6ea0e701 // fcmgt V1, V24, V0
+	WORD $0x6e28e440 // fcmge V0, V2, V8
+	WORD $0x4e201e00 // and V0, V16, V0
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea01c92 // bit V18, V4, V0
+	WORD $0x6ea01cb3 // bit V19, V5, V0
+	WORD $0x6ea2e500 // fcmgt V0, V8, V2
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x4e601e10 // bic V16, V16, V0
+	B l22
+l21:
+l22:
 	MOVD $1, R0
-	ADD R0, R3, R3
-	B l17
-l18:
+	ADD R0, R4, R4
+	B l19
+l20:
 	WORD $0x4ea81d05 // mov V5, V8
 	WORD $0x6eb01e45 // bit V5, V18, V16
 	WORD $0x4ea81d04 // mov V4, V8
 	WORD $0x6eb01e64 // bit V4, V19, V16
-	FMOVQ 3072(R26), F0
-	WORD $0x6e20df82 // fmul V2, V28, V0
-	FMOVQ 3120(R26), F0
-	FMOVQ 3376(R26), F1
+	FMOVQ 3648(R26), F0
+	WORD $0x6e20dfc2 // fmul V2, V30, V0
+	FMOVQ 3696(R26), F0
+	FMOVQ 3952(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea88c06 // cmeq V6, V0, V8
-	FMOVQ 3360(R26), F0
-	WORD $0x6e3adc03 // fmul V3, V0, V26
-	FMOVQ 3344(R26), F0
-	FMOVQ 3072(R26), F1
+	FMOVQ 3936(R26), F0
+	WORD $0x6e3cdc03 // fmul V3, V0, V28
+	FMOVQ 3920(R26), F0
+	FMOVQ 3648(R26), F1
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea3e401 // fcmgt V1, V0, V3
 	WORD $0x6e601c61 // bsl V1, V3, V0
 	WORD $0x6ea61c22 // bit V2, V1, V6
-	WORD $0x4e3b1cc1 // and V1, V6, V27
-	FMOVQ 3328(R26), F0
+	WORD $0x4e3d1cc1 // and V1, V6, V29
+	FMOVQ 3904(R26), F0
 	WORD $0x6e20dc40 // fmul V0, V2, V0
 	WORD $0x6ea11c02 // bit V2, V0, V1
 	WORD $0x6e25dca1 // fmul V1, V5, V5
@@ -1132,8 +1166,8 @@ l18:
 	MOVD 568(R7), R0
 	ADD R8<<2, R0, R0
 	FMOVQ F4, 0(R0)
-	FMOVQ 3120(R26), F0
-	FMOVQ 3312(R26), F1
+	FMOVQ 3696(R26), F0
+	FMOVQ 3888(R26), F1
 	WORD $0x4e211c00 // and V0, V0, V1
 	WORD $0x6ea88c02 // cmeq V2, V0, V8
 	WORD $0x4e28e4a1 // fcmeq V1, V5, V8
@@ -4499,90 +4533,92 @@ l2:
 	MOVD R23, 848(R5)
 	RET
 
-TEXT ·chooseNEON(SB), $3232-8
+TEXT ·chooseNEON(SB), $3840-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
 	WORD $0x4e040c0d // dup V13, R0
 	MOVD $-2147483648, R0
-	WORD $0x4e040c15 // dup V21, R0
+	WORD $0x4e040c14 // dup V20, R0
 	MOVD $897988541, R0
-	WORD $0x4e040c19 // dup V25, R0
+	WORD $0x4e040c1b // dup V27, R0
 	MOVD $128, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3184(R26)
+	FMOVQ F0, 3792(R26)
 	MOVD $1036831949, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3152(R26)
+	FMOVQ F0, 3760(R26)
 	MOVD $1073741824, R0
 	WORD $0x4e040c00 // dup V0, R0
-	FMOVQ F0, 3168(R26)
-	MOVD args+0(FP), R6
-	MOVD $0, R7
+	FMOVQ F0, 3776(R26)
+	MOVD args+0(FP), R7
+	MOVD $0, R8
 l1:
-	MOVD 80(R6), R0
-	CMP R0, R7
+	MOVD 80(R7), R0
+	CMP R0, R8
 	BGE l2
-	MOVD 72(R6), R0
-	ADD R7, R0, R1
-	MOVD 360(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 72(R7), R0
+	ADD R8, R0, R1
+	MOVD 360(R7), R0
+	ADD R8<<2, R0, R0
 	FMOVQ 0(R0), F0
-	WORD $0x4e2de41a // fcmeq V26, V0, V13
-	WORD $0x6e205b4b // not V11, V26
-	MOVD 0(R6), R0
-	LSL $5, R1, R8
-	ADD R8<<0, R0, R1
-	FMOVQ 0(R1), F8
-	ADD R8<<0, R0, R1
+	WORD $0x4e2de41c // fcmeq V28, V0, V13
+	WORD $0x6e205b8b // not V11, V28
+	MOVD 0(R7), R0
+	LSL $5, R1, R9
+	ADD R9<<0, R0, R1
+	FMOVQ 0(R1), F7
+	ADD R9<<0, R0, R1
 	FMOVQ 16(R1), F10
-	ADD R8<<0, R0, R1
-	FMOVQ 32(R1), F6
-	ADD R8<<0, R0, R1
+	ADD R9<<0, R0, R1
+	FMOVQ 32(R1), F5
+	ADD R9<<0, R0, R1
 	FMOVQ 48(R1), F9
-	ADD R8<<0, R0, R1
+	ADD R9<<0, R0, R1
 	FMOVQ 64(R1), F4
-	ADD R8<<0, R0, R1
-	FMOVQ 80(R1), F7
-	ADD R8<<0, R0, R1
+	ADD R9<<0, R0, R1
+	FMOVQ 80(R1), F8
+	ADD R9<<0, R0, R1
 	FMOVQ 96(R1), F3
-	ADD R8<<0, R0, R0
-	FMOVQ 112(R0), F5
-	WORD $0x4e863902 // zip1 V2, V8, V6
+	ADD R9<<0, R0, R0
+	FMOVQ 112(R0), F6
+	WORD $0x4e8538e2 // zip1 V2, V7, V5
 	WORD $0x4e833881 // zip1 V1, V4, V3
 	WORD $0x4ec13840 // zip1.2d V0, V2, V1
-	FMOVQ F0, 3120(R26)
+	FMOVQ F0, 3728(R26)
 	WORD $0x4ec17840 // zip2.2d V0, V2, V1
-	FMOVQ F0, 3104(R26)
-	WORD $0x4e867901 // zip2 V1, V8, V6
-	WORD $0x4e837880 // zip2 V0, V4, V3
-	WORD $0x4ec0383f // zip1.2d V31, V1, V0
-	WORD $0x4ec0783e // zip2.2d V30, V1, V0
+	FMOVQ F0, 3712(R26)
+	WORD $0x4e8578e2 // zip2 V2, V7, V5
+	WORD $0x4e837881 // zip2 V1, V4, V3
+	WORD $0x4ec13840 // zip1.2d V0, V2, V1
+	FMOVQ F0, 3696(R26)
+	WORD $0x4ec17840 // zip2.2d V0, V2, V1
+	FMOVQ F0, 3680(R26)
 	WORD $0x4e893941 // zip1 V1, V10, V9
-	WORD $0x4e8538e0 // zip1 V0, V7, V5
-	WORD $0x4ec0383c // zip1.2d V28, V1, V0
-	WORD $0x4ec0783b // zip2.2d V27, V1, V0
+	WORD $0x4e863900 // zip1 V0, V8, V6
+	WORD $0x4ec0383e // zip1.2d V30, V1, V0
+	WORD $0x4ec0783d // zip2.2d V29, V1, V0
 	WORD $0x4e897941 // zip2 V1, V10, V9
-	WORD $0x4e8578e0 // zip2 V0, V7, V5
+	WORD $0x4e867900 // zip2 V0, V8, V6
 	WORD $0x4ec03820 // zip1.2d V0, V1, V0
-	FMOVQ F0, 3136(R26)
+	FMOVQ F0, 3744(R26)
 	WORD $0x6eb0a960 // umaxv V0, V11
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l3
-	MOVD 672(R6), R1
-	LSL $3, R7, R0
+	MOVD 672(R7), R1
+	LSL $3, R8, R0
 	ADD R0<<0, R1, R0
 	MOVD 0(R0), R4
-	MOVD 168(R6), R0
-	ADD R7<<2, R0, R0
-	FMOVQ 0(R0), F29
+	MOVD 168(R7), R0
+	ADD R8<<2, R0, R0
+	FMOVQ 0(R0), F31
 	MOVD $0, R3
 l5:
 	CMP R4, R3
 	BGE l6
 	MOVD $816, R0
 	MUL R0, R3, R0
-	ADD R7, R0, R2
-	MOVD 648(R6), R1
+	ADD R8, R0, R2
+	MOVD 648(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F0
 	ADD R2<<2, R1, R0
@@ -4601,15 +4637,15 @@ l5:
 	ADD R0, R3, R3
 	B l5
 l6:
-	MOVD 112(R6), R5
+	MOVD 112(R7), R5
 	MOVD $0, R3
 l7:
 	CMP R5, R3
 	BGE l8
 	MOVD $816, R0
 	MUL R0, R3, R0
-	ADD R7, R0, R2
-	MOVD 624(R6), R1
+	ADD R8, R0, R2
+	MOVD 624(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F0
 	ADD R2<<2, R1, R0
@@ -4629,48 +4665,43 @@ l7:
 	ADD R0, R3, R3
 	B l7
 l8:
-	ADD R5, R4, R4
-	MOVD 216(R6), R0
-	ADD R7<<2, R0, R0
-	FMOVQ 0(R0), F18
-	MOVD 752(R6), R0
-	ADD R7<<2, R0, R0
-	FMOVQ 0(R0), F23
-	MOVD 776(R6), R0
-	ADD R7<<2, R0, R0
-	FMOVQ 0(R0), F22
-	WORD $0x6e37dee1 // fmul V1, V23, V23
-	WORD $0x6e36dec0 // fmul V0, V22, V22
+	ADD R5, R4, R6
+	MOVD 216(R7), R0
+	ADD R8<<2, R0, R0
+	FMOVQ 0(R0), F17
+	MOVD 752(R7), R0
+	ADD R8<<2, R0, R0
+	FMOVQ 0(R0), F25
+	MOVD 776(R7), R0
+	ADD R8<<2, R0, R0
+	FMOVQ 0(R0), F24
+	WORD $0x6e39df21 // fmul V1, V25, V25
+	WORD $0x6e38df00 // fmul V0, V24, V24
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6e32de58 // fmul V24, V18, V18
-	WORD $0x6eb8e402 // fcmgt V2, V0, V24
+	WORD $0x6e31de3a // fmul V26, V17, V17
+	WORD $0x6ebae402 // fcmgt V2, V0, V26
 	WORD $0x6ea1f800 // fsqrt V0, V0
-	WORD $0x6e20fe40 // fdiv V0, V18, V0
-	WORD $0x6e20dee1 // fmul V1, V23, V0
-	WORD $0x6e20dec0 // fmul V0, V22, V0
-	WORD $0x4eb71ef4 // mov V20, V23
-	WORD $0x6ea21c34 // bit V20, V1, V2
-	WORD $0x4eb61ed3 // mov V19, V22
-	WORD $0x6ea21c13 // bit V19, V0, V2
-	MOVD $0, R3
+	WORD $0x6e20fe20 // fdiv V0, V17, V0
+	WORD $0x6e20df21 // fmul V1, V25, V0
+	WORD $0x6e20df00 // fmul V0, V24, V0
+	WORD $0x4eb91f33 // mov V19, V25
+	WORD $0x6ea21c33 // bit V19, V1, V2
+	WORD $0x4eb81f12 // mov V18, V24
+	WORD $0x6ea21c12 // bit V18, V0, V2
+	MOVD $0, R4
 l9:
-	CMP R4, R3
+	CMP R6, R4
 	BGE l10
-	MOVD $-1, R0
-	WORD $0x4e040c00 // dup V0, R0
-	WORD $0x6eb0a800 // umaxv V0, V0
-	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l10
 	MOVD $48, R0
-	MUL R0, R3, R1
+	MUL R0, R4, R1
 	ADD R1<<0, R26, R0
 	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
 	FMOVQ 16(R0), F0
 	ADD R1<<0, R26, R0
 	FMOVQ 32(R0), F2
-	WORD $0x6e34dc21 // fmul V1, V1, V20
-	WORD $0x6e33dc00 // fmul V0, V0, V19
+	WORD $0x6e33dc21 // fmul V1, V1, V19
+	WORD $0x6e32dc00 // fmul V0, V0, V18
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6eade400 // fcmgt V0, V0, V13
@@ -4678,33 +4709,35 @@ l9:
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBNZ R0, l10
 	MOVD $1, R0
-	ADD R0, R3, R3
+	ADD R0, R4, R4
 	B l9
 l10:
-	MOVD $-1, R0
-	WORD $0x4e040c10 // dup V16, R0
+	MOVD R4, R3
 l11:
-	CMP R4, R3
+	CMP R6, R3
 	BGE l12
 	MOVD $12, R0
 	CMP R0, R3
 	BGE l12
 	MOVD $48, R0
-	MUL R0, R3, R1
-	ADD R1<<0, R26, R0
-	FMOVQ 0(R0), F17
-	ADD R1<<0, R26, R0
+	MUL R0, R3, R5
+	ADD R5<<0, R26, R0
+	FMOVQ 0(R0), F1
+	ADD R5<<0, R26, R0
 	FMOVQ 16(R0), F8
-	ADD R1<<0, R26, R0
-	FMOVQ 32(R0), F14
-	WORD $0x6e351e2a // eor V10, V17, V21
-	WORD $0x6e2ede2b // fmul V11, V17, V14
-	WORD $0x6e2edd0c // fmul V12, V8, V14
-	WORD $0x6e2eddc0 // fmul V0, V14, V14
-	WORD $0x4ea0d70f // fsub V15, V24, V0
-	WORD $0x6e39de49 // fmul V9, V18, V25
-	WORD $0x6e351e46 // eor V6, V18, V21
-	WORD $0x4eb21e47 // mov V7, V18
+	ADD R5<<0, R26, R0
+	FMOVQ 32(R0), F0
+	WORD $0x6e341c2a // eor V10, V1, V20
+	WORD $0x6e20dc2b // fmul V11, V1, V0
+	WORD $0x6e20dd0c // fmul V12, V8, V0
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4ea0d74e // fsub V14, V26, V0
+	WORD $0x6e3bde29 // fmul V9, V17, V27
+	WORD $0x6eade5c0 // fcmgt V0, V14, V13
+	WORD $0x6e6d1dc0 // bsl V0, V14, V13
+	WORD $0x6ea1f80f // fsqrt V15, V0
+	WORD $0x6e341e26 // eor V6, V17, V20
+	WORD $0x4eb11e27 // mov V7, V17
 	MOVD $0, R2
 l13:
 	CMP R3, R2
@@ -4738,81 +4771,120 @@ l13:
 	WORD $0x4ea01c06 // mov V6, V0
 	B l13
 l14:
-	WORD $0x6eade5e0 // fcmgt V0, V15, V13
-	WORD $0x6e6d1de0 // bsl V0, V15, V13
-	WORD $0x6ea1f801 // fsqrt V1, V0
-	WORD $0x6e351c20 // eor V0, V1, V21
-	WORD $0x6ea0e4c2 // fcmgt V2, V6, V0
-	WORD $0x6e601cc2 // bsl V2, V6, V0
-	WORD $0x6ea7e423 // fcmgt V3, V1, V7
-	WORD $0x6e611ce3 // bsl V3, V7, V1
-	WORD $0x6e2de5e1 // fcmge V1, V15, V13
-	WORD $0x6e22e460 // fcmge V0, V3, V2
-	WORD $0x4e201c25 // and V5, V1, V0
-	WORD $0x6e28dee1 // fmul V1, V23, V8
-	WORD $0x6e2adec0 // fmul V0, V22, V10
+	WORD $0x6e341de0 // eor V0, V15, V20
+	WORD $0x6ea0e4c3 // fcmgt V3, V6, V0
+	WORD $0x6e601cc3 // bsl V3, V6, V0
+	WORD $0x6ea7e5e2 // fcmgt V2, V15, V7
+	WORD $0x6e6f1ce2 // bsl V2, V7, V15
+	WORD $0x6e28df21 // fmul V1, V25, V8
+	WORD $0x6e2adf00 // fmul V0, V24, V10
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	WORD $0x6ea2e420 // fcmgt V0, V1, V2
-	WORD $0x6e621c20 // bsl V0, V1, V2
-	WORD $0x6ea0e464 // fcmgt V4, V3, V0
-	WORD $0x6e631c04 // bsl V4, V0, V3
-	WORD $0x6e34de21 // fmul V1, V17, V20
-	WORD $0x6e33dd00 // fmul V0, V8, V19
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x4ea0d5c0 // fsub V0, V14, V0
-	WORD $0x6eade401 // fcmgt V1, V0, V13
-	WORD $0x6e205820 // not V0, V1
-	WORD $0x4ea01ca0 // orr V0, V5, V0
-	WORD $0x4e201e10 // and V16, V16, V0
-	WORD $0x4e301c22 // and V2, V1, V16
-	WORD $0x6e24dd00 // fmul V0, V8, V4
-	WORD $0x6e24dd41 // fmul V1, V10, V4
-	WORD $0x4e20d560 // fadd V0, V11, V0
-	WORD $0x4e21d581 // fadd V1, V12, V1
-	WORD $0x6ea21c14 // bit V20, V0, V2
-	WORD $0x6ea21c33 // bit V19, V1, V2
+	WORD $0x6ea3e420 // fcmgt V0, V1, V3
+	WORD $0x6e631c20 // bsl V0, V1, V3
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x6e21dd00 // fmul V0, V8, V1
+	WORD $0x6e21dd41 // fmul V1, V10, V1
+	WORD $0x4e20d564 // fadd V4, V11, V0
+	WORD $0x4e21d585 // fadd V5, V12, V1
+	WORD $0x4ea3d440 // fsub V0, V2, V3
+	WORD $0x6eaee401 // fcmgt V1, V0, V14
+	WORD $0x6e601dc1 // bsl V1, V14, V0
+	ADD R5<<0, R26, R0
+	FMOVQ F4, 3072(R0)
+	ADD R5<<0, R26, R0
+	FMOVQ F5, 3088(R0)
+	ADD R5<<0, R26, R0
+	FMOVQ F1, 3104(R0)
 	MOVD $1, R0
 	ADD R0, R3, R3
 	B l11
 l12:
+	MOVD $-1, R0
+	WORD $0x4e040c10 // dup V16, R0
 l15:
-	CMP R4, R3
+	CMP R6, R4
+	BGE l16
+	MOVD $12, R0
+	CMP R0, R4
 	BGE l16
 	MOVD $48, R0
-	MUL R0, R3, R1
+	MUL R0, R4, R0
+	ADD R0<<0, R26, R1
+	FMOVQ 0(R1), F1
+	ADD R0<<0, R26, R1
+	FMOVQ 16(R1), F0
+	ADD R0<<0, R26, R1
+	FMOVQ 32(R1), F3
+	ADD R0<<0, R26, R1
+	FMOVQ 3072(R1), F5
+	ADD R0<<0, R26, R1
+	FMOVQ 3088(R1), F4
+	ADD R0<<0, R26, R0
+	FMOVQ 3104(R0), F2
+	WORD $0x6e33dc21 // fmul V1, V1, V19
+	WORD $0x6e32dc00 // fmul V0, V0, V18
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6ea0e461 // fcmgt V1, V3, V0
+	WORD $0x6e2de440 // fcmge V0, V2, V13
+	WORD $0x4e201e00 // and V0, V16, V0
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea01cb3 // bit V19, V5, V0
+	WORD $0x6ea01c92 // bit V18, V4, V0
+	WORD $0x6ea2e5a0 // fcmgt V0, V13, V2
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x4e601e10 // bic V16, V16, V0
+	MOVD $1, R0
+	ADD R0, R4, R4
+	B l15
+l16:
+l17:
+	CMP R6, R4
+	BGE l18
+	MOVD $48, R0
+	MUL R0, R4, R1
 	ADD R1<<0, R26, R0
 	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
 	FMOVQ 16(R0), F0
 	ADD R1<<0, R26, R0
 	FMOVQ 32(R0), F2
-	WORD $0x6e34dc21 // fmul V1, V1, V20
-	WORD $0x6e33dc00 // fmul V0, V0, V19
+	WORD $0x6e33dc21 // fmul V1, V1, V19
+	WORD $0x6e32dc00 // fmul V0, V0, V18
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	WORD $0x4ea0d440 // fsub V0, V2, V0
 	WORD $0x6eade400 // fcmgt V0, V0, V13
 	WORD $0x4e201e00 // and V0, V16, V0
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l17
+	CBZ R0, l19
 	ADD R1<<0, R26, R0
-	FMOVQ 0(R0), F17
+	FMOVQ 0(R0), F23
+	ADD R1<<0, R26, R0
+	FMOVQ 16(R0), F21
+	ADD R1<<0, R26, R0
+	FMOVQ 32(R0), F22
+	ADD R1<<0, R26, R0
+	FMOVQ 0(R0), F1
 	ADD R1<<0, R26, R0
 	FMOVQ 16(R0), F8
 	ADD R1<<0, R26, R0
-	FMOVQ 32(R0), F14
-	WORD $0x6e351e2a // eor V10, V17, V21
-	WORD $0x6e2ede2b // fmul V11, V17, V14
-	WORD $0x6e2edd0c // fmul V12, V8, V14
-	WORD $0x6e2eddc0 // fmul V0, V14, V14
-	WORD $0x4ea0d70f // fsub V15, V24, V0
-	WORD $0x6e39de49 // fmul V9, V18, V25
-	WORD $0x6e351e46 // eor V6, V18, V21
-	WORD $0x4eb21e47 // mov V7, V18
+	FMOVQ 32(R0), F0
+	WORD $0x6e341c2a // eor V10, V1, V20
+	WORD $0x6e20dc2b // fmul V11, V1, V0
+	WORD $0x6e20dd0c // fmul V12, V8, V0
+	WORD $0x6e20dc00 // fmul V0, V0, V0
+	WORD $0x4ea0d74e // fsub V14, V26, V0
+	WORD $0x6e3bde29 // fmul V9, V17, V27
+	WORD $0x6eade5c0 // fcmgt V0, V14, V13
+	WORD $0x6e6d1dc0 // bsl V0, V14, V13
+	WORD $0x6ea1f80f // fsqrt V15, V0
+	WORD $0x6e341e26 // eor V6, V17, V20
+	WORD $0x4eb11e27 // mov V7, V17
 	MOVD $0, R2
-l19:
-	CMP R3, R2
-	BGE l20
+l21:
+	CMP R4, R2
+	BGE l22
 	MOVD $48, R0
 	MUL R0, R2, R1
 	ADD R1<<0, R26, R0
@@ -4840,69 +4912,67 @@ l19:
 	MOVD $1, R0
 	ADD R0, R2, R2
 	WORD $0x4ea01c06 // mov V6, V0
-	B l19
-l20:
-	WORD $0x6eade5e0 // fcmgt V0, V15, V13
-	WORD $0x6e6d1de0 // bsl V0, V15, V13
-	WORD $0x6ea1f801 // fsqrt V1, V0
-	WORD $0x6e351c20 // eor V0, V1, V21
-	WORD $0x6ea0e4c2 // fcmgt V2, V6, V0
-	WORD $0x6e601cc2 // bsl V2, V6, V0
-	WORD $0x6ea7e423 // fcmgt V3, V1, V7
-	WORD $0x6e611ce3 // bsl V3, V7, V1
-	WORD $0x6e2de5e1 // fcmge V1, V15, V13
-	WORD $0x6e22e460 // fcmge V0, V3, V2
-	WORD $0x4e201c25 // and V5, V1, V0
-	WORD $0x6e28dee1 // fmul V1, V23, V8
-	WORD $0x6e2adec0 // fmul V0, V22, V10
+	B l21
+l22:
+	WORD $0x6e341de0 // eor V0, V15, V20
+	WORD $0x6ea0e4c3 // fcmgt V3, V6, V0
+	WORD $0x6e601cc3 // bsl V3, V6, V0
+	WORD $0x6ea7e5e2 // fcmgt V2, V15, V7
+	WORD $0x6e6f1ce2 // bsl V2, V7, V15
+	WORD $0x6e28df21 // fmul V1, V25, V8
+	WORD $0x6e2adf00 // fmul V0, V24, V10
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	WORD $0x6ea2e420 // fcmgt V0, V1, V2
-	WORD $0x6e621c20 // bsl V0, V1, V2
-	WORD $0x6ea0e464 // fcmgt V4, V3, V0
-	WORD $0x6e631c04 // bsl V4, V0, V3
-	WORD $0x6e34de21 // fmul V1, V17, V20
-	WORD $0x6e33dd00 // fmul V0, V8, V19
+	WORD $0x6ea3e420 // fcmgt V0, V1, V3
+	WORD $0x6e631c20 // bsl V0, V1, V3
+	WORD $0x6ea0e441 // fcmgt V1, V2, V0
+	WORD $0x6e621c01 // bsl V1, V0, V2
+	WORD $0x6e21dd00 // fmul V0, V8, V1
+	WORD $0x6e21dd41 // fmul V1, V10, V1
+	WORD $0x4e20d564 // fadd V4, V11, V0
+	WORD $0x4e21d585 // fadd V5, V12, V1
+	WORD $0x4ea3d440 // fsub V0, V2, V3
+	WORD $0x6eaee402 // fcmgt V2, V0, V14
+	WORD $0x6e601dc2 // bsl V2, V14, V0
+	WORD $0x6e33dee1 // fmul V1, V23, V19
+	WORD $0x6e32dea0 // fmul V0, V21, V18
 	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x4ea0d5c0 // fsub V0, V14, V0
-	WORD $0x6eade401 // fcmgt V1, V0, V13
-	WORD $0x6e205820 // not V0, V1
-	WORD $0x4ea01ca0 // orr V0, V5, V0
-	WORD $0x4e201e10 // and V16, V16, V0
-	WORD $0x4e301c22 // and V2, V1, V16
-	WORD $0x6e24dd00 // fmul V0, V8, V4
-	WORD $0x6e24dd41 // fmul V1, V10, V4
-	WORD $0x4e20d560 // fadd V0, V11, V0
-	WORD $0x4e21d581 // fadd V1, V12, V1
-	WORD $0x6ea21c14 // bit V20, V0, V2
-	WORD $0x6ea21c33 // bit V19, V1, V2
-	B l18
-l17:
-l18:
+	WORD $0x6ea0e6c1 // fcmgt V1, V22, V0
+	WORD $0x6e2de440 // fcmge V0, V2, V13
+	WORD $0x4e201e00 // and V0, V16, V0
+	WORD $0x4e211c00 // and V0, V0, V1
+	WORD $0x6ea01c93 // bit V19, V4, V0
+	WORD $0x6ea01cb2 // bit V18, V5, V0
+	WORD $0x6ea2e5a0 // fcmgt V0, V13, V2
+	WORD $0x4e201c20 // and V0, V1, V0
+	WORD $0x4e601e10 // bic V16, V16, V0
+	B l20
+l19:
+l20:
 	MOVD $1, R0
-	ADD R0, R3, R3
-	B l15
-l16:
-	MOVD 504(R6), R2
-	FMOVQ F29, 3072(R26)
-	MOVW 3072(R26), R0
+	ADD R0, R4, R4
+	B l17
+l18:
+	MOVD 504(R7), R2
+	FMOVQ F31, 3648(R26)
+	MOVW 3648(R26), R0
 	LSL $6, R0, R1
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F6
 	ADD R1<<0, R2, R0
 	FMOVQ 16(R0), F9
-	MOVW 3076(R26), R0
+	MOVW 3652(R26), R0
 	LSL $6, R0, R1
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F4
 	ADD R1<<0, R2, R0
 	FMOVQ 16(R0), F8
-	MOVW 3080(R26), R0
+	MOVW 3656(R26), R0
 	LSL $6, R0, R1
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F3
 	ADD R1<<0, R2, R0
 	FMOVQ 16(R0), F7
-	MOVW 3084(R26), R0
+	MOVW 3660(R26), R0
 	LSL $6, R0, R1
 	ADD R1<<0, R2, R0
 	FMOVQ 0(R0), F2
@@ -4919,133 +4989,137 @@ l16:
 	WORD $0x4e887921 // zip2 V1, V9, V8
 	WORD $0x4e8578e0 // zip2 V0, V7, V5
 	WORD $0x4ec07821 // zip2.2d V1, V1, V0
-	FMOVQ 3184(R26), F0
+	FMOVQ 3792(R26), F0
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x6ead8c02 // cmeq V2, V0, V13
-	WORD $0x4e2de681 // fcmeq V1, V20, V13
-	WORD $0x4e2de660 // fcmeq V0, V19, V13
+	WORD $0x4e2de661 // fcmeq V1, V19, V13
+	WORD $0x4e2de640 // fcmeq V0, V18, V13
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4e621c05 // bic V5, V0, V2
-	MOVD 240(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 240(R7), R0
+	ADD R8<<2, R0, R0
 	FMOVQ 0(R0), F3
-	MOVD 264(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 264(R7), R0
+	ADD R8<<2, R0, R0
 	FMOVQ 0(R0), F4
-	FMOVS 96(R6), F0
+	FMOVS 96(R7), F0
 	WORD $0x4e040402 // dup.lane V2, V0
-	FMOVQ 3152(R26), F0
+	FMOVQ 3760(R26), F0
 	WORD $0x4e22d401 // fadd V1, V0, V2
-	FMOVQ 3152(R26), F0
+	FMOVQ 3760(R26), F0
 	WORD $0x6e21fc00 // fdiv V0, V0, V1
 	WORD $0x6e20dc63 // fmul V3, V3, V0
 	WORD $0x6e20dc84 // fmul V4, V4, V0
-	WORD $0x4eb41e81 // mov V1, V20
+	WORD $0x4eb31e61 // mov V1, V19
 	WORD $0x6ea51c61 // bit V1, V3, V5
-	WORD $0x4eb31e60 // mov V0, V19
+	WORD $0x4eb21e40 // mov V0, V18
 	WORD $0x6ea51c80 // bit V0, V4, V5
 	WORD $0x6e22dc25 // fmul V5, V1, V2
 	WORD $0x6e22dc06 // fmul V6, V0, V2
-	MOVD 288(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 288(R7), R0
+	ADD R8<<2, R0, R0
 	FMOVQ 0(R0), F3
-	MOVD 312(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 312(R7), R0
+	ADD R8<<2, R0, R0
 	FMOVQ 0(R0), F2
-	WORD $0x6eba1d83 // bit V3, V12, V26
-	WORD $0x6eba1dc2 // bit V2, V14, V26
-	WORD $0x6eba1d54 // bit V20, V10, V26
-	WORD $0x6eba1d73 // bit V19, V11, V26
-	WORD $0x6eba1f85 // bit V5, V28, V26
-	WORD $0x6eba1f66 // bit V6, V27, V26
-	FMOVQ F29, 3088(R26)
+	WORD $0x6ebc1d83 // bit V3, V12, V28
+	WORD $0x6ebc1dc2 // bit V2, V14, V28
+	WORD $0x6ebc1d53 // bit V19, V10, V28
+	WORD $0x6ebc1d72 // bit V18, V11, V28
+	WORD $0x6ebc1fc5 // bit V5, V30, V28
+	WORD $0x6ebc1fa6 // bit V6, V29, V28
+	FMOVQ F31, 3664(R26)
 	WORD $0x4e823861 // zip1 V1, V3, V2
-	WORD $0x4e933a80 // zip1 V0, V20, V19
+	WORD $0x4e923a60 // zip1 V0, V19, V18
 	WORD $0x4ec03827 // zip1.2d V7, V1, V0
 	WORD $0x4ec07824 // zip2.2d V4, V1, V0
 	WORD $0x4e827861 // zip2 V1, V3, V2
-	WORD $0x4e937a80 // zip2 V0, V20, V19
+	WORD $0x4e927a60 // zip2 V0, V19, V18
 	WORD $0x4ec03822 // zip1.2d V2, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
-	MOVW 3100(R26), R0
+	MOVW 3676(R26), R0
 	LSL $6, R0, R0
 	ADD R0<<0, R2, R0
 	FMOVQ F0, 0(R0)
-	MOVW 3096(R26), R0
+	MOVW 3672(R26), R0
 	LSL $6, R0, R0
 	ADD R0<<0, R2, R0
 	FMOVQ F2, 0(R0)
-	MOVW 3092(R26), R0
+	MOVW 3668(R26), R0
 	LSL $6, R0, R0
 	ADD R0<<0, R2, R0
 	FMOVQ F4, 0(R0)
-	MOVW 3088(R26), R0
+	MOVW 3664(R26), R0
 	LSL $6, R0, R0
 	ADD R0<<0, R2, R0
 	FMOVQ F7, 0(R0)
-	WORD $0x4ea51cbc // mov V28, V5
-	WORD $0x4ea61cdb // mov V27, V6
+	WORD $0x4ea51cbe // mov V30, V5
+	WORD $0x4ea61cdd // mov V29, V6
 	B l4
 l3:
 l4:
-	MOVD 600(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 600(R7), R0
+	ADD R8<<2, R0, R0
 	FMOVQ 0(R0), F2
-	FMOVS 488(R6), F0
+	FMOVS 488(R7), F0
 	WORD $0x4e040401 // dup.lane V1, V0
-	MOVD 192(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 192(R7), R0
+	ADD R8<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	WORD $0x4ea0d442 // fsub V2, V2, V0
-	MOVD 384(R6), R0
-	ADD R7<<2, R0, R0
+	MOVD 384(R7), R0
+	ADD R8<<2, R0, R0
 	FMOVQ 0(R0), F1
-	FMOVQ 3168(R26), F0
+	FMOVQ 3776(R26), F0
 	WORD $0x6e21dc00 // fmul V0, V0, V1
 	WORD $0x6ea2e403 // fcmgt V3, V0, V2
 	WORD $0x6e601c43 // bsl V3, V2, V0
-	MOVD 24(R6), R1
-	FMOVQ 3120(R26), F0
-	FMOVQ 3104(R26), F1
-	WORD $0x4e813801 // zip1 V1, V0, V1
-	WORD $0x4e9e3be0 // zip1 V0, V31, V30
-	WORD $0x4ec03825 // zip1.2d V5, V1, V0
-	WORD $0x4ec07824 // zip2.2d V4, V1, V0
-	FMOVQ 3120(R26), F0
-	FMOVQ 3104(R26), F1
-	WORD $0x4e817801 // zip2 V1, V0, V1
-	WORD $0x4e9e7be0 // zip2 V0, V31, V30
-	WORD $0x4ec03822 // zip1.2d V2, V1, V0
-	WORD $0x4ec07820 // zip2.2d V0, V1, V0
-	ADD R8<<0, R1, R0
+	MOVD 24(R7), R1
+	FMOVQ 3728(R26), F0
+	FMOVQ 3712(R26), F1
+	WORD $0x4e813802 // zip1 V2, V0, V1
+	FMOVQ 3696(R26), F0
+	FMOVQ 3680(R26), F1
+	WORD $0x4e813800 // zip1 V0, V0, V1
+	WORD $0x4ec03845 // zip1.2d V5, V2, V0
+	WORD $0x4ec07844 // zip2.2d V4, V2, V0
+	FMOVQ 3728(R26), F0
+	FMOVQ 3712(R26), F1
+	WORD $0x4e817802 // zip2 V2, V0, V1
+	FMOVQ 3696(R26), F0
+	FMOVQ 3680(R26), F1
+	WORD $0x4e817800 // zip2 V0, V0, V1
+	WORD $0x4ec03841 // zip1.2d V1, V2, V0
+	WORD $0x4ec07840 // zip2.2d V0, V2, V0
+	ADD R9<<0, R1, R0
 	FMOVQ F0, 96(R0)
-	ADD R8<<0, R1, R0
-	FMOVQ F2, 64(R0)
-	ADD R8<<0, R1, R0
+	ADD R9<<0, R1, R0
+	FMOVQ F1, 64(R0)
+	ADD R9<<0, R1, R0
 	FMOVQ F4, 32(R0)
-	ADD R8<<0, R1, R0
+	ADD R9<<0, R1, R0
 	FMOVQ F5, 0(R0)
-	WORD $0x4e9b3b81 // zip1 V1, V28, V27
-	FMOVQ 3136(R26), F0
+	WORD $0x4e9d3bc1 // zip1 V1, V30, V29
+	FMOVQ 3744(R26), F0
 	WORD $0x4e833800 // zip1 V0, V0, V3
 	WORD $0x4ec03825 // zip1.2d V5, V1, V0
 	WORD $0x4ec07824 // zip2.2d V4, V1, V0
-	WORD $0x4e9b7b81 // zip2 V1, V28, V27
-	FMOVQ 3136(R26), F0
+	WORD $0x4e9d7bc1 // zip2 V1, V30, V29
+	FMOVQ 3744(R26), F0
 	WORD $0x4e837800 // zip2 V0, V0, V3
 	WORD $0x4ec03822 // zip1.2d V2, V1, V0
 	WORD $0x4ec07820 // zip2.2d V0, V1, V0
-	ADD R8<<0, R1, R0
+	ADD R9<<0, R1, R0
 	FMOVQ F0, 112(R0)
-	ADD R8<<0, R1, R0
+	ADD R9<<0, R1, R0
 	FMOVQ F2, 80(R0)
-	ADD R8<<0, R1, R0
+	ADD R9<<0, R1, R0
 	FMOVQ F4, 48(R0)
-	ADD R8<<0, R1, R0
+	ADD R9<<0, R1, R0
 	FMOVQ F5, 16(R0)
 	MOVD $4, R0
-	ADD R0, R7, R7
+	ADD R0, R8, R8
 	B l1
 l2:
 	RET
