@@ -8,6 +8,12 @@ import (
 	"github.com/throng/throng/terrain"
 )
 
+// Len returns the number of routes that are open.
+func (r *Router) Len() int { return len(r.routes) - len(r.vacant) }
+
+// Prepared reports whether the map has been surveyed for a body.
+func (r *Router) Prepared(body Body) bool { return r.prepared(body) != nil }
+
 // Atlas shows the lattice of a Ground to searches for single paths, such as those of nav/astar.
 // Its positions are nodes and its costs are in cells. Methods other than Update only read.
 type Atlas struct {
@@ -85,6 +91,16 @@ func (a *Atlas) Locate(p geom.Vec2) (node image.Point, beside, ok bool) {
 
 // Open reports whether the body can stand on a node.
 func (a *Atlas) Open(node image.Point) bool { return a.ground.open(node) }
+
+// Barred reports whether the barrier has a cost on an open node.
+func (a *Atlas) Barred(node image.Point) bool {
+	s := a.ground.sectorAt(node)
+	barrier := a.barrierIn(s)
+	return barrier != nil && barrier.costs[s.index(node)] != 0
+}
+
+// Solid reports whether a point is inside something that stops the body.
+func (a *Atlas) Solid(p geom.Vec2) bool { return a.ground.terrain.Solid(a.ground.body.Class, p) }
 
 // Sector returns the nodes of the sector that a node belongs to.
 func (a *Atlas) Sector(node image.Point) image.Rectangle { return a.ground.sectorAt(node).nodes() }

@@ -11,6 +11,10 @@ import (
 // only numbers their portals. Methods other than Renumber only read, and none may run during an Update.
 type Portals struct {
 	Atlas
+	request   Request // its body and weights
+	barrierID LayerID
+
+	current bool
 	epoch   uint64 // the Router's, when the portals were numbered
 	digest  uint64
 	first   []int32 // by sector: where its gates begin in ids
@@ -40,27 +44,36 @@ type Passage int32
 // NewPortals prepares a body and returns its graph, whose paths also pay the given layers. The barrier
 // is a layer, or zero, that lines and copies of the lattice pay too. The layers can no longer be removed.
 func (r *Router) NewPortals(body Body, weights []Weight, barrier LayerID) (*Portals, error) {
-	if err := r.check(Request{Goals: []Goal{{}}, Weights: weights}); err != nil {
+	p := &Portals{Atlas: Atlas{router: r}, request: Request{Body: body, Goals: []Goal{{}}, Weights: slices.Clone(weights)}, barrierID: barrier}
+	if err := p.Reconnect(); err != nil {
 		return nil, err
-	}
-	p := &Portals{Atlas: Atlas{router: r}}
-	var err error
-	if barrier != 0 {
-		if p.barrier, err = r.layer(barrier); err != nil {
-			return nil, err
-		}
-	}
-	if p.ground, err = r.groundFor(body); err != nil {
-		return nil, err
-	}
-	for _, weight := range weights {
-		p.tolls = append(p.tolls, weightedTolls{r.tollsFor(p.ground, weight.Layer), weight.Scale})
 	}
 	return p, nil
 }
 
+// Reconnect must be called once after each load of the Router's state.
+func (p *Portals) Reconnect() (err error) {
+	r := p.router
+	if err = r.check(p.request); err != nil {
+		return err
+	}
+	if p.barrierID != 0 {
+		if p.barrier, err = r.layer(p.barrierID); err != nil {
+			return err
+		}
+	}
+	if p.ground, err = r.groundFor(p.request.Body); err != nil {
+		return err
+	}
+	p.tolls, p.current = p.tolls[:0], false
+	for _, weight := range p.request.Weights {
+		p.tolls = append(p.tolls, weightedTolls{r.tollsFor(p.ground, weight.Layer), weight.Scale})
+	}
+	return nil
+}
+
 // Current reports whether the portals have been numbered since the Router last changed.
-func (p *Portals) Current() bool { return p.digest != 0 && p.epoch == p.router.version }
+func (p *Portals) Current() bool { return p.current && p.epoch == p.router.version }
 
 // Digest stands for the ground and the links, as of the last Renumber. It is never zero after one.
 func (p *Portals) Digest() uint64 { return p.digest }
@@ -74,7 +87,7 @@ func (p *Portals) Renumber() (changed bool) {
 	for _, h := range g.hops {
 		digest = mixFloats(mix(mix(mix(digest, h.teams), uint64(h.code)), uint64(nodeSource(h.from))<<32+uint64(nodeSource(h.to))), h.cost, 0)
 	}
-	if p.epoch = p.router.version; digest|1 == p.digest {
+	if p.current, p.epoch = true, p.router.version; digest|1 == p.digest {
 		return false
 	}
 	p.digest = digest | 1
@@ -106,6 +119,20 @@ func (p *Portals) Renumber() (changed bool) {
 
 func (p *Portals) idIn(s *sector, at image.Point) int32 {
 	return p.ids[int(p.first[s.id])+s.gateAt(at)]
+}
+
+// Weights returns the layers that paths pay. Do not write to it.
+func (p *Portals) Weights() []Weight { return p.request.Weights }
+
+// Toll returns what the layers add to the cost of a node.
+func (p *Portals) Toll(node image.Point) (sum float32) {
+	s := p.ground.sectorAt(node)
+	for _, t := range p.tolls {
+		if sheet := t.layer.sheets[s.id]; sheet != nil {
+			sum += float32(float32(sheet.costs[s.index(node)]) * t.scale)
+		}
+	}
+	return sum / costScale
 }
 
 // Len returns the number of portals.

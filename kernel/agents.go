@@ -3,6 +3,7 @@ package kernel
 import (
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/nav/follow"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/steer"
 	"github.com/throng/throng/terrain"
@@ -49,8 +50,6 @@ const (
 	markReview                     // it needs a route, or a look at whether it does
 	markLooking                    // it looks now and then whether its goal is in view
 	markStraight                   // its goal was in view
-	markAnchored                   // its route is shared, and ends in view of its goal
-	markExact                      // such a route has failed it
 	markUnsure                     // its route has not been searched yet
 	markBuried                     // it is walking out of something solid
 )
@@ -73,10 +72,11 @@ type agents struct {
 	order  *soa.Column[uint32]    // the order's slot, for onOrder
 
 	marks     *soa.Column[uint8]
-	route     *soa.Column[flow.Route] // its order's, or for toOwnPoint its own
-	remaining *soa.Column[float32]    // along the route, when the tick began
-	target    *soa.Column[uint16]     // which of its order's targets it has settled at
-	breaching *soa.Column[uint32]     // the low bits of the footprint that was last in its way
+	route     *soa.Column[flow.Route]  // its order's
+	path      *soa.Column[follow.Path] // in place of a route
+	remaining *soa.Column[float32]     // along the route, when the tick began
+	target    *soa.Column[uint16]      // which of its order's targets it has settled at
+	breaching *soa.Column[uint32]      // the low bits of the footprint that was last in its way
 }
 
 func newAgents(capacity int) agents {
@@ -103,6 +103,7 @@ func newAgents(capacity int) agents {
 
 		marks:     soa.AddColumn[uint8](t, "kernel.marks"),
 		route:     soa.AddColumn[flow.Route](t, "kernel.route"),
+		path:      soa.AddColumn[follow.Path](t, "kernel.path"),
 		remaining: soa.AddColumn[float32](t, "kernel.remaining"),
 		target:    soa.AddColumn[uint16](t, "kernel.target"),
 		breaching: soa.AddColumn[uint32](t, "kernel.breaching"),

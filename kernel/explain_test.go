@@ -129,7 +129,7 @@ func TestRoutesCanBeLookedAt(t *testing.T) {
 	w := newWorld(t, kernel.Config{Terrain: ground})
 	id := must(w.Spawn(walker(5, 5)))
 	link := must(w.AddLink(kernel.Link{From: geom.V(150, 150), To: geom.V(170, 170)}))
-	check(w.Move([]kernel.ID{id}, kernel.To(geom.V(40, 5))))
+	check(w.Move([]kernel.ID{id, must(w.Spawn(walker(5, 8)))}, kernel.To(geom.V(40, 5)))) // one alone would get a path
 	run(w, 3)
 	hash := w.Hash()
 	if h := w.HeadingAt(id, geom.V(17, 11)); h.Status != flow.Ready || h.Dir.Y < 0.9 {

@@ -25,7 +25,11 @@ func (w *World) Heading(id ID) (flow.Heading, error) {
 		way := w.aimAt(row).Sub(a.pos(row))
 		return flow.Heading{Dir: way.Unit(), Distance: way.Len(), Status: flow.Ready}, nil
 	}
-	return w.router.Sample(flow.Onlooker, a.route.Rows()[row], a.pos(row)), nil
+	h := w.router.Sample(flow.Onlooker, a.route.Rows()[row], a.pos(row))
+	if path := a.path.Rows()[row]; path != 0 {
+		h = w.paths.planner.Heading(path, a.pos(row), h)
+	}
+	return h, nil
 }
 
 // Way returns the direction and the distance to an order's goal, for an agent like the given one at like.Pos.

@@ -8,7 +8,7 @@ import (
 )
 
 // HeadingAt returns the way on that an agent's route gives from any point, as the route stands.
-// The status is NoRoute for an agent that has none, as when it can see its goal. It only reads.
+// The status is NoRoute for an agent that has none, as when it can see its goal or follows a path. It only reads.
 func (w *World) HeadingAt(id ID, point geom.Vec2) flow.Heading {
 	row, ok := w.Row(id)
 	if !ok || w.router == nil {

@@ -183,16 +183,23 @@ func (w *World) detectEntries(s span) {
 // linkBefore returns the link that an agent's route takes from where it stands, or from just ahead.
 func (w *World) linkBefore(row int) (id LinkID, exit geom.Vec2, ok bool) {
 	a := &w.agents
-	route, pos := a.route.Rows()[row], a.pos(row)
-	if route == 0 || a.marks.Rows()[row]&(markSettled|markStraight|markBuried) != 0 {
+	pos := a.pos(row)
+	if a.route.Rows()[row] == 0 && a.path.Rows()[row] == 0 || a.marks.Rows()[row]&(markSettled|markStraight|markBuried) != 0 {
 		return 0, pos, false
 	}
-	if id, exit, ok = w.router.LinkAt(route, pos); ok {
+	if id, exit, ok = w.linkAt(row, pos); ok {
 		return id, exit, true
 	}
 	ahead := pos.Add(a.pref(row).Unit().Scale(a.radius.Rows()[row] + float32(w.config.Terrain.CellSize()/2)))
-	id, exit, ok = w.router.LinkAt(route, ahead)
+	id, exit, ok = w.linkAt(row, ahead)
 	return id, exit, ok && !w.config.Terrain.Crosses(a.class.Rows()[row], pos, ahead)
+}
+
+func (w *World) linkAt(row int, p geom.Vec2) (id LinkID, exit geom.Vec2, ok bool) {
+	if path := w.agents.path.Rows()[row]; path != 0 {
+		return w.paths.planner.LinkAt(path, p)
+	}
+	return w.router.LinkAt(w.agents.route.Rows()[row], p)
 }
 
 // enterLink takes an agent that is at a link's entry out of space.

@@ -90,7 +90,7 @@ func (w *World) explain(s span) {
 	flags := a.flags.Rows()[s.lo:s.hi]
 	n := len(flags)
 	intents, marks, purposes := a.intent.Rows()[s.lo:][:n], a.marks.Rows()[s.lo:][:n], w.motion.purpose.Rows()[s.lo:][:n]
-	slots := a.order.Rows()[s.lo:][:n]
+	slots, paths, routes := a.order.Rows()[s.lo:][:n], a.path.Rows()[s.lo:][:n], a.route.Rows()[s.lo:][:n]
 	slot, purpose := ^uint32(0), steer.Purpose(0) // of the last order
 	for i, f := range flags {
 		if f&steer.Asleep != 0 {
@@ -110,11 +110,14 @@ func (w *World) explain(s span) {
 		default:
 			purposes[i] = steer.Ranked(1+headingOf(a.goal.Rows()[row])) | steer.Pressing | steer.Endless
 		}
+		if paths[i] != 0 && routes[i] != 0 && marks[i]&markSettled == 0 { // in a jam, those with paths act as streams
+			purposes[i] = steer.Ranked(headings+1+headingOf(w.aimAt(s.lo+i).Sub(a.pos(s.lo+i)))) | steer.Grouped | steer.Passing
+		}
 	}
 }
 
 func (w *World) purposeOf(slot uint32) steer.Purpose {
-	o, purpose := &w.orders.bySlot[slot], steer.Ranked(headings+1+slot)|steer.Grouped
+	o, purpose := &w.orders.bySlot[slot], steer.Ranked(2*headings+1+slot)|steer.Grouped
 	if o.breach {
 		purpose |= steer.Pressing
 	}

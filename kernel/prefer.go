@@ -114,11 +114,15 @@ func (w *World) preferRouted(s span, scratch *sampling) {
 	intents, states, marks := a.intent.Rows()[s.lo:][:n], a.state.Rows()[s.lo:][:n], a.marks.Rows()[s.lo:][:n]
 	prefX, prefY, remaining := a.prefX.Rows()[s.lo:][:n], a.prefY.Rows()[s.lo:][:n], a.remaining.Rows()[s.lo:][:n]
 	speeds, radii, bearings := a.maxSpeed.Rows()[s.lo:][:n], a.radius.Rows()[s.lo:][:n], w.motion.bearing.Rows()[s.lo:][:n]
+	paths := a.path.Rows()[s.lo:][:n]
 	for _, i := range open {
 		var h flow.Heading
 		if scratch.asking[answer] == i {
 			h = flow.Heading{Dir: geom.V(scratch.dirX[answer], scratch.dirY[answer]), Distance: scratch.distance[answer], Status: scratch.status[answer]}
 			answer++
+		}
+		if paths[i] != 0 {
+			h = w.paths.planner.Heading(paths[i], a.pos(s.lo+int(i)), h)
 		}
 		// Most agents are far along a route, with nothing to report.
 		known := (h.Status == flow.Ready || h.Status == flow.Coarse) && states[i] == Moving || h.Status == flow.Stranded && states[i] == Unreachable
@@ -146,10 +150,6 @@ func (w *World) preferRouted(s span, scratch *sampling) {
 func (w *World) pursue(s span, row int, h flow.Heading) (velocity geom.Vec2, remaining float32) {
 	a := &w.agents
 	marks, state := &a.marks.Rows()[row], a.state.Rows()[row]
-	if *marks&markAnchored != 0 && (h.Status == flow.Stranded || h.Status == flow.Ready && h.Distance <= w.config.Terrain.CellSize()) {
-		*marks |= markExact | markReview // the shared route can take it no further
-		h.Status = flow.Pending
-	}
 	if *marks &^= markUnsure; h.Status == flow.Pending {
 		*marks |= markUnsure
 	} else if stranded := h.Status == flow.Stranded; stranded != (state == Unreachable) {

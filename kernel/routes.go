@@ -1,10 +1,7 @@
 package kernel
 
 import (
-	"image"
-
 	"github.com/throng/throng/flow"
-	"github.com/throng/throng/geom"
 	"github.com/throng/throng/soa"
 )
 
@@ -15,18 +12,14 @@ const (
 	sightCells  = 64
 	// Beyond this many goals of agents' own in one tick, agents head straight until their turn to look.
 	promptGoals = 2048
-	// Once this many goals of agents' own have routes, further ones share a route to a point
-	// from which they can be seen: the middle of a square of up to anchorCells a side.
-	exactRoutes = 256
-	anchorCells = 16
 )
 
 // routing connects agents to the router's routes.
 type routing struct {
-	router     *flow.Router // nil where agents head straight for their goals
-	wanted     *soa.Outbox[routeWish]
-	ownCount   int // routes to goals of agents' own
-	freshGoals int // such goals given since the last step
+	router     *flow.Router     // nil where agents head straight for their goals
+	wanted     *soa.Outbox[int] // the rows of agents that need a route or a path
+	paths      paths
+	freshGoals int // goals of agents' own given since the last step
 	prepared   flow.Body
 	layers     []CostLayer
 	links      links
@@ -46,18 +39,13 @@ type leg struct {
 	route flow.Route
 }
 
-// routeWish is an agent that needs a route opened.
-type routeWish struct {
-	row    int
-	anchor geom.Vec2
-}
-
 func (w *World) startRouting() (err error) {
 	if w.config.Model == Crowd && !w.config.Terrain.Endless() {
-		w.wanted = soa.NewOutbox[routeWish](w.config.Workers)
+		w.wanted = soa.NewOutbox[int](w.config.Workers)
 		w.router, err = flow.NewRouter(w.config.Terrain, w.pool, flow.Config{
 			CacheBytes: w.config.RouteCache, Budget: w.config.RouteBudget, ISA: w.config.ISA,
 		})
+		w.startPaths()
 	}
 	return err
 }
@@ -104,23 +92,25 @@ func (w *World) route() func() {
 	if w.router == nil {
 		return func() {}
 	}
-	review := w.overRows(w.reviewRoutes)
+	review, tendPaths := w.overRows(w.reviewRoutes), w.tendPaths()
 	return func() {
 		w.freshGoals = 0
 		review()
-		opened := false
-		w.wanted.Drain(func(wish routeWish) {
-			if o := w.orderAt(wish.row); o != nil {
-				w.openLeg(o, w.travellerAt(wish.row))
-				opened = true
+		opened, routes := false, w.router.Len()
+		w.wanted.Drain(func(row int) {
+			o, who := w.orderAt(row), w.travellerAt(row)
+			if o == nil || o.routeFor(who) == 0 && w.prefersPaths(o, routes) {
+				w.openPath(row)
 			} else {
-				w.openOwnRoute(wish)
+				w.openLeg(o, who)
+				opened, routes = true, w.router.Len()
 			}
 		})
 		if opened {
 			review() // hands out the new legs in parallel: an order may have a million members
 		}
 		w.router.Update()
+		tendPaths()
 	}
 }
 
@@ -142,15 +132,15 @@ func (w *World) reviewRoutes(s span) {
 		}
 		o, who := w.orderAt(row), w.travellerAt(row)
 		if o == nil {
-			w.wanted.Put(s.chunk, s.worker, routeWish{row, w.anchorFor(row)})
+			w.wanted.Put(s.chunk, s.worker, row)
 			continue
 		}
 		if a.route.Rows()[row] = o.routeFor(who); a.route.Rows()[row] != 0 {
 			continue
 		}
-		if marks[row] |= markReview; o != askedFor || who != askedBy {
+		if marks[row] |= markReview; o != askedFor || who != askedBy || w.mayWalk(o) {
 			askedFor, askedBy = o, who
-			w.wanted.Put(s.chunk, s.worker, routeWish{row: row})
+			w.wanted.Put(s.chunk, s.worker, row)
 		}
 	}
 }
@@ -167,7 +157,10 @@ func (w *World) pace(row int) {
 func (w *World) hasWay(row int) bool {
 	a := &w.agents
 	marks, o := &a.marks.Rows()[row], w.orderAt(row)
-	*marks &^= markReview
+	if *marks &^= markReview; a.path.Rows()[row] != 0 {
+		*marks &^= markLooking // a path cuts ahead to the goal by itself
+		return true
+	}
 	if o == nil || o.isPlainChase() {
 		*marks |= markLooking
 		if w.resting(row) {
@@ -175,58 +168,24 @@ func (w *World) hasWay(row int) bool {
 		}
 		*marks &^= markStraight
 		pos, aim := a.pos(row), w.aimAt(row)
-		if within(pos, aim, sightCells*w.config.Terrain.CellSize()) && w.router.InView(w.bodyAt(row), pos, aim) {
+		if within(pos, aim, sightCells*w.config.Terrain.CellSize()) && w.router.InView(w.bodyAt(row), pos, aim) && !w.meetsStanders(row) {
 			*marks |= markStraight
 			return true
 		}
 	}
-	return a.route.Rows()[row] != 0 && *marks&(markAnchored|markExact) != markAnchored|markExact
+	return a.route.Rows()[row] != 0
 }
 
 func (o *order) isPlainChase() bool {
 	return len(o.targets) == 1 && o.has(placeAgent) && len(o.weights) == 0
 }
 
-// anchorFor returns the point to which an agent with a goal of its own should be routed.
-func (w *World) anchorFor(row int) geom.Vec2 {
-	ground, body, goal := w.config.Terrain, w.bodyAt(row), w.agents.goal.Rows()[row]
-	if w.agents.marks.Rows()[row]&markExact != 0 {
-		return goal
-	}
-	for side := anchorCells; side > 1; side /= 2 {
-		middle := ground.CellAt(goal).Div(side).Mul(side).Add(image.Pt(side/2, side/2))
-		anchor := ground.CellCenter(middle)
-		if ground.Depth(body.Class, anchor, body.Radius) == 0 && w.router.InView(body, anchor, goal) {
-			return anchor
-		}
-	}
-	return goal
-}
-
-func (w *World) openOwnRoute(wish routeWish) {
-	a, row := &w.agents, wish.row
-	w.dropRoute(row)
-	end := a.goal.Rows()[row]
-	if w.ownCount >= exactRoutes && wish.anchor != end {
-		end = wish.anchor
-		a.marks.Rows()[row] |= markAnchored
-	}
-	w.goals = append(w.goals[:0], flow.Point(end))
-	if a.route.Rows()[row] = w.open(w.travellerAt(row).request(w.goals)); a.route.Rows()[row] != 0 {
-		w.ownCount++
-	}
-}
-
-// dropRoute leaves an agent with no route. If it still has a goal, it gets one in the next step.
+// dropRoute leaves an agent with no route or path. If it still has a goal, it gets one in the next step.
 func (w *World) dropRoute(row int) {
 	a := &w.agents
-	route := &a.route.Rows()[row]
-	if *route != 0 && a.intent.Rows()[row] == toOwnPoint {
-		w.router.Release(*route)
-		w.ownCount--
-	}
-	*route = 0
-	a.marks.Rows()[row] &^= markReview | markLooking | markAnchored
+	w.closePath(row)
+	a.route.Rows()[row] = 0
+	a.marks.Rows()[row] &^= markReview | markLooking
 	if a.intent.Rows()[row] >= toOwnPoint && a.state.Rows()[row].InSpace() {
 		a.marks.Rows()[row] |= markReview
 	}

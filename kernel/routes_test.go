@@ -112,8 +112,8 @@ func TestGoalsOfTheirOwnShareRoutesRoundWalls(t *testing.T) {
 	for i, id := range ids {
 		wantNear(t, w, id, goals[i], 0.5)
 	}
-	if routes := w.RouteStats().Routes; routes != 0 {
-		t.Errorf("%d routes are still open", routes)
+	if routes, paths := w.RouteStats().Routes, w.PathStats().Paths; routes != 0 || paths != 0 {
+		t.Errorf("%d routes and %d paths are still open", routes, paths)
 	}
 }
 
@@ -187,8 +187,8 @@ func TestRoutesCloseWithTheirOrders(t *testing.T) {
 	w.Step()
 	check(w.Retarget(must(w.Agent(ids[0])).Order, kernel.To(geom.V(190, 9))))
 	w.Step()
-	if routes := w.RouteStats().Routes; routes != 2 {
-		t.Errorf("%d routes, want 2", routes)
+	if routes, paths := w.RouteStats().Routes, w.PathStats().Paths; routes != 1 || paths != 1 {
+		t.Errorf("%d routes and %d paths, want one of each", routes, paths)
 	}
 	check(w.Move(ids[:1], kernel.Stop()))
 	check(w.Remove(ids[1]))

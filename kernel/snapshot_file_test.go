@@ -183,7 +183,7 @@ func TestNonsenseWithAValidChecksumIsRefused(t *testing.T) {
 		{"router route.slotOf", []byte{0xff, 0xff}, "sectors"},
 		{"router search.pages", []byte{0xff, 0xff, 0xff, 0x7f}, "portals"},
 		{"router grounds", []byte{0, 0, 0x80, 0x7f}, "radius"},
-		{"world ownRoutes", []byte{0xff, 0xff}, "miscounted"},
+		{"column kernel.path", []byte{0xff, 0xff}, "path"},
 	} {
 		body := slices.Clone(v.body)
 		data := entryOf(body, c.entry).data

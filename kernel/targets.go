@@ -157,6 +157,7 @@ func (w *World) applyOrders() func() {
 			return
 		}
 		restartMembers()
+		w.closeSpentPaths()
 		for _, slot := range w.orders.changed {
 			w.orders.bySlot[slot].changed = false
 		}
@@ -168,6 +169,7 @@ func (w *World) applyOrders() func() {
 func (w *World) restartChanged(s span) {
 	for row := s.lo; row < s.hi; row++ {
 		if o := w.orderAt(row); o != nil && o.changed {
+			w.closePathLater(s, row)
 			w.restart(row) // writes only the row, as a changed order keeps no counts and has no routes
 			if len(o.targets) == 0 {
 				w.raise(s, w.eventAt(row, EventLost))

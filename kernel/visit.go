@@ -171,7 +171,6 @@ func (w *World) visitRouting(v *state.Visitor) {
 		return
 	}
 	r.router.Visit(v)
-	state.Value(v, "ownRoutes", &r.ownCount)
 	state.Slice(v, "costLayers", &r.layers)
 	state.Slice(v, "links.durations", &r.links.durations)
 	state.Slice(v, "links.crossings", &r.links.crossings)
@@ -180,6 +179,7 @@ func (w *World) visitRouting(v *state.Visitor) {
 	if r.traffic.congestion != nil {
 		r.traffic.congestion.Visit(v)
 	}
+	r.paths.planner.Visit(v)
 	if v.Loading() {
 		r.prepared = flow.Body{}
 	}
@@ -194,11 +194,11 @@ func (w *World) restartRoutes(v *state.Visitor) {
 	if w.router == nil {
 		return
 	}
-	w.ownCount = 0
 	for i := range w.orders.bySlot {
 		w.orders.bySlot[i].legs = nil
 	}
 	clear(a.route.Rows())
+	clear(a.path.Rows())
 	for row := range w.Len() {
 		v.Check("an agent", w.checkBody(row))
 		w.dropRoute(row)

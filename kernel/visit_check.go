@@ -56,7 +56,7 @@ func (w *World) checkConduct(row int) error {
 	switch {
 	case doing > Crossing || what > onOrder || doing.InSpace() != (flags&flagSuspended == 0):
 		return invalid("its state is %v, with the flags %#x and the intent %d", doing, flags, what)
-	case what == guided && w.motion.handling == nil, w.router == nil && (doing == Crossing || a.route.Rows()[row] != 0):
+	case what == guided && w.motion.handling == nil, w.router == nil && (doing == Crossing || a.route.Rows()[row] != 0 || a.path.Rows()[row] != 0):
 		return invalid("it needs what this world lacks")
 	}
 	return cmp.Or(
@@ -124,13 +124,8 @@ func (t *target) check() error {
 
 // checkRoutes makes sure that each use of a route has an owner, who will release it once.
 func (w *World) checkRoutes(v *state.Visitor) {
-	a, owners, own := &w.agents, map[flow.Route]int{}, 0
-	for row, route := range a.route.Rows() {
-		if route != 0 && a.intent.Rows()[row] == toOwnPoint {
-			owners[route]++
-			own++
-		}
-	}
+	owners := map[flow.Route]int{}
+	w.checkPaths(v, owners)
 	for i := range w.orders.bySlot {
 		o := &w.orders.bySlot[i]
 		for _, l := range o.legs {
@@ -144,7 +139,6 @@ func (w *World) checkRoutes(v *state.Visitor) {
 		_, users := w.router.Uses(route)
 		v.Require(users >= count, "a route is in use, but not open")
 	}
-	v.Require(own == w.ownCount, "the routes are miscounted")
 	layers := append([]CostLayer{w.traffic.heldLayer}, w.layers...)
 	if w.traffic.congestion != nil {
 		layers = append(layers, w.traffic.congestion.Layer)
@@ -153,6 +147,23 @@ func (w *World) checkRoutes(v *state.Visitor) {
 	for i, layer := range layers {
 		v.Require(w.router.HasLayer(layer) && (i == 0 || layer != layers[i-1]), "a cost layer is missing")
 	}
+}
+
+// checkPaths also counts the users of the fields that paths have borrowed.
+func (w *World) checkPaths(v *state.Visitor, owners map[flow.Route]int) {
+	a, planner, count := &w.agents, w.paths.planner, 0
+	for row, path := range a.path.Rows() {
+		if path == 0 {
+			continue
+		}
+		o := w.orderAt(row)
+		v.Require(planner.Owner(path) == a.table.IDs()[row], "an agent follows a path that is not its own")
+		v.Require(a.intent.Rows()[row] == toOwnPoint || o != nil && (o.changed || len(o.targets) == 1), "a path leads to no goal")
+		if count++; planner.Field(path) != 0 {
+			owners[planner.Field(path)]++
+		}
+	}
+	v.Require(count == planner.Len(), "the paths are miscounted")
 }
 
 func (w *World) checkLinks(v *state.Visitor) {

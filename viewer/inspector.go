@@ -78,6 +78,13 @@ func (v *Viewer) inspect(c *Canvas, s *session) *subject {
 func (v *Viewer) drawWay(c *Canvas, id kernel.ID, from geom.Vec2) {
 	const mostSteps = 2000
 	step, shade := v.world.Config().Terrain.CellSize()/2, Fade(Green, 0.8)
+	if corners := v.world.AppendPath(nil, id); len(corners) > 0 {
+		for _, to := range corners {
+			c.Line(from, to, 0, shade)
+			from = to
+		}
+		return
+	}
 	if h, _ := v.world.Heading(id); h.Status == flow.Ready && h != v.world.HeadingAt(id, from) { // it goes straight
 		c.Arrow(from, from.Add(h.Dir.Scale(h.Distance)), 0, shade)
 		return

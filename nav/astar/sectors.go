@@ -31,14 +31,7 @@ func (s *Sectors) Portals() *flow.Portals { return s.portals }
 func (s *Sectors) Prepare() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !s.portals.Current() {
-		s.Reload()
-	}
-}
-
-// Reload is Prepare for a Router that has been put back to an earlier state. No search may be running.
-func (s *Sectors) Reload() {
-	if !s.portals.Renumber() {
+	if s.portals.Current() || !s.portals.Renumber() {
 		return
 	}
 	s.hops, s.landmarks.built, s.landmarks.used = s.hops[:0], 0, 0

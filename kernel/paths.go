@@ -1,0 +1,174 @@
+package kernel
+
+import (
+	"github.com/throng/throng/flow"
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/nav/astar"
+	"github.com/throng/throng/nav/follow"
+	"github.com/throng/throng/soa"
+	"github.com/throng/throng/terrain"
+)
+
+const (
+	// An order gets a field while the router has fewer than this many routes for each member after the first.
+	routesPerMember = 4
+	// It always gets one with more members than mostWalkers, or a goal wider than widestGoal cells.
+	mostWalkers, widestGoal = 256, 64
+	// An agent looks for a way round those who stand after dodgeBeats stalled, and for another path after jamBeats.
+	dodgeBeats, jamBeats = 3, 30
+	// standingCost is what a cell costs in which one would be in the way who may be pushed aside.
+	standingCost = 4
+)
+
+// paths connects agents that travel alone to paths of their own.
+type paths struct {
+	planner *follow.Planner // nil where there is no router
+	spent   *soa.Outbox[follow.Path]
+	hits    [][]Hit // by worker
+}
+
+func (w *World) startPaths() {
+	w.paths.spent, w.paths.hits = soa.NewOutbox[follow.Path](w.config.Workers), make([][]Hit, w.config.Workers)
+	w.paths.planner = follow.NewPlanner(w.router, w.Runner(), pathOwners{w}, follow.Config{
+		Budget: w.config.RouteBudget,
+		Layers: func(class terrain.Class) (weights []flow.Weight, barrier flow.LayerID) {
+			if class != terrain.Air {
+				barrier = w.traffic.heldLayer
+			}
+			return w.traffic.weigh(nil, class), barrier
+		},
+	})
+}
+
+// mayWalk reports whether paths could serve an order's members.
+func (w *World) mayWalk(o *order) bool {
+	if len(o.targets) != 1 || o.breach || len(o.weights) > 0 || o.members > mostWalkers {
+		return false
+	}
+	goal := o.targets[0].region(0)
+	size := goal.Area.Grow(goal.Range).Size()
+	return max(size.X, size.Y) <= widestGoal*w.config.Terrain.CellSize()
+}
+
+// prefersPaths reports whether an order is too small to be worth a field, with so many routes open.
+func (w *World) prefersPaths(o *order, routes int) bool {
+	return w.mayWalk(o) && routes >= routesPerMember*(o.members-1)
+}
+
+func (w *World) openPath(row int) {
+	var err error
+	w.agents.path.Rows()[row], err = w.paths.planner.Open(w.agents.table.IDs()[row], w.bodyAt(row))
+	mustSucceed(err)
+}
+
+func (w *World) closePath(row int) {
+	if path := &w.agents.path.Rows()[row]; *path != 0 {
+		w.paths.planner.Close(*path)
+		*path = 0
+	}
+}
+
+// closePathLater is closePath for a parallel job, after which closeSpentPaths must be called.
+func (w *World) closePathLater(s span, row int) {
+	if path := &w.agents.path.Rows()[row]; *path != 0 {
+		w.paths.spent.Put(s.chunk, s.worker, *path)
+		*path = 0
+	}
+}
+
+func (w *World) closeSpentPaths() {
+	if w.router != nil {
+		w.paths.spent.Drain(w.paths.planner.Close)
+	}
+}
+
+// walks reports whether an agent that has a path is on its way along it.
+func (w *World) walks(row int) bool {
+	return w.agents.marks.Rows()[row]&markBuried == 0 && (w.agents.state.Rows()[row] != Arrived || !w.resting(row))
+}
+
+// tendPaths returns the part of the route stage in which agents look along their paths, and those are found and mended.
+func (w *World) tendPaths() func() {
+	planner := w.paths.planner
+	look := w.overRows(func(s span) {
+		routes := w.agents.route.Rows()
+		for i, path := range w.agents.path.Rows()[s.lo:s.hi] {
+			if path == 0 {
+				continue
+			}
+			row := s.lo + i
+			if routes[row] = planner.Field(path); planner.Due(path, w.agents.pos(row)) && w.walks(row) {
+				planner.Look(s.chunk, s.worker, path, w.walkerAt(row))
+			}
+		}
+	})
+	return func() {
+		if planner.Len() > 0 {
+			planner.Prepare()
+			look()
+			planner.Update()
+		}
+	}
+}
+
+func (w *World) walkerAt(row int) follow.Walker {
+	a, memory := &w.agents, &w.motion.memory.Rows()[row]
+	walker := follow.Walker{
+		Trip:   astar.Trip{From: a.pos(row), Goal: flow.Point(a.goal.Rows()[row]), Team: uint8(a.team.Rows()[row])},
+		Stride: float32(a.maxSpeed.Rows()[row] * w.config.Dt), Slowed: memory.Stalled() > 0, Blocked: w.meetsStanders(row),
+		Barred: memory.TouchesImmovable(), Jammed: memory.Stalled() > jamBeats && a.marks.Rows()[row]&markSettled == 0,
+	}
+	if o := w.orderAt(row); o != nil {
+		walker.Goal = o.targets[0].region(w.bodyAt(row).Radius)
+	}
+	return walker
+}
+
+// meetsStanders reports whether an agent is stalled against some who stand, while it still has some way to go.
+func (w *World) meetsStanders(row int) bool {
+	a, memory := &w.agents, &w.motion.memory.Rows()[row]
+	return memory.Stalled() > dodgeBeats && (memory.TouchesImmovable() || memory.TouchesArrived()) &&
+		a.marks.Rows()[row]&markSettled == 0 && a.remaining.Rows()[row] > giveUpRadii*a.radius.Rows()[row]
+}
+
+// pathOwners answers the planner's questions about agents.
+type pathOwners struct{ world *World }
+
+func (o pathOwners) Walker(id ID) follow.Walker {
+	row, _ := o.world.Row(id)
+	return o.world.walkerAt(row)
+}
+
+func (o pathOwners) Blockers(worker int, id ID, area geom.Rect, dst []astar.Blocker) []astar.Blocker {
+	w, a := o.world, &o.world.agents
+	row, _ := w.Row(id)
+	flies := func(row int) bool { return a.class.Rows()[row] == terrain.Air }
+	w.paths.hits[worker] = w.Find(Box(area), Filter{Except: id, Accept: func(hit Hit) bool {
+		return flies(hit.Row) == flies(row) && (a.state.Rows()[hit.Row] != Moving || a.pref(hit.Row) == geom.Vec2{})
+	}}, w.paths.hits[worker][:0])
+	for _, hit := range w.paths.hits[worker] {
+		blocker := astar.Blocker{Center: a.pos(hit.Row), Radius: a.radius.Rows()[hit.Row] + a.radius.Rows()[row], Cost: standingCost}
+		if a.state.Rows()[hit.Row] == Held || w.motion.noPushing[w.Relation(a.team.Rows()[row], a.team.Rows()[hit.Row])] {
+			blocker.Cost = heldCost
+		}
+		dst = append(dst, blocker)
+	}
+	return dst
+}
+
+// PathStats counts the work done so far on the paths of single agents, and how many there are now.
+func (w *World) PathStats() follow.Stats {
+	if w.router == nil {
+		return follow.Stats{}
+	}
+	return w.paths.planner.Stats()
+}
+
+// AppendPath appends the corners that an agent will walk to, if it follows a path and not a field.
+// A long path is held only in part. It only reads.
+func (w *World) AppendPath(dst []geom.Vec2, id ID) []geom.Vec2 {
+	if row, ok := w.Row(id); ok && w.agents.path.Rows()[row] != 0 {
+		return w.paths.planner.Corners(w.agents.path.Rows()[row], dst)
+	}
+	return dst
+}
