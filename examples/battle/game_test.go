@@ -84,3 +84,20 @@ func TestWorkersAndBackEndsAgree(t *testing.T) {
 		t.Errorf("with %v and %v alive, the hashes are %x and %x", a.alive(), b.alive(), a.world.Hash(), b.world.Hash())
 	}
 }
+
+func TestASavedBattleGoesOnAlike(t *testing.T) {
+	a, b := skirmish(t, kernel.Config{}), skirmish(t, kernel.Config{})
+	for a.world.Len() > 2*a.raised-10 && a.world.Tick() < 60*second {
+		a.world.Step()
+	}
+	var saved kernel.Snapshot
+	check(a.world.Save(&saved))
+	check(b.world.Restore(&saved))
+	for range 3 * second {
+		a.world.Step()
+		b.world.Step()
+	}
+	if difference := kernel.DiffWorlds(a.world, b.world); difference != nil {
+		t.Error(difference)
+	}
+}

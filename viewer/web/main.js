@@ -46,7 +46,6 @@ function connect() {
   socket.onmessage = (event) => receive(decode(event.data));
   socket.onclose = (event) => {
     showBanner(event.reason || 'The simulation has stopped. Waiting for it to come back…');
-    lastLook = '';
     setTimeout(connect, RECONNECT_MS);
   };
 }
@@ -59,6 +58,7 @@ function receive(next) {
     camera.extent = setup.extent;
     if (moved) camera.fit();
     controls.setUp(setup);
+    lastLook = ''; // After a new connection, the viewer knows nothing of it.
   }
   if (!setup) return;
   if (next.tick !== frame?.tick) {
@@ -85,7 +85,7 @@ function look() {
     },
   };
   const text = JSON.stringify(command);
-  if (text !== lastLook && socket.readyState === WebSocket.OPEN) send(command);
+  if (text !== lastLook) send(command);
   lastLook = text;
 }
 
