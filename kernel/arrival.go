@@ -129,11 +129,11 @@ func (w *World) detectArrivals(s span) {
 	n := len(intents)
 	states, flags, remaining := a.state.Rows()[s.lo:][:n], a.flags.Rows()[s.lo:][:n], a.remaining.Rows()[s.lo:][:n]
 	speeds, slots, twoTicks := a.maxSpeed.Rows()[s.lo:][:n], a.order.Rows()[s.lo:][:n], 2*w.config.Dt
-	near := float32(enRouteRadii * max(w.motion.census.largest, w.config.Terrain.CellSize()))
+	radii, cell := a.radius.Rows()[s.lo:][:n], w.config.Terrain.CellSize()
 	plain := ^uint32(0) // the slot of an order that is known to be
 	for i, what := range intents {
 		// Most agents are far from a point or an area, with nothing in the way to report. Nothing remains in the other models.
-		if remaining[i] > near+float32(speeds[i]*twoTicks) && flags[i]&(flagBlocked|steer.Hindered|steer.Gathered) == 0 {
+		if remaining[i] > float32(enRouteRadii*(radii[i]+cell))+float32(speeds[i]*twoTicks) && flags[i]&(flagBlocked|steer.Hindered|steer.Gathered) == 0 {
 			if slots[i] == plain || what != onOrder {
 				continue
 			}

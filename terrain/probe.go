@@ -1,6 +1,11 @@
 package terrain
 
-import "github.com/throng/throng/geom"
+import (
+	"image"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/lanes"
+)
 
 // Solid reports whether p is in a solid cell, off the map, or inside a polygon.
 // A point exactly on a wall may count as either side.
@@ -37,11 +42,33 @@ func (m *Map) Depth(class Class, center geom.Vec2, radius float32) float32 {
 // Ending on a wall, sliding along one and leaving something solid do not count.
 func (m *Map) Crosses(class Class, from, to geom.Vec2) bool {
 	crosses := false
-	m.eachWall(class, geom.Rect{Min: from, Max: from}.Include(to), func(w Wall) {
+	test := func(w Wall) {
 		if side(w.A, w.B, from) <= 0 && side(w.A, w.B, to) > 0 && side(from, to, w.A) >= 0 && side(from, to, w.B) <= 0 {
 			crosses = true
 		}
-	})
+	}
+	whole := geom.Rect{Min: from, Max: from}.Include(to)
+	if bounds := m.Bounds(); m.Endless() || !bounds.Contains(from) || !bounds.Contains(to) {
+		m.eachWall(class, whole, test)
+		return crosses
+	}
+	m.obstacles.eachWall(class, whole, test)
+	// Piece by piece, a long step costs its length and not its area, and ends at the first wall.
+	const pieceCells, rounding = 3, 1.0 / 64 // more than float32 loses on the largest map
+	open, start, span := &m.layers[class].rows, from.Scale(1/m.cellSize), to.Sub(from).Scale(1/m.cellSize)
+	pieces := int(lanes.Max(geom.Abs(span.X), geom.Abs(span.Y))/pieceCells) + 1
+	span = span.Scale(1 / float32(pieces))
+	for i := 0; i < pieces && !crosses; i++ {
+		a, b := start.Add(span.Scale(float32(i))), start.Add(span.Scale(float32(i+1)))
+		low := geom.V(lanes.Min(a.X, b.X)-rounding, lanes.Min(a.Y, b.Y)-rounding)
+		high := geom.V(lanes.Max(a.X, b.X)+rounding, lanes.Max(a.Y, b.Y)+rounding)
+		first, last := image.Pt(int(low.X+1)-1, int(low.Y+1)-1), image.Pt(int(high.X), int(high.Y))
+		if !open.allSet(first, last) {
+			area := geom.Rect{Min: low.Scale(m.cellSize), Max: high.Scale(m.cellSize)}
+			m.eachCellWall(open, false, first, last, area, test)
+			m.eachCellWall(&m.layers[class].columns, true, image.Pt(first.Y, first.X), image.Pt(last.Y, last.X), area, test)
+		}
+	}
 	return crosses
 }
 

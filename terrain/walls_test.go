@@ -282,3 +282,36 @@ func BenchmarkWalls(b *testing.B) {
 		})
 	}
 }
+
+func TestCrossesAgreesWithEveryWall(t *testing.T) {
+	const cell = 0.3
+	rng := rand.New(rand.NewPCG(1, 1))
+	ground, err := terrain.New(128, 20, cell)
+	for i := 0; i < 120 && err == nil; i++ {
+		err = ground.Fill(0, image.Rect(0, 0, 1, 1).Add(image.Pt(rng.IntN(128), rng.IntN(20))), terrain.Blocked)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	side := func(a, b, p geom.Vec2) float64 {
+		x, y := float64(a.X), float64(a.Y)
+		return float64((float64(b.X)-x)*(float64(p.Y)-y)) - float64((float64(b.Y)-y)*(float64(p.X)-x))
+	}
+	walls, crossings := ground.Walls(terrain.Ground, ground.Bounds(), nil), 0
+	for range 5000 { // often through corners, and along walls
+		from := geom.V(float32(rng.IntN(257)), float32(rng.IntN(41))).Scale(cell / 2)
+		to := from.Add(geom.V(float32(rng.IntN(41)-20), float32(rng.IntN(21)-10)).Scale(cell / 2))
+		want := slices.ContainsFunc(walls, func(w terrain.Wall) bool {
+			return side(w.A, w.B, from) <= 0 && side(w.A, w.B, to) > 0 && side(from, to, w.A) >= 0 && side(from, to, w.B) <= 0
+		})
+		if ground.Crosses(terrain.Ground, from, to) != want {
+			t.Fatalf("from %v to %v: want %v", from, to, want)
+		}
+		if want {
+			crossings++
+		}
+	}
+	if crossings < 1000 || crossings > 4000 {
+		t.Errorf("%d of 5000 steps cross a wall", crossings)
+	}
+}
