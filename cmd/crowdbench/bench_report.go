@@ -21,11 +21,13 @@ type reportFlags struct {
 // pagePath is the value of a flag that may stand alone, even before the name of a benchmark.
 type pagePath string
 
-// Decode implements kong.MapperValue.
+var _ kong.MapperValue = new(pagePath)
+
+// Decode takes the next argument only if it looks like a path.
 func (p *pagePath) Decode(ctx *kong.DecodeContext) error {
 	next := ctx.Scan.Peek()
 	if *p = "report.html"; next.Type == kong.FlagValueToken || next.IsValue() && strings.ContainsAny(next.String(), `./\`) {
-		*p = pagePath(ctx.Scan.Pop().String())
+		return ctx.Scan.PopValueInto("path", (*string)(p))
 	}
 	return nil
 }

@@ -118,14 +118,14 @@ func (g *game) play(ticks int) uint64 {
 	return g.world.Hash()
 }
 
-func TestPlayIsTheSameOnAnyWorkers(t *testing.T) {
+func TestPlayIsTheSameOnAnyWorkersAndAfterARestore(t *testing.T) {
 	g, other := start(t, 1), start(t, 2)
 	g.play(5 * second)
 	check(g.callWave())
 	g.play(3 * second)
-	other.play(5 * second)
-	check(other.callWave())
-	other.play(3 * second)
+	var saved kernel.Snapshot
+	check(g.world.Save(&saved))
+	check(other.world.Restore(&saved))
 	if g.play(10*second) != other.play(10*second) || g.score().Kills < 100 {
 		t.Errorf("the games ended %+v and %+v", *g.score(), *other.score())
 	}

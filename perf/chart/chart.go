@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -213,7 +214,8 @@ func (c *Chart) SVG(width, height float64) (string, error) {
 	if _, err := canvas.WriteTo(&file); err != nil {
 		return "", err
 	}
-	return string(file.Bytes()[bytes.Index(file.Bytes(), []byte("<svg")):]), nil
+	_, element, _ := strings.Cut(file.String(), "<svg")
+	return "<svg" + element, nil
 }
 
 // WritePNG draws charts side by side, each of a size in points.

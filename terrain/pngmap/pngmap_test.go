@@ -28,7 +28,7 @@ func ExampleFromImage() {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(level.Terrain.Costs(terrain.Ground), level.Find(0x0000ff))
+	fmt.Printf("%d %v\n", level.Terrain.Costs(terrain.Ground), level.Find(0x0000ff))
 	// Output: [1 5 255 20 1] [{{3 0} {4 1}}]
 }
 

@@ -17,8 +17,7 @@ func ExampleParse() {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(level.Terrain.Costs(terrain.Ground))
-	fmt.Println(level.Terrain.Costs(terrain.Hover))
+	fmt.Printf("%d\n%d\n", level.Terrain.Costs(terrain.Ground), level.Terrain.Costs(terrain.Hover))
 	fmt.Println(level.Find('S'))
 	// Output:
 	// [1 1 1 255 1 1 1 4 255 1]

@@ -101,7 +101,7 @@ func (l *loader) placeObject(path string, layer *placedLayer, o object) error {
 	if err != nil {
 		return err
 	}
-	o.point = o.point.add(layer.offset)
+	o.point = o.add(layer.offset)
 	outline := o.outline().moved(o.place)
 	if o.GID != 0 {
 		if outline, err = l.placeTile(&o, t, &p); err != nil {
