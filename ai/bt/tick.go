@@ -244,7 +244,8 @@ func (b *block) branch(n *node, who, was lanes) result {
 	}
 	answer := b.tick(n.children[0], ask)
 	yes, no := answer.success|who&^ask&b.running(then), answer.with(Failure, ask)|who&^ask&b.running(otherwise)
-	r := b.gate(then, yes|no, yes).or(b.gate(otherwise, yes|no, no))
+	b.gate(otherwise, yes, 0)
+	r := b.gate(then, yes|no, yes).or(b.tick(otherwise, no))
 	r.running |= answer.running
 	return r
 }
