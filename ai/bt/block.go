@@ -18,7 +18,8 @@ func (l lanes) first() int { return bits.TrailingZeros64(uint64(l)) & (blockSize
 
 func (l lanes) each() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; l != 0 && yield(l.first()); l &= l - 1 {
+		for l != 0 && yield(l.first()) {
+			l &= l - 1
 		}
 	}
 }

@@ -243,11 +243,12 @@ var kinds = []string{
 func randomModel(r *rand.Rand, depth int, parent string, ids *int) *model {
 	const leaves, decorators, branches = 7, 14, 16
 	pick := r.IntN(len(kinds))
-	if depth == 0 {
+	switch {
+	case depth == 0:
 		pick = r.IntN(leaves)
-	} else if parent == "selector" && r.IntN(3) == 0 {
+	case parent == "selector" && r.IntN(3) == 0:
 		pick = decorators - 1
-	} else if parent == "" {
+	case parent == "":
 		pick = branches + r.IntN(len(kinds)-branches)
 	}
 	*ids++

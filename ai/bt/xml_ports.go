@@ -113,7 +113,7 @@ func (b *Board) parse(value reflect.Value, text string) (err error) {
 	if strings.ContainsRune(text, utf8.RuneError) {
 		return fmt.Errorf("%q has a character that is not UTF-8: save the file as that", text)
 	}
-	switch own, custom := value.Addr().Interface().(encoding.TextUnmarshaler); {
+	switch own, custom := reflect.TypeAssert[encoding.TextUnmarshaler](value.Addr()); {
 	case custom:
 		return own.UnmarshalText([]byte(trimmed))
 	case value.Type() == reflect.TypeFor[Text]():

@@ -179,7 +179,7 @@ func TestAProjectAsGrootSavesIt(t *testing.T) {
 func TestTheExamplesOfBehaviorTreeCPP(t *testing.T) {
 	type pose struct{ X, Y, Theta float64 }
 	s := newStage()
-	for _, name := range strings.Fields("IsDoorClosed SmashDoor PassThroughDoor CheckBattery CheckTemperature OpenGripper CloseGripper SayHello") {
+	for name := range strings.FieldsSeq("IsDoorClosed SmashDoor PassThroughDoor CheckBattery CheckTemperature OpenGripper CloseGripper SayHello") {
 		arena.Check(s.Add(s.leaf(name, bt.Success)))
 	}
 	arena.Check(s.Add(s.leaf("OpenDoor", bt.Failure), s.leaf("PickLock", bt.Failure)))

@@ -57,7 +57,7 @@ type Stage struct {
 	all     bool        // every agent is a member, in this step
 	serial  bool
 	busy    bool // a serial Think is running
-	removal kernel.Message[struct{}]
+	removal kernel.Message[int64]
 }
 
 // NewStage adds two stages to a World: name.gone, which lets go of removed members, and then name.
@@ -97,14 +97,15 @@ func (s *Stage) census(b *kernel.Batch) {
 	living := bytes.Count(s.member.Rows(), []byte{1})
 	s.all = living == s.World.Len()
 	if int64(living) != s.count[0] {
-		s.removal.Send(b, struct{}{})
+		s.removal.Send(b, s.count[0]-int64(living))
 	}
 }
 
-func (s *Stage) sweep(struct{}) {
-	for slot := 0; slot < len(s.owners); slot++ {
+func (s *Stage) sweep(gone int64) {
+	for slot := 0; slot < len(s.owners) && gone > 0; slot++ {
 		if id := s.owners[slot]; id != 0 && !s.World.Alive(id) {
 			s.leave(id)
+			gone--
 		}
 	}
 	s.all = bytes.IndexByte(s.member.Rows(), 0) < 0 // a hook may have spawned or dropped agents

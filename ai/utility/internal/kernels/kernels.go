@@ -87,7 +87,7 @@ func (s *Scoring) Respond(c int, value float32) float32 {
 
 func (s *Scoring) bend(c, shape int, x float32) float32 {
 	a, b, y := s.Considerations[c].Curve.A, s.Considerations[c].Curve.B, float32(0)
-	if shape == Power {
+	if shape == Power { //nolint:staticcheck // the kernel language has no switch on a value
 		y = 1
 		for n := 0; n < s.Considerations[c].Curve.Count; n++ {
 			y = float32(y * x)
