@@ -123,7 +123,7 @@ func (l *loader) readArea(t *table, g *group) {
 	g.area = marks[0].bounds
 	for i := range marks {
 		if m := &marks[i]; m.bounds.Size() == (geom.Vec2{}) {
-			m.bounds, grown = m.bounds.Grow(pitch*geom.Sqrt(room*float32(g.count)/float32(len(marks)))/2), true
+			m.bounds, grown = m.bounds.Grow(float32(pitch*geom.Sqrt(room/4*float32(g.count)/float32(len(marks))))), true
 		}
 		g.area = g.area.Include(marks[i].bounds.Min).Include(marks[i].bounds.Max)
 	}

@@ -86,6 +86,25 @@ func TestAgentsStartInTheShapeThatIsNamed(t *testing.T) {
 	}
 }
 
+func TestAMirroredMapKeepsItsShapes(t *testing.T) {
+	for rule, group := range map[string]string{"wedge": "at = [[9, 1]]", "mud": "count = 9\nradius = 0.2\narea = 'wedge'"} {
+		s, err := loadYard(t, "file = 'y.tmx'\nrule = [{ object = '"+rule+"' }]", group)
+		must(t, err)
+		mirrored, err := s.Vary(Variation{Mirror: true})
+		must(t, err)
+		run := start(t, mirrored, Options{Workers: 1})
+		if view := run.World.View(); rule == "mud" && 16-view.X[0]+view.Y[0] > 6 {
+			t.Errorf("an agent starts at %v", view.Pos(0))
+		}
+		for i := range 32 * 12 {
+			p := geom.V(float32(i%32)/2+0.1, float32(i/32)/2+0.2)
+			if s.config.Terrain.Solid(0, p) != run.ground.Solid(0, geom.V(16-p.X, p.Y)) {
+				t.Fatalf("the maps differ at %v", p)
+			}
+		}
+	}
+}
+
 func TestFaultyMaps(t *testing.T) {
 	legend := "rows = '.'"
 	for i := range maxKeys + 1 {

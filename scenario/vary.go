@@ -91,7 +91,14 @@ func (s *Scenario) flip(f flip) (err error) {
 	s.obstacles = changed(s.obstacles, func(o *obstacle) { o.points = changed(o.points, movePoint) })
 	s.links = changed(s.links, func(l *link) { l.From, l.To = f.point(l.From), f.point(l.To) })
 	s.stamps = changed(s.stamps, func(s *stamp) { movePoint(&s.center) })
+	areas := map[*spawnArea]*spawnArea{nil: nil}
 	s.groups = changed(s.groups, func(g *group) {
+		if _, done := areas[g.within]; !done {
+			areas[g.within] = &spawnArea{changed(g.within.marks, func(m *landmark) {
+				m.bounds, m.outline = f.rect(m.bounds), changed(m.outline, movePoint)
+			})}
+		}
+		g.within = areas[g.within]
 		g.area, g.order.vector = f.rect(g.area), f.vector(g.order.vector)
 		g.heading = f.vector(g.heading)
 		g.changes = changed(g.changes, func(c *change) { c.impulse, c.jump = f.vector(c.impulse), f.vector(c.jump) })
@@ -113,11 +120,17 @@ func (f flip) terrain(ground *terrain.Map) (*terrain.Map, error) {
 	}
 	costs := make([]uint8, width*height)
 	for class := range terrain.Class(terrain.NumClasses) {
-		for i, cost := range ground.Costs(class) {
-			to := flipped.CellAt(f.point(ground.CellCenter(image.Pt(i%ground.Width(), i/ground.Width()))))
-			costs[to.Y*width+to.X] = cost
+		for i := range costs {
+			from := image.Pt(i%ground.Width(), i/ground.Width())
+			to := flipped.CellAt(f.point(ground.CellCenter(from)))
+			costs[to.Y*width+to.X] = ground.BaseCost(class, from)
 		}
 		if err := flipped.SetCosts(terrain.Only(class), costs); err != nil {
+			return nil, err
+		}
+	}
+	for points, classes := range ground.Obstacles() {
+		if err := flipped.AddObstacle(changed(points, func(p *geom.Vec2) { *p = f.point(*p) }), classes); err != nil {
 			return nil, err
 		}
 	}

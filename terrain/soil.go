@@ -3,6 +3,7 @@ package terrain
 import (
 	"cmp"
 	"image"
+	"iter"
 
 	"github.com/throng/throng/geom"
 )
@@ -64,6 +65,17 @@ func (m *Map) CellsUnder(points []geom.Vec2) (runs []image.Rectangle, err error)
 		}
 	})
 	return runs, nil
+}
+
+// Obstacles lists the polygons and thin walls, with the classes that each stops. Do not write to the points.
+func (m *Map) Obstacles() iter.Seq2[[]geom.Vec2, Classes] {
+	return func(yield func([]geom.Vec2, Classes) bool) {
+		for _, o := range m.obstacles.all {
+			if !yield(o.outline, o.classes) {
+				return
+			}
+		}
+	}
 }
 
 // Inside reports whether p lies in a polygon of either winding.

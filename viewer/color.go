@@ -28,13 +28,13 @@ func TeamColor(team kernel.Team) color.RGBA { return teamColors[int(team)%len(te
 // Mix returns a at t = 0, b at t = 1, and a blend in between.
 func Mix(a, b color.RGBA, t float32) color.RGBA {
 	t = share(t)
-	mix := func(a, b uint8) uint8 { return uint8(float32(a) + t*(float32(b)-float32(a)) + 0.5) }
+	mix := func(a, b uint8) uint8 { return uint8(float32(a) + float32(t*(float32(b)-float32(a))) + 0.5) }
 	return color.RGBA{mix(a.R, b.R), mix(a.G, b.G), mix(a.B, b.B), mix(a.A, b.A)}
 }
 
 // Fade returns a colour with an opacity from 0 to 1.
 func Fade(c color.RGBA, opacity float32) color.RGBA {
-	c.A = uint8(255*share(opacity) + 0.5)
+	c.A = uint8(float32(255*share(opacity)) + 0.5)
 	return c
 }
 
