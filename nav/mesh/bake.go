@@ -31,7 +31,7 @@ type BakeConfig struct {
 }
 
 const (
-	maxVoxelsHigh = 1 << 20
+	maxVoxelsHigh = voxel.MaxHeight
 	// rounding keeps a length that is a whole number of voxels, such as 0.6 in 0.3, from counting as one more or less.
 	rounding = 1e-4
 )
@@ -92,12 +92,11 @@ func Bake(level Level, config BakeConfig) (*Mesh, error) {
 	if count(low.Height, high.Height, config.VoxelHeight) > maxVoxelsHigh {
 		return nil, fmt.Errorf("the level is %v high, which is more than %d voxels of %v", high.Height-low.Height, maxVoxelsHigh, config.VoxelHeight)
 	}
-	solids := voxel.NewSolids(width, depth)
-	level.voxelize(solids, &config, low)
+	scene := level.inVoxels(&config, low, width, depth)
 
 	m := &Mesh{climb: config.MaxStep, tolerance: config.VoxelHeight}
 	m.reset(frame{widen(low.Vec2), float64(config.VoxelSize) / cellSteps, tilesFor(width, depth, tileCells)}, config.Radius)
-	source := levelSource{Floors: solids.Floors(config.body()), mesh: m, width: width, depth: depth, base: low.Height, voxelHeight: config.VoxelHeight}
+	source := levelSource{Floors: scene.Floors(config.body()), mesh: m, width: width, depth: depth, base: low.Height, voxelHeight: config.VoxelHeight}
 	if err := source.separateLayers(); err != nil {
 		return nil, err
 	}
@@ -133,24 +132,23 @@ func (l *Level) bounds(config *BakeConfig) (low, high Point, err error) {
 	return Point{box.Min, bottom}, Point{box.Max, top}, nil
 }
 
-func (l *Level) voxelize(solids *voxel.Solids, config *BakeConfig, low Point) {
+func (l *Level) inVoxels(config *BakeConfig, low Point, width, depth int) *voxel.Scene {
+	scene := &voxel.Scene{Width: width, Depth: depth, Triangles: l.Triangles,
+		Vertices: make([]voxel.Vertex, len(l.Vertices)), Walkable: make([]bool, len(l.Triangles))}
+	for i, v := range l.Vertices {
+		p := config.point(v)
+		scene.Vertices[i] = voxel.Vertex{X: (p.X - low.X) / config.VoxelSize, Y: (p.Y - low.Y) / config.VoxelSize, H: (p.Height - low.Height) / config.VoxelHeight}
+	}
 	slope := widen(geom.Direction(config.MaxSlope * (math.Pi / 180)))
-	size, height := float64(config.VoxelSize), float64(config.VoxelHeight)
 	upwards := -1.0 // With y up, (x, z) is seen from below.
 	if config.ZUp {
 		upwards = 1
 	}
-	for _, triangle := range l.Triangles {
-		var plane [3]vec
-		var heights [3]float64
-		var corners [3]voxel.Vertex
-		for i, index := range triangle {
-			p := config.point(l.Vertices[index])
-			plane[i], heights[i] = widen(p.Vec2).sub(widen(low.Vec2)), float64(p.Height)-float64(low.Height)
-			corners[i] = voxel.Vertex{X: float32(plane[i].x / size), Y: float32(plane[i].y / size), H: float32(heights[i] / height)}
-		}
-		u, v := plane[1].sub(plane[0]), plane[2].sub(plane[0])
-		up, aside := upwards*u.cross(v), u.scale(heights[2]-heights[0]).sub(v.scale(heights[1]-heights[0])).length()
-		solids.Add(corners[0], corners[1], corners[2], up > 0 && aside*slope.x <= up*slope.y*(1+rounding))
+	for i, triangle := range l.Triangles {
+		a, b, c := config.point(l.Vertices[triangle[0]]), config.point(l.Vertices[triangle[1]]), config.point(l.Vertices[triangle[2]])
+		u, v := widen(b.Sub(a.Vec2)), widen(c.Sub(a.Vec2))
+		up, aside := upwards*u.cross(v), u.scale(float64(c.Height-a.Height)).sub(v.scale(float64(b.Height-a.Height))).length()
+		scene.Walkable[i] = up > 0 && aside*slope.x <= up*slope.y*(1+rounding)
 	}
+	return scene
 }

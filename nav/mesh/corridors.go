@@ -3,6 +3,7 @@ package mesh
 import (
 	"slices"
 
+	"github.com/throng/throng/geom"
 	"github.com/throng/throng/nav/mesh/internal/carve"
 )
 
@@ -13,8 +14,15 @@ import (
 type exit struct {
 	portal
 	end      PolygonID // where the corridor leads
-	gates    span      // those after the first that bend a path through it, and its last
-	corridor int32     // or -1 if it is empty
+	last     gate
+	posts    span  // the corners after the first gate that shape a path through it
+	corridor int32 // or -1 if it is empty
+}
+
+// post is a corner on one side of a corridor.
+type post struct {
+	geom.Vec2
+	side side
 }
 
 // interior reports whether all of a polygon's neighbours are in its tile, and cost what it does.
@@ -56,14 +64,14 @@ func (m *Mesh) findDeadEnds(index int32) {
 
 func (m *Mesh) findCorridors(index int32) {
 	t, c := &m.tiles[index], &m.cutter
-	t.exits, t.gates = t.exits[:0], t.gates[:0]
+	t.exits, t.posts = t.exits[:0], t.posts[:0]
 	const plain = 2
 	for i := range t.polys {
 		p, uniform := &t.polys[i], true
 		p.exits.from = int32(len(t.exits))
 		for _, way := range within(t.portals, p.portals) {
 			if inside := way.to.tile == index; p.outward < 0 && (!inside || t.polys[way.to.index].outward < 0) {
-				t.exits = append(t.exits, exit{portal: way, end: way.to, corridor: -1})
+				t.exits = append(t.exits, exit{portal: way, end: way.to, last: way.gate, corridor: -1})
 				uniform = uniform && inside && t.polys[way.to.index].cost == p.cost
 			}
 		}
@@ -88,9 +96,10 @@ func (m *Mesh) findCorridors(index int32) {
 				onward := &t.exits[t.onward(p, c.chain[len(c.chain)-1])]
 				e.end, e.corridor, c.chain = onward.to, p.corridor, append(c.chain, onward.gate)
 			}
-			e.gates.from = int32(len(t.gates))
-			t.gates = appendBends(t.gates, c.chain)
-			e.gates.to = int32(len(t.gates))
+			e.last, e.posts.from = c.chain[len(c.chain)-1], int32(len(t.posts))
+			c.bends = appendBends(c.bends[:0], c.chain)
+			t.posts = appendPosts(t.posts, e.gate, c.bends)
+			e.posts.to = int32(len(t.posts))
 		}
 	}
 }
@@ -105,7 +114,7 @@ func (t *tile) onward(p *polygon, entered gate) int32 {
 
 // negligibleBend is the share by which a gate must lengthen a wall to be kept. It affects only
 // which way a search picks: the path itself is pulled through every gate.
-const negligibleBend = 0.002
+var negligibleBend = 0.005
 
 // appendBends appends the gates after the first whose ends jut into the way, and the last.
 func appendBends(kept, chain []gate) []gate {
@@ -130,4 +139,48 @@ func appendBends(kept, chain []gate) []gate {
 		return append(kept, last)
 	}
 	return appendBends(appendBends(kept, chain[:worst+1]), chain[worst:])
+}
+
+// appendPosts appends the ends of the gates after one, in an order that a funnel can take. It leaves out
+// those that lie back in their wall, unless the way turns so far that they are needed to follow it.
+func appendPosts(posts []post, at gate, gates []gate) []post {
+	for i, g := range gates {
+		if i+1 < len(gates) {
+			next := gates[i+1]
+			if only := (gate{g.left, at.right}); sideOf(at.right, next.right, g.right) <= 0 && ahead(at, only) && joinable(only, next) {
+				g = only
+			} else if only := (gate{at.left, g.right}); sideOf(at.left, next.left, g.left) >= 0 && ahead(at, only) && joinable(only, next) {
+				g = only
+			}
+		}
+		if g.right != at.right && !leftFirst(at, g) {
+			posts, at.right = append(posts, post{g.right, rightSide}), g.right
+		}
+		if g.left != at.left {
+			posts = append(posts, post{g.left, leftSide})
+		}
+		if g.right != at.right {
+			posts = append(posts, post{g.right, rightSide})
+		}
+		at = g
+	}
+	return posts
+}
+
+func sideOf(a, b, c geom.Vec2) float64 { return turn(widen(a), widen(b), widen(c)) }
+
+// ahead reports whether neither end of a gate lies behind another.
+func ahead(from, to gate) bool {
+	return to.left != to.right && min(sideOf(from.left, from.right, to.left), sideOf(from.left, from.right, to.right)) >= 0
+}
+
+// leftFirst reports whether moving the left end and then the right sweeps the way between two gates forwards.
+func leftFirst(from, to gate) bool {
+	between := gate{to.left, from.right}
+	return ahead(from, between) && ahead(between, to)
+}
+
+func joinable(from, to gate) bool {
+	between := gate{from.left, to.right}
+	return leftFirst(from, to) || ahead(from, between) && ahead(between, to)
 }

@@ -23,7 +23,7 @@ type cutter struct {
 	cells   []uint8
 
 	degrees, queue []int32
-	chain          []gate
+	chain, bends   []gate
 }
 
 // begin empties a tile and the cutter.

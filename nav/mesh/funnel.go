@@ -7,72 +7,84 @@ type strings struct{ bends []bend }
 
 type bend struct {
 	vec
+	in     vec     // from the bend before
 	spent  float64 // the cost from the start, in steps
 	before int32
 	gate   int32 // where it came up, when a sleeve is pulled
 }
 
+// side is a wall of a sleeve.
+type side uint8
+
+const (
+	leftSide side = iota
+	rightSide
+)
+
+// outwards makes a cross product positive for a turn towards a side.
+var outwards = [2]float64{leftSide: 1, rightSide: -1}
+
 // funnel is the shortest ways to the two ends of a gate, which part at the apex (Lee and Preparata, 1984).
 // Its bends are in a [strings], so a search can copy it for nothing at every fork.
 type funnel struct {
-	last              gate
-	apex, left, right int32
-	weight            float32 // the cost of the ground
+	last   gate
+	tips   [2]int32 // by side
+	apex   int32
+	weight float32 // the cost of the ground, or 0 if costs are of no interest
 }
 
 func (s *strings) root(from vec, spent float64, cost uint8) funnel {
 	root := int32(len(s.bends))
-	s.bends = append(s.bends, bend{from, spent, root, 0})
-	return funnel{gate{from.narrow(), from.narrow()}, root, root, root, float32(cost)}
+	s.bends = append(s.bends, bend{vec: from, spent: spent, before: root})
+	return funnel{gate{from.narrow(), from.narrow()}, [2]int32{root, root}, root, float32(cost)}
 }
 
-// anchor returns the last bend on the way to a point beyond the gate, and the apex of a funnel that has the point
-// in place of its tip on one side. leftwards is 1 if that side is the left, and -1 if not.
-func (s *strings) anchor(p vec, apex, tip, otherTip int32, leftwards float64) (last, newApex int32) {
-	bends := s.bends
-	for ; tip != apex; tip = bends[tip].before {
-		if b := &bends[tip]; turn(bends[b.before].vec, b.vec, p)*leftwards > 0 {
-			return tip, apex
-		}
-	}
-	for ; otherTip != apex; otherTip = bends[otherTip].before {
-		if b := &bends[otherTip]; turn(bends[b.before].vec, b.vec, p)*leftwards < 0 {
+// around returns the last bend of one side that the way to a point goes round, or the apex.
+func around(bends []bend, tip, apex int32, p vec, outwards float64) int32 {
+	for tip != apex {
+		b := &bends[tip]
+		if b.in.cross(p.sub(b.vec))*outwards > 0 {
 			break
 		}
+		tip = b.before
 	}
-	return otherTip, otherTip
+	return tip
 }
 
 // extend moves the tip on one side of a funnel to a corner.
-func (s *strings) extend(f *funnel, tip *int32, otherTip int32, corner vec, leftwards float64) {
-	if s.bends[*tip].vec == corner {
-		return
+func (s *strings) extend(f *funnel, on side, corner vec, gate int) {
+	bends, sign := s.bends, outwards[on&1]
+	last := around(bends, f.tips[on&1], f.apex, corner, sign)
+	if last == f.apex {
+		last = around(bends, f.tips[on&1^1], last, corner, -sign)
+		f.apex = last
 	}
-	var last int32
-	last, f.apex = s.anchor(corner, f.apex, *tip, otherTip, leftwards)
-	*tip = int32(len(s.bends))
-	s.bends = append(s.bends, bend{vec: corner, spent: s.costVia(f, last, corner), before: last})
+	f.tips[on&1] = int32(len(bends))
+	in, spent := corner.sub(bends[last].vec), bends[last].spent
+	if f.weight > 0 {
+		spent += float64(float64(f.weight) * in.length())
+	}
+	s.bends = append(s.bends, bend{})
+	b := &s.bends[len(bends)] // Filled in place: a copy would have to wait for the square root.
+	b.vec, b.in, b.spent, b.before, b.gate = corner, in, spent, last, int32(gate)
 }
 
 // pass takes a funnel through another gate of the convex polygon that it has entered.
-func (s *strings) pass(f *funnel, g gate) {
-	s.extend(f, &f.left, f.right, widen(g.left), 1)
-	s.extend(f, &f.right, f.left, widen(g.right), -1)
-	f.last = g
-}
-
-// skipTo is pass for a gate further on. The way there need not be convex, and then one end must move first.
-func (s *strings) skipTo(f *funnel, g gate) {
-	left, right := widen(g.left), widen(f.last.right)
-	if turn(widen(f.last.left), right, left) < 0 || turn(left, right, widen(g.right)) < 0 {
-		s.extend(f, &f.right, f.left, widen(g.right), -1)
+func (s *strings) pass(f *funnel, g *gate, number int) {
+	if left := widen(g.left); left != s.bends[f.tips[leftSide]].vec {
+		s.extend(f, leftSide, left, number)
 	}
-	s.pass(f, g)
+	if right := widen(g.right); right != s.bends[f.tips[rightSide]].vec {
+		s.extend(f, rightSide, right, number)
+	}
+	f.last = *g
 }
 
 func (s *strings) lastBend(f *funnel, p vec) int32 {
-	last, _ := s.anchor(p, f.apex, f.left, f.right, 1)
-	return last
+	if last := around(s.bends, f.tips[leftSide], f.apex, p, 1); last != f.apex {
+		return last
+	}
+	return around(s.bends, f.tips[rightSide], f.apex, p, -1)
 }
 
 func (s *strings) costVia(f *funnel, last int32, p vec) float64 {
@@ -137,13 +149,9 @@ type knot struct {
 // pull forgets all strings. It appends the corners of the shortest way between two knots, and the second knot.
 func (s *strings) pull(pulled []knot, sleeve []portal, from, to knot) []knot {
 	s.bends = s.bends[:0]
-	f := s.root(from.vec, 0, 1)
+	f := s.root(from.vec, 0, 0)
 	for i := from.gate + 1; i < to.gate; i++ {
-		first := len(s.bends)
-		s.pass(&f, sleeve[i].gate)
-		for ; first < len(s.bends); first++ {
-			s.bends[first].gate = int32(i)
-		}
+		s.pass(&f, &sleeve[i].gate, i)
 	}
 	first := len(pulled)
 	for at := s.lastBend(&f, to.vec); at != 0; at = s.bends[at].before {

@@ -14,7 +14,7 @@ type floor struct {
 const noFloor = math.MaxFloat32
 
 func (f *floor) cell(x, y float64) float32 {
-	column, row, width := int(x)/cellSteps-f.cells.Min.X, int(y)/cellSteps-f.cells.Min.Y, f.cells.Dx()
+	column, row, width := int(uint(int(x))/cellSteps)-f.cells.Min.X, int(uint(int(y))/cellSteps)-f.cells.Min.Y, f.cells.Dx()
 	if at := row*width + column; uint(column) < uint(width) && uint(at) < uint(len(f.heights)) {
 		return f.heights[at]
 	}
@@ -39,6 +39,9 @@ func (m *Mesh) height(p place) float32 {
 	return m.floorOf(p.PolygonID).at(p.vec)
 }
 
+// sampleSteps is how far apart a path looks at the floor.
+const sampleSteps = 2 * cellSteps
+
 // appendLeg appends the end of a straight walk through some portals and, before it, as many points
 // as it takes to follow the floor.
 func (m *Mesh) appendLeg(points []Waypoint, from place, to vec, through []portal) []Waypoint {
@@ -46,31 +49,40 @@ func (m *Mesh) appendLeg(points []Waypoint, from place, to vec, through []portal
 		return append(points, Waypoint{Point{Vec2: m.toWorld(to)}, NoLink})
 	}
 	under := m.floorOf(from.PolygonID)
-	samples := int(from.distance(to)/cellSteps) + 1
+	samples := int(from.distance(to)*(1.0/sampleSteps)) + 1
 	stride := to.sub(from.vec).scale(1 / float64(samples))
 	// The slopes from the last point that pass all samples since within the tolerance.
 	anchor, base, low, high := 0, points[len(points)-1].Height, float32(-noFloor), float32(noFloor)
-	previous, leaves := base, -1.0 // leaves is the sample after which the walk is past through[0]
-	for i := 1; i <= samples; i++ {
-		for leaves < float64(i) && len(through) > 0 {
-			if leaves >= 0 {
-				under, through, leaves = m.floorOf(through[0].to), through[1:], -1
-			} else if m.floorOf(through[0].to) == under {
-				through = through[1:]
-			} else {
-				leaves = float64(crossingShare(from.vec, to, through[0].gate) * float64(samples))
+	previous, at := base, from.vec
+	for i := 1; i <= samples; {
+		last, next := samples, under // the last sample on this floor, and the floor after
+		for ; next == under && len(through) > 0; through = through[1:] {
+			if next = m.floorOf(through[0].to); next != under {
+				last = int(crossingShare(from.vec, to, through[0].gate) * float64(samples))
 			}
 		}
-		height := under.at(from.add(stride.scale(float64(i))))
-		if height == noFloor {
-			height = previous
+		for ; i <= last; i++ {
+			at = at.add(stride)
+			height := under.cell(at.x, at.y)
+			if height == noFloor {
+				if height = under.at(at); height == noFloor {
+					height = previous
+				}
+			}
+			run, rise := float32(i-anchor), height-base
+			if rise < low*run || rise > high*run {
+				points = append(points, Waypoint{Point{m.toWorld(at.sub(stride)), previous}, NoLink})
+				anchor, base, low, high, run, rise = i-1, previous, -noFloor, noFloor, 1, height-previous
+			}
+			if slope := (rise - m.tolerance) / run; slope > low {
+				low = slope
+			}
+			if slope := (rise + m.tolerance) / run; slope < high {
+				high = slope
+			}
+			previous = height
 		}
-		run := 1 / float32(i-anchor)
-		if slope := (height - base) * run; slope < low || slope > high {
-			points = append(points, Waypoint{Point{m.toWorld(from.add(stride.scale(float64(i - 1)))), previous}, NoLink})
-			anchor, base, low, high, run = i-1, previous, -noFloor, noFloor, 1
-		}
-		low, high, previous = max(low, (height-base-m.tolerance)*run), min(high, (height-base+m.tolerance)*run), height
+		under = next
 	}
 	return append(points, Waypoint{Point{m.toWorld(to), previous}, NoLink})
 }

@@ -136,7 +136,7 @@ type tile struct {
 	// These come from connecting it to its neighbours.
 	portals []portal
 	exits   []exit
-	gates   []gate
+	posts   []post
 	joins   []join
 	pins    []int32 // the polygons where links end
 	regions int32

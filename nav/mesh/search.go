@@ -34,10 +34,14 @@ type search struct {
 const (
 	// greed overrates the distance still to go. A path may come out longer by that share, though it seldom does,
 	// and among many small obstacles the search is ten times shorter.
-	greed = 0.04
+	greed0 = 0.04
 	// tie is the share by which one route must beat another for both to be followed.
 	tie = 0.002
 )
+
+var greed, Out = 0.04, true
+
+func Set(g, b float64, o bool) { greed, negligibleBend, Out = g, b, o }
 
 type node struct {
 	funnel
@@ -83,7 +87,7 @@ func (s *search) find(start, goal place) int32 {
 			s.pushFinish(view, -1, len(s.goalChain)-shared)
 		}
 		if p.outward >= 0 {
-			s.pass(&view, t.portals[p.outward].gate)
+			s.pass(&view, &t.portals[p.outward].gate, 0)
 		}
 	}
 	s.nodes = append(s.nodes, node{view, PolygonID{start.tile, s.startChain[len(s.startChain)-1]}, -1, 0, 0})
@@ -147,7 +151,8 @@ func (s *search) sharedChain() (count int) {
 func (s *search) pushFinish(view funnel, parent int32, depth int) {
 	t := &s.mesh.tiles[s.goal.tile]
 	for _, index := range slices.Backward(s.goalChain[:depth]) {
-		s.pass(&view, t.portals[t.polys[index].outward].reversed())
+		inward := t.portals[t.polys[index].outward].reversed()
+		s.pass(&view, &inward, 0)
 	}
 	s.open.Push(queue.Key(s.costTo(&view, s.goal.vec), 0), int32(len(s.nodes)))
 	s.nodes = append(s.nodes, node{parent: parent, way: finish})
@@ -184,15 +189,15 @@ func (s *search) travel(n *node) {
 	t := &s.mesh.tiles[n.at.tile]
 	for way := n.way; ; {
 		e := &t.exits[way]
-		s.pass(&n.funnel, e.gate)
+		s.pass(&n.funnel, &e.gate, 0)
 		n.mark = t.firstExit + way
 		if e.corridor == s.mouthCorridor && n.at.tile == s.mouth.tile {
 			n.at = e.to
 		} else {
-			for _, g := range within(t.gates, e.gates) {
-				s.skipTo(&n.funnel, g)
+			for _, post := range within(t.posts, e.posts) {
+				s.extend(&n.funnel, post.side, widen(post.Vec2), 0)
 			}
-			n.at = e.end
+			n.at, n.last = e.end, e.last
 		}
 		t = &s.mesh.tiles[n.at.tile]
 		p := &t.polys[n.at.index]
@@ -207,10 +212,10 @@ func (s *search) travel(n *node) {
 // offer queues a node, unless others have come the same way, or into the same polygon, and are as good.
 func (s *search) offer(n *node, estimate float64) {
 	index := int32(len(s.nodes))
-	costs := [3]float32{float32(estimate), float32(s.bends[n.left].spent), float32(s.bends[n.right].spent)}
+	costs := [3]float32{float32(estimate), float32(s.bends[n.tips[leftSide]].spent), float32(s.bends[n.tips[rightSide]].spent)}
 	leader := &s.leaders[s.mesh.tiles[n.at.tile].firstPoly+n.at.index]
 	leads := leader.stamp != s.stamp || costs[0] < leader.estimate
-	if !leads && n.way >= 0 && s.outruns(&s.nodes[leader.node].funnel, n) {
+	if Out && !leads && n.way >= 0 && s.outruns(&s.nodes[leader.node].funnel, n) {
 		return
 	}
 	best, wins := &s.marks[n.mark], false
@@ -225,7 +230,7 @@ func (s *search) offer(n *node, estimate float64) {
 	if best.stamp = s.stamp; leads {
 		*leader = lead{costs[0], s.stamp, index}
 	}
-	toGo := widen(n.last.left).towards(widen(n.last.right), 0.5).distance(s.goal.vec)
+	toGo := math.Abs(estimate - float64(costs[1]+costs[2])/2)
 	if len(s.mesh.shortcuts) == 0 {
 		estimate += float64(greed * toGo)
 	} else {
@@ -238,6 +243,6 @@ func (s *search) offer(n *node, estimate float64) {
 
 // outruns reports whether a funnel in a node's polygon reaches both ends of the node's gate as cheaply.
 func (s *search) outruns(f *funnel, n *node) bool {
-	left, right := &s.bends[n.left], &s.bends[n.right]
+	left, right := &s.bends[n.tips[leftSide]], &s.bends[n.tips[rightSide]]
 	return s.costTo(f, left.vec) <= left.spent*(1+tie) && s.costTo(f, right.vec) <= right.spent*(1+tie)
 }

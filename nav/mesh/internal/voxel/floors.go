@@ -1,6 +1,10 @@
 package voxel
 
-import "math"
+import (
+	"math"
+
+	"github.com/throng/throng/nav/mesh/internal/carve"
+)
 
 // Body is measured in voxels.
 type Body struct{ Radius, Height, Climb int32 }
@@ -13,15 +17,17 @@ const (
 	South
 )
 
-// Spot is the open space on top of a solid span.
+// Spot is the top of a solid span that one can walk on.
 type Spot struct {
 	Next    [4]int32 // the spots that one can step to, or 0
-	Surface float32
-	floor   int32
-	ceiling int32
+	surface fine
+	room    uint8 // half voxels to the nearest edge
 	open    bool
 	Layer   uint8 // for the caller's use
 }
+
+// Surface returns the height of the floor, in voxels.
+func (s *Spot) Surface() float32 { return float32(s.surface) / fineOne }
 
 // Standable reports whether the centre of the body may be here.
 func (s *Spot) Standable() bool { return s.open }
@@ -41,95 +47,151 @@ func (f *Floors) Column(x, y int) (first, end int32) {
 
 const sky = math.MaxInt32 / 2
 
+// gap is the open space above a span, or below the lowest.
+type gap struct {
+	floor, ceiling int32
+	spot           int32 // or 0
+}
+
+// gapRow holds the gaps of a row of columns that have headroom.
+type gapRow struct {
+	gaps   []gap
+	starts []int32
+}
+
+// Scene is triangles within a grid.
+type Scene struct {
+	Width, Depth int
+	Vertices     []Vertex
+	Triangles    [][3]int32
+	Walkable     []bool // by triangle
+}
+
 // Floors returns where a body can stand. Its radius must be from 1 to 127.
-func (s *Solids) Floors(body Body) *Floors {
-	f := &Floors{Spots: make([]Spot, 1, len(s.spans)), starts: make([]int32, len(s.heads)+1), stride: s.width + 2}
-	bottoms := make([]int32, len(s.heads)) // where the lowest solid of each column starts
-	for column, index := range s.heads {
-		f.starts[column], bottoms[column] = int32(len(f.Spots)), sky
-		footing := int32(noFooting)
-		for index != 0 {
-			solid := &s.spans[index]
-			spot := Spot{Surface: solid.surface, floor: solid.high, ceiling: sky}
-			if index = solid.above; index != 0 {
-				spot.ceiling = s.spans[index].low
-			}
-			// One can step on to a kerb of any shape.
-			if footing = max(footing, solid.footing); solid.high-footing <= body.Climb {
-				spot.open = true
-			}
-			if bottoms[column] = min(bottoms[column], solid.low); spot.ceiling-spot.floor >= body.Height {
-				f.Spots = append(f.Spots, spot)
-			}
+func (scene *Scene) Floors(body Body) *Floors {
+	var bands carve.Groups
+	area := 0.0
+	for i, triangle := range scene.Triangles {
+		a, b, c := scene.Vertices[triangle[0]], scene.Vertices[triangle[1]], scene.Vertices[triangle[2]]
+		first, last := columns(min(toFine(a.Y), toFine(b.Y), toFine(c.Y)), max(toFine(a.Y), toFine(b.Y), toFine(c.Y)), scene.Depth)
+		for band := first / bandRows; band <= last/bandRows; band++ {
+			bands.Add(band, int32(i))
 		}
-		f.starts[column+1] = int32(len(f.Spots))
+		if scene.Walkable[i] {
+			area += math.Abs(float64(float32((b.X-a.X)*(c.Y-a.Y)) - float32((b.Y-a.Y)*(c.X-a.X))))
+		}
 	}
-	for column := range s.heads {
-		for index := f.starts[column]; index < f.starts[column+1]; index++ {
-			if spot := &f.Spots[index]; spot.open && !f.join(spot, column, bottoms, body) {
-				spot.open = false
+	bands.Sort(scene.Depth/bandRows + 1)
+	stride := scene.Width + 2
+	f := &Floors{starts: make([]int32, stride*(scene.Depth+2)), stride: stride}
+	f.Spots = make([]Spot, 1, stride+min(int(area*0.6), 2*len(f.starts))) // a guess: area is doubled
+
+	s := solids{width: scene.Width, depth: scene.Depth}
+	var rows [3]gapRow
+	border := make([]int32, stride)
+	for y := -1; y <= scene.Depth; y++ {
+		heads := border
+		if y >= 0 && y < scene.Depth {
+			if y%bandRows == 0 {
+				s.reset(y / bandRows)
+				for _, i := range bands.Of(y / bandRows) {
+					triangle := &scene.Triangles[i]
+					s.add(scene.Vertices[triangle[0]], scene.Vertices[triangle[1]], scene.Vertices[triangle[2]], scene.Walkable[i])
+				}
 			}
+			heads = s.row(y)
+		}
+		rows[0], rows[1], rows[2] = rows[1], rows[2], rows[0]
+		f.findGaps(&rows[2], f.starts[(y+1)*stride:], heads, s.spans, body)
+		if y > 0 {
+			f.join(&rows[0], &rows[1], &rows[2], body)
 		}
 	}
 	f.erode(body.Radius)
 	return f
 }
 
-// join finds a spot's neighbours, and reports false for one on a ledge or on too steep a stair.
-func (f *Floors) join(spot *Spot, column int, bottoms []int32, body Body) bool {
-	lowest, highest := spot.floor, spot.floor
-	for direction, offset := range [4]int{East: 1, North: f.stride, West: -1, South: -f.stride} {
-		beside := column + offset
-		if min(spot.ceiling, bottoms[beside])-spot.floor > body.Height {
-			return false
+// findGaps adds the spots of a row, and notes the first of each column.
+func (f *Floors) findGaps(row *gapRow, firstSpots, heads []int32, spans []span, body Body) {
+	gaps, starts, spots := row.gaps[:0], carve.Resize(row.starts, len(heads)+1), f.Spots
+	for x, index := range heads {
+		firstSpots[x], starts[x] = int32(len(spots)), int32(len(gaps))
+		if index == 0 {
+			gaps = append(gaps, gap{-sky, sky, 0})
+			continue
 		}
-		for index := f.starts[beside]; index < f.starts[beside+1]; index++ {
-			other := &f.Spots[index]
-			opening, rise := min(spot.ceiling, other.ceiling)-max(spot.floor, other.floor), other.floor-spot.floor
-			switch {
-			case opening < body.Height || rise > body.Climb:
-			case rise < -body.Climb:
-				return false
-			default:
-				spot.Next[direction], lowest, highest = index, min(lowest, other.floor), max(highest, other.floor)
+		if low := int32(spans[index].low); low >= body.Height {
+			gaps = append(gaps, gap{-sky, low, 0})
+		}
+		for footing := int32(noFooting); index != 0; {
+			solid := &spans[index]
+			floor, ceiling, spot := int32(solid.high), int32(sky), int32(0)
+			if index, footing = solid.above, max(footing, int32(solid.footing)); index != 0 {
+				if ceiling = int32(spans[index].low); ceiling-floor < body.Height {
+					continue
+				}
 			}
+			if floor-footing <= body.Climb { // One can step on to a kerb of any shape.
+				spot, spots = int32(len(spots)), append(spots, Spot{})
+				spots[spot].surface = solid.surface
+			}
+			gaps = append(gaps, gap{floor, ceiling, spot})
 		}
 	}
-	return highest-lowest <= body.Climb
+	starts[len(heads)] = int32(len(gaps))
+	*row, f.Spots = gapRow{gaps, starts}, spots
+}
+
+// join finds the neighbours of a row's spots, and opens those that are neither on a ledge nor on too steep a stair.
+func (f *Floors) join(south, row, north *gapRow, body Body) {
+	for x := 1; x < len(row.starts)-2; x++ {
+		for _, here := range row.gaps[row.starts[x]:row.starts[x+1]] {
+			if here.spot == 0 {
+				continue
+			}
+			spot, lowest, highest := &f.Spots[here.spot], here.floor, here.floor
+			// A drop counts as the lowest floor beside the spot, so one test finds ledges too.
+			beside := func(r *gapRow, x int) (next int32) {
+				for i := r.starts[x]; i < r.starts[x+1]; i++ {
+					other := &r.gaps[i]
+					if other.floor-here.floor <= body.Climb && min(here.ceiling, other.ceiling)-max(here.floor, other.floor) >= body.Height {
+						next, lowest, highest = other.spot, min(lowest, other.floor), max(highest, other.floor)
+					}
+				}
+				return next
+			}
+			spot.Next[East], spot.Next[North], spot.Next[West], spot.Next[South] = beside(row, x+1), beside(north, x), beside(row, x-1), beside(south, x)
+			spot.open = highest-lowest <= body.Climb
+		}
+	}
 }
 
 // erode takes away the spots within a radius of an edge, by a chamfer distance in two sweeps.
+// The neighbours of a spot that is not on an edge are open, so they know their own.
 func (f *Floors) erode(radius int32) {
 	spots := f.Spots
-	room := make([]uint8, len(spots)) // half voxels to the nearest edge
-	relax := func(index, straight, aside int32, along, across int) {
-		least := min(int(room[index]), int(room[straight])+2, int(room[aside])+2)
-		if diagonal := spots[straight].Next[along]; spots[diagonal].open {
-			least = min(least, int(room[diagonal])+3)
-		}
-		if diagonal := spots[aside].Next[across]; spots[diagonal].open {
-			least = min(least, int(room[diagonal])+3)
-		}
-		room[index] = uint8(least)
-	}
 	for index := range int32(len(spots)) {
 		spot := &spots[index]
-		inner := spot.open
-		for direction := 0; inner && direction < 4; direction++ {
-			other := &spots[spot.Next[direction]]
-			inner = other.open && other.Next[direction^2] == index
+		if !spot.open {
+			continue
 		}
-		if inner {
-			room[index] = math.MaxUint8
-			relax(index, spot.Next[West], spot.Next[South], South, East)
-		}
-	}
-	for index := int32(len(spots)) - 1; index > 0; index-- {
-		if spot := &spots[index]; room[index] > 0 {
-			relax(index, spot.Next[East], spot.Next[North], North, West)
+		east, north, west, south := &spots[spot.Next[East]], &spots[spot.Next[North]], &spots[spot.Next[West]], &spots[spot.Next[South]]
+		if east.open && north.open && west.open && south.open &&
+			east.Next[West] == index && north.Next[South] == index && west.Next[East] == index && south.Next[North] == index {
+			spot.room = nearer(math.MaxUint8, west, south, &spots[west.Next[South]], &spots[south.Next[East]])
 		}
 	}
-	for index := range spots {
-		spots[index].open = int32(room[index]) >= 2*radius
+	for index := len(spots) - 1; index > 0; index-- {
+		spot := &spots[index]
+		if spot.room > 0 {
+			east, north := &spots[spot.Next[East]], &spots[spot.Next[North]]
+			spot.room = nearer(spot.room, east, north, &spots[east.Next[North]], &spots[north.Next[West]])
+		}
+		spot.open = int32(spot.room) >= 2*radius
 	}
+}
+
+// nearer returns a spot's room, given two neighbours and two spots that touch its corners.
+func nearer(room uint8, a, b, cornerA, cornerB *Spot) uint8 {
+	return uint8(min(int(room), min(int(a.room), int(b.room))+2, min(int(cornerA.room), int(cornerB.room))+3))
 }
