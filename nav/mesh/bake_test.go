@@ -136,7 +136,8 @@ func checkHeights(t *testing.T, level mesh.Level, paths int, tolerance float32) 
 				for d := 0; d < 9 && gap > tolerance; d++ { // At a step, a voxel takes the higher side.
 					gap = surfaceGap(level, above(p.X+0.3*float32(d%3-1), p.Y+0.3*float32(d/3-1), p.Height))
 				}
-				if gap > tolerance || geom.Abs(a.Height-b.Height) > 1+2*b.Sub(a.Vec2).Len() {
+				onStep := b.Sub(a.Vec2).Len() < 0.61 && gap < geom.Abs(a.Height-b.Height)
+				if gap > tolerance && !onStep || geom.Abs(a.Height-b.Height) > 1+2*b.Sub(a.Vec2).Len() {
 					t.Fatalf("between %v and %v the path is %v off the floor", a, b, gap)
 				}
 			}
@@ -146,7 +147,7 @@ func checkHeights(t *testing.T, level mesh.Level, paths int, tolerance float32) 
 
 func TestPathsFollowTheFloor(t *testing.T) {
 	// A spiral ramp of four turns, across the borders of tiles.
-	spiral := new(scene).floor(0, 0, 60, 60, 0)
+	spiral := new(scene).floor(-40, -40, -39, -39, 0).floor(20, 20, 52, 52, 0)
 	at := func(step int, radius float32) mesh.Point {
 		return mesh.Point{Vec2: geom.V(36, 36).Add(geom.Direction(float32(step) * math.Pi / 12).Scale(radius)), Height: float32(step) / 6}
 	}

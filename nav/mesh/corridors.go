@@ -114,7 +114,7 @@ func (t *tile) onward(p *polygon, entered gate) int32 {
 
 // negligibleBend is the share by which a gate must lengthen a wall to be kept. It affects only
 // which way a search picks: the path itself is pulled through every gate.
-var negligibleBend = 0.005
+const negligibleBend = 0.02
 
 // appendBends appends the gates after the first whose ends jut into the way, and the last.
 func appendBends(kept, chain []gate) []gate {

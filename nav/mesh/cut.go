@@ -10,12 +10,13 @@ import (
 
 // cutter holds the scratch memory for building a tile.
 type cutter struct {
-	origin   vec // of the tile
-	segments []carve.Segment
-	tangled  bool // whether the segments may cross
-	carver   carve.Carver
-	pieces   carve.Polygons
-	buckets  carve.Groups
+	origin    vec // of the tile
+	segments  []carve.Segment
+	tangled   bool // whether the segments may cross
+	onlyCells bool // whether every wall is made of the faces of cells
+	carver    carve.Carver
+	pieces    carve.Polygons
+	buckets   carve.Groups
 
 	walls   []terrain.Wall
 	margins []vec // closed loops, one for each wall
@@ -151,7 +152,7 @@ func (t *tile) edge(corners span, at int32) gate {
 
 // A tile is divided into buckets, each of which lists the polygons whose bounding boxes meet it.
 const (
-	bucketsAcross = 16
+	bucketsAcross = 32
 	bucketSteps   = tileSteps / bucketsAcross
 )
 
@@ -213,7 +214,11 @@ func (c *cutter) cellBorders(cells []uint8, divide func(low, high uint8) (rise i
 			continue
 		}
 		var across run
-		for x := range int32(tileCells + 1) {
+		for x := int32(0); x <= tileCells; x++ {
+			// Where eight cells are as in the row below, nothing starts or ends between them.
+			for !across.open && y > 0 && x > 0 && x+8 <= tileCells && [9]uint8(row[x-1:]) == [9]uint8(below[x-1:]) {
+				x += 8
+			}
 			if y > 0 && y < tileCells && (across.open || below[x] != row[x]) {
 				if ended := advance(&across, x, below[x], row[x]); ended.open {
 					add(ended.start, y, x, y, ended.rise)

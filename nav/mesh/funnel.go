@@ -96,13 +96,28 @@ func (s *strings) costVia(f *funnel, last int32, p vec) float64 {
 func (s *strings) costTo(f *funnel, p vec) float64 { return s.costVia(f, s.lastBend(f, p), p) }
 
 // beyond returns a point, or its mirror image if it lies before the gate: the way through is as long to either.
-func (g gate) beyond(p vec) vec {
+func (g *gate) beyond(p vec) vec {
 	left, right := widen(g.left), widen(g.right)
 	if depth := turn(left, right, p); depth < 0 {
 		across := right.sub(left)
 		return p.add(across.right().scale(2 * depth / across.dot(across)))
 	}
 	return p
+}
+
+// shortestWay returns the length of the way through a gate, if nothing else stands between two points.
+func (g *gate) shortestWay(from, to vec) float64 {
+	left, right := widen(g.left), widen(g.right)
+	if turn(left, right, from) > 0 {
+		return min(from.distance(left)+left.distance(to), from.distance(right)+right.distance(to))
+	}
+	switch to = g.beyond(to); {
+	case turn(from, left, to) > 0:
+		return from.distance(left) + left.distance(to)
+	case turn(from, right, to) < 0:
+		return from.distance(right) + right.distance(to)
+	}
+	return from.distance(to)
 }
 
 // crossing guesses the best point of the last gate on the way to a goal over open ground.

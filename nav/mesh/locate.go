@@ -1,6 +1,9 @@
 package mesh
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // place is a position in a polygon.
 type place struct {
@@ -72,7 +75,7 @@ func (m *Mesh) inside(p place) place {
 	for _, corner := range corners {
 		sum = sum.add(widen(corner))
 	}
-	p.vec = p.towards(sum.scale(1/float64(len(corners))), 1e-6)
+	p.vec = p.towards(sum.scale(1/float64(len(corners))), 1e-9)
 	return p
 }
 
@@ -109,9 +112,18 @@ func (s *seeker) scan(reach float64) {
 
 func (s *seeker) scanTile(index int32, at vec, reach float64) {
 	t := &s.mesh.tiles[index]
+	if s.regions != nil && !slices.ContainsFunc(s.mesh.regions[t.firstRegion:][:t.regions], func(r int32) bool { return s.regions[r] }) {
+		return
+	}
 	x0, x1, y1 := bucketOf(at.x-reach), bucketOf(at.x+reach), bucketOf(at.y+reach)
 	for y := bucketOf(at.y - reach); y <= y1; y++ {
 		for x := x0; x <= x1; x++ {
+			if reach > bucketSteps {
+				corner := vec{float64(x * bucketSteps), float64(y * bucketSteps)}
+				if gap := at.sub(at.most(corner).least(corner.plus(bucketSteps))); gap.dot(gap) > s.best {
+					continue
+				}
+			}
 			for _, poly := range t.buckets.Of(y*bucketsAcross + x) {
 				if s.best == 0 {
 					return

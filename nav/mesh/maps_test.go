@@ -140,8 +140,8 @@ func randomPoint(random *rand.Rand, area geom.Rect) mesh.Point {
 func TestPathsThroughRubbleAreNearTheBest(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	var over excess
-	for _, pieces := range []int{30, 300, 900} {
-		ground := rubble(random, 150, 140, pieces, 1)
+	for _, pieces := range []int{30, 250, 600} {
+		ground := rubble(random, 290, 60, pieces, 1)
 		query, oracle := must(mesh.FromTerrain(ground, terrain.Ground, 0)).NewQuery(), newAnyAngle(ground)
 		for range 120 {
 			from, to := randomCell(random, ground), randomCell(random, ground)

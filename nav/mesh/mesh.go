@@ -19,7 +19,7 @@ import (
 // Corners lie on a lattice. A cell of a terrain, or a voxel, is cellSteps wide.
 const (
 	cellSteps = 256
-	tileCells = 128
+	tileCells = 256
 	tileSteps = cellSteps * tileCells
 )
 

@@ -30,7 +30,7 @@ func randomShape(random *rand.Rand, area geom.Rect, size float32) []geom.Vec2 {
 
 // clutter is rubble with polygons, thin walls and marshes.
 func clutter(random *rand.Rand, cellSize float32) *terrain.Map {
-	ground := rubble(random, 150, 135, 150, cellSize)
+	ground := rubble(random, 280, 70, 150, cellSize)
 	for range 15 {
 		must(0, ground.AddObstacle(randomShape(random, ground.Bounds(), 8*cellSize), 0))
 		must(ground.Place(terrain.Footprint{Cells: randomCells(random, ground, 25), Cost: uint8(2 + random.IntN(6))}))
@@ -99,10 +99,18 @@ func TestTerrainIsShrunkByTheRadius(t *testing.T) {
 	}
 }
 
+func TestCellsAloneAreShrunkByTheRadius(t *testing.T) {
+	random := rand.New(rand.NewPCG(23, 24))
+	for _, radius := range []float32{0.3, 0.5, 0.51, 1.2} {
+		ground := rubble(random, 270, 20, 120, 1)
+		checkFit(t, random, must(mesh.FromTerrain(ground, terrain.Ground, radius)), ground, radius, 0.01)
+	}
+}
+
 func TestABodyFitsAGapOfItsOwnWidth(t *testing.T) {
 	ground := must(terrain.New(300, 9, 1))
-	must(0, ground.Fill(0, image.Rect(100, 0, 200, 9), terrain.Blocked))
-	must(0, ground.Fill(0, image.Rect(100, 4, 200, 5), terrain.Open))
+	must(0, ground.Fill(0, image.Rect(200, 0, 280, 9), terrain.Blocked))
+	must(0, ground.Fill(0, image.Rect(200, 4, 280, 5), terrain.Open))
 	for radius, want := range map[float32]mesh.Status{0.5: mesh.Reached, 0.51: mesh.CutOff} {
 		if got := must(mesh.FromTerrain(ground, terrain.Ground, radius)).NewQuery().Find(mesh.At(2, 2), mesh.At(290, 7)); got.Status != want {
 			t.Errorf("radius %v: %v", radius, got)
@@ -164,14 +172,14 @@ func checkSame(t *testing.T, random *rand.Rand, edited, fresh *mesh.Mesh, query 
 
 func TestUpdateGivesTheMeshOfTheEditedTerrain(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
-	ground := rubble(random, 270, 140, 60, 1)
+	ground := rubble(random, 530, 270, 90, 1)
 	m := must(mesh.FromTerrain(ground, terrain.Ground, 1.5))
 	links := []mesh.Link{{From: mesh.At(20, 20), To: mesh.At(250, 120), Cost: 5}, {From: mesh.At(130, 5), To: mesh.At(130, 60), TwoWay: true}}
 	must(0, m.SetLinks(links))
 	query := m.NewQuery()
 	for round := range 12 {
 		nearBorder := randomCells(random, ground, 9)
-		nearBorder = nearBorder.Add(image.Pt(120+round-nearBorder.Min.X, 0))
+		nearBorder = nearBorder.Add(image.Pt(250+round-nearBorder.Min.X, 0))
 		switch round % 3 {
 		case 0:
 			must(ground.Place(terrain.Footprint{Cells: nearBorder}))
@@ -194,8 +202,8 @@ func TestUpdateGivesTheMeshOfTheEditedTerrain(t *testing.T) {
 }
 
 func TestSetOutlinesRebuildsWhatDiffers(t *testing.T) {
-	random, area := rand.New(rand.NewPCG(11, 12)), geom.R(1, 1, 500, 400)
-	outlines := []mesh.Outline{{Boundary: box(1, 1, 500, 400)}}
+	random, area := rand.New(rand.NewPCG(11, 12)), geom.R(1, 1, 1000, 800)
+	outlines := []mesh.Outline{{Boundary: box(1, 1, 1000, 800)}}
 	var areas []mesh.Area
 	m := must(mesh.FromOutlines(outlines, areas, 0.5))
 	query := m.NewQuery()
@@ -207,14 +215,14 @@ func TestSetOutlinesRebuildsWhatDiffers(t *testing.T) {
 		}
 		checkSame(t, random, m, must(mesh.FromOutlines(outlines, areas, 0.5)), query, area)
 	}
-	outlines[0].Holes = [][]geom.Vec2{box(10, 10, 490, 390)}
+	outlines[0].Holes = [][]geom.Vec2{box(10, 10, 990, 790)}
 	must(m.SetOutlines(outlines, nil))
 	checkSame(t, random, m, must(mesh.FromOutlines(outlines, nil, 0.5)), query, area)
 }
 
 func TestWithoutAWayThePathEndsAtTheNearestPoint(t *testing.T) {
 	random := rand.New(rand.NewPCG(13, 14))
-	ground := rubble(random, 140, 60, 280, 1)
+	ground := rubble(random, 140, 60, 400, 1)
 	m := must(mesh.FromTerrain(ground, terrain.Ground, 0.3))
 	query, inner, seen := m.NewQuery(), middles(m), map[mesh.Status]int{}
 	for range 30 {
@@ -251,7 +259,7 @@ func TestWithoutAWayThePathEndsAtTheNearestPoint(t *testing.T) {
 func TestQueriesAllocateNothingAndShareAMesh(t *testing.T) {
 	ground := clutter(rand.New(rand.NewPCG(15, 16)), 1)
 	m := must(mesh.FromTerrain(ground, terrain.Ground, 0.5))
-	must(0, m.SetLinks([]mesh.Link{{From: mesh.At(20, 20), To: mesh.At(120, 100), Cost: 2}}))
+	must(0, m.SetLinks([]mesh.Link{{From: mesh.At(20, 20), To: mesh.At(120, 60), Cost: 2}}))
 	for _, m := range []*mesh.Mesh{m, bridge()} {
 		query := m.NewQuery()
 		if allocs := testing.AllocsPerRun(1, func() { exercise(m, query, nil) }); allocs != 0 {
@@ -304,7 +312,7 @@ func TestSameBitsEverywhere(t *testing.T) {
 		checksum(must(mesh.FromOutlines([]mesh.Outline{plan}, []mesh.Area{{Boundary: box(30, 30, 70, 90), Cost: 3}}, 0.7))),
 		checksum(bridge()),
 	}
-	if want := [3]uint32{0xb0f04a85, 0xfe51f25a, 0x9455a958}; got != want {
+	if want := [3]uint32{0xc1e02dff, 0x9ea3c304, 0xa202f6fe}; got != want {
 		t.Errorf("the sums are %#v, not %#v", got, want)
 	}
 }

@@ -33,27 +33,25 @@ type search struct {
 
 const (
 	// greed overrates the distance still to go. A path may come out longer by that share, though it seldom does,
-	// and among many small obstacles the search is ten times shorter.
-	greed0 = 0.04
+	// and among many small obstacles the search is many times shorter.
+	greed = 0.06
 	// tie is the share by which one route must beat another for both to be followed.
-	tie = 0.002
+	tie = 0.004
 )
-
-var greed, Out = 0.04, true
-
-func Set(g, b float64, o bool) { greed, negligibleBend, Out = g, b, o }
 
 type node struct {
 	funnel
 	at     PolygonID
 	parent int32 // or -1
 	way    int32 // the exit that was taken from the parent's polygon, or byJump less the jump, or finish
-	mark   int32
+	mark   int32 // or unexplored, while it is still in its parent's polygon
 }
 
 const (
 	finish = -1
 	byJump = -2
+
+	unexplored = -1
 )
 
 // mark remembers three nodes that came a certain way: the best towards the goal, and the best at each end of the
@@ -95,10 +93,13 @@ func (s *search) find(start, goal place) int32 {
 	for {
 		index := s.open.Pop()
 		n := &s.nodes[index]
-		if n.way == finish {
+		switch {
+		case n.way == finish:
 			return n.parent
-		}
-		if slices.Contains(s.marks[n.mark].nodes[:], index) {
+		case n.mark == unexplored:
+			s.travel(n)
+			s.offer(index, s.estimate(&n.funnel, s.goal.vec))
+		case slices.Contains(s.marks[n.mark].nodes[:], index):
 			s.expand(index)
 		}
 	}
@@ -165,13 +166,21 @@ func (s *search) expand(index int32) {
 	if from.at == s.mouth && from.parent >= 0 {
 		s.pushFinish(from.funnel, index, len(s.goalChain)-1)
 	}
-	back := from.last.reversed()
+	back, apex, spent := from.last.reversed(), s.bends[from.apex].vec, s.bends[from.apex].spent
 	for way := p.exits.from; way < p.exits.to; way++ {
-		if t.exits[way].gate != back || from.parent < 0 {
-			n := node{from.funnel, from.at, index, way, 0}
-			s.travel(&n)
-			s.offer(&n, s.estimate(&n.funnel, s.goal.vec))
+		e := &t.exits[way]
+		if e.gate == back && from.parent >= 0 {
+			continue
 		}
+		// Half the corridors are never worth entering, so each waits with a guess that ignores its walls.
+		far := &e.last
+		if s.hasMouth(from.at.tile, e) {
+			far = &e.gate
+		}
+		child := len(s.nodes)
+		s.nodes = append(s.nodes, from)
+		s.nodes[child].parent, s.nodes[child].way, s.nodes[child].mark = index, way, unexplored
+		s.push(int32(child), far, spent+far.shortestWay(apex, s.goal.vec))
 	}
 	if !p.linked {
 		return
@@ -180,8 +189,14 @@ func (s *search) expand(index int32) {
 	for way := jumps.from; way < jumps.to; way++ {
 		j := &s.mesh.jumps[way]
 		view := s.root(j.to.vec, s.costTo(&from.funnel, j.from.vec)+j.cost, s.mesh.polygon(j.to.PolygonID).cost)
-		s.offer(&node{view, j.to.PolygonID, index, byJump - way, s.mesh.exits + way}, s.bends[view.apex].spent+j.to.distance(s.goal.vec))
+		s.nodes = append(s.nodes, node{view, j.to.PolygonID, index, byJump - way, s.mesh.exits + way})
+		s.offer(int32(len(s.nodes)-1), s.bends[view.apex].spent+j.to.distance(s.goal.vec))
 	}
+}
+
+// hasMouth reports whether the way to the goal may branch off within an exit's corridor.
+func (s *search) hasMouth(tile int32, e *exit) bool {
+	return tile == s.mouth.tile && e.corridor == s.mouthCorridor
 }
 
 // travel takes a node through its exit, and on to the next junction or the goal's mouth.
@@ -191,7 +206,7 @@ func (s *search) travel(n *node) {
 		e := &t.exits[way]
 		s.pass(&n.funnel, &e.gate, 0)
 		n.mark = t.firstExit + way
-		if e.corridor == s.mouthCorridor && n.at.tile == s.mouth.tile {
+		if s.hasMouth(n.at.tile, e) {
 			n.at = e.to
 		} else {
 			for _, post := range within(t.posts, e.posts) {
@@ -210,12 +225,12 @@ func (s *search) travel(n *node) {
 }
 
 // offer queues a node, unless others have come the same way, or into the same polygon, and are as good.
-func (s *search) offer(n *node, estimate float64) {
-	index := int32(len(s.nodes))
+func (s *search) offer(index int32, estimate float64) {
+	n := &s.nodes[index]
 	costs := [3]float32{float32(estimate), float32(s.bends[n.tips[leftSide]].spent), float32(s.bends[n.tips[rightSide]].spent)}
 	leader := &s.leaders[s.mesh.tiles[n.at.tile].firstPoly+n.at.index]
 	leads := leader.stamp != s.stamp || costs[0] < leader.estimate
-	if Out && !leads && n.way >= 0 && s.outruns(&s.nodes[leader.node].funnel, n) {
+	if !leads && n.way >= 0 && s.outruns(&s.nodes[leader.node].funnel, n) {
 		return
 	}
 	best, wins := &s.marks[n.mark], false
@@ -230,15 +245,19 @@ func (s *search) offer(n *node, estimate float64) {
 	if best.stamp = s.stamp; leads {
 		*leader = lead{costs[0], s.stamp, index}
 	}
-	toGo := math.Abs(estimate - float64(costs[1]+costs[2])/2)
+	s.push(index, &n.last, estimate)
+}
+
+// push queues a node whose estimate leads through a gate.
+func (s *search) push(index int32, through *gate, estimate float64) {
+	toGo := widen(through.left.Add(through.right).Scale(0.5)).distance(s.goal.vec)
 	if len(s.mesh.shortcuts) == 0 {
 		estimate += float64(greed * toGo)
 	} else {
-		apex := &s.bends[n.apex]
+		apex := &s.bends[s.nodes[index].apex]
 		estimate = min(estimate, apex.spent+apex.distance(apex.most(s.entrances[0]).least(s.entrances[1]))+s.shortcutCost)
 	}
 	s.open.Push(queue.Key(estimate, float32(toGo)), index)
-	s.nodes = append(s.nodes, *n)
 }
 
 // outruns reports whether a funnel in a node's polygon reaches both ends of the node's gate as cheaply.

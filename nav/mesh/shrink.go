@@ -30,9 +30,9 @@ func (c *cutter) wall(w *wall, radius float64) {
 	}
 	c.tangled = true
 	first := len(c.margins)
-	c.margins = appendCorner(c.margins, w.a, w.before, w.dir, radius)
+	c.margins = c.appendCorner(c.margins, w.a, w.before, w.dir, radius)
 	c.margins = append(c.margins[:first], w.a, c.margins[len(c.margins)-1])
-	c.margins = appendCorner(c.margins, w.b, w.dir, w.after, radius)
+	c.margins = c.appendCorner(c.margins, w.b, w.dir, w.after, radius)
 	for i := first + 2; i < len(c.margins); i++ { // The other edges cancel those of the solid and of the next margins.
 		c.line(c.margins[i-1], c.margins[i], 1)
 	}
@@ -41,18 +41,20 @@ func (c *cutter) wall(w *wall, radius float64) {
 }
 
 // appendCorner appends the points by which a moved wall gets round a corner. Outside a bend they
-// enclose the circle, and inside one they go by way of the corner itself.
-func appendCorner(points []vec, corner, in, out vec, radius float64) []vec {
+// enclose the circle, and inside one they go by way of the corner itself, unless both walls are sure to be
+// long enough to meet in a mitre.
+func (c *cutter) appendCorner(points []vec, corner, in, out vec, radius float64) []vec {
 	const cos45 = 0.707
 	from, to := in.right(), out.right()
-	switch {
-	case in.cross(out) < 0:
+	inside := in.cross(out) < 0
+	if inside && (!c.onlyCells || radius > cellSteps/2) {
 		return append(points, corner.add(from.scale(radius)).rounded(), corner, corner.add(to.scale(radius)).rounded())
-	case in.dot(out) >= cos45:
+	}
+	if inside || in.dot(out) >= cos45 {
 		return append(points, corner.add(from.add(to).scale(radius/(1+in.dot(out)))).rounded())
 	}
 	halfway := to.sub(from).unit()
-	return appendCorner(appendCorner(points, corner, in, halfway, radius), corner, halfway, out, radius)
+	return c.appendCorner(c.appendCorner(points, corner, in, halfway, radius), corner, halfway, out, radius)
 }
 
 // marginsOver counts the margins that cover a point.

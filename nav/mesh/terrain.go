@@ -71,7 +71,8 @@ func (g *groundSource) cutTile(_ int32, t *tile) {
 	m, c := g.mesh, &g.mesh.cutter
 	area := geom.Rect{Min: m.toWorld(c.origin.plus(-m.reach())), Max: m.toWorld(c.origin.plus(tileSteps + m.reach()))}
 	c.walls = g.ObstacleWalls(g.class, area, c.walls[:0])
-	if c.tangled = len(c.walls) > 0; g.readCosts() {
+	c.onlyCells, c.tangled = len(c.walls) == 0, len(c.walls) > 0
+	if g.readCosts() {
 		c.tangled = true
 		c.cellBorders(c.cells, func(low, high uint8) (int32, bool) { return 0, low != terrain.Blocked && high != terrain.Blocked })
 	}
@@ -94,7 +95,7 @@ func (g *groundSource) readCosts() (varied bool) {
 			onMap = copy(row, costs[(first.Y+y)*g.Width():][first.X:g.Width()])
 		}
 		for x, cost := range row[:onMap] {
-			if cost == terrain.Blocked && c.tangled { // by a polygon, perhaps, whose exact edges count here
+			if cost == terrain.Blocked && !c.onlyCells { // by a polygon, perhaps, whose exact edges count here
 				cost = g.CellCost(g.class, first.Add(image.Pt(x, y)))
 				row[x] = cost
 			}

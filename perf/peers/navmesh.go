@@ -90,7 +90,7 @@ func (job *meshJob) compare() (r meshResult, err error) {
 	var ours *mesh.Mesh
 	var theirs detourMesh
 	defer func() { theirs.close() }()
-	fastest(3, map[*float64]func(){
+	fastest(5, map[*float64]func(){
 		&r.watershed: func() { theirs.close(); theirs = job.theirs(watershed) },
 		&r.monotone:  func() { job.theirs(monotone).close() },
 		&r.bake:      func() { ours, err = job.ours() },
@@ -117,7 +117,7 @@ func (job *meshJob) compare() (r meshResult, err error) {
 		r.detour, r.query, r.length = math.NaN(), math.NaN(), math.NaN()
 		return r, nil
 	}
-	fastest(7, map[*float64]func(){
+	fastest(9, map[*float64]func(){
 		&r.detour: func() { theirs.findPaths(joined, lengths) },
 		&r.query: func() {
 			for _, p := range joined {

@@ -153,7 +153,7 @@ func (c *Carver) Label(depthAt func(x, y float64) int, choose func(depth int, x,
 
 func (c *Carver) middle(triangle int32) (x, y float64) {
 	p, q, r := c.start(3*triangle), c.start(3*triangle+1), c.start(3*triangle+2)
-	return float64(p.X+q.X+r.X) / 3, float64(p.Y+q.Y+r.Y) / 3
+	return float64(float64(p.X+q.X+r.X) * (1.0 / 3)), float64(float64(p.Y+q.Y+r.Y) * (1.0 / 3))
 }
 
 // Outline visits the edges that have a label on their left and none on their right, each as the

@@ -152,8 +152,7 @@ func (f *Floors) join(south, row, north *gapRow, body Body) {
 			spot, lowest, highest := &f.Spots[here.spot], here.floor, here.floor
 			// A drop counts as the lowest floor beside the spot, so one test finds ledges too.
 			beside := func(r *gapRow, x int) (next int32) {
-				for i := r.starts[x]; i < r.starts[x+1]; i++ {
-					other := &r.gaps[i]
+				for _, other := range r.gaps[r.starts[x]:r.starts[x+1]] {
 					if other.floor-here.floor <= body.Climb && min(here.ceiling, other.ceiling)-max(here.floor, other.floor) >= body.Height {
 						next, lowest, highest = other.spot, min(lowest, other.floor), max(highest, other.floor)
 					}
