@@ -15,6 +15,7 @@ type program struct {
 	columns []column
 	next    []int16  // by state, and then by column
 	filled  []uint64 // by state: the columns with a cell
+	waiting uint64   // the columns with a timer or an event
 
 	fetched []int           // the inputs that are used
 	sifting kernels.Sifting // without its block of agents
@@ -41,6 +42,7 @@ func (v *vocabulary) link(tables []*sheet) (*Machine, error) {
 	}
 	s, size := &m.sifting, max(len(v.States), lanes.LookupSize)
 	s.States, s.LastState = len(v.States), int32(len(v.States)-1)
+	s.Columns = len(m.columns)
 	s.LeavingLow, s.LeavingHigh, s.Soonest = make([]int32, size), make([]int32, size), make([]float32, size)
 	for state := range v.States {
 		for _, table := range tables {
@@ -53,7 +55,9 @@ func (v *vocabulary) link(tables []*sheet) (*Machine, error) {
 
 func (p *program) addColumn(c column) {
 	at := len(p.columns)
-	p.columns = append(p.columns, c)
+	if p.columns = append(p.columns, c); c.timed || c.events != 0 {
+		p.waiting |= 1 << at
+	}
 	for _, t := range c.tests {
 		if !slices.Contains(p.fetched, t.input) {
 			p.fetched = append(p.fetched, t.input)

@@ -36,16 +36,13 @@ func (p *program) apply(m *Memory, met uint64, dt float32, tick uint64) bool {
 	m.events = 0
 	for left := met; left&p.filled[state] != 0; {
 		at := bits.TrailingZeros64(left & p.filled[state])
-		c, elapsed := &p.columns[at], uint32(tick)-m.since
-		if state != m.State() {
-			elapsed = 0
-		}
-		if events&c.events != c.events || !mind.Passed(elapsed, dt, c.after) {
+		c := &p.columns[at]
+		if p.waiting>>at&1 != 0 && !c.due(m, state, events, dt, tick) {
 			left &^= 1 << at
 			continue
 		}
 		next := p.cell(state, at)
-		again = again || c.timed && next == state
+		again = again || next == state && c.timed
 		state, fired, left = next, fired|1<<at, left&c.later
 	}
 	if state == m.State() && !again {
@@ -54,6 +51,16 @@ func (p *program) apply(m *Memory, met uint64, dt float32, tick uint64) bool {
 	m.set(state, tick)
 	m.edition, m.fired = p.edition, fired
 	return true
+}
+
+// due reports whether a column's events have come and its timer has run out, for an agent that earlier tables
+// have taken to a state.
+func (c *column) due(m *Memory, state int, events uint32, dt float32, tick uint64) bool {
+	elapsed := uint32(tick) - m.since
+	if state != m.State() {
+		elapsed = 0
+	}
+	return events&c.events == c.events && mind.Passed(elapsed, dt, c.after)
 }
 
 // block is one goroutine's room to think for some agents at a time.

@@ -2,7 +2,7 @@
 
 // func siftAVX512(args *byte)
 // Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·siftAVX512(SB), $128-8
+TEXT ·siftAVX512(SB), $256-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+0, AX
@@ -14,32 +14,35 @@ TEXT ·siftAVX512(SB), $128-8
 	MOVQ         $+96, AX
 	VPBROADCASTD AX, Z11
 	MOVQ         $+1065353216, AX
-	VPBROADCASTD AX, Z15
-	MOVQ         ·laneTables+0(SB), R12
+	VPBROADCASTD AX, Z14
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 128(R13)
 	MOVQ         args+0(FP), R8
-	MOVQ         $+0, R10
+	MOVQ         $+0, R12
 	MOVQ         $+0, R9
 
 l1:
-	MOVQ         120(R8), R11
-	CMPQ         R9, R11
-	JGE          l2
-	MOVQ         136(R8), AX
-	VMOVUPS      (AX)(R9*4), Z10
 	MOVQ         128(R8), AX
-	CMPQ         AX, $+0
+	MOVQ         AX, 64(R13)
+	CMPQ         R9, 64(R13)
+	JGE          l2
+	MOVQ         144(R8), AX
+	VMOVUPS      (AX)(R9*4), Z10
+	MOVQ         136(R8), BX
+	CMPQ         BX, $+0
 	JLT          l3
-	ADDQ         R9, AX
-	VMOVUPS      (R12), Z1
-	VPBROADCASTD AX, Z0
+	ADDQ         R9, BX
+	MOVQ         128(R13), AX
+	VMOVUPS      (AX), Z1
+	VPBROADCASTD BX, Z0
 	VPADDD       Z1, Z0, Z10
 	JMP          l4
 
 l3:
 l4:
-	VBROADCASTSS 160(R8), Z0
+	VBROADCASTSS 168(R8), Z0
 	VPMINSD      Z0, Z10, Z0
-	MOVQ         176(R8), AX
+	MOVQ         184(R8), AX
 	VMOVUPS      Z0, (R13)
 	MOVLQSX      (R13), BX
 	IMUL3Q       $0x00000018, BX, BX
@@ -108,11 +111,11 @@ l4:
 	VUNPCKLPS    Z5, Z8, Z1
 	VUNPCKLPS    Z0, Z3, Z0
 	VUNPCKLPD    Z0, Z1, Z3
-	VUNPCKHPD    Z0, Z1, Z14
+	VUNPCKHPD    Z0, Z1, Z8
 	VUNPCKLPS    Z7, Z9, Z1
 	VUNPCKLPS    Z2, Z4, Z0
-	VUNPCKLPD    Z0, Z1, Z8
-	VBROADCASTSS 40(R8), Z0
+	VUNPCKLPD    Z0, Z1, Z4
+	VBROADCASTSS 48(R8), Z0
 	VPMINSD      Z0, Z3, Z0
 	VPMAXSD      Z6, Z0, Z3
 	MOVQ         24(R8), DI
@@ -126,7 +129,7 @@ l5:
 	IMUL3Q       $0x00000018, SI, BX
 	MOVQ         (CX)(BX*1), DX
 	ADDQ         R9, DX
-	MOVQ         200(R8), AX
+	MOVQ         208(R8), AX
 	VMOVUPS      (AX)(DX*4), Z1
 	VBROADCASTSS 20(CX)(BX*1), Z2
 	VBROADCASTSS 8(CX)(BX*1), Z0
@@ -140,17 +143,59 @@ l5:
 	JMP          l5
 
 l6:
+	MOVQ      40(R8), R10
+	VMOVUPS   Z6, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, R10
+	JLT       l7
+	MOVQ      56(R8), AX
+	VMOVUPS   (AX), Z2
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z3, Z2
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z3, Z1
+	VPCMPGTD  Z3, Z13, K1
+	VBLENDMPS Z2, Z1, K1, Z2
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z3, Z1
+	VPCMPGTD  Z3, Z12, K1
+	VBLENDMPS Z2, Z1, K1, Z2
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z3, Z1
+	VPCMPGTD  Z3, Z11, K1
+	VBLENDMPS Z2, Z1, K1, Z0
+	JMP       l8
+
+l7:
+	MOVQ         56(R8), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z3*4), K1, Z0
+
+l8:
+	VANDNPS Z0, Z5, Z0
+	VORPS   Z4, Z0, Z7
+	MOVQ    32(R8), R11
+	VMOVUPS Z6, Z4
+	MOVQ    $+32, AX
+	CMPQ    AX, R11
+	JGE     l9
 	MOVQ    8(R8), SI
 	VMOVUPS Z6, Z4
 
-l7:
+l11:
 	CMPQ         DI, SI
-	JGE          l8
+	JGE          l12
 	MOVQ         (R8), CX
 	IMUL3Q       $0x00000018, DI, BX
 	MOVQ         (CX)(BX*1), DX
 	ADDQ         R9, DX
-	MOVQ         200(R8), AX
+	MOVQ         208(R8), AX
 	VMOVUPS      (AX)(DX*4), Z1
 	VBROADCASTSS 20(CX)(BX*1), Z2
 	VBROADCASTSS 8(CX)(BX*1), Z0
@@ -161,94 +206,61 @@ l7:
 	VBLENDMPS    Z0, Z2, K1, Z0
 	VORPS        Z0, Z4, Z4
 	ADDQ         $+1, DI
-	JMP          l7
-
-l8:
-	MOVQ      32(R8), CX
-	VMOVUPS   Z6, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l9
-	MOVQ      48(R8), AX
-	VMOVUPS   (AX), Z2
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z3, Z2
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z3, Z1
-	VPCMPGTD  Z3, Z13, K1
-	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z3, Z1
-	VPCMPGTD  Z3, Z12, K1
-	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z3, Z1
-	VPCMPGTD  Z3, Z11, K1
-	VBLENDMPS Z2, Z1, K1, Z0
-	JMP       l10
-
-l9:
-	MOVQ         48(R8), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z3*4), K1, Z0
-
-l10:
-	VANDNPS   Z0, Z5, Z7
-	VMOVUPS   Z6, Z0
-	MOVQ      $+128, AX
-	CMPQ      AX, CX
-	JLT       l11
-	MOVQ      72(R8), AX
-	VMOVUPS   (AX), Z2
-	VMOVUPS   64(AX), Z0
-	VPERMT2PS Z0, Z3, Z2
-	VMOVUPS   128(AX), Z1
-	VMOVUPS   192(AX), Z0
-	VPERMT2PS Z0, Z3, Z1
-	VPCMPGTD  Z3, Z13, K1
-	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVUPS   256(AX), Z1
-	VMOVUPS   320(AX), Z0
-	VPERMT2PS Z0, Z3, Z1
-	VPCMPGTD  Z3, Z12, K1
-	VBLENDMPS Z2, Z1, K1, Z2
-	VMOVUPS   384(AX), Z1
-	VMOVUPS   448(AX), Z0
-	VPERMT2PS Z0, Z3, Z1
-	VPCMPGTD  Z3, Z11, K1
-	VBLENDMPS Z2, Z1, K1, Z0
-	JMP       l12
-
-l11:
-	MOVQ         72(R8), BX
-	MOVQ         $-1, AX
-	KMOVW        AX, K1
-	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z0
-	VGATHERDPS   (BX)(Z3*4), K1, Z0
+	JMP          l11
 
 l12:
-	VANDNPS      Z0, Z4, Z0
-	VORPS        Z0, Z7, Z0
-	VORPS        Z8, Z0, Z8
-	VBROADCASTSS 164(R8), Z0
-	VPSUBD       Z14, Z0, Z0
+	VMOVUPS   Z6, Z0
+	MOVQ      $+128, AX
+	CMPQ      AX, R10
+	JLT       l13
+	MOVQ      80(R8), AX
+	VMOVUPS   (AX), Z2
+	VMOVUPS   64(AX), Z0
+	VPERMT2PS Z0, Z3, Z2
+	VMOVUPS   128(AX), Z1
+	VMOVUPS   192(AX), Z0
+	VPERMT2PS Z0, Z3, Z1
+	VPCMPGTD  Z3, Z13, K1
+	VBLENDMPS Z2, Z1, K1, Z2
+	VMOVUPS   256(AX), Z1
+	VMOVUPS   320(AX), Z0
+	VPERMT2PS Z0, Z3, Z1
+	VPCMPGTD  Z3, Z12, K1
+	VBLENDMPS Z2, Z1, K1, Z2
+	VMOVUPS   384(AX), Z1
+	VMOVUPS   448(AX), Z0
+	VPERMT2PS Z0, Z3, Z1
+	VPCMPGTD  Z3, Z11, K1
+	VBLENDMPS Z2, Z1, K1, Z0
+	JMP       l14
+
+l13:
+	MOVQ         80(R8), BX
+	MOVQ         $-1, AX
+	KMOVW        AX, K1
+	MOVQ         $+0, AX
+	VPBROADCASTD AX, Z0
+	VGATHERDPS   (BX)(Z3*4), K1, Z0
+
+l14:
+	VANDNPS Z0, Z4, Z0
+	VORPS   Z0, Z7, Z7
+	JMP     l10
+
+l9:
+l10:
+	VBROADCASTSS 172(R8), Z0
+	VPSUBD       Z8, Z0, Z0
 	VPCMPGTD     Z0, Z6, K2
 	VCVTDQ2PS    Z0, Z0
-	VADDPS       Z15, Z0, Z1
-	VBROADCASTSS 168(R8), Z0
-	VMULPS       Z0, Z1, Z7
+	VADDPS       Z14, Z0, Z1
+	VBROADCASTSS 176(R8), Z0
+	VMULPS       Z0, Z1, Z8
 	VMOVUPS      Z6, Z0
 	MOVQ         $+128, AX
-	CMPQ         AX, CX
-	JLT          l13
-	MOVQ         96(R8), AX
+	CMPQ         AX, R10
+	JLT          l15
+	MOVQ         104(R8), AX
 	VMOVUPS      (AX), Z2
 	VMOVUPS      64(AX), Z0
 	VPERMT2PS    Z0, Z3, Z2
@@ -267,89 +279,100 @@ l12:
 	VPERMT2PS    Z0, Z3, Z1
 	VPCMPGTD     Z3, Z11, K1
 	VBLENDMPS    Z2, Z1, K1, Z0
-	JMP          l14
+	JMP          l16
 
-l13:
-	MOVQ         96(R8), BX
+l15:
+	MOVQ         104(R8), BX
 	MOVQ         $-1, AX
 	KMOVW        AX, K1
 	MOVQ         $+0, AX
 	VPBROADCASTD AX, Z0
 	VGATHERDPS   (BX)(Z3*4), K1, Z0
 
-l14:
-	VCMPPS        $0x11, Z7, Z0, K1
+l16:
+	VCMPPS        $0x11, Z8, Z0, K1
 	KORW          K1, K2, K2
-	VPCMPEQD      Z6, Z8, K1
+	VPCMPEQD      Z6, Z7, K1
 	KNOTW         K1, K1
 	KORW          K2, K1, K1
-	VMOVUPS       (R12), Z1
+	MOVQ          128(R13), AX
+	VMOVUPS       (AX), Z1
 	VPBROADCASTD  R9, Z0
 	VPADDD        Z1, Z0, Z1
-	VPBROADCASTD  R11, Z0
+	MOVQ          64(R13), AX
+	VPBROADCASTD  AX, Z0
 	VPCMPGTD      Z1, Z0, K1, K1
 	VCOMPRESSPS.Z Z10, K1, Z0
-	MOVQ          248(R8), AX
-	VMOVUPS       Z0, (AX)(R10*4)
+	MOVQ          256(R8), AX
+	VMOVUPS       Z0, (AX)(R12*4)
 	VCOMPRESSPS.Z Z5, K1, Z0
-	MOVQ          272(R8), AX
-	VMOVUPS       Z0, (AX)(R10*4)
+	MOVQ          280(R8), AX
+	VMOVUPS       Z0, (AX)(R12*4)
+	MOVQ          $+32, AX
+	CMPQ          AX, R11
+	JGE           l17
 	VCOMPRESSPS.Z Z4, K1, Z0
-	MOVQ          296(R8), AX
-	VMOVUPS       Z0, (AX)(R10*4)
-	KMOVW         K1, AX
-	POPCNTL       AX, AX
-	ADDQ          AX, R10
-	ADDQ          $+16, R9
-	JMP           l1
+	MOVQ          304(R8), AX
+	VMOVUPS       Z0, (AX)(R12*4)
+	JMP           l18
+
+l17:
+l18:
+	KMOVW   K1, AX
+	POPCNTL AX, AX
+	ADDQ    AX, R12
+	ADDQ    $+16, R9
+	JMP     l1
 
 l2:
-	VPBROADCASTD R10, Z0
-	MOVQ         224(R8), AX
+	VPBROADCASTD R12, Z0
+	MOVQ         232(R8), AX
 	VMOVUPS      Z0, (AX)
 	VZEROUPPER
 	RET
 
 // func siftAVX2(args *byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·siftAVX2(SB), $64-8
+TEXT ·siftAVX2(SB), $96-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y8
+	VPBROADCASTD X0, Y7
 	MOVQ         $+1065353216, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y13
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y12
-	MOVQ         ·laneTables+0(SB), R12
+	MOVQ         ·laneTables+0(SB), AX
+	MOVQ         AX, 32(R13)
 	MOVQ         args+0(FP), R8
-	MOVQ         $+0, R10
+	MOVQ         $+0, R11
 	MOVQ         $+0, R9
 
 l1:
-	MOVQ         120(R8), R11
-	CMPQ         R9, R11
+	MOVQ         128(R8), R12
+	CMPQ         R9, R12
 	JGE          l2
-	MOVQ         136(R8), AX
+	MOVQ         144(R8), AX
 	VMOVUPS      (AX)(R9*4), Y10
-	MOVQ         128(R8), AX
-	CMPQ         AX, $+0
+	MOVQ         136(R8), BX
+	CMPQ         BX, $+0
 	JLT          l3
-	ADDQ         R9, AX
-	VMOVUPS      (R12), Y1
-	VMOVD        AX, X0
+	ADDQ         R9, BX
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y1
+	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y10
 	JMP          l4
 
 l3:
 l4:
-	VBROADCASTSS 160(R8), Y0
+	VBROADCASTSS 168(R8), Y0
 	VPMINSD      Y0, Y10, Y0
-	MOVQ         176(R8), AX
+	MOVQ         184(R8), AX
 	VMOVUPS      Y0, (R13)
 	MOVLQSX      (R13), BX
 	IMUL3Q       $0x00000018, BX, BX
@@ -357,7 +380,7 @@ l4:
 	VMOVUPS      8(AX)(BX*1), X1
 	MOVLQSX      16(R13), BX
 	IMUL3Q       $0x00000018, BX, BX
-	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y7
+	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y8
 	VINSERTF128  $0x01, 8(AX)(BX*1), Y1, Y9
 	MOVLQSX      4(R13), BX
 	IMUL3Q       $0x00000018, BX, BX
@@ -383,18 +406,18 @@ l4:
 	IMUL3Q       $0x00000018, BX, BX
 	VINSERTF128  $0x01, (AX)(BX*1), Y0, Y0
 	VINSERTF128  $0x01, 8(AX)(BX*1), Y1, Y2
-	VUNPCKLPS    Y5, Y7, Y1
+	VUNPCKLPS    Y5, Y8, Y1
 	VUNPCKLPS    Y0, Y3, Y0
 	VUNPCKLPD    Y0, Y1, Y3
 	VUNPCKHPD    Y0, Y1, Y11
 	VUNPCKLPS    Y6, Y9, Y1
 	VUNPCKLPS    Y2, Y4, Y0
-	VUNPCKLPD    Y0, Y1, Y6
-	VBROADCASTSS 40(R8), Y0
+	VUNPCKLPD    Y0, Y1, Y4
+	VBROADCASTSS 48(R8), Y0
 	VPMINSD      Y0, Y3, Y0
-	VPMAXSD      Y8, Y0, Y7
+	VPMAXSD      Y7, Y0, Y8
 	MOVQ         24(R8), DI
-	VMOVUPS      Y8, Y5
+	VMOVUPS      Y7, Y5
 	MOVQ         $+0, SI
 
 l5:
@@ -404,7 +427,7 @@ l5:
 	IMUL3Q       $0x00000018, SI, BX
 	MOVQ         (CX)(BX*1), DX
 	ADDQ         R9, DX
-	MOVQ         200(R8), AX
+	MOVQ         208(R8), AX
 	VMOVUPS      (AX)(DX*4), Y1
 	VBROADCASTSS 20(CX)(BX*1), Y3
 	VBROADCASTSS 8(CX)(BX*1), Y0
@@ -419,17 +442,32 @@ l5:
 	JMP          l5
 
 l6:
-	MOVQ    8(R8), SI
-	VMOVUPS Y8, Y4
+	MOVQ         56(R8), BX
+	MOVQ         $-1, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y1
+	MOVQ         $+0, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VGATHERDPS   Y1, (BX)(Y8*4), Y0
+	VANDNPS      Y0, Y5, Y0
+	VORPS        Y4, Y0, Y6
+	MOVQ         32(R8), R10
+	VMOVUPS      Y7, Y4
+	MOVQ         $+32, AX
+	CMPQ         AX, R10
+	JGE          l7
+	MOVQ         8(R8), SI
+	VMOVUPS      Y7, Y4
 
-l7:
+l9:
 	CMPQ         DI, SI
-	JGE          l8
+	JGE          l10
 	MOVQ         (R8), CX
 	IMUL3Q       $0x00000018, DI, BX
 	MOVQ         (CX)(BX*1), DX
 	ADDQ         R9, DX
-	MOVQ         200(R8), AX
+	MOVQ         208(R8), AX
 	VMOVUPS      (AX)(DX*4), Y1
 	VBROADCASTSS 20(CX)(BX*1), Y3
 	VBROADCASTSS 8(CX)(BX*1), Y0
@@ -441,78 +479,81 @@ l7:
 	VBLENDVPS    Y1, Y0, Y3, Y0
 	VORPS        Y0, Y4, Y4
 	ADDQ         $+1, DI
-	JMP          l7
+	JMP          l9
 
-l8:
-	MOVQ         48(R8), BX
+l10:
+	MOVQ         80(R8), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (BX)(Y7*4), Y0
-	VANDNPS      Y0, Y5, Y2
-	MOVQ         72(R8), BX
-	MOVQ         $-1, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y1
-	MOVQ         $+0, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (BX)(Y7*4), Y0
+	VGATHERDPS   Y1, (BX)(Y8*4), Y0
 	VANDNPS      Y0, Y4, Y0
-	VORPS        Y0, Y2, Y0
-	VORPS        Y6, Y0, Y6
-	VBROADCASTSS 164(R8), Y0
+	VORPS        Y0, Y6, Y6
+	JMP          l8
+
+l7:
+l8:
+	VBROADCASTSS 172(R8), Y0
 	VPSUBD       Y11, Y0, Y0
-	VPCMPGTD     Y0, Y8, Y3
+	VPCMPGTD     Y0, Y7, Y3
 	VCVTDQ2PS    Y0, Y0
 	VADDPS       Y13, Y0, Y1
-	VBROADCASTSS 168(R8), Y0
+	VBROADCASTSS 176(R8), Y0
 	VMULPS       Y0, Y1, Y2
-	MOVQ         96(R8), BX
+	MOVQ         104(R8), BX
 	MOVQ         $-1, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y1
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	VGATHERDPS   Y1, (BX)(Y7*4), Y0
+	VGATHERDPS   Y1, (BX)(Y8*4), Y0
 	VCMPPS       $0x11, Y2, Y0, Y0
 	VORPS        Y0, Y3, Y1
-	VPCMPEQD     Y8, Y6, Y0
+	VPCMPEQD     Y7, Y6, Y0
 	VXORPS       Y12, Y0, Y0
 	VORPS        Y1, Y0, Y2
-	VMOVUPS      (R12), Y1
+	MOVQ         32(R13), AX
+	VMOVUPS      (AX), Y1
 	VMOVD        R9, X0
 	VPBROADCASTD X0, Y0
 	VPADDD       Y1, Y0, Y1
-	VMOVD        R11, X0
+	VMOVD        R12, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y0
 	VANDPS       Y0, Y2, Y2
-	VMOVMSKPS    Y2, AX
-	VPMOVZXBD    336(R12)(AX*8), Y0
-	VPERMPS      Y10, Y0, Y1
-	MOVQ         248(R8), AX
-	VMOVUPS      Y1, (AX)(R10*4)
-	VPERMPS      Y5, Y0, Y1
-	MOVQ         272(R8), AX
-	VMOVUPS      Y1, (AX)(R10*4)
-	VPERMPS      Y4, Y0, Y0
-	MOVQ         296(R8), AX
-	VMOVUPS      Y0, (AX)(R10*4)
-	VMOVMSKPS    Y2, AX
-	POPCNTL      AX, AX
-	ADDQ         AX, R10
-	ADDQ         $+8, R9
-	JMP          l1
+	VMOVMSKPS    Y2, BX
+	MOVQ         32(R13), AX
+	VPMOVZXBD    336(AX)(BX*8), Y1
+	VPERMPS      Y10, Y1, Y0
+	MOVQ         256(R8), AX
+	VMOVUPS      Y0, (AX)(R11*4)
+	VPERMPS      Y5, Y1, Y0
+	MOVQ         280(R8), AX
+	VMOVUPS      Y0, (AX)(R11*4)
+	MOVQ         $+32, AX
+	CMPQ         AX, R10
+	JGE          l11
+	VPERMPS      Y4, Y1, Y0
+	MOVQ         304(R8), AX
+	VMOVUPS      Y0, (AX)(R11*4)
+	JMP          l12
+
+l11:
+l12:
+	VMOVMSKPS Y2, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, R11
+	ADDQ      $+8, R9
+	JMP       l1
 
 l2:
-	VMOVD        R10, X0
+	VMOVD        R11, X0
 	VPBROADCASTD X0, Y0
-	MOVQ         224(R8), AX
+	MOVQ         232(R8), AX
 	VMOVUPS      Y0, (AX)
 	VZEROUPPER
 	RET

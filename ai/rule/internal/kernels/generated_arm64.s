@@ -6,32 +6,32 @@ TEXT ·siftNEON(SB), $48-8
 	WORD $0x4e040c08 // dup V8, R0
 	MOVD $1065353216, R0
 	WORD $0x4e040c0b // dup V11, R0
-	MOVD ·laneTables(SB), R9
+	MOVD ·laneTables(SB), R10
 	MOVD args+0(FP), R6
 	MOVD $0, R8
 	MOVD $0, R7
 l1:
-	MOVD 120(R6), R10
-	CMP R10, R7
+	MOVD 128(R6), R11
+	CMP R11, R7
 	BGE l2
-	MOVD 136(R6), R0
+	MOVD 144(R6), R0
 	ADD R7<<2, R0, R0
 	FMOVQ 0(R0), F9
-	MOVD 128(R6), R1
+	MOVD 136(R6), R1
 	MOVD $0, R0
 	CMP R0, R1
 	BLT l3
 	ADD R7, R1, R0
-	FMOVQ 0(R9), F1
+	FMOVQ 0(R10), F1
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea18409 // add V9, V0, V1
 	B l4
 l3:
 l4:
-	FMOVS 160(R6), F0
+	FMOVS 168(R6), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4ea06d20 // smin V0, V9, V0
-	MOVD 176(R6), R2
+	MOVD 184(R6), R2
 	FMOVQ F0, 0(R26)
 	MOVW 0(R26), R1
 	MOVD $24, R0
@@ -67,8 +67,8 @@ l4:
 	WORD $0x4ec0782a // zip2.2d V10, V1, V0
 	WORD $0x4e8538e1 // zip1 V1, V7, V5
 	WORD $0x4e823880 // zip1 V0, V4, V2
-	WORD $0x4ec03827 // zip1.2d V7, V1, V0
-	FMOVS 40(R6), F0
+	WORD $0x4ec03824 // zip1.2d V4, V1, V0
+	FMOVS 48(R6), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x4ea06c60 // smin V0, V3, V0
 	WORD $0x4ea86406 // smax V6, V0, V8
@@ -84,7 +84,7 @@ l5:
 	ADD R2<<0, R3, R0
 	MOVD 0(R0), R0
 	ADD R7, R0, R1
-	MOVD 200(R6), R0
+	MOVD 208(R6), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F1
 	ADD R2<<0, R3, R0
@@ -108,18 +108,38 @@ l5:
 	ADD R0, R4, R4
 	B l5
 l6:
+	MOVD 56(R6), R1
+	WORD $0x4e042cc0 // smov R0, V6, $0
+	ADD R0<<2, R1, R0
+	FMOVS 0(R0), F0
+	WORD $0x4e0c2cc0 // smov R0, V6, $1
+	ADD R0<<2, R1, R0
+	WORD $0x0d409000 // ld1 V0, R0, $1
+	WORD $0x4e142cc0 // smov R0, V6, $2
+	ADD R0<<2, R1, R0
+	WORD $0x4d408000 // ld1 V0, R0, $2
+	WORD $0x4e1c2cc0 // smov R0, V6, $3
+	ADD R0<<2, R1, R0
+	WORD $0x4d409000 // ld1 V0, R0, $3
+	WORD $0x4e651c00 // bic V0, V0, V5
+	WORD $0x4ea41c07 // orr V7, V0, V4
+	MOVD 32(R6), R9
+	WORD $0x4ea81d04 // mov V4, V8
+	MOVD $32, R0
+	CMP R9, R0
+	BGE l7
 	MOVD 8(R6), R4
 	WORD $0x4ea81d04 // mov V4, V8
-l7:
+l9:
 	CMP R4, R5
-	BGE l8
+	BGE l10
 	MOVD 0(R6), R3
 	MOVD $24, R0
 	MUL R0, R5, R2
 	ADD R2<<0, R3, R0
 	MOVD 0(R0), R0
 	ADD R7, R0, R1
-	MOVD 200(R6), R0
+	MOVD 208(R6), R0
 	ADD R1<<2, R0, R0
 	FMOVQ 0(R0), F1
 	ADD R2<<0, R3, R0
@@ -141,23 +161,9 @@ l7:
 	WORD $0x4ea31c84 // orr V4, V4, V3
 	MOVD $1, R0
 	ADD R0, R5, R5
-	B l7
-l8:
-	MOVD 48(R6), R1
-	WORD $0x4e042cc0 // smov R0, V6, $0
-	ADD R0<<2, R1, R0
-	FMOVS 0(R0), F0
-	WORD $0x4e0c2cc0 // smov R0, V6, $1
-	ADD R0<<2, R1, R0
-	WORD $0x0d409000 // ld1 V0, R0, $1
-	WORD $0x4e142cc0 // smov R0, V6, $2
-	ADD R0<<2, R1, R0
-	WORD $0x4d408000 // ld1 V0, R0, $2
-	WORD $0x4e1c2cc0 // smov R0, V6, $3
-	ADD R0<<2, R1, R0
-	WORD $0x4d409000 // ld1 V0, R0, $3
-	WORD $0x4e651c01 // bic V1, V0, V5
-	MOVD 72(R6), R1
+	B l9
+l10:
+	MOVD 80(R6), R1
 	WORD $0x4e042cc0 // smov R0, V6, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -171,18 +177,20 @@ l8:
 	ADD R0<<2, R1, R0
 	WORD $0x4d409000 // ld1 V0, R0, $3
 	WORD $0x4e641c00 // bic V0, V0, V4
-	WORD $0x4ea01c20 // orr V0, V1, V0
-	WORD $0x4ea71c03 // orr V3, V0, V7
-	FMOVS 164(R6), F0
+	WORD $0x4ea01ce7 // orr V7, V7, V0
+	B l8
+l7:
+l8:
+	FMOVS 172(R6), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6eaa8400 // sub V0, V0, V10
 	WORD $0x4ea03502 // cmgt V2, V8, V0
 	WORD $0x4e21d800 // scvtf V0, V0
 	WORD $0x4e2bd401 // fadd V1, V0, V11
-	FMOVS 168(R6), F0
+	FMOVS 176(R6), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dc21 // fmul V1, V1, V0
-	MOVD 96(R6), R1
+	MOVD 104(R6), R1
 	WORD $0x4e042cc0 // smov R0, V6, $0
 	ADD R0<<2, R1, R0
 	FMOVS 0(R0), F0
@@ -197,33 +205,39 @@ l8:
 	WORD $0x4d409000 // ld1 V0, R0, $3
 	WORD $0x6ea0e420 // fcmgt V0, V1, V0
 	WORD $0x4ea01c41 // orr V1, V2, V0
-	WORD $0x6ea88c60 // cmeq V0, V3, V8
+	WORD $0x6ea88ce0 // cmeq V0, V7, V8
 	WORD $0x6e205800 // not V0, V0
 	WORD $0x4ea11c02 // orr V2, V0, V1
-	FMOVQ 0(R9), F1
+	FMOVQ 0(R10), F1
 	WORD $0x4e040ce0 // dup V0, R7
 	WORD $0x4ea18401 // add V1, V0, V1
-	WORD $0x4e040d40 // dup V0, R10
+	WORD $0x4e040d60 // dup V0, R11
 	WORD $0x4ea13400 // cmgt V0, V0, V1
 	WORD $0x4e201c42 // and V2, V2, V0
-	FMOVQ 64(R9), F0
+	FMOVQ 64(R10), F0
 	WORD $0x4e201c40 // and V0, V2, V0
 	WORD $0x4eb1b800 // addv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
-	ADD R0<<4, R9, R0
+	ADD R0<<4, R10, R0
 	FMOVQ 80(R0), F0
 	WORD $0x4e000121 // tbl V1, V9, V0
-	MOVD 248(R6), R0
+	MOVD 256(R6), R0
 	ADD R8<<2, R0, R0
 	FMOVQ F1, 0(R0)
 	WORD $0x4e0000a1 // tbl V1, V5, V0
-	MOVD 272(R6), R0
+	MOVD 280(R6), R0
 	ADD R8<<2, R0, R0
 	FMOVQ F1, 0(R0)
+	MOVD $32, R0
+	CMP R9, R0
+	BGE l11
 	WORD $0x4e000080 // tbl V0, V4, V0
-	MOVD 296(R6), R0
+	MOVD 304(R6), R0
 	ADD R8<<2, R0, R0
 	FMOVQ F0, 0(R0)
+	B l12
+l11:
+l12:
 	WORD $0x4eb1b840 // addv V0, V2
 	WORD $0x4e042c00 // smov R0, V0, $0
 	NEG R0, R0
@@ -233,6 +247,6 @@ l8:
 	B l1
 l2:
 	WORD $0x4e040d00 // dup V0, R8
-	MOVD 224(R6), R0
+	MOVD 232(R6), R0
 	FMOVQ F0, 0(R0)
 	RET

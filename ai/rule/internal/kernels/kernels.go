@@ -21,10 +21,10 @@ type Glance struct {
 
 // Sifting is the tables, with their columns in two halves of 32, and a block of agents.
 type Sifting struct {
-	Tests     []Test
-	LowTests  int // how many of them are for the first half
-	States    int
-	LastState int32
+	Tests           []Test
+	LowTests        int // how many of them are for the first half
+	Columns, States int
+	LastState       int32
 	// By state, and at least [lanes.LookupSize] long.
 	LeavingLow, LeavingHigh []int32   // the columns that lead elsewhere by thresholds alone
 	Soonest                 []float32 // the shortest timer
@@ -65,14 +65,20 @@ func (s *Sifting) sift() {
 		}
 		m := s.Memories[min(row, s.LastRow)]
 		state := max(min(m.State, s.LastState), 0)
-		low, high := s.failed(0, s.LowTests, i), s.failed(s.LowTests, len(s.Tests), i)
-		causes := lanes.Lookup(s.LeavingLow, s.States, state)&^low | lanes.Lookup(s.LeavingHigh, s.States, state)&^high | m.Events
+		low, high := s.failed(0, s.LowTests, i), int32(0)
+		causes := lanes.Lookup(s.LeavingLow, s.States, state)&^low | m.Events
+		if s.Columns > 32 {
+			high = s.failed(s.LowTests, len(s.Tests), i)
+			causes |= lanes.Lookup(s.LeavingHigh, s.States, state) &^ high
+		}
 		ticks := s.Now - m.Since
 		late := ticks < 0 || (float32(ticks)+1)*s.Dt > lanes.Lookup(s.Soonest, s.States, state)
 		due := (causes != 0 || late) && lanes.Index(i) < int32(s.Size)
 		lanes.Pack(s.Due, count, due, row)
 		lanes.Pack(s.FailedLow, count, due, low)
-		lanes.Pack(s.FailedHigh, count, due, high)
+		if s.Columns > 32 {
+			lanes.Pack(s.FailedHigh, count, due, high)
+		}
 		count += lanes.Count(due)
 	}
 	lanes.Store(s.Count, 0, int32(count))
