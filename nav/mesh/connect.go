@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/throng/throng/geom"
-	"github.com/throng/throng/nav/mesh/internal/carve"
 )
 
 // rebuild cuts the stale tiles, brings all that depends on them up to date, and returns their number.
@@ -143,18 +142,18 @@ func (m *Mesh) findRegions(index int32) {
 	for i := range t.polys {
 		t.polys[i].region = -1
 	}
-	c.queue = carve.Resize(c.queue, len(t.polys))
 	for first := range t.polys {
 		if t.polys[first].region >= 0 {
 			continue
 		}
 		t.polys[first].region = t.regions
-		for queue := append(c.queue[:0], int32(first)); len(queue) > 0; queue = queue[1:] {
-			for _, way := range within(t.portals, t.polys[queue[0]].portals) {
+		c.queue = append(c.queue[:0], int32(first))
+		for next := 0; next < len(c.queue); next++ {
+			for _, way := range within(t.portals, t.polys[c.queue[next]].portals) {
 				if way.to.tile < index {
 					t.joins = append(t.joins, join{t.regions, way.to})
 				} else if way.to.tile == index && t.polys[way.to.index].region < 0 {
-					t.polys[way.to.index].region, queue = t.regions, append(queue, way.to.index)
+					t.polys[way.to.index].region, c.queue = t.regions, append(c.queue, way.to.index)
 				}
 			}
 		}

@@ -116,7 +116,8 @@ func (t *tile) onward(p *polygon, entered gate) int32 {
 // which way a search picks: the path itself is pulled through every gate.
 const negligibleBend = 0.02
 
-// appendBends appends the gates after the first whose ends jut into the way, and the last.
+// appendBends appends the gates after the first whose ends jut into the way, and the last. A funnel that was
+// swept backwards would stay twisted, so it adds others where the way turns too far between two.
 func appendBends(kept, chain []gate) []gate {
 	if len(chain) < 2 {
 		return kept
@@ -135,6 +136,9 @@ func appendBends(kept, chain []gate) []gate {
 		consider(i, widen(first.left), widen(last.left), widen(chain[i].left), -1)
 		consider(i, widen(first.right), widen(last.right), widen(chain[i].right), 1)
 	}
+	if worst == 0 && !joinable(first, last) {
+		worst = (len(chain) - 1) / 2
+	}
 	if worst == 0 {
 		return append(kept, last)
 	}
@@ -147,13 +151,13 @@ func appendPosts(posts []post, at gate, gates []gate) []post {
 	for i, g := range gates {
 		if i+1 < len(gates) {
 			next := gates[i+1]
-			if only := (gate{g.left, at.right}); sideOf(at.right, next.right, g.right) <= 0 && ahead(at, only) && joinable(only, next) {
+			if only := (gate{g.left, at.right}); sideOf(at.right, next.right, g.right) <= 0 && joinable(at, only) && joinable(only, next) {
 				g = only
-			} else if only := (gate{at.left, g.right}); sideOf(at.left, next.left, g.left) >= 0 && ahead(at, only) && joinable(only, next) {
+			} else if only := (gate{at.left, g.right}); sideOf(at.left, next.left, g.left) >= 0 && joinable(at, only) && joinable(only, next) {
 				g = only
 			}
 		}
-		if g.right != at.right && !leftFirst(at, g) {
+		if g.right != at.right && !leftFirst(at, g) && rightFirst(at, g) {
 			posts, at.right = append(posts, post{g.right, rightSide}), g.right
 		}
 		if g.left != at.left {
@@ -169,18 +173,18 @@ func appendPosts(posts []post, at gate, gates []gate) []post {
 
 func sideOf(a, b, c geom.Vec2) float64 { return turn(widen(a), widen(b), widen(c)) }
 
-// ahead reports whether neither end of a gate lies behind another.
-func ahead(from, to gate) bool {
-	return to.left != to.right && min(sideOf(from.left, from.right, to.left), sideOf(from.left, from.right, to.right)) >= 0
+// ahead reports whether moving one end of a gate to a corner leaves it still or takes it forwards.
+func (g gate) ahead(end, corner geom.Vec2) bool {
+	return corner == end || sideOf(g.left, g.right, corner) > 0
 }
 
 // leftFirst reports whether moving the left end and then the right sweeps the way between two gates forwards.
 func leftFirst(from, to gate) bool {
-	between := gate{to.left, from.right}
-	return ahead(from, between) && ahead(between, to)
+	return from.ahead(from.left, to.left) && gate{to.left, from.right}.ahead(from.right, to.right)
 }
 
-func joinable(from, to gate) bool {
-	between := gate{from.left, to.right}
-	return leftFirst(from, to) || ahead(from, between) && ahead(between, to)
+func rightFirst(from, to gate) bool {
+	return from.ahead(from.right, to.right) && gate{from.left, to.right}.ahead(from.left, to.left)
 }
+
+func joinable(from, to gate) bool { return leftFirst(from, to) || rightFirst(from, to) }

@@ -2,8 +2,8 @@ package mesh
 
 import "slices"
 
-// strings holds taut strings that share their beginnings, as a tree of the corners that they bend round.
-type strings struct{ bends []bend }
+// bendTree holds taut strings that share their beginnings, as a tree of the corners that they bend round.
+type bendTree struct{ bends []bend }
 
 type bend struct {
 	vec
@@ -25,7 +25,7 @@ const (
 var outwards = [2]float64{leftSide: 1, rightSide: -1}
 
 // funnel is the shortest ways to the two ends of a gate, which part at the apex (Lee and Preparata, 1984).
-// Its bends are in a [strings], so a search can copy it for nothing at every fork.
+// Its bends are in a [bendTree], so a search can copy it for nothing at every fork.
 type funnel struct {
 	last   gate
 	tips   [2]int32 // by side
@@ -33,7 +33,7 @@ type funnel struct {
 	weight float32 // the cost of the ground, or 0 if costs are of no interest
 }
 
-func (s *strings) root(from vec, spent float64, cost uint8) funnel {
+func (s *bendTree) root(from vec, spent float64, cost uint8) funnel {
 	root := int32(len(s.bends))
 	s.bends = append(s.bends, bend{vec: from, spent: spent, before: root})
 	return funnel{gate{from.narrow(), from.narrow()}, [2]int32{root, root}, root, float32(cost)}
@@ -52,7 +52,7 @@ func around(bends []bend, tip, apex int32, p vec, outwards float64) int32 {
 }
 
 // extend moves the tip on one side of a funnel to a corner.
-func (s *strings) extend(f *funnel, on side, corner vec, gate int) {
+func (s *bendTree) extend(f *funnel, on side, corner vec, gate int) {
 	bends, sign := s.bends, outwards[on&1]
 	last := around(bends, f.tips[on&1], f.apex, corner, sign)
 	if last == f.apex {
@@ -70,7 +70,7 @@ func (s *strings) extend(f *funnel, on side, corner vec, gate int) {
 }
 
 // pass takes a funnel through another gate of the convex polygon that it has entered.
-func (s *strings) pass(f *funnel, g *gate, number int) {
+func (s *bendTree) pass(f *funnel, g *gate, number int) {
 	if left := widen(g.left); left != s.bends[f.tips[leftSide]].vec {
 		s.extend(f, leftSide, left, number)
 	}
@@ -80,20 +80,20 @@ func (s *strings) pass(f *funnel, g *gate, number int) {
 	f.last = *g
 }
 
-func (s *strings) lastBend(f *funnel, p vec) int32 {
+func (s *bendTree) lastBend(f *funnel, p vec) int32 {
 	if last := around(s.bends, f.tips[leftSide], f.apex, p, 1); last != f.apex {
 		return last
 	}
 	return around(s.bends, f.tips[rightSide], f.apex, p, -1)
 }
 
-func (s *strings) costVia(f *funnel, last int32, p vec) float64 {
+func (s *bendTree) costVia(f *funnel, last int32, p vec) float64 {
 	b := &s.bends[last]
 	return b.spent + float64(float64(f.weight)*b.distance(p))
 }
 
 // costTo returns the cost of reaching a point in the polygon beyond the last gate.
-func (s *strings) costTo(f *funnel, p vec) float64 { return s.costVia(f, s.lastBend(f, p), p) }
+func (s *bendTree) costTo(f *funnel, p vec) float64 { return s.costVia(f, s.lastBend(f, p), p) }
 
 // beyond returns a point, or its mirror image if it lies before the gate: the way through is as long to either.
 func (g *gate) beyond(p vec) vec {
@@ -108,7 +108,10 @@ func (g *gate) beyond(p vec) vec {
 // shortestWay returns the length of the way through a gate, if nothing else stands between two points.
 func (g *gate) shortestWay(from, to vec) float64 {
 	left, right := widen(g.left), widen(g.right)
-	if turn(left, right, from) > 0 {
+	if depth := turn(left, right, from); depth == 0 {
+		on := from.onSegment(left, right)
+		return from.distance(on) + on.distance(to)
+	} else if depth > 0 {
 		return min(from.distance(left)+left.distance(to), from.distance(right)+right.distance(to))
 	}
 	switch to = g.beyond(to); {
@@ -122,7 +125,7 @@ func (g *gate) shortestWay(from, to vec) float64 {
 
 // crossing guesses the best point of the last gate on the way to a goal over open ground.
 // The dearer the ground before the gate, the nearer that is to the shortest way out.
-func (s *strings) crossing(f *funnel, goal vec) vec {
+func (s *bendTree) crossing(f *funnel, goal vec) vec {
 	goal = f.last.beyond(goal)
 	left, right, from := widen(f.last.left), widen(f.last.right), s.bends[s.lastBend(f, goal)].vec
 	near := s.bends[f.apex].onSegment(left, right)
@@ -134,7 +137,7 @@ func (s *strings) crossing(f *funnel, goal vec) vec {
 }
 
 // estimate returns the cost of reaching a goal through the last gate, if all is open beyond it.
-func (s *strings) estimate(f *funnel, goal vec) float64 {
+func (s *bendTree) estimate(f *funnel, goal vec) float64 {
 	if f.weight == 1 {
 		return s.costTo(f, f.last.beyond(goal))
 	}
@@ -143,13 +146,13 @@ func (s *strings) estimate(f *funnel, goal vec) float64 {
 }
 
 // enter starts a funnel afresh at its last gate, if the ground beyond that has another cost.
-func (s *strings) enter(f *funnel, cost uint8, goal vec) {
+func (s *bendTree) enter(f *funnel, cost uint8, goal vec) {
 	if float32(cost) != f.weight {
 		s.restart(f, cost, goal)
 	}
 }
 
-func (s *strings) restart(f *funnel, cost uint8, goal vec) {
+func (s *bendTree) restart(f *funnel, cost uint8, goal vec) {
 	at, last := s.crossing(f, goal), f.last
 	*f = s.root(at, s.costTo(f, at), cost)
 	f.last = last
@@ -162,7 +165,7 @@ type knot struct {
 }
 
 // pull forgets all strings. It appends the corners of the shortest way between two knots, and the second knot.
-func (s *strings) pull(pulled []knot, sleeve []portal, from, to knot) []knot {
+func (s *bendTree) pull(pulled []knot, sleeve []portal, from, to knot) []knot {
 	s.bends = s.bends[:0]
 	f := s.root(from.vec, 0, 0)
 	for i := from.gate + 1; i < to.gate; i++ {

@@ -75,7 +75,7 @@ func (f *frame) tileOrigin(index int32) vec {
 
 // tileRange returns the columns and rows of the tiles that meet a box of the lattice.
 func (f *frame) tileRange(low, high vec) (x0, y0, x1, y1 int) {
-	index := func(at float64, count int) int { return min(int(at/tileSteps+1)-1, count) }
+	index := func(at float64, count int) int { return min(int(float64(at/tileSteps)+1)-1, count) }
 	return max(index(low.x, f.size.X), 0), max(index(low.y, f.size.Y), 0), index(high.x, f.size.X-1), index(high.y, f.size.Y-1)
 }
 

@@ -8,7 +8,7 @@ const refractions = 12
 func (q *Query) pull(from, to place) {
 	m := q.mesh
 	start, end := knot{from.vec, -1}, knot{to.vec, len(q.sleeve)}
-	q.knots, q.crossings = q.strings.pull(append(q.knots[:0], start), q.sleeve, start, end), q.crossings[:0]
+	q.knots, q.crossings = q.bendTree.pull(append(q.knots[:0], start), q.sleeve, start, end), q.crossings[:0]
 	if !m.varied {
 		return
 	}
@@ -25,9 +25,9 @@ func (q *Query) pull(from, to place) {
 	for round, moved := 0, len(q.crossings) > 0; moved; round++ {
 		q.knots = q.knots[:1]
 		for _, crossing := range q.crossings {
-			q.knots = q.strings.pull(q.knots, q.sleeve, q.knots[len(q.knots)-1], crossing)
+			q.knots = q.bendTree.pull(q.knots, q.sleeve, q.knots[len(q.knots)-1], crossing)
 		}
-		q.knots = q.strings.pull(q.knots, q.sleeve, q.knots[len(q.knots)-1], end)
+		q.knots = q.bendTree.pull(q.knots, q.sleeve, q.knots[len(q.knots)-1], end)
 		moved = false
 		for i, next := 1, 0; next < len(q.crossings) && round < refractions; i++ {
 			if k := q.knots[i]; k == q.crossings[next] {

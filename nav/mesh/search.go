@@ -23,7 +23,7 @@ type search struct {
 	entrances    [2]vec
 	shortcutCost float64
 
-	strings
+	bendTree
 	nodes   []node
 	open    queue.Heap
 	marks   []mark // by exit, then by jump

@@ -20,6 +20,21 @@ func depthOf(segments []Segment, x, y float64) (depth int, clearance float64) {
 	return depth, clearance
 }
 
+func randomLoops(random *rand.Rand, side int32) (loops []Segment) {
+	for range 1 + random.IntN(4) {
+		corners := make([]Point, 3+random.IntN(5))
+		for i := range corners {
+			corners[i] = Point{random.Int32N(side + 1), random.Int32N(side + 1)}
+		}
+		for i, a := range corners {
+			if b := corners[(i+1)%len(corners)]; a != b {
+				loops = append(loops, Segment{a, b, 1})
+			}
+		}
+	}
+	return loops
+}
+
 // Small squares make nearly every crossing degenerate, and the largest tries the range of the arithmetic.
 func TestTangledLoopsBecomeConvexPolygonsOfTheRightDepth(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -27,18 +42,7 @@ func TestTangledLoopsBecomeConvexPolygonsOfTheRightDepth(t *testing.T) {
 	var out Polygons
 	for round := range 600 {
 		side := [...]int32{4, 16, 64, 1 << 15, MaxSide}[round%5]
-		var loops []Segment
-		for range 1 + random.IntN(4) {
-			corners := make([]Point, 3+random.IntN(5))
-			for i := range corners {
-				corners[i] = Point{random.Int32N(side + 1), random.Int32N(side + 1)}
-			}
-			for i, a := range corners {
-				if b := corners[(i+1)%len(corners)]; a != b {
-					loops = append(loops, Segment{a, b, 1})
-				}
-			}
-		}
+		loops := randomLoops(random, side)
 		pieces := c.Untangle(side, loops)
 		for i := range pieces {
 			for k := range i {

@@ -27,7 +27,7 @@ type Spot struct {
 }
 
 // Surface returns the height of the floor, in voxels.
-func (s *Spot) Surface() float32 { return float32(s.surface) / fineOne }
+func (s *Spot) Surface() float32 { return float32(float32(s.surface) / fineOne) }
 
 // Standable reports whether the centre of the body may be here.
 func (s *Spot) Standable() bool { return s.open }
