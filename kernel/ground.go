@@ -43,6 +43,3 @@ func (w *World) editGround(c Call, edit func(*terrain.Map) error) error {
 	}
 	return edit(w.config.Terrain)
 }
-
-// CheckAgent returns the error that Spawn would give for the agent's values. It only reads.
-func (w *World) CheckAgent(agent Agent) error { return w.checkAgent(agent) }

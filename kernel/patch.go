@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/throng/throng/internal/state"
 	"github.com/throng/throng/soa"
 )
 
@@ -27,17 +28,13 @@ type gameData struct {
 	resize func(n int) // nil for a column
 }
 
-func memoryOf[T any](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
-}
-
 func columnData[T any](c *soa.Column[T]) gameData {
-	return gameData{name: c.Name(), size: int(unsafe.Sizeof(c.Rows()[0])), bytes: func() []byte { return memoryOf(c.Rows()) }}
+	return gameData{name: c.Name(), size: int(unsafe.Sizeof(c.Rows()[0])), bytes: func() []byte { return state.BytesOf(c.Rows()) }}
 }
 
 func stateData[T any](name string, values *[]T) gameData {
 	return gameData{
-		name: name, size: int(unsafe.Sizeof((*values)[0])), bytes: func() []byte { return memoryOf(*values) },
+		name: name, size: int(unsafe.Sizeof((*values)[0])), bytes: func() []byte { return state.BytesOf(*values) },
 		resize: func(n int) { *values = append((*values)[:min(n, len(*values))], make([]T, max(n-len(*values), 0))...) },
 	}
 }

@@ -68,6 +68,7 @@ func goSpawn(handle C.throng_world, list *C.throng_agent, count C.size_t, ids *C
 				return fmt.Errorf("agents[%d]: %w", i, err)
 			}
 		}
+		w.Reserve(len(agents))
 		for i := range agents {
 			id, err := w.Spawn(agentOf(&agents[i]))
 			if err != nil {

@@ -4,7 +4,9 @@ package main
 import "C"
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"os"
 
 	"github.com/throng/throng/kernel"
@@ -13,7 +15,7 @@ import (
 
 type saved struct {
 	*kernel.Snapshot
-	encoded []byte // kept from a call that asked for the size to the one that brings the room
+	size int64 // in the file format; zero until someone asks
 }
 
 var snapshots = registry[saved]{kind: "snapshot"}
@@ -39,7 +41,7 @@ func addSnapshot(handle *C.throng_snapshot, fill func(*saved) error) error {
 func goSave(handle C.throng_world, snapshot *C.throng_snapshot) C.throng_result {
 	return with(handle, func(w *instance) error {
 		save := func(s *saved) error {
-			s.encoded = nil
+			s.size = 0
 			return w.Save(s.Snapshot)
 		}
 		if *need("snapshot", snapshot) == 0 {
@@ -76,25 +78,25 @@ func goSnapshotFree(snapshot C.throng_snapshot) C.throng_result {
 }
 
 //export goSnapshotEncode
-func goSnapshotEncode(snapshot C.throng_snapshot, bytes *C.uint8_t, capacity C.size_t, count *C.size_t) C.throng_result {
+func goSnapshotEncode(snapshot C.throng_snapshot, data *C.uint8_t, capacity C.size_t, count *C.size_t) C.throng_result {
 	return guard(func() error {
 		return withSnapshot(snapshot, func(s *saved) (err error) {
-			if s.encoded == nil {
-				if s.encoded, err = s.MarshalBinary(); err != nil {
+			if s.size == 0 {
+				if s.size, err = s.WriteTo(io.Discard); err != nil {
 					return err
 				}
 			}
-			copy(arrayOf[byte]("bytes", bytes, tellCount(len(s.encoded), capacity, count)), s.encoded)
-			s.encoded = nil
-			return nil
+			room := arrayOf[byte]("bytes", data, tellCount(int(s.size), capacity, count))
+			_, err = s.WriteTo(bytes.NewBuffer(room[:0]))
+			return err
 		})
 	})
 }
 
 //export goSnapshotDecode
-func goSnapshotDecode(bytes *C.uint8_t, count C.size_t, snapshot *C.throng_snapshot) C.throng_result {
+func goSnapshotDecode(data *C.uint8_t, count C.size_t, snapshot *C.throng_snapshot) C.throng_result {
 	return guard(func() error {
-		return addSnapshot(snapshot, func(s *saved) error { return s.UnmarshalBinary(arrayOf[byte]("bytes", bytes, count)) })
+		return addSnapshot(snapshot, func(s *saved) error { return s.UnmarshalBinary(arrayOf[byte]("bytes", data, count)) })
 	})
 }
 
