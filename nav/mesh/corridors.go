@@ -16,6 +16,7 @@ type exit struct {
 	end      PolygonID // where the corridor leads
 	last     gate
 	posts    span  // the corners after the first gate that shape a path through it
+	border   bool  // whether the cost changes at the portal
 	corridor int32 // or -1 if it is empty
 }
 
@@ -71,8 +72,9 @@ func (m *Mesh) findCorridors(index int32) {
 		p.exits.from = int32(len(t.exits))
 		for _, way := range within(t.portals, p.portals) {
 			if inside := way.to.tile == index; p.outward < 0 && (!inside || t.polys[way.to.index].outward < 0) {
-				t.exits = append(t.exits, exit{portal: way, end: way.to, last: way.gate, corridor: -1})
-				uniform = uniform && inside && t.polys[way.to.index].cost == p.cost
+				border := m.polygon(way.to).cost != p.cost
+				t.exits = append(t.exits, exit{portal: way, end: way.to, last: way.gate, border: border, corridor: -1})
+				uniform = uniform && inside && !border
 			}
 		}
 		p.exits.to = int32(len(t.exits))

@@ -125,7 +125,7 @@ func (c *cutter) cut(t *tile, ground sheet, layer uint8) {
 
 // longestBorder is the widest gate between grounds of different cost. The best place to cross depends on all
 // that follows, so a search must be offered many.
-const longestBorder = 4 * cellSteps
+const longestBorder = 6 * cellSteps
 
 func (c *cutter) splitBorders() {
 	for i, s := range c.segments {

@@ -312,7 +312,7 @@ func TestSameBitsEverywhere(t *testing.T) {
 		checksum(must(mesh.FromOutlines([]mesh.Outline{plan}, []mesh.Area{{Boundary: box(30, 30, 70, 90), Cost: 3}}, 0.7))),
 		checksum(bridge()),
 	}
-	if want := [3]uint32{0xc1e02dff, 0x9ea3c304, 0xa202f6fe}; got != want {
+	if want := [3]uint32{0x4a1a5d9f, 0x9369921, 0xa202f6fe}; got != want {
 		t.Errorf("the sums are %#v, not %#v", got, want)
 	}
 }

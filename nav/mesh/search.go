@@ -177,10 +177,17 @@ func (s *search) expand(index int32) {
 		if s.hasMouth(from.at.tile, e) {
 			far = &e.gate
 		}
+		guess := spent + far.shortestWay(apex, s.goal.vec)
+		if from.weight > 1 {
+			guess += float64(float64(from.weight-1) * apex.distance(apex.onSegment(widen(far.left), widen(far.right))))
+		}
+		if best := &s.marks[t.firstExit+way]; e.border && best.stamp == s.stamp && float32(guess)*(1+tie) >= best.costs[0] {
+			continue
+		}
 		child := len(s.nodes)
 		s.nodes = append(s.nodes, from)
 		s.nodes[child].parent, s.nodes[child].way, s.nodes[child].mark = index, way, unexplored
-		s.push(int32(child), far, spent+far.shortestWay(apex, s.goal.vec))
+		s.push(int32(child), far, guess)
 	}
 	if !p.linked {
 		return
@@ -228,6 +235,9 @@ func (s *search) travel(n *node) {
 func (s *search) offer(index int32, estimate float64) {
 	n := &s.nodes[index]
 	costs := [3]float32{float32(estimate), float32(s.bends[n.tips[leftSide]].spent), float32(s.bends[n.tips[rightSide]].spent)}
+	if n.tips[leftSide] == n.tips[rightSide] { // It has started afresh, so it has only one cost to compare.
+		costs[1], costs[2] = costs[0], costs[0]
+	}
 	leader := &s.leaders[s.mesh.tiles[n.at.tile].firstPoly+n.at.index]
 	leads := leader.stamp != s.stamp || costs[0] < leader.estimate
 	if !leads && n.way >= 0 && s.outruns(&s.nodes[leader.node].funnel, n) {
