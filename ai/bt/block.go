@@ -38,7 +38,7 @@ type block struct {
 	agents [blockSize]Agent
 
 	flags, before []lanes
-	starting      []lanes             // by node
+	starting      []lanes             // by Tree.starters
 	changed       [][blockSize]uint32 // by Tree.changes
 	ends, starts  []call
 }
@@ -55,7 +55,7 @@ func (t *Tree) newBlock(words *[]uint32, dt float32, seed uint64) *block {
 	flags := 32 * (t.words - t.flagsAt)
 	b := &block{
 		Tree: t, store: store{tree: t, words: words}, dt: dt, seed: seed,
-		flags: make([]lanes, flags), before: make([]lanes, flags), starting: make([]lanes, len(t.nodes)),
+		flags: make([]lanes, flags), before: make([]lanes, flags), starting: make([]lanes, len(t.starters)),
 		changed: make([][blockSize]uint32, len(t.changes)),
 	}
 	for lane := range b.agents {
@@ -80,7 +80,8 @@ func (b *block) think() {
 	b.save()
 	for i, starting := range b.starting {
 		if starting != 0 {
-			b.starts, b.starting[i] = b.appendCalls(b.starts, i, starting&b.running(i), Running), 0
+			node := b.starters[i]
+			b.starts, b.starting[i] = b.appendCalls(b.starts, node, starting&b.running(node), Running), 0
 		}
 	}
 }
@@ -120,8 +121,9 @@ func (b *block) load() {
 // save flips only the flags that have changed, which in most thinks are few.
 func (b *block) save() {
 	words := *b.store.words
-	for i, now := range b.flags {
-		for lane := range (now ^ b.before[i]).each() {
+	before := b.before[:b.flagCount]
+	for i, now := range b.flags[:len(before)] {
+		for lane := range (now ^ before[i]).each() {
 			words[b.agents[lane].at+b.flagsAt+i>>5] ^= 1 << (i & 31)
 		}
 	}

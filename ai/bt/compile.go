@@ -22,12 +22,13 @@ const (
 // An agent's state is Words words: its blackboard, then a timer or a count for each node that needs one,
 // then two bits of status for every node, and one for each action with a Start that says whether it has hold.
 type Tree struct {
-	nodes   []node // parents before their children
-	board   *Board
-	locks   []string
-	changes []int // the blackboard's words that note changes to observed keys
+	nodes    []node // parents before their children
+	board    *Board
+	locks    []string
+	starters []int // the actions with a Start
+	changes  []int // the blackboard's words that note changes to observed keys
 
-	boardWords, flagsAt, words int
+	boardWords, flagsAt, flagCount, words int
 }
 
 type node struct {
@@ -48,19 +49,17 @@ func Compile(root Node, board *Board) (*Tree, error) {
 	if _, err := t.add(root, 0, false); err != nil {
 		return nil, err
 	}
-	flags := 2 * len(t.nodes)
 	for i := range t.nodes {
 		n := &t.nodes[i]
 		if n.Start != nil {
-			n.held = flags
-			flags++
+			n.held, t.starters = 2*len(t.nodes)+len(t.starters), append(t.starters, i)
 		}
 		if n.rival = t.observerOf(n); n.rival != nil && n.rival.abort&AbortLower == 0 {
 			n.rival = nil
 		}
 	}
-	t.flagsAt = t.words
-	t.words += (flags + 31) / 32
+	t.flagsAt, t.flagCount = t.words, 2*len(t.nodes)+len(t.starters)
+	t.words += (t.flagCount + 31) / 32
 	return t, nil
 }
 

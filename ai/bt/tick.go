@@ -131,7 +131,7 @@ func (b *block) action(index int, who, was lanes) (r result) {
 	n, due := &b.nodes[index], who
 	if n.Start != nil {
 		r.running = who &^ was
-		b.starting[index] |= r.running
+		b.starting[n.held-2*len(b.nodes)] |= r.running
 		due = was & b.flags[n.held] // without hold, Start has refused
 	}
 	if n.Tick == nil {
@@ -159,8 +159,11 @@ func (b *block) list(n *node, who, was lanes) (r result) {
 	}
 	going := who &^ waiting
 	for _, child := range n.children {
+		if going|was == 0 { // no one goes on, and no later child is running
+			break
+		}
 		running := b.running(child)
-		if running&settled != 0 {
+		if was &^= running; running&settled != 0 {
 			b.halt(child, settled)
 		}
 		going, waiting = going|waiting&running, waiting&^running
