@@ -212,7 +212,9 @@ func (p *Planner) Corners(handle Path, dst []geom.Vec2) []geom.Vec2 {
 	return dst
 }
 
-func distance(a, b image.Point) float32 { return geom.V(float32(a.X-b.X), float32(a.Y-b.Y)).Len() }
+func vec(p image.Point) geom.Vec2 { return geom.V(float32(p.X), float32(p.Y)) }
+
+func distance(a, b image.Point) float32 { return vec(a.Sub(b)).Len() }
 
 // apart returns the distance along the axis on which it is greater.
 func apart(a, b image.Point) int { return max(a.X-b.X, b.X-a.X, a.Y-b.Y, b.Y-a.Y) }

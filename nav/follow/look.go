@@ -59,6 +59,7 @@ type view struct {
 	portals *flow.Portals
 	shop    *workshop
 	now     uint32
+	share   float32 // its place in a stream, above 0 and up to 1; or 0 if walkers are few
 
 	home            image.Point
 	located, beside bool
@@ -66,6 +67,9 @@ type view struct {
 
 func (p *Planner) viewOf(worker int, handle Path, w Walker) view {
 	v := view{path: &p.paths[handle-1], Walker: w, lead: &p.leads[handle-1], shop: &p.shops[worker], now: p.clock.now}
+	if p.Len() >= manyWalkers {
+		v.share = float32(uint32(handle)*0x9e3779b1>>24+1) / 256
+	}
 	v.portals = p.sectors[v.kind].Portals()
 	v.home, v.beside, v.located = v.portals.Locate(w.From)
 	return v
@@ -148,7 +152,7 @@ func (v *view) cutAhead() flow.Line {
 		next, after := v.ahead(0).node(), v.ahead(1).node()
 		if v.hasReached(next) {
 			known = false
-		} else if v.isFirm() || apart(v.home, after) > sightCells {
+		} else if v.isFirm() || apart(v.home, after) > sightCells || !v.hasSwung(after) {
 			break
 		} else if cut, better := v.portals.Cut(v.home, next, after); better {
 			line, known = cut, true
@@ -157,7 +161,7 @@ func (v *view) cutAhead() flow.Line {
 		}
 		v.pop(1)
 	}
-	if !known {
+	if v.keepRight() || !known {
 		line = v.portals.Line(v.home, v.ahead(0).node())
 	}
 	return line

@@ -25,7 +25,9 @@ type path struct {
 	count                            uint8
 	// The waypoints from this one on lead round blockers, so no corner among them may be cut. 0 for none.
 	firm     uint8
-	partial  bool // the way goes on after the last waypoint
+	sided    uint8    // the count at which keepRight last saw to the next waypoint
+	berth    [2]int16 // by which it moved that
+	partial  bool     // the way goes on after the last waypoint
 	stranded bool
 	jammed   bool
 	points   [capacity]waypoint // the last comes first. With a passage, that is the link's entry
@@ -51,6 +53,9 @@ func (p *path) pop(count int) {
 	if p.count -= uint8(count); p.count <= p.firm {
 		p.firm = 0
 	}
+	if p.count < p.sided {
+		p.sided = 0
+	}
 }
 
 // push puts a node before the others, and forgets the furthest if there is no room.
@@ -58,14 +63,16 @@ func (p *path) push(node image.Point) {
 	next := p.ahead(0)
 	if p.count == capacity {
 		copy(p.points[:], p.points[1:])
-		p.count, p.partial, p.passage = p.count-1, true, 0
+		p.count, p.partial, p.passage, p.sided = p.count-1, true, 0, 0
 		p.firm -= uint8(bit(p.firm > 1))
 	}
 	p.points[p.count] = newWaypoint(node, next.toGo+distance(node, next.node()))
 	p.count++
 }
 
-func (p *path) forget() { p.count, p.firm, p.passage, p.partial, p.loan = 0, 0, 0, false, loan{} }
+func (p *path) forget() {
+	p.count, p.firm, p.sided, p.passage, p.partial, p.loan = 0, 0, 0, 0, false, loan{}
+}
 
 // A lane is a queue of paths that need one kind of work.
 type lane uint8
