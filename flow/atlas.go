@@ -85,7 +85,12 @@ func (a *Atlas) Locate(p geom.Vec2) (node image.Point, beside, ok bool) {
 	if !inRange(p) {
 		return node, false, false
 	}
-	at, ok := a.ground.locate(p)
+	g := a.ground
+	q := g.toLattice(p)
+	if node = nearestCorner(q, image.Pt(floor(q.X), floor(q.Y))); node.In(g.quads()) && g.sectorAt(node).isPlain(node.X, node.Y) {
+		return node, true, true
+	}
+	at, ok := g.locate(p)
 	return at.home, ok && !at.astray, ok
 }
 
@@ -155,10 +160,13 @@ func (a *Atlas) Line(from, to image.Point) Line {
 			end = -1
 		}
 		for i := tileIndex(x, y); i != end && uint(x|y) < sectorSide; i = tileIndex(x, y) {
-			if s.ways[i]&way == 0 {
-				return Line{Cost: Far}
+			if !s.isPlain(x, y) {
+				if s.ways[i]&way == 0 {
+					return Line{Cost: Far}
+				}
+				sum += int(s.cost[i] - terrain.Open)
 			}
-			if count, sum = count+1, sum+int(s.cost[i]); barrier != nil {
+			if count, sum = count+1, sum+1; barrier != nil {
 				extra += int(barrier.costs[i])
 			}
 			goX, goY := (lead-1)>>63, ^(lead >> 63)
@@ -170,6 +178,17 @@ func (a *Atlas) Line(from, to image.Point) Line {
 		return Line{Cost: vec(span).Len(), Plain: true}
 	}
 	return Line{Cost: vec(span).Len() * float32(sum*costScale+extra) / float32(count*costScale), Barred: extra != 0}
+}
+
+func (s *sector) isPlain(x, y int) bool { return s.plain[y&(sectorSide-1)]>>(x&(sectorSide-1))&1 != 0 }
+
+func (s *sector) markPlain() {
+	for y := range s.plain {
+		s.plain[y] = 0
+		for x := range sectorSide {
+			s.plain[y] |= uint32(bit(s.ways[tileIndex(x, y)] == 0xff && s.cost[tileIndex(x, y)] == terrain.Open)) << x
+		}
+	}
 }
 
 // Cut returns the line from one node to another, and whether it is no dearer than going by way of a third.

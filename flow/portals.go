@@ -10,6 +10,9 @@ import (
 // portals is a sector's share of the coarse graph: some nodes on its border, which its
 // neighbours have too, the ends of links, and the best paths between them inside the sector.
 type portals struct {
+	// Bit x of row y is set for a node that costs the least and has every way. Lines are walked on these, which stay in the cache.
+	plain [sectorSide]uint32
+
 	gates     []uint16  // the portals' nodes: those on the border, in order, and then inner pins
 	briefs    []brief   // by portal
 	between   []float32 // [u*n+v] is the cost from v to u
@@ -81,6 +84,7 @@ func (s *sector) gateAt(at image.Point) int {
 func (w *workshop) bake(s *sector) (work int) {
 	w.findParts(s)
 	s.placeGates()
+	s.markPlain()
 	n := len(s.gates)
 	s.between, s.bendsEnd, s.bends = resize(s.between, n*n), resize(s.bendsEnd, n*(n-1)/2+1), s.bends[:0]
 	s.firstBend = resize(s.firstBend, n*n)

@@ -52,6 +52,7 @@ const (
 	markStraight                   // its goal was in view
 	markUnsure                     // its route has not been searched yet
 	markBuried                     // it is walking out of something solid
+	markCorner                     // it looks along its path in the next tick, without waiting for its turn
 )
 
 // agents is the table of agents and the kernel's own columns of it.

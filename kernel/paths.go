@@ -24,11 +24,17 @@ const (
 type paths struct {
 	planner *follow.Planner // nil where there is no router
 	spent   *soa.Outbox[follow.Path]
-	hits    [][]Hit // by worker
+	scratch []pathScratch // by worker
+}
+
+type pathScratch struct {
+	rows  []int
+	looks []follow.Look
+	hits  []Hit
 }
 
 func (w *World) startPaths() {
-	w.paths.spent, w.paths.hits = soa.NewOutbox[follow.Path](w.config.Workers), make([][]Hit, w.config.Workers)
+	w.paths.spent, w.paths.scratch = soa.NewOutbox[follow.Path](w.config.Workers), make([]pathScratch, w.config.Workers)
 	w.paths.planner = follow.NewPlanner(w.router, w.Runner(), pathOwners{w}, follow.Config{
 		Budget: w.config.RouteBudget,
 		Layers: func(class terrain.Class) (weights []flow.Weight, barrier flow.LayerID) {
@@ -59,12 +65,14 @@ func (w *World) openPath(row int) {
 	var err error
 	w.agents.path.Rows()[row], err = w.paths.planner.Open(w.agents.table.IDs()[row], w.bodyAt(row))
 	mustSucceed(err)
+	w.agents.marks.Rows()[row] |= markCorner
 }
 
 func (w *World) closePath(row int) {
 	if path := &w.agents.path.Rows()[row]; *path != 0 {
 		w.paths.planner.Close(*path)
 		*path = 0
+		w.agents.marks.Rows()[row] &^= markCorner
 	}
 }
 
@@ -91,14 +99,19 @@ func (w *World) walks(row int) bool {
 func (w *World) tendPaths() func() {
 	planner := w.paths.planner
 	look := w.overRows(func(s span) {
-		routes := w.agents.route.Rows()
-		for i, path := range w.agents.path.Rows()[s.lo:s.hi] {
-			if path == 0 {
-				continue
+		paths, marks, bearings := w.agents.path.Rows(), w.agents.marks.Rows(), w.motion.bearing.Rows()
+		scratch := &w.paths.scratch[s.worker]
+		scratch.rows, scratch.looks = scratch.rows[:0], scratch.looks[:0]
+		for row := s.lo; row < s.hi; row++ {
+			if paths[row] != 0 && (marks[row]&markCorner != 0 || planner.Due(paths[row])) && w.walks(row) {
+				scratch.rows = append(scratch.rows, row)
+				scratch.looks = append(scratch.looks, follow.Look{Path: paths[row], Walker: w.walkerAt(row)})
 			}
-			row := s.lo + i
-			if routes[row] = planner.Field(path); planner.Due(path, w.agents.pos(row)) && w.walks(row) {
-				planner.Look(s.chunk, s.worker, path, w.walkerAt(row))
+		}
+		planner.LookAll(s.chunk, s.worker, scratch.looks)
+		for i, row := range scratch.rows {
+			if scratch.looks[i].Turned {
+				bearings[row] = geom.Vec2{}
 			}
 		}
 	})
@@ -111,11 +124,26 @@ func (w *World) tendPaths() func() {
 	}
 }
 
+// followPath returns the heading of an agent with a path, given that of the field that it may have borrowed.
+func (w *World) followPath(row int, field flow.Heading) flow.Heading {
+	a, planner := &w.agents, w.paths.planner
+	path, pos, marks := a.path.Rows()[row], a.pos(row), &a.marks.Rows()[row]
+	if *marks &^= markCorner; planner.Near(path, pos) {
+		*marks |= markCorner
+	}
+	if a.route.Rows()[row] = planner.Field(path); planner.Direct(path) {
+		if o := w.orderAt(row); o != nil && o.has(placeAgent) {
+			return flow.Heading{Status: flow.Ready} // straight at where the quarry is now
+		}
+	}
+	return planner.Heading(path, pos, field)
+}
+
 func (w *World) walkerAt(row int) follow.Walker {
 	a, memory := &w.agents, &w.motion.memory.Rows()[row]
 	walker := follow.Walker{
 		Trip:   astar.Trip{From: a.pos(row), Goal: flow.Point(a.goal.Rows()[row]), Team: uint8(a.team.Rows()[row])},
-		Stride: float32(a.maxSpeed.Rows()[row] * w.config.Dt), Slowed: memory.Stalled() > 0, Blocked: w.meetsStanders(row),
+		Stride: float32(a.maxSpeed.Rows()[row] * w.config.Dt), Slowed: memory.Lag() > lagging, Blocked: w.meetsStanders(row),
 		Barred: memory.TouchesImmovable(), Jammed: memory.Stalled() > jamBeats && a.marks.Rows()[row]&markSettled == 0,
 	}
 	if o := w.orderAt(row); o != nil {
@@ -142,11 +170,12 @@ func (o pathOwners) Walker(id ID) follow.Walker {
 func (o pathOwners) Blockers(worker int, id ID, area geom.Rect, dst []astar.Blocker) []astar.Blocker {
 	w, a := o.world, &o.world.agents
 	row, _ := w.Row(id)
+	scratch := &w.paths.scratch[worker]
 	flies := func(row int) bool { return a.class.Rows()[row] == terrain.Air }
-	w.paths.hits[worker] = w.Find(Box(area), Filter{Except: id, Accept: func(hit Hit) bool {
+	scratch.hits = w.Find(Box(area), Filter{Except: id, Accept: func(hit Hit) bool {
 		return flies(hit.Row) == flies(row) && (a.state.Rows()[hit.Row] != Moving || a.pref(hit.Row) == geom.Vec2{})
-	}}, w.paths.hits[worker][:0])
-	for _, hit := range w.paths.hits[worker] {
+	}}, scratch.hits[:0])
+	for _, hit := range scratch.hits {
 		blocker := astar.Blocker{Center: a.pos(hit.Row), Radius: a.radius.Rows()[hit.Row] + a.radius.Rows()[row], Cost: standingCost}
 		if a.state.Rows()[hit.Row] == Held || w.motion.noPushing[w.Relation(a.team.Rows()[row], a.team.Rows()[hit.Row])] {
 			blocker.Cost = heldCost

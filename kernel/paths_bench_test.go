@@ -29,12 +29,13 @@ func scatter(m *terrain.Map, from geom.Vec2, count int, random *rand.Rand) (poin
 	return points
 }
 
-// BenchmarkGoals sends agents from all over a map to one goal, to a point each, or on an order each.
+// BenchmarkGoals sends agents from all over a map to one goal, to a point each, on an order each, in squads
+// of ten, or to a point each while a building is placed or lifted in every tick.
 // An iteration is a tick, so set -benchtime to as many as the walk may take, such as 4000x.
 func BenchmarkGoals(b *testing.B) {
 	for _, name := range []string{"Aftershock", "TheFrozenSea", "Berlin_0_1024", "maze512-8-0", "16room_000"} {
 		for _, count := range []int{10_000, 50_000} {
-			for _, goals := range []string{"one", "each", "orders", "squads"} {
+			for _, goals := range []string{"one", "each", "orders", "squads", "edits"} {
 				b.Run(name+"/"+strconv.Itoa(count)+"/"+goals, func(b *testing.B) { benchmarkGoals(b, name, count, goals) })
 			}
 		}
@@ -60,7 +61,13 @@ func benchmarkGoals(b *testing.B, name string, count int, goals string) {
 	}
 	waiting, underWay := slices.Clone(ids), 0
 	var times []time.Duration
+	var building terrain.FootprintID
 	for b.Loop() {
+		if cell := m.CellAt(starts[len(times)%count]); goals == "edits" && len(times)%2 == 0 {
+			building = place(w, cell.X, cell.Y, cell.X+3, cell.Y+3)
+		} else if goals == "edits" {
+			check(w.Lift(building))
+		}
 		w.Step()
 		if times = append(times, w.Timings().Total); len(waiting) > 0 {
 			b.StopTimer()

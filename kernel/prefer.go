@@ -122,11 +122,11 @@ func (w *World) preferRouted(s span, scratch *sampling) {
 			answer++
 		}
 		if paths[i] != 0 {
-			h = w.paths.planner.Heading(paths[i], a.pos(s.lo+int(i)), h)
+			h = w.followPath(s.lo+int(i), h)
 		}
 		// Most agents are far along a route, with nothing to report.
 		known := (h.Status == flow.Ready || h.Status == flow.Coarse) && states[i] == Moving || h.Status == flow.Stranded && states[i] == Unreachable
-		if remaining[i] = h.Distance; known && marks[i]&^markLooking == 0 && h.Distance > radii[i]+float32(speeds[i]*w.config.Dt) {
+		if remaining[i] = h.Distance; known && marks[i]&^(markLooking|markCorner) == 0 && h.Distance > radii[i]+float32(speeds[i]*w.config.Dt) {
 			bearings[i], prefX[i], prefY[i] = h.Dir, h.Dir.X*speeds[i], h.Dir.Y*speeds[i]
 			continue
 		}

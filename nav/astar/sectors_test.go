@@ -150,7 +150,7 @@ func BenchmarkSectors(b *testing.B) {
 				name      string
 				landmarks int
 				weight    float32
-			}{{"plain", 0, 1}, {"landmarks", 16, 1}, {"weighted", 16, 1.15}} {
+			}{{"plain", 0, 1}, {"landmarks", 16, 1}, {"weighted", 16, 1.2}, {"greedy", 16, 1.5}} {
 				sectors.UseLandmarks(c.landmarks)
 				b.Run(c.name, func(b *testing.B) {
 					var s astar.SectorSearch

@@ -2,6 +2,7 @@ package astar
 
 import (
 	"image"
+	"math"
 	"slices"
 
 	"github.com/throng/throng/flow"
@@ -139,21 +140,19 @@ func (s *SectorSearch) endNear(node image.Point) (end image.Point, cost float32)
 }
 
 func (s *SectorSearch) offer(portal, parent int32, way uint8, cost float64) {
-	k := s.improves(int(portal), uint32(portal), cost)
-	switch {
-	case k == none:
-	case int(k) < len(s.nodes):
-		s.push(k, uint32(portal), parent, way, cost, float64(s.nodes[k].toGo))
-	default:
-		toGo := distance(s.portals.Node(portal), s.start)
-		if toGo > s.shortcut {
-			toGo = s.shortcut
-		}
-		if bound := s.compass.bound(portal); bound > toGo {
-			toGo = bound
-		}
-		s.push(k, uint32(portal), parent, way, cost, float64(toGo))
+	if k := s.improves(int(portal), uint32(portal), cost); k != none {
+		s.push(k, uint32(portal), parent, way, cost, s.estimate(k, portal))
 	}
+}
+
+// estimate bounds the cost from the start to a portal, whose node is k.
+func (s *SectorSearch) estimate(k, portal int32) float64 {
+	if int(k) < len(s.nodes) {
+		return float64(s.nodes[k].toGo)
+	}
+	// Floats that are not negative order like their bits, and integers need no branch.
+	line, bound := math.Float32bits(distance(s.portals.Node(portal), s.start)), math.Float32bits(s.compass.bound(portal))
+	return float64(math.Float32frombits(max(min(line, math.Float32bits(s.shortcut)), bound)))
 }
 
 func (s *SectorSearch) arrive(parent int32, cost float64) {
@@ -174,8 +173,12 @@ func (s *SectorSearch) expand(from int32) (work int) {
 		}
 		others, costs := s.portals.Into(portal, side, &s.costs)
 		for i, other := range others {
-			if cost := costs[i]; cost < flow.Far {
-				s.offer(other, from, uint8(side), n.cost+float64(cost))
+			if costs[i] >= flow.Far {
+				continue
+			}
+			cost := n.cost + float64(costs[i]) // offer, spelt out because most improve nothing
+			if k := s.improves(int(other), uint32(other), cost); k != none {
+				s.push(k, uint32(other), from, uint8(side), cost, s.estimate(k, other))
 			}
 		}
 		work += len(others) / 2

@@ -34,8 +34,8 @@ func Example() {
 	for range 260 {
 		router.Update()
 		planner.Prepare()
-		if planner.Due(path, h.From) {
-			planner.Look(0, 0, path, h.Walker(1))
+		if planner.Due(path) || planner.Near(path, h.From) {
+			planner.LookAll(0, 0, []follow.Look{{Walker: h.Walker(1), Path: path}})
 		}
 		planner.Update()
 		heading := planner.Heading(path, h.From, flow.Heading{}) // with no layers, it borrows no field

@@ -1,8 +1,8 @@
 // Package follow leads many walkers along paths of their own, where a field for each would cost too much.
 // A kernel.World does so by itself. This package serves a game that has only a flow.Router.
 //
-// In each tick, after the Router's Update: call Prepare, then Look for each walker that is Due, then
-// Update, and then read each Heading. Due, Look, Heading and LinkAt may run concurrently for different paths.
+// In each tick, after the Router's Update: call Prepare, then LookAll for the walkers that are Due or Near, then
+// Update, and then read each Heading. Calls that name a path, other than Close, may run concurrently for different ones.
 // Results depend on the budget, but not on the workers.
 package follow
 
@@ -107,6 +107,7 @@ type sight struct {
 	rate   float32 // the cost of each unit of the way there
 	near   float32 // within this distance of aim, it looks in every tick
 	status flow.Status
+	direct bool // aim is on the goal
 	corner bool // aim is a waypoint in view, with more to follow
 }
 
@@ -131,6 +132,9 @@ func (p *Planner) Open(owner soa.ID, body flow.Body) (Path, error) {
 		return 0, err
 	}
 	if len(p.vacant) == 0 {
+		if len(p.paths) == cap(p.paths) { // append would grow large slices by a quarter, and copy them five times over
+			p.paths = slices.Grow(p.paths, len(p.paths))
+		}
 		p.paths, p.leads = append(p.paths, path{}), append(p.leads, lead{})
 		p.vacant = append(slices.Grow(p.vacant, len(p.paths)), Path(len(p.paths)))
 	}

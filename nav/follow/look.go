@@ -22,21 +22,52 @@ const (
 	always, never = 1e18, 0
 )
 
-// Due reports whether a path's walker should Look in this tick.
-func (p *Planner) Due(handle Path, pos geom.Vec2) bool {
-	l := &p.leads[handle-1]
-	return (uint32(handle)+p.clock.now)%lookPeriod == 0 || l.aim.Sub(pos).LenSq() < l.near*l.near ||
-		p.clock.sinceChange == 0 && p.Len() <= promptWalkers
+// Due reports whether it is the turn of a path's walker to Look.
+func (p *Planner) Due(handle Path) bool {
+	return (uint32(handle)+p.clock.now)%lookPeriod == 0 || p.clock.sinceChange == 0 && p.Len() <= promptWalkers
 }
 
-// Look lets a walker cut ahead to the furthest waypoint that it can walk to straight, and notes what
+// Near reports whether a walker is so near a waypoint that it should Look in the next tick, out of turn.
+// So should one whose path is new.
+func (p *Planner) Near(handle Path, pos geom.Vec2) bool {
+	l := &p.leads[handle-1]
+	return l.aim.Sub(pos).LenSq() < l.near*l.near
+}
+
+// Direct reports whether a walker had the goal itself in view at its last look.
+func (p *Planner) Direct(handle Path) bool { return p.leads[handle-1].direct }
+
+// Look is one walker's look along its path.
+type Look struct {
+	Walker
+	Path   Path
+	Turned bool // set by LookAll if the walker has a new aim
+}
+
+// LookAll lets each walker cut ahead to the furthest waypoint that it can walk to straight, and notes what
 // work its path needs. Chunks and workers are as for a soa.Outbox.
-func (p *Planner) Look(chunk, worker int, handle Path, w Walker) {
-	if l := &p.leads[handle-1]; l.corner && !w.Slowed && p.clock.sinceChange == lookPeriod &&
-		(uint32(handle)+p.clock.now)%(lookPeriod*easyTurns) != 0 && l.aim.Sub(w.From).Len() > l.near+float32(lookPeriod*easyTurns*w.Stride) {
-		return
+func (p *Planner) LookAll(chunk, worker int, looks []Look) {
+	// Paths lie far apart in memory. Reading a little of each first lets the CPU fetch many at once.
+	shop := &p.shops[worker]
+	for i := range looks {
+		shop.fetched += p.leads[looks[i].Path-1].near
 	}
+	for i := range looks {
+		looks[i].Turned = !p.mayIdle(looks[i].Path, &looks[i].Walker)
+	}
+	for i := range looks {
+		if own := &p.paths[looks[i].Path-1]; looks[i].Turned {
+			shop.fetched += own.goal.Range + own.points[max(own.count, 1)-1].toGo
+		}
+	}
+	for i := range looks {
+		looks[i].Turned = looks[i].Turned && p.look(chunk, worker, looks[i].Path, looks[i].Walker)
+	}
+}
+
+func (p *Planner) look(chunk, worker int, handle Path, w Walker) (turned bool) {
 	v := p.viewOf(worker, handle, w)
+	aim := v.lead.aim
 	if v.team = w.Team; v.located {
 		v.noticeChanges()
 		if v.loan.wanted {
@@ -49,6 +80,16 @@ func (p *Planner) Look(chunk, worker int, handle Path, w Walker) {
 	if v.advance(); v.needs&^v.queued != 0 || v.loan.wanted != (v.lead.route != 0) {
 		p.asked.Put(chunk, worker, handle)
 	}
+	return v.lead.aim != aim
+}
+
+// mayIdle reports whether a walker can do without this turn to look.
+func (p *Planner) mayIdle(handle Path, w *Walker) bool {
+	if w.Slowed || p.clock.sinceChange < lookPeriod || (uint32(handle)+p.clock.now)%(lookPeriod*easyTurns) == 0 {
+		return false
+	}
+	l := &p.leads[handle-1]
+	return (l.corner || w.Goal == flow.Point(l.aim)) && l.status == flow.Ready && l.aim.Sub(w.From).Len() > l.near+float32(lookPeriod*easyTurns*w.Stride)
 }
 
 // view is a path, as seen from where its walker is.
@@ -197,7 +238,7 @@ func (v *view) stepAside() flow.Line {
 func (v *view) aim(line flow.Line) {
 	const braking = 2 // cells that are not weighted by cost, because walkers brake by them
 	next, cell := v.ahead(0), v.portals.CellSize()
-	v.lead.sight = sight{aim: v.portals.Position(next.node()), beyond: next.toGo * cell, rate: 1, near: cell + v.Stride, status: flow.Ready}
+	v.lead.sight = sight{aim: v.portals.Position(next.node()), beyond: next.toGo * cell, rate: 1, near: cell + float32(2*v.Stride), status: flow.Ready}
 	if length := distance(v.home, next.node()); line.Cost != flow.Far && length > braking {
 		v.lead.rate = line.Cost / length
 	}
@@ -228,9 +269,9 @@ func (v *view) aimAtGoal(line flow.Line) {
 	goal, end := v.Goal.Nearest(v.From), v.ahead(0).node()
 	node, beside, _ := v.portals.Locate(goal)
 	if beside && node != end && apart(v.home, node) <= sightCells && !v.portals.Solid(goal) && v.portals.Line(v.home, node).Plain {
-		v.points[0], v.lead.rate = newWaypoint(node, 0), 1
+		v.points[0], v.goal, v.lead.rate = newWaypoint(node, 0), v.Goal, 1
 	} else if v.home != end && (line.Cost == flow.Far || !beside || node != end) {
 		return
 	}
-	v.lead.aim = goal
+	v.lead.aim, v.lead.direct = goal, true
 }

@@ -28,6 +28,7 @@ type workshop struct {
 	outline  []astar.Waypoint
 	corners  []image.Point
 	blockers []astar.Blocker
+	fetched  float32 // never read
 }
 
 // batch is the arguments of a parallel step, and its function, which is built once.
@@ -284,12 +285,12 @@ func (j *job) mend() {
 
 // dodge finds a way round those who stand in the way, to a waypoint beyond them.
 func (j *job) dodge() {
-	const beyondCells, beyondRadii, blockerWork = 10, 8, 4
+	const beyondCells, beyondRadii, askWork, blockerWork = 10, 8, 300, 4
 	cell := j.portals.CellSize()
 	beyond := float32(beyondCells*cell) + float32(beyondRadii*j.portals.Body().Radius)
 	area := geom.Rect{Min: j.From, Max: j.From}.Grow(2 * beyond)
 	blockers := j.planner.crowd.Blockers(j.worker, j.owner, area, j.shop.blockers[:0])
-	j.shop.blockers, j.Work = blockers, j.Work+int64(blockerWork*len(blockers))
+	j.shop.blockers, j.Work = blockers, j.Work+int64(askWork+blockerWork*len(blockers))
 	places := 0
 	for ; places+1 < int(j.count) && apart(j.home, j.ahead(places+1).node()) <= astar.DetourReach; places++ {
 		node := j.ahead(places).node()
