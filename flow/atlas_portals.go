@@ -51,7 +51,7 @@ func (r *Router) NewPortals(body Body, weights []Weight, barrier LayerID) (*Port
 	return p, nil
 }
 
-// Reconnect must be called once after each load of the Router's state.
+// Reconnect must be called after each load of the Router's state.
 func (p *Portals) Reconnect() (err error) {
 	r := p.router
 	if err = r.check(p.request); err != nil {

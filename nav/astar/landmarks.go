@@ -5,14 +5,16 @@ import (
 	"slices"
 
 	"github.com/throng/throng/flow"
+	"github.com/throng/throng/internal/state"
 )
 
-// MaxLandmarks is the most that [Sectors.UseLandmarks] takes.
+// MaxLandmarks is how many landmarks Sectors keep.
 const MaxLandmarks = 16
 
 const (
 	landmarkScale = 8 // units to a cell
 	landmarkLimit = 1 << 29
+	landmarkWork  = 24 // for each portal
 	// A search consults those that say the most about its two ends.
 	consulted = 4
 )
@@ -21,74 +23,173 @@ const (
 // difference between two portals' costs is a bound on the way between them (Goldberg and Harrelson, 2005).
 // Each island has landmarks of its own.
 type landmarks struct {
+	landmarkState
+	rows, spare []landmarkRow // by portal
+	names       []uint32      // the node of each row
+
 	search
-	sectors     *Sectors
-	built, used int
-	costs       [][MaxLandmarks]int32 // by portal
-	island      []int32               // by portal: the first of those that it is connected to
-	remotest    []int32               // by island
+	sectors      *Sectors
+	island       []int32 // by portal: the first of those that it is connected to
+	islandDigest uint64
+	list         []int32
 }
 
-// Landmarks returns how many are in use. A change to the map or the links makes that zero.
-func (s *Sectors) Landmarks() int {
+type landmarkRow [MaxLandmarks]int32
+
+type landmarkState struct {
+	digest       uint64 // of the graph that the rows are numbered for
+	count, fresh uint8
+	next         uint8 // the one to measure next. The fresh ones come just before it
+}
+
+// Landmarks returns how many there are, and how many of those were measured since the map or the links changed.
+// The others may overstate a cost, so only a search with a Weight consults them.
+func (s *Sectors) Landmarks() (count, fresh int) {
 	s.Prepare()
-	return s.landmarks.used
+	return int(s.landmarks.count), int(s.landmarks.fresh)
 }
 
-// UseLandmarks gives searches a far better estimate than the straight line, which makes them many times
-// faster where walls force detours. Each new landmark takes about LandmarkWork. No search may be running.
-func (s *Sectors) UseLandmarks(count int) {
-	s.Prepare()
-	l := &s.landmarks
-	l.sectors, l.used = s, min(max(count, 0), MaxLandmarks)
-	for ; l.built < l.used; l.built++ {
-		l.begin(s.portals.Len(), math.MaxUint32, 0)
-		if l.built == 0 {
-			l.findIslands()
-		} else {
-			l.spreadFromRemotest()
-		}
-		for _, n := range l.nodes {
-			l.costs[n.name][l.built] = int32(min(n.cost*landmarkScale, landmarkLimit))
-		}
-	}
-}
-
-// LandmarkWork returns the work of measuring from one landmark, in the units of a search's budget.
+// LandmarkWork returns the work of AddLandmark, in the units of a search's budget.
 func (s *Sectors) LandmarkWork() int {
 	s.Prepare()
-	return s.portals.Len() * portalWork
+	return s.portals.Len() * landmarkWork
 }
 
-func (l *landmarks) findIslands() {
-	count := l.sectors.portals.Len()
-	l.costs, l.island = slices.Grow(l.costs[:0], count)[:count], slices.Grow(l.island[:0], count)[:count]
-	for portal := range int32(count) {
-		if first := len(l.nodes); int(l.slots[portal]) >= first || l.nodes[l.slots[portal]].name != uint32(portal) {
-			l.offer(portal, 0)
-			l.status = Searching
-			l.run(l, Unlimited)
-			for _, n := range l.nodes[first:] {
-				l.island[n.name] = portal
+// AddLandmark measures a new landmark, in place of the oldest if there are MaxLandmarks. Landmarks estimate
+// far better than the straight line, which makes searches several times faster. No search may be under way.
+func (s *Sectors) AddLandmark() {
+	s.Prepare()
+	l, size := &s.landmarks, s.portals.Len()
+	if l.sectors = s; l.count == 0 {
+		l.rows, l.names = append(l.rows[:0], make([]landmarkRow, size)...), l.names[:0]
+		for portal := range int32(size) {
+			l.names = append(l.names, nameOf(s.portals.Node(portal)))
+		}
+	}
+	l.findIslands()
+	l.begin(size, math.MaxUint32, 0)
+	l.offerRemotest()
+	l.run(l, Unlimited)
+	for _, n := range l.nodes {
+		l.rows[n.name][l.next] = int32(min(n.cost*landmarkScale, landmarkLimit))
+	}
+	l.next, l.count, l.fresh = (l.next+1)%MaxLandmarks, min(l.count+1, MaxLandmarks), min(l.fresh+1, MaxLandmarks)
+}
+
+// eachNeighbor visits the portals from which an edge leads to one, and the other ends of its links.
+func (s *Sectors) eachNeighbor(portal int32, visit func(other int32, cost float32)) {
+	for side := range s.portals.Sides(portal) {
+		others, costs := s.portals.Into(portal, side, nil)
+		for i, other := range others {
+			if costs[i] < flow.Far {
+				visit(other, costs[i])
 			}
 		}
 	}
+	for _, h := range s.hopsInto(portal) {
+		visit(h.From, h.Cost)
+	}
 }
 
-func (l *landmarks) spreadFromRemotest() {
-	l.remotest = append(l.remotest[:0], l.island...)
-	remoteness := func(portal int32) int32 { return slices.Min(l.costs[portal][:l.built]) }
+func (l *landmarks) findIslands() {
+	if l.islandDigest == l.digest {
+		return
+	}
+	l.islandDigest, l.island = l.digest, l.island[:0]
+	for range l.rows {
+		l.island = append(l.island, none)
+	}
+	for first := range int32(len(l.island)) {
+		join := func(portal int32, _ float32) {
+			if l.island[portal] == none {
+				l.island[portal], l.list = first, append(l.list, portal)
+			}
+		}
+		l.list = l.list[:0]
+		join(first, 0)
+		for i := 0; i < len(l.list); i++ {
+			l.sectors.eachNeighbor(l.list[i], join)
+		}
+	}
+}
+
+// offerRemotest begins from the portal of each island that is furthest from the other landmarks.
+func (l *landmarks) offerRemotest() {
+	remoteness := func(portal int32) int32 {
+		l.rows[portal][l.next] = landmarkLimit
+		return slices.Min(l.rows[portal][:max(l.count, 1)])
+	}
+	remotest := append(l.list[:0], l.island...)
 	for portal, island := range l.island {
-		if remoteness(int32(portal)) > remoteness(l.remotest[island]) {
-			l.remotest[island] = int32(portal)
+		if remoteness(int32(portal)) > remoteness(remotest[island]) {
+			remotest[island] = int32(portal)
 		}
 	}
 	for portal, island := range l.island {
 		if int32(portal) == island {
-			l.offer(l.remotest[island], 0)
+			l.offer(remotest[island], 0)
 		}
 	}
-	l.run(l, Unlimited)
+	l.list = remotest
+}
+
+// carryOver keeps the costs of the portals that an edit has left, and gives new ones those through their neighbours.
+func (l *landmarks) carryOver(s *Sectors) {
+	const (
+		lookAhead = 256 // portals keep their order, so each is soon after the last that was found
+		unknown   = -1
+	)
+	size := s.portals.Len()
+	if l.digest, l.fresh = s.portals.Digest(), 0; l.count == 0 {
+		return
+	}
+	rows, added, old := slices.Grow(l.spare[:0], size)[:size], l.list[:0], 0
+	for portal := range int32(size) {
+		if skipped := slices.Index(l.names[old:min(old+lookAhead, len(l.names))], nameOf(s.portals.Node(portal))); skipped >= 0 {
+			rows[portal], old = l.rows[old+skipped], old+skipped+1
+		} else {
+			rows[portal], added = landmarkRow{unknown}, append(added, portal)
+		}
+	}
+	for _, portal := range added {
+		row, known := &rows[portal], false
+		s.eachNeighbor(portal, func(other int32, cost float32) {
+			if other == portal || rows[other][0] == unknown {
+				return
+			}
+			for mark, through := range rows[other] {
+				if through = min(through+int32(min(cost*landmarkScale, landmarkLimit)), landmarkLimit); !known || through < row[mark] {
+					row[mark] = through
+				}
+			}
+			known = true
+		})
+	}
+	l.rows, l.spare, l.list, l.names = rows, l.rows, added, l.names[:0]
+	for portal := range int32(size) {
+		l.names = append(l.names, nameOf(s.portals.Node(portal)))
+	}
+	if len(added) > size/4 {
+		l.landmarkState, l.rows, l.names = landmarkState{digest: l.digest}, l.rows[:0], l.names[:0]
+	}
+}
+
+// Visit declares the landmarks, which depend on past edits. Load the Router first.
+func (s *Sectors) Visit(v *state.Visitor) {
+	l := &s.landmarks
+	if state.Value(v, "landmarks", &l.landmarkState); v.Hashing() {
+		return
+	}
+	state.Slice(v, "landmarks.costs", &l.rows)
+	state.Slice(v, "landmarks.nodes", &l.names)
+	if v.Loading() {
+		v.Check("landmarks", s.portals.Reconnect())
+	}
+	if v.Checking() {
+		s.renumber()
+		fits := len(l.rows) == len(l.names) && (l.count == 0 || l.digest != s.portals.Digest() || len(l.rows) == s.portals.Len())
+		v.Require(fits && l.fresh <= l.count && (l.next == l.count || l.count == MaxLandmarks) && l.next < MaxLandmarks, "the landmarks do not fit the map")
+	}
 }
 
 func (l *landmarks) offer(portal int32, cost float64) {
@@ -98,47 +199,42 @@ func (l *landmarks) offer(portal int32, cost float64) {
 }
 
 func (l *landmarks) expand(from int32) (work int) {
-	portal, cost, portals := int32(l.nodes[from].name), l.nodes[from].cost, l.sectors.portals
-	for side := range portals.Sides(portal) {
-		others, costs := portals.Into(portal, side, nil)
-		for i, other := range others {
-			if costs[i] != flow.Far {
-				l.offer(other, cost+float64(costs[i]))
-			}
-		}
-	}
-	for _, h := range l.sectors.hopsInto(portal) {
-		l.offer(h.From, cost+float64(h.Cost))
-	}
-	return portalWork
+	n := l.nodes[from]
+	l.sectors.eachNeighbor(int32(n.name), func(other int32, cost float32) { l.offer(other, n.cost+float64(cost)) })
+	return landmarkWork
 }
 
 // compass bounds the cost between any portal and one place, by a few landmarks.
 type compass struct {
-	costs     [][MaxLandmarks]int32 // nil without landmarks
+	costs     []landmarkRow // nil without landmarks
 	marks     [consulted]uint8
 	low, high [consulted]int32 // the place's cost to each lies between these
 }
 
 // compassTo returns the compass for a place with the given doors, chosen to be good near a far portal.
-func (l *landmarks) compassTo(doors []door, far int32) (c compass) {
-	if l.used == 0 || len(doors) == 0 {
+func (l *landmarks) compassTo(doors []door, far int32, freshOnly bool) (c compass) {
+	usable := l.count
+	if freshOnly {
+		usable = l.fresh
+	}
+	if usable == 0 || len(doors) == 0 {
 		return c
 	}
-	c.costs = l.costs
+	c.costs = l.rows
 	var worth [consulted]int32
 	for i := range worth {
 		worth[i], c.low[i], c.high[i] = math.MinInt32, 0, landmarkLimit
 	}
-	for mark := range l.used {
+	for age := range usable {
+		mark := (l.next - 1 - age) % MaxLandmarks
 		low, high := int32(landmarkLimit), int32(0)
 		for _, d := range doors {
-			cost, walk := l.costs[d.portal][mark], int32(min(d.cost*landmarkScale, landmarkLimit))
+			cost, walk := l.rows[d.portal][mark], int32(min(d.cost*landmarkScale, landmarkLimit))
 			low, high = min(low, cost+walk), max(high, cost-walk)
 		}
-		bound, worst := max(low-l.costs[far][mark], l.costs[far][mark]-high), slices.Index(worth[:], slices.Min(worth[:]))
+		bound, worst := max(low-l.rows[far][mark], l.rows[far][mark]-high), slices.Index(worth[:], slices.Min(worth[:]))
 		if bound > worth[worst] {
-			worth[worst], c.marks[worst], c.low[worst], c.high[worst] = bound, uint8(mark), low, high
+			worth[worst], c.marks[worst], c.low[worst], c.high[worst] = bound, mark, low, high
 		}
 	}
 	return c

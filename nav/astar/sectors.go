@@ -31,10 +31,16 @@ func (s *Sectors) Portals() *flow.Portals { return s.portals }
 func (s *Sectors) Prepare() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if s.renumber(); s.landmarks.digest != s.portals.Digest() {
+		s.landmarks.carryOver(s)
+	}
+}
+
+func (s *Sectors) renumber() {
 	if s.portals.Current() || !s.portals.Renumber() {
 		return
 	}
-	s.hops, s.landmarks.built, s.landmarks.used = s.hops[:0], 0, 0
+	s.hops = s.hops[:0]
 	for _, h := range s.portals.Hops() {
 		s.hops = append(s.hops, h, flow.Hop{From: h.To, To: h.From, Cost: h.Cost})
 	}

@@ -20,6 +20,12 @@ func newSectors(m *terrain.Map, body flow.Body) (*flow.Router, *astar.Sectors) {
 	return router, astar.NewSectors(must(router.NewPortals(body, nil, 0)))
 }
 
+func addLandmarks(sectors *astar.Sectors, count int) {
+	for range count {
+		sectors.AddLandmark()
+	}
+}
+
 func travel(sectors *astar.Sectors, s *astar.SectorSearch, trip astar.Trip) (status astar.Status, path []geom.Vec2) {
 	check(s.Start(sectors, trip, astar.Options{}))
 	for status = astar.Searching; status == astar.Searching; {
@@ -57,7 +63,7 @@ func TestSectorPathsAreNearTheCheapest(t *testing.T) {
 			if trip%10 == 0 {
 				scribble(m, random, costs...)
 				router.Update()
-				sectors.UseLandmarks(trip / 2)
+				addLandmarks(sectors, trip/2)
 			}
 			from, to := m.CellCenter(openCell(m, random)), m.CellCenter(openCell(m, random))
 			status, path := travel(sectors, &s, astar.Trip{From: from, Goal: flow.Point(to)})
@@ -96,7 +102,7 @@ func TestSectorPathsTakeLinksAndPayLayers(t *testing.T) {
 	router.Update()
 	var s astar.SectorSearch
 	for _, landmarks := range []int{0, 8} {
-		sectors.UseLandmarks(landmarks)
+		addLandmarks(sectors, landmarks)
 		for team, want := range [][]flow.LinkID{nil, {door}, {warp}} {
 			status, path := travel(sectors, &s, astar.Trip{From: geom.V(30.5, 20.5), Goal: flow.Point(geom.V(170.5, 20.5)), Team: uint8(team)})
 			var links []flow.LinkID
@@ -119,6 +125,35 @@ func TestSectorPathsTakeLinksAndPayLayers(t *testing.T) {
 	path := s.Path(nil)
 	if n := testing.AllocsPerRun(3, func() { check(s.Start(sectors, trip, astar.Options{})); s.Run(1e9); path = s.Path(path[:0]) }); n != 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestLandmarksSpareWorkAndOutliveEdits(t *testing.T) {
+	m := must(terrain.New(400, 400, 1))
+	check(m.Fill(0, image.Rect(200, 0, 201, 380), terrain.Blocked))
+	router, sectors := newSectors(m, small)
+	var s astar.SectorSearch
+	search := func(weight float32) (work int, cost float64) {
+		check(s.Start(sectors, astar.Trip{From: geom.V(190, 10), Goal: flow.Point(geom.V(210, 10))}, astar.Options{Weight: weight}))
+		s.Run(astar.Unlimited)
+		return s.Work(), s.Cost()
+	}
+	plain, least := search(1.2)
+	addLandmarks(sectors, astar.MaxLandmarks+2)
+	for edit := range 5 {
+		if work, cost := search(1.2); work > plain/3 || cost > 1.1*least {
+			t.Errorf("after %d edits: %d work for %v, and without landmarks %d for %v", edit, work, cost, plain, least)
+		}
+		must(m.Place(terrain.Footprint{Cells: image.Rect(186, 60, 199, 68).Add(image.Pt(0, 64*edit))}))
+		router.Update()
+	}
+	check(m.Fill(0, image.Rect(200, 100, 201, 110), terrain.Open))
+	router.Update()
+	if count, fresh := sectors.Landmarks(); count != astar.MaxLandmarks || fresh != 0 {
+		t.Errorf("%d landmarks, %d fresh", count, fresh)
+	}
+	if _, cost := search(1); cost > 220 {
+		t.Errorf("old landmarks hide the new gap: %v", cost)
 	}
 }
 
@@ -148,10 +183,10 @@ func BenchmarkSectors(b *testing.B) {
 			_, sectors := newSectors(m, small)
 			for _, c := range []struct {
 				name      string
-				landmarks int
+				landmarks int // more
 				weight    float32
-			}{{"plain", 0, 1}, {"landmarks", 16, 1}, {"weighted", 16, 1.2}, {"greedy", 16, 1.5}} {
-				sectors.UseLandmarks(c.landmarks)
+			}{{"plain", 0, 1}, {"landmarks", 16, 1}, {"weighted", 0, 1.2}} {
+				addLandmarks(sectors, c.landmarks)
 				b.Run(c.name, func(b *testing.B) {
 					var s astar.SectorSearch
 					var path []astar.Corner

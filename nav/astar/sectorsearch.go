@@ -10,7 +10,7 @@ import (
 )
 
 // Work is counted like that of a flow.Router, in units of about one node of a field.
-const portalWork, doorWork, tripWork = 12, 6, 40
+const portalWork, doorWork, tripWork = 6, 6, 40
 
 // Trip is what a SectorSearch is asked for.
 type Trip struct {
@@ -96,8 +96,8 @@ func (s *SectorSearch) restart() {
 	s.work += tripWork + s.ends.Work + doorWork*(len(s.doors)+len(s.exits)) + len(s.portals.Hops())/2
 
 	s.begin(s.portals.Len()+1, uint32(s.portals.Len()), s.options.weight())
-	if len(s.exits) > 0 {
-		s.compass = s.sectors.landmarks.compassTo(s.doors, s.exits[0].portal)
+	if s.compass = (compass{}); len(s.exits) > 0 {
+		s.compass = s.sectors.landmarks.compassTo(s.doors, s.exits[0].portal, s.weight <= 1)
 	}
 	for _, exit := range s.exits {
 		s.offer(exit.portal, none, byDoor, float64(exit.cost))
@@ -193,7 +193,7 @@ func (s *SectorSearch) expand(from int32) (work int) {
 			s.arrive(from, n.cost+float64(d.cost))
 		}
 	}
-	return work + portalWork/2
+	return work + portalWork
 }
 
 // Run does about budget work, counted like that of a flow.Router.

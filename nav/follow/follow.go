@@ -85,12 +85,10 @@ type clock struct {
 
 // kind is what the paths of one body have in common.
 type kind struct {
-	body      flow.Body
-	paths     int
-	digest    uint64 // of its ground
-	landmarks int
-	searched  int  // the work of searches since the ground changed
-	shifting  bool // it changed in this tick
+	body   flow.Body
+	paths  int
+	digest uint64 // of its ground
+	credit int    // the work of searches that no landmark has been measured for
 }
 
 // lead is all that a walker needs between two looks at its path.

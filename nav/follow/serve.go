@@ -46,10 +46,8 @@ func (p *Planner) Prepare() {
 	for i := range p.kinds {
 		if k := &p.kinds[i]; k.paths > 0 {
 			p.sectors[i].Prepare()
-			digest := p.sectors[i].Portals().Digest()
-			if k.shifting = digest != k.digest; k.shifting {
-				k.digest, k.landmarks, k.searched = digest, 0, 0
-				p.clock.sinceChange = 0
+			if digest := p.sectors[i].Portals().Digest(); digest != k.digest {
+				k.digest, p.clock.sinceChange = digest, 0
 			}
 		}
 	}
@@ -123,27 +121,29 @@ func (p *Planner) runBatch() (work int) {
 			b.again = append(b.again, b.paths[i])
 		}
 		work += int(result.Work)
-		p.kinds[own.kind].searched += int(result.Work * min(result.Searches, 1))
+		p.kinds[own.kind].credit += int(result.Work * min(result.Searches, 1))
 		p.stats.Searches, p.stats.Detours = p.stats.Searches+result.Searches, p.stats.Detours+result.Detours
 	}
 	return work
 }
 
-// placeLandmarks adds landmarks once the searches, done and waiting, are worth more than twice as much work.
-// So a map that keeps changing wastes little on them.
+// placeLandmarks measures a landmark for each few times as much work that searches have taken. While there
+// are too few, the searches that wait count as well.
 func (p *Planner) placeLandmarks(budget, waiting int) (spent int) {
+	const searchesPerLandmark, markUp = 24, 3 // without any, that many take about the same work as one
 	for i := range p.kinds {
 		k, sectors := &p.kinds[i], p.sectors[i]
-		if k.paths == 0 {
-			continue
+		for k.paths > 0 && spent < budget {
+			count, fresh := sectors.Landmarks()
+			each := sectors.LandmarkWork() + 1
+			k.credit = min(k.credit, 2*markUp*each)
+			expected := each * (waiting * k.paths / p.Len()) / searchesPerLandmark * bit(count < astar.MaxLandmarks)
+			if fresh == astar.MaxLandmarks || k.credit+expected < markUp*each {
+				break
+			}
+			sectors.AddLandmark()
+			k.credit, spent = k.credit-markUp*each, spent+each
 		}
-		const searchesPerLandmark = 24 // without any, that many take about the same work as one
-		each := sectors.LandmarkWork()
-		worth := k.searched + each*(waiting*k.paths/p.Len())/searchesPerLandmark
-		for !k.shifting && k.landmarks < astar.MaxLandmarks && worth > 2*each*(k.landmarks+1) && spent < budget {
-			k.landmarks, spent = k.landmarks+1, spent+each
-		}
-		sectors.UseLandmarks(k.landmarks)
 	}
 	return spent
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/throng/throng/internal/state"
-	"github.com/throng/throng/nav/astar"
 	"github.com/throng/throng/soa"
 )
 
@@ -30,23 +29,24 @@ func (p *Planner) Visit(v *state.Visitor) {
 	if v.Loading() {
 		p.reconnect(v)
 	}
+	for _, sectors := range p.sectors {
+		sectors.Visit(v)
+	}
 	if v.Checking() {
 		p.check(v)
 	}
 }
 
-// reconnect keeps the graphs that it can, so that a rollback does not measure their landmarks again.
+// reconnect gives each kind its graph, and keeps those that it can.
 func (p *Planner) reconnect(v *state.Visitor) {
 	p.sectors = p.sectors[:min(len(p.sectors), len(p.kinds))]
 	for i, k := range p.kinds {
-		if i < len(p.sectors) && p.sectors[i].Portals().Body() == k.body {
-			v.Check("a path's ground", p.sectors[i].Portals().Reconnect())
-			continue
-		}
 		v.Require(p.router.Prepared(k.body), "a path is for a body that is not prepared")
-		sectors, err := p.newSectors(k.body)
-		v.Check("a path's ground", err)
-		p.sectors = append(p.sectors[:i], sectors)
+		if i >= len(p.sectors) || p.sectors[i].Portals().Body() != k.body {
+			sectors, err := p.newSectors(k.body)
+			v.Check("a path's ground", err)
+			p.sectors = append(p.sectors[:i], sectors)
+		}
 	}
 }
 
@@ -77,7 +77,7 @@ func (p *Planner) check(v *state.Visitor) {
 		counts[own.kind]++
 	}
 	for i, k := range p.kinds {
-		v.Require(k.paths == counts[i] && uint(k.landmarks) <= astar.MaxLandmarks, "the paths of a body are miscounted")
+		v.Require(k.paths == counts[i], "the paths of a body are miscounted")
 	}
 }
 
