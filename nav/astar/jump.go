@@ -42,13 +42,18 @@ func (s *jumpSearch) slotOf(name uint32) int {
 	return int(slot)
 }
 
-func (s *jumpSearch) offer(at image.Point, parent int32, way uint8, cost float64) {
+// offer returns the least cost that is known for the node.
+func (s *jumpSearch) offer(at image.Point, parent int32, way uint8, cost float64) float64 {
 	name := nameOf(at)
-	if k := s.improves(s.slotOf(name), name, cost); k != none {
-		if s.push(k, name, parent, way, cost, s.estimate(at)); hashRoom*len(s.nodes) > 1<<(s.hashBits&31) {
-			s.rehash(s.hashBits + 2)
-		}
+	slot := s.slotOf(name)
+	k := s.improves(slot, name, cost)
+	if k == none {
+		return s.nodes[s.slots[slot]].cost
 	}
+	if s.push(k, name, parent, way, cost, s.estimate(at)); hashRoom*len(s.nodes) > 1<<(s.hashBits&31) {
+		s.rehash(s.hashBits + 2)
+	}
+	return cost
 }
 
 func (s *jumpSearch) expand(from int32) (work int) {
@@ -57,7 +62,9 @@ func (s *jumpSearch) expand(from int32) (work int) {
 	spot := s.table.spots[s.lattice.index(at)]
 	ways := onward[n.way][spot.ways]
 	for along := ways & spot.sights; along != 0; along &= along - 1 {
-		s.jumpStraight(from, at, cost, bits.TrailingZeros8(along)%numAxes)
+		if s.jumpStraight(from, at, cost, bits.TrailingZeros8(along)%numAxes) {
+			return 1
+		}
 	}
 	if at.X == s.target.X || at.Y == s.target.Y {
 		s.lookForGoal(from, at, cost, ways)
@@ -68,11 +75,13 @@ func (s *jumpSearch) expand(from int32) (work int) {
 	return work + 1
 }
 
-// jumpStraight opens the forced turn that is in sight along an axis.
-func (s *jumpSearch) jumpStraight(parent int32, at image.Point, cost float64, axis int) {
+// jumpStraight opens the forced turn that is in sight along an axis. It reports whether coming back from
+// there is cheaper than cost, so that no cheapest path passes this way.
+func (s *jumpSearch) jumpStraight(parent int32, at image.Point, cost float64, axis int) (beaten bool) {
 	rows := &s.table.rows[axis]
 	count := rows.jump(rows.place(at))
-	s.offer(at.Add(steps[axis].Mul(count)), parent, uint8(axis), cost+float64(count*straightCost))
+	length := float64(count * straightCost)
+	return s.offer(at.Add(steps[axis].Mul(count)), parent, uint8(axis), cost+length)+length < cost
 }
 
 // lookForGoal opens the goal if it is level with a node, and a jump along one of some ways would pass it.
@@ -100,8 +109,10 @@ func (s *jumpSearch) jumpDiagonally(parent int32, at image.Point, cost float64, 
 		for side, sights := range &rows.sights {
 			for seen := sights.window(place+done+1) & within; seen != 0; seen &= seen - 1 {
 				count := done + 1 + bits.TrailingZeros64(seen)
-				s.jumpStraight(parent, at.Add(step.Mul(count)), cost+float64(count*diagonalCost), (axis+side)%numAxes)
-				work++
+				if work++; s.jumpStraight(parent, at.Add(step.Mul(count)), cost+float64(count*diagonalCost), (axis+side)%numAxes) {
+					length, within = 0, seen&-seen-1
+					break
+				}
 			}
 		}
 	}

@@ -107,8 +107,10 @@ func (l *landmarks) findIslands() {
 		}
 		l.list = l.list[:0]
 		join(first, 0)
-		for i := 0; i < len(l.list); i++ {
-			l.sectors.eachNeighbor(l.list[i], join)
+		for len(l.list) > 0 {
+			last := l.list[len(l.list)-1]
+			l.list = l.list[:len(l.list)-1]
+			l.sectors.eachNeighbor(last, join)
 		}
 	}
 }
@@ -119,7 +121,8 @@ func (l *landmarks) offerRemotest() {
 		l.rows[portal][l.next] = landmarkLimit
 		return slices.Min(l.rows[portal][:max(l.count, 1)])
 	}
-	remotest := append(l.list[:0], l.island...)
+	l.list = append(l.list[:0], l.island...)
+	remotest := l.list
 	for portal, island := range l.island {
 		if remoteness(int32(portal)) > remoteness(remotest[island]) {
 			remotest[island] = int32(portal)
@@ -130,7 +133,6 @@ func (l *landmarks) offerRemotest() {
 			l.offer(remotest[island], 0)
 		}
 	}
-	l.list = remotest
 }
 
 // carryOver keeps the costs of the portals that an edit has left, and gives new ones those through their neighbours.
