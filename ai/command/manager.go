@@ -81,7 +81,9 @@ func New(w *kernel.World, config Config) (*Manager, error) {
 	kernel.AddState(w, "command.stacks", &m.stacks)
 	kernel.AddState(w, "command.nodes", &m.nodes)
 	kernel.AddState(w, "command.orders", &m.shared)
-	kernel.AddState(w, "command.events", &m.pending)
+	kernel.AddState(w, "command.pending", &m.pending)
+	kernel.AddState(w, "command.events", &m.events)
+	w.CheckRestored(m.checkRestored)
 	return m, nil
 }
 

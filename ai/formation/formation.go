@@ -161,6 +161,7 @@ func New(world *kernel.World) (*Manager, error) {
 	kernel.AddState(world, "formation.vacant", &m.vacant)
 	kernel.AddState(world, "formation.events", &m.events)
 	m.edits = world.FollowTerrain("formation.edits")
+	world.CheckRestored(m.checkRestored)
 	return m, nil
 }
 

@@ -72,6 +72,7 @@ func (s *Senses) AddFog(config FogConfig) (*Fog, error) {
 	f.first, f.revealJob = make([]int32, f.size.X*f.size.Y), f.revealBand
 	kernel.AddState(s.world, "sense.visible", &f.visible)
 	kernel.AddState(s.world, "sense.explored", &f.explored)
+	s.world.CheckRestored(f.checkRestored)
 	return f, nil
 }
 

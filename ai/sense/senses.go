@@ -131,7 +131,13 @@ func New(world *kernel.World, config Config) (*Senses, error) {
 	soa.Hash(&h, config.Profiles...)
 	soa.Hash(&h, config.Postures...)
 	soa.Hash(&h, config.Points...)
-	kernel.AddState(world, "sense.rules", &[]uint64{h.Sum64(), uint64(s.every), s.glancing})
+	var rules []uint64
+	noteRules := func() { rules = append(rules[:0], h.Sum64(), uint64(s.every), s.glancing) }
+	noteRules()
+	world.OnRestore(noteRules)
+	kernel.AddState(world, "sense.rules", &rules)
+	kernel.AddState(world, "sense.events", &s.events)
+	world.CheckRestored(s.checkRestored)
 	return s, nil
 }
 

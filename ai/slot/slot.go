@@ -128,21 +128,29 @@ func New(w *kernel.World, config Config) (*Manager, error) {
 	for range w.Config().Workers {
 		m.sieges = append(m.sieges, newSiege(m))
 	}
+	kernel.AddState(w, "slot.events", &m.events)
+	w.CheckRestored(m.checkRestored)
 	return m, nil
 }
 
 // Claim has an agent seek a slot at a target, in place of any other. Repeating it changes nothing.
 // The Manager moves the agent from then on, until Release. A parallel stage may call it for its own rows.
 func (m *Manager) Claim(id kernel.ID, target kernel.Target, request Request) error {
-	err := cmp.Or(check.Attack(m.world, id, target), check.Length("Range", request.Range),
-		check.Range("Gap", request.Gap, 0, cmp.Or(request.Range, kernel.MaxCoord)))
-	if err != nil {
+	if err := cmp.Or(check.Attack(m.world, id, target), request.check()); err != nil {
 		return err
 	}
 	if c, old := m.claims.Of(id), m.targets.Of(id); *old != target || c.Request != request {
 		*old, *c = target, claim{Request: request, phase: Approaching, fresh: true}
 	}
 	return nil
+}
+
+func (r *Request) check() error {
+	return cmp.Or(check.Length("Range", r.Range), check.Range("Gap", r.Gap, 0, cmp.Or(r.Range, kernel.MaxCoord)))
+}
+
+func (l *Layout) check() error {
+	return cmp.Or(check.Range("Slots", l.Slots, 0, maxSlots), check.Length("the length of Half", l.Half.Len()))
 }
 
 // Release frees an agent's slot. The agent stops, unless it has had another goal since the last step.
@@ -166,8 +174,7 @@ func (m *Manager) release(id kernel.ID, row int) error {
 
 // SetLayout changes a target's slots, from its next review.
 func (m *Manager) SetLayout(target kernel.Target, layout Layout) error {
-	err := cmp.Or(check.Range("Slots", layout.Slots, 0, maxSlots), check.Length("the length of Half", layout.Half.Len()))
-	if err != nil {
+	if err := layout.check(); err != nil {
 		return err
 	}
 	if target.Agent == 0 && layout.Half != (geom.Vec2{}) {

@@ -160,6 +160,8 @@ func New(w *kernel.World, config Config) (*Manager, error) {
 	m.targets, m.holds = kernel.AddColumn[kernel.Target](w, "token.target"), kernel.AddColumn[hold](w, "token.hold")
 	m.budgets, m.raised = roster.NewSettings[ownBudget](w, "token.ownBudget"), soa.NewOutbox[Event](w.Config().Workers)
 	kernel.AddState(w, "token.budget", &m.budget)
+	kernel.AddState(w, "token.events", &m.events)
+	w.CheckRestored(m.checkRestored)
 	return m, nil
 }
 

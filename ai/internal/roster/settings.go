@@ -62,6 +62,17 @@ func (s *Settings[T]) Set(target kernel.Target, value T) error {
 	return nil
 }
 
+// Check returns the first error that check finds in a value.
+func (s *Settings[T]) Check(check func(*T) error) (err error) {
+	for i := range s.agents.Rows() {
+		err = cmp.Or(err, check(&s.agents.Rows()[i]))
+	}
+	for i := range s.footprints {
+		err = cmp.Or(err, check(&s.footprints[i].value))
+	}
+	return err
+}
+
 func (s *Settings[T]) find(id terrain.FootprintID) (int, bool) {
 	return slices.BinarySearchFunc(s.footprints, id, func(f footprintSetting[T], id terrain.FootprintID) int {
 		return cmp.Compare(f.id, id)
