@@ -6,10 +6,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"flag"
-	"hash/crc32"
 	"io"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -17,57 +15,9 @@ import (
 	"testing"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/snapedit"
 	"github.com/throng/throng/kernel"
 )
-
-// These helpers follow the description of the format in docs/snapshots.md, and share no code with the reader.
-
-const headerSize = 28
-
-func seal(format, simulation uint32, body []byte) []byte {
-	le, table := binary.LittleEndian, crc32.MakeTable(crc32.Castagnoli)
-	file := le.AppendUint64(le.AppendUint32(le.AppendUint32([]byte("\x89THRONG\n"), format), simulation), uint64(len(body)))
-	file = append(le.AppendUint32(file, crc32.Checksum(file, table)), body...)
-	return le.AppendUint32(file, crc32.Checksum(body, table))
-}
-
-func bodyOf(file []byte) []byte { return slices.Clone(file[headerSize : len(file)-4]) }
-
-// fileEntry is parts of a body, not copies.
-type fileEntry struct {
-	name       string
-	head, data []byte
-}
-
-func entriesOf(body []byte) (entries []fileEntry) {
-	number := func() int {
-		n, size := binary.Uvarint(body)
-		body = body[size:]
-		return int(n)
-	}
-	text := func() (s string) {
-		n := number()
-		s, body = string(body[:n]), body[n:]
-		return s
-	}
-	for len(body) > 0 {
-		start, name, size, values := body, text()+" "+text(), number(), 0
-		for range number() {
-			text()
-			_, _, _, _ = number(), number(), number(), number()
-		}
-		for range number() {
-			values += number()
-		}
-		entries, body = append(entries, fileEntry{name, start[:len(start)-len(body)], body[:values*size]}), body[values*size:]
-	}
-	return entries
-}
-
-func entryOf(body []byte, name string) fileEntry {
-	entries := entriesOf(body)
-	return entries[slices.IndexFunc(entries, func(e fileEntry) bool { return e.name == name })]
-}
 
 func allocatedBy(job func()) uint64 {
 	var before, after runtime.MemStats
@@ -90,7 +40,7 @@ func smallFile(t testing.TB) []byte {
 func TestDamagedFileIsRefusedWithItsCause(t *testing.T) {
 	file := smallFile(t)
 	var s kernel.Snapshot
-	if check(s.UnmarshalBinary(file)); !bytes.Equal(seal(1, kernel.SimulationVersion, bodyOf(file)), file) || !bytes.Equal(must(s.MarshalBinary()), file) {
+	if check(s.UnmarshalBinary(file)); !bytes.Equal(snapedit.Seal(1, kernel.SimulationVersion, snapedit.Body(file)), file) || !bytes.Equal(must(s.MarshalBinary()), file) {
 		t.Fatal("the file is not as documented, or changes on being read")
 	}
 	for n := 0; n < len(file); n += 1 + n/40 {
@@ -99,10 +49,10 @@ func TestDamagedFileIsRefusedWithItsCause(t *testing.T) {
 		flipped[n] ^= 0x10
 		wantError(t, s.UnmarshalBinary(flipped), kernel.ErrCorrupt, "")
 	}
-	wantError(t, s.UnmarshalBinary(seal(2, 9, []byte("anything"))), kernel.ErrNewer, "version 2")
+	wantError(t, s.UnmarshalBinary(snapedit.Seal(2, 9, []byte("anything"))), kernel.ErrNewer, "version 2")
 	wantError(t, s.UnmarshalBinary(append(slices.Clone(file), 0)), kernel.ErrCorrupt, "after its end")
 	wantError(t, s.UnmarshalBinary([]byte("type octile\n")), kernel.ErrCorrupt, "no snapshot")
-	wantError(t, s.UnmarshalBinary(seal(1, 1, nil)), kernel.ErrCorrupt, "no world")
+	wantError(t, s.UnmarshalBinary(snapedit.Seal(1, 1, nil)), kernel.ErrCorrupt, "no world")
 	if s.Tick() != 1 || string(s.Attachment("title")) != "Dawn" {
 		t.Error("a refusal has changed the snapshot")
 	}
@@ -115,13 +65,11 @@ func TestDamagedFileIsRefusedWithItsCause(t *testing.T) {
 
 func TestSmallFileCannotClaimMuchMemory(t *testing.T) {
 	file := smallFile(t)
-	long := slices.Clone(file)
-	binary.LittleEndian.PutUint64(long[16:], 1<<40)
-	binary.LittleEndian.PutUint32(long[24:], crc32.Checksum(long[:24], crc32.MakeTable(crc32.Castagnoli)))
-	vast := bodyOf(file)
-	copy(entryOf(vast, "terrain shape").data, []byte{1: 32, 9: 32}) // 8192 x 8192
+	long := append(snapedit.Header(1, 1, 1<<40), file...)
+	vast := snapedit.Body(file)
+	copy(snapedit.Values(vast, "terrain shape"), []byte{1: 32, 9: 32}) // 8192 x 8192
 	many := binary.AppendUvarint([]byte("\x01a\x01b\x01\x01\x00u\x01\x00\x01\x01"), math.MaxInt32)
-	for words, claim := range map[string][]byte{"cut short": long, "lacks some of its cells": seal(1, 1, vast), "past the end": seal(1, 1, many)} {
+	for words, claim := range map[string][]byte{"cut short": long, "lacks some of its cells": snapedit.Seal(1, 1, vast), "past the end": snapedit.Seal(1, 1, many)} {
 		var err error
 		taken := allocatedBy(func() {
 			var s kernel.Snapshot
@@ -145,7 +93,7 @@ type victim struct {
 func newVictim(t testing.TB, model kernel.Model) victim {
 	p := newPlayer(t, kernel.Config{Model: model, Workers: 1})
 	p.play(90, 0)
-	body := bodyOf(must(p.save().MarshalBinary()))
+	body := snapedit.Body(must(p.save().MarshalBinary()))
 	p.play(2, 1)
 	return victim{p, p.save(), body}
 }
@@ -154,7 +102,7 @@ func newVictim(t testing.TB, model kernel.Model) victim {
 func (v victim) suffer(t *testing.T, simulation uint32, body []byte) error {
 	check(v.w.Restore(v.own))
 	var s kernel.Snapshot
-	hash, err := v.w.Hash(), s.UnmarshalBinary(seal(1, simulation, body))
+	hash, err := v.w.Hash(), s.UnmarshalBinary(snapedit.Seal(1, simulation, body))
 	if err == nil {
 		err = v.w.Restore(&s)
 	}
@@ -186,7 +134,7 @@ func TestNonsenseWithAValidChecksumIsRefused(t *testing.T) {
 		{"column kernel.path", []byte{0xff, 0xff}, "path"},
 	} {
 		body := slices.Clone(v.body)
-		data := entryOf(body, c.entry).data
+		data := snapedit.Values(body, c.entry)
 		if copy(data, c.with); c.entry == "router search.pages" { // only some searches are in use
 			copy(data, bytes.Repeat(c.with, len(data)))
 		}
@@ -194,15 +142,11 @@ func TestNonsenseWithAValidChecksumIsRefused(t *testing.T) {
 	}
 }
 
-// FuzzSnapshotContents changes a real snapshot and mends its checksum. Each eight bytes of edits
-// name an entry, a place in it, and a number to put there.
+// FuzzSnapshotContents changes a real snapshot and mends its checksum.
 func FuzzSnapshotContents(f *testing.F) {
 	victims := []victim{newVictim(f, kernel.Crowd), newVictim(f, kernel.Boids)}
-	rng := rand.NewChaCha8([32]byte{})
-	for i := range 12 {
-		edits := make([]byte, 8*(1+i%2))
-		must(rng.Read(edits))
-		f.Add(edits, i%6 == 5, i%4 == 3)
+	for seed := range 12 {
+		f.Add(snapedit.Edits(seed, 1+seed%2), seed%6 == 5, seed%4 == 3)
 	}
 	f.Fuzz(func(t *testing.T, edits []byte, foreign, boids bool) {
 		v, simulation := victims[0], uint32(kernel.SimulationVersion)
@@ -212,21 +156,7 @@ func FuzzSnapshotContents(f *testing.F) {
 		if foreign {
 			simulation++
 		}
-		body := slices.Clone(v.body)
-		entries := entriesOf(body)
-		for ; len(edits) >= 8; edits = edits[8:] {
-			e, at := entries[int(edits[0])%len(entries)], int(binary.LittleEndian.Uint32(edits[1:])>>8)
-			switch number, how := edits[5:7], edits[7]%16; {
-			case how == 0 || len(e.data) == 0:
-				e.head[at%len(e.head)] = number[0]
-			case how < 6: // the sign and the exponent of a float
-				copy(e.data[min(at%len(e.data)&^3+2, len(e.data)):], number)
-			case how < 10:
-				copy(e.data[at%len(e.data)&^3:], binary.LittleEndian.AppendUint32(nil, uint32(int8(number[0]))))
-			default:
-				e.data[at%len(e.data)] = number[0]
-			}
-		}
+		body := snapedit.Mutate(v.body, edits, func(string) bool { return true })
 		_ = v.suffer(t, simulation, body) // It has made its own checks.
 	})
 }
@@ -234,9 +164,9 @@ func FuzzSnapshotContents(f *testing.F) {
 // FuzzSnapshotFile reads any bytes, as a file and as the body of one.
 func FuzzSnapshotFile(f *testing.F) {
 	f.Add(smallFile(f))
-	f.Add(bodyOf(smallFile(f)))
+	f.Add(snapedit.Body(smallFile(f)))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, file := range [][]byte{data, seal(1, kernel.SimulationVersion, data)} {
+		for _, file := range [][]byte{data, snapedit.Seal(1, kernel.SimulationVersion, data)} {
 			var s kernel.Snapshot
 			taken := allocatedBy(func() {
 				if s.UnmarshalBinary(file) != nil {
@@ -280,13 +210,13 @@ func TestVersion1FixtureOpensAndGoesOn(t *testing.T) {
 		writeFixture(t, *newFixture)
 	}
 	file := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile("testdata/version1.snap.gz")))))))
-	body := bodyOf(file)
+	body := snapedit.Body(file)
 	floats := func(name string) []float32 {
-		values := make([]float32, len(entryOf(body, name).data)/4)
-		must(binary.Decode(entryOf(body, name).data, binary.LittleEndian, values))
+		values := make([]float32, len(snapedit.Values(body, name))/4)
+		must(binary.Decode(snapedit.Values(body, name), binary.LittleEndian, values))
 		return values
 	}
-	for _, file := range [][]byte{file, seal(1, 0, body)} { // as it is, and as from another simulation
+	for _, file := range [][]byte{file, snapedit.Seal(1, 0, body)} { // as it is, and as from another simulation
 		s := must(kernel.ReadSnapshot(bytes.NewReader(file)))
 		p := must(resume(t, s, kernel.Config{Workers: 1}))
 		view := p.w.View()

@@ -67,6 +67,8 @@ func Benchmarks() []Benchmark {
 		{Name: "director", About: "the same with nine hunters to each subject", agents: fewAndMany, oneWorker: true, run: decider(attachDirector).run},
 		{Name: "smart", About: "agents with four needs, and an object for every two", agents: fewAndMany, oneWorker: true, run: (*session).smartObjects},
 		{Name: "orders", About: "armies on a large map: quiet, under 200 new orders, and under building", agents: []int{50_000}, run: (*session).orders},
+		{Name: "snapshot", About: "hashing, saving and restoring uniform, as shares of its tick", agents: sizes[2:], oneWorker: true, run: (*session).snapshotUniform},
+		{Name: "snapshot-map", About: "the same for armies on a large map", agents: sizes[2:], oneWorker: true, run: (*session).snapshotArmies},
 		{Name: "vast", About: "the memory that a 4096 x 4096 map takes", agents: []int{1000}, run: (*session).vast},
 		{Name: "fit", About: "how many agents of uniform fit a 60 Hz and a 30 Hz tick, by p99", run: (*session).fit},
 	}

@@ -6,10 +6,15 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/throng/throng/internal/gauntlet"
 	"github.com/throng/throng/isa"
+	"github.com/throng/throng/kernel"
 )
 
 const goldenHashes = "golden/hashes.json"
+
+// everything is the golden scenario that uses every subsystem. It is written in Go, since files have no ai.
+const everything = "everything"
 
 // Verdict compares the hashes of one golden scenario on one back end with the recorded one.
 type Verdict struct {
@@ -26,7 +31,7 @@ func Verify(ctx context.Context, report func(Verdict)) error {
 	if err := cmp.Or(err, json.Unmarshal(text, &want)); err != nil {
 		return err
 	}
-	for _, name := range embeddedNames("golden") {
+	for _, name := range append(embeddedNames("golden"), everything) {
 		for _, set := range isa.Available() {
 			for _, workers := range []int{1, 2, 3, 8} {
 				options := Options{Workers: workers, ISA: set}
@@ -42,6 +47,10 @@ func Verify(ctx context.Context, report func(Verdict)) error {
 }
 
 func goldenHash(ctx context.Context, name string, options Options) (string, error) {
+	if name == everything {
+		hash, err := gauntlet.Play(kernel.Config{Workers: options.Workers, ISA: options.ISA})
+		return fmt.Sprintf("%016x", hash), cmp.Or(err, ctx.Err())
+	}
 	s, err := loadEmbedded("golden", name)
 	if err != nil {
 		return "", err

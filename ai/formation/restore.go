@@ -37,7 +37,7 @@ func (m *Manager) checkGroup(g *group) error {
 		check.Range("a formation's pitch", g.pitch, kernel.MinRadius, 4*kernel.MaxRadius), checkNear(g.goal, g.scout, geom.V(g.extent, g.depth)))
 	for _, member := range m.of(g) {
 		err = cmp.Or(err, checkNear(member.offset, member.place), check.Range("a member's class", member.class, 0, terrain.NumClasses-1),
-			check.Range("a member's radius", member.radius, kernel.MinRadius, member.room), check.Range("a member's room", member.room, 0, 2*kernel.MaxRadius))
+			check.Range("a member's radius", member.radius, 0, kernel.MaxRadius), check.Range("a member's room", member.room, kernel.MinRadius, 2*kernel.MaxRadius))
 	}
 	return err
 }
