@@ -80,7 +80,7 @@ func BenchmarkFindInLevel(b *testing.B) {
 }
 
 func BenchmarkMap(b *testing.B) {
-	for _, name := range []string{"Aftershock", "Berlin_0_1024", "TheFrozenSea"} {
+	for _, name := range []string{"Aftershock", "Berlin_0_1024", "TheFrozenSea", "scene_mp_2p_01"} {
 		ground, problems := loadMap(b, name)
 		b.Run(name+"/find", func(b *testing.B) {
 			query := must(mesh.FromTerrain(ground, terrain.Ground, 0)).NewQuery()
