@@ -34,9 +34,9 @@ type search struct {
 const (
 	// greed overrates the distance still to go. A path may come out longer by that share, though it seldom does,
 	// and among many small obstacles the search is many times shorter.
-	greed = 0.06
+	greed = 0.08
 	// tie is the share by which one route must beat another for both to be followed.
-	tie = 0.004
+	tie = 0.008
 )
 
 type node struct {
@@ -184,6 +184,9 @@ func (s *search) expand(index int32) {
 		if best := &s.marks[t.firstExit+way]; e.border && best.stamp == s.stamp && float32(guess)*(1+tie) >= best.costs[0] {
 			continue
 		}
+		if far == &e.last && s.forestalled(e, apex, spent, guess) {
+			continue
+		}
 		child := len(s.nodes)
 		s.nodes = append(s.nodes, from)
 		s.nodes[child].parent, s.nodes[child].way, s.nodes[child].mark = index, way, unexplored
@@ -234,13 +237,14 @@ func (s *search) travel(n *node) {
 // offer queues a node, unless others have come the same way, or into the same polygon, and are as good.
 func (s *search) offer(index int32, estimate float64) {
 	n := &s.nodes[index]
-	costs := [3]float32{float32(estimate), float32(s.bends[n.tips[leftSide]].spent), float32(s.bends[n.tips[rightSide]].spent)}
-	if n.tips[leftSide] == n.tips[rightSide] { // It has started afresh, so it has only one cost to compare.
+	left, right := &s.bends[n.tips[leftSide]], &s.bends[n.tips[rightSide]]
+	costs := [3]float32{float32(estimate), float32(left.spent), float32(right.spent)}
+	if left == right { // It has started afresh, so it has only one cost to compare.
 		costs[1], costs[2] = costs[0], costs[0]
 	}
 	leader := &s.leaders[s.mesh.tiles[n.at.tile].firstPoly+n.at.index]
 	leads := leader.stamp != s.stamp || costs[0] < leader.estimate
-	if !leads && n.way >= 0 && s.outruns(&s.nodes[leader.node].funnel, n) {
+	if !leads && n.way >= 0 && s.outruns(leader, left.vec, right.vec, left.spent, right.spent) {
 		return
 	}
 	best, wins := &s.marks[n.mark], false
@@ -270,8 +274,18 @@ func (s *search) push(index int32, through *gate, estimate float64) {
 	s.open.Push(queue.Key(estimate, float32(toGo)), index)
 }
 
-// outruns reports whether a funnel in a node's polygon reaches both ends of the node's gate as cheaply.
-func (s *search) outruns(f *funnel, n *node) bool {
-	left, right := &s.bends[n.tips[leftSide]], &s.bends[n.tips[rightSide]]
-	return s.costTo(f, left.vec) <= left.spent*(1+tie) && s.costTo(f, right.vec) <= right.spent*(1+tie)
+// forestalled reports whether the far end of a corridor is reached more cheaply than even a straight line could.
+func (s *search) forestalled(e *exit, from vec, spent, guess float64) bool {
+	leader := &s.leaders[s.mesh.tiles[e.end.tile].firstPoly+e.end.index]
+	if leader.stamp != s.stamp || float32(guess) < leader.estimate {
+		return false
+	}
+	left, right := widen(e.last.left), widen(e.last.right)
+	return s.outruns(leader, left, right, spent+from.distance(left), spent+from.distance(right))
+}
+
+// outruns reports whether a polygon's leader reaches both ends of a gate into it at no more than the given costs.
+func (s *search) outruns(leader *lead, left, right vec, toLeft, toRight float64) bool {
+	f := &s.nodes[leader.node].funnel
+	return s.costTo(f, left) <= toLeft*(1+tie) && s.costTo(f, right) <= toRight*(1+tie)
 }
