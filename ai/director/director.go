@@ -94,7 +94,7 @@ func (s *State) Phase() Phase { return s.phase }
 // Stress adds to the tension at once, as for a wound. Below zero it soothes. NaN does nothing.
 func (s *State) Stress(amount float32) {
 	if !math.IsNaN(float64(amount)) {
-		s.tension = unit(s.tension + amount)
+		s.tension = unit(s.tension + float32(amount))
 	}
 }
 

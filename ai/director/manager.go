@@ -67,7 +67,7 @@ type felt struct {
 func Attach(w *kernel.World, d *Director, config Config) (*Manager, error) {
 	m := &Manager{director: d, config: config, world: w, bounds: geom.Rect{}.Grow(kernel.MaxCoord)}
 	if ground := w.Config().Terrain; !ground.Endless() {
-		m.bounds = ground.Bounds().Grow(-ground.CellSize() / 2)
+		m.bounds = ground.Bounds().Grow(float32(-ground.CellSize() / 2))
 	}
 	var err error
 	m.subjects, err = mind.NewStage(w, "director", mind.Config{Name: config.Name, Every: config.Every}, mind.Hooks{

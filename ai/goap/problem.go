@@ -45,7 +45,7 @@ type problem[S set] struct {
 	useful    S // what the goal or one of the operators needs
 	size      int
 	operators []operator[S]
-	// By literal, the operators that bring it about, and those that need it and end it.
+	// By literal, the operators that bring it about, and those that use it up.
 	makers, users [][]uint16
 }
 
@@ -104,5 +104,28 @@ func (p *problem[S]) compile(d *Domain, g *goal, makers *[maxLiterals][]int) {
 			}
 		}
 		p.operators = append(p.operators, op)
+	}
+	p.findSoleUsers(d)
+}
+
+// findSoleUsers counts an operator as using up what it alone needs, if nothing undoes its work:
+// a cheapest plan has it once at most, so the literal is of no more use. Estimates then see to the end of a chain.
+func (p *problem[S]) findSoleUsers(d *Domain) {
+	var needers [maxLiterals]int
+	for _, op := range p.operators {
+		for _, l := range d.actions[op.action].needs {
+			needers[l]++
+		}
+	}
+	for i, op := range p.operators {
+		a := &d.actions[op.action]
+		if slices.ContainsFunc(a.effects, func(l literal) bool { return has(&op.makes, l) && len(p.makers[l.opposite()]) > 0 }) {
+			continue
+		}
+		for _, l := range a.needs {
+			if needers[l] == 1 && !has(&p.wants, l) {
+				p.users[l] = []uint16{uint16(i)}
+			}
+		}
 	}
 }

@@ -2,6 +2,7 @@ package goap_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +14,8 @@ import (
 	"github.com/throng/throng/internal/gripper"
 	"github.com/throng/throng/kernel"
 )
+
+var domains = flag.Int("domains", 1500, "how many random domains to check")
 
 func plan(def goap.Definition, start goap.Facts) goap.Plan {
 	return arena.Must(goap.NewPlanner(arena.Must(goap.Compile(def))).Plan(start, 0))
@@ -92,16 +95,16 @@ func randomDomain(random *rand.Rand) (def goap.Definition, start goap.Facts) {
 		def.Facts = append(def.Facts, fmt.Sprint("f", i))
 		start.Set(goap.Fact(i), random.IntN(3) == 0)
 	}
-	used := random.Perm(len(def.Facts))[:5+random.IntN(5)]
+	used, signs := random.Perm(len(def.Facts))[:5+random.IntN(5)], 2+random.IntN(3)/2+random.IntN(2)
 	some := func(n int) (names []string) {
 		for _, i := range random.Perm(len(used))[:n] {
-			names = append(names, []string{"", "", "!"}[random.IntN(3)]+def.Facts[used[i]])
+			names = append(names, []string{"", "", "!", "!"}[random.IntN(signs)]+def.Facts[used[i]])
 		}
 		return names
 	}
-	for i := range 6 + random.IntN(24) {
+	for i := range 4 + random.IntN(8*signs) {
 		a := goap.Action{Name: fmt.Sprint("a", i), Needs: some(random.IntN(4)), Effects: some(1 + random.IntN(3)), Cost: random.IntN(7)}
-		if len(a.Needs) > 0 && random.IntN(2) == 0 { // it uses something up
+		if len(a.Needs) > 0 && random.IntN(20) < 1+5*(signs-2) { // it uses something up
 			name := strings.TrimLeft(a.Needs[0], "!")
 			a.Effects = slices.DeleteFunc(a.Effects, func(e string) bool { return strings.TrimLeft(e, "!") == name })
 			a.Effects = append(a.Effects, strings.TrimPrefix("!"+a.Needs[0], "!!"))
@@ -114,7 +117,7 @@ func randomDomain(random *rand.Rand) (def goap.Definition, start goap.Facts) {
 
 func TestPlansAreTheCheapestThatForwardSearchFinds(t *testing.T) {
 	var impossible, long, hard, dearer int
-	for seed := range uint64(1200) {
+	for seed := range uint64(*domains) {
 		def, start := randomDomain(rand.New(rand.NewPCG(seed, 1)))
 		m, got := modelOf(def), plan(def, start)
 		def.Greedy = true
@@ -157,6 +160,23 @@ func TestBudgetAndGreed(t *testing.T) {
 	}
 }
 
+func TestIndependentChainsDoNotMultiply(t *testing.T) {
+	def := goap.Definition{Goals: []goap.Goal{{Name: "all"}}}
+	for i := range 200 { // twenty chains of ten
+		name := fmt.Sprint(i)
+		a := goap.Action{Name: name, Effects: []string{name}, Cost: 1 + i%2}
+		if i%10 > 0 {
+			a.Needs = def.Facts[i-1 : i]
+		}
+		if def.Facts, def.Actions = append(def.Facts, name), append(def.Actions, a); i%10 == 9 {
+			def.Goals[0].Wants = append(def.Goals[0].Wants, name)
+		}
+	}
+	if got := plan(def, goap.Facts{}); got.Cost != 300 || got.Work > 5000 || !modelOf(def).works(got, goap.Facts{}) {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestCountingUnmetFactsWouldMislead(t *testing.T) {
 	got := plan(goap.Definition{
 		Facts: []string{"a", "b", "c", "x", "y", "done"},
@@ -194,7 +214,7 @@ func TestBadDefinitionsAreRefused(t *testing.T) {
 }
 
 func BenchmarkGripper(b *testing.B) {
-	for _, balls := range []int{4, 6, 8} {
+	for _, balls := range []int{1, 2, 4, 5, 6, 8} {
 		b.Run(fmt.Sprint(balls), func(b *testing.B) {
 			def, start := gripper.New(balls)
 			planner := goap.NewPlanner(arena.Must(goap.Compile(def)))

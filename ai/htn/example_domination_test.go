@@ -113,10 +113,7 @@ func Example_domination() {
 	game := &domination{world, []geom.Vec2{{X: 20}, {X: 20, Y: 20}, {Y: 20}}, []int8{-1, -1, -1}}
 	kernel.AddState(world, "owners", &game.owners)
 	_ = world.AddStage(kernel.Stage{Name: "points", NoRows: true, Run: game.touchPoints})
-	domain, err := htn.Compile(game.definition())
-	if err != nil {
-		log.Fatal(err)
-	}
+	domain, _ := htn.Compile(game.definition())
 	teams, _ := htn.Attach(world, domain, htn.Config{Every: 4})
 
 	bots := make([]kernel.ID, 4)

@@ -97,9 +97,7 @@ func (f *Facts) Add(predicate Predicate, args ...Value) {
 		panic(check.Invalid("htn: %s was given %d arguments, and must have %d", p.name, len(args), p.arity))
 	}
 	fact := atom{predicate: uint16(predicate)}
-	for i, arg := range args {
-		fact.args[i] = arg
-	}
+	copy(fact.args[:], args)
 	f.include(&fact)
 }
 

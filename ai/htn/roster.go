@@ -36,9 +36,12 @@ const (
 	factsChanged
 )
 
+// stale has a team look at its plan again, though the facts are the same.
+const stale = 0
+
 type team struct {
 	task            Task
-	digest          uint64  // of the facts with which it got stuck
+	digest          uint64  // of the facts at its last think, or stale
 	culprit         premise // the first that was broken at the last review
 	nodes, premises extent
 	first, last     int32 // seats
@@ -153,7 +156,8 @@ func (r *roster) enlist(index, place int32, who Value) {
 	} else {
 		r.seats[t.last].next = place
 	}
-	t.last, t.size, t.upsets = place, t.size+1, t.upsets+1
+	t.last, t.size = place, t.size+1
+	t.upset()
 }
 
 // discharge halts a member's task. A team ends with its last member.
@@ -170,7 +174,7 @@ func (r *roster) discharge(place int32) {
 		t.last = before
 	}
 	if gone.node != none {
-		t.upsets++
+		t.upset()
 	}
 	if t.size--; t.size == 0 {
 		*t, r.free = team{}, append(r.free, gone.team-1)
@@ -229,8 +233,10 @@ func (r *roster) start(place int32) {
 // giveUp has a member wait for the next plan, since its later tasks may rest on the one that failed.
 func (t *team) giveUp(s *seat, nodes []node) {
 	nodes[s.node].progress, s.node = failed, none
-	t.upsets++
+	t.upset()
 }
+
+func (t *team) upset() { t.upsets, t.digest = t.upsets+1, stale }
 
 // fits reports whether restored state can be run.
 func (r *roster) fits() bool {
@@ -271,7 +277,7 @@ func (r *roster) leafFits(nodes []node, at int32) bool {
 
 // planFits may panic on an index out of range, which the World takes as a refusal.
 func (r *roster) planFits(t *team) bool {
-	nodes := part(r.nodes[:len(r.nodes):len(r.nodes)], t.nodes)
+	nodes := part(slices.Clip(r.nodes), t.nodes)
 	inPlan := func(at int32) bool { return at >= none && int(at) < len(nodes) }
 	for i, n := range nodes {
 		if r.checkTask(n.task) != nil || int(n.rule) >= len(r.rules) ||
@@ -279,7 +285,7 @@ func (r *roster) planFits(t *team) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(part(r.premises[:len(r.premises):len(r.premises)], t.premises), func(p premise) bool {
+	return !slices.ContainsFunc(part(slices.Clip(r.premises), t.premises), func(p premise) bool {
 		return int(p.predicate) >= len(r.predicates) || p.node < 0 || !inPlan(p.node) || !inPlan(p.maker) || !inPlan(p.spoiler)
 	})
 }

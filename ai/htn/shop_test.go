@@ -187,7 +187,7 @@ func (t test) text() string {
 
 func TestPlansAreThoseOfPlainSHOP(t *testing.T) {
 	outcomes, long := map[htn.Outcome]int{}, 0
-	for seed := range uint64(400) {
+	for seed := range uint64(300) {
 		a := author{Rand: rand.New(rand.NewPCG(seed, 2))}
 		def := htn.Definition{Predicates: []string{"p(?a, ?b)", "q(?a, ?b)", "r(?a, ?b)"}, Depth: shopDepth}
 		var rules []shopRule

@@ -52,14 +52,16 @@ func (k *thinker) think(t *team, leader Who) (planned bool) {
 		return false
 	}
 	k.sense(t, leader)
-	switch {
-	case t.phase == Stuck && t.digest == k.situation.digest():
+	digest := k.situation.digest()
+	same := digest == t.digest
+	switch t.digest = digest; {
+	case t.phase == Stuck && same:
 		return false
 	case t.phase == Stuck:
 		t.cause = factsChanged
 	case t.phase == Acting:
 		nodes, premises := part(r.nodes, t.nodes), part(r.premises, t.premises)
-		unfinished := k.review(t, nodes, premises)
+		unfinished := same || k.review(t, nodes, premises)
 		switch {
 		case !unfinished && !r.repeat:
 			t.phase = Finished
@@ -141,7 +143,7 @@ func (k *thinker) act(t *team, nodes []node, premises []premise) (busy bool) {
 			k.tick(t, place, k.situation.Members[i], nodes)
 		case s.node != none && k.mayStart(s.node, nodes, premises):
 			nodes[s.node].progress, s.doing, s.how, s.activity = begun, nodes[s.node].task, Halted, working
-			if k.roster.operatorOf(&s.doing).Start != nil {
+			if t.digest = stale; k.roster.operatorOf(&s.doing).Start != nil {
 				s.activity, k.starts = starting, append(k.starts, place)
 			}
 		default:
@@ -169,7 +171,7 @@ func (k *thinker) tick(t *team, place int32, who Who, nodes []node) {
 	switch status {
 	case Running:
 	case Success:
-		nodes[s.node].progress, s.node = done, nodes[s.node].next
+		nodes[s.node].progress, s.node, t.digest = done, nodes[s.node].next, stale
 		k.stop(place, Success)
 	default:
 		t.giveUp(s, nodes)
@@ -194,8 +196,9 @@ func (k *thinker) plan(t *team) {
 	if t.outcome = s.solve(k.situation.Facts, t.task); t.outcome == Found {
 		k.deal()
 		k.trace()
+		t.digest = stale
 	} else {
-		t.phase, t.digest = Stuck, k.situation.digest()
+		t.phase = Stuck
 	}
 	for i, place := range k.places {
 		member := &k.roster.seats[place]

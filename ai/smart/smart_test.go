@@ -134,10 +134,10 @@ func newScene(t *testing.T, change func(*scene, *smart.Offer), walls ...image.Re
 	return s
 }
 
-func (s *scene) untilStep(t *testing.T, step string) smart.Use {
+func (s *scene) untilFirstStep(t *testing.T) smart.Use {
 	t.Helper()
 	var use smart.Use
-	s.Until(t, 10, step, func() bool { use, _ = s.Use(s.id); return use.Step == step })
+	s.Until(t, 10, "the first step", func() bool { use, _ = s.Use(s.id); return use.Step == "first" })
 	return use
 }
 
@@ -148,7 +148,7 @@ func (s *scene) taken() int {
 
 func TestAnAgentWalksToItsSlotAndIsSatisfied(t *testing.T) {
 	s := newScene(t, nil, image.Rect(15, 14, 25, 15))
-	use := s.untilStep(t, "first")
+	use := s.untilFirstStep(t)
 	if use.Pos != geom.V(20, 18) || use.Facing != geom.V(0, 1) || use.Animation != "reach" || s.Pos(s.id).Sub(use.Pos).Len() > 0.6 || s.taken() != 1 {
 		t.Errorf("at %v: %+v", s.Pos(s.id), use)
 	}
@@ -169,7 +169,7 @@ func TestEveryInterruptionFreesTheSlotOnce(t *testing.T) {
 		"removed":               func(s *scene) error { return s.Remove(s.id) },
 	} {
 		s := newScene(t, nil)
-		s.untilStep(t, "first")
+		s.untilFirstStep(t)
 		arena.Check(errors.Join(s.SetManual(true, s.id), interrupt(s)))
 		s.Run(2)
 		why, state := s.Why(s.id).String(), kernel.Idle
@@ -190,7 +190,7 @@ func TestOnlyAMechanicRepairsAndNewObjectsAreFound(t *testing.T) {
 		t.Fatal(s.Why(s.id))
 	}
 	bush := arena.Must(s.Objects().Add("bush", geom.V(22, 10), geom.Vec2{}))
-	if use := s.untilStep(t, "first"); use.Object != bush {
+	if use := s.untilFirstStep(t); use.Object != bush {
 		t.Fatalf("%+v", use)
 	}
 	arena.Check(errors.Join(s.Objects().Remove(bush), s.SetTags(mechanic, s.id)))
@@ -205,7 +205,7 @@ func TestWhatCannotBeReachedIsLeft(t *testing.T) {
 	s.Run(0.5)
 	arena.Must(s.Objects().Add("bush", geom.V(50, 5), geom.Vec2{}))
 	arena.Must(s.Place(terrain.Footprint{Cells: image.Rect(30, 14, 64, 15)}))
-	if use := s.untilStep(t, "first"); use.Kind != "bush" || strings.Join(s.log, ", ") != "meal failure" {
+	if use := s.untilFirstStep(t); use.Kind != "bush" || strings.Join(s.log, ", ") != "meal failure" {
 		t.Errorf("%+v, %v", use, s.log)
 	}
 	if s.Run(5); len(s.log) != 1 {
@@ -237,7 +237,7 @@ func TestAStepMayBeATreeThatMovesTheAgent(t *testing.T) {
 				End: func(_ *bt.Agent, how bt.Status) { s.log = append(s.log, fmt.Sprint("fetch ", how)) },
 			}), nil))
 		})
-		s.untilStep(t, "first")
+		s.untilFirstStep(t)
 		if s.Run(0.5); strings.Contains(want, "halted") {
 			arena.Check(s.Remove(s.id))
 		}

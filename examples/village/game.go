@@ -109,7 +109,7 @@ func (g *game) foundHamlet(middle geom.Vec2, random *rand.Rand) (err error) {
 		{20.5, []string{"house", "house", "house", "house", "house", "house", "house", "house", "house", "house"}},
 		{28, []string{"field", "field", "field", "field", "field"}},
 	} {
-		turn := random.Float32()
+		turn := float32(random.Float32())
 		for i, kind := range ring.kinds {
 			out := geom.Direction(2 * math.Pi * (float32(i) + turn) / float32(len(ring.kinds)))
 			err = cmp.Or(err, g.build(kind, middle.Add(out.Scale(ring.radius))))
@@ -124,7 +124,7 @@ func (g *game) settle(middle geom.Vec2, people int, random *rand.Rand) error {
 		if g.ground.Depth(terrain.Ground, pos, 0.5) > 0 {
 			continue
 		}
-		agent, tags := kernel.Agent{Pos: pos, Radius: 0.35, MaxSpeed: 2.5 + random.Float32()}, villager
+		agent, tags := kernel.Agent{Pos: pos, Radius: 0.35, MaxSpeed: 2.5 + float32(random.Float32())}, villager
 		if i >= people {
 			agent, tags = kernel.Agent{Pos: pos, Radius: 0.5, MaxSpeed: 5, Team: watch}, guard
 		}

@@ -26,7 +26,8 @@ var looks = []struct {
 }
 
 var kindColors = map[string]color.RGBA{
-	"house": viewer.Violet, "well": viewer.Cyan, "bakery": viewer.Orange, "tavern": viewer.Pink, "maypole": viewer.Yellow, "field": viewer.Green,
+	"house": {190, 130, 255, 128}, "well": {70, 225, 225, 200}, "bakery": {255, 150, 60, 128},
+	"tavern": {255, 130, 190, 128}, "maypole": {255, 205, 80, 76}, "field": {90, 225, 140, 36},
 }
 
 func main() {
@@ -113,12 +114,12 @@ func (g *game) draw(c *viewer.Canvas) {
 		case info.State == "broken":
 			c.Disc(info.Pos, 0.9, viewer.Red)
 		case info.Kind == "field":
-			c.Box(geom.Rect{Min: info.Pos.Sub(geom.V(5, 4)), Max: info.Pos.Add(geom.V(5, 4))}, viewer.Fade(shade, 0.14))
+			c.Box(geom.Rect{Min: info.Pos.Sub(geom.V(5, 4)), Max: info.Pos.Add(geom.V(5, 4))}, shade)
 		case info.Kind == "maypole":
-			c.Disc(info.Pos, 0.4, shade)
-			c.Ring(info.Pos, 3.5, viewer.Fade(shade, 0.3))
+			c.Disc(info.Pos, 0.4, viewer.Yellow)
+			c.Ring(info.Pos, 3.5, shade)
 		default:
-			c.Box(g.ground.Area(g.cellsOf(info.Kind, info.Pos)), viewer.Fade(shade, 0.5))
+			c.Box(g.ground.Area(g.cellsOf(info.Kind, info.Pos)), shade)
 		}
 	}
 }
