@@ -61,7 +61,7 @@ type agents struct {
 
 	x, y, vx, vy     *soa.Column[float32]
 	radius, maxSpeed *soa.Column[float32]
-	prefX, prefY     *soa.Column[float32] // worked out afresh in every tick
+	prefX, prefY     *soa.Column[float32] // until the stage that works them out, those of the last tick
 	slot             *soa.Column[uint32]  // the id's slot, which breaks ties
 	class            *soa.Column[terrain.Class]
 	flags            *soa.Column[uint8]
@@ -91,8 +91,8 @@ func newAgents(capacity int) agents {
 		vy:       soa.AddColumn[float32](t, "kernel.vy"),
 		radius:   soa.AddColumn[float32](t, "kernel.radius"),
 		maxSpeed: soa.AddColumn[float32](t, "kernel.maxSpeed"),
-		prefX:    soa.AddLocalColumn[float32](t, "kernel.prefX"),
-		prefY:    soa.AddLocalColumn[float32](t, "kernel.prefY"),
+		prefX:    soa.AddColumn[float32](t, "kernel.prefX"),
+		prefY:    soa.AddColumn[float32](t, "kernel.prefY"),
 		slot:     soa.AddLocalColumn[uint32](t, "kernel.slot"),
 		class:    soa.AddColumn[terrain.Class](t, "kernel.class"),
 		flags:    soa.AddColumn[uint8](t, "kernel.flags"),
