@@ -116,7 +116,7 @@ func (w *World) drift(row int) geom.Vec2 {
 	radius, inward, edge := w.agents.radius.Rows()[row], t.area.Center().Sub(w.agents.pos(row)), t.gathered.spread()
 	var way geom.Vec2
 	if offset := t.gathered.offset; t.gathered.surge <= leastSurge {
-		edge = float32(tail*(edge+t.area.Size().Len()/2)) + radius
+		edge = float32(tail*(edge+float32(t.area.Size().Len()/2))) + radius
 	} else if offset.LenSq() > radius*radius {
 		way = offset.Scale(-0.25 / radius).Limit(1)
 	}
