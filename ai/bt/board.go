@@ -6,11 +6,13 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/mind"
 )
 
 // Who is the agent that a tree is run for.
-type Who = mind.Agent
+// [ai.Agent] has the fields.
+type Who = ai.Agent
 
 // Agent is what a leaf is given. It is valid until the leaf returns.
 type Agent struct {

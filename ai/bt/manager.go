@@ -3,12 +3,14 @@ package bt
 import (
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/kernel"
 )
 
 // Config says when agents think. Its Name is "bt" by default.
-type Config = mind.Config
+// [ai.Config] has the fields.
+type Config = ai.Config
 
 // Manager runs one tree for some of a World's agents.
 type Manager struct {

@@ -7,19 +7,19 @@ package bt
 import (
 	"fmt"
 
-	"github.com/throng/throng/ai/internal/mind"
+	"github.com/throng/throng/ai"
 )
 
 // Status is what has come of a node.
-type Status = mind.Status
+type Status = ai.Status
 
 // The statuses. A leaf returns Success, Failure or Running, and anything else counts as Failure.
 const (
-	Idle    = mind.Idle // it has not been tried, or was halted
-	Success = mind.Success
-	Failure = mind.Failure
-	Running = mind.Running
-	Halted  = mind.Halted // only for [Steps.End]: it was interrupted
+	Idle    = ai.Idle // it has not been tried, or was halted
+	Success = ai.Success
+	Failure = ai.Failure
+	Running = ai.Running
+	Halted  = ai.Halted // only for [Steps.End]: it was interrupted
 )
 
 // Forever is a number of times, for Repeat and Retry.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/geom"
@@ -12,7 +13,8 @@ import (
 )
 
 // Who says whom a callback is about: the ID, Row, Tick and Batch.
-type Who = mind.Agent
+// [ai.Agent] has the fields.
+type Who = ai.Agent
 
 // Config says how a director joins a World. The zero Config works.
 type Config struct {
@@ -70,14 +72,14 @@ func Attach(w *kernel.World, d *Director, config Config) (*Manager, error) {
 		m.bounds = ground.Bounds().Grow(float32(-ground.CellSize() / 2))
 	}
 	var err error
-	m.subjects, err = mind.NewStage(w, "director", mind.Config{Name: config.Name, Every: config.Every}, mind.Hooks{
+	m.subjects, err = mind.NewStage(w, "director", ai.Config{Name: config.Name, Every: config.Every}, mind.Hooks{
 		Think: m.pace, Join: func(who Who) { m.states.Rows()[who.Row] = subject{tick: uint32(who.Tick)} },
 	})
 	if err != nil {
 		return nil, err
 	}
 	name := m.subjects.Name
-	if m.hunters, err = mind.NewStage(w, name+".hunters", mind.Config{Every: config.Every}, mind.Hooks{Think: m.guide}); err != nil {
+	if m.hunters, err = mind.NewStage(w, name+".hunters", ai.Config{Every: config.Every}, mind.Hooks{Think: m.guide}); err != nil {
 		return nil, err
 	}
 	m.states, m.hunts = kernel.AddColumn[subject](w, name+".subject"), kernel.AddColumn[hunt](w, name+".hunt")

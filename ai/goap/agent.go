@@ -3,23 +3,24 @@ package goap
 import (
 	"slices"
 
-	"github.com/throng/throng/ai/internal/mind"
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/soa"
 )
 
 // Status is how an action stands. It is the same type as in the package bt.
-type Status = mind.Status
+type Status = ai.Status
 
 // The statuses.
 const (
-	Running = mind.Running
-	Success = mind.Success
-	Failure = mind.Failure
-	Halted  = mind.Halted // for End alone: the goal was met or changed, or the agent was dropped or removed
+	Running = ai.Running
+	Success = ai.Success
+	Failure = ai.Failure
+	Halted  = ai.Halted // for End alone: the goal was met or changed, or the agent was dropped or removed
 )
 
 // Who says whom a callback is about: the ID, Row, Tick and Batch.
-type Who = mind.Agent
+// [ai.Agent] has the fields.
+type Who = ai.Agent
 
 // Agent is an agent and its facts.
 type Agent struct {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/kernel"
@@ -50,7 +51,7 @@ func Attach(w *kernel.World, d *Domain, config Config) (*Manager, error) {
 	}
 	m := &Manager{domain: d, tickBudget: cmp.Or(config.TickBudget, 1<<15), known: newCache(cmp.Or(config.Cache, usualCache))}
 	var err error
-	m.stage, err = mind.NewStage(w, "goap", mind.Config{Name: config.Name, Every: config.Every}, mind.Hooks{Think: m.think, Join: m.join, Leave: m.leave})
+	m.stage, err = mind.NewStage(w, "goap", ai.Config{Name: config.Name, Every: config.Every}, mind.Hooks{Think: m.think, Join: m.join, Leave: m.leave})
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/check"
-	"github.com/throng/throng/ai/internal/mind"
 )
 
 // Limits.
@@ -75,18 +75,19 @@ type Method struct {
 }
 
 // Status is how a task stands. It is the same type as in the package bt.
-type Status = mind.Status
+type Status = ai.Status
 
 // The statuses.
 const (
-	Running = mind.Running
-	Success = mind.Success
-	Failure = mind.Failure
-	Halted  = mind.Halted // for End alone: the plan changed, or the member was dropped or removed
+	Running = ai.Running
+	Success = ai.Success
+	Failure = ai.Failure
+	Halted  = ai.Halted // for End alone: the plan changed, or the member was dropped or removed
 )
 
 // Who says whom a callback is about: the ID, Row, Tick and Batch.
-type Who = mind.Agent
+// [ai.Agent] has the fields.
+type Who = ai.Agent
 
 // Value is an argument: a whole number, an agent's ID, or a symbol.
 type Value int64

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/kernel"
@@ -44,7 +45,7 @@ func Attach(w *kernel.World, d *Domain, config Config) (*Manager, error) {
 	m := &Manager{roster: roster{Domain: d}}
 	r := &m.roster
 	var err error
-	m.stage, err = mind.NewStage(w, "htn", mind.Config{Name: config.Name, Every: config.Every}, mind.Hooks{
+	m.stage, err = mind.NewStage(w, "htn", ai.Config{Name: config.Name, Every: config.Every}, mind.Hooks{
 		Think: m.think, Leave: func(who Who) { r.discharge(placeOf(who.ID)) },
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/ai/rule/internal/kernels"
 	"github.com/throng/throng/kernel"
@@ -12,7 +13,8 @@ import (
 )
 
 // Config says when agents think. Its Name is "rule" by default.
-type Config = mind.Config
+// [ai.Config] has the fields.
+type Config = ai.Config
 
 // Manager runs one machine for some of a World's agents.
 type Manager struct {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/geom"
@@ -22,10 +23,12 @@ const (
 const maxFileSize = 4 << 20
 
 // Input is a number that agents decide by. NaN meets no threshold, and differs from every value.
-type Input = mind.Input
+// [ai.Input] has the fields.
+type Input = ai.Input
 
 // Agent is whom a hook is about.
-type Agent = mind.Agent
+// [ai.Agent] has the fields.
+type Agent = ai.Agent
 
 // State is one that an agent can be in.
 type State struct {

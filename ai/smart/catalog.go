@@ -11,9 +11,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/bt"
 	"github.com/throng/throng/ai/internal/check"
-	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/ai/utility"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/kernel"
@@ -30,19 +30,20 @@ const (
 )
 
 // Status is how a step or a use stands. It is the same type as in the package bt.
-type Status = mind.Status
+type Status = ai.Status
 
 // The statuses.
 const (
-	Idle    = mind.Idle // nothing has been used yet
-	Running = mind.Running
-	Success = mind.Success
-	Failure = mind.Failure
-	Halted  = mind.Halted // it was interrupted
+	Idle    = ai.Idle // nothing has been used yet
+	Running = ai.Running
+	Success = ai.Success
+	Failure = ai.Failure
+	Halted  = ai.Halted // it was interrupted
 )
 
 // Who says whom a callback is about: the ID, Row, Tick and Batch.
-type Who = mind.Agent
+// [ai.Agent] has the fields.
+type Who = ai.Agent
 
 // Tags is a set of 32 roles, which are the game's to name.
 type Tags uint32

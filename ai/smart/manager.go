@@ -3,6 +3,7 @@ package smart
 import (
 	"cmp"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/ai/utility"
@@ -67,7 +68,7 @@ func Attach(w *kernel.World, c *Catalog, needs *utility.NeedsManager, config Con
 	if err != nil {
 		return nil, err
 	}
-	m.stage, err = mind.NewStage(w, name, mind.Config{Every: config.Every}, mind.Hooks{
+	m.stage, err = mind.NewStage(w, name, ai.Config{Every: config.Every}, mind.Hooks{
 		Think: m.think, Join: m.join, Leave: func(who Who) { s.finish(placeOf(who.ID), who, Dropped) },
 	})
 	if err != nil {

@@ -3,6 +3,7 @@ package utility
 import (
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/ai/utility/internal/kernels"
 	"github.com/throng/throng/kernel"
@@ -10,7 +11,8 @@ import (
 )
 
 // Config says when agents think. Its Name is "utility" by default, or "needs" for [AttachNeeds].
-type Config = mind.Config
+// [ai.Config] has the fields.
+type Config = ai.Config
 
 // Manager has some of a World's agents choose by one Reasoner.
 type Manager struct {

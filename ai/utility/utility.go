@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/ai/utility/internal/kernels"
@@ -22,10 +23,12 @@ const MaxActions = 1024
 const None = -1
 
 // Input is a number that agents decide by. NaN counts as a Consideration's From.
-type Input = mind.Input
+// [ai.Input] has the fields.
+type Input = ai.Input
 
 // Agent is whom a hook is about.
-type Agent = mind.Agent
+// [ai.Agent] has the fields.
+type Agent = ai.Agent
 
 // Consideration is one factor of an action's score. A factor of zero is a veto.
 type Consideration struct {

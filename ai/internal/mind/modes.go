@@ -3,14 +3,15 @@ package mind
 import (
 	"slices"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/kernel"
 )
 
 // Mode is one of several things of which an agent is in at most one, such as a state or a chosen action.
-type Mode struct{ Enter, Exit func(Agent) }
+type Mode struct{ Enter, Exit func(ai.Agent) }
 
 // Switch calls the hooks for a change of mode. -1 is no mode.
-func Switch(modes []Mode, a Agent, from, to int) {
+func Switch(modes []Mode, a ai.Agent, from, to int) {
 	if from >= 0 && modes[from].Exit != nil {
 		modes[from].Exit(a)
 	}
@@ -58,13 +59,13 @@ func (m *Modes) Changed(b *kernel.Batch, row int) {
 }
 
 // Change calls the hooks at once.
-func (m *Modes) Change(a Agent) {
+func (m *Modes) Change(a ai.Agent) {
 	m.Exit(a)
 	m.enter(a.ID)
 }
 
 // Exit leaves the mode that an agent has entered, if any.
-func (m *Modes) Exit(a Agent) {
+func (m *Modes) Exit(a ai.Agent) {
 	if slot := int(a.ID.Slot()); slot < len(m.entered) {
 		from := int(m.entered[slot]) - 1
 		m.entered[slot] = 0

@@ -7,40 +7,21 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/soa"
 )
-
-// Config says when agents think. The zero Config works.
-type Config struct {
-	// Name labels the stage and its state. The default is the package's name, so a second
-	// definition in one World needs a name of its own.
-	Name string
-	// Every staggers the thinking: each agent thinks once in this many ticks. Zero means 1.
-	Every int
-	// Serial has all thinking done on one goroutine, where it may do what a serial stage may.
-	Serial bool
-}
-
-// Agent is whom a callback is about.
-type Agent struct {
-	ID   kernel.ID
-	Row  int // in the World's columns, or in the caller's own without a World; -1 once it has been removed
-	Tick uint64
-	// Batch is set while a World's stage thinks. It is nil in hooks, which use the World directly.
-	Batch *kernel.Batch
-}
 
 // Hooks is what a package does with its members.
 type Hooks struct {
 	// Think serves the members that are due, by ascending row.
 	Think func(b *kernel.Batch, rows []int)
 	// Join, if set, sets up the state of a new member.
-	Join func(Agent)
+	Join func(ai.Agent)
 	// Leave, if set, is called once for a member that is dropped, or has gone from the World.
 	// State that it needs in the second case must be kept by the id's slot, and not in a column.
-	Leave func(Agent)
+	Leave func(ai.Agent)
 }
 
 // Stage is the agents that think by one definition.
@@ -61,7 +42,7 @@ type Stage struct {
 }
 
 // NewStage adds two stages to a World: name.gone, which lets go of removed members, and then name.
-func NewStage(w *kernel.World, defaultName string, config Config, hooks Hooks) (*Stage, error) {
+func NewStage(w *kernel.World, defaultName string, config ai.Config, hooks Hooks) (*Stage, error) {
 	s := &Stage{
 		Name: cmp.Or(config.Name, defaultName), World: w, hooks: hooks, serial: config.Serial,
 		count: []int64{0}, due: make([][]int, w.Config().Workers),
@@ -154,7 +135,7 @@ func (s *Stage) CheckMembers(ids ...kernel.ID) error {
 }
 
 // Each checks ids as CheckMembers does, and then calls do for each that an earlier call has not removed.
-func (s *Stage) Each(ids []kernel.ID, do func(Agent)) error {
+func (s *Stage) Each(ids []kernel.ID, do func(ai.Agent)) error {
 	if err := s.CheckMembers(ids...); err != nil {
 		return err
 	}
@@ -219,12 +200,12 @@ func (s *Stage) Has(id kernel.ID) bool {
 func (s *Stage) HasRow(row int) bool { return s.member.Rows()[row] != 0 }
 
 // Agent describes an agent for a hook.
-func (s *Stage) Agent(id kernel.ID) Agent {
+func (s *Stage) Agent(id kernel.ID) ai.Agent {
 	row, alive := s.World.Row(id)
 	if !alive {
 		row = -1
 	}
-	return Agent{ID: id, Row: row, Tick: s.World.Tick()}
+	return ai.Agent{ID: id, Row: row, Tick: s.World.Tick()}
 }
 
 // Grown returns values, lengthened with zeros if it has no such index.
