@@ -3,7 +3,7 @@ package geom
 // Rect is an axis-aligned rectangle that includes its edges.
 type Rect struct{ Min, Max Vec2 }
 
-// R returns the rectangle from (x0, y0) to (x1, y1).
+// R returns the rectangle from (x0, y0) to (x1, y1), of which the first must be the lower in x and y.
 func R(x0, y0, x1, y1 float32) Rect { return Rect{Vec2{x0, y0}, Vec2{x1, y1}} }
 
 // Size returns the width and the height.

@@ -91,6 +91,8 @@ func (w *World) dropIfUnused(o *order) {
 
 // Move gives agents a new goal in place of the one they had. A goal that is a place makes an order,
 // which lasts while any agent follows it: [World.Agent] tells its handle.
+//
+// One stale id refuses the whole call, so drop those that are not [World.Alive] from a selection that is kept.
 func (w *World) Move(ids []ID, goal Goal) error {
 	if w.observed() {
 		return w.tell(Call{Op: OpMove, IDs: w.journal.copyIDs(ids), Goal: goal.clone()})

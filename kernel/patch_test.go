@@ -15,7 +15,7 @@ import (
 func TestEveryMethodThatCanFailIsAnOpOrKnownNotToBe(t *testing.T) {
 	known := []string{
 		"Agent", "BestFor", "CheckAgent", "CheckTarget", "CheckWritable", "Explain", "Heading", "Preview", "Progress", "Save", "SpotsBeside",
-		"State", "Way", "WouldCut", // these change nothing
+		"SpotsNear", "State", "Way", "WouldCut", // these change nothing
 		"AddInfluence", "AddPresence", "AddStage", "NewDanger", // set-up
 		"Do", "Observe", "Patch", "Restore",
 	}

@@ -13,7 +13,20 @@ import (
 // first on the side of like.Pos, and are connected to like.Pos if any side of the footprint is.
 func (w *World) SpotsBeside(id terrain.FootprintID, like Agent, n int) ([]geom.Vec2, error) {
 	area, err := w.findFootprint(id)
-	if err := cmp.Or(w.allowRouting(), err, w.checkAgent(like), checkRange("the number of spots", n, 0, MaxPlaces)); err != nil {
+	if err := cmp.Or(w.allowRouting(), err); err != nil {
+		return nil, err
+	}
+	return w.findSpots(area, like, n)
+}
+
+// SpotsNear is SpotsBeside round like.Pos, as for spawning a squad there. It gives at most one place in a cell,
+// and fewer than n if there is no room for them within 64 cells.
+func (w *World) SpotsNear(like Agent, n int) ([]geom.Vec2, error) {
+	return w.findSpots(pointArea(like.Pos), like, n)
+}
+
+func (w *World) findSpots(area geom.Rect, like Agent, n int) ([]geom.Vec2, error) {
+	if err := cmp.Or(w.allowRouting(), w.checkAgent(like), checkRange("the number of spots", n, 0, MaxPlaces)); err != nil {
 		return nil, err
 	}
 	body := flow.Body{Radius: like.Radius, Class: like.Class}

@@ -10,7 +10,7 @@ import (
 	"github.com/throng/throng/terrain"
 )
 
-// Agent describes a body. Only Radius must be set.
+// Agent describes a body. Only Radius must be set, but without a MaxSpeed it cannot move, whatever its goal.
 type Agent struct {
 	Pos, Vel geom.Vec2
 	Radius   float32

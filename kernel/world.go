@@ -1,5 +1,16 @@
 // Package kernel is the World that a game holds: agents, their orders, and the tick that moves them.
 //
+// A game goes through these, and docs/tutorial.md builds one:
+//
+//   - Make a World with [New], and give it the game's own data and logic with [AddColumn], [AddState],
+//     [World.AddStage] and [AddMessage].
+//   - Add agents with [World.Spawn]; [World.SpotsNear] finds room for them. Add buildings with [World.Place].
+//   - Give them a [Goal] with [World.Move], or an order that lasts with [World.NewOrder].
+//   - Call [World.Step] once for each Config.Dt, then act on [World.Events] and draw [World.View].
+//   - Find targets with [World.Nearest], [World.Find] and [World.NearestEnemies].
+//   - Save with [World.Save] and [Snapshot.WriteFile], and load with [LoadSnapshot] and [Open].
+//   - When an agent does not move as you expect, ask [World.Explain].
+//
 // A call that returns an error has changed nothing.
 //
 // One goroutine at a time may use a World, with two exceptions. Methods that only read may be

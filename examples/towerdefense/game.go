@@ -73,7 +73,7 @@ type game struct {
 }
 
 func newGame(workers int) (*game, error) {
-	level, err := textmap.Parse(valley, textmap.Options{CellSize: cellSize, Legend: map[rune]terrain.Soil{'S': {}, 'K': {}}})
+	level, err := textmap.Parse(valley, textmap.Options{CellSize: cellSize, Marks: "SK"})
 	if err != nil {
 		return nil, err
 	}

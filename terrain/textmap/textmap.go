@@ -17,6 +17,9 @@ import (
 // Options say what the characters mean.
 type Options struct {
 	CellSize float32 // zero means 1
+	// Marks are characters that only name places, for [Map.Find]. Their cells are open,
+	// unless the character has a meaning already.
+	Marks string
 	// Legend adds to the usual characters, or changes them: '.' is open, '#' is blocked, and a digit
 	// from 1 to 9 is a cost. None of those affects Air.
 	Legend map[rune]terrain.Soil
@@ -47,6 +50,11 @@ func Read(r io.Reader, name string, options Options) (*Map, error) {
 	legend := map[rune]terrain.Soil{'.': {}, '#': terrain.SoilOf(terrain.Blocked, terrain.Surface)}
 	for cost := range uint8(9) {
 		legend['1'+rune(cost)] = terrain.SoilOf(1+cost, terrain.Surface)
+	}
+	for _, char := range options.Marks {
+		if _, usual := legend[char]; !usual {
+			legend[char] = terrain.Soil{}
+		}
 	}
 	if maps.Copy(legend, options.Legend); len(legend) > drawing.MaxSymbols {
 		return nil, textfile.Errorf(name, 0, "a legend holds at most %d characters", drawing.MaxSymbols)

@@ -13,7 +13,7 @@ import (
 func ExampleParse() {
 	level, err := textmap.Parse(`
 		SS.#.
-		SS4~S`, textmap.Options{Legend: map[rune]terrain.Soil{'S': {}, '~': {terrain.Ground: terrain.Blocked, terrain.Hover: 2}}})
+		SS4~S`, textmap.Options{Marks: "S#~", Legend: map[rune]terrain.Soil{'~': {terrain.Ground: terrain.Blocked, terrain.Hover: 2}}})
 	if err != nil {
 		panic(err)
 	}
