@@ -66,7 +66,11 @@ func (v *Viewer) inspect(c *Canvas, s *session) *subject {
 		p.Addf("Progress", "%.0f%%", 100*why.Progress)
 		p.Addf("Stalled for", "%.1f s", why.Stalled)
 	}
-	p.Addf("Neighbours", "avoids %d of %d", len(sub.Planes), len(why.Neighbors))
+	if len(why.Neighbors) > 0 {
+		p.Addf("Neighbours", "avoids %d of %d", len(sub.Planes), len(why.Neighbors))
+	} else {
+		p.Add("Neighbours", "avoids none")
+	}
 	if v.config.Inspect != nil {
 		v.config.Inspect(id, &p)
 	}
