@@ -22,6 +22,7 @@ const (
 	startLives = 1000
 	waveTime   = 30 * second // over which a wave enters
 	restTime   = 20 * second // before each
+	stragglers = 4000        // the most that may be left while the clock runs to the next wave
 	bruteEvery = 150         // enemies
 	horde      = kernel.Team(1)
 )
@@ -38,7 +39,7 @@ const (
 )
 
 var species = [...]struct{ radius, speed, toughness, bounty float32 }{
-	runner: {radius: 0.3, speed: 8, toughness: 1, bounty: 0.06},
+	runner: {radius: 0.25, speed: 8, toughness: 1, bounty: 0.06},
 	brute:  {radius: 0.9, speed: 6, toughness: 25, bounty: 1},
 }
 
@@ -77,8 +78,7 @@ func newGame(workers int) (*game, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A player plans for the shortest way, so the horde does not go round its own jams.
-	world, err := kernel.New(kernel.Config{Terrain: level.Terrain, Dt: 1.0 / second, NoCongestion: true, Workers: workers})
+	world, err := kernel.New(kernel.Config{Terrain: level.Terrain, Dt: 1.0 / second, Workers: workers})
 	if err != nil {
 		return nil, err
 	}
@@ -131,15 +131,21 @@ func (g *game) callWave() error {
 	case s.ToSpawn > 0:
 		return errors.New("this wave is still coming")
 	}
-	s.ToSpawn, s.Clock = int32(waves[s.Wave].size), waveTime+2*restTime
+	s.ToSpawn, s.Clock = int32(waves[s.Wave].size), restTime
 	s.Wave++
 	return nil
 }
 
+func (g *game) resting() bool {
+	return int(g.score().Wave) < len(waves) && g.score().ToSpawn == 0 && g.world.Len() <= stragglers
+}
+
 func (g *game) sendWaves() {
 	s := g.score()
-	if s.Clock = max(s.Clock-1, 0); s.Clock == 0 {
-		_ = g.callWave() // After the last there is none.
+	if g.resting() {
+		if s.Clock--; s.Clock <= 0 {
+			check(g.callWave())
+		}
 	}
 	if s.ToSpawn == 0 {
 		return

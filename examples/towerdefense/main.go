@@ -119,7 +119,7 @@ func (g *game) status(p *viewer.Panel) {
 	p.Add("Gold", int(s.Gold))
 	p.Add("Lives", s.Lives)
 	p.Addf("Wave", "%d of %d", s.Wave, len(waves))
-	if int(s.Wave) < len(waves) {
+	if g.resting() {
 		p.Addf("Next", "%d in %d s", waves[s.Wave].size, s.Clock/second)
 	}
 	p.Add("Kills", s.Kills)

@@ -193,7 +193,7 @@ func (g *game) autoplay() {
 		cell := image.Pt(x, y)
 		return !g.ground.SolidCell(terrain.Ground, cell) && (g.score().Gold < designs[kind].price || g.build(kind, cell) == nil)
 	}
-	for _, line := range []struct{ x, gap, step int }{{28, 2, 1}, {33, 23, -1}, {38, 4, 1}} {
+	for _, line := range []struct{ x, gap, step int }{{28, 4, 1}, {33, 21, -1}, {38, 5, 1}} {
 		for n := 2; n < g.ground.Height(); n++ {
 			kind := []uint8{wall, wall, mortar, gun, wall, frost, wall, mortar, wall, gun, wall, wall}[n%12]
 			if settled(kind, line.x, line.gap+n*line.step) {
