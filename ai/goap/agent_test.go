@@ -195,7 +195,7 @@ func (p *porters) spawn(place int) {
 	_, _ = p.Add(id), p.SetGoal(0, id) // an End that Add calls may remove it
 }
 
-var tight = goap.Config{Every: 2, TickBudget: 3000, Cache: 32}
+var tight = goap.Config{Every: 2, TickBudget: 1000, Cache: 32}
 
 func TestEachStartHasOneEndOnAnyWorkers(t *testing.T) {
 	arena.SameForAnyWorkers(t, func(workers int) (hashes []uint64) {

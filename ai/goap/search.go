@@ -108,8 +108,8 @@ func (s *search[S]) solve(q *question) Plan {
 	if s.weigh(&q.banned); !within(&s.problem.wants, &s.reached) {
 		return Plan{Outcome: Impossible}
 	}
-	// Most searches end sooner than the pairs could be worked out.
-	quick := s.run(min(16+2*s.problem.size, s.budget/2))
+	// Most searches end sooner than the pairs could be worked out, which takes about as long as this many subgoals.
+	quick := s.run(min(10+s.problem.size*s.problem.size/32, s.budget/2))
 	if quick.Outcome != OverBudget {
 		return quick
 	}

@@ -60,8 +60,8 @@ func newGame(villagers int, config kernel.Config) (*game, error) {
 	err = g.setUp()
 	random := rand.New(rand.NewPCG(config.Seed, 1))
 	for i := 0; i < hamlets && err == nil; i++ {
-		cell := image.Pt(i%across*hamletSide+random.IntN(9), i/across*hamletSide+random.IntN(9))
-		middle := ground.CellCenter(cell.Add(image.Pt(hamletSide/2-4, hamletSide/2-4)))
+		cell := image.Pt(i%across*hamletSide+random.IntN(5), i/across*hamletSide+random.IntN(5))
+		middle := ground.CellCenter(cell.Add(image.Pt(hamletSide/2-2, hamletSide/2-2)))
 		err = cmp.Or(g.foundHamlet(middle, random), g.settle(middle, min(villagers-i*hamletPeople, hamletPeople), random))
 	}
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/color"
 	"log"
+	"slices"
 
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/kernel"
@@ -112,7 +113,7 @@ func (g *game) draw(c *viewer.Canvas) {
 		shade := kindColors[info.Kind]
 		switch {
 		case info.State == "broken":
-			c.Disc(info.Pos, 0.9, viewer.Red)
+			c.Outline(g.ground.Area(g.cellsOf(info.Kind, info.Pos)).Grow(0.3), viewer.Red)
 		case info.Kind == "field":
 			c.Box(geom.Rect{Min: info.Pos.Sub(geom.V(5, 4)), Max: info.Pos.Add(geom.V(5, 4))}, shade)
 		case info.Kind == "maypole":
@@ -132,9 +133,9 @@ func (g *game) status(p *viewer.Panel) {
 	for i, look := range looks {
 		p.Legend(look.color, look.label, counts[i])
 	}
-	for need, level := range g.meanNeeds() {
-		p.Addf("Mean "+needList[need].Name, "%.0f%%", 100*level)
-	}
+	means := g.meanNeeds()
+	worst := slices.Index(means, slices.Max(means))
+	p.Addf("Greatest need", "%s, %.0f%% on average", needList[worst].Name, 100*means[worst])
 }
 
 func (g *game) meanNeeds() []float64 {
