@@ -52,7 +52,9 @@ func (w *World) stepOut(s span, row int) geom.Vec2 {
 func (w *World) confineBuried() {
 	w.buried.Drain(func(id ID) {
 		if row, _ := w.Row(id); !w.config.Terrain.Endless() {
-			w.agents.setPos(row, w.config.Terrain.Bounds().Clamp(w.agents.pos(row)))
+			bounds := w.config.Terrain.Bounds()
+			inset := min(footing*w.agents.radius.Rows()[row], w.config.Terrain.CellSize()/4) // the edge does not hold a centre that is on it
+			w.agents.setPos(row, bounds.Grow(-inset).Clamp(w.agents.pos(row)))
 		}
 	})
 }

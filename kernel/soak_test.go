@@ -22,8 +22,8 @@ func liveBytes() uint64 {
 	return stats.HeapAlloc
 }
 
-// TestSoak plays one game twice. One world is never interrupted. The other, on three workers, keeps playing
-// something else and being rolled back, and is replaced by what a file holds.
+// TestSoak plays one game twice. One world is never interrupted. The other keeps playing
+// something else and being rolled back, and is replaced by what a file holds, on other workers.
 func TestSoak(t *testing.T) {
 	steady, troubled := newPlayer(t, kernel.Config{Seed: *soakSeed, Workers: 1}), newPlayer(t, kernel.Config{Seed: *soakSeed, Workers: 3})
 	rng := rand.New(rand.NewPCG(*soakSeed, 0))
@@ -33,14 +33,14 @@ func TestSoak(t *testing.T) {
 		for _, p := range []*player{steady, troubled} {
 			p.meddle(0)
 		}
-		if chance := rng.IntN(100); chance < 8 {
+		if chance := rng.IntN(max(100, *soakTicks/250)); chance < 8 {
 			check(troubled.w.Save(&saved))
 			troubled.play(rng.IntN(6), 1)
 			switch chance {
 			case 0:
 				troubled.w.Close()
 				troubled = new(player)
-				must(kernel.Open(viaFile(&saved), kernel.Config{Workers: 3}, troubled.setUp))
+				must(kernel.Open(viaFile(&saved), kernel.Config{Workers: 1 + rng.IntN(5)/2}, troubled.setUp))
 			case 1:
 				check(troubled.w.Restore(viaFile(&saved)))
 			default:

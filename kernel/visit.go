@@ -57,6 +57,19 @@ func (w *World) visit(v *state.Visitor) {
 	}
 }
 
+// leaveWorkingsUnhashed spares the hash, which is bound by memory, the columns that only hold what a stage
+// has worked out from hashed state. A difference in one of them shows in the velocities.
+func (w *World) leaveWorkingsUnhashed() {
+	a := &w.agents
+	workings := []interface{ LeaveUnhashed() }{a.prefX, a.prefY, a.remaining, a.route, a.path, a.breaching}
+	if c := w.motion.crowd; c != nil {
+		workings = append(workings, c.bearing, c.purpose)
+	}
+	for _, column := range workings {
+		column.LeaveUnhashed()
+	}
+}
+
 // settings is the part of a Config that affects results.
 type settings struct {
 	Seed                                           uint64

@@ -110,6 +110,7 @@ func New(config Config) (*World, error) {
 		w.Close()
 		return nil, err
 	}
+	w.leaveWorkingsUnhashed()
 	w.planTick()
 	return w, nil
 }

@@ -10,12 +10,13 @@ import (
 
 // Column holds one value of type T for each row of a table.
 type Column[T any] struct {
-	rows  []T
-	spare []T // where a permutation gathers the rows
-	table *Table
-	name  string
-	plain bool // it holds no pointer
-	local bool
+	rows     []T
+	spare    []T // where a permutation gathers the rows
+	table    *Table
+	name     string
+	plain    bool // it holds no pointer
+	unhashed bool // but saved
+	local    bool
 }
 
 // column is what a table needs of a Column, whatever its type.

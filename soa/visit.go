@@ -94,8 +94,11 @@ func (t *Table) Carry(name string, typ *state.Type) {
 	t.columns = append(t.columns, &untyped{table: t, name: name, typ: typ, size: typ.Size()})
 }
 
+// LeaveUnhashed keeps the column in snapshots, but out of the hash. It is for values that are worked out from hashed ones.
+func (c *Column[T]) LeaveUnhashed() { c.unhashed = true }
+
 func (c *Column[T]) visit(v *state.Visitor) {
-	if c.local {
+	if c.local || c.unhashed && v.Hashing() {
 		return
 	}
 	if v.Loading() {
