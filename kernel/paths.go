@@ -16,6 +16,8 @@ const (
 	mostWalkers, widestGoal = 256, 64
 	// An agent looks for a way round those who stand after dodgeBeats stalled, and for another path after jamBeats.
 	dodgeBeats, jamBeats = 3, 30
+	// It does so too when it loses this share of its progress, as by shoving idlers along.
+	shoving = 0.6
 	// standingCost is what a cell costs in which one would be in the way who may be pushed aside.
 	standingCost = 4
 )
@@ -143,7 +145,7 @@ func (w *World) walkerAt(row int) follow.Walker {
 	a, memory := &w.agents, &w.motion.memory.Rows()[row]
 	walker := follow.Walker{
 		Trip:   astar.Trip{From: a.pos(row), Goal: flow.Point(a.goal.Rows()[row]), Team: uint8(a.team.Rows()[row])},
-		Stride: float32(a.maxSpeed.Rows()[row] * w.config.Dt), Slowed: memory.Lag() > lagging, Blocked: w.meetsStanders(row),
+		Stride: float32(a.maxSpeed.Rows()[row] * w.config.Dt), Slowed: memory.Lag() > lagging, Blocked: w.meetsStanders(row) || memory.Lag() > shoving && w.isEnRoute(row),
 		Barred: memory.TouchesImmovable(), Jammed: memory.Stalled() > jamBeats && a.marks.Rows()[row]&markSettled == 0,
 	}
 	if o := w.orderAt(row); o != nil {
@@ -154,9 +156,13 @@ func (w *World) walkerAt(row int) follow.Walker {
 
 // meetsStanders reports whether an agent is stalled against some who stand, while it still has some way to go.
 func (w *World) meetsStanders(row int) bool {
-	a, memory := &w.agents, &w.motion.memory.Rows()[row]
-	return memory.Stalled() > dodgeBeats && (memory.TouchesImmovable() || memory.TouchesArrived()) &&
-		a.marks.Rows()[row]&markSettled == 0 && a.remaining.Rows()[row] > giveUpRadii*a.radius.Rows()[row]
+	memory := &w.motion.memory.Rows()[row]
+	return memory.Stalled() > dodgeBeats && (memory.TouchesImmovable() || memory.TouchesArrived()) && w.isEnRoute(row)
+}
+
+func (w *World) isEnRoute(row int) bool {
+	a := &w.agents
+	return a.marks.Rows()[row]&markSettled == 0 && a.remaining.Rows()[row] > giveUpRadii*a.radius.Rows()[row]
 }
 
 // pathOwners answers the planner's questions about agents.

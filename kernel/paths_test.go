@@ -228,9 +228,16 @@ func TestPathsKeepToTheBudgetWhateverTheWorkers(t *testing.T) {
 	if stats := one.PathStats(); one.Hash() != three.Hash() || stats.Waiting > 20 || stats.Detours == 0 {
 		t.Errorf("hashes %x and %x, after %+v", one.Hash(), three.Hash(), stats)
 	}
-	run(one, 300) // until the jams have stopped growing
-	if allocs := testing.AllocsPerRun(50, one.Step); allocs != 0 || one.PathStats().Paths < 200 {
-		t.Errorf("%v allocations in a tick, with %+v", allocs, one.PathStats())
+}
+
+// A jam that grows opens fields, which take memory as any new order's does. So this world has none.
+func TestWalkingOnPathsAllocatesNothing(t *testing.T) {
+	w, _ := busyPaths(t, kernel.Config{Workers: 1, NoCongestion: true})
+	run(w, 150)
+	before := w.PathStats()
+	allocs := testing.AllocsPerRun(50, w.Step)
+	if after := w.PathStats(); allocs != 0 || after.Searches == before.Searches || after.Detours == before.Detours {
+		t.Errorf("%v allocations in a tick, from %+v to %+v", allocs, before, after)
 	}
 }
 

@@ -26,8 +26,8 @@ type Walker struct {
 	astar.Trip
 	Stride  float32 // how far it goes in a tick
 	Slowed  bool    // it has made little progress lately
-	Blocked bool    // it is stalled against some who stand still
-	Barred  bool    // and may not push them
+	Blocked bool    // it is held up, perhaps by some who stand still
+	Barred  bool    // by some that it may not push
 	Jammed  bool    // it has been stalled for long, for whatever reason
 }
 
