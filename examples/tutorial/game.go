@@ -38,6 +38,7 @@ type game struct {
 type state struct {
 	Raid        kernel.Order
 	Camp        geom.Vec2
+	Keep        geom.Rect
 	Gold, Lives int32
 }
 
@@ -55,8 +56,9 @@ func newGame() *game {
 	g := &game{}
 	check(g.setUp(world))
 
-	raid := must(world.NewOrder(kernel.Exit(level.Find('K')[0])))
-	g.state = []state{{Raid: raid, Camp: level.Find('R')[0].Center(), Gold: 20, Lives: 20}}
+	keep := level.Find('K')[0]
+	raid := must(world.NewOrder(kernel.Exit(keep)))
+	g.state = []state{{Raid: raid, Camp: level.Find('R')[0].Center(), Keep: keep, Gold: 20, Lives: 20}}
 	guard := soldier(guards, level.Find('G')[0].Center())
 	g.spawn(guard, must(world.SpotsNear(guard, 20)))
 	return g

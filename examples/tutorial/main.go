@@ -32,6 +32,7 @@ func (g *game) play() error {
 			{Name: "Barracks", Hint: "20 gold", Cells: image.Pt(2, 2), Use: func(c viewer.Click) error { return g.build(c.Cells) }},
 			{Name: "Save", Hint: "to valley.snap", Button: true, Use: func(viewer.Click) error { return g.save("valley.snap") }},
 		},
+		Draw: func(c *viewer.Canvas) { c.Outline(g.state[0].Keep, viewer.Yellow) },
 		Status: func(p *viewer.Panel) {
 			p.Add("Gold", g.state[0].Gold)
 			p.Add("Lives", max(g.state[0].Lives, 0))
