@@ -286,13 +286,13 @@ func (j *job) mend() {
 // dodge finds a way round those who stand in the way, to a waypoint beyond them.
 func (j *job) dodge() {
 	const beyondCells, beyondRadii, askWork, blockerWork = 10, 8, 300, 4
-	cell, touching := j.portals.CellSize(), geom.Rect{Min: j.From, Max: j.From}.Grow(1.5*j.portals.Body().Radius)
+	cell, touching := j.portals.CellSize(), geom.Rect{Min: j.From, Max: j.From}.Grow(float32(1.5*j.portals.Body().Radius))
 	if j.shop.blockers = j.planner.crowd.Blockers(j.worker, j.owner, touching, j.shop.blockers[:0]); len(j.shop.blockers) == 0 &&
 		!j.portals.Line(j.home, j.ahead(0).node()).Barred {
 		return // those who hold it up are moving
 	}
 	beyond := float32(beyondCells*cell) + float32(beyondRadii*j.portals.Body().Radius)
-	area := geom.Rect{Min: j.From, Max: j.From}.Grow(2 * beyond)
+	area := geom.Rect{Min: j.From, Max: j.From}.Grow(float32(2 * beyond))
 	blockers := j.planner.crowd.Blockers(j.worker, j.owner, area, j.shop.blockers[:0])
 	j.shop.blockers, j.Work = blockers, j.Work+int64(askWork+blockerWork*len(blockers))
 	places := 0
