@@ -63,10 +63,23 @@ func (g *Ground) check(v *state.Visitor, loaded []int32) {
 			v.Require(cost != terrain.Blocked && s.ways[i] == g.waysBack(at) && (cost != 0 || s.ways[i] == 0), "a sector has a way that leads nowhere")
 		}
 	}
+	for _, s := range g.sectors {
+		v.Require(s.polygons || !s.hasThinWall(), "a sector has a wall that it does not know of")
+	}
 	for _, h := range g.hops {
 		v.Require(g.open(h.from) && g.open(h.to) && h.cost >= 1 && h.cost <= 2*maxCoord && h.code > 0, "a link ends where no body can stand")
 	}
 	v.Require(slices.IsSortedFunc(g.hops, func(a, b hop) int { return cmp.Compare(nodeSource(a.to), nodeSource(b.to)) }), "the links are out of order")
+}
+
+// hasThinWall reports whether an edge between two open nodes is closed.
+func (s *sector) hasThinWall() bool {
+	for i, cost := range s.cost[:tileSize-stride] {
+		if cost != 0 && (s.cost[i+1] != 0 && s.ways[i]&east == 0 || s.cost[i+stride] != 0 && s.ways[i]&south == 0) {
+			return true
+		}
+	}
+	return false
 }
 
 // waysBack returns the ways that a node must have, given those of its neighbours.

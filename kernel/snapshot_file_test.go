@@ -123,6 +123,7 @@ func TestNonsenseWithAValidChecksumIsRefused(t *testing.T) {
 	}{
 		{"column kernel.x", nan, "kernel.x is NaN"},
 		{"column kernel.radius", make([]byte, 4), "radius is 0"},
+		{"column kernel.goal", []byte{0, 0, 0, 0x56}, "goal is"},
 		{"column kernel.class", []byte{9}, "movement class"},
 		{"column kernel.intent", bytes.Repeat([]byte{5}, 9), "order"},
 		{"column id", []byte{0xff, 0xff}, "ids"},
@@ -130,6 +131,7 @@ func TestNonsenseWithAValidChecksumIsRefused(t *testing.T) {
 		{"terrain costs", []byte{0}, "costs 0"},
 		{"router route.slotOf", []byte{0xff, 0xff}, "sectors"},
 		{"router search.pages", []byte{0xff, 0xff, 0xff, 0x7f}, "portals"},
+		{"router ground.sectors", make([]byte, 9*16), "a wall that it does not know of"},
 		{"router grounds", []byte{0, 0, 0x80, 0x7f}, "radius"},
 		{"column kernel.path", []byte{0xff, 0xff}, "path"},
 	} {

@@ -16,6 +16,8 @@ import (
 // An agent can walk beyond MaxCoord, and be pushed faster than MaxSpeed, but not as far as these.
 const farthest, fastest = 1e17, 1e12
 
+const reachOfMaps = 1e9 // the furthest point that a router takes
+
 // checkState refuses a state that was loaded, and that no calls could have led to.
 func (w *World) checkState(v *state.Visitor) {
 	v.Require(w.Len() <= MaxAgents, "there are too many agents")
@@ -42,9 +44,12 @@ func (w *World) checkState(v *state.Visitor) {
 }
 
 func (w *World) checkBody(row int) error {
-	a := &w.agents
+	a, reach := &w.agents, float32(farthest)
+	if w.router != nil {
+		reach = reachOfMaps
+	}
 	return cmp.Or(
-		checkVec("position", a.pos(row), farthest), checkVec("velocity", a.vel(row), fastest), w.checkRadius(a.radius.Rows()[row]),
+		checkVec("position", a.pos(row), reach), checkVec("velocity", a.vel(row), fastest), w.checkRadius(a.radius.Rows()[row]),
 		checkSpeed(a.maxSpeed.Rows()[row]), checkTeam(a.team.Rows()[row]), checkClass(a.class.Rows()[row]),
 	)
 }
@@ -53,6 +58,10 @@ func (w *World) checkConduct(row int) error {
 	a := &w.agents
 	doing, what, flags := a.state.Rows()[row], a.intent.Rows()[row], a.flags.Rows()[row]
 	handling, heading := w.handlingAt(row)
+	reach := float32(MaxCoord)
+	if what == guided { // its goal is where it was
+		reach = farthest
+	}
 	switch {
 	case doing > Crossing || what > onOrder || doing.InSpace() != (flags&flagSuspended == 0):
 		return invalid("its state is %v, with the flags %#x and the intent %d", doing, flags, what)
@@ -60,7 +69,7 @@ func (w *World) checkConduct(row int) error {
 		return invalid("it needs what this world lacks")
 	}
 	return cmp.Or(
-		checkVec("goal", a.goal.Rows()[row], farthest), w.checkFlock(w.flockAt(row)), w.checkTraits(w.traitsAt(row)),
+		checkVec("goal", a.goal.Rows()[row], reach), w.checkFlock(w.flockAt(row)), w.checkTraits(w.traitsAt(row)),
 		w.checkHandling(handling), checkVec("heading", heading, 2),
 	)
 }
@@ -110,7 +119,6 @@ func (w *World) checkOrders(v *state.Visitor) {
 }
 
 func (t *target) check() error {
-	const reachOfMaps = 1e9
 	g := &t.gathered
 	if t.area.Min.X > t.area.Max.X || t.area.Min.Y > t.area.Max.Y {
 		return checkArea(t.area)
