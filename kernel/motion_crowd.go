@@ -111,7 +111,7 @@ func (w *World) explain(s span) {
 			purposes[i] = steer.Ranked(1+headingOf(a.goal.Rows()[row])) | steer.Pressing | steer.Endless
 		}
 		if paths[i] != 0 && routes[i] != 0 && marks[i]&markSettled == 0 { // in a jam, those with paths act as streams
-			purposes[i] = steer.Ranked(headings+1+headingOf(w.aimAt(s.lo+i).Sub(a.pos(s.lo+i)))) | steer.Grouped | steer.Passing
+			purposes[i] = steer.Ranked(headings+1+headingOf(w.paths.planner.Course(paths[i]))) | steer.Grouped | steer.Passing
 		}
 	}
 }

@@ -165,6 +165,12 @@ func (w *World) isEnRoute(row int) bool {
 	return a.marks.Rows()[row]&markSettled == 0 && a.remaining.Rows()[row] > giveUpRadii*a.radius.Rows()[row]
 }
 
+// stands reports whether an agent has no wish or no means to move.
+func (w *World) stands(row int) bool {
+	a := &w.agents
+	return a.intent.Rows()[row] < toOwnPoint && a.goal.Rows()[row] == geom.Vec2{} || a.marks.Rows()[row]&markSettled != 0 || a.maxSpeed.Rows()[row] == 0
+}
+
 // pathOwners answers the planner's questions about agents.
 type pathOwners struct{ world *World }
 
@@ -179,7 +185,7 @@ func (o pathOwners) Blockers(worker int, id ID, area geom.Rect, dst []astar.Bloc
 	scratch := &w.paths.scratch[worker]
 	flies := func(row int) bool { return a.class.Rows()[row] == terrain.Air }
 	scratch.hits = w.Find(Box(area), Filter{Except: id, Accept: func(hit Hit) bool {
-		return flies(hit.Row) == flies(row) && (a.state.Rows()[hit.Row] != Moving || a.pref(hit.Row) == geom.Vec2{})
+		return flies(hit.Row) == flies(row) && w.stands(hit.Row)
 	}}, scratch.hits[:0])
 	for _, hit := range scratch.hits {
 		blocker := astar.Blocker{Center: a.pos(hit.Row), Radius: a.radius.Rows()[hit.Row] + a.radius.Rows()[row], Cost: standingCost}

@@ -27,10 +27,15 @@ type loan struct {
 	wanted bool
 	anchor waypoint // where the field leads
 	rejoin waypoint // on the path, and in view of the anchor
+	course [2]int16 // from where it was borrowed to the anchor
 }
 
 // Field returns the route that a path's walker has borrowed, or zero. The caller samples it for Heading.
 func (p *Planner) Field(handle Path) flow.Route { return p.leads[handle-1].route }
+
+// Course returns the way in which a walker means to pass the jam for which it has borrowed a field.
+// Those who pass it from the other side have the opposite course, however the passage winds.
+func (p *Planner) Course(handle Path) geom.Vec2 { return vec(widen(p.paths[handle-1].loan.course)) }
 
 // considerLoan asks for a field if the walker's way is dear near by.
 func (v *view) considerLoan() {
@@ -48,7 +53,7 @@ func (v *view) considerLoan() {
 	for side := anchorCells; side > 1; side /= 2 {
 		anchor := rejoin.node().Div(side).Mul(side).Add(image.Pt(side/2, side/2))
 		if apart(v.home, anchor) > 2 && v.portals.Open(anchor) && v.portals.Line(anchor, rejoin.node()).Plain {
-			v.loan = loan{true, newWaypoint(anchor, rejoin.toGo+distance(anchor, rejoin.node())), rejoin}
+			v.loan = loan{true, newWaypoint(anchor, rejoin.toGo+distance(anchor, rejoin.node())), rejoin, narrow(anchor.Sub(v.home))}
 			return
 		}
 	}

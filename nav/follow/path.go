@@ -44,6 +44,10 @@ func newWaypoint(node image.Point, toGo float32) waypoint {
 
 func (w waypoint) node() image.Point { return image.Pt(int(w.x), int(w.y)) }
 
+func narrow(p image.Point) [2]int16 { return [2]int16{int16(p.X), int16(p.Y)} }
+
+func widen(p [2]int16) image.Point { return image.Pt(int(p[0]), int(p[1])) }
+
 // ahead returns the waypoint that lies some places after the next.
 func (p *path) ahead(places int) waypoint { return p.points[int(p.count)-1-places] }
 

@@ -41,7 +41,7 @@ func (v *view) keepRight() (moved bool) {
 	for ; berth >= 0.5; berth /= 2 {
 		if wide := offset(next, right, berth); v.portals.Line(v.home, wide).Plain {
 			v.points[v.count-1] = newWaypoint(wide, v.ahead(0).toGo)
-			v.berth = [2]int16{int16(wide.X - next.X), int16(wide.Y - next.Y)}
+			v.berth = narrow(wide.Sub(next))
 			return true
 		}
 	}
@@ -62,7 +62,7 @@ func (v *view) hasSwung(after image.Point) bool {
 	if v.sided != v.count || v.berth == [2]int16{} {
 		return true
 	}
-	berth, next := image.Pt(int(v.berth[0]), int(v.berth[1])), v.ahead(0).node()
+	berth, next := widen(v.berth), v.ahead(0).node()
 	if v.Slowed || apart(v.home, next) <= 1 {
 		return true
 	}
