@@ -230,9 +230,14 @@ func TestPathsKeepToTheBudgetWhateverTheWorkers(t *testing.T) {
 	}
 }
 
-// A jam that grows opens fields, which take memory as any new order's does. So this world has none.
+// Jams and held agents open fields, which take memory as any new order's does. So this world has neither.
 func TestWalkingOnPathsAllocatesNothing(t *testing.T) {
 	w, _ := busyPaths(t, kernel.Config{Workers: 1, NoCongestion: true})
+	for row, state := range w.View().State {
+		if state == kernel.Held {
+			check(w.Move(w.View().IDs[row:row+1], kernel.Stop()))
+		}
+	}
 	run(w, 150)
 	before := w.PathStats()
 	allocs := testing.AllocsPerRun(50, w.Step)
