@@ -4,6 +4,9 @@
 package main
 
 /*
+// Thread-local storage would otherwise make the DLL need another.
+#cgo windows LDFLAGS: -static-libgcc
+
 #include <stdlib.h>
 #include "throng.h"
 
