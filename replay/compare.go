@@ -11,8 +11,8 @@ import (
 	"github.com/throng/throng/wire"
 )
 
-// Desync is where two runs part. For a [Player], A is the recorded run and B the one that it plays.
-type Desync struct {
+// DesyncError is where two runs part. For a [Player], A is the recorded run and B the one that it plays.
+type DesyncError struct {
 	Tick uint64 // the first at whose end the hashes differ
 	// Difference is the first agent and field that differ, at the end of tick SeenAt. That is Tick if both runs can
 	// be reproduced or have a snapshot there, and else the tick of a later snapshot. Without one, it is nil.
@@ -23,7 +23,7 @@ type Desync struct {
 }
 
 // Error gives the tick, the difference and the causes, each on a line.
-func (d *Desync) Error() string {
+func (d *DesyncError) Error() string {
 	lines := []string{fmt.Sprintf("the runs part at tick %d", d.Tick)}
 	if d.Difference != nil {
 		lines = append(lines, fmt.Sprintf("at tick %d, %v", d.SeenAt, d.Difference))
@@ -35,7 +35,7 @@ func (d *Desync) Error() string {
 //
 // To find the agent and the field it plays both, each in a World from open, which it closes. With a nil open,
 // or one whose Worlds lack the game's stages, it has only the stored snapshots to go by.
-func Compare(a, b *Replay, open func(*Replay) (*kernel.World, error)) (*Desync, error) {
+func Compare(a, b *Replay, open func(*Replay) (*kernel.World, error)) (*DesyncError, error) {
 	if a.SimulationVersion != b.SimulationVersion {
 		return nil, fmt.Errorf("their hashes belong to different simulation versions, %d and %d", a.SimulationVersion, b.SimulationVersion)
 	}
@@ -45,7 +45,7 @@ func Compare(a, b *Replay, open func(*Replay) (*kernel.World, error)) (*Desync, 
 	} else if !differ {
 		return nil, nil
 	}
-	d, runs := &Desync{Tick: steps[0].tick}, [2]*Replay{a, b}
+	d, runs := &DesyncError{Tick: steps[0].tick}, [2]*Replay{a, b}
 	if err := errors.Join(d.compareCalls(runs, steps), d.compareWitnesses(runs)); err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func firstShared(a, b []mark, wanted func(x, y mark) bool) (pair [2]mark, found,
 	return pair, false, shared
 }
 
-func (d *Desync) compareWitnesses(runs [2]*Replay) error {
+func (d *DesyncError) compareWitnesses(runs [2]*Replay) error {
 	pair, found, _ := firstShared(from(runs[0].witnesses, d.Tick), runs[1].witnesses, func(_, _ mark) bool { return true })
 	if !found {
 		return nil
@@ -85,7 +85,7 @@ func (d *Desync) compareWitnesses(runs [2]*Replay) error {
 }
 
 // compareCalls looks at the calls that came just before the step at which the runs part.
-func (d *Desync) compareCalls(runs [2]*Replay, steps [2]mark) error {
+func (d *DesyncError) compareCalls(runs [2]*Replay, steps [2]mark) error {
 	a, errA := runs[0].callsBefore(steps[0])
 	b, errB := runs[1].callsBefore(steps[1])
 	if err := errors.Join(errA, errB); err != nil {
@@ -129,13 +129,13 @@ func (r *Replay) callsBefore(step mark) (message []byte, err error) {
 }
 
 // reproduce plays both runs up to the tick at which they part.
-func (d *Desync) reproduce(runs [2]*Replay, open func(*Replay) (*kernel.World, error)) {
+func (d *DesyncError) reproduce(runs [2]*Replay, open func(*Replay) (*kernel.World, error)) {
 	var states [2]*kernel.Snapshot
 	for i, r := range runs {
 		name := "AB"[i : i+1]
 		var err error
 		states[i], err = r.stateAfter(from(r.steps, d.Tick)[0], open)
-		if own, ok := errors.AsType[*Desync](err); ok {
+		if own, ok := errors.AsType[*DesyncError](err); ok {
 			d.Causes = append(d.Causes, fmt.Sprintf("run %s is not reproduced here: from tick %d, its calls give other hashes than it recorded", name, own.Tick))
 			d.adopt(own, i == 1)
 		} else if err != nil {
@@ -148,7 +148,7 @@ func (d *Desync) reproduce(runs [2]*Replay, open func(*Replay) (*kernel.World, e
 }
 
 // adopt takes the difference between one run's snapshot and what its calls should have given, for want of a better.
-func (d *Desync) adopt(own *Desync, isB bool) {
+func (d *DesyncError) adopt(own *DesyncError, isB bool) {
 	if own.Difference == nil || own.Tick != d.Tick || d.Difference != nil && d.SeenAt <= own.SeenAt {
 		return
 	}
@@ -157,7 +157,7 @@ func (d *Desync) adopt(own *Desync, isB bool) {
 	}
 }
 
-// stateAfter plays through a step. If the run goes astray by then, the error is its *Desync.
+// stateAfter plays through a step. If the run goes astray by then, the error is its *DesyncError.
 func (r *Replay) stateAfter(step mark, open func(*Replay) (*kernel.World, error)) (*kernel.Snapshot, error) {
 	w, err := open(r)
 	if err != nil {

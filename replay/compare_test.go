@@ -85,7 +85,7 @@ func TestCompareSaysWhatItCannotTell(t *testing.T) {
 
 func TestAPlayerFindsWhereItParts(t *testing.T) {
 	err := must(run{to: 30, every: 8, glitch: true}.record(t).Play(newGame(t).World)).Finish()
-	if d, ok := errors.AsType[*Desync](err); !ok || d.Tick != 11 || d.SeenAt != 16 || d.Difference.Agent != victim {
+	if d, ok := errors.AsType[*DesyncError](err); !ok || d.Tick != 11 || d.SeenAt != 16 || d.Difference.Agent != victim {
 		t.Error(err)
 	}
 }

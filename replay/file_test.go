@@ -46,7 +46,7 @@ func TestAVersion1FileOpens(t *testing.T) {
 	for err := error(nil); !errors.Is(err, io.EOF); {
 		err = player.Step()
 		// Trajectories are the golden hashes' business.
-		if _, astray := errors.AsType[*Desync](err); err != nil && !astray && !errors.Is(err, io.EOF) {
+		if _, astray := errors.AsType[*DesyncError](err); err != nil && !astray && !errors.Is(err, io.EOF) {
 			t.Fatal(err)
 		}
 	}

@@ -31,7 +31,7 @@ type game struct {
 	*kernel.World
 	health *soa.Column[float32]
 	gold   []int32
-	total  int32          // of gold: derived
+	total  int32         // of gold: derived
 	glitch func(g *game) // what no replay can reproduce
 }
 

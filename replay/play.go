@@ -21,8 +21,8 @@ type Player struct {
 	replay *Replay
 	world  *kernel.World
 	frames *frameReader
-	astray bool    // the World may differ from the recorded one
-	desync *Desync // the first
+	astray bool         // the World may differ from the recorded one
+	desync *DesyncError // the first
 	err    error
 }
 
@@ -52,7 +52,7 @@ func (r *Replay) Play(w *kernel.World) (*Player, error) {
 }
 
 // Step makes the calls that came before the next step, and the step. After the last it makes the calls that
-// remain, and returns io.EOF. The first time that the hash is not the recorded one it returns a *[Desync],
+// remain, and returns io.EOF. The first time that the hash is not the recorded one it returns a *[DesyncError],
 // and can go on. After any other error it cannot, and that includes a panic in a stage.
 func (p *Player) Step() error {
 	known := p.desync
@@ -68,7 +68,7 @@ func (p *Player) Step() error {
 }
 
 // Finish plays to the end, and returns nil if every hash was the recorded one. After a desync it plays only
-// up to the next stored snapshot, and returns a *[Desync] that names what differs there.
+// up to the next stored snapshot, and returns a *[DesyncError] that names what differs there.
 func (p *Player) Finish() error {
 	for p.err == nil && (p.desync == nil || p.desync.Difference == nil) {
 		_ = p.Step() // the Player keeps what goes wrong
@@ -109,7 +109,7 @@ func (p *Player) playFrame() (stepped bool, err error) {
 		return p.frames.peek() != frameHash, nil
 	case frameHash:
 		if !p.astray && p.world.Hash() != binary.LittleEndian.Uint64(body[len(body)-8:]) {
-			p.astray, p.desync = true, &Desync{Tick: p.world.Tick()}
+			p.astray, p.desync = true, &DesyncError{Tick: p.world.Tick()}
 		}
 		return true, nil
 	case frameWitness:

@@ -178,7 +178,7 @@ func (c *replayCmd) play(ctx context.Context, to *console, r *replay.Replay, w *
 		_ = bar.Add(1) // As above.
 	}
 	_ = bar.Finish()
-	if _, astray := errors.AsType[*replay.Desync](err); astray {
+	if _, astray := errors.AsType[*replay.DesyncError](err); astray {
 		fmt.Fprintf(to.out, "A is the recording, and B this run\n%v\n", player.Finish())
 		return fmt.Errorf("the replay %w to give its recorded hashes", errFailed)
 	} else if err != nil && !errors.Is(err, io.EOF) {
