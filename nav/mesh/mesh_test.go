@@ -150,6 +150,18 @@ func TestOutlinesJoinWhereTheyTouch(t *testing.T) {
 	}
 }
 
+func TestAHoleTakesNothingFromOtherOutlines(t *testing.T) {
+	river := mesh.Outline{Boundary: box(0, 0, 100, 40), Holes: [][]geom.Vec2{box(40, -1, 55, 70), box(50, -1, 60, 41)}}
+	bridge, pier := mesh.Outline{Boundary: box(35, 15, 65, 25)}, mesh.Outline{Boundary: box(0, 50, 100, 60)}
+	drowned := mesh.Outline{Boundary: box(1, 1, 9, 9), Holes: [][]geom.Vec2{box(0, 0, 30, 30)}}
+	query := must(mesh.FromOutlines([]mesh.Outline{drowned, river, bridge, pier}, nil, 0.5)).NewQuery()
+	for y, want := range map[float32]bool{20: true, 55: true, 5: false} {
+		if got := query.Straight(mesh.At(5, y), mesh.At(95, y)); got != want {
+			t.Errorf("along y = %v, Straight says %v", y, got)
+		}
+	}
+}
+
 func polygons(m *mesh.Mesh) (all []mesh.Polygon) {
 	for id := range m.Polygons() {
 		all = append(all, m.Polygon(id))

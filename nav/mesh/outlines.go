@@ -174,9 +174,9 @@ func (p *planSource) loop(points []geom.Vec2) []vec {
 	return loop
 }
 
-// unite finds the walls of the union of the outlines, less their holes.
+// unite finds the walls of the union of the outlines, each less its own holes.
 func (p *planSource) unite(outlines []Outline) {
-	m, carver := p.mesh, &p.mesh.cutter.carver
+	m := p.mesh
 	side := int32(max(m.size.X, m.size.Y) * tileSteps)
 	p.rows = make([][]wall, m.size.Y)
 	var segments []carve.Segment
@@ -186,6 +186,7 @@ func (p *planSource) unite(outlines []Outline) {
 		}
 	}
 	for _, o := range outlines {
+		first := len(segments)
 		add(p.loop(o.Boundary), 1)
 		for _, hole := range o.Holes {
 			if loop := p.loop(hole); len(loop) == 2 {
@@ -195,18 +196,30 @@ func (p *planSource) unite(outlines []Outline) {
 				add(loop, -1)
 			}
 		}
+		// Holes that overlap, or stick out of their boundary, would cancel the ground of other outlines.
+		if len(outlines) > 1 && len(o.Holes) > 0 {
+			own := slices.Clone(segments[first:])
+			segments = segments[:first]
+			p.trace(side, own, func(_, a, b, _ carve.Point) { segments = append(segments, carve.Segment{A: a, B: b, Rise: 1}) })
+		}
 	}
-	segments = carver.Untangle(side, segments)
-	carver.Triangulate(side, segments)
+	p.trace(side, segments, func(before, a, b, after carve.Point) {
+		p.addWall(offLattice(after), offLattice(b), offLattice(a), offLattice(before))
+	})
+}
+
+// trace visits the edges of where some loops are at least one deep, as [carve.Carver.Outline] does.
+func (p *planSource) trace(side int32, loops []carve.Segment, visit func(before, a, b, after carve.Point)) {
+	carver := &p.mesh.cutter.carver
+	loops = carver.Untangle(side, loops)
+	carver.Triangulate(side, loops)
 	carver.Label(func(x, y float64) (depth int) {
-		for _, s := range segments {
+		for _, s := range loops {
 			depth += int(s.Rise) * crossesRay(vec{x, y}, offLattice(s.A), offLattice(s.B))
 		}
 		return depth
 	}, func(depth int, _, _ float64) uint8 { return uint8(min(max(depth, 0), 1)) })
-	carver.Outline(func(before, a, b, after carve.Point) {
-		p.addWall(offLattice(after), offLattice(b), offLattice(a), offLattice(before))
-	})
+	carver.Outline(visit)
 }
 
 // appendClamped appends a segment, with what sticks out of the square pressed on to its border, so that loops stay closed.
