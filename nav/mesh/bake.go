@@ -30,11 +30,8 @@ type BakeConfig struct {
 	ZUp bool
 }
 
-const (
-	maxVoxelsHigh = voxel.MaxHeight
-	// rounding keeps a length that is a whole number of voxels, such as 0.6 in 0.3, from counting as one more or less.
-	rounding = 1e-4
-)
+// rounding keeps a length that is a whole number of voxels, such as 0.6 in 0.3, from counting as one more or less.
+const rounding = 1e-4
 
 func (c *BakeConfig) complete() error {
 	c.Height = cmp.Or(c.Height, 2)
@@ -55,8 +52,8 @@ func (c *BakeConfig) complete() error {
 		return fmt.Errorf("a radius of %v is more than %d voxels of %v", c.Radius, MaxRadiusCells, c.VoxelSize)
 	case c.VoxelHeight > c.MaxStep:
 		return fmt.Errorf("VoxelHeight, %v, must be at most MaxStep, %v, or no slope could be climbed", c.VoxelHeight, c.MaxStep)
-	case c.Height/c.VoxelHeight > maxVoxelsHigh:
-		return fmt.Errorf("a height of %v is more than %d voxels of %v", c.Height, maxVoxelsHigh, c.VoxelHeight)
+	case c.Height/c.VoxelHeight > voxel.MaxHeight:
+		return fmt.Errorf("a height of %v is more than %d voxels of %v", c.Height, voxel.MaxHeight, c.VoxelHeight)
 	}
 	return nil
 }
@@ -89,8 +86,8 @@ func Bake(level Level, config BakeConfig) (*Mesh, error) {
 	if err := terrain.CheckSize(width, depth); err != nil {
 		return nil, fmt.Errorf("the level measures %v x %v, which is too much for voxels of %v: %w", high.X-low.X, high.Y-low.Y, config.VoxelSize, err)
 	}
-	if count(low.Height, high.Height, config.VoxelHeight) > maxVoxelsHigh {
-		return nil, fmt.Errorf("the level is %v high, which is more than %d voxels of %v", high.Height-low.Height, maxVoxelsHigh, config.VoxelHeight)
+	if count(low.Height, high.Height, config.VoxelHeight) > voxel.MaxHeight {
+		return nil, fmt.Errorf("the level is %v high, which is more than %d voxels of %v", high.Height-low.Height, voxel.MaxHeight, config.VoxelHeight)
 	}
 	scene := level.inVoxels(&config, low, width, depth)
 

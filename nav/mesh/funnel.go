@@ -3,14 +3,24 @@ package mesh
 import "slices"
 
 // bendTree holds taut strings that share their beginnings, as a tree of the corners that they bend round.
-type bendTree struct{ bends []bend }
+type bendTree struct {
+	bends  []bend
+	shores []shore
+}
+
+// shore is a gate into dearer ground. The best place to cross it depends on where the way goes next,
+// so a string that starts there may slide along it.
+type shore struct {
+	left, right vec
+	weight      float64 // of the ground before it
+}
 
 type bend struct {
 	vec
 	in     vec     // from the bend before
 	spent  float64 // the cost from the start, in steps
 	before int32
-	gate   int32 // where it came up, when a sleeve is pulled
+	gate   int32 // where it came up, when a sleeve is pulled. For a root, its shore, counting from 1
 }
 
 // side is a wall of a sleeve.
@@ -61,8 +71,10 @@ func (s *bendTree) extend(f *funnel, on side, corner vec, gate int) {
 	}
 	f.tips[on&1] = int32(len(bends))
 	in, spent := corner.sub(bends[last].vec), bends[last].spent
-	if f.weight > 0 {
-		spent += float64(float64(f.weight) * in.length())
+	if f.weight == 1 {
+		spent += in.length()
+	} else if f.weight > 1 {
+		spent = s.costVia(f, last, corner)
 	}
 	s.bends = append(s.bends, bend{})
 	b := &s.bends[len(bends)] // Filled in place: a copy would have to wait for the square root.
@@ -87,9 +99,33 @@ func (s *bendTree) lastBend(f *funnel, p vec) int32 {
 	return around(s.bends, f.tips[rightSide], f.apex, p, -1)
 }
 
+// shoreOf returns nil unless a bend is the root of a string that starts on a shore.
+func (s *bendTree) shoreOf(index int32) *shore {
+	if b := &s.bends[index]; b.before == index && b.gate != 0 {
+		return &s.shores[b.gate-1]
+	}
+	return nil
+}
+
+// gap returns the least distance to a gate from a bend, or from anywhere on its shore.
+func (s *bendTree) gap(index int32, to *gate) float64 {
+	left, right := widen(to.left), widen(to.right)
+	away := func(p, a, b vec) float64 { return p.distance(p.onSegment(a, b)) }
+	if from := s.shoreOf(index); from != nil {
+		return min(away(from.left, left, right), away(from.right, left, right), away(left, from.left, from.right), away(right, from.left, from.right))
+	}
+	return away(s.bends[index].vec, left, right)
+}
+
 func (s *bendTree) costVia(f *funnel, last int32, p vec) float64 {
 	b := &s.bends[last]
-	return b.spent + float64(float64(f.weight)*b.distance(p))
+	weight := float64(f.weight)
+	cost := float64(weight * b.distance(p))
+	if from := s.shoreOf(last); from != nil {
+		at := p.onSegment(from.left, from.right)
+		cost = min(cost, float64(from.weight*b.distance(at))+float64(weight*at.distance(p)))
+	}
+	return b.spent + cost
 }
 
 // costTo returns the cost of reaching a point in the polygon beyond the last gate.
@@ -123,9 +159,9 @@ func (g *gate) shortestWay(from, to vec) float64 {
 	return from.distance(to)
 }
 
-// crossing guesses the best point of the last gate on the way to a goal over open ground.
+// crossing guesses the best point of the last gate on the way to a goal over open ground, and the cost up to it.
 // The dearer the ground before the gate, the nearer that is to the shortest way out.
-func (s *bendTree) crossing(f *funnel, goal vec) vec {
+func (s *bendTree) crossing(f *funnel, goal vec) (at vec, cost float64) {
 	goal = f.last.beyond(goal)
 	left, right, from := widen(f.last.left), widen(f.last.right), s.bends[s.lastBend(f, goal)].vec
 	near := s.bends[f.apex].onSegment(left, right)
@@ -133,7 +169,16 @@ func (s *bendTree) crossing(f *funnel, goal vec) vec {
 	if l, r := turn(from, goal, left), turn(from, goal, right); l > r {
 		straight = left.towards(right, min(max(l/(l-r), 0), 1))
 	}
-	return near.towards(straight, 1/float64(f.weight))
+	at = near.towards(straight, 1/float64(f.weight))
+	cost = s.costTo(f, at)
+	if f.weight > 1 && f.tips[leftSide] != f.tips[rightSide] { // From a shore, an end of the gate may be far nearer.
+		for _, tip := range f.tips {
+			if end := &s.bends[tip]; end.spent+end.distance(goal) < cost+at.distance(goal) {
+				at, cost = end.vec, end.spent
+			}
+		}
+	}
+	return at, cost
 }
 
 // estimate returns the cost of reaching a goal through the last gate, if all is open beyond it.
@@ -141,8 +186,8 @@ func (s *bendTree) estimate(f *funnel, goal vec) float64 {
 	if f.weight == 1 {
 		return s.costTo(f, f.last.beyond(goal))
 	}
-	at := s.crossing(f, goal)
-	return s.costTo(f, at) + at.distance(goal)
+	at, cost := s.crossing(f, goal)
+	return cost + at.distance(goal)
 }
 
 // enter starts a funnel afresh at its last gate, if the ground beyond that has another cost.
@@ -153,9 +198,13 @@ func (s *bendTree) enter(f *funnel, cost uint8, goal vec) {
 }
 
 func (s *bendTree) restart(f *funnel, cost uint8, goal vec) {
-	at, last := s.crossing(f, goal), f.last
-	*f = s.root(at, s.costTo(f, at), cost)
-	f.last = last
+	before := *f
+	at, spent := s.crossing(f, goal)
+	*f = s.root(at, spent, cost)
+	if f.last = before.last; f.weight > before.weight {
+		s.shores = append(s.shores, shore{widen(f.last.left), widen(f.last.right), float64(before.weight)})
+		s.bends[f.apex].gate = int32(len(s.shores))
+	}
 }
 
 // knot is a point of a path, with the gate of the sleeve that it lies on.

@@ -7,7 +7,6 @@
 package mesh
 
 import (
-	"errors"
 	"fmt"
 	"image"
 	"iter"
@@ -106,11 +105,9 @@ func (m *Mesh) reset(f frame, radius float32) {
 	}
 }
 
-var errRadius = errors.New("the radius must be finite and not negative")
-
 func checkRadius(radius float32) error {
 	if !geom.Finite(radius) || radius < 0 {
-		return fmt.Errorf("%w, not %v", errRadius, radius)
+		return fmt.Errorf("the radius must be finite and not negative, not %v", radius)
 	}
 	return nil
 }

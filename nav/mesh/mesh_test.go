@@ -324,7 +324,7 @@ func TestSameBitsEverywhere(t *testing.T) {
 		checksum(must(mesh.FromOutlines([]mesh.Outline{plan}, []mesh.Area{{Boundary: box(30, 30, 70, 90), Cost: 3}}, 0.7))),
 		checksum(bridge()),
 	}
-	if want := [3]uint32{0xc46ec8a2, 0x9369921, 0xa202f6fe}; got != want {
+	if want := [3]uint32{0xb122b34f, 0x6e11aa06, 0xa202f6fe}; got != want {
 		t.Errorf("the sums are %#v, not %#v", got, want)
 	}
 }

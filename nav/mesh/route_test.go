@@ -98,8 +98,30 @@ func TestPathsOverMarshesAndRoadsCostAboutAsMuchAsOnCells(t *testing.T) {
 			}
 		}
 		t.Logf("roads %v: %.3f of the 8-way cost on average, %.3f at worst", roads, sum/count, worst)
-		if !(sum/count < 1.02 && worst < 1.25) {
+		if !(sum/count < 1.02 && worst < 1.1) {
 			t.Error("that is too dear")
+		}
+	}
+}
+
+// Where a cell may cost as much as a long way round, it matters just where a path enters dear ground.
+func TestPathsOverVeryDearGroundCostAboutAsMuchAsOnCells(t *testing.T) {
+	random := rand.New(rand.NewPCG(25, 26))
+	for range 12 {
+		ground := must(terrain.New(50, 50, 1))
+		for range 12 {
+			must(0, ground.Fill(0, randomCells(random, ground, 25), uint8(1+random.IntN(250))))
+			must(0, ground.Fill(0, randomCells(random, ground, 6), terrain.Blocked))
+		}
+		query, from := must(mesh.FromTerrain(ground, terrain.Ground, 0)).NewQuery(), randomCell(random, ground)
+		best := eightWayCosts(ground, from)
+		for range 40 {
+			to := randomCell(random, ground)
+			path := query.Find(center(ground, from), center(ground, to))
+			// A path never leaves and comes back by one portal, which may cost a short one a cell.
+			if want := best[to.Y*ground.Width()+to.X]; float64(path.Cost) > 1.05*want+float64(ground.Cost(terrain.Ground, from)) {
+				t.Errorf("%v costs %v on cells", path, want)
+			}
 		}
 	}
 }

@@ -110,7 +110,7 @@ func (s *search) begin(start, goal place) {
 	s.startChain, s.goalChain = s.chain(start.PolygonID, s.startChain[:0]), s.chain(goal.PolygonID, s.goalChain[:0])
 	s.mouth = PolygonID{goal.tile, s.goalChain[len(s.goalChain)-1]}
 	s.mouthCorridor = s.mesh.polygon(s.mouth).corridor
-	s.nodes, s.bends = s.nodes[:0], s.bends[:0]
+	s.nodes, s.bends, s.shores = s.nodes[:0], s.bends[:0], s.shores[:0]
 	s.open.Reset()
 	s.marks = carve.Resize(s.marks, int(s.mesh.exits)+len(s.mesh.jumps))
 	s.leaders = carve.Resize(s.leaders, int(s.mesh.polys))
@@ -179,7 +179,7 @@ func (s *search) expand(index int32) {
 		}
 		guess := spent + far.shortestWay(apex, s.goal.vec)
 		if from.weight > 1 {
-			guess += float64(float64(from.weight-1) * apex.distance(apex.onSegment(widen(far.left), widen(far.right))))
+			guess += float64(float64(from.weight-1) * s.gap(from.apex, far))
 		}
 		if best := &s.marks[t.firstExit+way]; e.border && best.stamp == s.stamp && float32(guess)*(1+tie) >= best.costs[0] {
 			continue
@@ -244,7 +244,7 @@ func (s *search) offer(index int32, estimate float64) {
 	}
 	leader := &s.leaders[s.mesh.tiles[n.at.tile].firstPoly+n.at.index]
 	leads := leader.stamp != s.stamp || costs[0] < leader.estimate
-	if !leads && n.way >= 0 && s.outruns(leader, left.vec, right.vec, left.spent, right.spent) {
+	if !leads && n.way >= 0 && s.trails(leader, n) {
 		return
 	}
 	best, wins := &s.marks[n.mark], false
@@ -282,6 +282,16 @@ func (s *search) forestalled(e *exit, from vec, spent, guess float64) bool {
 	}
 	left, right := widen(e.last.left), widen(e.last.right)
 	return s.outruns(leader, left, right, spent+from.distance(left), spent+from.distance(right))
+}
+
+// trails reports whether a polygon's leader outruns a node that has just entered it.
+func (s *search) trails(leader *lead, n *node) bool {
+	left, right := &s.bends[n.tips[leftSide]], &s.bends[n.tips[rightSide]]
+	if left == right && s.shoreOf(n.apex) != nil { // It may start anywhere on its shore.
+		a, b := widen(n.last.left), widen(n.last.right)
+		return s.outruns(leader, a, b, s.costTo(&n.funnel, a), s.costTo(&n.funnel, b))
+	}
+	return s.outruns(leader, left.vec, right.vec, left.spent, right.spent)
 }
 
 // outruns reports whether a polygon's leader reaches both ends of a gate into it at no more than the given costs.

@@ -27,7 +27,7 @@ func FromTerrain(ground *terrain.Map, class terrain.Class, radius float32) (*Mes
 		return nil, fmt.Errorf("a radius of %v is more than %d cells", radius, MaxRadiusCells)
 	}
 	m := &Mesh{}
-	m.ground = &groundSource{mesh: m, Map: ground, class: class, version: ground.Version()}
+	m.ground = &groundSource{mesh: m, Map: ground, class: class, edits: ground.Follow()}
 	m.reset(frame{step: float64(ground.CellSize()) / cellSteps, size: tilesFor(ground.Width(), ground.Height(), tileCells)}, radius)
 	m.rebuild(m.ground.cutTile)
 	return m, nil
@@ -37,10 +37,10 @@ func FromTerrain(ground *terrain.Map, class terrain.Class, radius float32) (*Mes
 // It does nothing to a mesh that was not made by [FromTerrain].
 func (m *Mesh) Update() int {
 	g := m.ground
-	if g == nil || g.version == g.Version() {
+	if g == nil || !g.edits.Behind(g.Map) {
 		return 0
 	}
-	g.changes, g.version = g.Changes(g.version, g.changes[:0]), g.Version()
+	g.changes = g.edits.Take(g.Map, g.changes[:0])
 	for _, change := range g.changes {
 		if !change.Classes.Has(g.class) {
 			continue
@@ -63,7 +63,7 @@ type groundSource struct {
 	*terrain.Map
 	mesh    *Mesh
 	class   terrain.Class
-	version uint64
+	edits   terrain.Follower
 	changes []terrain.Change
 }
 
