@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode"
 )
 
 // maxLine is the length of the longest line, in bytes.
@@ -14,6 +15,8 @@ const maxLine = 1 << 20
 // Lines yields the lines of a file that are not blank, and knows where it is.
 type Lines struct {
 	Number int // of the last line read, from 1
+	// KeepSpaces makes the character ' ' text like any other, at the ends of a line too.
+	KeepSpaces bool
 
 	scanner *bufio.Scanner
 	name    string
@@ -39,7 +42,7 @@ func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 func (r *Lines) Next() (string, error) {
 	for r.scanner.Scan() {
 		r.Number++
-		if line := strings.TrimSpace(r.scanner.Text()); line != "" {
+		if line := r.trim(r.scanner.Text()); line != "" {
 			return line, nil
 		}
 	}
@@ -51,6 +54,13 @@ func (r *Lines) Next() (string, error) {
 		return "", r.Errorf("%w", err)
 	}
 	return "", io.EOF
+}
+
+func (r *Lines) trim(line string) string {
+	if r.KeepSpaces {
+		return strings.TrimFunc(line, func(char rune) bool { return char != ' ' && unicode.IsSpace(char) })
+	}
+	return strings.TrimSpace(line)
 }
 
 // Need is Next for a line that must be there.

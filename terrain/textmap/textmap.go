@@ -44,8 +44,8 @@ func Parse(rows string, options Options) (*Map, error) {
 }
 
 // Read reads rows of equal length, of which the first becomes row 0. Blank lines, the space round
-// a row, and a title of another length and mostly other characters do not count.
-// Errors start with name and the line.
+// a row, and a title of another length and mostly other characters do not count. If ' ' is in the legend,
+// each one is a cell, and only tabs indent. Errors start with name and the line.
 func Read(r io.Reader, name string, options Options) (*Map, error) {
 	legend := map[rune]terrain.Soil{'.': {}, '#': terrain.SoilOf(terrain.Blocked, terrain.Surface)}
 	for cost := range uint8(9) {
@@ -63,7 +63,9 @@ func Read(r io.Reader, name string, options Options) (*Map, error) {
 	for char, soil := range legend {
 		m.symbols[char], m.drawing.Legend = uint16(len(m.drawing.Legend)), append(m.drawing.Legend, soil)
 	}
-	if err := m.readRows(textfile.NewLines(r, name)); err != nil {
+	lines := textfile.NewLines(r, name)
+	_, lines.KeepSpaces = legend[' ']
+	if err := m.readRows(lines); err != nil {
 		return nil, err
 	}
 	var err error

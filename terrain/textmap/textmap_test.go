@@ -36,6 +36,13 @@ func TestRowsAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestASpaceInTheLegendIsACellEverywhere(t *testing.T) {
+	m, err := textmap.Parse("\n\t  #\r\n\t   \n\t#  \n\t", textmap.Options{Marks: " "})
+	if err != nil || !slices.Equal(m.Terrain.Costs(terrain.Ground), []uint8{1, 1, 255, 1, 1, 1, 255, 1, 1}) {
+		t.Errorf("%v, %v", m, err)
+	}
+}
+
 func TestFaults(t *testing.T) {
 	for text, want := range map[string]string{
 		"..\n\n...":                   "rows:3: the row has 3 cells",
