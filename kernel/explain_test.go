@@ -111,6 +111,49 @@ func TestHindrances(t *testing.T) {
 	}
 }
 
+// These last only for moments, so each is looked for in every tick, where it should come up and where not.
+func TestPassingHindrances(t *testing.T) {
+	seen := func(w *kernel.World, ids ...kernel.ID) map[kernel.Hindrance]bool {
+		all := map[kernel.Hindrance]bool{}
+		for range 80 {
+			w.Step()
+			for _, id := range ids {
+				all[must(w.Explain(id)).Hindrance] = true
+			}
+		}
+		return all
+	}
+	corridor := func() (*kernel.World, kernel.ID) {
+		w := onMap(t, 60, 1)
+		return w, send(w, walker(24.5, 0.5), kernel.To(geom.V(58.5, 0.5)))
+	}
+	w, id := corridor()
+	if got := seen(w, id); len(got) != 1 || !got[kernel.Unhindered] {
+		t.Errorf("alone: %v", got)
+	}
+
+	w, id = corridor()
+	if got := seen(w, id, send(w, walker(30.5, 0.5), kernel.To(geom.V(1.5, 0.5)))); !got[kernel.GivingWay] || got[kernel.BehindArrived] {
+		t.Errorf("head on: %v", got)
+	}
+
+	w, id = corridor()
+	for x := float32(27.5); x < 33; x++ {
+		send(w, walker(x, 0.5), kernel.To(geom.V(x, 0.5)))
+	}
+	if got := seen(w, id); !got[kernel.BehindArrived] {
+		t.Errorf("behind some who have arrived: %v", got)
+	}
+
+	w = newWorld(t, kernel.Config{Terrain: serpentine(90, 20), RouteBudget: 1})
+	for x := float32(4.5); x < 44; x += 2 {
+		id = send(w, walker(x, 1.5), kernel.To(geom.V(x, 81)))
+	}
+	if got := seen(w, id); !got[kernel.AwaitingRoute] {
+		t.Errorf("last in the queue for a search: %v", got)
+	}
+}
+
 func TestAQueueAtADoorIsCrowded(t *testing.T) {
 	ground := must(terrain.New(60, 40, 1))
 	check(ground.Fill(0, image.Rect(30, 2, 32, 40), terrain.Blocked))
