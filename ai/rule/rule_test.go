@@ -293,3 +293,39 @@ func FuzzCSV(f *testing.F) {
 		}
 	})
 }
+
+func TestCellsMayHaveSeveralLines(t *testing.T) {
+	compile := func(csv string) (*rule.Machine, error) {
+		return rule.Compile(rule.Definition{
+			States: []rule.State{{Name: "calm"}, {Name: "alert"}}, Events: []string{"noise", "light"}, Tables: []rule.Table{{Name: "t", CSV: csv}},
+		})
+	}
+	const wrapped = "\"Guards,\nby night\";;\r\n\r\nState;light;\"noise\nand after 2 s\";Notes\r\ncalm;;alert;\"one\ntwo\"\r\n"
+	machine, err := compile(wrapped + "alert;calm;;\r\n")
+	if want := "state,light,noise and after 2 s\ncalm,,alert\nalert,calm,\n"; err != nil || machine.Table(0).CSV != want {
+		t.Errorf("%v, or not %q", err, want)
+	}
+	if _, err := compile(wrapped + "alert;clam;;\r\n"); err == nil || !strings.Contains(err.Error(), "t:8: cell B5:") {
+		t.Error(err)
+	}
+}
+
+func TestARunnersAgentMayComeLateAndGo(t *testing.T) {
+	var log []string
+	state := func(name string) rule.State {
+		note := func(sign string) func(rule.Agent) {
+			return func(a rule.Agent) { log = append(log, fmt.Sprint(sign, name, a.Tick)) }
+		}
+		return rule.State{Name: name, Enter: note("+"), Exit: note("-")}
+	}
+	runner, memories := arena.Must(rule.Compile(rule.Definition{
+		States: []rule.State{state("egg"), state("hen")}, Tables: []rule.Table{{Name: "t", CSV: "state,after 3 s\negg,hen"}},
+	})).NewRunner(1), make([]rule.Memory, 1)
+	runner.Add(memories, 0, 100)
+	for tick := range uint64(5) {
+		runner.TickAll(memories, 100+tick)
+	}
+	if runner.Drop(memories, 0, 105); strings.Join(log, " ") != "+egg100 -egg103 +hen103 -hen105" {
+		t.Error(log)
+	}
+}

@@ -19,6 +19,18 @@ func (m *Machine) NewRunner(dt float32) *Runner {
 	return &Runner{block: m.newBlock(isa.Available()[0], dt)}
 }
 
+// Add has the agent in a row enter the first state, with a fresh memory. Without it, an agent whose Memory is zero
+// is in that state all the same, but has had no Enter, and its timers count from tick 0.
+func (r *Runner) Add(memories []Memory, row int, tick uint64) {
+	memories[row] = Memory{since: uint32(tick)}
+	r.switched(row, tick, -1, 0)
+}
+
+// Drop has the agent in a row exit its state, as when it dies. Add the row again before it next thinks.
+func (r *Runner) Drop(memories []Memory, row int, tick uint64) {
+	r.switched(row, tick, memories[row].State(), -1)
+}
+
 // Tick has the agent in one row think, and returns its state.
 func (r *Runner) Tick(memories []Memory, row int, tick uint64) int {
 	r.think(memories, mind.Count(r.rows[:], row, row+1), tick)
@@ -39,7 +51,11 @@ func (r *Runner) think(memories []Memory, rows []int, tick uint64) {
 }
 
 func (r *Runner) entered(memories []Memory, row int, tick uint64) {
-	mind.Switch(r.block.machine.words.modes, Agent{Row: row, Tick: tick}, int(memories[row].from), memories[row].State())
+	r.switched(row, tick, int(memories[row].from), memories[row].State())
+}
+
+func (r *Runner) switched(row int, tick uint64, from, to int) {
+	mind.Switch(r.block.machine.words.modes, Agent{Row: row, Tick: tick}, from, to)
 }
 
 // Raise tells an agent of an event, which counts at its next think only.

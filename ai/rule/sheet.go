@@ -72,7 +72,7 @@ func (r *sheetReader) fault(field int, format string, args ...any) error {
 	for n := field + 1; n > 0; n = (n - 1) / 26 {
 		letters = string(rune('A'+(n-1)%26)) + letters
 	}
-	return r.file.Errorf("cell %s%d: %w", letters, r.file.Line, fmt.Errorf(format, args...))
+	return r.file.Errorf("cell %s%d: %w", letters, r.file.Row, fmt.Errorf(format, args...))
 }
 
 func (r *sheetReader) header() error {

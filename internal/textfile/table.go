@@ -26,6 +26,9 @@ type Table struct {
 	Header     []string // the columns' names, without the space round them
 	HeaderLine int
 	Line       int // of the last row read
+	Row        int // the same as a spreadsheet counts, in which a cell may have several lines
+
+	above, wraps int // the lines before those of rows, and the line breaks in cells so far
 
 	name string
 	rows *csv.Reader
@@ -47,15 +50,21 @@ func NewTable(name, text string, required ...string) (*Table, error) {
 // one says that no row names what.
 func FindTable(name, text, what string, isHeader func(names []string) bool) (*Table, error) {
 	text = lineEnds.Replace(text)
-	for number := 1; number <= MaxTitleLines; number++ {
-		var line string
-		line, text, _ = strings.Cut(text, "\n")
+	rest := text
+	for above := range MaxTitleLines {
 		for _, separator := range ",;\t" {
-			names, _ := newRows(line, separator).Read() // A title need not be valid CSV.
-			if !blank(names) && isHeader(names) {
-				return &Table{Header: names, HeaderLine: number, Line: number, name: name, rows: newRows(text, separator)}, nil
+			t := &Table{name: name, above: above, rows: newRows(rest, separator)}
+			names, err := t.rows.Read()
+			if err != nil { // A title need not be valid CSV.
+				continue
+			}
+			t.wraps = wrapsIn(text[:len(text)-len(rest)], separator)
+			if t.count(names); !blank(names) && isHeader(names) {
+				t.Header, t.HeaderLine = slices.Clone(names), t.Line
+				return t, nil
 			}
 		}
+		_, rest, _ = strings.Cut(rest, "\n")
 	}
 	return nil, Errorf(name, 1, "there is no header row that names %s, separated by commas, semicolons or tabs", what)
 }
@@ -65,6 +74,24 @@ func newRows(text string, separator rune) *csv.Reader {
 	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord = separator, -1, true
 	rows.TrimLeadingSpace = separator != '\t' // It would swallow empty fields.
 	return rows
+}
+
+// count notes where the row that has just been read is.
+func (t *Table) count(row []string) {
+	line, _ := t.rows.FieldPos(0)
+	t.Line, t.Row = t.above+line, t.above+line-t.wraps
+	for _, field := range row {
+		t.wraps += strings.Count(field, "\n")
+	}
+}
+
+// wrapsIn counts the line breaks in the cells of titles, as far as those are CSV.
+func wrapsIn(titles string, separator rune) int {
+	t := Table{rows: newRows(titles, separator)}
+	for row, err := t.rows.Read(); err == nil; row, err = t.rows.Read() {
+		t.count(row)
+	}
+	return t.wraps
 }
 
 // blank trims the fields, and reports whether nothing is left.
@@ -95,7 +122,7 @@ func (t *Table) Next(need int) ([]string, error) {
 	for {
 		row, err := t.rows.Read()
 		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, &Error{t.name, t.HeaderLine + fault.StartLine, fault.Err}
+			return nil, &Error{t.name, t.above + fault.StartLine, fault.Err}
 		}
 		if errors.Is(err, io.EOF) && t.ambiguous != "" && t.withComma == "" {
 			return nil, Errorf(t.name, t.ambiguousLine,
@@ -104,9 +131,7 @@ func (t *Table) Next(need int) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !blank(row) {
-			line, _ := t.rows.FieldPos(0)
-			t.Line = t.HeaderLine + line
+		if t.count(row); !blank(row) {
 			return t.fit(row, need)
 		}
 	}
