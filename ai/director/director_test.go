@@ -155,3 +155,18 @@ func TestAdviceMovesNobodyAndAllocatesNothing(t *testing.T) {
 func TestSnapshots(t *testing.T) {
 	arena.RollsBack(t, 30, func(w *kernel.World) { packs(w, 200, false) })
 }
+
+func TestNoHunterIsGuidedByASubjectThatHasYetToBeSeen(t *testing.T) {
+	for ticks := 8; ticks < 12; ticks++ { // whoever's turn comes first
+		a := arena.New(t, 1, 0)
+		m, ids := arena.Must(director.Attach(a.World, arena.Must(director.Compile(director.Definition{})), director.Config{Every: 4})), a.Block(500, 500, 2, 2)
+		arena.Check(errors.Join(m.Add(ids[0]), m.Hunt(ids[0], ids[1])))
+		a.Run(float32(ticks) / arena.Second)
+		arena.Check(errors.Join(m.Drop(ids[0]), m.Add(ids[0])))
+		a.Run(0.25, func() {
+			if row, _ := a.Row(ids[1]); a.View().Remaining[row] > 100 {
+				t.Fatalf("after %d ticks, the hunter is sent to the origin", ticks)
+			}
+		})
+	}
+}

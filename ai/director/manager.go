@@ -172,7 +172,7 @@ func (m *Manager) guide(b *kernel.Batch, rows []int) {
 		if pressure := m.director.Pressure(pos.Sub(b.Pos(prey)).Len()); pressure > states[prey].felt && b.State[prey].InSpace() {
 			m.pressures.Send(b, felt{h.subject, pressure})
 		}
-		if h.number == s.hints && h.hint.Withdraw == (s.phase >= Retreat) {
+		if s.hints == 0 || h.number == s.hints && h.hint.Withdraw == (s.phase >= Retreat) {
 			continue
 		}
 		h.hint, _ = m.director.Hint(s, pos, uint64(b.IDs[row])^m.subjects.Seed)

@@ -70,8 +70,9 @@ func (n *Needs) Index(name string) int {
 	return slices.IndexFunc(n.needs, func(need Need) bool { return need.Name == name })
 }
 
+// clamp takes NaN for the worst, so that a broken option is not the one chosen.
 func (n *Needs) clamp(need int, level float32) float32 {
-	return lanes.Min(lanes.Max(level, 0), n.needs[need].Max)
+	return lanes.Max(lanes.Min(level, n.needs[need].Max), 0)
 }
 
 func (n *Needs) after(need int, levels, rates []float32, o *Option) float32 {

@@ -65,3 +65,14 @@ func TestNeedsGrowAndRatesAreEstimated(t *testing.T) {
 		t.Error("an agent has inherited its slot's needs")
 	}
 }
+
+func TestNaNNeitherWinsNorSatisfies(t *testing.T) {
+	needs, nan := arena.Must(utility.NewNeeds(utility.Need{Name: "food", Growth: 0.1})), float32(math.NaN())
+	levels, options := []float32{0.8}, []utility.Option{{Duration: nan}, {Effects: []float32{nan}}, {Effects: []float32{-0.1}}}
+	if best, _ := needs.Choose(levels, nil, options); best != 2 {
+		t.Errorf("chose %d", best)
+	}
+	if needs.Apply(levels, []float32{nan}); !(levels[0] >= 0.8) {
+		t.Errorf("the level is %v", levels[0])
+	}
+}
