@@ -99,6 +99,7 @@ func (w *World) loadChecked(s *Snapshot) error {
 			w.restartRoutes(v)
 		}
 		w.checkState(v)
+		v.RefuseUnvisited() // another game's state is a mismatch, though it would fail the checks too
 		for _, check := range w.checks {
 			v.Check("the game's state", check())
 		}

@@ -174,7 +174,7 @@ func (b *Board) checkpoint() (undo func()) {
 
 // Get returns an agent's value.
 func (k Key[T]) Get(a *Agent) T {
-	if k.entry == nil {
+	if k.entry == nil || a == nil {
 		return k.fixed
 	}
 	return *(*T)(a.place(k.entry))
@@ -182,7 +182,7 @@ func (k Key[T]) Get(a *Agent) T {
 
 // Set changes an agent's value. If that differs from the old one, observers of the key ask again at the next think.
 func (k Key[T]) Set(a *Agent, value T) {
-	if k.entry != nil {
+	if k.entry != nil && a != nil {
 		k.entry.write(a, bytesOf(&value))
 	}
 }

@@ -3,7 +3,6 @@ package bt
 import (
 	"cmp"
 	"fmt"
-	"hash/crc32"
 	"slices"
 
 	"github.com/throng/throng/ai/internal/check"
@@ -198,24 +197,6 @@ func (t *Tree) withLock(open uint64, name string, opened bool) (uint64, error) {
 		return open | 1<<index, nil
 	}
 	return open &^ (1 << index), nil
-}
-
-// layout is a checksum of all that gives an agent's state its meaning. Snapshots hold it, so it must not change.
-func (t *Tree) layout() uint32 {
-	sum := crc32.NewIEEE()
-	for _, e := range t.board.entries {
-		if e.at < t.boardWords {
-			fmt.Fprintf(sum, "%q %d;", e.name, e.size)
-		}
-	}
-	for i := range t.nodes {
-		n := &t.nodes[i]
-		fmt.Fprintf(sum, "%d %d %d %d %q", n.kind, n.goOn, len(n.children), n.held, n.lock)
-		if n.kind == kindAction {
-			fmt.Fprintf(sum, "%q", n.name)
-		}
-	}
-	return sum.Sum32()
 }
 
 // Agent gives access to the blackboard in one agent's state.

@@ -8,10 +8,11 @@ type hooks struct {
 	store store
 	agent Agent
 	seed  uint64
+	whoIs func(Who) Who // afresh, as an earlier hook may have moved its row
 }
 
-func (t *Tree) newHooks(words *[]uint32, seed uint64) *hooks {
-	h := &hooks{Tree: t, store: store{tree: t, words: words}, seed: seed}
+func (t *Tree) newHooks(words *[]uint32, seed uint64, whoIs func(Who) Who) *hooks {
+	h := &hooks{Tree: t, store: store{tree: t, words: words}, seed: seed, whoIs: whoIs}
 	h.agent.store = &h.store
 	return h
 }
@@ -42,6 +43,7 @@ type turn struct {
 }
 
 func (h *hooks) turnTo(who Who, c call) (before turn) {
+	who = h.whoIs(who)
 	h.agent.Tick = who.Tick
 	return h.focus(turn{who.ID, who.Row, c.at, h.seed + uint64(c.node)})
 }

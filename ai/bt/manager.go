@@ -19,6 +19,7 @@ type Manager struct {
 	blocks       []*block // by worker
 	hooks        *hooks
 	ends, starts kernel.Message[call]
+	leaving      []Who // those whose Ends are being called
 
 	states []uint32 // by the slot of the agent's id, so that an action can be halted after its agent has gone
 	open   []uint64 // one element: the locks that are open
@@ -28,7 +29,7 @@ type Manager struct {
 // Conditions and Ticks may do what a parallel stage may, and set the agent's own keys.
 func Attach(w *kernel.World, tree *Tree, config Config) (*Manager, error) {
 	m := &Manager{tree: tree, open: []uint64{0}}
-	stage, err := mind.NewStage(w, "bt", config, mind.Hooks{Think: m.think, Join: m.join, Leave: m.halt})
+	stage, err := mind.NewStage(w, "bt", config, mind.Hooks{Think: m.think, Join: m.join, Leave: m.leave})
 	if err != nil {
 		return nil, err
 	}
@@ -36,16 +37,18 @@ func Attach(w *kernel.World, tree *Tree, config Config) (*Manager, error) {
 	for range w.Config().Workers {
 		m.blocks = append(m.blocks, tree.newBlock(&m.states, w.Config().Dt, stage.Seed))
 	}
-	m.hooks = tree.newHooks(&m.states, stage.Seed)
-	m.ends = kernel.AddMessage(w, func(c call) { m.hooks.end(stage.Agent(c.id), c) })
+	m.hooks = tree.newHooks(&m.states, stage.Seed, func(who Who) Who { return stage.Agent(who.ID) })
+	m.ends = kernel.AddMessage(w, func(c call) { m.hooks.end(Who{ID: c.id}, c) })
 	m.starts = kernel.AddMessage(w, func(c call) {
 		if stage.Has(c.id) {
-			m.hooks.start(stage.Agent(c.id), c)
+			m.hooks.start(Who{ID: c.id}, c)
 		}
 	})
 	kernel.AddState(w, stage.Name+".states", &m.states)
 	kernel.AddState(w, stage.Name+".locks", &m.open)
-	stage.Mark("tree %08x", tree.layout())
+	for _, mark := range tree.Layout() {
+		stage.Mark("%s", mark)
+	}
 	stage.CheckRestored("the agents' states", func(slots int) bool { return len(m.open) == 1 && len(m.states) >= slots*tree.words })
 	return m, nil
 }
@@ -54,8 +57,19 @@ func (m *Manager) at(id kernel.ID) int { return int(id.Slot()) * m.tree.words }
 
 func (m *Manager) join(who Who) {
 	at := m.at(who.ID)
+	for _, former := range m.leaving {
+		if m.at(former.ID) == at { // an End has added it: the others need the state first
+			m.halt(former)
+		}
+	}
 	m.states = mind.Grown(m.states, at+m.tree.words-1)
 	clear(m.hooks.state(at))
+}
+
+func (m *Manager) leave(who Who) {
+	m.leaving = append(m.leaving, who)
+	m.halt(who)
+	m.leaving = m.leaving[:len(m.leaving)-1]
 }
 
 func (m *Manager) halt(who Who) { m.hooks.halt(who, m.at(who.ID)) }
@@ -94,6 +108,7 @@ func (m *Manager) Drop(ids ...kernel.ID) error { return m.stage.Drop(ids...) }
 func (m *Manager) Halt(ids ...kernel.ID) error { return m.stage.Each(ids, m.halt) }
 
 // Agent gives access to an agent's blackboard, or returns nil if it does not run the tree.
+// For nil, [Key.Get] gives zero and [Key.Set] does nothing.
 func (m *Manager) Agent(id kernel.ID) *Agent {
 	return m.describe(id, &Agent{}) // this much is inlined, so the Agent can stay on the caller's stack
 }

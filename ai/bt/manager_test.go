@@ -3,6 +3,7 @@ package bt_test
 import (
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -188,5 +189,78 @@ func TestBadTreesAreRefused(t *testing.T) {
 			}()
 			bad()
 		}()
+	}
+}
+
+// twoHanded runs two actions at once for one of three agents, and calls end for each.
+func twoHanded(t *testing.T, end func(arena.Arena, *bt.Manager, *bt.Agent)) (a arena.Arena, m *bt.Manager, id kernel.ID) {
+	a = arena.New(t, 1, 0)
+	hand := bt.Action("hold", bt.Steps{
+		Start: func(*bt.Agent) bool { return true },
+		End:   func(who *bt.Agent, _ bt.Status) { end(a, m, who) },
+	})
+	m = arena.Must(bt.Attach(a.World, arena.Must(bt.Compile(bt.ParallelAll(1, hand, hand), nil)), bt.Config{}))
+	id = a.Block(0, 0, 3, 3)[0]
+	arena.Check(m.Add(id))
+	a.Step()
+	return a, m, id
+}
+
+func TestAnEndThatRespawnsLosesNoOtherEnd(t *testing.T) {
+	var ended []kernel.ID
+	var heir kernel.ID
+	a, _, id := twoHanded(t, func(a arena.Arena, m *bt.Manager, who *bt.Agent) {
+		if ended = append(ended, who.ID); heir == 0 {
+			heir = a.Block(9, 9, 1, 1)[0]
+			arena.Check(m.Add(heir))
+		}
+	})
+	arena.Check(a.Remove(id))
+	if a.Step(); heir.Slot() != id.Slot() || !slices.Equal(ended, []kernel.ID{id, id}) {
+		t.Errorf("%v, whose heir is %v, had the Ends %v", id, heir, ended)
+	}
+}
+
+func TestEachEndIsGivenTheRowAsItIsThen(t *testing.T) {
+	var rows []int
+	_, m, id := twoHanded(t, func(a arena.Arena, _ *bt.Manager, who *bt.Agent) {
+		if rows = append(rows, who.Row); len(rows) == 1 {
+			arena.Check(a.Remove(who.ID))
+		}
+	})
+	if arena.Check(m.Halt(id)); len(rows) != 2 || rows[0] < 0 || rows[1] != -1 {
+		t.Errorf("the rows were %v", rows)
+	}
+}
+
+func TestAnAgentThatHasGoneHasABlankBlackboard(t *testing.T) {
+	a, board := arena.New(t, 1, 0), bt.NewBoard()
+	alarm := bt.NewKey[bool](board, "alarm")
+	m, id := arena.Must(bt.Attach(a.World, arena.Must(bt.Compile(bt.Is(alarm, true), board)), bt.Config{})), a.Block(0, 0, 1, 1)[0]
+	arena.Check(errors.Join(m.Add(id), a.Remove(id)))
+	if alarm.Set(m.Agent(id), true); alarm.Get(m.Agent(id)) {
+		t.Error("the key was set")
+	}
+}
+
+func TestASnapshotIsRefusedIfItsBlackboardMeansSomethingElse(t *testing.T) {
+	game := func(addKey func(*bt.Board), texts ...string) func(*kernel.World) {
+		board := bt.NewBoard()
+		addKey(board)
+		for _, text := range texts {
+			board.Text(text)
+		}
+		return func(w *kernel.World) {
+			arena.Must(bt.Attach(w, arena.Must(bt.Compile(bt.Wait(1), board)), bt.Config{}))
+		}
+	}
+	whole, fraction := func(b *bt.Board) { bt.NewKey[int32](b, "x") }, func(b *bt.Board) { bt.NewKey[float32](b, "x") }
+	words := func(b *bt.Board) { bt.NewKey[struct{ Moods [2]bt.Text }](b, "x") }
+	arena.WantMismatch(t, arena.Carried(t, 0, game(whole), game(fraction)), "bt.tree")
+	arena.WantMismatch(t, arena.Carried(t, 0, game(words, "calm", "angry"), game(words, "angry", "calm")), "calm")
+	if err := errors.Join(
+		arena.Carried(t, 0, game(words, "calm"), game(words, "calm", "angry")), arena.Carried(t, 0, game(whole, "Helo"), game(whole, "Hello")),
+	); err != nil {
+		t.Error(err)
 	}
 }

@@ -22,7 +22,7 @@ func (t *Tree) NewRunner(dt float32) *Runner {
 	mind.MustBeTick(dt)
 	r := &Runner{}
 	r.block = t.newBlock(&r.states, dt, 0)
-	r.hooks = t.newHooks(&r.states, 0)
+	r.hooks = t.newHooks(&r.states, 0, func(who Who) Who { return who })
 	return r
 }
 

@@ -156,8 +156,8 @@ func scriptCondition(p *Ports) Node {
 		if !isNumber(typ) && (match[3] == "" || operator != "==" && operator != "!=") {
 			return fmt.Errorf("in the script %q, a %v can only be compared by == or !=", code, typ)
 		}
-		holds := map[string][3]bool{
-			"<": {0: true}, "<=": {true, true}, "==": {1: true}, ">=": {1: true, true}, ">": {2: true}, "!=": {0: true, 2: true},
+		holds := map[string][4]bool{
+			"<": {0: true}, "<=": {true, true}, "==": {1: true}, ">=": {1: true, true}, ">": {2: true}, "!=": {0: true, 2: true, true},
 		}[operator]
 		n.test = func(a *Agent) bool { return holds[1+order(first.bytes(a), second.bytes(a))] }
 		return nil
@@ -182,6 +182,11 @@ func orderOf(typ reflect.Type) func(a, b []byte) int {
 	return order
 }
 
+// compare gives 2 if either is NaN.
 func compare[T cmp.Ordered](a, b []byte) int {
-	return cmp.Compare(*(*T)(unsafe.Pointer(&a[0])), *(*T)(unsafe.Pointer(&b[0])))
+	x, y := *(*T)(unsafe.Pointer(&a[0])), *(*T)(unsafe.Pointer(&b[0]))
+	if x <= y || x > y {
+		return cmp.Compare(x, y)
+	}
+	return 2
 }

@@ -2,6 +2,7 @@ package bt_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -223,4 +224,15 @@ func FuzzXML(f *testing.F) {
 			t.Errorf("the error names no file: %v", err)
 		}
 	})
+}
+
+func TestNaNMeetsNoComparisonButUnequal(t *testing.T) {
+	for code, want := range map[string]bt.Status{"hp &lt; 30": bt.Failure, "hp >= 30": bt.Failure, "hp == hp": bt.Failure, "hp != 30": bt.Success} {
+		s := newStage()
+		hp, tree := bt.NewKey[float32](s.board, "hp"), arena.Must(s.parse(file(`<ScriptCondition code="`+code+`"/>`)))
+		state := make([]uint32, tree.Words())
+		if hp.Set(tree.Agent(state), float32(math.NaN())); tree.NewRunner(dt).Tick(state, bt.Who{}) != want {
+			t.Errorf("%s: want %v", code, want)
+		}
+	}
 }

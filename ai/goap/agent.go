@@ -37,6 +37,17 @@ func (a *Agent) progress() *progress {
 	return a.own
 }
 
+// relocated returns the agent in the row that a hook has left it in.
+func (a Agent) relocated() Agent {
+	if a.column != nil {
+		var alive bool
+		if a.Row, alive = a.column.Table().Row(a.ID); !alive {
+			a.Row = -1
+		}
+	}
+	return a
+}
+
 // Has reports whether a fact is true for the agent. For one that has been removed, none is.
 func (a Agent) Has(fact Fact) bool {
 	p := a.progress()
@@ -235,7 +246,7 @@ func (d *Domain) start(a Agent) debt {
 		p.phase = Acting
 		return owed
 	case started:
-		d.settle(a, &owed)
+		d.settle(a.relocated(), &owed)
 	case wanted:
 		p.fail()
 	}

@@ -1,6 +1,7 @@
 package goap_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -249,9 +250,77 @@ func TestThinkingAllocatesNothing(t *testing.T) {
 
 func TestSnapshots(t *testing.T) {
 	arena.RollsBack(t, 25, func(w *kernel.World) { newPorters(w, 600, tight, true) })
-	arena.RefusesFile(t, 10, func(w *kernel.World) { newPorters(w, 50, tight, false) }, func(w *kernel.World) {
-		fewer, _ := gripper.New(1)
-		kernel.AddState(w, "owed", new([]int32))
-		arena.Must(goap.Attach(w, arena.Must(goap.Compile(fewer)), tight))
-	})
+}
+
+func TestASnapshotIsRefusedIfItsNumbersMeanSomethingElse(t *testing.T) {
+	game := func(change func(*goap.Definition)) func(*kernel.World) {
+		def, _ := gripper.New(1)
+		change(&def)
+		return func(w *kernel.World) { arena.Must(goap.Attach(w, arena.Must(goap.Compile(def)), goap.Config{})) }
+	}
+	same := game(func(*goap.Definition) {})
+	for name, change := range map[string]func(*goap.Definition){
+		"goap.fact ":   func(d *goap.Definition) { slices.Reverse(d.Facts) },
+		"goap.action ": func(d *goap.Definition) { slices.Reverse(d.Actions) },
+		"goap.goal ":   func(d *goap.Definition) { d.Goals = slices.Insert(d.Goals, 0, goap.Goal{Name: "rest"}) },
+	} {
+		arena.WantMismatch(t, arena.Carried(t, 1, same, game(change)), name)
+	}
+}
+
+func TestPlansCachedByAnOlderBuildAreNotUsed(t *testing.T) {
+	var m *goap.Manager
+	var later arena.Arena
+	game := func(walk int) func(*kernel.World) {
+		return func(w *kernel.World) {
+			busy := func(goap.Agent) goap.Status { return goap.Running }
+			later, m = arena.Arena{World: w}, arena.Must(goap.Attach(w, arena.Must(goap.Compile(goap.Definition{
+				Facts: []string{"there"}, Goals: []goap.Goal{{Name: "arrive", Wants: []string{"there"}}},
+				Actions: []goap.Action{
+					{Name: "walk", Effects: []string{"there"}, Cost: walk, Tick: busy}, {Name: "ride", Effects: []string{"there"}, Cost: 5, Tick: busy},
+				},
+			})), goap.Config{}))
+			ids := later.Block(0, 0, 1, 1)
+			arena.Check(errors.Join(m.Add(ids...), m.SetGoal(0, ids...)))
+		}
+	}
+	arena.Check(arena.Carried(t, 2, game(1), game(9)))
+	id := later.Block(5, 0, 1, 1)[0]
+	arena.Check(errors.Join(m.Add(id), m.SetGoal(0, id)))
+	if later.Step(); m.Why(id).Steps[0].Action != "ride" {
+		t.Error(m.Why(id))
+	}
+}
+
+func TestEndIsGivenTheRowThatStartHasLeftItIn(t *testing.T) {
+	a := arena.New(t, 1, 0)
+	ids, got := a.Block(0, 0, 2, 2), 99
+	m := arena.Must(goap.Attach(a.World, arena.Must(goap.Compile(goap.Definition{
+		Facts: []string{"done"}, Goals: []goap.Goal{{Name: "do", Wants: []string{"done"}}},
+		Actions: []goap.Action{{
+			Name: "explode", Effects: []string{"done"},
+			Start: func(who goap.Agent) bool { return a.Remove(who.ID) == nil },
+			End:   func(who goap.Agent, _ goap.Status) { got = who.Row },
+		}},
+	})), goap.Config{}))
+	arena.Check(errors.Join(m.Add(ids[0]), m.SetGoal(0, ids[0])))
+	if a.Step(); got != -1 {
+		t.Errorf("the row of a removed agent is %d", got)
+	}
+}
+
+func TestALongPlanIsFollowedInParts(t *testing.T) {
+	def, start := gripper.New(30)
+	def.Greedy = true
+	planner, thinks := goap.NewPlanner(arena.Must(goap.Compile(def))), 0
+	var state goap.State
+	for fact := range goap.Fact(len(def.Facts)) {
+		state.Agent().Set(fact, start.Has(fact))
+	}
+	arena.Check(planner.SetGoal(&state, goap.Who{}, 0))
+	for ; planner.Think(&state, goap.Who{}) != goap.Achieved; thinks++ {
+		if thinks == 400 {
+			t.Fatal(planner.Why(&state))
+		}
+	}
 }

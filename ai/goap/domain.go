@@ -8,6 +8,7 @@ package goap
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"slices"
 	"strings"
@@ -135,6 +136,7 @@ type Domain struct {
 	goals       []goal
 	budget      int
 	greedy      bool
+	edition     uint32
 	sense       func(Agent)
 	newSearcher func() searcher
 }
@@ -176,6 +178,7 @@ func Compile(def Definition) (*Domain, error) {
 		}
 		d.goals = append(d.goals, goal{name: g.Name, wants: wants})
 	}
+	d.edition = d.checksum()
 	switch n := len(d.facts); { // narrow sets are faster
 	case n <= 32:
 		compileProblems[[1]uint64](d)
@@ -187,6 +190,19 @@ func Compile(def Definition) (*Domain, error) {
 		compileProblems[[8]uint64](d)
 	}
 	return d, nil
+}
+
+// checksum covers all that a plan depends on, beside its question.
+func (d *Domain) checksum() uint32 {
+	sum := crc32.NewIEEE()
+	fmt.Fprintln(sum, d.budget, d.greedy)
+	for _, a := range d.actions {
+		fmt.Fprintln(sum, a.needs, a.effects, a.cost)
+	}
+	for _, g := range d.goals {
+		fmt.Fprintln(sum, g.wants)
+	}
+	return sum.Sum32()
 }
 
 func (d *Domain) parse(conditions []string) ([]literal, error) {

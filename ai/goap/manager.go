@@ -63,8 +63,21 @@ func Attach(w *kernel.World, d *Domain, config Config) (*Manager, error) {
 	m.starts = kernel.AddMessage(w, m.start)
 	m.searches = kernel.AddMessage(w, func(id kernel.ID) { m.waiting = append(m.waiting, id) })
 	m.wave.setUp(d, w.Config().Workers)
-	w.CheckRestored(m.checkRestored)
+	d.mark(m.stage)
+	m.stage.CheckRestored("the plans", m.fits)
 	return m, w.AddStage(kernel.Stage{Name: name + ".search", NoRows: true, Run: m.search})
+}
+
+func (d *Domain) mark(stage *mind.Stage) {
+	for i, name := range d.facts {
+		stage.Mark("fact %d %s", i, name)
+	}
+	for i := range d.actions {
+		stage.Mark("action %d %s", i, d.actions[i].name)
+	}
+	for i := range d.goals {
+		stage.Mark("goal %d %s", i, d.goals[i].name)
+	}
 }
 
 // Add lets agents think. They start with no goal and no fact that is true.
@@ -79,15 +92,7 @@ func (m *Manager) SetGoal(goal int, ids ...kernel.ID) error {
 	if err := m.domain.checkGoal(goal); err != nil && goal != NoGoal {
 		return err
 	}
-	if err := m.stage.CheckMembers(ids...); err != nil {
-		return err
-	}
-	for _, id := range ids {
-		if m.stage.Has(id) { // an End may have dropped it
-			m.domain.setGoal(m.Agent(id), &m.debts[id.Slot()], goal)
-		}
-	}
-	return nil
+	return m.stage.Each(ids, func(who Who) { m.domain.setGoal(m.Agent(who.ID), &m.debts[who.ID.Slot()], goal) })
 }
 
 // Agent gives access to an agent's facts and phase. A parallel stage may use it for its own rows.
@@ -150,27 +155,24 @@ func (m *Manager) start(id kernel.ID) {
 	}
 }
 
-func (m *Manager) checkRestored() error {
+// fits reports whether restored state can be run.
+func (m *Manager) fits(slots int) bool {
 	d := m.domain
 	known := func(action uint16) bool { return int(action) < max(len(d.actions), 1) }
 	fits := func(a *answer) bool {
 		return int(a.length) <= len(a.steps) && !slices.ContainsFunc(a.steps[:], func(step uint16) bool { return !known(step) })
 	}
-	ok := len(m.known) > 0 && len(m.known)%ways == 0
+	ok := len(m.known) > 0 && len(m.known)%ways == 0 && len(m.debts) >= slots
 	for i := range m.known {
 		ok = ok && fits(&m.known[i].answer)
 	}
 	for _, owed := range m.debts {
 		ok = ok && int(owed.action) <= len(d.actions)
 	}
-	for row, id := range m.stage.World.View().IDs {
+	for row := range m.progress.Rows() {
 		p := &m.progress.Rows()[row]
 		ok = ok && fits(&p.plan) && int(p.goal) < len(d.goals) && known(p.culprit) && int(slices.Max(p.banned[:])) <= len(d.actions) &&
-			p.at <= p.plan.length && (p.phase != Acting || p.at < p.plan.length) && int(p.unmet.fact()) < len(d.facts) &&
-			(!m.stage.Has(id) || int(id.Slot()) < len(m.debts))
+			p.at <= p.plan.length && (p.phase != Acting || p.at < p.plan.length) && int(p.unmet.fact()) < len(d.facts)
 	}
-	if !ok {
-		return check.Invalid("the plans of %s do not fit its domain", m.stage.Name)
-	}
-	return nil
+	return ok
 }

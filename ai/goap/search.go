@@ -35,13 +35,14 @@ func (b *bans) has(action uint16) bool { return b[0] != 0 && slices.Contains(b[:
 
 // question is all that a plan depends on.
 type question struct {
-	facts  Facts // only those relevant to the goal
-	banned bans
-	goal   uint32 // plus one, so that no question is zero
+	facts   Facts // only those relevant to the goal
+	banned  bans
+	goal    uint32 // plus one, so that no question is zero
+	edition uint32 // of the domain, as a snapshot may bring the cache of another build
 }
 
 func (d *Domain) ask(facts *Facts, goal int, banned bans) question {
-	q := question{banned: banned, goal: uint32(goal + 1)}
+	q := question{banned: banned, goal: uint32(goal + 1), edition: d.edition}
 	for i, relevant := range &d.goals[goal].relevant {
 		q.facts[i] = facts[i] & relevant
 	}

@@ -62,13 +62,22 @@ func Attach(w *kernel.World, d *Domain, config Config) (*Manager, error) {
 	kernel.AddState(w, name+".nodes", &r.nodes)
 	kernel.AddState(w, name+".premises", &r.premises)
 	m.plans, m.ends, m.starts = kernel.AddMessage(w, m.install), kernel.AddMessage(w, r.end), kernel.AddMessage(w, r.start)
-	w.CheckRestored(func() error {
-		if !r.fits() {
-			return check.Invalid("the plans of %s do not fit its domain", name)
-		}
-		return nil
-	})
+	d.mark(m.stage)
+	m.stage.CheckRestored("the plans", func(int) bool { return r.fits() })
 	return m, nil
+}
+
+func (d *Domain) mark(stage *mind.Stage) {
+	for i, p := range d.predicates {
+		stage.Mark("predicate %d %s/%d", i, p.name, p.arity)
+	}
+	for i, name := range d.symbols {
+		stage.Mark("symbol %d %s", i, name)
+	}
+	for i := range d.rules { // their order also gives the tasks their numbers
+		kind := &d.kinds[d.rules[i].head.name]
+		stage.Mark("rule %d %s for %s/%d", i, d.rules[i].name, kind.name, kind.arity)
+	}
 }
 
 func placeOf(id kernel.ID) int32 { return int32(id.Slot()) }

@@ -233,10 +233,25 @@ func TestThinkingAllocatesNothing(t *testing.T) {
 
 func TestSnapshots(t *testing.T) {
 	arena.RollsBack(t, 40, func(w *kernel.World) { newSquads(w, 600, true) })
-	arena.RefusesFile(t, 10, func(w *kernel.World) { newSquads(w, 30, false) }, func(w *kernel.World) {
-		fewer := watches(0)
-		fewer.Methods = nil
-		kernel.AddState(w, "owed", new([]int32))
-		arena.Must(htn.Attach(w, arena.Must(htn.Compile(fewer)), htn.Config{}))
-	})
+}
+
+func TestASnapshotIsRefusedIfItsNumbersMeanSomethingElse(t *testing.T) {
+	game := func(change func(*htn.Definition)) func(*kernel.World) {
+		def := bridge()
+		def.Symbols = []string{"north", "south"}
+		change(&def)
+		return func(w *kernel.World) { arena.Must(htn.Attach(w, arena.Must(htn.Compile(def)), htn.Config{})) }
+	}
+	same, idle := game(func(*htn.Definition) {}), htn.Method{Name: "wait", Task: "bridge"}
+	for name, change := range map[string]func(*htn.Definition){
+		"htn.predicate ": func(d *htn.Definition) { slices.Reverse(d.Predicates) },
+		"htn.symbol ":    func(d *htn.Definition) { slices.Reverse(d.Symbols) },
+		"build":          func(d *htn.Definition) { slices.Reverse(d.Operators) },
+		"htn.rule ":      func(d *htn.Definition) { d.Methods = slices.Insert(d.Methods, 0, idle) },
+	} {
+		arena.WantMismatch(t, arena.Carried(t, 1, same, game(change)), name)
+	}
+	if err := arena.Carried(t, 1, same, game(func(d *htn.Definition) { d.Methods = append(d.Methods, idle) })); err != nil {
+		t.Errorf("with a method more: %v", err)
+	}
 }

@@ -89,13 +89,30 @@ func Attach(w *kernel.World, c *Catalog, needs *utility.NeedsManager, config Con
 	m.changes, m.claims = kernel.AddMessage(w, m.change), kernel.AddMessage(w, m.grant)
 	m.treeTicks = kernel.AddMessage(w, func(c change) { m.dueTrees = append(m.dueTrees, c) })
 	w.OnRestore(s.objects.restored)
-	w.CheckRestored(func() error {
-		if !s.fits() {
-			return check.Invalid("the objects of %s do not fit its catalog", name)
-		}
-		return nil
-	})
+	c.mark(m.stage)
+	m.stage.CheckRestored("the objects and their users", func(slots int) bool { return min(len(s.users), len(s.traces)) >= slots && s.fits() })
 	return m, w.AddStage(kernel.Stage{Name: name + ".trees", NoRows: true, Run: m.tickTrees})
+}
+
+func (c *Catalog) mark(stage *mind.Stage) {
+	for i, k := range c.kinds {
+		stage.Mark("kind %d %s", i, k.name)
+		for j, state := range k.states {
+			stage.Mark("kind %d state %d %s", i, j, state)
+		}
+	}
+	for i, o := range c.offers {
+		stage.Mark("offer %d of kind %d %s", i, o.kind, o.Name)
+		for j, step := range o.steps {
+			stage.Mark("offer %d step %d %s", i, j, step.Name)
+			if step.Tree != nil {
+				for _, mark := range step.Tree.Layout() {
+					stage.Mark("offer %d step %d: %s", i, j, mark)
+				}
+			}
+		}
+	}
+	stage.Mark("trees of %d words", c.treeWords)
 }
 
 func placeOf(id kernel.ID) int { return int(id.Slot()) }
@@ -140,11 +157,7 @@ func (m *Manager) SetManual(manual bool, ids ...kernel.ID) error {
 }
 
 func (m *Manager) edit(ids []kernel.ID, change func(*body)) error {
-	err := m.stage.CheckMembers(ids...)
-	for i := 0; i < len(ids) && err == nil; i++ {
-		change(m.bodies.Of(ids[i]))
-	}
-	return err
+	return m.stage.Each(ids, func(who Who) { change(&m.bodies.Rows()[who.Row]) })
 }
 
 // Find returns the free slot whose offer leaves an agent least discontented, if any is worth taking.
@@ -173,13 +186,10 @@ func (m *Manager) Claim(id kernel.ID, choice Choice) error {
 
 // Release halts the uses of agents that have one, and frees the slots.
 func (m *Manager) Release(ids ...kernel.ID) error {
-	err := cmp.Or(m.usage.checkFree(), m.stage.CheckMembers(ids...))
-	for i := 0; i < len(ids) && err == nil; i++ {
-		if m.stage.Has(ids[i]) { // an End may have dropped it
-			m.usage.finish(placeOf(ids[i]), m.stage.Agent(ids[i]), Released)
-		}
+	if err := m.usage.checkFree(); err != nil {
+		return err
 	}
-	return err
+	return m.stage.Each(ids, func(who Who) { m.usage.finish(placeOf(who.ID), who, Released) })
 }
 
 // Status returns Running while an agent has a claim, and otherwise how its last ended. It only reads.

@@ -351,10 +351,28 @@ func TestBadDefinitionsAreRefused(t *testing.T) {
 
 func TestSnapshots(t *testing.T) {
 	arena.RollsBack(t, 50, func(w *kernel.World) { canteen(w, 400, true) })
-	arena.RefusesFile(t, 10, func(w *kernel.World) { canteen(w, 30, false) }, func(w *kernel.World) {
-		fewer := kitchen()
-		fewer.Kinds = fewer.Kinds[1:]
-		kernel.AddState(w, "owed", new([]int32))
-		attach(w, fewer)
-	})
+}
+
+func TestASnapshotIsRefusedIfItsNumbersMeanSomethingElse(t *testing.T) {
+	game := func(change func(*smart.Definition)) func(*kernel.World) {
+		def := kitchen()
+		def.Kinds[1].Offers[0].Steps[0].Tree = arena.Must(bt.Compile(bt.Wait(1), nil))
+		change(&def)
+		return func(w *kernel.World) { attach(w, def) }
+	}
+	same := game(func(*smart.Definition) {})
+	for name, change := range map[string]func(*smart.Definition){
+		"smart.kind ": func(d *smart.Definition) { slices.Reverse(d.Kinds) },
+		"working":     func(d *smart.Definition) { slices.Reverse(d.Kinds[0].States) },
+		"meal":        func(d *smart.Definition) { slices.Reverse(d.Kinds[0].Offers) },
+		"first":       func(d *smart.Definition) { slices.Reverse(d.Kinds[0].Offers[0].Steps) },
+		"tree": func(d *smart.Definition) {
+			d.Kinds[1].Offers[0].Steps[0].Tree = arena.Must(bt.Compile(bt.Repeat(2, bt.Action("pick", bt.Steps{})), nil))
+		},
+	} {
+		arena.WantMismatch(t, arena.Carried(t, 1, same, game(change)), name)
+	}
+	if err := arena.Carried(t, 1, same, game(func(d *smart.Definition) { d.Kinds = append(d.Kinds, smart.Kind{Name: "rock"}) })); err != nil {
+		t.Errorf("with a kind more: %v", err)
+	}
 }

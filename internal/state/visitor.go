@@ -204,12 +204,18 @@ func (v *Visitor) Load(s *Set, checks *Checks, visit func(*Visitor)) (err error)
 		}
 	}()
 	visit(v)
-	for _, e := range s.Entries() {
+	v.RefuseUnvisited()
+	return nil
+}
+
+// RefuseUnvisited puts to [Checks.Lost] the entries that a checked load has not visited so far.
+// The load ends with that, so call it only to have such a refusal come before others.
+func (v *Visitor) RefuseUnvisited() {
+	for _, e := range v.set.Entries() {
 		if t := v.tracks[e.Key]; t == nil || t.pass != v.pass {
-			v.Refuse(checks.Lost(e, ""))
+			v.Refuse(v.checks.Lost(e, ""))
 		}
 	}
-	return nil
 }
 
 // Unchanged reports whether the rest of the scope can be skipped, given a digest of all of it:

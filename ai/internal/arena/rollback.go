@@ -1,6 +1,8 @@
 package arena
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/throng/throng/kernel"
@@ -33,8 +35,9 @@ func RollsBack(t *testing.T, ticks int, setUp func(*kernel.World)) {
 	}
 }
 
-// RefusesFile fails the test unless one game's file, saved after some ticks, is refused by another game.
-func RefusesFile(t *testing.T, ticks int, saver, loader func(*kernel.World)) {
+// Carried returns what comes of restoring one game's file, saved after some ticks, into another game.
+// It fails the test if a refusal changes the World.
+func Carried(t *testing.T, ticks int, saver, loader func(*kernel.World)) error {
 	t.Helper()
 	from, to := New(t, 1, 0), New(t, 1, 0)
 	saver(from.World)
@@ -45,7 +48,17 @@ func RefusesFile(t *testing.T, ticks int, saver, loader func(*kernel.World)) {
 	var saved, loaded kernel.Snapshot
 	Check(from.Save(&saved))
 	Check(loaded.UnmarshalBinary(Must(saved.MarshalBinary())))
-	if before := to.Hash(); to.Restore(&loaded) == nil || to.Hash() != before {
-		t.Error("the file was taken, or changed the World")
+	before, err := to.Hash(), to.Restore(&loaded)
+	if err != nil && to.Hash() != before {
+		t.Errorf("the World has changed, after %v", err)
+	}
+	return err
+}
+
+// WantMismatch fails the test unless an error is an ErrMismatch that names something.
+func WantMismatch(t *testing.T, err error, name string) {
+	t.Helper()
+	if !errors.Is(err, kernel.ErrMismatch) || !strings.Contains(err.Error(), name) {
+		t.Errorf("got %v, want a mismatch of %s", err, name)
 	}
 }

@@ -126,11 +126,9 @@ func TestASnapshotOfOtherDefinitionsIsRefusedByName(t *testing.T) {
 	inMemory, fromFile := g.snapshots()
 	for _, snapshot := range []*kernel.Snapshot{inMemory, fromFile} {
 		for want, d := range map[string]design{
-			`"rule.state `: {"alert calm", "eat play", 1}, `"utility.action `: {"calm alert", "play eat", 1}, "bt": {"calm alert", "eat play", 2},
+			`"rule.state `: {"alert calm", "eat play", 1}, `"utility.action `: {"calm alert", "play eat", 1}, `"bt.tree `: {"calm alert", "eat play", 2},
 		} {
-			if err := newGame(t, 1, d).Restore(snapshot); err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("got %v, want %s", err, want)
-			}
+			arena.WantMismatch(t, newGame(t, 1, d).Restore(snapshot), want)
 		}
 		if err := newGame(t, 1, design{"calm alert asleep", "eat play sing", 1}).Restore(snapshot); err != nil {
 			t.Errorf("with a state and an action more: %v", err)
