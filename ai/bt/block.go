@@ -75,9 +75,17 @@ func (b *block) begin(count int, who Who) {
 // think runs the tree once for the block's agents, and lists the hooks that are then due.
 func (b *block) think() {
 	b.ends, b.starts = b.ends[:0], b.starts[:0]
-	b.load()
-	b.tick(0, ^lanes(0)>>(blockSize-b.size))
-	b.save()
+	b.takeChanges()
+	if b.size == 1 {
+		flags := (*b.store.words)[b.agents[0].at+b.flagsAt:]
+		b.loadOne(flags)
+		b.tick(0, 1)
+		b.saveOne(flags)
+	} else {
+		b.load()
+		b.tick(0, ^lanes(0)>>(blockSize-b.size))
+		b.save()
+	}
 	for i, starting := range b.starting {
 		if starting != 0 {
 			node := b.starters[i]
@@ -98,12 +106,6 @@ func (b *block) load() {
 	for word := b.flagsAt; word < b.words; word++ {
 		flags, column := (*[32]lanes)(b.flags[32*(word-b.flagsAt):]), words[word:]
 		clear(flags[:])
-		if len(agents) == 1 {
-			for flag := range lanes(column[agents[0].at]).each() {
-				flags[flag] = 1
-			}
-			continue
-		}
 		halves := (*[blockSize]uint32)(unsafe.Pointer(flags)) // all back ends are little-endian
 		for lane := range agents {
 			halves[(2*lane+lane>>5)&(blockSize-1)] = column[agents[lane].at]
@@ -111,6 +113,26 @@ func (b *block) load() {
 		transpose(flags)
 	}
 	copy(b.before, b.flags)
+}
+
+// loadOne is load for a lone agent, which is not worth a transposition. It goes a byte at a time, with no branch to mispredict.
+func (b *block) loadOne(from []uint32) {
+	for i := range (b.flagCount + 7) / 8 {
+		f, x := (*[8]lanes)(b.flags[8*i:]), lanes(from[i/4]>>(i%4*8))
+		f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7] = x&1, x>>1&1, x>>2&1, x>>3&1, x>>4&1, x>>5&1, x>>6&1, x>>7&1
+	}
+}
+
+func (b *block) saveOne(to []uint32) {
+	clear(to[:b.words-b.flagsAt])
+	for i := range (b.flagCount + 7) / 8 {
+		f := (*[8]lanes)(b.flags[8*i:])
+		to[i/4] |= uint32(f[0]|f[1]<<1|f[2]<<2|f[3]<<3|f[4]<<4|f[5]<<5|f[6]<<6|f[7]<<7) << (i % 4 * 8)
+	}
+}
+
+func (b *block) takeChanges() {
+	words, agents := *b.store.words, b.agents[:b.size]
 	for i, word := range b.changes {
 		for lane := range agents {
 			b.changed[i][lane], words[agents[lane].at+word] = words[agents[lane].at+word], 0
