@@ -4,7 +4,10 @@
 // docs/decisions.md compares the packages.
 package ai
 
-import "github.com/throng/throng/kernel"
+import (
+	"github.com/throng/throng/internal/enum"
+	"github.com/throng/throng/kernel"
+)
 
 // Config says when agents think. The zero Config works.
 type Config struct {
@@ -49,5 +52,5 @@ const (
 
 // String returns the status in lower case.
 func (s Status) String() string {
-	return [...]string{"idle", "success", "failure", "running", "halted", "unknown"}[min(s, Halted+1)]
+	return enum.Name(s, "idle", "success", "failure", "running", "halted")
 }

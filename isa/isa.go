@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/klauspost/cpuid/v2"
+	"github.com/throng/throng/internal/enum"
 )
 
 // Set is a back end of the vector kernels.
@@ -70,22 +70,12 @@ func (s Set) Lanes() int {
 }
 
 // String returns the name that the command line uses.
-func (s Set) String() string {
-	if int(s) >= len(names) {
-		return fmt.Sprintf("isa.Set(%d)", uint8(s))
-	}
-	return names[s]
-}
+func (s Set) String() string { return enum.Name(s, names...) }
 
 // MarshalText writes the back end's name.
 func (s Set) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText reads a back end's name.
 func (s *Set) UnmarshalText(text []byte) error {
-	i := slices.Index(names, strings.ToLower(string(text)))
-	if i < 0 {
-		return fmt.Errorf("unknown back end %q: use one of %s", text, strings.Join(names, ", "))
-	}
-	*s = Set(i)
-	return nil
+	return enum.Parse(s, text, "back end", names...)
 }

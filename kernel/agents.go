@@ -3,6 +3,7 @@ package kernel
 import (
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/nav/follow"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/steer"
@@ -32,7 +33,7 @@ var stateNames = []string{
 }
 
 // String returns the state's name in lower case.
-func (s State) String() string { return nameOf(stateNames, s) }
+func (s State) String() string { return enum.Name(s, stateNames...) }
 
 // InSpace reports whether an agent in this state is where its position says, to be met and drawn.
 func (s State) InSpace() bool { return s < Suspended }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 )
 
 // AimKind names the function that makes a simple goal.
@@ -25,7 +26,7 @@ const (
 var aimNames = []string{"Stop", "Hold", "Drive", "To", "Into", "Exit", "Near", "Chase"}
 
 // String returns the name of the function.
-func (k AimKind) String() string { return nameOf(aimNames, k) }
+func (k AimKind) String() string { return enum.Name(k, aimNames...) }
 
 // Aim is a simple goal as plain data.
 type Aim struct {

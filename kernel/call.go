@@ -9,6 +9,7 @@ import (
 	"github.com/throng/throng/boids"
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/terrain"
 )
 
@@ -79,7 +80,7 @@ var opNames = []string{
 }
 
 // String returns the method's name.
-func (o Op) String() string { return nameOf(opNames, o) }
+func (o Op) String() string { return enum.Name(o, opNames...) }
 
 // Call is a call of a method that changes a World, as a value that can be sent, stored and made later.
 // Its [Op] says which of the fields count.

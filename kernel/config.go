@@ -3,13 +3,11 @@ package kernel
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/isa"
 	"github.com/throng/throng/terrain"
 )
@@ -45,26 +43,14 @@ const (
 var modelNames = []string{Crowd: "crowd", ORCA: "orca", Boids: "boids"}
 
 // String returns "crowd", "orca" or "boids".
-func (m Model) String() string { return nameOf(modelNames, m) }
+func (m Model) String() string { return enum.Name(m, modelNames...) }
 
 // MarshalText writes the model's name.
 func (m Model) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
 // UnmarshalText reads a model's name.
 func (m *Model) UnmarshalText(text []byte) error {
-	i := slices.Index(modelNames, strings.ToLower(string(text)))
-	if i < 0 {
-		return fmt.Errorf("unknown model %q: use %s", text, strings.Join(modelNames, " or "))
-	}
-	*m = Model(i)
-	return nil
-}
-
-func nameOf[E ~uint8](names []string, value E) string {
-	if int(value) >= len(names) {
-		return fmt.Sprintf("%T(%d)", value, uint8(value))
-	}
-	return names[value]
+	return enum.Parse(m, text, "model", modelNames...)
 }
 
 // Config describes a World. A zero field means a default that works.

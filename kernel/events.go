@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/terrain"
 )
 
@@ -35,7 +36,7 @@ var eventNames = []string{
 }
 
 // String returns the kind's name in lower case.
-func (k EventKind) String() string { return nameOf(eventNames, k) }
+func (k EventKind) String() string { return enum.Name(k, eventNames...) }
 
 // Event is something that happened to an agent during a step.
 type Event struct {

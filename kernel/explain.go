@@ -7,6 +7,7 @@ import (
 
 	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/orca"
 	"github.com/throng/throng/steer"
 )
@@ -44,7 +45,7 @@ var hindranceNames = []string{
 }
 
 // String returns the hindrance in words.
-func (h Hindrance) String() string { return nameOf(hindranceNames, h) }
+func (h Hindrance) String() string { return enum.Name(h, hindranceNames...) }
 
 // Explanation is why an agent moves as it does.
 type Explanation struct {

@@ -3,6 +3,7 @@ package kernel
 import (
 	"cmp"
 
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/steer"
 )
 
@@ -22,7 +23,7 @@ const (
 var relationNames = []string{Enemy: "enemy", Neutral: "neutral", Ally: "ally"}
 
 // String returns the relation's name in lower case.
-func (r Relation) String() string { return nameOf(relationNames, r) }
+func (r Relation) String() string { return enum.Name(r, relationNames...) }
 
 // Teams is a set of teams: team t is the bit 1<<t.
 type Teams uint64

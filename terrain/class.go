@@ -2,8 +2,8 @@ package terrain
 
 import (
 	"fmt"
-	"slices"
-	"strings"
+
+	"github.com/throng/throng/internal/enum"
 )
 
 // Class is a way of moving. Each has its own costs and walls.
@@ -21,24 +21,14 @@ const (
 var classNames = []string{Ground: "ground", Hover: "hover", Water: "water", Air: "air"}
 
 // String returns the name that scenario files use.
-func (c Class) String() string {
-	if c >= NumClasses {
-		return fmt.Sprintf("terrain.Class(%d)", uint8(c))
-	}
-	return classNames[c]
-}
+func (c Class) String() string { return enum.Name(c, classNames...) }
 
 // MarshalText writes the class's name.
 func (c Class) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
 // UnmarshalText reads a class's name.
 func (c *Class) UnmarshalText(text []byte) error {
-	i := slices.Index(classNames, strings.ToLower(string(text)))
-	if i < 0 {
-		return fmt.Errorf("unknown movement class %q: use one of %s", text, strings.Join(classNames, ", "))
-	}
-	*c = Class(i)
-	return nil
+	return enum.Parse(c, text, "movement class", classNames...)
 }
 
 // Classes is a set of movement classes. The zero value stands for Surface.

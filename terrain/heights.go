@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+
+	"github.com/throng/throng/internal/state"
 )
 
 // heights is what a Map has been told of how high its cells are.
@@ -39,7 +41,7 @@ func (f Footprint) heightHash() uint64 {
 	if f.Height == 0 {
 		return 0
 	}
-	return mix(mix(pack(f.Cells)) + uint64(math.Float32bits(f.Height)))
+	return state.Mix(state.Mix(pack(f.Cells)) + uint64(math.Float32bits(f.Height)))
 }
 
 func pack(cells image.Rectangle) uint64 {
@@ -72,7 +74,7 @@ func (m *Map) giveHeights(cells image.Rectangle, heightAt func(image.Point) floa
 		given := new(*cmp.Or(m.heights.tiles[tile], naturalTile))
 		for cell := range points(part) {
 			at, index, height := &given[indexInTile(cell)], uint64(cell.Y*m.size.X+cell.X)<<32, heightAt(cell)
-			m.heights.checksum += mix(index|uint64(math.Float32bits(height))) - mix(index|uint64(math.Float32bits(*at)))
+			m.heights.checksum += state.Mix(index|uint64(math.Float32bits(height))) - state.Mix(index|uint64(math.Float32bits(*at)))
 			*at = height
 		}
 		m.heights.tiles[tile] = given

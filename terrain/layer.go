@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"sync/atomic"
+
+	"github.com/throng/throng/internal/state"
 )
 
 // A tile is the square of cells by which covers are stored and open ground is skipped.
@@ -121,7 +123,7 @@ func cellHash(index int, cost uint8, solid bool) uint64 {
 	if solid {
 		key++
 	}
-	return mix(key)
+	return state.Mix(key)
 }
 
 // coverOf returns a tile's cover, and makes it if nothing has covered the tile before.

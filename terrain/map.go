@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/state"
 )
 
 // The cost of crossing a cell runs from Open to MaxCost, unless the cell is Blocked.
@@ -181,16 +182,9 @@ func floorWithin[F float32 | float64](x F, limit int) int {
 // Checksum sums up the costs, solid cells, polygons and heights in constant time.
 // Maps with equal content have equal checksums, whatever edits led there.
 func (m *Map) Checksum() uint64 {
-	sum := mix(uint64(m.size.X)<<48 | uint64(m.size.Y)<<32 | uint64(math.Float32bits(m.cellSize)))
+	sum := state.Mix(uint64(m.size.X)<<48 | uint64(m.size.Y)<<32 | uint64(math.Float32bits(m.cellSize)))
 	for _, l := range m.layers {
-		sum = mix(sum + l.checksum)
+		sum = state.Mix(sum + l.checksum)
 	}
-	return mix(sum + m.obstacles.checksum + m.heights.checksum)
-}
-
-// mix is the output function of SplitMix64 (Steele, Lea and Flood, 2014).
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
+	return state.Mix(sum + m.obstacles.checksum + m.heights.checksum)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/state"
 )
 
 // Limits on polygon obstacles.
@@ -71,7 +72,7 @@ func (s *obstacleSet) add(o obstacle) {
 	s.points += len(o.outline)
 	hash := uint64(o.classes) | uint64(math.Float32bits(o.height))<<8
 	for _, p := range o.outline {
-		hash = mix(hash + uint64(math.Float32bits(p.X))<<32 + uint64(math.Float32bits(p.Y)))
+		hash = state.Mix(hash + uint64(math.Float32bits(p.X))<<32 + uint64(math.Float32bits(p.Y)))
 	}
 	s.checksum += hash
 	all := s.all

@@ -79,9 +79,9 @@ func (m *Map) Visit(v *state.Visitor) {
 
 // digest is Checksum, with what is hidden now but may show later.
 func (m *Map) digest() uint64 {
-	sum := mix(mix(m.Checksum()+m.footprintSum) + uint64(m.lastFootprint))
+	sum := state.Mix(state.Mix(m.Checksum()+m.footprintSum) + uint64(m.lastFootprint))
 	for _, l := range m.layers {
-		sum = mix(sum + l.baseSum)
+		sum = state.Mix(sum + l.baseSum)
 	}
 	return sum
 }
@@ -91,7 +91,7 @@ func (f Footprint) hash(id FootprintID) uint64 {
 	if f.Breachable {
 		bits++
 	}
-	return mix(mix(mix(uint64(id))+pack(f.Cells)) + bits)
+	return state.Mix(state.Mix(state.Mix(uint64(id))+pack(f.Cells)) + bits)
 }
 
 func (m *Map) visitContents(v *state.Visitor) {

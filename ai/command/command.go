@@ -9,6 +9,7 @@ import (
 
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/kernel"
 )
 
@@ -101,9 +102,9 @@ const (
 
 // String returns the outcome's name in lower case.
 func (o Outcome) String() string {
-	return [...]string{
-		"running", "done", "unreachable", "lost", "gave up", "failed", "cancelled", "overridden", "removed", "unknown",
-	}[min(o, Removed+1)]
+	return enum.Name(o,
+		"running", "done", "unreachable", "lost", "gave up", "failed", "cancelled", "overridden", "removed",
+	)
 }
 
 // Event tells how a command has ended.

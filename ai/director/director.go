@@ -13,6 +13,7 @@ import (
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/mind"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/internal/lanes"
 	"github.com/throng/throng/kernel"
 )
@@ -70,7 +71,7 @@ const (
 
 // String returns the phase's name in lower case.
 func (p Phase) String() string {
-	return [...]string{"build-up", "peak", "retreat", "rest", "unknown"}[min(p, Rest+1)]
+	return enum.Name(p, "build-up", "peak", "retreat", "rest")
 }
 
 // State is one subject. It is plain data, and the zero State is calm. It never holds the subject's position.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/throng/throng/ai/formation/match"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/soa"
 	"github.com/throng/throng/terrain"
@@ -56,10 +57,7 @@ const (
 
 // String returns the phase's name in lower case.
 func (p Phase) String() string {
-	if p > Dissolved {
-		return fmt.Sprintf("Phase(%d)", p)
-	}
-	return [...]string{"gathering", "marching", "forming", "formed", "dissolved"}[p]
+	return enum.Name(p, "gathering", "marching", "forming", "formed", "dissolved")
 }
 
 // Event tells that a formation has become Formed or Dissolved.

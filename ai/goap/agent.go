@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/throng/throng/ai"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/soa"
 )
 
@@ -92,7 +93,7 @@ const (
 
 // String returns the phase's name in lower case.
 func (p Phase) String() string {
-	return [...]string{"idle", "planning", "ready", "acting", "achieved", "stuck", "unknown"}[min(p, Stuck+1)]
+	return enum.Name(p, "idle", "planning", "ready", "acting", "achieved", "stuck")
 }
 
 // cause is why an agent last needed a plan.

@@ -3,6 +3,8 @@ package goap
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/throng/throng/internal/enum"
 )
 
 // Outcome is how a search ended.
@@ -17,7 +19,7 @@ const (
 
 // String returns the outcome in words.
 func (o Outcome) String() string {
-	return [...]string{"found", "impossible", "over budget", "unknown"}[min(o, OverBudget+1)]
+	return enum.Name(o, "found", "impossible", "over budget")
 }
 
 // Plan is the result of a search.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/mind"
+	"github.com/throng/throng/internal/enum"
 )
 
 // Phase is how a team stands with its task.
@@ -22,7 +23,7 @@ const (
 
 // String returns the phase's name in lower case.
 func (p Phase) String() string {
-	return [...]string{"no team", "planning", "acting", "finished", "stuck", "unknown"}[min(p, Stuck+1)]
+	return enum.Name(p, "no team", "planning", "acting", "finished", "stuck")
 }
 
 // cause is why a team last planned.

@@ -1,6 +1,10 @@
 package htn
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/throng/throng/internal/enum"
+)
 
 // Outcome is how a search ended.
 type Outcome uint8
@@ -15,7 +19,7 @@ const (
 
 // String returns the outcome in words.
 func (o Outcome) String() string {
-	return [...]string{"found", "impossible", "too deep", "over budget", "unknown"}[min(o, OverBudget+1)]
+	return enum.Name(o, "found", "impossible", "too deep", "over budget")
 }
 
 const none = -1

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/soa"
 )
@@ -76,14 +77,7 @@ const (
 )
 
 // String returns the kind's name in lower case.
-func (k EventKind) String() string { return nameOf(k, "noticed", "lost", "heard", "timer") }
-
-func nameOf[E ~uint8](value E, names ...string) string {
-	if int(value) >= len(names) {
-		return fmt.Sprintf("%T(%d)", value, uint8(value))
-	}
-	return names[value]
-}
+func (k EventKind) String() string { return enum.Name(k, "noticed", "lost", "heard", "timer") }
 
 // Event is a change in what an agent knows.
 type Event struct {

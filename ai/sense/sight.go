@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/terrain"
 )
@@ -25,7 +26,7 @@ const (
 
 // String returns the verdict in words.
 func (v Verdict) String() string {
-	return nameOf(v, "out of space", "no enemy", "out of range", "outside the cone", "hidden", "unattended", "gauge not full", "aware")
+	return enum.Name(v, "out of space", "no enemy", "out of range", "outside the cone", "hidden", "unattended", "gauge not full", "aware")
 }
 
 // Report says whether an observer sees a target, and if not why.

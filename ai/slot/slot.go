@@ -10,6 +10,7 @@ import (
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/roster"
 	"github.com/throng/throng/geom"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/soa"
 )
@@ -57,7 +58,7 @@ const (
 
 // String returns the phase's name in lower case.
 func (p Phase) String() string {
-	return [...]string{"none", "approaching", "waiting", "holding", "unknown"}[min(p, Holding+1)]
+	return enum.Name(p, "none", "approaching", "waiting", "holding")
 }
 
 // Status is an agent's claim, as of the last step.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/throng/throng/internal/enum"
 )
 
 // Happening is something that an object has made an agent do, or how that ended.
@@ -27,10 +29,10 @@ const (
 
 // String returns the happening in words.
 func (h Happening) String() string {
-	return [...]string{
+	return enum.Name(h,
 		"nothing", "claimed", "began", "finished", "failed", "gave up", "interrupted", "released", "dropped",
-		"offer withdrawn", "object removed", "unknown",
-	}[min(h, ObjectRemoved+1)]
+		"offer withdrawn", "object removed",
+	)
 }
 
 func (h Happening) status() Status {

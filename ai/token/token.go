@@ -11,6 +11,7 @@ import (
 
 	"github.com/throng/throng/ai/internal/check"
 	"github.com/throng/throng/ai/internal/roster"
+	"github.com/throng/throng/internal/enum"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/soa"
 )
@@ -77,7 +78,7 @@ const (
 
 // String returns the kind's name in lower case.
 func (k EventKind) String() string {
-	return [...]string{"admitted", "dismissed", "began", "struck", "missed", "lost", "unknown"}[min(k, Lost+1)]
+	return enum.Name(k, "admitted", "dismissed", "began", "struck", "missed", "lost")
 }
 
 // Event is something that happened to an attacker in a step.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/throng/throng/ai"
 	"github.com/throng/throng/ai/internal/check"
+	"github.com/throng/throng/internal/state"
 	"github.com/throng/throng/kernel"
 	"github.com/throng/throng/soa"
 )
@@ -222,9 +223,4 @@ func Random(seed, tick, agent uint64) float32 {
 }
 
 // mix is one step of SplitMix64.
-func mix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
+func mix(x uint64) uint64 { return state.Mix(x + 0x9e3779b97f4a7c15) }
