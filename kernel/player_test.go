@@ -79,7 +79,7 @@ func (p *player) setUp(w *kernel.World) error {
 	}
 	return w.AddStage(kernel.Stage{Name: "wounds", Every: 2, Run: func(b *kernel.Batch) {
 		for _, row := range b.Rows {
-			pos := b.View.Pos(row)
+			pos := b.Pos(row)
 			near := w.Find(kernel.Circle(pos, 3), kernel.Filter{}, nil)
 			p.wounds.Rows()[row] = wound{len(near) > 1, p.threat.At(pos) + b.Rand(row).Float32()}
 		}

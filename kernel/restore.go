@@ -185,7 +185,7 @@ func (w *World) lose(e *state.Entry, path string) error {
 		what = "field"
 	}
 	for _, discarded := range w.discarded {
-		if rest, ok := strings.CutPrefix(name, discarded); ok && (rest == "" || path != "" && len(discarded) >= len(e.Name) && strings.Contains(".[", rest[:1])) {
+		if rest, ok := strings.CutPrefix(name, discarded); ok && (rest == "" || path != "" && len(discarded) >= len(e.Name) && (rest[0] == '.' || rest[0] == '[')) {
 			return nil
 		}
 	}

@@ -181,10 +181,12 @@ func (g *game) step() {
 		}
 	}
 	for _, e := range g.senses.Events() {
-		if e.Kind == sense.Noticed {
+		switch e.Kind {
+		case sense.Noticed:
 			g.tally[noticed]++
-		} else if e.Kind == sense.Heard {
+		case sense.Heard:
 			g.tally[heard]++
+		default:
 		}
 	}
 	g.tally[commanded] += len(g.commands.Events())

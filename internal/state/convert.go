@@ -29,7 +29,7 @@ func (v *Visitor) admit(e *Entry, typ *Type) *Entry {
 		for value := range slices.Chunk(e.data, max(typ.size, 1)) {
 			for k := range l.count {
 				if n := l.at(value, k); l.kind == boolean && n[0] > 1 || l.kind == floating && math.IsNaN(floatIn(n)) {
-					v.Require(false, Join(e.Key.String(), l.path)+" is "+l.format(n))
+					v.Require(false, Join(e.String(), l.path)+" is "+l.format(n))
 				}
 			}
 		}
@@ -57,7 +57,7 @@ func (v *Visitor) convert(e *Entry, typ *Type) *Entry {
 		for row := 0; to != nil && row < n; row++ {
 			for k := range min(from.count, to.count) {
 				if old := from.at(e.data[row*e.Type.size:], k); !to.store(to.at(converted.data[row*typ.size:], k), from, old) {
-					v.Refuse(fmt.Errorf("%w: the type of %s cannot hold the saved %s", ErrMismatch, Join(e.Key.String(), from.path), from.format(old)))
+					v.Refuse(fmt.Errorf("%w: the type of %s cannot hold the saved %s", ErrMismatch, Join(e.String(), from.path), from.format(old)))
 				}
 			}
 		}
@@ -107,14 +107,14 @@ func (l *leaf) store(number []byte, from *leaf, old []byte) bool {
 		return false
 	}
 	bits, _ := value.Uint64()
-	switch real, _ := value.Float64(); {
+	switch nearest, _ := value.Float64(); {
 	case l.kind == signed:
 		whole, _ := value.Int64()
 		bits = uint64(whole)
 	case l.kind == floating && l.width == 4:
-		bits = uint64(math.Float32bits(float32(real)))
+		bits = uint64(math.Float32bits(float32(nearest)))
 	case l.kind == floating:
-		bits = math.Float64bits(real)
+		bits = math.Float64bits(nearest)
 	}
 	copy(number, binary.LittleEndian.AppendUint64(nil, bits))
 	return l.exact(number).Cmp(value) == 0 && (l.kind != boolean || bits <= 1)

@@ -74,7 +74,7 @@ func Count(v *Visitor, name string, n int) int {
 		return 0
 	}
 	if v.Checking() && (e.Type.size == 0 || e.Len() != len(e.counts)) {
-		v.Require(false, e.Key.String()+" is no list")
+		v.Require(false, e.String()+" is no list")
 	}
 	return len(e.counts)
 }
