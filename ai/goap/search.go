@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/throng/throng/internal/enum"
+	"github.com/throng/throng/internal/queue"
 )
 
 // Outcome is how a search ended.
@@ -89,18 +90,20 @@ type search[S set] struct {
 
 	nodes []node[S]
 	slots []uint32 // an open-addressed table of nodes, plus one, which grows within its capacity
-	queue []uint64 // a binary heap
+	queue queue.Heap
 	steps []int
 }
 
 func newSearch[S set](d *Domain, problems []problem[S], operators int) *search[S] {
-	return &search[S]{
+	s := &search[S]{
 		Domain: d, problems: problems, partners: make([]S, len(problems[0].makers)),
 		usable: make([]bool, operators), spare: make([]int64, operators),
 		clashes: make([]S, operators), pending: make([]uint16, operators),
-		nodes: make([]node[S], 0, d.budget), queue: make([]uint64, 0, d.budget),
+		nodes: make([]node[S], 0, d.budget),
 		slots: make([]uint32, max(2<<bits.Len(uint(d.budget-1)), firstSlots)), steps: make([]int, 0, 256),
 	}
+	s.queue.Reserve(d.budget)
+	return s
 }
 
 func (s *search[S]) solve(q *question) Plan {
@@ -126,11 +129,12 @@ func (s *search[S]) solve(q *question) Plan {
 
 // run is A* from the goal back to any subgoal that holds at the start.
 func (s *search[S]) run(budget int) Plan {
-	s.nodes, s.queue, s.slots = s.nodes[:0], s.queue[:0], s.slots[:firstSlots]
+	s.nodes, s.slots = s.nodes[:0], s.slots[:firstSlots]
+	s.queue.Reset()
 	clear(s.slots)
 	ok := s.offer(&node[S]{subgoal: s.problem.wants}, budget)
-	for ok && len(s.queue) > 0 {
-		switch at := s.pop(); {
+	for ok && !s.queue.Empty() {
+		switch at := uint32(s.queue.Pop()); {
 		case s.nodes[at].cost == superseded:
 		case within(&s.nodes[at].subgoal, &s.start):
 			return s.planFrom(at)
@@ -186,7 +190,7 @@ func (s *search[S]) offer(n *node[S], budget int) bool {
 	if s.greedy {
 		estimate *= greed
 	}
-	s.push(uint64(n.cost+estimate)<<nodeBits | uint64(nodeMask-len(s.nodes)))
+	s.queue.Push(uint64(n.cost+estimate)<<nodeBits|uint64(nodeMask-len(s.nodes)), int32(len(s.nodes)))
 	s.nodes = append(s.nodes, *n)
 	*slot = uint32(len(s.nodes))
 	if 2*len(s.nodes) > len(s.slots) {
@@ -210,31 +214,6 @@ func (s *search[S]) slotOf(subgoal *S) *uint32 {
 			return slot
 		}
 	}
-}
-
-func (s *search[S]) push(key uint64) {
-	s.queue = append(s.queue, key)
-	queue, i := s.queue, len(s.queue)-1
-	for ; i > 0 && queue[(i-1)/2] > key; i = (i - 1) / 2 {
-		queue[i] = queue[(i-1)/2]
-	}
-	queue[i] = key
-}
-
-func (s *search[S]) pop() uint32 {
-	queue, n := s.queue, len(s.queue)-1
-	first, last, i := queue[0], queue[n], 0
-	for child := 1; child < n; i, child = child, 2*child+1 {
-		if queue[child+1] < queue[child] {
-			child++
-		}
-		if queue[child] >= last {
-			break
-		}
-		queue[i] = queue[child]
-	}
-	queue[i], s.queue = last, queue[:n]
-	return uint32(nodeMask - first&nodeMask)
 }
 
 func (s *search[S]) planFrom(at uint32) Plan {

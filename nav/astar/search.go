@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/throng/throng/nav/internal/queue"
+	"github.com/throng/throng/internal/queue"
 )
 
 // Status says how far a search has come.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/throng/throng/geom"
-	"github.com/throng/throng/nav/internal/queue"
+	"github.com/throng/throng/internal/queue"
 	"github.com/throng/throng/terrain"
 )
 

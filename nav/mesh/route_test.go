@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/throng/throng/geom"
-	"github.com/throng/throng/nav/internal/queue"
+	"github.com/throng/throng/internal/queue"
 	"github.com/throng/throng/nav/mesh"
 	"github.com/throng/throng/terrain"
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/throng/throng/nav/internal/queue"
+	"github.com/throng/throng/internal/queue"
 	"github.com/throng/throng/nav/mesh/internal/carve"
 	"github.com/throng/throng/terrain"
 )

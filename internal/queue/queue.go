@@ -1,4 +1,4 @@
-// Package queue is the priority queue of the path searches. Unlike the bucket queue of package flow
+// Package queue is the priority queue of the searches for paths and plans. Unlike the bucket queue of package flow
 // it is exact, and keys may fall, as they do under a weighted or inconsistent estimate.
 package queue
 
