@@ -65,6 +65,9 @@ func Compile(root Node, board *Board) (*Tree, error) {
 // Words returns the length of one agent's state. All zeros is an agent that has not begun.
 func (t *Tree) Words() int { return t.words }
 
+// Locks returns the names under which branches are [Locked].
+func (t *Tree) Locks() []string { return slices.Clone(t.locks) }
+
 // add appends a node and all below it. inSelector says whether only Subtrees stand between it and a selector.
 func (t *Tree) add(from Node, depth int, inSelector bool) (int, error) {
 	switch {

@@ -224,9 +224,13 @@ func (c *Catalog) compileOffer(k *kind, def Offer) (offer, error) {
 	}
 	for _, step := range def.Steps {
 		o.Duration, err = o.Duration+step.Seconds, cmp.Or(err, check.Seconds("the Seconds of "+step.Name, step.Seconds))
-		if step.Tree != nil && step.Tick != nil {
+		switch {
+		case step.Tree == nil:
+		case step.Tick != nil:
 			return o, check.Invalid("step %q has both a Tick and a Tree", step.Name)
-		} else if step.Tree != nil {
+		case len(step.Tree.Locks()) > 0:
+			return o, check.Invalid("nothing could unlock %q in the Tree of step %q: use a Condition, or a state of the object", step.Tree.Locks(), step.Name)
+		default:
 			c.treeWords = max(c.treeWords, step.Tree.Words())
 		}
 	}

@@ -376,3 +376,11 @@ func TestASnapshotIsRefusedIfItsNumbersMeanSomethingElse(t *testing.T) {
 		t.Errorf("with a kind more: %v", err)
 	}
 }
+
+func TestABranchThatCouldNeverBeUnlockedIsRefused(t *testing.T) {
+	def := kitchen()
+	def.Kinds[0].Offers[0].Steps[0].Tree = arena.Must(bt.Compile(bt.Locked("feast", bt.Wait(1)), nil))
+	if _, err := smart.Compile(def); !errors.Is(err, kernel.ErrInvalid) || !strings.Contains(err.Error(), "feast") {
+		t.Error(err)
+	}
+}

@@ -1,4 +1,4 @@
-// Package arena sets up Worlds for the tests of slots, tokens and commands.
+// Package arena sets up Worlds for the tests of the packages under ai.
 package arena
 
 import (
