@@ -14,6 +14,7 @@ import (
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/influence"
 	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/terrain"
 )
 
 // selectedBit is set in the state of an agent that is selected.
@@ -77,7 +78,7 @@ type told struct {
 	setup     bool
 	ground    uint64          // the terrain's version
 	owed      image.Rectangle // the cells that it still lacks
-	walls     int
+	walls     []terrain.Wall
 	layer     *influence.Layer
 	layerTick uint64
 }

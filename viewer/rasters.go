@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"image"
+	"slices"
 
 	"github.com/throng/throng/ai/sense"
 	"github.com/throng/throng/geom"
@@ -49,12 +50,12 @@ func obstacleWalls(ground *terrain.Map) []terrain.Wall {
 	return ground.ObstacleWalls(terrain.Ground, geom.Rect{}.Grow(terrain.MaxCoordinate), nil)
 }
 
-// putGround notes the cells that may have changed, and sends the polygons if there are new ones.
+// putGround notes the cells that may have changed, and sends the polygons if they have.
 func (v *Viewer) putGround(f *frame, s *session) {
 	ground, told := v.world.Config().Terrain, &s.told
 	if !told.setup || told.ground != ground.Version() {
-		if walls := obstacleWalls(ground); len(walls) != told.walls {
-			told.walls = len(walls)
+		if walls := obstacleWalls(ground); !slices.Equal(walls, told.walls) {
+			told.walls = walls
 			edges := reserve[mark](f, "walls", len(walls))
 			for i, wall := range walls {
 				edges[i] = mark{a: wall.A, b: wall.B, shape: shapeLine, color: Grey}

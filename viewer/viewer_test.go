@@ -276,3 +276,17 @@ func TestRunWaitsForABrowserAndEndsOnClose(t *testing.T) {
 		t.Errorf("%v after %d ticks", err, w.Tick())
 	}
 }
+
+func TestPolygonsFollowARestore(t *testing.T) {
+	w := field(t)
+	var before kernel.Snapshot
+	check(w.Save(&before))
+	fence := func(x float32) { check(w.AddObstacle([]geom.Vec2{geom.V(x, 5), geom.V(x, 9)}, 0, 1)) }
+	fence(60)
+	b, _ := watch(t, start(t, w, Config{}))
+	check(w.Restore(&before))
+	fence(70)
+	if walls := marksOf(b.do(looking(look{})), "walls", shapeLine); len(walls) == 0 || walls[0].A.X != 70 {
+		t.Errorf("the browser was sent %v", walls)
+	}
+}
