@@ -87,10 +87,16 @@ func (a *Atlas) Locate(p geom.Vec2) (node image.Point, beside, ok bool) {
 	}
 	g := a.ground
 	q := g.toLattice(p)
-	if node = nearestCorner(q, image.Pt(floor(q.X), floor(q.Y))); node.In(g.quads()) && g.sectorAt(node).isPlain(node.X, node.Y) {
+	if node = nearestNode(q); node.In(g.quads()) && g.sectorAt(node).isPlain(node.X, node.Y) {
 		return node, true, true
 	}
 	at, ok := g.locate(p)
+	// Of two that are as near, take the one that a goal at p would get. A wall that p itself touches hides neither.
+	if ok && at.home != node && g.open(node) && vec(node).Sub(q).LenSq() == vec(at.home).Sub(q).LenSq() {
+		if to := g.toWorld(vec(node)); !g.terrain.Crosses(g.body.Class, p.Add(to.Sub(p).Scale(1.0/64)), to) {
+			return node, true, true
+		}
+	}
 	return at.home, ok && !at.astray, ok
 }
 

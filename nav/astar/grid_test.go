@@ -146,6 +146,28 @@ func TestWideBodiesTakeWideGaps(t *testing.T) {
 	}
 }
 
+func TestAPointOnABorderIsInOneCellAsStartAndAsGoal(t *testing.T) {
+	for _, polygon := range []bool{false, true} {
+		m := must(terrain.New(9, 9, 1))
+		check(m.Fill(0, image.Rect(4, 0, 5, 4), terrain.Blocked))
+		if polygon {
+			check(m.AddObstacle([]geom.Vec2{geom.V(0, 8), geom.V(1, 9)}, 0))
+		}
+		grid := must(astar.NewGrid(m, small))
+		var s astar.GridSearch
+		for i := range 9 * 7 {
+			cell := image.Pt(i%9, i/9)
+			corner := m.Area(image.Rectangle{cell, cell}).Min
+			if find(grid, &s, corner, corner, astar.Options{}); m.SolidCell(terrain.Ground, cell) {
+				continue
+			}
+			if path := s.Path(nil); len(path) != 1 || path[0] != m.CellCenter(cell) {
+				t.Fatalf("from %v to itself, the path is %v", corner, path)
+			}
+		}
+	}
+}
+
 func TestTiesGoToTheDeeperNode(t *testing.T) {
 	grid := must(astar.NewGrid(must(terrain.New(300, 300, 1)), small))
 	var s astar.GridSearch
