@@ -38,7 +38,7 @@ func (o *outputs) create(flag, path string) (*output, error) {
 
 func (o *outputs) createFile(path string) (*output, error) {
 	if slices.ContainsFunc(o.inputs, func(input string) bool { return sameFile(input, path) }) {
-		return nil, errors.New("the scenario reads that file")
+		return nil, errors.New("this command reads that file")
 	}
 	file, err := atomicfile.Create(path)
 	if err != nil {

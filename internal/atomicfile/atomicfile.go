@@ -20,8 +20,8 @@ type File struct {
 
 // Create starts a file that will replace the one at path, or the one that path links to, and keep its permissions.
 func Create(path string) (*File, error) {
-	mode, target := fs.FileMode(0o666), path
-	if old, err := os.Stat(path); err == nil {
+	old, err := os.Stat(path)
+	if err == nil {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return nil, err
@@ -30,17 +30,35 @@ func Create(path string) (*File, error) {
 			return &File{File: file}, nil
 		}
 		_ = file.Close() // It was opened only to see that it may be written.
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	mode, target := fs.FileMode(0o666), followLinks(path)
+	if old != nil {
 		mode = old.Mode()
-		if target, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, err
-		}
 	}
-	file, err := os.OpenFile(fmt.Sprintf("%s.%s.part", target, rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		cause.Path = path
-		return nil, cause
+	const shown = 40 // characters of the name, which may be as long as a name can be
+	folder, name := filepath.Split(target)
+	file, err := os.OpenFile(fmt.Sprintf("%s%.*s.%s.part", folder, shown, name, rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.Unwrap(err)}
 	}
-	return &File{file, target}, err
+	if old != nil {
+		_ = file.Chmod(mode) // The umask has taken from it. Not every file system has permissions.
+	}
+	return &File{file, target}, nil
+}
+
+// followLinks returns where a path leads, even if no file is there yet. Stat has refused a loop.
+func followLinks(path string) string {
+	to, err := os.Readlink(path)
+	if err != nil {
+		return path
+	}
+	if folder, _ := filepath.Split(path); !filepath.IsAbs(to) {
+		to = folder + to // Join would resolve ".." without regard to links.
+	}
+	return followLinks(to)
 }
 
 // Target returns the path that the file will have, or "" if it is written directly.

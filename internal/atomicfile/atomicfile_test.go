@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -26,5 +27,20 @@ func TestOldFileStaysUntilTheNewOneIsWhole(t *testing.T) {
 		if files, _ := os.ReadDir(dir); !errors.Is(err, c.failure) || string(now) != c.after || len(files) != 1 {
 			t.Errorf("writing %q: error %v, %d files, and it holds %q", c.text, err, len(files), now)
 		}
+	}
+}
+
+func TestPermissionsAndLinksStay(t *testing.T) {
+	dir := t.TempDir()
+	link, path := filepath.Join(dir, "link"), filepath.Join(dir, strings.Repeat("n", 250))
+	if err := os.Symlink(filepath.Base(path), link); err != nil {
+		t.Skip(err)
+	}
+	nothing := func(io.Writer) error { return nil }
+	if err := errors.Join(Write(link, nothing), os.Chmod(path, 0o666), Write(link, nothing)); err != nil {
+		t.Fatal(err)
+	}
+	if info, err := os.Lstat(path); err != nil || info.Mode() != 0o666 {
+		t.Error(info.Mode(), err)
 	}
 }
