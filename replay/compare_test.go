@@ -89,3 +89,19 @@ func TestAPlayerFindsWhereItParts(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestTicksUndoneAtTheEndDoNotCount(t *testing.T) {
+	steady, hasty := newGame(t), newGame(t)
+	a := must(read(record(t, steady.World, Options{}, func() { steady.steps(5) })))
+	b := must(read(record(t, hasty.World, Options{}, func() {
+		var saved kernel.Snapshot
+		hasty.steps(2)
+		did(t, hasty.Save(&saved))
+		hasty.gold = append(hasty.gold, 1)
+		hasty.steps(2)
+		did(t, hasty.Restore(&saved))
+	})))
+	if desync, err := Compare(a, b, nil); desync != nil || err != nil || b.Last != 2 {
+		t.Error(desync, err, b.Last)
+	}
+}

@@ -167,7 +167,8 @@ func (r *Replay) index(frames *frameReader) error {
 		case what == frameHash && hasTick && len(rest) == 8:
 			r.steps = append(before(r.steps, tick), mark{tick, binary.LittleEndian.Uint64(rest), tickBegan})
 			r.witnesses, r.Last, tickBegan = before(r.witnesses, tick), tick, frames.position
-		case what == frameWitness && hasTick:
+		case what == frameWitness && hasTick: // the last may follow a restore
+			r.steps, r.witnesses, r.Last = before(r.steps, tick+1), before(r.witnesses, tick+1), tick
 			if len(from(r.witnesses, tick)) == 0 {
 				r.witnesses = append(r.witnesses, mark{tick: tick, position: at})
 			}
