@@ -70,6 +70,8 @@ func (r *Router) checkLink(l Link) error {
 		return invalid("link cost %v is not between 0 and %g", l.Cost, maxCoord)
 	case !(l.MaxRadius >= 0):
 		return invalid("link radius %v is not 0 or more", l.MaxRadius)
+	case l.Classes.Check() != nil:
+		return invalid("link: %v", l.Classes.Check())
 	}
 	return nil
 }

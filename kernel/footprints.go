@@ -15,7 +15,8 @@ func (w *World) Place(footprint terrain.Footprint) (terrain.FootprintID, error) 
 	if err := w.allow(inSerial); err != nil {
 		return 0, err
 	}
-	return w.config.Terrain.Place(footprint)
+	id, err := w.config.Terrain.Place(footprint)
+	return id, asInvalid(err)
 }
 
 // Lift takes a footprint away, and restores what lay beneath it.
@@ -38,7 +39,7 @@ func (w *World) SetFootprintCost(id terrain.FootprintID, cost uint8) error {
 	if err := w.checkFootprintEdit(id); err != nil {
 		return err
 	}
-	return w.config.Terrain.SetFootprintCost(id, cost)
+	return asInvalid(w.config.Terrain.SetFootprintCost(id, cost))
 }
 
 func (w *World) checkFootprintEdit(id terrain.FootprintID) error {

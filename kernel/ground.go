@@ -41,5 +41,5 @@ func (w *World) editGround(c Call, edit func(*terrain.Map) error) error {
 	if err := w.allow(inSerial); err != nil {
 		return err
 	}
-	return edit(w.config.Terrain)
+	return asInvalid(edit(w.config.Terrain))
 }

@@ -2,8 +2,6 @@ package kernel
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"unsafe"
 
@@ -54,7 +52,7 @@ func (w *World) AddInfluence(config influence.Config) (*influence.Map, error) {
 	config.Dt, config.ISA = w.config.Dt, w.config.ISA
 	m, err := influence.New(w.config.Terrain, config)
 	if err != nil {
-		return nil, fromInfluence(err)
+		return nil, asInvalid(err)
 	}
 	if err := w.nameInfluence(); err != nil {
 		return nil, err
@@ -88,7 +86,7 @@ func (w *World) AddPresence(m *influence.Map, name string, by Stance, source inf
 	}
 	layer, err := m.AddSource(name, source)
 	if err != nil {
-		return nil, fromInfluence(err)
+		return nil, asInvalid(err)
 	}
 	w.influences.stances = append(w.influences.stances, stance{by, layer})
 	return layer, nil
@@ -123,7 +121,7 @@ func (w *World) BestFor(id ID, layer *influence.Layer, query influence.Query, k 
 	reach := w.router.ReachFrom(who.body, uint8(who.team), reachable.From, regions[:])
 	reachable.Accept = func(spot geom.Vec2) bool { return reach.Has(spot) && (accept == nil || accept(spot)) }
 	dst, err := layer.Best(reachable, k, dst)
-	return dst, fromInfluence(err)
+	return dst, asInvalid(err)
 }
 
 func (w *World) checkMap(m *influence.Map) error {
@@ -138,13 +136,6 @@ func (w *World) checkInfluenceLayer(layer *influence.Layer) error {
 		return invalid("the influence layer is nil")
 	}
 	return w.checkMap(layer.Map())
-}
-
-func fromInfluence(err error) error {
-	if errors.Is(err, influence.ErrInvalid) {
-		return fmt.Errorf("%w: %w", ErrInvalid, err)
-	}
-	return err
 }
 
 func (w *World) updateInfluence() {

@@ -31,7 +31,7 @@ func (w *World) StampCost(layer CostLayer, center geom.Vec2, radius, cost float3
 	if w.observed() {
 		return w.tell(Call{Op: OpStampCost, Layer: layer, Vec: center, Radius: radius, Value: cost})
 	}
-	return w.editLayer(layer, func() error { return w.router.Stamp(layer, center, radius, cost) })
+	return w.editLayer(layer, func() error { return asInvalid(w.router.Stamp(layer, center, radius, cost)) })
 }
 
 // SetCosts replaces the costs of a layer under a grid, whose squares may be of any size.
@@ -40,7 +40,7 @@ func (w *World) SetCosts(layer CostLayer, grid flow.Grid) error {
 		copied := flow.Grid{Origin: grid.Origin, Step: grid.Step, Width: grid.Width, Values: slices.Clone(grid.Values)}
 		return w.tell(Call{Op: OpSetCosts, Layer: layer, Grid: copied})
 	}
-	return w.editLayer(layer, func() error { return w.router.SetLayer(layer, grid) })
+	return w.editLayer(layer, func() error { return asInvalid(w.router.SetLayer(layer, grid)) })
 }
 
 // ClearCosts sets a layer's costs to zero. Whatever is drawn again before the next step causes no route work.

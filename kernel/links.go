@@ -77,11 +77,14 @@ func (w *World) AddLink(link Link) (LinkID, error) {
 	if err := w.checkLink(&link); err != nil {
 		return 0, err
 	}
+	if w.router.LinkCount() == flow.MaxLinks {
+		return 0, fmt.Errorf("%w: a world holds at most %d links", ErrLimit, flow.MaxLinks)
+	}
 	id, err := w.router.AddLink(w.routed(&link))
 	if err == nil {
 		w.recordLink(id, &link)
 	}
-	return id, err
+	return id, asInvalid(err)
 }
 
 // SetLink changes a link: to shut a door, set Off. Agents that are crossing it go on as they began.
@@ -96,7 +99,7 @@ func (w *World) SetLink(id LinkID, link Link) error {
 	if err = w.router.SetLink(id, w.routed(&link)); err == nil {
 		w.recordLink(id, &link)
 	}
-	return err
+	return asInvalid(err)
 }
 
 // RemoveLink removes a link. Agents that are crossing it still come out.

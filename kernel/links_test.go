@@ -5,8 +5,10 @@ import (
 	"image"
 	"testing"
 
+	"github.com/throng/throng/flow"
 	"github.com/throng/throng/geom"
 	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/terrain"
 )
 
 var door = kernel.Link{From: geom.V(28.5, 10.5), To: geom.V(33.5, 10.5), Time: 1}
@@ -93,6 +95,31 @@ func TestLinksAndLayersNeedRoutes(t *testing.T) {
 	if !errors.Is(errOf(w.AddLink(door)), kernel.ErrNoRoutes) || !errors.Is(errOf(w.NewCostLayer()), kernel.ErrNoRoutes) {
 		t.Error("an endless plane took a link or a layer")
 	}
+}
+
+// A recording could not hold such a link, and would end there.
+func TestLinkForAnUnknownClassIsRefused(t *testing.T) {
+	w, odd := dividedMap(t), door
+	odd.Classes = 1 << 7
+	wantError(t, errOf(w.AddLink(odd)), kernel.ErrInvalid, "unknown class")
+	wantError(t, w.SetLink(must(w.AddLink(door)), odd), kernel.ErrInvalid, "unknown class")
+}
+
+func TestRefusedEditsTellTheirCause(t *testing.T) {
+	w, nowhere := dividedMap(t), image.Rect(-9, -9, -5, -5)
+	layer := must(w.NewCostLayer())
+	for i, err := range []error{
+		errOf(w.Place(terrain.Footprint{Cells: nowhere})), w.Fill(0, nowhere, 1), w.SetHeight(nowhere, 1), w.ClearHeight(nowhere),
+		w.AddObstacle(nil, 0, 0), w.StampCost(layer, geom.Vec2{}, -1, 1), w.SetCosts(layer, flow.Grid{Values: []float32{1}}),
+	} {
+		if !errors.Is(err, kernel.ErrInvalid) {
+			t.Errorf("edit %d: %v", i, err)
+		}
+	}
+	for range flow.MaxLinks {
+		must(w.AddLink(door))
+	}
+	wantError(t, errOf(w.AddLink(door)), kernel.ErrLimit, "links")
 }
 
 func TestNobodyComesOutOfALinkOnTopOfAnother(t *testing.T) {

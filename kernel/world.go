@@ -41,6 +41,14 @@ func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
 
+// asInvalid gives the cause ErrInvalid to another package's refusal of an argument.
+func asInvalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrInvalid, err)
+}
+
 // World is a simulation. Make one with New.
 type World struct {
 	config Config

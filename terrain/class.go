@@ -59,7 +59,8 @@ func (s Classes) orSurface() Classes {
 	return s
 }
 
-func (s Classes) check() error {
+// Check returns an error if the set holds an unknown class.
+func (s Classes) Check() error {
 	if s&^AllClasses != 0 {
 		return fmt.Errorf("the set of movement classes %#b holds an unknown class", uint8(s))
 	}

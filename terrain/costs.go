@@ -89,7 +89,7 @@ func (m *Map) checkEdit(classes Classes, cells image.Rectangle) (image.Rectangle
 	if !cells.Overlaps(m.Cells()) {
 		return cells, fmt.Errorf("the rectangle %v holds no cell of the %d x %d map", cells, m.size.X, m.size.Y)
 	}
-	return cells.Intersect(m.Cells()), classes.check()
+	return cells.Intersect(m.Cells()), classes.Check()
 }
 
 func (m *Map) setBase(classes Classes, cells image.Rectangle, costOf func(image.Point) uint8) {

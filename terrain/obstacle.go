@@ -27,7 +27,7 @@ func (m *Map) AddObstacle(points []geom.Vec2, classes Classes) error {
 
 // AddLowObstacle is AddObstacle for a polygon with a height, as in [Footprint].
 func (m *Map) AddLowObstacle(points []geom.Vec2, classes Classes, height float32) error {
-	if err := cmp.Or(classes.check(), checkHeight(height)); err != nil {
+	if err := cmp.Or(classes.Check(), checkHeight(height)); err != nil {
 		return err
 	}
 	shape, err := newOutline(points)

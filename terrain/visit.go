@@ -197,7 +197,7 @@ func (m *Map) listContents() {
 func (m *Map) loadFootprints(v *state.Visitor) {
 	saved, last := m.contents.footprints, FootprintID(0)
 	for _, f := range saved {
-		sound := !f.Cells.Empty() && f.Cells.In(m.Cells()) && f.Cost != 0 && f.Classes != 0 && f.Classes.check() == nil && f.Height >= 0
+		sound := !f.Cells.Empty() && f.Cells.In(m.Cells()) && f.Cost != 0 && f.Classes != 0 && f.Classes.Check() == nil && f.Height >= 0
 		v.Require(sound && f.id > last && f.id <= m.lastFootprint, "a footprint is not one that can be placed")
 		last = f.id
 	}
