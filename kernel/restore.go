@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,15 +56,12 @@ func (w *World) Discard(names ...string) {
 // A snapshot that was saved in this process, by a World that was set up alike, is copied back unchecked,
 // and without allocating unless the terrain differs or the World has to grow.
 func (w *World) Restore(s *Snapshot) (err error) {
-	if err := w.allow(betweenSteps); err != nil {
+	if err := cmp.Or(w.allow(betweenSteps), s.check()); err != nil {
 		return err
 	}
-	switch {
-	case s.set == nil:
-		return errEmptySnapshot
-	case s.setUp != 0 && s.setUp == w.setUpDigest():
+	if s.setUp != 0 && s.setUp == w.setUpDigest() {
 		mustSucceed(w.visiting().Load(s.set, nil, w.visitAll))
-	default:
+	} else {
 		var before Snapshot
 		w.save(&before)
 		guided := w.guides != nil

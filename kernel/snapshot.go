@@ -23,17 +23,27 @@ var (
 	ErrMismatch  = state.ErrMismatch
 )
 
-var errEmptySnapshot = invalid("the snapshot is empty: fill it with World.Save")
-
 // Snapshot is a copy of all of a World's simulation state. The zero value is empty, and ready for [World.Save].
 //
 // It does not depend on the World that it came from. Any number of goroutines may read it, write it
-// to a file or restore it, while none saves into it.
+// to a file or restore it, while none saves into it. A copy made by assignment shares
+// its storage, and is refused once the other has been saved into.
 type Snapshot struct {
 	set        *state.Set
+	saves      uint64 // into set, when the other fields were written
 	tick       uint64
 	simulation uint32
 	setUp      uint64 // of the World that saved it; zero if nothing vouches for its contents
+}
+
+func (s *Snapshot) check() error {
+	switch {
+	case s.set == nil:
+		return invalid("the snapshot is empty: fill it with World.Save")
+	case s.saves != s.set.Saves():
+		return invalid("the snapshot shares its storage with one that has been saved into since: give each save a Snapshot of its own")
+	}
+	return nil
 }
 
 // Tick returns the number of steps that were complete.
@@ -45,8 +55,8 @@ func (s *Snapshot) SimulationVersion() int { return int(s.simulation) }
 // Attach stores bytes with the snapshot and its file, such as a title or a picture for a menu of saved games.
 // They are no simulation state: Restore and Diff ignore them, and the next Save into the snapshot drops them.
 func (s *Snapshot) Attach(name string, data []byte) error {
-	if s.set == nil {
-		return errEmptySnapshot
+	if err := s.check(); err != nil {
+		return err
 	}
 	if err := checkRange("the size of an attachment", len(data), 0, math.MaxInt32); err != nil {
 		return err
@@ -57,7 +67,7 @@ func (s *Snapshot) Attach(name string, data []byte) error {
 
 // Attachment returns a copy of what was attached under a name, or nil.
 func (s *Snapshot) Attachment(name string) []byte {
-	if s.set == nil {
+	if s.check() != nil {
 		return nil
 	}
 	return state.ValuesOf[byte](s.set.Entry(state.Key{Scope: attachmentScope, Name: name}))
@@ -81,13 +91,13 @@ func (w *World) save(s *Snapshot) {
 		s.set = new(state.Set)
 	}
 	w.visiting().Save(s.set, w.visitAll)
-	s.tick, s.simulation, s.setUp = w.tick, SimulationVersion, w.setUpDigest()
+	s.saves, s.tick, s.simulation, s.setUp = s.set.Saves(), w.tick, SimulationVersion, w.setUpDigest()
 }
 
 // WriteTo writes the snapshot in the file format, which every later release can read.
 func (s *Snapshot) WriteTo(to io.Writer) (int64, error) {
-	if s.set == nil {
-		return 0, errEmptySnapshot
+	if err := s.check(); err != nil {
+		return 0, err
 	}
 	return s.set.Write(to, s.simulation)
 }
@@ -122,6 +132,9 @@ func ReadSnapshot(from io.Reader) (*Snapshot, error) {
 	set, simulation, err := state.Read(from)
 	if err != nil {
 		return nil, err
+	}
+	if simulation > SimulationVersion { // This release would drop what it does not know, and the next save lose it.
+		return nil, fmt.Errorf("%w: its simulation version is %d, and this one's is %d", ErrNewer, simulation, SimulationVersion)
 	}
 	s := &Snapshot{set: set, simulation: simulation}
 	err = s.peek(func(v *state.Visitor) {
@@ -162,8 +175,8 @@ func readWhole(from io.Reader) (*Snapshot, error) {
 
 // peek loads a part of the snapshot that is the kernel's own.
 func (s *Snapshot) peek(visit func(*state.Visitor)) error {
-	if s.set == nil {
-		return errEmptySnapshot
+	if err := s.check(); err != nil {
+		return err
 	}
 	checks := state.Checks{Lenient: mayBeNaN, Lost: func(*state.Entry, string) error { return nil }}
 	return new(state.Visitor).Load(s.set, &checks, visit)

@@ -50,6 +50,7 @@ func TestDamagedFileIsRefusedWithItsCause(t *testing.T) {
 		wantError(t, s.UnmarshalBinary(flipped), kernel.ErrCorrupt, "")
 	}
 	wantError(t, s.UnmarshalBinary(snapedit.Seal(2, 9, []byte("anything"))), kernel.ErrNewer, "version 2")
+	wantError(t, s.UnmarshalBinary(snapedit.Seal(1, kernel.SimulationVersion+1, snapedit.Body(file))), kernel.ErrNewer, "simulation version")
 	wantError(t, s.UnmarshalBinary(append(slices.Clone(file), 0)), kernel.ErrCorrupt, "after its end")
 	wantError(t, s.UnmarshalBinary([]byte("type octile\n")), kernel.ErrCorrupt, "no snapshot")
 	wantError(t, s.UnmarshalBinary(snapedit.Seal(1, 1, nil)), kernel.ErrCorrupt, "no world")
@@ -60,6 +61,26 @@ func TestDamagedFileIsRefusedWithItsCause(t *testing.T) {
 	stream := bytes.NewBuffer(append(slices.Clone(file), "next"...))
 	if must(kernel.ReadSnapshot(stream)); stream.String() != "next" {
 		t.Errorf("%q is left of the stream", stream)
+	}
+}
+
+func TestStructsThatEndInAnEmptyFieldCanBeReadBack(t *testing.T) {
+	type unit struct {
+		Health int64
+		Flying struct{} // Go puts a whole word of padding after it
+	}
+	var saved, loaded [][2]unit
+	w := newWorld(t, kernel.Config{Workers: 1})
+	saved = append(saved, [2]unit{{Health: 3}, {Health: 4}})
+	kernel.AddState(w, "pairs", &saved)
+	var s kernel.Snapshot
+	check(w.Save(&s))
+	must(kernel.Open(viaFile(&s), kernel.Config{Workers: 1}, func(w *kernel.World) error {
+		kernel.AddState(w, "pairs", &loaded)
+		return nil
+	})).Close()
+	if !slices.Equal(loaded, saved) {
+		t.Error(loaded)
 	}
 }
 
@@ -156,7 +177,7 @@ func FuzzSnapshotContents(f *testing.F) {
 			v = victims[1]
 		}
 		if foreign {
-			simulation++
+			simulation--
 		}
 		body := snapedit.Mutate(v.body, edits, func(string) bool { return true })
 		_ = v.suffer(t, simulation, body) // It has made its own checks.

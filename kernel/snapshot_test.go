@@ -66,6 +66,22 @@ func TestSnapshotServesManyWorldsAtOnce(t *testing.T) {
 	}
 }
 
+func TestCopyOfASnapshotNeverPassesForAnotherTick(t *testing.T) {
+	w := newWorld(t, kernel.Config{Workers: 1})
+	var s kernel.Snapshot
+	var history []kernel.Snapshot
+	for range 2 {
+		w.Step()
+		check(w.Save(&s))
+		history = append(history, s)
+	}
+	old := &history[0]
+	for _, err := range []error{w.Restore(old), errOf(old.MarshalBinary()), errOf(kernel.Open(old, kernel.Config{}, nil)), old.Attach("title", nil)} {
+		wantError(t, err, kernel.ErrInvalid, "saved into since")
+	}
+	check(w.Restore(&history[1]))
+}
+
 func TestSteadyRollbackAllocatesNothing(t *testing.T) {
 	if testenv.Race() {
 		t.Skip("sync.Pool drops things on purpose under the race detector")

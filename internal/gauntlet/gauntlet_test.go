@@ -3,7 +3,6 @@ package gauntlet
 import (
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/throng/throng/internal/snapedit"
@@ -68,9 +67,7 @@ func FuzzRestore(f *testing.F) {
 	f.Fuzz(func(t *testing.T, edits []byte) {
 		check(g.Restore(&own))
 		var s kernel.Snapshot
-		err := s.UnmarshalBinary(snapedit.Seal(1, kernel.SimulationVersion, snapedit.Mutate(body, edits, func(name string) bool {
-			return strings.HasPrefix(name, "state ") || strings.HasPrefix(name, "column ") && !strings.Contains(name, "kernel.")
-		})))
+		err := s.UnmarshalBinary(snapedit.Seal(1, kernel.SimulationVersion, snapedit.Mutate(body, edits, isGames)))
 		if err == nil {
 			err = g.Restore(&s)
 		}

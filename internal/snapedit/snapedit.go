@@ -30,6 +30,7 @@ func Body(file []byte) []byte { return slices.Clone(file[len(Header(0, 0, 0)) : 
 
 type entry struct {
 	name       string
+	fields     []string
 	head, data []byte // parts of the body
 }
 
@@ -46,13 +47,15 @@ func entries(body []byte) (all []entry) {
 	}
 	for len(body) > 0 {
 		start, name, size, values := body, text()+" "+text(), number(), 0
+		var fields []string
 		for range number() {
-			_, _, _, _, _ = text(), number(), number(), number(), number()
+			fields = append(fields, name+" "+text())
+			_, _, _, _ = number(), number(), number(), number()
 		}
 		for range number() {
 			values += number()
 		}
-		all, body = append(all, entry{name, start[:len(start)-len(body)], body[:values*size]}), body[values*size:]
+		all, body = append(all, entry{name, fields, start[:len(start)-len(body)], body[:values*size]}), body[values*size:]
 	}
 	return all
 }
@@ -61,6 +64,14 @@ func entries(body []byte) (all []entry) {
 func Values(body []byte, name string) []byte {
 	all := entries(body)
 	return all[slices.IndexFunc(all, func(e entry) bool { return e.name == name })].data
+}
+
+// Fields returns those of all the entries of a body, each as "scope name path".
+func Fields(body []byte) (all []string) {
+	for _, e := range entries(body) {
+		all = append(all, e.fields...)
+	}
+	return all
 }
 
 // Mutate returns a changed copy of a body. Each eight bytes of edits name one of the entries that

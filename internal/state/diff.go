@@ -6,9 +6,6 @@ import (
 	"strconv"
 )
 
-// Absent stands for the value of what one side lacks.
-const Absent = "absent"
-
 // Difference is where two entries differ, as a path from their name, and the two values as text.
 type Difference struct{ Path, A, B string }
 
@@ -68,7 +65,7 @@ func Compare(a, b *Entry) *Difference {
 		if a == b {
 			return nil
 		}
-		presence := map[bool]string{true: Absent, false: "present"}
+		presence := map[bool]string{true: "absent", false: "present"}
 		return &Difference{A: presence[a == nil], B: presence[b == nil]}
 	}
 	c, first, visits := NewComparer(a, b), 0, max(len(a.counts), len(b.counts))

@@ -19,7 +19,8 @@ const (
 	headerSize = len(magic) + 4 + 4 + 8 + 4
 	sumSize    = 4
 
-	maxPadding = 7 // bytes in a row
+	// maxPadding is in bytes in a row. Go pads up to a word for each nested struct that ends in an empty field.
+	maxPadding = 32
 )
 
 var (
@@ -110,7 +111,7 @@ func Read(from io.Reader) (s *Set, simulation uint32, err error) {
 	case le.Uint32(fields[16:]) != crc32.Checksum(header[:headerSize-sumSize], castagnoli) || version == 0 || length > math.MaxInt64/2:
 		return nil, 0, fmt.Errorf("%w: its header is damaged", ErrCorrupt)
 	case version > format:
-		return nil, 0, fmt.Errorf("%w: it is version %d, and this release reads up to version %d", ErrNewer, version, format)
+		return nil, 0, fmt.Errorf("%w: its format is version %d, and this release reads up to version %d", ErrNewer, version, format)
 	}
 	body, err := io.ReadAll(io.LimitReader(from, int64(length)+sumSize))
 	switch {
@@ -165,7 +166,7 @@ func (p *parser) typ() *Type {
 		p.require(l.offset >= end && l.offset-end <= maxPadding && l.end() <= size, "a field is out of place")
 		leaves, end = append(leaves, l), l.end()
 	}
-	if p.require(size-end <= 2*maxPadding, "a type is larger than its fields"); p.problem != "" {
+	if p.require(size-end <= maxPadding, "a type is larger than its fields"); p.problem != "" {
 		return newType(0, nil)
 	}
 	return newType(size, leaves)

@@ -10,7 +10,11 @@ import (
 type Set struct {
 	entries map[Key]*Entry
 	stamps  map[string]uint64 // by scope: see Visitor.Unchanged
+	saves   uint64
 }
+
+// Saves returns how often the Set has been saved into.
+func (s *Set) Saves() uint64 { return s.saves }
 
 // Entry is all that was saved under one key: a run of values for each visit.
 type Entry struct {

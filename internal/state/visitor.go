@@ -18,7 +18,7 @@ import (
 var (
 	ErrCorrupt   = errors.New("the snapshot is corrupt")
 	ErrTruncated = errors.New("the snapshot is cut short")
-	ErrNewer     = errors.New("the snapshot is in a newer format")
+	ErrNewer     = errors.New("the snapshot is from a newer release")
 	ErrMismatch  = errors.New("the snapshot does not fit this world")
 )
 
@@ -170,6 +170,7 @@ func (v *Visitor) Save(s *Set, visit func(*Visitor)) {
 	if s.stamps == nil {
 		s.entries, s.stamps = map[Key]*Entry{}, map[string]uint64{}
 	}
+	s.saves++
 	v.begin(saving, s, nil)
 	visit(v)
 	for _, t := range v.visited {
