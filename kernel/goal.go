@@ -122,7 +122,7 @@ func (g *Goal) places() []place {
 
 func (w *World) checkGoal(g *Goal) error {
 	if !g.isPlace() {
-		return checkVelocity(g.velocity)
+		return cmp.Or(checkVelocity(g.velocity), w.checkWeights(g.weights))
 	}
 	return w.checkPlaces(g)
 }

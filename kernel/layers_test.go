@@ -2,6 +2,7 @@ package kernel_test
 
 import (
 	"errors"
+	"math"
 	"testing"
 
 	"github.com/throng/throng/flow"
@@ -30,4 +31,10 @@ func TestEachOrderWeighsDangerForItself(t *testing.T) {
 	if err := w.Move(nil, goal.Avoiding(danger, 1)); !errors.Is(err, kernel.ErrStale) {
 		t.Errorf("avoiding a removed layer: %v", err)
 	}
+}
+
+// A recording could not hold such a goal, and would end there.
+func TestWeightIsCheckedEvenWhereNoRouteUsesIt(t *testing.T) {
+	w := dividedMap(t)
+	wantError(t, w.Move(nil, kernel.Hold().Avoiding(must(w.NewCostLayer()), float32(math.NaN()))), kernel.ErrInvalid, "weight")
 }
