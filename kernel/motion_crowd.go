@@ -75,7 +75,13 @@ func (m *motion) crowdAgents(w *World) steer.Agents {
 	return agents
 }
 
-func (w *World) routeAt(row int) uint32 { return uint32(w.agents.route.Rows()[row]) }
+// routeAt leaves out a field that a path has borrowed. That ends near by, and would lead those beyond its end back.
+func (w *World) routeAt(row int) uint32 {
+	if w.agents.path.Rows()[row] != 0 {
+		return 0
+	}
+	return uint32(w.agents.route.Rows()[row])
+}
 
 func (w *World) along(worker int, route uint32, p geom.Vec2) geom.Vec2 {
 	if w.router == nil {
@@ -117,7 +123,7 @@ func (w *World) explain(s span) {
 }
 
 func (w *World) purposeOf(slot uint32) steer.Purpose {
-	o, purpose := &w.orders.bySlot[slot], steer.Ranked(2*headings+1+slot)|steer.Grouped
+	o, purpose := &w.orders.bySlot[slot], steer.Ranked(steer.LooseRanks+1+slot)|steer.Grouped
 	if o.breach {
 		purpose |= steer.Pressing
 	}
@@ -127,7 +133,7 @@ func (w *World) purposeOf(slot uint32) steer.Purpose {
 	return purpose
 }
 
-const headings = 8
+const headings = steer.LooseRanks / 2
 
 // headingOf numbers the direction of v. Agents without an order rank by it, so that those
 // who go the same way stand together. The borders avoid the axes and the diagonals.

@@ -91,12 +91,24 @@ const (
 	Endless Purpose = kernels.PurposeEndless
 )
 
-// MaxRank is the greatest rank.
-const MaxRank = 1<<(30-kernels.HopBits) - 1 - luckyRanks
+const (
+	// MaxRank is the greatest rank.
+	MaxRank = corneredRanks - seniorRanks
+	// LooseRanks are the lowest. They tell only roughly which way an agent goes, so those in one
+	// stream may differ in them, and those who meet may not. Among them the older claim wins.
+	LooseRanks = 16
+)
 
 // Ranked returns the Purpose of a rank, which decides who has the right of way when agents block each other.
 // Those who go the same way should share one. It is from 1 to MaxRank for an agent with a preferred velocity.
-func Ranked(rank uint32) Purpose { return Purpose(rank << kernels.RankShift) }
+func Ranked(rank uint32) Purpose {
+	if rank > LooseRanks {
+		rank += seniorRanks
+	}
+	return Purpose(rank << kernels.RankShift)
+}
+
+func (p Purpose) isLoose() bool { return p.rank() <= LooseRanks }
 
 func (p Purpose) rank() uint32 { return uint32(p) >> kernels.RankShift }
 

@@ -20,8 +20,12 @@ func (c *Crowd) takeCare(w *worker, care int32) {
 		m.Notes |= kernels.SeenGathered
 	}
 	if care&kernels.CareRight != 0 {
-		if c.settleRightOfWay(w, i, row, way); m.Yielding() {
-			s.WantX[i], s.WantY[i] = m.Retreat.X*s.Speed[i], m.Retreat.Y*s.Speed[i]
+		inFile := (m.Claim|s.Claim[i] != 0 || max(m.Stalled, m.Frozen) > shoveAfter) && c.inFile(row)
+		if c.settleRightOfWay(w, i, row, way, inFile); m.Yielding() {
+			way, s.WantX[i], s.WantY[i] = m.Retreat, m.Retreat.X*s.Speed[i], m.Retreat.Y*s.Speed[i]
+		}
+		if inFile && m.Claim != 0 && !isLucky(m.Claim) {
+			c.keepHeadway(s, i, m, way)
 		}
 	}
 	if c.agents.Flags[row] &^= Hindered; m.Notes&kernels.SeenHindrance != 0 {

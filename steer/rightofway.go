@@ -20,7 +20,7 @@ const (
 	luckyDecisions         = 64
 	claimBeats, yieldBeats = 12, 3
 	maxHops                = 12
-	// One that cannot back away, as in a dead end, claims the way itself.
+	// One that cannot back away, as in a dead end, claims the way itself. If a queue is what stops it, it waits for frozenAfter.
 	corneredBeats = 24
 	// So does one that is stalled against a group that is within nearlyThere radii of its goal.
 	// Else those who have been served at a building would be pinned to it by those who wait.
@@ -32,33 +32,56 @@ const (
 	wedgedAfter, frozenAfter, releaseBeats = kernels.WedgedAfter, kernels.FrozenAfter, 4
 )
 
-// The ranks of claims: orders', then the same for the cornered, then those drawn by luck.
+// The ranks of claims: those that loose ranks lay, by age; orders'; then the same for the cornered; then those drawn by luck.
 const (
-	corneredRanks  = MaxRank
-	firstLuckyRank = 2*MaxRank + 1
-	luckyRanks     = 256
+	// Claims that are laid within ageDecisions are of one age. Ages come round again after nearly two hours.
+	ages, ageDecisions, tiebreaks = 4096, 16, 64
+	seniorRanks                   = ages * LooseRanks * tiebreaks
+	corneredRanks                 = 1<<(30-kernels.HopBits) - 1 - luckyRanks
+	firstLuckyRank                = 2*corneredRanks + 1
+	luckyRanks                    = 256
 )
+
+func isLucky(claim int32) bool { return claim>>kernels.HopBits >= firstLuckyRank }
+
+// standing returns the rank of a claim that an agent lays now.
+func (c *Crowd) standing(purpose Purpose, luck uint32) uint32 {
+	if !purpose.isLoose() {
+		return purpose.rank()
+	}
+	age := ages - 1 - uint32(c.round/ageDecisions%ages)
+	return LooseRanks + 1 + (age*LooseRanks+max(purpose.rank(), 1)-1)*tiebreaks + luck%tiebreaks
+}
 
 // settleRightOfWay lets an agent that is stuck against an opposer claim the way. Those of lower
 // rank give way, and pass the claim on to whoever is behind them.
-func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2) {
+func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, inFile bool) {
 	s, m, purpose := &w.survey, &c.agents.Memory[row].of, c.agents.Purpose[row]
 	luck := (c.agents.Key[row]*0x9e3779b1 ^ uint32(c.round/luckyDecisions)) * 0x85ebca77 >> 24
 	wait, rank := 1+float32(float32(luck)/luckyRanks), uint32(m.Claim>>kernels.HopBits)
 	wedged := m.Frozen > frozenAfter*wait || m.Frozen > wedgedAfter*wait && m.Notes&kernels.SeenLeader == 0
+	standing, asked, looseFile := c.standing(purpose, luck), s.Claim[i], inFile && purpose.isLoose()
 	switch {
 	case purpose&Grouped != 0 && c.agents.Flags[row]&Gathered != 0:
 	case m.Yielding() && m.Claim&kernels.HopMask == maxHops: // it backs off of its own accord
-	case m.Yielding() && m.Frozen > corneredBeats && rank < corneredRanks+purpose.rank(),
-		max(m.Claim, s.Claim[i])>>kernels.HopBits <= MaxRank && m.Stalled > leaveAfter && m.Notes&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
-		lay(m, corneredRanks+purpose.rank(), c.routeOf(row), claimBeats)
+	case m.Yielding() && m.Frozen > corneredBeats && rank < corneredRanks+standing && (m.Frozen > frozenAfter || !c.isBackedUp(s, i, m.Retreat)),
+		max(m.Claim, asked)>>kernels.HopBits <= corneredRanks && m.Stalled > leaveAfter && m.Notes&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
+		lay(m, corneredRanks+standing, c.routeOf(row), claimBeats)
 		yield(m, geom.Vec2{})
 		m.InPassage = int32(lanes.Count(c.hemmedIn(row, way)))
-	case s.Claim[i] != 0 && (m.Yielding() || way.Dot(c.scratch.minds[s.Claimer[i]].Way) < 0.3) && !c.standsAside(row, int(s.Claimer[i])):
-		m.Claim, m.ClaimBeats, m.ClaimRoute = s.Claim[i]-1, yieldBeats, c.scratch.claimRoutes[s.Claimer[i]]
-		yield(m, c.retreat(w, row, int(s.Claimer[i])))
+	case asked != 0 && (m.Yielding() || way.Dot(c.scratch.minds[s.Claimer[i]].Way) < 0.3) && !c.standsAside(row, int(s.Claimer[i])):
+		m.Claim, m.ClaimBeats, m.ClaimRoute = asked-1, yieldBeats, c.scratch.claimRoutes[s.Claimer[i]]
+		if inFile && !isLucky(asked) { // all of a file must back out, however long it is
+			m.Claim = min(asked, asked&^kernels.HopMask|(maxHops-1))
+		}
+		yield(m, c.retreat(w, row, int(s.Claimer[i]), inFile))
 	case m.Yielding():
 		m.Claim &^= kernels.HopMask // no one asks it any more, so it asks no one
+	case looseFile && asked > m.Claim && asked&kernels.HopMask == maxHops && !isLucky(asked) && way.Dot(c.scratch.minds[s.Claimer[i]].Way) >= 0.3:
+		m.Claim, m.ClaimBeats, m.ClaimRoute, m.InPassage = asked, claimBeats, int32(c.routeOf(row)), 1 // it leads the claimer
+	case looseFile && m.Frozen <= frozenAfter*wait && m.Notes&(kernels.SeenArrived|kernels.SeenImmovable) == 0 &&
+		(wedged || m.Stalled > shoveAfter*wait || m.Claim != 0 && m.InPassage != 0):
+		c.contestFile(m, row, standing)
 	case wedged && purpose&Pressing == 0 && m.Notes&(kernels.SeenAhead|kernels.SeenImmovable) == kernels.SeenAhead:
 		lay(m, firstLuckyRank+luck, 0, releaseBeats*float32(1+luck%4))
 		yield(m, way.Neg())
@@ -70,7 +93,7 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2) {
 		m.Claim, m.ClaimBeats, m.InPassage = int32(firstLuckyRank+luck)<<kernels.HopBits, shoveBeats, 0
 	case m.Notes&kernels.SeenOpposer != 0 && m.Lag > hemmedLag:
 		if hemmed := c.hemmedIn(row, way); hemmed || m.Stalled > deadlockBeats {
-			lay(m, purpose.rank(), c.routeOf(row), claimBeats)
+			lay(m, standing, c.routeOf(row), claimBeats)
 			m.InPassage = int32(lanes.Count(hemmed))
 		}
 	}
@@ -93,6 +116,16 @@ func (c *Crowd) routeOf(row uint32) uint32 {
 		return 0
 	}
 	return c.config.Route(int(row))
+}
+
+// isBackedUp reports whether an agent that yields is up against another who is on the move.
+func (c *Crowd) isBackedUp(s *kernels.Survey, i int, retreat geom.Vec2) bool {
+	for at := i; c.touches(s, i, at); at += stride {
+		if other := &c.scratch.discs[s.Neighbors[at]]; other.Bits&kernels.Moving != 0 && other.Pos.Sub(c.scratch.discs[s.First+i].Pos).Dot(retreat) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // isLeaving reports whether an agent with far to go touches one of another group who has little.
@@ -140,14 +173,17 @@ func (c *Crowd) inGate(row uint32, way geom.Vec2) bool {
 func (c *Crowd) standsAside(row uint32, claimer int) bool {
 	radius, other, aside := c.agents.Radius[row], &c.scratch.discs[claimer], c.scratch.minds[claimer].Way.Left()
 	offset := geom.V(c.agents.X[row], c.agents.Y[row]).Sub(other.Pos)
-	return c.scratch.minds[claimer].Claim>>kernels.HopBits < firstLuckyRank && offset.Dot(aside) > 0.7*(radius+other.Radius) &&
+	return !isLucky(c.scratch.minds[claimer].Claim) && offset.Dot(aside) > 0.7*(radius+other.Radius) &&
 		c.wallWithin(row, aside.Scale(1.5*radius))
 }
 
 // retreat returns the way in which an agent yields: aside where there is room,
-// and else ahead of the claimer along its route, as merely backing away deadlocks at a bend.
-func (c *Crowd) retreat(w *worker, row uint32, claimer int) geom.Vec2 {
+// and else ahead of the claimer along the passage or its route, as merely backing away deadlocks at a bend.
+func (c *Crowd) retreat(w *worker, row uint32, claimer int, inFile bool) geom.Vec2 {
 	pos, way := geom.V(c.agents.X[row], c.agents.Y[row]), c.scratch.minds[claimer].Way
+	if inFile {
+		return c.backOut(row, pos.Sub(c.scratch.discs[claimer].Pos).Unit())
+	}
 	if c.config.Along != nil {
 		if along := c.config.Along(w.number, uint32(c.scratch.claimRoutes[claimer]), pos); along != (geom.Vec2{}) {
 			way = along

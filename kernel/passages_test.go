@@ -1,0 +1,60 @@
+package kernel_test
+
+import (
+	"image"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/kernel"
+	"github.com/throng/throng/terrain"
+)
+
+// twoRooms returns rooms 20 cells wide, joined by a passage one cell wide with some corners.
+func twoRooms(corners []image.Point) *terrain.Map {
+	m := walledMap(70, 30, image.Rect(20, 0, 50, 30))
+	for i := range corners[1:] {
+		leg := image.Rectangle{corners[i], corners[i+1]}.Canon()
+		check(m.Fill(terrain.Surface, image.Rectangle{leg.Min, leg.Max.Add(image.Pt(1, 1))}, terrain.Open))
+	}
+	return m
+}
+
+// wantSwap sends a crowd from each of twoRooms to the other, to a point each or on an order a side.
+func wantSwap(t *testing.T, corners []image.Point, ownGoals bool, radii ...float32) {
+	const each, ticks = 50, 6000
+	w, random := newWorld(t, kernel.Config{Terrain: twoRooms(corners), Workers: 1}), rand.New(rand.NewPCG(1, 1))
+	var sides [2][]kernel.ID
+	for side := range sides {
+		var goals []geom.Vec2
+		spots := random.Perm(6 * 14)
+		for i, cell := range random.Perm(18 * 28)[:each] {
+			pos := geom.V(float32(side*50+cell%18)+1.5, float32(cell/18)+1.5)
+			sides[side] = append(sides[side], must(w.Spawn(kernel.Agent{Pos: pos, Radius: radii[i%len(radii)], MaxSpeed: 4})))
+			goals = append(goals, geom.V(float32((1-side)*57+spots[i]%6*2)+1.5, float32(spots[i]/6*2)+1.5))
+		}
+		if ownGoals {
+			check(w.MoveEach(sides[side], goals))
+		} else {
+			check(w.Move(sides[side], kernel.To(geom.V(float32(64-side*58), 15))))
+		}
+	}
+	for len(sides[0])+len(sides[1]) > 0 {
+		if run(w, 50); w.Tick() > ticks {
+			t.Fatalf("%d and %d have not got through", len(sides[0]), len(sides[1]))
+		}
+		sides[0] = slices.DeleteFunc(sides[0], func(id kernel.ID) bool { return posOf(w, id).X > 52 })
+		sides[1] = slices.DeleteFunc(sides[1], func(id kernel.ID) bool { return posOf(w, id).X < 18 })
+	}
+}
+
+func TestCrowdsPassAWindingSingleFileBothWays(t *testing.T) {
+	for name, corners := range map[string][]image.Point{
+		"doubling back": {{20, 10}, {40, 10}, {40, 16}, {26, 16}, {26, 22}, {50, 22}},
+		"stairs":        {{20, 10}, {24, 10}, {24, 12}, {27, 12}, {27, 15}, {29, 15}, {29, 18}, {33, 18}, {33, 20}, {36, 20}, {36, 23}, {50, 23}},
+	} {
+		t.Run(name+"/own goals", func(t *testing.T) { wantSwap(t, corners, true, 0.4) })
+		t.Run(name+"/orders", func(t *testing.T) { wantSwap(t, corners, false, 0.4) })
+	}
+}

@@ -1,0 +1,72 @@
+package steer
+
+import (
+	"math"
+
+	"github.com/throng/throng/geom"
+	"github.com/throng/throng/steer/internal/kernels"
+)
+
+// In single file nobody can step aside, so one side must back out whole. These rules go by the
+// walls and the neighbours alone, because a passage may wind, and each agent may have its own route.
+
+const diagonal = math.Sqrt2 / 2
+
+// compass has opposite ways four places apart.
+var compass = [...]geom.Vec2{
+	{X: 1}, {X: diagonal, Y: diagonal}, {Y: 1}, {X: -diagonal, Y: diagonal},
+	{X: -1}, {X: -diagonal, Y: -diagonal}, {Y: -1}, {X: diagonal, Y: -diagonal},
+}
+
+// inFile reports whether an agent has walls close by on two opposite sides, whichever way it faces.
+func (c *Crowd) inFile(row uint32) bool {
+	for _, way := range compass[:len(compass)/2] {
+		if step := way.Scale(narrowRadii * c.agents.Radius[row]); c.wallWithin(row, step) && c.wallWithin(row, step.Neg()) {
+			return true
+		}
+	}
+	return false
+}
+
+// backOut returns the open way that is nearest to one, and so leads round a bend.
+func (c *Crowd) backOut(row uint32, away geom.Vec2) geom.Vec2 {
+	best, most := away, float32(-0.5)
+	for _, way := range compass {
+		if alike := way.Dot(away); alike > most && !c.wallWithin(row, way.Scale(narrowRadii*c.agents.Radius[row])) {
+			best, most = way, alike
+		}
+	}
+	return best
+}
+
+// contestFile is for an agent of loose rank, which may not know an opposer when it meets one. At the head of
+// a file that is held up it claims the way, and it keeps that claim, and so its age, for as long as that helps.
+func (c *Crowd) contestFile(m *kernels.Memory, row, standing uint32) {
+	switch {
+	case m.Claim == 0 && m.Notes&kernels.SeenLeader == 0:
+		lay(m, standing, c.routeOf(row), claimBeats)
+		m.InPassage = 1
+	case m.Claim != 0 && m.InPassage != 0 && (m.Notes&kernels.SeenYielder != 0 || m.Stalled < deadlockBeats):
+		m.ClaimBeats = claimBeats
+	}
+}
+
+// keepHeadway stops an agent from pressing on the next in a file that claims the way or yields it.
+// Under pressure a file buckles, and wedges the one who is in the outer corner of a bend.
+func (c *Crowd) keepHeadway(s *kernels.Survey, i int, m *kernels.Memory, way geom.Vec2) {
+	const stop, ramp = 1.05, 0.15 // as shares of the two radii
+	self, pace := &c.scratch.discs[s.First+i], float32(1)
+	for at := i; c.touches(s, i, at); at += stride {
+		other, mind := &c.scratch.discs[s.Neighbors[at]], &c.scratch.minds[s.Neighbors[at]]
+		offset := other.Pos.Sub(self.Pos)
+		if mind.Claim == 0 || way.Dot(mind.Way) <= -0.5 || way.Add(mind.Way).Dot(offset) <= 0 {
+			continue
+		}
+		pace = min(pace, (offset.Len()/(self.Radius+other.Radius)-stop)/ramp)
+		if pace < 1 && mind.Claim>>kernels.HopBits == m.Claim>>kernels.HopBits {
+			m.Frozen = 0 // only the head of the file can tell a dead end
+		}
+	}
+	pace = max(pace, -1)
+	s.WantX[i], s.WantY[i] = s.WantX[i]*pace, s.WantY[i]*pace
+}
