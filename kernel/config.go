@@ -56,7 +56,7 @@ func (m *Model) UnmarshalText(text []byte) error {
 // Config describes a World. A zero field means a default that works.
 type Config struct {
 	// Terrain is the ground; the default is an endless open plane. The World edits it,
-	// so give each World a map of its own: see [terrain.Map.Clone].
+	// so New refuses one that another open World has: see [terrain.Map.Clone].
 	Terrain *terrain.Map
 	// Dt is the length of a tick in seconds. The default is 1/20.
 	Dt float32

@@ -21,6 +21,8 @@ package kernel
 import (
 	"errors"
 	"fmt"
+	"sync"
+	"weak"
 
 	"github.com/throng/throng/internal/workers"
 	"github.com/throng/throng/soa"
@@ -93,11 +95,17 @@ const (
 	inParallel                 // nothing
 )
 
+// mapsInUse holds the Terrain of each World that is not closed.
+var mapsInUse sync.Map
+
 // New returns an empty World. Close it when done.
 func New(config Config) (*World, error) {
 	config, err := config.resolve()
 	if err != nil {
 		return nil, err
+	}
+	if _, taken := mapsInUse.LoadOrStore(weak.Make(config.Terrain), true); taken {
+		return nil, invalid("the Terrain belongs to another World, which edits it: give this one a Clone")
 	}
 	w := &World{
 		config:    config,
@@ -128,6 +136,9 @@ func New(config Config) (*World, error) {
 func (w *World) Close() {
 	if w.access != betweenSteps {
 		panic("kernel: Close called during Step")
+	}
+	if !w.closed {
+		mapsInUse.Delete(weak.Make(w.config.Terrain))
 	}
 	w.closed = true
 	w.pool.Close()
