@@ -362,7 +362,7 @@ func TestASnapshotIsRefusedIfItsNumbersMeanSomethingElse(t *testing.T) {
 	}
 	same := game(func(*smart.Definition) {})
 	for name, change := range map[string]func(*smart.Definition){
-		"smart.kind ": func(d *smart.Definition) { slices.Reverse(d.Kinds) },
+		"smart.kind ": func(d *smart.Definition) { slices.Reverse(d.Kinds) }, //nolint:gocritic // the space tells it from longer names
 		"working":     func(d *smart.Definition) { slices.Reverse(d.Kinds[0].States) },
 		"meal":        func(d *smart.Definition) { slices.Reverse(d.Kinds[0].Offers) },
 		"first":       func(d *smart.Definition) { slices.Reverse(d.Kinds[0].Offers[0].Steps) },

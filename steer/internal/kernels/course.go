@@ -33,7 +33,12 @@ const (
 )
 
 // Before these, nothing changes the right of way: see package steer. Times are in beats.
-const HemmedLag, ShoveAfter, WedgedAfter, FrozenAfter = 0.3, 12, 12, 120
+const (
+	HemmedLag   = 0.3
+	ShoveAfter  = 12
+	WedgedAfter = 12
+	FrozenAfter = 120
+)
 
 // reflect turns a batch's findings into memories, and into the velocities that its agents would like.
 func (s *Survey) reflect(i int, due bool, self *Disc, own *Mind, found *findings, crowding float32) (care int32) {
