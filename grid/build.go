@@ -134,21 +134,11 @@ func (ix *Index) keep(chunk, _ int) {
 	ix.buckets[chunk] = bucket{kept: n, runs: len(runs)}
 }
 
-// stayers returns, in room, the keys of the points that are still in a strip and near their old place.
-// One that jumped ahead would be shifted along by every point after it.
+// stayers returns, in room, the keys of the points that are still in a strip.
 func (ix *Index) stayers(room []uint64, ranks Run, s strip) []uint64 {
-	p, rows := &ix.points, ix.rows[ranks.From:ranks.To]
-	xs, ys, was, near := p.X, p.Y[:len(p.X)], ix.x[ranks.From:][:len(rows)], ix.height*ix.height
-	perUnit, bottom := ix.perUnit[s.tier()], float64(s.number&(1<<stripBits-1)-stripZero)
-	n, top := 0, bottom+1
-	for i, row := range rows {
-		if int(row) < len(xs) {
-			x, along := xs[row], float64(float64(ys[row])*perUnit)
-			room[n] = keyOf(x, row)
-			n += lanes.Count(along >= bottom) & lanes.Count(along < top) & lanes.Count((x-was[i])*(x-was[i]) <= near)
-		}
-	}
-	keys := room[:n]
+	p := &ix.points
+	bottom := float64(s.number&(1<<stripBits-1) - stripZero)
+	keys := within(room, ix.rows[ranks.From:ranks.To], p.X, p.Y, ix.x[ranks.From:], ix.perUnit[s.tier()], bottom, ix.height)
 	if flags, hide := p.Flags, p.Hide; hide != 0 {
 		var all uint8
 		for _, key := range keys {
@@ -162,6 +152,24 @@ func (ix *Index) stayers(room []uint64, ranks Run, s strip) []uint64 {
 		return slices.DeleteFunc(keys, func(key uint64) bool { return ix.tierOf(p.Radius[uint32(key)]) != s.tier() })
 	}
 	return keys[:len(keys)*lanes.Count(s.tier() == 0)]
+}
+
+// within leaves out a point that is not near where it was, as one that jumped ahead would be shifted along by every point after it.
+//
+//go:noinline
+func within(room []uint64, rows []uint32, xs, ys, was []float32, perUnit, bottom float64, near float32) []uint64 {
+	ys, was, top, n := ys[:len(xs)], was[:len(rows)], bottom+1, 0
+	near *= near
+	for i, row := range rows {
+		if int(row) >= len(xs) {
+			continue
+		}
+		if x, along := xs[row], float64(float64(ys[row])*perUnit); along >= bottom && along < top && (x-was[i])*(x-was[i]) <= near {
+			room[n] = keyOf(x, row)
+			n++
+		}
+	}
+	return room[:n]
 }
 
 // settle sorts keys that are nearly in order, and drops those outside [first, end) or far out of place.

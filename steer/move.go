@@ -24,18 +24,18 @@ func (c *Crowd) move(chunk, worker int) {
 	k.Walls, k.Columns = w.finder.Brush(c.ground, &bodies, c.scratch.class[k.First:]), c.outputs
 	k.Restrain(c.config.ISA)
 	rows := k.Rows[:k.Size]
-	step(rows, bodies.X, k.StepX, a.X, a.VX, 1/c.config.Dt)
-	step(rows, bodies.Y, k.StepY, a.Y, a.VY, 1/c.config.Dt)
+	step(rows, k.StepX, k.StepY, a, 1/c.config.Dt)
 	for _, i := range k.Idle[:k.Idlers] {
 		c.rest(&a.Memory[rows[i]].of, &a.Flags[rows[i]], k.StepX[i] != 0 || k.StepY[i] != 0)
 	}
 }
 
-// step moves some agents along one axis.
-func step(rows []int32, from, by, pos, vel []float32, perStep float32) {
-	from, by, vel = from[:len(rows)], by[:len(rows)], vel[:len(pos)]
+func step(rows []int32, byX, byY []float32, a *Agents, perStep float32) {
+	byX, byY = byX[:len(rows)], byY[:len(rows)]
+	x, y, vx, vy := a.X, a.Y[:len(a.X)], a.VX[:len(a.X)], a.VY[:len(a.X)]
 	for i, row := range rows {
-		pos[row], vel[row] = from[i]+by[i], by[i]*perStep
+		dx, dy := byX[i], byY[i]
+		x[row], y[row], vx[row], vy[row] = x[row]+dx, y[row]+dy, dx*perStep, dy*perStep
 	}
 }
 

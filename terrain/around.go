@@ -1,6 +1,14 @@
 package terrain
 
-import "unsafe"
+import (
+	"image"
+	"unsafe"
+)
+
+// AllOpen reports whether some cells are all on the map, and a class may enter each.
+func (m *Map) AllOpen(class Class, cells image.Rectangle) bool {
+	return cells.In(m.Cells()) && (cells.Empty() || m.layers[class].rows.allSet(cells.Min, cells.Max.Sub(image.Pt(1, 1))))
+}
 
 // OpenAround replaces each cell, given as row<<16 | column, with nine bits: which of the three by three cells round it
 // a class may enter, row by row from the lowest bit. It leaves a cell that is off the map as it is.

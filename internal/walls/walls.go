@@ -3,7 +3,9 @@ package walls
 
 import (
 	"bytes"
+	"image"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/throng/throng/geom"
@@ -20,7 +22,11 @@ const (
 	// spread is how many reaches apart lanes may be and share a list of walls.
 	// A larger area would list many that no lane is near.
 	spread = 32
+	// largestBox is how many cells are quicker to test together than round each body of a batch.
+	largestBox = 1024
 )
+
+var allOpen = slices.Repeat([]int32{kernels.AllOpen}, lanes.MaxWidth)
 
 // Bodies is up to halfplane.Columns agents that are close together.
 type Bodies = kernels.Bodies
@@ -42,7 +48,7 @@ func NewFinder(set isa.Set, sink float32) *Finder {
 	f := &Finder{set: set, extents: kernels.Extents{Left: row(), Right: row(), Bottom: row(), Top: row()}}
 	f.found = halfplane.Walls{Planes: halfplane.NewTable(MaxPlanes), Counts: make([]int, halfplane.Stride)}
 	f.kernel = kernels.Surroundings{Planes: f.found.Planes, Shrink: 1 - sink, Walls: make([]terrain.Wall, 0, usualWalls)}
-	f.cells = kernels.Cells{Shrink: 1 - sink, Around: make([]int32, halfplane.Stride), Walls: f.found}
+	f.cells = kernels.Cells{Shrink: 1 - sink, Around: make([]int32, halfplane.Stride), Boxes: make([]kernels.Box, halfplane.Columns), Walls: f.found}
 	f.fit()
 	return f
 }
@@ -85,13 +91,20 @@ func (f *Finder) skirt(ground *terrain.Map, bodies *Bodies, classes []terrain.Cl
 	c, size := &f.cells, ground.Cells().Max
 	c.Bodies, c.CellSize, c.Columns, c.Rows = *bodies, ground.CellSize(), float32(size.X), float32(size.Y)
 	c.Locate(f.set)
-	for from, to := 0, len(classes); from < len(classes); from = to {
-		if from > 0 || !alike(classes) {
-			for to = from + 1; to < len(classes) && classes[to] == classes[from]; {
-				to++
+	oneClass := alike(classes)
+	for i, width := 0, f.set.Lanes(); i < len(classes); i += width {
+		box, around := &c.Boxes[i], c.Around[i:min(i+width, len(classes))]
+		switch cells := image.Rect(box.Left-1, box.Top-1, box.Right+2, box.Bottom+2); {
+		case box.Left > box.Right:
+		case !oneClass && !alike(classes[i:][:len(around)]):
+			for lane := range around {
+				ground.OpenAround(classes[i+lane], around[lane:lane+1])
 			}
+		case width > 1 && cells.Dx()*cells.Dy() < largestBox && ground.AllOpen(classes[i], cells):
+			copy(around, allOpen)
+		default:
+			ground.OpenAround(classes[i], around)
 		}
-		ground.OpenAround(classes[from], c.Around[from:to])
 	}
 	c.Skirt(f.set)
 	f.found.Most = sides

@@ -13,11 +13,18 @@ type Cells struct {
 	CellSize, Columns, Rows, Shrink float32
 
 	Around []int32 // as terrain.Map.OpenAround takes and gives them
+	Boxes  []Box
 	Walls  halfplane.Walls
 	Left   int // how many bodies still have a Reach
 }
 
-const allOpen, centerOpen = 1<<9 - 1, 1 << 4
+// Box is a rectangle of cells that includes both corners. It is empty if Left > Right.
+type Box struct{ Left, Top, Right, Bottom int }
+
+// AllOpen is Around with nothing solid.
+const AllOpen = 1<<9 - 1
+
+const centerOpen = 1 << 4
 
 // cell returns the cell of the map that is nearest to a body, and whether that holds it.
 func (c *Cells) cell(i int) (column, row int32, holds bool) {
@@ -29,15 +36,20 @@ func (c *Cells) cell(i int) (column, row int32, holds bool) {
 	return column, row, holds
 }
 
+// locate gives each body's cell, and at each batch's first body the corners of the box of those that have a Reach.
+//
 //lanes:kernel
 func (c *Cells) locate() {
 	for i := 0; i < c.Size; i += lanes.Width() {
 		column, row, _ := c.cell(i)
-		cell := int32(-1)
-		if lanes.Any(lanes.Load(c.Reach, i) > 0) {
-			cell = row<<16 | column
+		lanes.Store(c.Around, i, row<<16|column)
+		low, high := geom.V(c.Columns, c.Rows), geom.V(-1, -1)
+		if lanes.Load(c.Reach, i) > 0 && lanes.Index(i) < int32(c.Size) {
+			low, high = geom.V(float32(column), float32(row)), geom.V(float32(column), float32(row))
 		}
-		lanes.Store(c.Around, i, cell)
+		box := &c.Boxes[i]
+		box.Left, box.Top = lanes.Shared(int32(lanes.Lowest(low.X))), lanes.Shared(int32(lanes.Lowest(low.Y)))
+		box.Right, box.Bottom = lanes.Shared(int32(lanes.Highest(high.X))), lanes.Shared(int32(lanes.Highest(high.Y)))
 	}
 }
 
@@ -60,7 +72,7 @@ func (c *Cells) skirt() {
 			reach = 0
 		}
 		count := 0
-		if lanes.Any(open != allOpen && reach > 0) {
+		if lanes.Any(open != AllOpen && reach > 0) {
 			pos := geom.V(lanes.Load(c.X, i), lanes.Load(c.Y, i))
 			low := pos.Sub(geom.V(float32(column), float32(row)).Scale(c.CellSize))
 			high := pos.Sub(geom.V(float32(column+1), float32(row+1)).Scale(c.CellSize))

@@ -6,49 +6,105 @@ TEXT ·locateAVX512(SB), $64-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
 	MOVQ         $+0, AX
-	VPBROADCASTD AX, Z3
-	MOVQ         $-1, AX
-	VPBROADCASTD AX, Z4
+	VPBROADCASTD AX, Z6
+	MOVQ         $-1082130432, AX
+	VPBROADCASTD AX, Z7
+	MOVQ         ·laneTables+0(SB), R8
 	MOVQ         args+0(FP), BX
-	MOVQ         $+0, CX
+	MOVQ         $+0, DX
 
 l1:
-	MOVQ         (BX), AX
-	CMPQ         CX, AX
+	MOVQ         (BX), CX
+	CMPQ         DX, CX
 	JGE          l2
 	MOVQ         8(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
+	VMOVUPS      (AX)(DX*4), Z0
 	VBROADCASTSS 176(BX), Z1
 	VDIVPS       Z1, Z0, Z2
 	MOVQ         32(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VDIVPS       Z1, Z0, Z1
-	VCMPPS       $0x12, Z2, Z3, K1
-	VBROADCASTSS 180(BX), Z0
-	VCMPPS       $0x11, Z0, Z2, K1, K1
-	VCMPPS       $0x12, Z1, Z3, K1, K1
-	VBROADCASTSS 184(BX), Z0
-	VCMPPS       $0x11, Z0, Z1, K1, K1
-	VCVTTPS2DQ   Z2, Z0
-	VCVTTPS2DQ   Z1, Z1
-	VBLENDMPS    Z0, Z3, K1, Z2
-	VBLENDMPS    Z1, Z3, K1, Z1
-	MOVQ         80(BX), AX
-	VMOVUPS      (AX)(CX*4), Z0
-	VCMPPS       $0x11, Z0, Z3, K1
-	VMOVUPS      Z4, Z0
-	KORTESTW     K1, K1
-	JEQ          l3
-	VPSLLD       $0x10, Z1, Z0
+	VMOVUPS      (AX)(DX*4), Z0
+	VDIVPS       Z1, Z0, Z0
+	VCMPPS       $0x12, Z2, Z6, K1
+	VBROADCASTSS 180(BX), Z5
+	VCMPPS       $0x11, Z5, Z2, K1, K1
+	VCMPPS       $0x12, Z0, Z6, K1, K1
+	VBROADCASTSS 184(BX), Z4
+	VCMPPS       $0x11, Z4, Z0, K1, K1
+	VCVTTPS2DQ   Z2, Z1
+	VCVTTPS2DQ   Z0, Z0
+	VBLENDMPS    Z1, Z6, K1, Z2
+	VBLENDMPS    Z0, Z6, K1, Z3
+	VPSLLD       $0x10, Z3, Z0
 	VORPS        Z2, Z0, Z0
-	JMP          l4
-
-l3:
-l4:
-	MOVQ    192(BX), AX
-	VMOVUPS Z0, (AX)(CX*4)
-	ADDQ    $+16, CX
-	JMP     l1
+	MOVQ         192(BX), AX
+	VMOVUPS      Z0, (AX)(DX*4)
+	MOVQ         80(BX), AX
+	VMOVUPS      (AX)(DX*4), Z0
+	VCMPPS       $0x11, Z0, Z6, K1
+	VMOVUPS      (R8), Z1
+	VPBROADCASTD DX, Z0
+	VPADDD       Z1, Z0, Z1
+	VPBROADCASTD CX, Z0
+	VPCMPGTD     Z1, Z0, K1, K1
+	VCVTDQ2PS    Z2, Z0
+	VCVTDQ2PS    Z3, Z1
+	VBLENDMPS    Z0, Z5, K1, Z2
+	VBLENDMPS    Z1, Z4, K1, Z3
+	VBLENDMPS    Z0, Z7, K1, Z4
+	VBLENDMPS    Z1, Z7, K1, Z5
+	MOVQ         216(BX), SI
+	MOVQ         DX, CX
+	SHLQ         $0x05, CX
+	VSHUFF32X4   $0x4e, Z2, Z2, Z0
+	VMINPS       Z0, Z2, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VCVTTPS2DQ   Z0, Z0
+	VMOVD        X0, AX
+	MOVLQSX      AX, DI
+	VSHUFF32X4   $0x4e, Z3, Z3, Z0
+	VMINPS       Z0, Z3, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMINPS       Z1, Z0, Z0
+	VCVTTPS2DQ   Z0, Z0
+	VMOVD        X0, AX
+	MOVLQSX      AX, AX
+	MOVQ         DI, (SI)(CX*1)
+	MOVQ         AX, 8(SI)(CX*1)
+	VSHUFF32X4   $0x4e, Z4, Z4, Z0
+	VMAXPS       Z0, Z4, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VCVTTPS2DQ   Z0, Z0
+	VMOVD        X0, AX
+	MOVLQSX      AX, DI
+	VSHUFF32X4   $0x4e, Z5, Z5, Z0
+	VMAXPS       Z0, Z5, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VCVTTPS2DQ   Z0, Z0
+	VMOVD        X0, AX
+	MOVLQSX      AX, AX
+	MOVQ         DI, 16(SI)(CX*1)
+	MOVQ         AX, 24(SI)(CX*1)
+	ADDQ         $+16, DX
+	JMP          l1
 
 l2:
 	VZEROUPPER
@@ -61,53 +117,104 @@ TEXT ·locateAVX2(SB), $32-8
 	ANDQ         $-32, R13
 	MOVQ         $+0, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y4
-	MOVQ         $-1, AX
+	VPBROADCASTD X0, Y7
+	MOVQ         $-1082130432, AX
 	VMOVD        AX, X0
-	VPBROADCASTD X0, Y5
+	VPBROADCASTD X0, Y8
+	MOVQ         ·laneTables+0(SB), R8
 	MOVQ         args+0(FP), BX
-	MOVQ         $+0, CX
+	MOVQ         $+0, DX
 
 l1:
-	MOVQ         (BX), AX
-	CMPQ         CX, AX
+	MOVQ         (BX), CX
+	CMPQ         DX, CX
 	JGE          l2
 	MOVQ         8(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      (AX)(DX*4), Y0
 	VBROADCASTSS 176(BX), Y1
 	VDIVPS       Y1, Y0, Y3
 	MOVQ         32(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
+	VMOVUPS      (AX)(DX*4), Y0
 	VDIVPS       Y1, Y0, Y2
-	VCMPPS       $0x12, Y3, Y4, Y1
-	VBROADCASTSS 180(BX), Y0
-	VCMPPS       $0x11, Y0, Y3, Y0
+	VCMPPS       $0x12, Y3, Y7, Y1
+	VBROADCASTSS 180(BX), Y6
+	VCMPPS       $0x11, Y6, Y3, Y0
 	VANDPS       Y0, Y1, Y1
-	VCMPPS       $0x12, Y2, Y4, Y0
+	VCMPPS       $0x12, Y2, Y7, Y0
 	VANDPS       Y0, Y1, Y1
-	VBROADCASTSS 184(BX), Y0
-	VCMPPS       $0x11, Y0, Y2, Y0
+	VBROADCASTSS 184(BX), Y5
+	VCMPPS       $0x11, Y5, Y2, Y0
 	VANDPS       Y0, Y1, Y0
 	VCVTTPS2DQ   Y3, Y1
 	VCVTTPS2DQ   Y2, Y2
 	VANDPS       Y1, Y0, Y3
 	VANDPS       Y2, Y0, Y2
-	MOVQ         80(BX), AX
-	VMOVUPS      (AX)(CX*4), Y0
-	VCMPPS       $0x11, Y0, Y4, Y0
-	VMOVUPS      Y5, Y1
-	VTESTPS      Y0, Y0
-	JEQ          l3
 	VPSLLD       $0x10, Y2, Y0
-	VORPS        Y3, Y0, Y1
-	JMP          l4
-
-l3:
-l4:
-	MOVQ    192(BX), AX
-	VMOVUPS Y1, (AX)(CX*4)
-	ADDQ    $+8, CX
-	JMP     l1
+	VORPS        Y3, Y0, Y0
+	MOVQ         192(BX), AX
+	VMOVUPS      Y0, (AX)(DX*4)
+	MOVQ         80(BX), AX
+	VMOVUPS      (AX)(DX*4), Y0
+	VCMPPS       $0x11, Y0, Y7, Y4
+	VMOVUPS      (R8), Y1
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPADDD       Y1, Y0, Y1
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     Y1, Y0, Y0
+	VANDPS       Y0, Y4, Y0
+	VCVTDQ2PS    Y3, Y1
+	VCVTDQ2PS    Y2, Y2
+	VBLENDVPS    Y0, Y1, Y6, Y3
+	VBLENDVPS    Y0, Y2, Y5, Y4
+	VBLENDVPS    Y0, Y1, Y8, Y5
+	VBLENDVPS    Y0, Y2, Y8, Y2
+	MOVQ         216(BX), SI
+	MOVQ         DX, CX
+	SHLQ         $0x05, CX
+	VPERM2F128   $0x01, Y3, Y3, Y0
+	VMINPS       Y0, Y3, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VMOVD        X0, AX
+	MOVLQSX      AX, DI
+	VPERM2F128   $0x01, Y4, Y4, Y0
+	VMINPS       Y0, Y4, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMINPS       Y1, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VMOVD        X0, AX
+	MOVLQSX      AX, AX
+	MOVQ         DI, (SI)(CX*1)
+	MOVQ         AX, 8(SI)(CX*1)
+	VPERM2F128   $0x01, Y5, Y5, Y0
+	VMAXPS       Y0, Y5, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VMOVD        X0, AX
+	MOVLQSX      AX, DI
+	VPERM2F128   $0x01, Y2, Y2, Y0
+	VMAXPS       Y0, Y2, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VMOVD        X0, AX
+	MOVLQSX      AX, AX
+	MOVQ         DI, 16(SI)(CX*1)
+	MOVQ         AX, 24(SI)(CX*1)
+	ADDQ         $+8, DX
+	JMP          l1
 
 l2:
 	VZEROUPPER
@@ -262,7 +369,7 @@ l6:
 	VBLENDMPS Z1, Z0, K1, Z1
 	IMUL3Q    $0x00000330, SI, AX
 	ADDQ      BX, AX
-	MOVQ      216(DX), CX
+	MOVQ      240(DX), CX
 	VMOVUPS   Z2, (CX)(AX*4)
 	VMOVUPS   Z3, 1088(CX)(AX*4)
 	VMOVUPS   Z1, 2176(CX)(AX*4)
@@ -421,7 +528,7 @@ l12:
 
 l3:
 l4:
-	MOVQ 240(DX), CX
+	MOVQ 264(DX), CX
 	MOVQ BX, AX
 	SHLQ $0x03, AX
 	MOVQ SI, (CX)(AX*1)
@@ -429,7 +536,7 @@ l4:
 	JMP  l1
 
 l2:
-	MOVQ R9, 272(DX)
+	MOVQ R9, 296(DX)
 	VZEROUPPER
 	RET
 
@@ -622,7 +729,7 @@ l6:
 	VANDPS    Y0, Y2, Y0
 	IMUL3Q    $0x00000330, SI, AX
 	ADDQ      BX, AX
-	MOVQ      216(DX), CX
+	MOVQ      240(DX), CX
 	VMOVUPS   Y1, (CX)(AX*4)
 	VMOVUPS   Y4, 1088(CX)(AX*4)
 	VMOVUPS   Y0, 2176(CX)(AX*4)
@@ -791,7 +898,7 @@ l12:
 
 l3:
 l4:
-	MOVQ 240(DX), CX
+	MOVQ 264(DX), CX
 	MOVQ BX, AX
 	SHLQ $0x03, AX
 	MOVQ SI, (CX)(AX*1)
@@ -799,7 +906,7 @@ l4:
 	JMP  l1
 
 l2:
-	MOVQ R9, 272(DX)
+	MOVQ R9, 296(DX)
 	VZEROUPPER
 	RET
 

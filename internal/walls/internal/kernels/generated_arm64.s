@@ -3,58 +3,108 @@
 TEXT ·locateNEON(SB), $32-8
 	ADD $16, RSP, R26
 	MOVD $0, R0
-	WORD $0x4e040c05 // dup V5, R0
-	MOVD $-1, R0
-	WORD $0x4e040c06 // dup V6, R0
-	MOVD args+0(FP), R1
+	WORD $0x4e040c07 // dup V7, R0
+	MOVD $-1082130432, R0
+	WORD $0x4e040c08 // dup V8, R0
+	MOVD ·laneTables(SB), R7
+	MOVD args+0(FP), R3
 	MOVD $0, R2
 l1:
-	MOVD 0(R1), R0
-	CMP R0, R2
+	MOVD 0(R3), R1
+	CMP R1, R2
 	BGE l2
-	MOVD 8(R1), R0
+	MOVD 8(R3), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F2
-	FMOVS 176(R1), F0
+	FMOVS 176(R3), F0
 	WORD $0x4e040401 // dup.lane V1, V0
 	WORD $0x6e21fc43 // fdiv V3, V2, V1
-	MOVD 32(R1), R0
+	MOVD 32(R3), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6e21fc02 // fdiv V2, V0, V1
-	WORD $0x6e25e461 // fcmge V1, V3, V5
-	FMOVS 180(R1), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ea3e400 // fcmgt V0, V0, V3
+	WORD $0x6e27e461 // fcmge V1, V3, V7
+	FMOVS 180(R3), F0
+	WORD $0x4e040404 // dup.lane V4, V0
+	WORD $0x6ea3e480 // fcmgt V0, V4, V3
 	WORD $0x4e201c21 // and V1, V1, V0
-	WORD $0x6e25e440 // fcmge V0, V2, V5
+	WORD $0x6e27e440 // fcmge V0, V2, V7
 	WORD $0x4e201c21 // and V1, V1, V0
-	FMOVS 184(R1), F0
-	WORD $0x4e040400 // dup.lane V0, V0
-	WORD $0x6ea2e400 // fcmgt V0, V0, V2
+	FMOVS 184(R3), F0
+	WORD $0x4e040405 // dup.lane V5, V0
+	WORD $0x6ea2e4a0 // fcmgt V0, V5, V2
 	WORD $0x4e201c20 // and V0, V1, V0
 	WORD $0x4ea1b861 // fcvtzs V1, V3
 	WORD $0x4ea1b842 // fcvtzs V2, V2
-	WORD $0x4ea51ca4 // mov V4, V5
-	WORD $0x6ea01c24 // bit V4, V1, V0
-	WORD $0x4ea51ca3 // mov V3, V5
+	WORD $0x4ea71ce6 // mov V6, V7
+	WORD $0x6ea01c26 // bit V6, V1, V0
+	WORD $0x4ea71ce3 // mov V3, V7
 	WORD $0x6ea01c43 // bit V3, V2, V0
-	MOVD 80(R1), R0
+	WORD $0x4f305460 // shl V0, V3, $16
+	WORD $0x4ea61c00 // orr V0, V0, V6
+	MOVD 192(R3), R0
+	ADD R2<<2, R0, R0
+	FMOVQ F0, 0(R0)
+	MOVD 80(R3), R0
 	ADD R2<<2, R0, R0
 	FMOVQ 0(R0), F0
-	WORD $0x6ea5e400 // fcmgt V0, V0, V5
-	WORD $0x4ea61cc1 // mov V1, V6
-	WORD $0x6eb0a800 // umaxv V0, V0
-	WORD $0x4e042c00 // smov R0, V0, $0
-	CBZ R0, l3
-	WORD $0x4f305460 // shl V0, V3, $16
-	WORD $0x4ea41c01 // orr V1, V0, V4
-	B l4
-l3:
-l4:
-	MOVD 192(R1), R0
-	ADD R2<<2, R0, R0
-	FMOVQ F1, 0(R0)
+	WORD $0x6ea7e402 // fcmgt V2, V0, V7
+	FMOVQ 0(R7), F1
+	WORD $0x4e040c40 // dup V0, R2
+	WORD $0x4ea18401 // add V1, V0, V1
+	WORD $0x4e040c20 // dup V0, R1
+	WORD $0x4ea13400 // cmgt V0, V0, V1
+	WORD $0x4e201c40 // and V0, V2, V0
+	WORD $0x4e21d8c1 // scvtf V1, V6
+	WORD $0x4e21d862 // scvtf V2, V3
+	WORD $0x6ea01c24 // bit V4, V1, V0
+	WORD $0x6ea01c45 // bit V5, V2, V0
+	WORD $0x4ea81d03 // mov V3, V8
+	WORD $0x6ea01c23 // bit V3, V1, V0
+	WORD $0x4ea81d06 // mov V6, V8
+	WORD $0x6ea01c46 // bit V6, V2, V0
+	MOVD 216(R3), R5
+	LSL $5, R2, R4
+	WORD $0x6e044081 // ext V1, V4, V4
+	WORD $0x6ea4e420 // fcmgt V0, V1, V4
+	WORD $0x6e611c80 // bsl V0, V4, V1
+	WORD $0x4ea00801 // rev64 V1, V0
+	WORD $0x6ea0e422 // fcmgt V2, V1, V0
+	WORD $0x6e611c02 // bsl V2, V0, V1
+	WORD $0x4ea1b840 // fcvtzs V0, V2
+	WORD $0x4e042c06 // smov R6, V0, $0
+	WORD $0x6e0540a1 // ext V1, V5, V5
+	WORD $0x6ea5e420 // fcmgt V0, V1, V5
+	WORD $0x6e611ca0 // bsl V0, V5, V1
+	WORD $0x4ea00801 // rev64 V1, V0
+	WORD $0x6ea0e422 // fcmgt V2, V1, V0
+	WORD $0x6e611c02 // bsl V2, V0, V1
+	WORD $0x4ea1b840 // fcvtzs V0, V2
+	WORD $0x4e042c01 // smov R1, V0, $0
+	ADD R4<<0, R5, R0
+	MOVD R6, 0(R0)
+	ADD R4<<0, R5, R0
+	MOVD R1, 8(R0)
+	WORD $0x6e034061 // ext V1, V3, V3
+	WORD $0x6ea1e460 // fcmgt V0, V3, V1
+	WORD $0x6e611c60 // bsl V0, V3, V1
+	WORD $0x4ea00801 // rev64 V1, V0
+	WORD $0x6ea1e402 // fcmgt V2, V0, V1
+	WORD $0x6e611c02 // bsl V2, V0, V1
+	WORD $0x4ea1b840 // fcvtzs V0, V2
+	WORD $0x4e042c06 // smov R6, V0, $0
+	WORD $0x6e0640c1 // ext V1, V6, V6
+	WORD $0x6ea1e4c0 // fcmgt V0, V6, V1
+	WORD $0x6e611cc0 // bsl V0, V6, V1
+	WORD $0x4ea00801 // rev64 V1, V0
+	WORD $0x6ea1e402 // fcmgt V2, V0, V1
+	WORD $0x6e611c02 // bsl V2, V0, V1
+	WORD $0x4ea1b840 // fcvtzs V0, V2
+	WORD $0x4e042c01 // smov R1, V0, $0
+	ADD R4<<0, R5, R0
+	MOVD R6, 16(R0)
+	ADD R4<<0, R5, R0
+	MOVD R1, 24(R0)
 	MOVD $4, R0
 	ADD R0, R2, R2
 	B l1
@@ -240,7 +290,7 @@ l6:
 	MOVD $816, R0
 	MUL R0, R5, R0
 	ADD R2, R0, R1
-	MOVD 216(R4), R3
+	MOVD 240(R4), R3
 	ADD R1<<2, R3, R0
 	FMOVQ F2, 0(R0)
 	ADD R1<<2, R3, R0
@@ -448,7 +498,7 @@ l12:
 	B l4
 l3:
 l4:
-	MOVD 240(R4), R1
+	MOVD 264(R4), R1
 	LSL $3, R2, R0
 	ADD R0<<0, R1, R0
 	MOVD R5, 0(R0)
@@ -456,7 +506,7 @@ l4:
 	ADD R0, R2, R2
 	B l1
 l2:
-	MOVD R8, 272(R4)
+	MOVD R8, 296(R4)
 	RET
 
 TEXT ·measureNEON(SB), $32-8
