@@ -75,13 +75,7 @@ func (m *motion) crowdAgents(w *World) steer.Agents {
 	return agents
 }
 
-// routeAt leaves out a field that a path has borrowed. That ends near by, and would lead those beyond its end back.
-func (w *World) routeAt(row int) uint32 {
-	if w.agents.path.Rows()[row] != 0 {
-		return 0
-	}
-	return uint32(w.agents.route.Rows()[row])
-}
+func (w *World) routeAt(row int) uint32 { return uint32(w.agents.route.Rows()[row]) }
 
 func (w *World) along(worker int, route uint32, p geom.Vec2) geom.Vec2 {
 	if w.router == nil {

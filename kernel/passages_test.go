@@ -56,5 +56,6 @@ func TestCrowdsPassAWindingSingleFileBothWays(t *testing.T) {
 	} {
 		t.Run(name+"/own goals", func(t *testing.T) { wantSwap(t, corners, true, 0.4) })
 		t.Run(name+"/orders", func(t *testing.T) { wantSwap(t, corners, false, 0.4) })
+		t.Run(name+"/nearly two abreast", func(t *testing.T) { wantSwap(t, corners, true, 0.27, 0.34, 0.41, 0.48) })
 	}
 }

@@ -41,10 +41,10 @@ func (c *Crowd) backOut(row uint32, away geom.Vec2) geom.Vec2 {
 
 // contestFile is for an agent of loose rank, which may not know an opposer when it meets one. At the head of
 // a file that is held up it claims the way, and it keeps that claim, and so its age, for as long as that helps.
-func (c *Crowd) contestFile(m *kernels.Memory, row, standing uint32) {
+func contestFile(m *kernels.Memory, standing uint32) {
 	switch {
 	case m.Claim == 0 && m.Notes&kernels.SeenLeader == 0:
-		lay(m, standing, c.routeOf(row), claimBeats)
+		lay(m, standing, 0, claimBeats)
 		m.InPassage = 1
 	case m.Claim != 0 && m.InPassage != 0 && (m.Notes&kernels.SeenYielder != 0 || m.Stalled < deadlockBeats):
 		m.ClaimBeats = claimBeats

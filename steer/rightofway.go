@@ -59,17 +59,21 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, in
 	s, m, purpose := &w.survey, &c.agents.Memory[row].of, c.agents.Purpose[row]
 	luck := (c.agents.Key[row]*0x9e3779b1 ^ uint32(c.round/luckyDecisions)) * 0x85ebca77 >> 24
 	wait, rank := 1+float32(float32(luck)/luckyRanks), uint32(m.Claim>>kernels.HopBits)
-	wedged := m.Frozen > frozenAfter*wait || m.Frozen > wedgedAfter*wait && m.Notes&kernels.SeenLeader == 0
+	wedgedInFile := inFile && m.Frozen > corneredBeats*wait // at a bend, each of two may take the other for its leader
+	wedged := wedgedInFile || m.Frozen > frozenAfter*wait || m.Frozen > wedgedAfter*wait && m.Notes&kernels.SeenLeader == 0
 	standing, asked, looseFile := c.standing(purpose, luck), s.Claim[i], inFile && purpose.isLoose()
 	switch {
 	case purpose&Grouped != 0 && c.agents.Flags[row]&Gathered != 0:
 	case m.Yielding() && m.Claim&kernels.HopMask == maxHops: // it backs off of its own accord
+	case inFile && m.Yielding() && m.Frozen > deadlockBeats*wait && c.isBackedUp(s, i, m.Retreat) && !c.wallWithin(row, m.Retreat.Scale(narrowRadii*c.agents.Radius[row])):
+		c.release(m, row, m.Retreat, luck, inFile)
 	case m.Yielding() && m.Frozen > corneredBeats && rank < corneredRanks+standing && (m.Frozen > frozenAfter || !c.isBackedUp(s, i, m.Retreat)),
 		max(m.Claim, asked)>>kernels.HopBits <= corneredRanks && m.Stalled > leaveAfter && m.Notes&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
-		lay(m, corneredRanks+standing, c.routeOf(row), claimBeats)
+		lay(m, corneredRanks+standing, c.routeOut(row), claimBeats)
 		yield(m, geom.Vec2{})
 		m.InPassage = int32(lanes.Count(c.hemmedIn(row, way)))
-	case asked != 0 && (m.Yielding() || way.Dot(c.scratch.minds[s.Claimer[i]].Way) < 0.3) && !c.standsAside(row, int(s.Claimer[i])):
+	case asked != 0 && (m.Yielding() || way.Dot(c.scratch.minds[s.Claimer[i]].Way) < 0.3) &&
+		(inFile && m.Stalled > deadlockBeats || !c.standsAside(row, int(s.Claimer[i]))):
 		m.Claim, m.ClaimBeats, m.ClaimRoute = asked-1, yieldBeats, c.scratch.claimRoutes[s.Claimer[i]]
 		if inFile && !isLucky(asked) { // all of a file must back out, however long it is
 			m.Claim = min(asked, asked&^kernels.HopMask|(maxHops-1))
@@ -78,13 +82,12 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, in
 	case m.Yielding():
 		m.Claim &^= kernels.HopMask // no one asks it any more, so it asks no one
 	case looseFile && asked > m.Claim && asked&kernels.HopMask == maxHops && !isLucky(asked) && way.Dot(c.scratch.minds[s.Claimer[i]].Way) >= 0.3:
-		m.Claim, m.ClaimBeats, m.ClaimRoute, m.InPassage = asked, claimBeats, int32(c.routeOf(row)), 1 // it leads the claimer
-	case looseFile && m.Frozen <= frozenAfter*wait && m.Notes&(kernels.SeenArrived|kernels.SeenImmovable) == 0 &&
+		m.Claim, m.ClaimBeats, m.ClaimRoute, m.InPassage = asked, claimBeats, 0, 1 // it leads the claimer
+	case looseFile && !wedgedInFile && m.Notes&(kernels.SeenArrived|kernels.SeenImmovable) == 0 &&
 		(wedged || m.Stalled > shoveAfter*wait || m.Claim != 0 && m.InPassage != 0):
-		c.contestFile(m, row, standing)
-	case wedged && purpose&Pressing == 0 && m.Notes&(kernels.SeenAhead|kernels.SeenImmovable) == kernels.SeenAhead:
-		lay(m, firstLuckyRank+luck, 0, releaseBeats*float32(1+luck%4))
-		yield(m, way.Neg())
+		contestFile(m, standing)
+	case wedged && purpose&Pressing == 0 && m.Notes&kernels.SeenImmovable == 0 && (m.Notes&kernels.SeenAhead != 0 || inFile && m.Claim != 0):
+		c.release(m, row, way, luck, inFile)
 	case m.Claim != 0:
 		if m.Notes&kernels.SeenYielder != 0 && m.InPassage != 0 {
 			m.ClaimBeats = claimBeats
@@ -92,11 +95,22 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, in
 	case m.Stalled > shoveAfter*wait && m.Notes&kernels.SeenAhead != 0 && (purpose&Grouped == 0 || m.Notes&(kernels.Shoved-1)&^kernels.SeenArrived == kernels.SeenAhead):
 		m.Claim, m.ClaimBeats, m.InPassage = int32(firstLuckyRank+luck)<<kernels.HopBits, shoveBeats, 0
 	case m.Notes&kernels.SeenOpposer != 0 && m.Lag > hemmedLag:
-		if hemmed := c.hemmedIn(row, way); hemmed || m.Stalled > deadlockBeats {
-			lay(m, standing, c.routeOf(row), claimBeats)
-			m.InPassage = int32(lanes.Count(hemmed))
+		if c.hemmedIn(row, way) {
+			lay(m, standing, c.routeOut(row), claimBeats)
+			m.InPassage = 1
+		} else if m.Stalled > deadlockBeats {
+			lay(m, purpose.rank(), c.routeOf(row), claimBeats)
 		}
 	}
+}
+
+// release has an agent that is wedged back off from a way for a while, and make those behind it.
+func (c *Crowd) release(m *kernels.Memory, row uint32, way geom.Vec2, luck uint32, inFile bool) {
+	if way = way.Neg(); inFile {
+		way = c.backOut(row, way)
+	}
+	lay(m, firstLuckyRank+luck, 0, releaseBeats*float32(1+luck%4))
+	m.Retreat, m.Frozen = way, 0
 }
 
 func lay(m *kernels.Memory, rank, route uint32, beats float32) {
@@ -116,6 +130,14 @@ func (c *Crowd) routeOf(row uint32) uint32 {
 		return 0
 	}
 	return c.config.Route(int(row))
+}
+
+// routeOut returns a route that leads right out of a passage. One of loose rank may end in it, and lead those beyond back in.
+func (c *Crowd) routeOut(row uint32) uint32 {
+	if c.agents.Purpose[row].isLoose() {
+		return 0
+	}
+	return c.routeOf(row)
 }
 
 // isBackedUp reports whether an agent that yields is up against another who is on the move.
@@ -181,8 +203,8 @@ func (c *Crowd) standsAside(row uint32, claimer int) bool {
 // and else ahead of the claimer along the passage or its route, as merely backing away deadlocks at a bend.
 func (c *Crowd) retreat(w *worker, row uint32, claimer int, inFile bool) geom.Vec2 {
 	pos, way := geom.V(c.agents.X[row], c.agents.Y[row]), c.scratch.minds[claimer].Way
-	if inFile {
-		return c.backOut(row, pos.Sub(c.scratch.discs[claimer].Pos).Unit())
+	if inFile { // the claimer's way counts for more, as the two may be nearly abreast
+		return c.backOut(row, pos.Sub(c.scratch.discs[claimer].Pos).Unit().Add(way.Scale(1.5)).Unit())
 	}
 	if c.config.Along != nil {
 		if along := c.config.Along(w.number, uint32(c.scratch.claimRoutes[claimer]), pos); along != (geom.Vec2{}) {
