@@ -59,3 +59,27 @@ func TestCrowdsPassAWindingSingleFileBothWays(t *testing.T) {
 		t.Run(name+"/nearly two abreast", func(t *testing.T) { wantSwap(t, corners, true, 0.27, 0.34, 0.41, 0.48) })
 	}
 }
+
+// A crowd that queues at a corner is some 15 bodies deep, so the other stream must reach outside that.
+func TestStreamSwingsWideOfACorner(t *testing.T) {
+	w := onMap(t, 200, 130, image.Rect(100, 0, 102, 80))
+	ids, goals := spawnBlock(w, geom.V(130, 30), 20, 300), []geom.Vec2{}
+	for _, id := range ids {
+		goals = append(goals, posOf(w, id).Sub(geom.V(100, 0)))
+	}
+	check(w.MoveEach(ids, goals))
+	var berths []float32
+	for len(ids) > 0 && w.Tick() < 1500 {
+		run(w, 5)
+		ids = slices.DeleteFunc(ids, func(id kernel.ID) bool {
+			pos := posOf(w, id)
+			if pos.X < 101 {
+				berths = append(berths, pos.Y-80)
+			}
+			return pos.X < 101
+		})
+	}
+	if slices.Sort(berths); len(ids) > 0 || berths[len(berths)*19/20] < 10 {
+		t.Errorf("%d have not passed, and the others did at %.0f", len(ids), berths)
+	}
+}

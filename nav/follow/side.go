@@ -14,7 +14,7 @@ import (
 const (
 	manyWalkers = 256
 	// A walker passes between these numbers of body widths from such a corner, by its handle.
-	leastBerth, mostBerth = 2, 10
+	leastBerth, mostBerth = 4, 20
 	// It swings only for a corner that is further than this many cells.
 	leastLeg = 3
 )
@@ -36,7 +36,7 @@ func (v *view) keepRight() (moved bool) {
 	if left >= wanted {
 		return false
 	}
-	across := left + v.room(next, right, float32(2*mostBerth*width))
+	across := left + v.room(next, right, float32(mostBerth*width))
 	berth := min(wanted, float32(across*(1+v.share)/2)) - left
 	for ; berth >= 0.5; berth /= 2 {
 		if wide := offset(next, right, berth); v.portals.Line(v.home, wide).Plain {
