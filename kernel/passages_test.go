@@ -22,9 +22,14 @@ func twoRooms(corners []image.Point) *terrain.Map {
 }
 
 // wantSwap sends a crowd from each of twoRooms to the other, to a point each or on an order a side.
-func wantSwap(t *testing.T, corners []image.Point, ownGoals bool, radii ...float32) {
+// Some cells may be the goals of agents who are there already.
+func wantSwap(t *testing.T, corners, residents []image.Point, ownGoals bool, radii ...float32) {
 	const each, ticks = 50, 6000
 	w, random := newWorld(t, kernel.Config{Terrain: twoRooms(corners), Workers: 1}), rand.New(rand.NewPCG(1, 1))
+	for _, cell := range residents {
+		home := w.Config().Terrain.CellCenter(cell)
+		check(w.MoveEach([]kernel.ID{must(w.Spawn(kernel.Agent{Pos: home, Radius: radii[0], MaxSpeed: 4}))}, []geom.Vec2{home}))
+	}
 	var sides [2][]kernel.ID
 	for side := range sides {
 		var goals []geom.Vec2
@@ -44,6 +49,11 @@ func wantSwap(t *testing.T, corners []image.Point, ownGoals bool, radii ...float
 		if run(w, 50); w.Tick() > ticks {
 			t.Fatalf("%d and %d have not got through", len(sides[0]), len(sides[1]))
 		}
+		for _, id := range slices.Concat(sides[:]...) {
+			if x := posOf(w, id).X; x > 20 && x < 50 {
+				wantState(t, w, kernel.Moving, id)
+			}
+		}
 		sides[0] = slices.DeleteFunc(sides[0], func(id kernel.ID) bool { return posOf(w, id).X > 52 })
 		sides[1] = slices.DeleteFunc(sides[1], func(id kernel.ID) bool { return posOf(w, id).X < 18 })
 	}
@@ -54,9 +64,10 @@ func TestCrowdsPassAWindingSingleFileBothWays(t *testing.T) {
 		"doubling back": {{20, 10}, {40, 10}, {40, 16}, {26, 16}, {26, 22}, {50, 22}},
 		"stairs":        {{20, 10}, {24, 10}, {24, 12}, {27, 12}, {27, 15}, {29, 15}, {29, 18}, {33, 18}, {33, 20}, {36, 20}, {36, 23}, {50, 23}},
 	} {
-		t.Run(name+"/own goals", func(t *testing.T) { wantSwap(t, corners, true, 0.4) })
-		t.Run(name+"/orders", func(t *testing.T) { wantSwap(t, corners, false, 0.4) })
-		t.Run(name+"/nearly two abreast", func(t *testing.T) { wantSwap(t, corners, true, 0.27, 0.34, 0.41, 0.48) })
+		t.Run(name+"/own goals", func(t *testing.T) { wantSwap(t, corners, nil, true, 0.4) })
+		t.Run(name+"/residents", func(t *testing.T) { wantSwap(t, corners, corners[2:4], true, 0.4) })
+		t.Run(name+"/orders", func(t *testing.T) { wantSwap(t, corners, nil, false, 0.4) })
+		t.Run(name+"/nearly two abreast", func(t *testing.T) { wantSwap(t, corners, nil, true, 0.27, 0.34, 0.41, 0.48) })
 	}
 }
 

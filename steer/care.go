@@ -16,10 +16,15 @@ func (c *Crowd) takeCare(w *worker, care int32) {
 			m.Notes |= kernels.Open
 		}
 	}
+	if purpose := c.agents.Purpose[row]; purpose&Grouped != 0 && purpose.isLoose() {
+		m.Notes &^= kernels.SeenGathered // it may share a claim with one who has arrived, but no goal
+	}
 	if care&kernels.CareGoal != 0 && c.goalIsTaken(s, i, row) {
 		m.Notes |= kernels.SeenGathered
 	}
-	if care&kernels.CareRight != 0 {
+	if care&kernels.CareRight != 0 && c.scratch.discs[s.First+i].Bits&kernels.Moving == 0 {
+		c.clearFile(w, i, row)
+	} else if care&kernels.CareRight != 0 {
 		inFile := (m.Claim|s.Claim[i] != 0 || max(m.Stalled, m.Frozen) > shoveAfter) && c.inFile(row)
 		if c.settleRightOfWay(w, i, row, way, inFile); m.Yielding() {
 			way, s.WantX[i], s.WantY[i] = m.Retreat, m.Retreat.X*s.Speed[i], m.Retreat.Y*s.Speed[i]

@@ -51,19 +51,34 @@ func contestFile(m *kernels.Memory, standing uint32) {
 	}
 }
 
+// clearFile has an idle agent in single file give way too, as it cannot be pushed round a bend.
+func (c *Crowd) clearFile(w *worker, i int, row uint32) {
+	s, m := &w.survey, &c.agents.Memory[row].of
+	if c.agents.Flags[row]&Held != 0 || s.Speed[i] == 0 || isLucky(s.Claim[i]) || !c.inFile(row) ||
+		c.agents.Purpose[row]&Grouped != 0 && c.agents.Flags[row]&Gathered != 0 {
+		return
+	}
+	c.giveWay(w, i, row, true)
+	s.WantX[i], s.WantY[i] = m.Retreat.X*s.Speed[i], m.Retreat.Y*s.Speed[i]
+}
+
 // keepHeadway stops an agent from pressing on the next in a file that claims the way or yields it.
 // Under pressure a file buckles, and wedges the one who is in the outer corner of a bend.
 func (c *Crowd) keepHeadway(s *kernels.Survey, i int, m *kernels.Memory, way geom.Vec2) {
-	const stop, ramp = 1.05, 0.15 // as shares of the two radii
+	const stop, ramp, idlersRoom = 1.05, 0.15, 0.22 // as shares of the two radii
 	self, pace := &c.scratch.discs[s.First+i], float32(1)
 	for at := i; c.touches(s, i, at); at += stride {
 		other, mind := &c.scratch.discs[s.Neighbors[at]], &c.scratch.minds[s.Neighbors[at]]
 		offset := other.Pos.Sub(self.Pos)
-		if mind.Claim == 0 || way.Dot(mind.Way) <= -0.5 || way.Add(mind.Way).Dot(offset) <= 0 {
+		if mind.Claim == 0 || way.Dot(mind.Way) <= -0.5 || way.Add(mind.Way).Dot(offset) <= 0 || way.Dot(offset) < 0.3*offset.Len() {
 			continue
 		}
-		pace = min(pace, (offset.Len()/(self.Radius+other.Radius)-stop)/ramp)
-		if pace < 1 && mind.Claim>>kernels.HopBits == m.Claim>>kernels.HopBits {
+		apart := offset.Len() / (self.Radius + other.Radius)
+		if other.Bits&kernels.Moving == 0 { // it pushes nobody, so it needs room to get round a corner
+			apart -= idlersRoom
+		}
+		pace = min(pace, (apart-stop)/ramp)
+		if pace < 1 && other.Bits&kernels.Moving != 0 && mind.Claim>>kernels.HopBits == m.Claim>>kernels.HopBits {
 			m.Frozen = 0 // only the head of the file can tell a dead end
 		}
 	}

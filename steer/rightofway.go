@@ -65,7 +65,8 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, in
 	switch {
 	case purpose&Grouped != 0 && c.agents.Flags[row]&Gathered != 0:
 	case m.Yielding() && m.Claim&kernels.HopMask == maxHops: // it backs off of its own accord
-	case inFile && m.Yielding() && m.Frozen > deadlockBeats*wait && c.isBackedUp(s, i, m.Retreat) && !c.wallWithin(row, m.Retreat.Scale(narrowRadii*c.agents.Radius[row])):
+	case inFile && m.Yielding() && m.Frozen > deadlockBeats*wait && c.isBackedUp(s, i, m.Retreat) && !c.wallWithin(row, m.Retreat.Scale(narrowRadii*c.agents.Radius[row])),
+		inFile && m.Yielding() && m.Frozen > 2*frozenAfter: // cornered, and outranked even so
 		c.release(m, row, m.Retreat, luck, inFile)
 	case m.Yielding() && m.Frozen > corneredBeats && rank < corneredRanks+standing && (m.Frozen > frozenAfter || !c.isBackedUp(s, i, m.Retreat)),
 		max(m.Claim, asked)>>kernels.HopBits <= corneredRanks && m.Stalled > leaveAfter && m.Notes&kernels.SeenOpposer != 0 && c.isLeaving(s, i, row):
@@ -74,16 +75,12 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, in
 		m.InPassage = int32(lanes.Count(c.hemmedIn(row, way)))
 	case asked != 0 && (m.Yielding() || way.Dot(c.scratch.minds[s.Claimer[i]].Way) < 0.3) &&
 		(inFile && m.Stalled > deadlockBeats || !c.standsAside(row, int(s.Claimer[i]))):
-		m.Claim, m.ClaimBeats, m.ClaimRoute = asked-1, yieldBeats, c.scratch.claimRoutes[s.Claimer[i]]
-		if inFile && !isLucky(asked) { // all of a file must back out, however long it is
-			m.Claim = min(asked, asked&^kernels.HopMask|(maxHops-1))
-		}
-		yield(m, c.retreat(w, row, int(s.Claimer[i]), inFile))
+		c.giveWay(w, i, row, inFile)
 	case m.Yielding():
 		m.Claim &^= kernels.HopMask // no one asks it any more, so it asks no one
 	case looseFile && asked > m.Claim && asked&kernels.HopMask == maxHops && !isLucky(asked) && way.Dot(c.scratch.minds[s.Claimer[i]].Way) >= 0.3:
 		m.Claim, m.ClaimBeats, m.ClaimRoute, m.InPassage = asked, claimBeats, 0, 1 // it leads the claimer
-	case looseFile && !wedgedInFile && m.Notes&(kernels.SeenArrived|kernels.SeenImmovable) == 0 &&
+	case looseFile && !wedgedInFile && m.Notes&kernels.SeenImmovable == 0 &&
 		(wedged || m.Stalled > shoveAfter*wait || m.Claim != 0 && m.InPassage != 0):
 		contestFile(m, standing)
 	case wedged && purpose&Pressing == 0 && m.Notes&kernels.SeenImmovable == 0 && (m.Notes&kernels.SeenAhead != 0 || inFile && m.Claim != 0):
@@ -102,6 +99,16 @@ func (c *Crowd) settleRightOfWay(w *worker, i int, row uint32, way geom.Vec2, in
 			lay(m, purpose.rank(), c.routeOf(row), claimBeats)
 		}
 	}
+}
+
+// giveWay has an agent yield to the strongest claim upon it, and pass that on.
+func (c *Crowd) giveWay(w *worker, i int, row uint32, inFile bool) {
+	m, asked, claimer := &c.agents.Memory[row].of, w.survey.Claim[i], int(w.survey.Claimer[i])
+	m.Claim, m.ClaimBeats, m.ClaimRoute = asked-1, yieldBeats, c.scratch.claimRoutes[claimer]
+	if inFile && !isLucky(asked) { // all of a file must back out, however long it is
+		m.Claim = min(asked, asked&^kernels.HopMask|(maxHops-1))
+	}
+	yield(m, c.retreat(w, row, claimer, inFile))
 }
 
 // release has an agent that is wedged back off from a way for a while, and make those behind it.

@@ -26,7 +26,7 @@ const (
 	CareLook      = 1 << (8 + iota) // it is in a stream, and should look whether walls are near
 	CareGoal                        // its own goal may be taken
 	CareRight                       // it may have to claim the way, or to give way
-	CareHindrance                   // its flag is out of date
+	CareHindrance                   // its flag is out of date, or may be
 
 	// lookPeriod is how many decisions an agent in a stream makes between looks for walls.
 	lookPeriod = 16
@@ -72,8 +72,11 @@ func (s *Survey) reflect(i int, due bool, self *Disc, own *Mind, found *findings
 	}
 	if self.Bits&Moving == 0 {
 		m, care = Memory{Outlook: Outlook{Notes: stored.Notes&Shoved | stamp}, Aside: Aside{IdleTicks: stored.IdleTicks}}, 0
+		if found.claim != 0 {
+			care = CareRight
+		}
 	}
-	if (m.Notes&SeenHindrance != 0) != (self.Bits&Hindered != 0) {
+	if (m.Notes&SeenHindrance != 0) != (self.Bits&Hindered != 0) || m.Notes&SeenGathered != 0 && own.Claim != 0 {
 		care |= CareHindrance
 	}
 	if !due {
