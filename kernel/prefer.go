@@ -116,6 +116,10 @@ func (w *World) preferRouted(s span, scratch *sampling) {
 	speeds, radii, bearings := a.maxSpeed.Rows()[s.lo:][:n], a.radius.Rows()[s.lo:][:n], w.motion.bearing.Rows()[s.lo:][:n]
 	paths := a.path.Rows()[s.lo:][:n]
 	for _, i := range open {
+		if states[i] == Idle && marks[i] == 0 { // it has no route
+			prefX[i], prefY[i] = 0, 0
+			continue
+		}
 		var h flow.Heading
 		if scratch.asking[answer] == i {
 			h = flow.Heading{Dir: geom.V(scratch.dirX[answer], scratch.dirY[answer]), Distance: scratch.distance[answer], Status: scratch.status[answer]}
