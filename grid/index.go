@@ -64,8 +64,9 @@ func (ix *Index) Len() int { return len(ix.rows) }
 // Rows returns the row of each rank. It is valid until the next Build.
 func (ix *Index) Rows() []uint32 { return ix.rows }
 
-// LongestStrip returns how many ranks it has, which is about how far apart those of neighbours can be.
-func (ix *Index) LongestStrip() int { return ix.longest }
+// Span returns about how far apart the ranks of neighbours can be, for prefetching. It is at most
+// 4096, as rows from further on would leave the cache again before their turn.
+func (ix *Index) Span() int { return min(ix.longest, 4096) }
 
 // AppendHidden appends, in order, those of the first n rows that have no rank.
 func (ix *Index) AppendHidden(dst []uint32, n int) []uint32 {

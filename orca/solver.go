@@ -160,6 +160,7 @@ func (s *Solver) solve(chunk, worker int) {
 	lo, hi := soa.Span(chunk, blockSize, s.index.Len())
 	w, rows, set := s.workers[worker], s.index.Rows()[lo:hi], s.config.ISA
 	w.Bodies, w.First, w.Size, w.LargestRadius = s.bodies, lo, hi-lo, s.agents.LargestRadius
+	w.Ahead = blockSize + s.index.Span()
 	sight, guess := s.sight, w.Guess[:len(rows)]
 	for i, row := range rows {
 		guess[i] = sight[row]

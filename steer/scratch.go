@@ -49,7 +49,6 @@ func columnsOf(dst []kernels.Column, columns ...[]float32) []kernels.Column {
 
 // describe tells a kernel of a chunk.
 func (c *Crowd) describe(b *kernels.Block, chunk int) {
-	const mostAhead = 4096 // further on, rows would leave the cache again before their turn
 	lo, hi := soa.Span(chunk, blockSize, c.index.Len())
 	k, s := c.config.MaxNeighbors, &c.scratch
 	b.Discs, b.Next, b.Minds, b.First, b.Size, b.Dt, b.Pushes = s.discs, s.next, s.minds, lo, hi-lo, c.config.Dt, c.pushes
@@ -57,7 +56,7 @@ func (c *Crowd) describe(b *kernels.Block, chunk int) {
 	b.Rows, b.Radius, b.Speed, b.VX, b.VY, b.Limit = s.rows[lo:], s.radius[lo:], s.speed[lo:], s.vx[lo:], s.vy[lo:], s.limit[lo:]
 	b.PrefX, b.PrefY, b.Remaining, b.Waited = s.prefX[lo:], s.prefY[lo:], s.remaining[lo:], s.waited[lo:]
 	// Rows are put in the order of ranks now and then, after those that have none.
-	b.Ahead = blockSize + min(c.index.LongestStrip(), mostAhead)
+	b.Ahead = blockSize + c.index.Span()
 	b.Upcoming = len(c.agents.X) - c.index.Len() + lo + b.Ahead
 }
 

@@ -24,6 +24,7 @@ type Body struct {
 type Block struct {
 	Bodies      []Body // by rank, with padding
 	First, Size int
+	Ahead       int // how many ranks further on to prefetch: a large crowd's are in main memory
 
 	Dt, PerStep, LargestRadius float32
 	// These three are zero for their defaults. An urgency is 1 / a time horizon.
@@ -82,6 +83,7 @@ func (b *Block) avoid() {
 	for i := 0; i < b.Size; i += lanes.Width() {
 		walls, rank := b.Walls.Counts[i], lanes.Index(b.First+i)
 		self, exists := &b.Bodies[rank], lanes.Index(i) < int32(b.Size)
+		lanes.Prefetch(b.Bodies, b.First+b.Ahead+i)
 		for j := range walls {
 			planes[j] = b.Walls.Planes.Load(j, i)
 		}

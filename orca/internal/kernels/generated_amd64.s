@@ -69,47 +69,47 @@ l1:
 	VMULPS       Z2, Z18, Z0
 	VDIVPS       Z0, Z3, Z0
 	VMAXPS       Z17, Z0, Z1
-	VBROADCASTSS 44(CX), Z0
+	VBROADCASTSS 52(CX), Z0
 	VMULPS       Z0, Z16, Z0
 	VMINPS       Z0, Z1, Z7
 	VMULPS       Z2, Z15, Z1
 	VMULPS       Z3, Z14, Z0
-	VBROADCASTSS 40(CX), Z4
+	VBROADCASTSS 48(CX), Z4
 	VMULPS       Z4, Z0, Z0
 	VADDPS       Z0, Z2, Z0
 	VMAXPS       Z0, Z1, Z5
-	VBROADCASTSS 48(CX), Z0
+	VBROADCASTSS 56(CX), Z0
 	VMAXPS       Z0, Z2, Z1
-	VBROADCASTSS 60(CX), Z0
+	VBROADCASTSS 68(CX), Z0
 	VCMPPS       $0x00, Z12, Z0, K1
 	VBLENDMPS    Z7, Z0, K1, Z6
-	VBROADCASTSS 52(CX), Z0
+	VBROADCASTSS 60(CX), Z0
 	VCMPPS       $0x00, Z12, Z0, K1
 	VADDPS       Z1, Z5, K1, Z0
-	MOVQ         88(CX), AX
+	MOVQ         96(CX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	MOVQ         136(CX), AX
+	MOVQ         144(CX), AX
 	VMOVUPS      (AX)(DX*4), Z1
 	VMULPS       Z3, Z13, Z0
 	VMULPS       Z4, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	VMOVUPS      Z0, (AX)(DX*4)
-	VBROADCASTSS 56(CX), Z0
+	VBROADCASTSS 64(CX), Z0
 	VCMPPS       $0x00, Z12, Z0, K1
 	VBLENDMPS    Z7, Z0, K1, Z0
-	MOVQ         112(CX), AX
+	MOVQ         120(CX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	MOVQ         184(CX), AX
+	MOVQ         192(CX), AX
 	VMOVUPS      Z6, (AX)(DX*4)
 	VDIVPS       Z6, Z3, Z0
 	VADDPS       Z2, Z0, Z0
-	MOVQ         160(CX), AX
+	MOVQ         168(CX), AX
 	VMOVUPS      Z0, (AX)(DX*4)
-	MOVQ         64(CX), AX
+	MOVQ         72(CX), AX
 	VMOVUPS      Z2, (AX)(DX*4)
-	MOVQ         296(CX), AX
+	MOVQ         304(CX), AX
 	VMOVUPS      Z8, (AX)(DX*4)
-	MOVQ         320(CX), AX
+	MOVQ         328(CX), AX
 	VMOVUPS      Z9, (AX)(DX*4)
 	ADDQ         $+16, DX
 	JMP          l1
@@ -184,48 +184,48 @@ l1:
 	VMULPS       32(R13), Y2, Y0
 	VDIVPS       Y0, Y3, Y0
 	VMAXPS       (R13), Y0, Y1
-	VBROADCASTSS 44(CX), Y0
+	VBROADCASTSS 52(CX), Y0
 	VMULPS       Y0, Y15, Y0
 	VMINPS       Y0, Y1, Y7
 	VMULPS       Y2, Y14, Y1
 	VMULPS       Y3, Y13, Y0
-	VBROADCASTSS 40(CX), Y5
+	VBROADCASTSS 48(CX), Y5
 	VMULPS       Y5, Y0, Y0
 	VADDPS       Y0, Y2, Y0
 	VMAXPS       Y0, Y1, Y1
-	VBROADCASTSS 48(CX), Y0
+	VBROADCASTSS 56(CX), Y0
 	VMAXPS       Y0, Y2, Y0
 	VADDPS       Y0, Y1, Y4
-	VBROADCASTSS 60(CX), Y0
+	VBROADCASTSS 68(CX), Y0
 	VCMPPS       $0x00, Y9, Y0, Y1
 	VBLENDVPS    Y1, Y7, Y0, Y6
-	VBROADCASTSS 52(CX), Y0
+	VBROADCASTSS 60(CX), Y0
 	VCMPPS       $0x00, Y9, Y0, Y1
 	VBLENDVPS    Y1, Y4, Y0, Y0
-	MOVQ         88(CX), AX
+	MOVQ         96(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	MOVQ         136(CX), AX
+	MOVQ         144(CX), AX
 	VMOVUPS      (AX)(DX*4), Y1
 	VMULPS       Y3, Y12, Y0
 	VMULPS       Y5, Y0, Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVUPS      Y0, (AX)(DX*4)
-	VBROADCASTSS 56(CX), Y0
+	VBROADCASTSS 64(CX), Y0
 	VCMPPS       $0x00, Y9, Y0, Y1
 	VBLENDVPS    Y1, Y7, Y0, Y0
-	MOVQ         112(CX), AX
+	MOVQ         120(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	MOVQ         184(CX), AX
+	MOVQ         192(CX), AX
 	VMOVUPS      Y6, (AX)(DX*4)
 	VDIVPS       Y6, Y3, Y0
 	VADDPS       Y2, Y0, Y0
-	MOVQ         160(CX), AX
+	MOVQ         168(CX), AX
 	VMOVUPS      Y0, (AX)(DX*4)
-	MOVQ         64(CX), AX
+	MOVQ         72(CX), AX
 	VMOVUPS      Y2, (AX)(DX*4)
-	MOVQ         296(CX), AX
+	MOVQ         304(CX), AX
 	VMOVUPS      Y10, (AX)(DX*4)
-	MOVQ         320(CX), AX
+	MOVQ         328(CX), AX
 	VMOVUPS      Y11, (AX)(DX*4)
 	ADDQ         $+8, DX
 	JMP          l1
@@ -235,7 +235,7 @@ l2:
 	RET
 
 // func avoidAVX512(args *byte)
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, POPCNT
 TEXT ·avoidAVX512(SB), $27072-8
 	LEAQ         63(SP), R13
 	ANDQ         $-64, R13
@@ -262,14 +262,15 @@ TEXT ·avoidAVX512(SB), $27072-8
 	MOVQ         $+0, R12
 
 l1:
-	MOVQ         32(DI), CX
-	CMPQ         R12, CX
+	MOVQ         32(DI), SI
+	CMPQ         R12, SI
 	JGE          l2
-	MOVQ         264(DI), BX
+	MOVQ         272(DI), BX
 	MOVQ         R12, AX
 	SHLQ         $0x03, AX
 	MOVQ         (BX)(AX*1), R11
-	MOVQ         24(DI), BX
+	MOVQ         24(DI), CX
+	MOVQ         CX, BX
 	ADDQ         R12, BX
 	MOVQ         26944(R13), AX
 	VMOVUPS      (AX), Z1
@@ -322,8 +323,20 @@ l1:
 	VPBROADCASTD R12, Z0
 	VMOVUPS      Z0, 26880(R13)
 	VPADDD       26880(R13), Z1, Z1
-	VPBROADCASTD CX, Z0
+	VPBROADCASTD SI, Z0
 	VPCMPGTD     Z1, Z0, K5
+	MOVQ         40(DI), AX
+	ADDQ         AX, CX
+	ADDQ         R12, CX
+	SHLQ         $0x05, CX
+	PREFETCHT0   (DX)(CX*1)
+	PREFETCHT0   64(DX)(CX*1)
+	PREFETCHT0   128(DX)(CX*1)
+	PREFETCHT0   192(DX)(CX*1)
+	PREFETCHT0   256(DX)(CX*1)
+	PREFETCHT0   320(DX)(CX*1)
+	PREFETCHT0   384(DX)(CX*1)
+	PREFETCHT0   448(DX)(CX*1)
 	MOVQ         $+0, CX
 
 l3:
@@ -331,7 +344,7 @@ l3:
 	JGE     l4
 	IMUL3Q  $0x00000330, CX, BX
 	ADDQ    R12, BX
-	MOVQ    240(DI), AX
+	MOVQ    248(DI), AX
 	VMOVUPS (AX)(BX*4), Z0
 	VMOVUPS 1088(AX)(BX*4), Z1
 	VMOVUPS 2176(AX)(BX*4), Z2
@@ -346,7 +359,7 @@ l4:
 	KNOTW    K5, K1
 	KORTESTW K1, K1
 	JEQ      l5
-	MOVQ     208(DI), SI
+	MOVQ     216(DI), SI
 	MOVQ     $+0, CX
 
 l7:
@@ -355,7 +368,7 @@ l7:
 	IMUL3Q    $0x00000110, CX, BX
 	MOVQ      R12, AX
 	ADDQ      BX, AX
-	MOVQ      216(DI), BX
+	MOVQ      224(DI), BX
 	VMOVUPS   (BX)(AX*4), Z0
 	VBLENDMPS Z0, Z14, K5, Z0
 	VMOVUPS   Z0, (BX)(AX*4)
@@ -371,10 +384,10 @@ l6:
 	MOVQ R12, CX
 
 l9:
-	MOVQ         208(DI), AX
+	MOVQ         216(DI), AX
 	CMPQ         R8, AX
 	JGE          l10
-	MOVQ         216(DI), AX
+	MOVQ         224(DI), AX
 	VMOVUPS      (AX)(CX*4), Z0
 	VPCMPEQD     Z14, Z0, K1
 	KNOTW        K1, K1
@@ -468,7 +481,7 @@ l9:
 	JMP          l9
 
 l10:
-	MOVQ    112(DI), AX
+	MOVQ    120(DI), AX
 	VMOVUPS (AX)(R12*4), Z22
 	VMULPS  Z24, Z24, Z1
 	VMULPS  Z23, Z23, Z0
@@ -491,7 +504,7 @@ l11:
 	VMOVUPS      12480(R13)(AX*1), Z17
 	VMOVUPS      12544(R13)(AX*1), Z9
 	VMOVUPS      12608(R13)(AX*1), Z15
-	VBROADCASTSS 44(DI), Z4
+	VBROADCASTSS 52(DI), Z4
 	VMULPS       Z2, Z2, Z3
 	VMULPS       Z1, Z1, Z0
 	VADDPS       Z0, Z3, Z8
@@ -798,9 +811,9 @@ l26:
 	JMP  l23
 
 l24:
-	MOVQ          296(DI), AX
+	MOVQ          304(DI), AX
 	VMOVUPS       Z15, (AX)(R12*4)
-	MOVQ          320(DI), AX
+	MOVQ          328(DI), AX
 	VMOVUPS       Z16, (AX)(R12*4)
 	KANDNW        K5, K3, K1
 	KORTESTW      K1, K1
@@ -809,18 +822,18 @@ l24:
 	VMOVUPS       (AX), Z0
 	VPADDD        26880(R13), Z0, Z0
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          352(DI), AX
+	MOVQ          360(DI), AX
 	VMOVUPS       Z0, (AX)(R10*4)
 	VCOMPRESSPS.Z Z19, K1, Z0
-	MOVQ          376(DI), AX
+	MOVQ          384(DI), AX
 	VMOVUPS       Z0, (AX)(R10*4)
 	VCOMPRESSPS.Z Z15, K1, Z0
-	MOVQ          400(DI), AX
+	MOVQ          408(DI), AX
 	VMOVUPS       Z0, (AX)(R10*4)
 	VCOMPRESSPS.Z Z16, K1, Z0
-	MOVQ          424(DI), AX
+	MOVQ          432(DI), AX
 	VMOVUPS       Z0, (AX)(R10*4)
-	MOVQ          288(DI), DX
+	MOVQ          296(DI), DX
 	MOVQ          $+0, CX
 
 l31:
@@ -833,7 +846,7 @@ l31:
 	IMUL3Q        $0x00000330, CX, BX
 	ADDQ          R10, BX
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          448(DI), AX
+	MOVQ          456(DI), AX
 	VMOVUPS       Z0, (AX)(BX*4)
 	VCOMPRESSPS.Z Z1, K1, Z0
 	VMOVUPS       Z0, 1088(AX)(BX*4)
@@ -850,7 +863,7 @@ l33:
 	JGE     l34
 	IMUL3Q  $0x00000330, CX, BX
 	ADDQ    R10, BX
-	MOVQ    448(DI), AX
+	MOVQ    456(DI), AX
 	VMOVUPS Z11, (AX)(BX*4)
 	VMOVUPS Z11, 1088(AX)(BX*4)
 	VMOVUPS Z11, 2176(AX)(BX*4)
@@ -858,7 +871,7 @@ l33:
 	JMP     l33
 
 l34:
-	MOVQ 208(DI), SI
+	MOVQ 216(DI), SI
 	MOVQ $+0, CX
 
 l35:
@@ -875,7 +888,7 @@ l35:
 	IMUL3Q        $0x00000330, BX, BX
 	ADDQ          R10, BX
 	VCOMPRESSPS.Z Z0, K1, Z0
-	MOVQ          448(DI), AX
+	MOVQ          456(DI), AX
 	VMOVUPS       Z0, (AX)(BX*4)
 	VCOMPRESSPS.Z Z1, K1, Z0
 	VMOVUPS       Z0, 1088(AX)(BX*4)
@@ -892,7 +905,7 @@ l37:
 	ADDQ    R8, AX
 	IMUL3Q  $0x00000330, AX, BX
 	ADDQ    R10, BX
-	MOVQ    448(DI), AX
+	MOVQ    456(DI), AX
 	VMOVUPS Z11, (AX)(BX*4)
 	VMOVUPS Z11, 1088(AX)(BX*4)
 	VMOVUPS Z11, 2176(AX)(BX*4)
@@ -911,12 +924,12 @@ l30:
 	JMP  l1
 
 l2:
-	MOVQ R10, 344(DI)
+	MOVQ R10, 352(DI)
 	VZEROUPPER
 	RET
 
 // func avoidAVX2(args *byte)
-// Requires: AVX, AVX2, POPCNT
+// Requires: AVX, AVX2, MMX+, POPCNT
 TEXT ·avoidAVX2(SB), $14528-8
 	LEAQ         31(SP), R13
 	ANDQ         $-32, R13
@@ -962,14 +975,15 @@ TEXT ·avoidAVX2(SB), $14528-8
 	MOVQ         $+0, R12
 
 l1:
-	MOVQ         32(DI), DX
-	CMPQ         R12, DX
+	MOVQ         32(DI), SI
+	CMPQ         R12, SI
 	JGE          l2
-	MOVQ         264(DI), BX
+	MOVQ         272(DI), BX
 	MOVQ         R12, AX
 	SHLQ         $0x03, AX
 	MOVQ         (BX)(AX*1), R11
-	MOVQ         24(DI), BX
+	MOVQ         24(DI), DX
+	MOVQ         DX, BX
 	ADDQ         R12, BX
 	MOVQ         14432(R13), AX
 	VMOVUPS      (AX), Y1
@@ -1023,10 +1037,18 @@ l1:
 	VPBROADCASTD X0, Y0
 	VMOVUPS      Y0, 14464(R13)
 	VPADDD       14464(R13), Y1, Y1
-	VMOVD        DX, X0
+	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     Y1, Y0, Y0
 	VMOVUPS      Y0, 14176(R13)
+	MOVQ         40(DI), AX
+	ADDQ         AX, DX
+	ADDQ         R12, DX
+	SHLQ         $0x05, DX
+	PREFETCHT0   (CX)(DX*1)
+	PREFETCHT0   64(CX)(DX*1)
+	PREFETCHT0   128(CX)(DX*1)
+	PREFETCHT0   192(CX)(DX*1)
 	MOVQ         $+0, DX
 
 l3:
@@ -1034,7 +1056,7 @@ l3:
 	JGE     l4
 	IMUL3Q  $0x00000330, DX, BX
 	ADDQ    R12, BX
-	MOVQ    240(DI), AX
+	MOVQ    248(DI), AX
 	VMOVUPS (AX)(BX*4), Y0
 	VMOVUPS 1088(AX)(BX*4), Y1
 	VMOVUPS 2176(AX)(BX*4), Y2
@@ -1050,7 +1072,7 @@ l4:
 	VXORPS  14272(R13), Y0, Y0
 	VTESTPS Y0, Y0
 	JEQ     l5
-	MOVQ    208(DI), SI
+	MOVQ    216(DI), SI
 	MOVQ    $+0, DX
 
 l7:
@@ -1059,7 +1081,7 @@ l7:
 	IMUL3Q    $0x00000110, DX, BX
 	MOVQ      R12, AX
 	ADDQ      BX, AX
-	MOVQ      216(DI), BX
+	MOVQ      224(DI), BX
 	VMOVUPS   (BX)(AX*4), Y1
 	VMOVUPS   14176(R13), Y0
 	VBLENDVPS Y0, Y1, Y14, Y0
@@ -1076,10 +1098,10 @@ l6:
 	MOVQ R12, DX
 
 l9:
-	MOVQ        208(DI), AX
+	MOVQ        216(DI), AX
 	CMPQ        R8, AX
 	JGE         l10
-	MOVQ        216(DI), BX
+	MOVQ        224(DI), BX
 	VMOVUPS     (BX)(DX*4), Y0
 	VPCMPEQD    Y14, Y0, Y0
 	VXORPS      14272(R13), Y0, Y0
@@ -1149,7 +1171,7 @@ l9:
 	JMP         l9
 
 l10:
-	MOVQ      112(DI), AX
+	MOVQ      120(DI), AX
 	VMOVUPS   (AX)(R12*4), Y0
 	VMOVUPS   Y0, 14016(R13)
 	VMOVUPS   14208(R13), Y0
@@ -1188,7 +1210,7 @@ l11:
 	VMOVUPS      6272(R13)(AX*1), Y11
 	VMOVUPS      6304(R13)(AX*1), Y0
 	VMOVUPS      Y0, 13568(R13)
-	VBROADCASTSS 44(DI), Y4
+	VBROADCASTSS 52(DI), Y4
 	VMULPS       Y3, Y3, Y1
 	VMULPS       Y2, Y2, Y0
 	VADDPS       Y0, Y1, Y9
@@ -1548,9 +1570,9 @@ l26:
 
 l24:
 	VMOVUPS   13536(R13), Y2
-	MOVQ      296(DI), AX
+	MOVQ      304(DI), AX
 	VMOVUPS   Y15, (AX)(R12*4)
-	MOVQ      320(DI), AX
+	MOVQ      328(DI), AX
 	VMOVUPS   Y2, (AX)(R12*4)
 	VANDNPS   14176(R13), Y14, Y4
 	VTESTPS   Y4, Y4
@@ -1562,18 +1584,18 @@ l24:
 	MOVQ      14432(R13), AX
 	VPMOVZXBD 336(AX)(BX*8), Y1
 	VPERMPS   Y0, Y1, Y0
-	MOVQ      352(DI), AX
+	MOVQ      360(DI), AX
 	VMOVUPS   Y0, (AX)(R10*4)
 	VPERMPS   13696(R13), Y1, Y0
-	MOVQ      376(DI), AX
+	MOVQ      384(DI), AX
 	VMOVUPS   Y0, (AX)(R10*4)
 	VPERMPS   Y15, Y1, Y0
-	MOVQ      400(DI), AX
+	MOVQ      408(DI), AX
 	VMOVUPS   Y0, (AX)(R10*4)
 	VPERMPS   Y2, Y1, Y0
-	MOVQ      424(DI), AX
+	MOVQ      432(DI), AX
 	VMOVUPS   Y0, (AX)(R10*4)
-	MOVQ      288(DI), DX
+	MOVQ      296(DI), DX
 	MOVQ      $+0, CX
 
 l31:
@@ -1586,7 +1608,7 @@ l31:
 	IMUL3Q  $0x00000330, CX, BX
 	ADDQ    R10, BX
 	VPERMPS Y0, Y1, Y0
-	MOVQ    448(DI), AX
+	MOVQ    456(DI), AX
 	VMOVUPS Y0, (AX)(BX*4)
 	VPERMPS Y2, Y1, Y0
 	VMOVUPS Y0, 1088(AX)(BX*4)
@@ -1603,7 +1625,7 @@ l33:
 	JGE     l34
 	IMUL3Q  $0x00000330, CX, BX
 	ADDQ    R10, BX
-	MOVQ    448(DI), AX
+	MOVQ    456(DI), AX
 	VMOVUPS Y13, (AX)(BX*4)
 	VMOVUPS Y13, 1088(AX)(BX*4)
 	VMOVUPS Y13, 2176(AX)(BX*4)
@@ -1611,7 +1633,7 @@ l33:
 	JMP     l33
 
 l34:
-	MOVQ 208(DI), SI
+	MOVQ 216(DI), SI
 	MOVQ $+0, CX
 
 l35:
@@ -1628,7 +1650,7 @@ l35:
 	IMUL3Q  $0x00000330, BX, BX
 	ADDQ    R10, BX
 	VPERMPS Y0, Y1, Y0
-	MOVQ    448(DI), AX
+	MOVQ    456(DI), AX
 	VMOVUPS Y0, (AX)(BX*4)
 	VPERMPS Y2, Y1, Y0
 	VMOVUPS Y0, 1088(AX)(BX*4)
@@ -1645,7 +1667,7 @@ l37:
 	ADDQ    R8, AX
 	IMUL3Q  $0x00000330, AX, BX
 	ADDQ    R10, BX
-	MOVQ    448(DI), AX
+	MOVQ    456(DI), AX
 	VMOVUPS Y13, (AX)(BX*4)
 	VMOVUPS Y13, 1088(AX)(BX*4)
 	VMOVUPS Y13, 2176(AX)(BX*4)
@@ -1664,7 +1686,7 @@ l30:
 	JMP  l1
 
 l2:
-	MOVQ R10, 344(DI)
+	MOVQ R10, 352(DI)
 	VZEROUPPER
 	RET
 
@@ -1688,14 +1710,14 @@ TEXT ·compromiseAVX512(SB), $39360-8
 	VMOVUPS      Z0, 39168(R13)
 	MOVQ         ·laneTables+0(SB), R11
 	MOVQ         args+0(FP), R10
-	MOVQ         288(R10), R8
-	MOVQ         208(R10), AX
+	MOVQ         296(R10), R8
+	MOVQ         216(R10), AX
 	MOVQ         R8, DI
 	ADDQ         AX, DI
 	MOVQ         $+0, R9
 
 l1:
-	MOVQ 344(R10), DX
+	MOVQ 352(R10), DX
 	CMPQ R9, DX
 	JGE  l2
 	MOVQ $+0, CX
@@ -1705,7 +1727,7 @@ l3:
 	JGE          l4
 	IMUL3Q       $0x00000330, CX, BX
 	ADDQ         R9, BX
-	MOVQ         448(R10), AX
+	MOVQ         456(R10), AX
 	VMOVUPS      (AX)(BX*4), Z2
 	VMOVUPS      1088(AX)(BX*4), Z3
 	VMOVUPS      2176(AX)(BX*4), Z4
@@ -1725,13 +1747,13 @@ l3:
 	JMP          l3
 
 l4:
-	MOVQ    376(R10), AX
+	MOVQ    384(R10), AX
 	VMOVUPS (AX)(R9*4), Z14
-	MOVQ    400(R10), AX
+	MOVQ    408(R10), AX
 	MOVQ    AX, 39232(R13)
 	MOVQ    39232(R13), AX
 	VMOVUPS (AX)(R9*4), Z28
-	MOVQ    424(R10), R12
+	MOVQ    432(R10), R12
 	VMOVUPS (R12)(R9*4), Z27
 	MOVQ    $+0, BX
 
@@ -2085,14 +2107,14 @@ TEXT ·compromiseAVX2(SB), $20352-8
 	VMOVUPS      Y0, 20256(R13)
 	MOVQ         ·laneTables+0(SB), R11
 	MOVQ         args+0(FP), R10
-	MOVQ         288(R10), R8
-	MOVQ         208(R10), AX
+	MOVQ         296(R10), R8
+	MOVQ         216(R10), AX
 	MOVQ         R8, DI
 	ADDQ         AX, DI
 	MOVQ         $+0, R9
 
 l1:
-	MOVQ 344(R10), DX
+	MOVQ 352(R10), DX
 	CMPQ R9, DX
 	JGE  l2
 	MOVQ $+0, CX
@@ -2102,7 +2124,7 @@ l3:
 	JGE          l4
 	IMUL3Q       $0x00000330, CX, BX
 	ADDQ         R9, BX
-	MOVQ         448(R10), AX
+	MOVQ         456(R10), AX
 	VMOVUPS      (AX)(BX*4), Y2
 	VMOVUPS      1088(AX)(BX*4), Y3
 	VMOVUPS      2176(AX)(BX*4), Y4
@@ -2124,13 +2146,13 @@ l3:
 	JMP          l3
 
 l4:
-	MOVQ    376(R10), AX
+	MOVQ    384(R10), AX
 	VMOVUPS (AX)(R9*4), Y15
-	MOVQ    400(R10), AX
+	MOVQ    408(R10), AX
 	MOVQ    AX, 20288(R13)
 	MOVQ    20288(R13), AX
 	VMOVUPS (AX)(R9*4), Y10
-	MOVQ    424(R10), R12
+	MOVQ    432(R10), R12
 	VMOVUPS (R12)(R9*4), Y9
 	MOVQ    $+0, BX
 

@@ -54,36 +54,36 @@ l1:
 	WORD $0x6e20fca0 // fdiv V0, V5, V0
 	WORD $0x6eabe401 // fcmgt V1, V0, V11
 	WORD $0x6e6b1c01 // bsl V1, V0, V11
-	FMOVS 44(R3), F0
+	FMOVS 52(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6e20dde0 // fmul V0, V15, V0
 	WORD $0x6ea1e406 // fcmgt V6, V0, V1
 	WORD $0x6e601c26 // bsl V6, V1, V0
 	WORD $0x6e24ddc3 // fmul V3, V14, V4
 	WORD $0x6e25dda1 // fmul V1, V13, V5
-	FMOVS 40(R3), F0
+	FMOVS 48(R3), F0
 	WORD $0x4e040407 // dup.lane V7, V0
 	WORD $0x6e27dc20 // fmul V0, V1, V7
 	WORD $0x4e20d480 // fadd V0, V4, V0
 	WORD $0x6ea0e462 // fcmgt V2, V3, V0
 	WORD $0x6e601c62 // bsl V2, V3, V0
-	FMOVS 48(R3), F0
+	FMOVS 56(R3), F0
 	WORD $0x4e040400 // dup.lane V0, V0
 	WORD $0x6ea0e481 // fcmgt V1, V4, V0
 	WORD $0x6e601c81 // bsl V1, V4, V0
 	WORD $0x4e21d443 // fadd V3, V2, V1
-	FMOVS 60(R3), F0
+	FMOVS 68(R3), F0
 	WORD $0x4e040402 // dup.lane V2, V0
 	WORD $0x4e28e440 // fcmeq V0, V2, V8
 	WORD $0x6ea01cc2 // bit V2, V6, V0
-	FMOVS 52(R3), F0
+	FMOVS 60(R3), F0
 	WORD $0x4e040401 // dup.lane V1, V0
 	WORD $0x4e28e420 // fcmeq V0, V1, V8
 	WORD $0x6ea01c61 // bit V1, V3, V0
-	MOVD 88(R3), R0
+	MOVD 96(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	MOVD 136(R3), R1
+	MOVD 144(R3), R1
 	ADD R4<<2, R1, R0
 	FMOVQ 0(R0), F1
 	WORD $0x6e25dd80 // fmul V0, V12, V5
@@ -91,28 +91,28 @@ l1:
 	WORD $0x4e20d420 // fadd V0, V1, V0
 	ADD R4<<2, R1, R0
 	FMOVQ F0, 0(R0)
-	FMOVS 56(R3), F0
+	FMOVS 64(R3), F0
 	WORD $0x4e040401 // dup.lane V1, V0
 	WORD $0x4e28e420 // fcmeq V0, V1, V8
 	WORD $0x6ea01cc1 // bit V1, V6, V0
-	MOVD 112(R3), R0
+	MOVD 120(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F1, 0(R0)
-	MOVD 184(R3), R0
+	MOVD 192(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F2, 0(R0)
 	WORD $0x6e22fca0 // fdiv V0, V5, V2
 	WORD $0x4e24d400 // fadd V0, V0, V4
-	MOVD 160(R3), R0
+	MOVD 168(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F0, 0(R0)
-	MOVD 64(R3), R0
+	MOVD 72(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F4, 0(R0)
-	MOVD 296(R3), R0
+	MOVD 304(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F9, 0(R0)
-	MOVD 320(R3), R0
+	MOVD 328(R3), R0
 	ADD R4<<2, R0, R0
 	FMOVQ F10, 0(R0)
 	MOVD $4, R0
@@ -147,15 +147,15 @@ TEXT ·avoidNEON(SB), $6816-8
 	MOVD $0, R9
 	MOVD $0, R11
 l1:
-	MOVD 32(R7), R2
-	CMP R2, R11
+	MOVD 32(R7), R3
+	CMP R3, R11
 	BGE l2
-	MOVD 264(R7), R1
+	MOVD 272(R7), R1
 	LSL $3, R11, R0
 	ADD R0<<0, R1, R0
 	MOVD 0(R0), R10
-	MOVD 24(R7), R0
-	ADD R11, R0, R0
+	MOVD 24(R7), R2
+	ADD R11, R2, R0
 	FMOVQ 0(R12), F1
 	WORD $0x4e040c00 // dup V0, R0
 	WORD $0x4ea1840e // add V14, V0, V1
@@ -198,8 +198,18 @@ l1:
 	FMOVQ F0, 6768(R26)
 	FMOVQ 6768(R26), F0
 	WORD $0x4ea18401 // add V1, V0, V1
-	WORD $0x4e040c40 // dup V0, R2
+	WORD $0x4e040c60 // dup V0, R3
 	WORD $0x4ea1341e // cmgt V30, V0, V1
+	MOVD 40(R7), R0
+	ADD R0, R2, R0
+	ADD R11, R0, R0
+	LSL $5, R0, R1
+	ADD R1<<0, R4, R0
+	ADD $0, R0, R0
+	PRFM 0(R0), $0
+	ADD R1<<0, R4, R0
+	ADD $64, R0, R0
+	PRFM 0(R0), $0
 	MOVD $0, R3
 l3:
 	CMP R10, R3
@@ -207,7 +217,7 @@ l3:
 	MOVD $816, R0
 	MUL R0, R3, R0
 	ADD R11, R0, R2
-	MOVD 240(R7), R1
+	MOVD 248(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F0
 	ADD R2<<2, R1, R0
@@ -230,7 +240,7 @@ l4:
 	WORD $0x6eb0a800 // umaxv V0, V0
 	WORD $0x4e042c00 // smov R0, V0, $0
 	CBZ R0, l5
-	MOVD 208(R7), R5
+	MOVD 216(R7), R5
 	MOVD $0, R3
 l7:
 	CMP R5, R3
@@ -238,7 +248,7 @@ l7:
 	MOVD $272, R0
 	MUL R0, R3, R0
 	ADD R0, R11, R2
-	MOVD 216(R7), R1
+	MOVD 224(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F1
 	WORD $0x4eae1dc0 // mov V0, V14
@@ -255,10 +265,10 @@ l6:
 	MOVD $0, R6
 	MOVD R11, R3
 l9:
-	MOVD 208(R7), R0
+	MOVD 216(R7), R0
 	CMP R0, R6
 	BGE l10
-	MOVD 216(R7), R2
+	MOVD 224(R7), R2
 	ADD R3<<2, R2, R0
 	FMOVQ 0(R0), F0
 	WORD $0x6eae8c00 // cmeq V0, V0, V14
@@ -333,7 +343,7 @@ l9:
 	ADD R0, R3, R3
 	B l9
 l10:
-	MOVD 112(R7), R0
+	MOVD 120(R7), R0
 	ADD R11<<2, R0, R0
 	FMOVQ 0(R0), F27
 	WORD $0x6e39df21 // fmul V1, V25, V25
@@ -365,7 +375,7 @@ l11:
 	FMOVQ 3136(R1), F14
 	ADD R0<<0, R26, R0
 	FMOVQ 3152(R0), F17
-	FMOVS 44(R7), F0
+	FMOVS 52(R7), F0
 	WORD $0x4e040404 // dup.lane V4, V0
 	WORD $0x6e23dc61 // fmul V1, V3, V3
 	WORD $0x6e22dc40 // fmul V0, V2, V2
@@ -748,10 +758,10 @@ l26:
 	ADD R0, R4, R4
 	B l23
 l24:
-	MOVD 296(R7), R0
+	MOVD 304(R7), R0
 	ADD R11<<2, R0, R0
 	FMOVQ F17, 0(R0)
-	MOVD 320(R7), R0
+	MOVD 328(R7), R0
 	ADD R11<<2, R0, R0
 	FMOVQ F18, 0(R0)
 	WORD $0x4e701fc4 // bic V4, V30, V16
@@ -768,22 +778,22 @@ l24:
 	ADD R0<<4, R12, R0
 	FMOVQ 80(R0), F1
 	WORD $0x4e010040 // tbl V0, V2, V1
-	MOVD 352(R7), R0
+	MOVD 360(R7), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e0102a0 // tbl V0, V21, V1
-	MOVD 376(R7), R0
+	MOVD 384(R7), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e010220 // tbl V0, V17, V1
-	MOVD 400(R7), R0
+	MOVD 408(R7), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e010240 // tbl V0, V18, V1
-	MOVD 424(R7), R0
+	MOVD 432(R7), R0
 	ADD R9<<2, R0, R0
 	FMOVQ F0, 0(R0)
-	MOVD 288(R7), R4
+	MOVD 296(R7), R4
 	MOVD $0, R3
 l31:
 	CMP R10, R3
@@ -800,7 +810,7 @@ l31:
 	MUL R0, R3, R0
 	ADD R9, R0, R2
 	WORD $0x4e010000 // tbl V0, V0, V1
-	MOVD 448(R7), R1
+	MOVD 456(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e010040 // tbl V0, V2, V1
@@ -820,7 +830,7 @@ l33:
 	MOVD $816, R0
 	MUL R0, R3, R0
 	ADD R9, R0, R2
-	MOVD 448(R7), R1
+	MOVD 456(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ F9, 0(R0)
 	ADD R2<<2, R1, R0
@@ -831,7 +841,7 @@ l33:
 	ADD R0, R3, R3
 	B l33
 l34:
-	MOVD 208(R7), R5
+	MOVD 216(R7), R5
 	MOVD $0, R3
 l35:
 	CMP R6, R3
@@ -850,7 +860,7 @@ l35:
 	MUL R0, R2, R0
 	ADD R9, R0, R2
 	WORD $0x4e010000 // tbl V0, V0, V1
-	MOVD 448(R7), R1
+	MOVD 456(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ F0, 0(R0)
 	WORD $0x4e010040 // tbl V0, V2, V1
@@ -870,7 +880,7 @@ l37:
 	MOVD $816, R0
 	MUL R0, R1, R0
 	ADD R9, R0, R2
-	MOVD 448(R7), R1
+	MOVD 456(R7), R1
 	ADD R2<<2, R1, R0
 	FMOVQ F9, 0(R0)
 	ADD R2<<2, R1, R0
@@ -892,7 +902,7 @@ l30:
 	ADD R0, R11, R11
 	B l1
 l2:
-	MOVD R9, 344(R7)
+	MOVD R9, 352(R7)
 	RET
 
 TEXT ·compromiseNEON(SB), $9872-8
@@ -912,12 +922,12 @@ TEXT ·compromiseNEON(SB), $9872-8
 	FMOVQ F0, 9824(R26)
 	MOVD ·laneTables(SB), R10
 	MOVD args+0(FP), R9
-	MOVD 288(R9), R7
-	MOVD 208(R9), R0
+	MOVD 296(R9), R7
+	MOVD 216(R9), R0
 	ADD R0, R7, R6
 	MOVD $0, R8
 l1:
-	MOVD 344(R9), R4
+	MOVD 352(R9), R4
 	CMP R4, R8
 	BGE l2
 	MOVD $0, R3
@@ -927,7 +937,7 @@ l3:
 	MOVD $816, R0
 	MUL R0, R3, R0
 	ADD R8, R0, R2
-	MOVD 448(R9), R1
+	MOVD 456(R9), R1
 	ADD R2<<2, R1, R0
 	FMOVQ 0(R0), F2
 	ADD R2<<2, R1, R0
@@ -957,13 +967,13 @@ l3:
 	ADD R0, R3, R3
 	B l3
 l4:
-	MOVD 376(R9), R0
+	MOVD 384(R9), R0
 	ADD R8<<2, R0, R0
 	FMOVQ 0(R0), F17
-	MOVD 400(R9), R12
+	MOVD 408(R9), R12
 	ADD R8<<2, R12, R0
 	FMOVQ 0(R0), F29
-	MOVD 424(R9), R11
+	MOVD 432(R9), R11
 	ADD R8<<2, R11, R0
 	FMOVQ 0(R0), F28
 	MOVD $0, R2
