@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/klauspost/cpuid/v2"
+
 	"github.com/throng/throng/internal/enum"
 )
 

@@ -161,7 +161,7 @@ func (s *Set) mostViolated(from, to int, v geom.Vec2) (plane Plane, violation fl
 func (p Plane) noBetterThan(q Plane) Plane {
 	normal := q.Normal.Sub(p.Normal)
 	lenSq := normal.LenSq()
-	inverse := 1 / geom.Sqrt(lenSq)
+	inverse := geom.Sqrt(lenSq) * (1 / lenSq) // neither waits for the other
 	if lenSq <= Epsilon*Epsilon {
 		inverse = 0
 	}

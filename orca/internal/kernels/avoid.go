@@ -94,6 +94,7 @@ func (b *Block) avoid() {
 				}
 			}
 		}
+		want := self.Preferred.Limit(self.MaxSpeed) // early, so that it is ready when needed
 		// Two short loops keep more in flight than one long one.
 		met := 0
 		for at := i; met < b.K && lanes.Any(lanes.Load(b.Neighbors, at) != rank); at += stride {
@@ -101,7 +102,7 @@ func (b *Block) avoid() {
 			encounters[met] = self.meets(&b.Bodies[neighbor], neighbor-rank)
 			met++
 		}
-		urgency, want := lanes.Load(b.Urgency, i), self.Preferred.Limit(self.MaxSpeed)
+		urgency := lanes.Load(b.Urgency, i)
 		for j := range met {
 			planes[walls+j] = encounters[j].Avoid(self.Vel, share, urgency, b.PerStep, false)
 		}

@@ -262,6 +262,17 @@ l8:
 	B l6
 l5:
 l6:
+	WORD $0x6e39df21 // fmul V1, V25, V25
+	WORD $0x6e38df00 // fmul V0, V24, V24
+	WORD $0x4e20d420 // fadd V0, V1, V0
+	WORD $0x6e35deba // fmul V26, V21, V21
+	WORD $0x6ebae402 // fcmgt V2, V0, V26
+	WORD $0x6ea1f800 // fsqrt V0, V0
+	WORD $0x6e20fea0 // fdiv V0, V21, V0
+	WORD $0x6e20df21 // fmul V1, V25, V0
+	WORD $0x6e20df00 // fmul V0, V24, V0
+	WORD $0x6ea21c39 // bit V25, V1, V2
+	WORD $0x6ea21c18 // bit V24, V0, V2
 	MOVD $0, R6
 	MOVD R11, R3
 l9:
@@ -346,17 +357,6 @@ l10:
 	MOVD 120(R7), R0
 	ADD R11<<2, R0, R0
 	FMOVQ 0(R0), F27
-	WORD $0x6e39df21 // fmul V1, V25, V25
-	WORD $0x6e38df00 // fmul V0, V24, V24
-	WORD $0x4e20d420 // fadd V0, V1, V0
-	WORD $0x6e35deba // fmul V26, V21, V21
-	WORD $0x6ebae402 // fcmgt V2, V0, V26
-	WORD $0x6ea1f800 // fsqrt V0, V0
-	WORD $0x6e20fea0 // fdiv V0, V21, V0
-	WORD $0x6e20df21 // fmul V1, V25, V0
-	WORD $0x6e20df00 // fmul V0, V24, V0
-	WORD $0x6ea21c39 // bit V25, V1, V2
-	WORD $0x6ea21c18 // bit V24, V0, V2
 	MOVD $0, R2
 l11:
 	CMP R6, R2
@@ -1060,19 +1060,20 @@ l11:
 	ADD R1<<0, R26, R0
 	FMOVQ 3088(R0), F0
 	ADD R1<<0, R26, R0
-	FMOVQ 3104(R0), F4
-	WORD $0x4eb6d422 // fsub V2, V1, V22
-	WORD $0x4eb5d403 // fsub V3, V0, V21
-	WORD $0x6e22dc41 // fmul V1, V2, V2
-	WORD $0x6e23dc60 // fmul V0, V3, V3
+	FMOVQ 3104(R0), F5
+	WORD $0x4eb6d423 // fsub V3, V1, V22
+	WORD $0x4eb5d404 // fsub V4, V0, V21
+	WORD $0x6e23dc61 // fmul V1, V3, V3
+	WORD $0x6e24dc80 // fmul V0, V4, V4
 	WORD $0x4e20d421 // fadd V1, V1, V0
-	WORD $0x6ea1f820 // fsqrt V0, V1
-	WORD $0x6e20ffe0 // fdiv V0, V31, V0
+	WORD $0x6ea1f822 // fsqrt V2, V1
+	WORD $0x6e21ffe0 // fdiv V0, V31, V1
+	WORD $0x6e20dc40 // fmul V0, V2, V0
 	WORD $0x6e21e7c1 // fcmge V1, V30, V1
 	WORD $0x6ea11d60 // bit V0, V11, V1
-	WORD $0x6e20dc42 // fmul V2, V2, V0
-	WORD $0x6e20dc63 // fmul V3, V3, V0
-	WORD $0x4ebad481 // fsub V1, V4, V26
+	WORD $0x6e20dc62 // fmul V2, V3, V0
+	WORD $0x6e20dc83 // fmul V3, V4, V0
+	WORD $0x4ebad4a1 // fsub V1, V5, V26
 	WORD $0x6e20dc20 // fmul V0, V1, V0
 	ADD R1<<0, R26, R0
 	FMOVQ F2, 6144(R0)
