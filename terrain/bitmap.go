@@ -22,6 +22,7 @@ type bitmap struct {
 // newBitmap returns a bitmap with every bit set.
 func newBitmap(length, lines int) bitmap {
 	stride := length>>wordShift + 1
+	// One word more at the end, since OpenAround reads two bytes at a time.
 	b := bitmap{words: make([]uint64, 2+(lines+2)*stride), stride: stride, length: length, lines: lines}
 	full := slices.Repeat([]uint64{^uint64(0)}, stride)
 	full[stride-1] = 1<<(length%wordBits) - 1

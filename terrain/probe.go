@@ -55,7 +55,7 @@ func (m *Map) Crosses(class Class, from, to geom.Vec2) bool {
 	m.obstacles.eachWall(class, whole, test)
 	// Piece by piece, a long step costs its length and not its area, and ends at the first wall.
 	const pieceCells, rounding = 3, 1.0 / 64 // more than float32 loses on the largest map
-	open, start, span := &m.layers[class].rows, from.Scale(1/m.cellSize), to.Sub(from).Scale(1/m.cellSize)
+	l, start, span := m.layers[class], from.Scale(1/m.cellSize), to.Sub(from).Scale(1/m.cellSize)
 	pieces := int(lanes.Max(geom.Abs(span.X), geom.Abs(span.Y))/pieceCells) + 1
 	span = span.Scale(1 / float32(pieces))
 	for i := 0; i < pieces && !crosses; i++ {
@@ -63,10 +63,8 @@ func (m *Map) Crosses(class Class, from, to geom.Vec2) bool {
 		low := geom.V(lanes.Min(a.X, b.X)-rounding, lanes.Min(a.Y, b.Y)-rounding)
 		high := geom.V(lanes.Max(a.X, b.X)+rounding, lanes.Max(a.Y, b.Y)+rounding)
 		first, last := image.Pt(int(low.X+1)-1, int(low.Y+1)-1), image.Pt(int(high.X), int(high.Y))
-		if !open.allSet(first, last) {
-			area := geom.Rect{Min: low.Scale(m.cellSize), Max: high.Scale(m.cellSize)}
-			m.eachCellWall(open, false, first, last, area, test)
-			m.eachCellWall(&m.layers[class].columns, true, image.Pt(first.Y, first.X), image.Pt(last.Y, last.X), area, test)
+		if !l.rows.allSet(first, last) {
+			m.eachWallAmong(l, first, last, geom.Rect{Min: low.Scale(m.cellSize), Max: high.Scale(m.cellSize)}, test)
 		}
 	}
 	return crosses

@@ -49,11 +49,16 @@ func (m *Map) eachWall(class Class, area geom.Rect, visit func(Wall)) {
 			first, last, solid = l.rows.narrow(first, last)
 		}
 		if solid {
-			m.eachCellWall(&l.rows, false, first, last, area, visit)
-			m.eachCellWall(&l.columns, true, image.Pt(first.Y, first.X), image.Pt(last.Y, last.X), area, visit)
+			m.eachWallAmong(l, first, last, area, visit)
 		}
 	}
 	m.obstacles.eachWall(class, area, visit)
+}
+
+// eachWallAmong visits the walls between the cells of a box, which includes both corners, that meet an area.
+func (m *Map) eachWallAmong(l *layer, first, last image.Point, area geom.Rect, visit func(Wall)) {
+	m.eachCellWall(&l.rows, false, first, last, area, visit)
+	m.eachCellWall(&l.columns, true, image.Pt(first.Y, first.X), image.Pt(last.Y, last.X), area, visit)
 }
 
 // eachCellWall visits the walls between neighbouring lines of a bitmap, which are rows or,

@@ -157,15 +157,14 @@ func (f *Finder) nextGroup(waiting *uint32, classes []terrain.Class) (terrain.Cl
 	s, leader := &f.kernel, bits.TrailingZeros32(*waiting)
 	x, y, reach := s.X[s.Column:], s.Y[s.Column:], s.Reach[s.Column:]
 	f.reach = [lanes.MaxWidth]float32{}
-	class, low, high, most := classes[leader], geom.V(x[leader], y[leader]), geom.V(x[leader], y[leader]), reach[leader]
+	class, area, most := classes[leader], geom.R(x[leader], y[leader], x[leader], y[leader]), reach[leader]
 	for rest := *waiting; rest != 0; rest &= rest - 1 {
 		lane := bits.TrailingZeros32(rest)
 		if classes[lane] != class || geom.Abs(x[lane]-x[leader])+geom.Abs(y[lane]-y[leader]) > spread*reach[leader] {
 			continue
 		}
 		*waiting &^= 1 << lane
-		f.reach[lane], most = reach[lane], max(most, reach[lane])
-		low, high = geom.V(min(low.X, x[lane]), min(low.Y, y[lane])), geom.V(max(high.X, x[lane]), max(high.Y, y[lane]))
+		f.reach[lane], most, area = reach[lane], max(most, reach[lane]), area.Include(geom.V(x[lane], y[lane]))
 	}
-	return class, geom.Rect{Min: low, Max: high}.Grow(float32(most * 1.001))
+	return class, area.Grow(float32(most * 1.001))
 }
